@@ -1,0 +1,3 @@
+module github.com/itemreg/itemreg
+
+go 1.26
