@@ -1,0 +1,139 @@
+// Package atomicfile replaces files whole or not at all: it writes beside the
+// target, syncs, and renames.
+package atomicfile
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+)
+
+// A Draft is a file that takes the place of another on [Draft.Commit].
+type Draft struct {
+	// Path names the draft. It exists, empty, when [Begin] returns.
+	Path   string
+	target string
+	done   bool
+}
+
+// Begin starts a replacement for path, which need not exist. If path is a
+// symbolic link, the file behind it is replaced. Defer [Draft.Discard].
+func Begin(path string) (*Draft, error) {
+	target := Resolve(path)
+	if info, err := os.Stat(target); err == nil && !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("cannot write %s: it is not a regular file", path)
+	}
+	dir, base := filepath.Split(target)
+	d := &Draft{Path: fmt.Sprintf("%s.%s.%08x.tmp", dir, base, rand.Uint32()), target: target}
+	f, err := os.OpenFile(d.Path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return nil, cannotWrite(path, err)
+	}
+	if info, err := os.Stat(target); err == nil {
+		// The owner keeps write access until Commit, to fill the draft.
+		_ = f.Chmod(info.Mode().Perm() | 0o200) // some file systems have no modes
+		keepOwner(f, info)
+	}
+	return d, f.Close()
+}
+
+// Commit syncs the draft and renames it over its target.
+func (d *Draft) Commit() error {
+	f, err := os.OpenFile(d.Path, os.O_WRONLY, 0)
+	if err != nil {
+		return cannotWrite(d.target, err)
+	}
+	if info, err := os.Stat(d.target); err == nil {
+		_ = f.Chmod(info.Mode().Perm())
+	}
+	if err := errors.Join(f.Sync(), f.Close()); err != nil {
+		return cannotWrite(d.target, err)
+	}
+	if err := Rename(d.Path, d.target); err != nil {
+		return cannotWrite(d.target, err)
+	}
+	d.done = true
+	return nil
+}
+
+// Discard removes the draft unless it was committed.
+func (d *Draft) Discard() {
+	if !d.done {
+		_ = os.Remove(d.Path)
+	}
+}
+
+// Fill writes the draft's content through a buffer.
+func (d *Draft) Fill(write func(io.Writer) error) error {
+	f, err := os.OpenFile(d.Path, os.O_WRONLY|os.O_TRUNC, 0)
+	if err != nil {
+		return cannotWrite(d.target, err)
+	}
+	w := bufio.NewWriterSize(f, 64<<10)
+	if err = write(w); err == nil {
+		err = w.Flush()
+	}
+	if closeErr := f.Close(); err == nil {
+		err = closeErr
+	}
+	if pathErr := (*fs.PathError)(nil); errors.As(err, &pathErr) && pathErr.Path == d.Path {
+		return cannotWrite(d.target, err)
+	}
+	return err
+}
+
+// Write replaces path with what write produces. If anything fails, path is as
+// it was.
+func Write(path string, write func(io.Writer) error) error {
+	d, err := Begin(path)
+	if err != nil {
+		return err
+	}
+	defer d.Discard()
+	if err := d.Fill(write); err != nil {
+		return err
+	}
+	return d.Commit()
+}
+
+// WriteBytes replaces path with data.
+func WriteBytes(path string, data []byte) error {
+	return Write(path, func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	})
+}
+
+// Sweep removes the drafts of path that killed processes left. Call it only
+// while holding a lock that keeps other writers of path away.
+func Sweep(path string) {
+	dir, base := filepath.Split(Resolve(path))
+	entries, _ := os.ReadDir(filepath.Clean(dir))
+	for _, e := range entries {
+		name, prefix := e.Name(), "."+base+"."
+		if len(name) == len(prefix)+len("01234567.tmp") && name[:len(prefix)] == prefix && filepath.Ext(name) == ".tmp" {
+			_ = os.Remove(dir + name)
+		}
+	}
+}
+
+// Resolve follows symbolic links in path, if it exists.
+func Resolve(path string) string {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	return path
+}
+
+// cannotWrite names the user's file in place of the draft.
+func cannotWrite(path string, err error) error {
+	if pathErr := (*fs.PathError)(nil); errors.As(err, &pathErr) {
+		err = pathErr.Err
+	}
+	return fmt.Errorf("cannot write %s: %w", path, err)
+}
