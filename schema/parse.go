@@ -1,0 +1,407 @@
+package schema
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/itemreg/itemreg/internal/value"
+)
+
+// A ParseError holds all the faults of a schema's document.
+type ParseError struct {
+	Faults []Fault
+}
+
+// A Fault is one mistake in a schema's document.
+type Fault struct {
+	Path       []string // keys from the document's top; a list index is in decimal
+	Message    string
+	Suggestion string // the nearest valid name or value, or ""
+}
+
+// Error returns the faults, one a line.
+func (e *ParseError) Error() string {
+	lines := make([]string, len(e.Faults))
+	for i, f := range e.Faults {
+		lines[i] = Problem{strings.Join(append([]string{"schema"}, f.Path...), "."), f.Message, f.Suggestion}.String()
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Parse reads a schema from its JSON document. Its error is a [*ParseError].
+// Rules are kept as text: an [Evaluator] finds the faults in them.
+func Parse(json []byte) (*Schema, error) {
+	p := parser{named: map[string]*Type{}}
+	var s *Schema
+	if !utf8.Valid(json) {
+		p.failf(nil, "the document is not UTF-8")
+	} else if doc, err := readDocument(json); err != nil {
+		p.failf(nil, "the document can't be read as JSON: %v", err)
+	} else {
+		s = p.schema(doc)
+	}
+	if len(p.faults) > 0 {
+		return nil, &ParseError{p.faults}
+	}
+	return s, nil
+}
+
+// A place is a path in the document.
+type place []string
+
+func (at place) in(key string) place { return append(slices.Clip(at), key) }
+
+// A scope says which options a field can have where it stands.
+type scope int
+
+const (
+	inKind   scope = iota // id and unique
+	inRecord              // unique: a record written inside a kind
+	repeated              // neither: in a list or a named record
+)
+
+type parser struct {
+	named    map[string]*Type
+	refKinds []string
+	defaults []placedField
+	faults   []Fault
+}
+
+type placedField struct {
+	*Field
+	at place
+}
+
+func (p *parser) fail(at place, err error) {
+	var u unknownError
+	errors.As(err, &u)
+	p.faults = append(p.faults, Fault{at, err.Error(), u.near})
+}
+
+func (p *parser) failf(at place, format string, args ...any) {
+	p.faults = append(p.faults, Fault{Path: at, Message: fmt.Sprintf(format, args...)})
+}
+
+func (p *parser) schema(doc any) *Schema {
+	top := p.keyed(nil, doc, "description", "enums", "records", "fields", "rules", "open", "kinds", "missing")
+	s := &Schema{byName: map[string]*Kind{}}
+	kinds := p.members(place{"kinds"}, top["kinds"])
+	var names []string
+	for _, m := range kinds {
+		names = append(names, m.key)
+	}
+	if top["open"] != true {
+		p.refKinds = names
+	}
+	s.types = p.namedTypes(top["enums"], top["records"])
+	s.base = p.kind(nil, top, &Kind{})
+	s.base.siblings = names
+	for _, m := range kinds {
+		at := place{"kinds", m.key}
+		k := p.kind(at, p.keyed(at, m.value, "description", "fields", "rules", "open"), s.base)
+		k.Name = m.key
+		s.kinds, s.byName[k.Name] = append(s.kinds, k), k
+	}
+	seen := map[string]bool{}
+	for _, name := range p.texts(place{"missing"}, top["missing"]) {
+		if !seen[name] {
+			s.missing, seen[name] = append(s.missing, name), true
+		}
+	}
+	roots := append(s.Types(), s.base.record)
+	for _, k := range s.kinds {
+		roots = append(roots, k.record)
+	}
+	markRefs(roots)
+	if len(p.faults) == 0 {
+		p.checkDefaults()
+	}
+	return s
+}
+
+// namedTypes declares every name first, so that records can use each other in any order.
+func (p *parser) namedTypes(enums, records any) (types []*Type) {
+	declare := func(at place, base Base) *Type {
+		t := &Type{Base: base, Name: at[1]}
+		switch {
+		case !isWord(t.Name):
+			p.failf(at, "a type's name is one word, with none of %s", punctuation)
+		case slices.Contains(builtins, t.Name) || p.named[t.Name] != nil:
+			p.failf(at, "there is already a type named %q: choose another name", t.Name)
+		default:
+			p.named[t.Name] = t
+		}
+		types = append(types, t)
+		return t
+	}
+	for _, m := range p.members(place{"enums"}, enums) {
+		at, before := place{"enums", m.key}, len(p.faults)
+		if err := setValues(declare(at, Enum), p.texts(at, m.value)); err != nil && len(p.faults) == before {
+			p.fail(at, err)
+		}
+	}
+	first, bodies := len(types), p.members(place{"records"}, records)
+	for _, m := range bodies {
+		declare(place{"records", m.key}, Record)
+	}
+	for i, m := range bodies {
+		at, t := place{"records", m.key}, types[first+i]
+		var f Field
+		p.record(at, m.value, t, &f, repeated)
+		if t.Description = f.Description; f.Required {
+			p.failf(at.in("$required"), "a named record is required where it is used, as in %q", t.Name+" required")
+		}
+	}
+	return types
+}
+
+// kind reads a kind, whose fields lie over those of base.
+func (p *parser) kind(at place, keys map[string]any, base *Kind) *Kind {
+	k := &Kind{
+		Description: p.text(at.in("description"), keys["description"]),
+		Open:        p.flag(at.in("open"), keys["open"]),
+		Fields:      slices.Clone(base.Fields),
+		ownRules:    p.texts(at.in("rules"), keys["rules"]),
+	}
+	k.Rules = slices.Concat(base.Rules, k.ownRules)
+	at = at.in("fields")
+	for _, m := range p.members(at, keys["fields"]) {
+		if isOption(m.key) {
+			p.failf(at.in(m.key), `a kind's options stand beside "fields", without "$"; a field of this name is written $%s`, m.key)
+			continue
+		}
+		f := p.field(at.in(m.key), m, inKind)
+		k.ownFields = append(k.ownFields, f)
+		if i := slices.Index(base.Fields, base.Field(f.Name)); i >= 0 {
+			k.Fields[i] = f
+		} else {
+			k.Fields = append(k.Fields, f)
+		}
+	}
+	for _, f := range k.Fields {
+		if f.ID && k.ID == "" {
+			k.ID = f.Name
+		} else if f.ID && len(k.ownFields) > 0 {
+			p.failf(at.in(f.Name), "%q is already the id: an item has one, so mark other numberings unique", k.ID)
+		}
+	}
+	k.record = &Type{Base: Record, Open: k.Open}
+	k.record.setFields(k.Fields)
+	k.unique = uniquePaths(nil, k.record)
+	return k
+}
+
+func uniquePaths(at value.Path, t *Type) (paths []string) {
+	for _, f := range t.Fields {
+		here := append(slices.Clip(at), value.Step{Key: f.Name, Index: -1})
+		if f.Unique {
+			paths = append(paths, here.String())
+		} else if f.Type.inline() {
+			paths = append(paths, uniquePaths(here, f.Type)...)
+		}
+	}
+	return paths
+}
+
+func isOption(key string) bool { return strings.HasPrefix(key, "$") && !strings.HasPrefix(key, "$$") }
+
+// record reads a map of fields into t, and its options into t and f.
+func (p *parser) record(at place, node any, t *Type, f *Field, sc scope) {
+	var fields []*Field
+	for _, m := range p.members(at, node) {
+		switch at := at.in(m.key); {
+		case !isOption(m.key):
+			fields = append(fields, p.field(at, m, sc))
+		case m.key == "$description":
+			f.Description = p.text(at, m.value)
+		case m.key == "$required":
+			f.Required = p.flag(at, m.value)
+		case m.key == "$open":
+			t.Open = p.flag(at, m.value)
+		default:
+			p.fail(at, unknown("option", m.key, []string{"$description", "$required", "$open"},
+				"use $description, $required or $open; a field of this name is written $"+m.key))
+		}
+	}
+	t.setFields(fields)
+}
+
+func (p *parser) field(at place, m member, sc scope) *Field {
+	f := &Field{Name: strings.TrimPrefix(m.key, "$")}
+	text, ok := m.value.(string)
+	if !ok {
+		f.Type = p.inlineType(at, m.value, f, max(sc, inRecord))
+		return f
+	}
+	s := scanner{rest: text, named: p.named, kinds: p.refKinds}
+	err := s.field(f)
+	if err == nil {
+		err = checkOptions(f, sc)
+	}
+	if err != nil {
+		p.fail(at, err)
+		return &Field{Name: f.Name, Type: &Type{Base: Any}}
+	}
+	if f.Default != nil {
+		p.defaults = append(p.defaults, placedField{f, at})
+	}
+	f.Unique = f.Unique && !f.ID
+	return f
+}
+
+// inlineType reads a record written in place, or a list of them.
+func (p *parser) inlineType(at place, node any, f *Field, sc scope) *Type {
+	switch node := node.(type) {
+	case object:
+		t := &Type{Base: Record}
+		p.record(at, node, t, f, sc)
+		return t
+	case []any:
+		if len(node) == 1 {
+			if _, isText := node[0].(string); !isText {
+				return &Type{Base: List, Elem: p.inlineType(at.in("0"), node[0], f, repeated)}
+			}
+		}
+		p.failf(at, "a list here holds one map, the fields of its records: write other lists as list<int>, and choices as enum(a, b)")
+	default:
+		p.failf(at, `expected a type such as "int" or "string required", or a map of fields`)
+	}
+	return &Type{Base: Any}
+}
+
+func checkOptions(f *Field, sc scope) error {
+	switch b := f.Type.Base; {
+	case f.ID && b != Int && b != Uint:
+		return fmt.Errorf("the id is an integer, not %s: mark other keys unique", f.Type)
+	case f.ID && sc != inKind:
+		return errors.New("the id is a field of the item itself, not of a record in it")
+	case f.Unique && (b == List || b == Map || b == Record || b == Any):
+		return fmt.Errorf("%s can't be unique: only numbers, strings, bools, enums and references can", f.Type)
+	case f.Unique && sc == repeated:
+		return errors.New("a field in a list or a named record can't be unique, as an item can hold it many times")
+	case f.Default != nil && f.Required:
+		return errors.New("a field with a default is never absent: remove required or the default")
+	case f.Default != nil && (f.ID || f.Unique):
+		return errors.New("items would share the default of a field that must differ: remove the default")
+	}
+	return nil
+}
+
+// checkDefaults conforms each default to its type, once all types are complete.
+func (p *parser) checkDefaults() {
+	for _, d := range p.defaults {
+		var full checker
+		full.value(d.Type, d.Default)
+		for _, pr := range full.problems {
+			p.faults = append(p.faults, Fault{d.at, strings.TrimSpace("default "+pr.Path) + ": " + pr.Message, pr.Suggestion})
+		}
+		if len(full.problems) == 0 {
+			bare := checker{Options: Options{Partial: true}}
+			d.Default = bare.value(d.Type, d.Default)
+		}
+	}
+}
+
+// markRefs sets hasRefs on every type from which a reference can be reached.
+func markRefs(roots []*Type) {
+	users := map[*Type][]*Type{}
+	var marked []*Type
+	var visit func(t, user *Type)
+	visit = func(t, user *Type) {
+		if t == nil {
+			return
+		}
+		if users[t] = append(users[t], user); len(users[t]) > 1 {
+			return
+		}
+		if t.Base == Ref {
+			marked = append(marked, t)
+		}
+		visit(t.Key, t)
+		visit(t.Elem, t)
+		for _, f := range t.Fields {
+			visit(f.Type, t)
+		}
+	}
+	for _, t := range roots {
+		visit(t, nil)
+	}
+	for i := 0; i < len(marked); i++ {
+		if t := marked[i]; t != nil && !t.hasRefs {
+			t.hasRefs = true
+			marked = append(marked, users[t]...)
+		}
+	}
+}
+
+// members returns a map's members. Null, which YAML gives for an empty section, has none.
+func (p *parser) members(at place, node any) (list object) {
+	obj, ok := node.(object)
+	if !ok && node != nil {
+		p.failf(at, `expected a map, with one "name: value" for each entry`)
+	}
+	seen := map[string]bool{}
+	for _, m := range obj {
+		switch {
+		case m.key == "":
+			p.failf(at.in(m.key), "a name can't be empty")
+		case seen[m.key]:
+			p.failf(at.in(m.key), "%q is declared twice: keep one", m.key)
+		default:
+			list, seen[m.key] = append(list, m), true
+		}
+	}
+	return list
+}
+
+// keyed returns a map whose keys must be among valid.
+func (p *parser) keyed(at place, node any, valid ...string) map[string]any {
+	keys := map[string]any{}
+	for _, m := range p.members(at, node) {
+		if !slices.Contains(valid, m.key) {
+			p.fail(at.in(m.key), unknown("key", m.key, valid, "use "+oneOf(valid)+`; a field goes under "fields"`))
+		}
+		keys[m.key] = m.value
+	}
+	return keys
+}
+
+// text returns a scalar as it was written, since YAML turns a value such as 1 into a number.
+func (p *parser) text(at place, node any) string {
+	switch node := node.(type) {
+	case nil:
+	case string, json.Number, bool:
+		return fmt.Sprint(node)
+	default:
+		p.failf(at, `expected text: put it in quotes if it holds ": " or starts with a bracket`)
+	}
+	return ""
+}
+
+func (p *parser) texts(at place, node any) (texts []string) {
+	list, ok := node.([]any)
+	if !ok && node != nil {
+		p.failf(at, "expected a list, such as [a, b]")
+	}
+	for i, v := range list {
+		at := at.in(strconv.Itoa(i))
+		if v == nil {
+			p.failf(at, "the entry is empty: remove it, or put its text in quotes")
+		}
+		texts = append(texts, p.text(at, v))
+	}
+	return texts
+}
+
+func (p *parser) flag(at place, node any) bool {
+	on, ok := node.(bool)
+	if !ok && node != nil {
+		p.failf(at, "expected true or false")
+	}
+	return on
+}

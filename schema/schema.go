@@ -1,0 +1,184 @@
+// Package schema declares the kinds of items and the types of their fields,
+// and checks items against them.
+//
+// A schema is a JSON document in which each field is one short string:
+//
+//	{
+//	  "enums":   {"rarity": ["common", "rare"]},
+//	  "records": {"ingredient": {"item": "ref required", "count": "uint16 1.. = 1"}},
+//	  "fields":  {"id": "uint32 id", "price": "uint32 0..100000", "sell": "uint32"},
+//	  "rules":   ["sell <= price"],
+//	  "kinds": {
+//	    "weapon": {"fields": {"rarity": "rarity = common", "recipe": "list<ingredient>"}}
+//	  },
+//	  "missing": ["blackstone"]
+//	}
+//
+// The fields and rules at the top are shared by all items, those with no kind
+// included. The manual's page on schemas describes the whole notation.
+//
+// A [Schema] and all that it returns are immutable and safe for concurrent
+// use: read the fields of a [Kind], [Field] or [Type], but don't change them.
+// Methods work on a nil *Schema and a nil *Kind, which govern nothing.
+//
+// The package holds rules as text only. Package rules evaluates them.
+package schema
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/itemreg/itemreg/internal/suggest"
+)
+
+// A Schema is a parsed and checked set of declarations.
+type Schema struct {
+	types   []*Type // named enums, then named records
+	base    *Kind   // the shared fields and rules
+	kinds   []*Kind
+	byName  map[string]*Kind
+	missing []string
+}
+
+// A Kind says which fields its items have.
+type Kind struct {
+	Name        string // "" for items with no kind or an undeclared one
+	Description string
+	Fields      []*Field // the shared fields, then the kind's own, as declared
+	Rules       []string // the shared rules, then the kind's own
+	ID          string   // the field that holds the numeric id, or ""
+	Open        bool     // undeclared fields are allowed
+
+	record    *Type
+	ownFields []*Field
+	ownRules  []string
+	unique    []string
+	siblings  []string // the declared kinds, in the Kind that has no name
+}
+
+// An Evaluator turns a rule's text into a function.
+type Evaluator interface {
+	// Compile returns the check for one rule of k. The check takes conformed
+	// fields, with references as names. When the rule is broken, detail shows
+	// the values involved, as in "sell is 90, price is 50".
+	Compile(k *Kind, rule string) (func(fields map[string]any) (ok bool, detail string, err error), error)
+}
+
+// Kind returns what governs items of the named kind, or nil if nothing does.
+// Items with no kind, or one that is not declared, get the shared fields and
+// rules, in a Kind with no name.
+func (s *Schema) Kind(name string) *Kind {
+	if s == nil {
+		return nil
+	}
+	if k, ok := s.byName[name]; ok {
+		return k
+	}
+	b := s.base
+	if len(b.Fields) == 0 && len(b.Rules) == 0 && (b.Open || len(s.kinds) == 0) {
+		return nil
+	}
+	return b
+}
+
+// Kinds returns the declared kinds in the order of their declaration.
+func (s *Schema) Kinds() []*Kind {
+	if s == nil {
+		return nil
+	}
+	return slices.Clone(s.kinds)
+}
+
+// Types returns the named enums, then the named records, each in the order of
+// their declaration.
+func (s *Schema) Types() []*Type {
+	if s == nil {
+		return nil
+	}
+	return slices.Clone(s.types)
+}
+
+// CheckKind returns an error if items may not have the named kind: the schema
+// declares kinds, this is not one of them, and the schema is not open. Having
+// no kind is always allowed.
+func (s *Schema) CheckKind(name string) error {
+	if s == nil || name == "" || s.base.Open || len(s.kinds) == 0 || s.byName[name] != nil {
+		return nil
+	}
+	if near := suggest.Nearest(name, s.base.siblings); near != "" {
+		return fmt.Errorf("the schema has no kind %q%s", name, suggest.Hint(near))
+	}
+	return fmt.Errorf("the schema has no kind %q: declare it, or use %s", name, oneOf(s.base.siblings))
+}
+
+// Missing returns the names that references may hold although no item has them.
+func (s *Schema) Missing() []string {
+	if s == nil {
+		return nil
+	}
+	return slices.Clone(s.missing)
+}
+
+// HasRules reports whether checking items takes an [Evaluator].
+func (s *Schema) HasRules() bool {
+	return s != nil && (len(s.base.Rules) > 0 ||
+		slices.ContainsFunc(s.kinds, func(k *Kind) bool { return len(k.Rules) > 0 }))
+}
+
+// Type returns the kind's fields as a record type.
+func (k *Kind) Type() *Type {
+	if k == nil {
+		return nil
+	}
+	return k.record
+}
+
+// Field returns the field with exactly that name, or nil.
+func (k *Kind) Field(name string) *Field { return k.Type().Field(name) }
+
+// Unique returns the paths of the fields whose values no two items of the
+// kind may share. The id field is not among them.
+func (k *Kind) Unique() []string {
+	if k == nil {
+		return nil
+	}
+	return slices.Clone(k.unique)
+}
+
+// Declares reports whether the kind declares a field at path. Names are
+// compared ignoring case and underscores. The path has no element for a list
+// index or a map key: lists and maps are stepped through. A map whose keys are
+// an enum also declares each of the enum's values.
+func (k *Kind) Declares(path []string) bool {
+	return k != nil && len(path) > 0 && declares(k.record, path)
+}
+
+func declares(t *Type, path []string) bool {
+	if len(path) == 0 {
+		return true
+	}
+	same := func(name string) bool {
+		return strings.EqualFold(strings.ReplaceAll(name, "_", ""), strings.ReplaceAll(path[0], "_", ""))
+	}
+	if t.Base == Map && slices.ContainsFunc(t.Key.Values, same) && declares(t.Elem, path[1:]) {
+		return true
+	}
+	if t.Elem != nil {
+		return declares(t.Elem, path)
+	}
+	return slices.ContainsFunc(t.Fields, func(f *Field) bool { return same(f.Name) && declares(f.Type, path[1:]) })
+}
+
+// oneOf lists the choices for a message, or the first few of many.
+func oneOf(names []string) string {
+	const most = 12
+	switch n := len(names); {
+	case n < 2:
+		return strings.Join(names, "")
+	case n > most:
+		return fmt.Sprintf("%s or one of %d more", strings.Join(names[:most-2], ", "), n-most+2)
+	default:
+		return strings.Join(names[:n-1], ", ") + " or " + names[n-1]
+	}
+}

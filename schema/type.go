@@ -1,0 +1,172 @@
+package schema
+
+import (
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/itemreg/itemreg/internal/value"
+)
+
+// A Base is the general form of a [Type].
+type Base string
+
+// The forms that a type can have.
+const (
+	Any    Base = "any"
+	Bool   Base = "bool"
+	Int    Base = "int"
+	Uint   Base = "uint"
+	Float  Base = "float"
+	String Base = "string"
+	Enum   Base = "enum"
+	Ref    Base = "ref"
+	List   Base = "list"
+	Map    Base = "map"
+	Record Base = "record"
+)
+
+// A Type says which values a field can hold. Every use of a named type is the
+// same *Type, and a named record can contain itself.
+type Type struct {
+	Base        Base
+	Name        string   // of a named enum or record, else ""
+	Description string   // of a named record
+	Bits        int      // Int, Uint: 8, 16, 32 or 64; Float: 32 or 64
+	Values      []string // Enum: as declared
+	Kinds       []string // Ref: the kinds it may point to; empty means any
+	Key         *Type    // Map: a String, Enum or Ref
+	Elem        *Type    // List, Map
+	Fields      []*Field // Record: as declared
+	Open        bool     // Record: undeclared fields are allowed
+
+	// Min and Max are the inclusive ends of the declared range: nil, int64,
+	// uint64 or float64. They bound a number's value, a string's count of
+	// characters, and a list's or map's count of entries.
+	Min, Max any
+
+	fields   map[string]*Field
+	spelling map[string]string // an enum's values, as declared and case-folded
+	hasRefs  bool
+}
+
+// A Field is a named part of a kind or a record.
+type Field struct {
+	Name        string
+	Description string
+	Type        *Type
+	Default     any  // taken when the field is absent; nil for none
+	Required    bool // it may be neither absent nor null
+	Unique      bool // no two items of a kind share a value
+	ID          bool // it is the game's numeric id, unique in the registry
+}
+
+// Field returns the record's field with exactly that name, or nil.
+func (t *Type) Field(name string) *Field {
+	if t == nil {
+		return nil
+	}
+	return t.fields[name]
+}
+
+// HasRefs reports whether a value of the type can hold a reference.
+func (t *Type) HasRefs() bool { return t != nil && t.hasRefs }
+
+// Bounds returns the least and the greatest value of an Int or Uint type: its
+// declared range, or else what its size allows. Each is an int64 or a uint64.
+// For other types it returns Min and Max.
+func (t *Type) Bounds() (lo, hi any) {
+	if t.Base == Int || t.Base == Uint {
+		least, most := t.capacity()
+		lo, hi = least, most
+		if most <= math.MaxInt64 {
+			hi = int64(most)
+		}
+	}
+	if t.Min != nil {
+		lo = t.Min
+	}
+	if t.Max != nil {
+		hi = t.Max
+	}
+	return lo, hi
+}
+
+// capacity returns what an integer type's size allows.
+func (t *Type) capacity() (least int64, most uint64) {
+	if t.Base == Uint {
+		return 0, math.MaxUint64 >> (64 - t.Bits)
+	}
+	return math.MinInt64 >> (64 - t.Bits), math.MaxInt64 >> (64 - t.Bits)
+}
+
+// String returns the type in the schema's notation, such as
+// "list<uint8 1..10>". A record with no name is "record".
+func (t *Type) String() string {
+	if t.Min == nil && t.Max == nil {
+		return t.head()
+	}
+	return t.head() + " " + t.rangeText()
+}
+
+// head returns the type's notation without its own range.
+func (t *Type) head() string {
+	switch {
+	case t.Name != "":
+		return t.Name
+	case t.Bits > 0:
+		return string(t.Base) + strconv.Itoa(t.Bits)
+	case t.Base == Enum:
+		return "enum(" + joinChoices(t.Values) + ")"
+	case len(t.Kinds) > 0:
+		return "ref(" + joinChoices(t.Kinds) + ")"
+	case t.Base == Map && t.Key.String() != string(String):
+		return "map<" + t.Key.String() + ", " + t.Elem.String() + ">"
+	case t.Elem != nil:
+		return string(t.Base) + "<" + t.Elem.String() + ">"
+	}
+	return string(t.Base)
+}
+
+func (t *Type) rangeText() string {
+	var lo, hi string
+	if t.Min != nil {
+		lo = value.JSON(t.Min)
+	}
+	if t.Max != nil {
+		hi = value.JSON(t.Max)
+	}
+	return lo + ".." + hi
+}
+
+func joinChoices(choices []string) string {
+	words := make([]string, len(choices))
+	for i, c := range choices {
+		words[i] = wordText(c)
+	}
+	return strings.Join(words, ", ")
+}
+
+// setFields makes fields the record's fields.
+func (t *Type) setFields(fields []*Field) {
+	t.Fields = fields
+	t.fields = make(map[string]*Field, len(fields))
+	for _, f := range fields {
+		t.fields[f.Name] = f
+	}
+}
+
+func (t *Type) fieldNames() []string {
+	names := make([]string, len(t.Fields))
+	for i, f := range t.Fields {
+		names[i] = f.Name
+	}
+	return names
+}
+
+// inline reports whether the type is a record with no name, or a list of them.
+func (t *Type) inline() bool {
+	return t.Base == Record && t.Name == "" || t.Base == List && t.Elem.inline()
+}
+
+func foldCase(s string) string { return strings.ToLower(strings.ToUpper(s)) }
