@@ -1,0 +1,330 @@
+package rules
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"math/big"
+	"slices"
+	"strings"
+
+	"github.com/expr-lang/expr/ast"
+	"github.com/expr-lang/expr/file"
+	"github.com/expr-lang/expr/parser"
+	"github.com/expr-lang/expr/parser/lexer"
+
+	"github.com/itemreg/itemreg/internal/suggest"
+	"github.com/itemreg/itemreg/internal/value"
+	"github.com/itemreg/itemreg/schema"
+)
+
+// The limits of an expression. The parser shares the middle of a < b < c
+// between two nodes, so a short text can stand for very many.
+const (
+	maxText  = 64 << 10
+	maxNodes = 20_000
+)
+
+// A compiler turns a syntax tree into nested functions.
+type compiler struct {
+	rule   bool         // comparisons with nil are undecided, not false
+	names  []string     // of the fields
+	fields *schema.Type // nil without a schema
+	elem   *schema.Type // of "#"
+	ints   map[int]any  // integer literals, by position
+	shown  []operand    // the fields read
+	nodes  int
+	err    error
+}
+
+type operand struct {
+	eval evalFunc
+	typ  *schema.Type // nil if not known
+	path string       // set if it is a field, or a fixed part of one
+	top  bool         // it is the map of all fields
+}
+
+func constant(v any) operand { return operand{eval: func(*frame) any { return v }} }
+
+func (c *compiler) failf(format string, args ...any) operand {
+	if c.err == nil {
+		c.err = fmt.Errorf(format, args...)
+	}
+	return constant(nil)
+}
+
+func (c *compiler) compile(text string) (evalFunc, error) {
+	if strings.TrimSpace(text) == "" {
+		return nil, errors.New("the expression is empty")
+	}
+	if len(text) > maxText {
+		return nil, fmt.Errorf("the expression is longer than %d bytes", maxText)
+	}
+	tree, err := parser.Parse(c.liftIntegers(text))
+	if err != nil {
+		return nil, syntaxError(err)
+	}
+	return c.value(tree.Node).eval, c.err
+}
+
+func syntaxError(err error) error {
+	var at *file.Error
+	if !errors.As(err, &at) {
+		return err
+	}
+	message := at.Message
+	switch {
+	case strings.Contains(message, `Operator("=")`):
+		message = `"=" does not compare: write "=="`
+	case strings.HasSuffix(message, "token EOF"):
+		return errors.New("the expression ends too early")
+	}
+	return fmt.Errorf("at character %d: %s", at.From+1, message)
+}
+
+// liftIntegers reads the integer literals and blanks them to 0, since the
+// parser refuses those beyond the platform's int.
+func (c *compiler) liftIntegers(text string) string {
+	tokens, _ := lexer.Lex(file.NewSource(text)) // the parser reports a fault
+	runes := []rune(text)
+	c.ints = map[int]any{}
+	for _, t := range tokens {
+		if t.Kind != lexer.Number {
+			continue
+		}
+		digits, base := strings.ReplaceAll(t.Value, "_", ""), 0
+		if strings.Trim(digits, "0123456789") == "" {
+			base = 10 // a leading zero is not octal
+		}
+		if n, ok := new(big.Int).SetString(digits, base); ok {
+			if c.ints[t.From] = fromBig(n); c.ints[t.From] == nil {
+				c.failf("the number %.40s does not fit 64 bits", t.Value)
+			}
+			copy(runes[t.From:t.To], []rune("0"+strings.Repeat(" ", t.To-t.From)))
+		}
+	}
+	return string(runes)
+}
+
+// value compiles a node whose result is used whole, and notes it if it is a field.
+func (c *compiler) value(n ast.Node) operand {
+	o := c.node(n)
+	if o.path != "" && !slices.ContainsFunc(c.shown, func(s operand) bool { return s.path == o.path }) {
+		c.shown = append(c.shown, o)
+	}
+	return o
+}
+
+func (c *compiler) node(n ast.Node) operand {
+	if c.nodes++; c.nodes > maxNodes || c.err != nil {
+		return c.failf("the expression has more than %d parts", maxNodes)
+	}
+	switch n := n.(type) {
+	case *ast.NilNode:
+		return constant(nil)
+	case *ast.BoolNode:
+		return constant(n.Value)
+	case *ast.IntegerNode:
+		return constant(c.ints[n.Location().From])
+	case *ast.FloatNode:
+		return constant(n.Value)
+	case *ast.StringNode:
+		return constant(strings.ToValidUTF8(n.Value, "\uFFFD"))
+	case *ast.IdentifierNode:
+		return c.variable(n.Value)
+	case *ast.PointerNode:
+		return c.pointer(n.Name)
+	case *ast.ChainNode:
+		return c.node(n.Node)
+	case *ast.PredicateNode:
+		return c.node(n.Node)
+	case *ast.MemberNode:
+		return c.member(n)
+	case *ast.UnaryNode:
+		return c.unary(n)
+	case *ast.BinaryNode:
+		return c.binary(n)
+	case *ast.ConditionalNode:
+		return c.conditional(n)
+	case *ast.ArrayNode:
+		return operand{eval: c.list(n.Nodes)}
+	case *ast.MapNode:
+		return c.record(n)
+	case *ast.BuiltinNode:
+		return c.call(n.Name, n.Arguments)
+	case *ast.CallNode:
+		if name, ok := n.Callee.(*ast.IdentifierNode); ok {
+			return c.call(name.Value, n.Arguments)
+		}
+	}
+	return c.failf("let, slices, bytes, methods and several expressions in a row are not supported")
+}
+
+func isNil(n ast.Node) bool {
+	id, ok := n.(*ast.IdentifierNode)
+	_, literal := n.(*ast.NilNode)
+	return literal || ok && id.Value == "null"
+}
+
+func (c *compiler) variable(name string) operand {
+	if header := headers[name]; header != nil && !c.rule {
+		return operand{eval: header}
+	}
+	switch name {
+	case "null":
+		return constant(nil)
+	case "fields":
+		return operand{eval: func(f *frame) any { return f.item.Fields }, typ: c.fields, top: true}
+	}
+	return c.field(name)
+}
+
+func (c *compiler) field(name string) operand {
+	if !slices.Contains(c.names, name) {
+		known := c.names
+		if !c.rule {
+			known = slices.AppendSeq(slices.Clip(known), maps.Keys(headers))
+		}
+		if near := suggest.Nearest(name, known); near != "" && near != name {
+			return c.failf("unknown field %q%s", name, suggest.Hint(near))
+		}
+		return c.failf("unknown field %q: if it is text, put it in quotes", name)
+	}
+	o := operand{eval: func(f *frame) any { return f.item.Fields[name] }, path: value.JoinKey("", name)}
+	if field := c.fields.Field(name); field != nil {
+		o.typ = field.Type
+	}
+	return o
+}
+
+func (c *compiler) pointer(name string) operand {
+	switch name {
+	case "":
+		return operand{eval: func(f *frame) any { return f.elem }, typ: c.elem}
+	case "index":
+		return operand{eval: func(f *frame) any { return int64(f.index) }}
+	}
+	return c.failf("unknown variable #%s: the entry is #, its field #.%[1]s and its position #index", name)
+}
+
+func (c *compiler) member(n *ast.MemberNode) operand {
+	key, isKey := n.Property.(*ast.StringNode)
+	compile := c.value
+	if isKey {
+		compile = c.node
+	}
+	outer := compile(n.Node)
+	if isKey && outer.top {
+		return c.field(key.Value)
+	}
+	inner := c.value(n.Property)
+	o := operand{eval: func(f *frame) any { return f.member(outer.eval(f), inner.eval(f)) }}
+	if isKey && outer.path != "" {
+		o.path = value.JoinKey(outer.path, key.Value)
+	}
+	switch t := outer.typ; {
+	case t == nil || t.Base == schema.Any:
+	case t.Base == schema.Map:
+		c.checkEnum(t.Key, n.Property)
+		o.typ = t.Elem
+	case !isKey:
+		o.typ = t.Elem
+	case t.Field(key.Value) != nil:
+		o.typ = t.Field(key.Value).Type
+	case t.Base != schema.Record:
+		return c.failf("a value of type %s has no field %q", t, key.Value)
+	case !t.Open:
+		var names []string
+		for _, f := range t.Fields {
+			names = append(names, f.Name)
+		}
+		return c.failf("unknown field %q%s", value.JoinKey(outer.path, key.Value), suggest.Hint(suggest.Nearest(key.Value, names)))
+	}
+	return o
+}
+
+// checkEnum refuses literal text in n that t, if it is an enum, can never equal.
+func (c *compiler) checkEnum(t *schema.Type, n ast.Node) {
+	if t == nil || t.Base != schema.Enum {
+		return
+	}
+	switch n := n.(type) {
+	case *ast.StringNode:
+		if !slices.Contains(t.Values, n.Value) {
+			c.failf("%q is not a value of %s%s", n.Value, t, suggest.Hint(suggest.Nearest(n.Value, t.Values)))
+		}
+	case *ast.ArrayNode:
+		for _, elem := range n.Nodes {
+			c.checkEnum(t, elem)
+		}
+	}
+}
+
+func (c *compiler) conditional(n *ast.ConditionalNode) operand {
+	cond, yes, no := c.condition(n.Cond), c.value(n.Exp1).eval, c.value(n.Exp2).eval
+	return operand{eval: func(f *frame) any {
+		switch cond(f) {
+		case true:
+			return yes(f)
+		case false:
+			return no(f)
+		}
+		return nil
+	}}
+}
+
+// condition compiles a node that must be true or false, or in a rule nil.
+func (c *compiler) condition(n ast.Node) evalFunc {
+	o, undecided := c.value(n), c.undecided()
+	return func(f *frame) any {
+		if v := f.truth(o.eval(f)); v != nil {
+			return v
+		}
+		return undecided
+	}
+}
+
+// undecided is the result of a test on an absent value.
+func (c *compiler) undecided() any {
+	if c.rule {
+		return nil
+	}
+	return false
+}
+
+func (c *compiler) list(nodes []ast.Node) evalFunc {
+	elems := make([]evalFunc, len(nodes))
+	for i, n := range nodes {
+		elems[i] = c.value(n).eval
+	}
+	return func(f *frame) any {
+		list := make([]any, len(elems))
+		for i, elem := range elems {
+			list[i] = elem(f)
+		}
+		f.weigh(list)
+		return list
+	}
+}
+
+func (c *compiler) record(n *ast.MapNode) operand {
+	var nodes []ast.Node
+	for _, p := range n.Pairs {
+		if pair, ok := p.(*ast.PairNode); ok {
+			nodes = append(nodes, pair.Key, pair.Value)
+		}
+	}
+	pairs := c.list(nodes)
+	return operand{eval: func(f *frame) any {
+		flat, _ := pairs(f).([]any)
+		m := make(map[string]any, len(flat)/2)
+		for pair := range slices.Chunk(flat, 2) {
+			key, ok := pair[0].(string)
+			if _, twice := m[key]; !ok || twice {
+				return f.failf("%s can't be a key of the map: keys are text, and differ", value.Describe(pair[0]))
+			}
+			m[key] = pair[1]
+		}
+		return m
+	}}
+}
