@@ -44,7 +44,6 @@ func Fold(name string) string {
 func foldUnicode(name string) string {
 	// The copy keeps callers' names from escaping to the heap.
 	text := strings.Clone(name)
-	var done string
 	var out []byte
 	start := 0
 	for i := 0; i < len(text); {
@@ -55,10 +54,7 @@ func foldUnicode(name string) string {
 		}
 		i += size
 	}
-	if start > 0 {
-		done = string(out)
-	}
-	return done + foldAssigned(text[start:])
+	return string(out) + foldAssigned(text[start:])
 }
 
 func foldAssigned(text string) string {
