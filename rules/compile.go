@@ -234,11 +234,8 @@ func (c *compiler) member(n *ast.MemberNode) operand {
 	case t.Base != schema.Record:
 		return c.failf("a value of type %s has no field %q", t, key.Value)
 	case !t.Open:
-		var names []string
-		for _, f := range t.Fields {
-			names = append(names, f.Name)
-		}
-		return c.failf("unknown field %q%s", value.JoinKey(outer.path, key.Value), suggest.Hint(suggest.Nearest(key.Value, names)))
+		near := suggest.Nearest(key.Value, declared(t))
+		return c.failf("unknown field %q%s", value.JoinKey(outer.path, key.Value), suggest.Hint(near))
 	}
 	return o
 }

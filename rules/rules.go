@@ -17,6 +17,8 @@ package rules
 
 import (
 	"fmt"
+	"iter"
+	"maps"
 	"slices"
 	"strings"
 
@@ -32,12 +34,7 @@ func New() schema.Evaluator { return evaluator{} }
 type evaluator struct{}
 
 func (evaluator) Compile(k *schema.Kind, rule string) (func(map[string]any) (bool, string, error), error) {
-	c := compiler{rule: true, fields: k.Type()}
-	if k != nil {
-		for _, f := range k.Fields {
-			c.names = append(c.names, f.Name)
-		}
-	}
+	c := compiler{rule: true, fields: k.Type(), names: declared(k.Type())}
 	eval, err := c.compile(rule)
 	if err != nil {
 		return nil, err
@@ -75,6 +72,50 @@ type Item struct {
 	Tags               []string
 	Labels             map[string]string
 	Fields             map[string]any
+	Template           bool
+}
+
+// A Source is an item as readers see it: an *itemreg.Item.
+type Source interface {
+	Name() string
+	Kind() string
+	Parent() string
+	Tags() []string
+	Labels() map[string]string
+	Fields() map[string]any
+	IsTemplate() bool
+}
+
+// Of returns what an [Expr] reads of a stored item, with all that it inherits.
+func Of(it Source) Item {
+	return Item{it.Name(), it.Kind(), it.Parent(), it.Tags(), it.Labels(), it.Fields(), it.IsTemplate()}
+}
+
+// FieldNames returns, for [Compile], the sorted names of the fields that s
+// declares or that any of items has. s may be nil.
+func FieldNames[S Source](s *schema.Schema, items iter.Seq[S]) []string {
+	names := map[string]any{}
+	for _, k := range append(s.Kinds(), s.Kind("")) {
+		for _, name := range declared(k.Type()) {
+			names[name] = nil
+		}
+	}
+	for it := range items {
+		if k := s.Kind(it.Kind()); k == nil || k.Open {
+			maps.Copy(names, it.Fields())
+		}
+	}
+	return slices.Sorted(maps.Keys(names))
+}
+
+// declared returns the names of a record's fields. t may be nil.
+func declared(t *schema.Type) (names []string) {
+	if t != nil {
+		for _, f := range t.Fields {
+			names = append(names, f.Name)
+		}
+	}
+	return names
 }
 
 // An Expr is a compiled expression over an item.
@@ -83,8 +124,8 @@ type Expr struct {
 }
 
 // Compile reads an expression. Its variables are the given field names, and
-// name, kind, parent, tags, labels and fields. The last is the map of all
-// fields, which reaches one whose name is taken or is not a plain word:
+// name, kind, parent, template, tags, labels and fields. The last is the map of
+// all fields, which reaches one whose name is taken or is not a plain word:
 // fields.name, fields["max stack"]. Any other variable is an error that offers
 // the nearest.
 func Compile(text string, fields []string) (*Expr, error) {
@@ -181,10 +222,11 @@ func (f *frame) truth(v any) any {
 
 // headers are the variables of an Expr that are not fields.
 var headers = map[string]evalFunc{
-	"name":   func(f *frame) any { return f.item.Name },
-	"kind":   func(f *frame) any { return f.item.Kind },
-	"parent": func(f *frame) any { return f.item.Parent },
-	"tags":   func(f *frame) any { return textList(f.item.Tags) },
+	"name":     func(f *frame) any { return f.item.Name },
+	"kind":     func(f *frame) any { return f.item.Kind },
+	"parent":   func(f *frame) any { return f.item.Parent },
+	"template": func(f *frame) any { return f.item.Template },
+	"tags":     func(f *frame) any { return textList(f.item.Tags) },
 	"labels": func(f *frame) any {
 		labels := make(map[string]any, len(f.item.Labels))
 		for lang, label := range f.item.Labels {
