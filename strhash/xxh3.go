@@ -63,28 +63,28 @@ func avalanche(h uint64) uint64 {
 }
 
 // foldedXXH3 returns XXH3-64 of Fold(name).
+//
+// XXH3 has a formula for each range of lengths, and they are tried here with
+// the commonest first. Computing the first two and keeping one, to spare a
+// mispredicted branch, is no faster at 1,000 items and 14% slower at 21,334.
 func foldedXXH3(name string) uint64 {
 	p, n := unsafe.Pointer(unsafe.StringData(name)), len(name)
-	if uint(n-9) <= 32-9 {
-		// XXH3 has one formula for 9 to 16 bytes and another for 17 to 32.
-		// Real names fall on both sides, so a branch would often be
-		// mispredicted: work out both and keep one.
-		over := n - 16
-		under := over >> (bits.UintSize - 1) // all ones if n < 16
-		a, b, c, d := word(p, 0), word(p, 8+over&under), word(p, over&^under), word(p, n-8)
+	if 9 <= n && n <= 16 {
+		a, b := word(p, 0), word(p, n-8)
+		if (a|b)&highBits != 0 {
+			return sumFolded(XXH3, name)
+		}
+		a, b = lower(a)^(secret3^secret4), lower(b)^(secret5^secret6)
+		return avalanche(uint64(n) + bits.ReverseBytes64(a) + b + mulFold(a, b))
+	}
+	if 17 <= n && n <= 32 {
+		a, b, c, d := word(p, 0), word(p, 8), word(p, n-16), word(p, n-8)
 		if (a|b|c|d)&highBits != 0 {
 			return sumFolded(XXH3, name)
 		}
-		a, b, c, d = lower(a), lower(b), lower(c), lower(d)
-		h := uint64(n)*prime1 + mulFold(a^secret0, b^secret1) + mulFold(c^secret2, d^secret3)
-		a, d = a^(secret3^secret4), d^(secret5^secret6)
-		short := uint64(n) + bits.ReverseBytes64(a) + d + mulFold(a, d)
-		if n <= 16 {
-			h = short
-		}
-		return avalanche(h)
+		return avalanche(uint64(n)*prime1 + mulFold(lower(a)^secret0, lower(b)^secret1) + mulFold(lower(c)^secret2, lower(d)^secret3))
 	}
-	if uint(n-4) <= 8-4 {
+	if 4 <= n && n <= 8 {
 		w := halfWord(p, 0)<<32 | halfWord(p, n-4)
 		if w&highBits != 0 {
 			return sumFolded(XXH3, name)
