@@ -2,9 +2,11 @@ package value
 
 import (
 	"bytes"
+	"cmp"
 	"encoding"
 	"encoding/binary"
 	"encoding/json"
+	"maps"
 	"math"
 	"reflect"
 	"slices"
@@ -13,6 +15,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/vmihailenco/msgpack/v5"
+	"github.com/vmihailenco/msgpack/v5/msgpcode"
 )
 
 // refExtension is the msgpack extension type of a [Ref]: the hash, big-endian,
@@ -96,6 +99,8 @@ func (e *encoder) value(v any, depth int) *Error {
 		return e.list(len(v), func(i int) any { return v[i] }, depth)
 	case map[string]any:
 		return encodeMap(e, v, depth)
+	case RefMap:
+		return e.refMap(v, depth)
 	case map[string]string:
 		return encodeMap(e, v, depth)
 	case json.Number:
@@ -155,6 +160,30 @@ func encodeMap[V any](e *encoder, m map[string]V, depth int) *Error {
 	}
 	e.keys = e.keys[:start]
 	return nil
+}
+
+func (e *encoder) refMap(m RefMap, depth int) *Error {
+	_ = e.out.EncodeMapLen(len(m))
+	for _, k := range slices.SortedFunc(maps.Keys(m), func(a, b Ref) int { return cmp.Compare(a.Hash, b.Hash) }) {
+		if err := cmp.Or(e.value(k, depth), e.value(m[k], depth+1)); err != nil {
+			return err.underKey(k.Name)
+		}
+	}
+	return nil
+}
+
+// StripRefs returns the encoded value data without the names in its references.
+func StripRefs(data string) string {
+	var out []byte
+	for r := NewReader(data); r.Rest() != ""; {
+		start := r.at
+		if t := r.Next(); t.Type == Reference {
+			out = binary.BigEndian.AppendUint64(append(out, msgpcode.FixExt8, refExtension), t.N)
+		} else {
+			out = append(out, data[start:r.at]...)
+		}
+	}
+	return string(out)
 }
 
 func (e *encoder) reflected(v reflect.Value, depth int) *Error {

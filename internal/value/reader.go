@@ -163,11 +163,12 @@ func (r *Reader) Skip() bool {
 	return true
 }
 
-// Seek moves to the value at the text form of a path.
-func (r *Reader) Seek(path string) bool {
+// Seek moves to the value at the text form of a path. hasher serves to match
+// map keys that are references.
+func (r *Reader) Seek(path string, hasher strhash.Hasher) bool {
 	for first := true; first || path != ""; first = false {
 		step, rest, ok := CutStep(path, first)
-		if !ok || !r.enter(step) {
+		if !ok || !r.enter(step, hasher) {
 			return false
 		}
 		path = rest
@@ -175,11 +176,15 @@ func (r *Reader) Seek(path string) bool {
 	return true
 }
 
-func (r *Reader) enter(s Step) bool {
+func (r *Reader) enter(s Step, hasher strhash.Hasher) bool {
 	t := r.Next()
 	if t.Type == Map && s.Index < 0 {
 		for range t.N {
-			if r.Next().S == s.Key {
+			if key := r.Next(); key.Type == Reference {
+				if h, _ := (Token{Type: String, S: s.Key}).Hash(hasher); uint64(h) == key.N {
+					return true
+				}
+			} else if key.S == s.Key {
 				return true
 			}
 			r.Skip()
@@ -196,8 +201,8 @@ func (r *Reader) enter(s Step) bool {
 	return false
 }
 
-// A RefFunc gives the value that stands for a stored reference.
-type RefFunc func(Ref) any
+// A RefFunc gives the text that stands for a stored reference.
+type RefFunc func(Ref) string
 
 // Decode reads the one value in data. It refuses what is not a value: binary
 // data, timestamps, extensions, and references too if ref is nil.
@@ -220,7 +225,11 @@ func (r *Reader) Value(ref RefFunc) (any, bool) {
 }
 
 func (r *Reader) value(ref RefFunc, depth int) (any, *Error) {
-	t := r.Next()
+	return r.finish(r.Next(), ref, depth)
+}
+
+// finish reads the rest of the value that starts with t.
+func (r *Reader) finish(t Token, ref RefFunc, depth int) (any, *Error) {
 	if t.Type != List && t.Type != Map {
 		return t.scalar(ref)
 	}
@@ -244,6 +253,9 @@ func (r *Reader) value(ref RefFunc, depth int) (any, *Error) {
 	m := make(map[string]any, hint)
 	for i := range int(t.N) {
 		key := r.Next()
+		if key.Type == Reference && ref != nil {
+			key = Token{Type: String, S: ref(Ref{Hash: strhash.Hash(key.N), Name: key.S})}
+		}
 		if key.Type != String || !utf8.ValidString(key.S) {
 			return nil, errorf("a map key is not text")
 		}
@@ -337,7 +349,12 @@ func (r *Reader) refs(path Path, found func(string, Ref)) {
 	for i := 0; i < int(t.N) && r.Rest() != ""; i++ {
 		step := Step{Index: i}
 		if t.Type == Map {
-			step = Step{Key: r.Next().S, Index: -1}
+			key := r.Next()
+			step = Step{Key: key.S, Index: -1}
+			if ref := (Ref{Hash: strhash.Hash(key.N), Name: key.S}); key.Type == Reference {
+				step.Key = ref.String()
+				found(append(path, step).String(), ref)
+			}
 		}
 		r.refs(append(path, step), found)
 	}

@@ -26,6 +26,17 @@ type Ref struct {
 	Name string // empty in a stripped copy
 }
 
+// String returns the name, or else the hash as text.
+func (r Ref) String() string {
+	if r.Name == "" {
+		return r.Hash.Hex()
+	}
+	return r.Name
+}
+
+// A RefMap is a map whose keys are references.
+type RefMap map[Ref]any
+
 // An Error is a fault of the value at a path.
 type Error struct {
 	Path    Path

@@ -1,0 +1,254 @@
+package value
+
+import (
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+	"unsafe"
+
+	"github.com/itemreg/itemreg/internal/suggest"
+)
+
+// A structPlan says where each key of a map goes in one struct type.
+type structPlan struct {
+	binder   *Binder
+	goType   reflect.Type
+	fields   []*structField
+	required []*structField
+	header   []*structField // those that can take a header value
+	routes   map[string]*route
+	start    route // its next is the likely first key
+	decoded  bool
+}
+
+type structField struct {
+	goName, key string
+	goType      reflect.Type
+	offset      uintptr
+	index       int
+	depth       int // of embedding
+	optional    bool
+	required    bool
+	decode      decoder
+	fromHeader  func(Header, unsafe.Pointer)
+	seen        bool
+}
+
+// A route remembers what became of a key. Items of one table have the same
+// keys in the same order, so the key that followed last time is nearly always
+// the next one, and one string comparison replaces a map lookup.
+type route struct {
+	key   string
+	field *structField // nil: skip the value
+	exact bool
+	next  *route
+}
+
+// maxRoutes bounds the memory that data with ever new keys can take.
+const maxRoutes = 4096
+
+func hasExportedField(t reflect.Type) bool {
+	return slices.ContainsFunc(reflect.VisibleFields(t), reflect.StructField.IsExported)
+}
+
+// Loose returns the form in which a key and a Go field name are compared.
+func Loose(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "")) }
+
+func (b *Binder) planStruct(t reflect.Type, top bool) (*structPlan, error) {
+	if plan, ok := b.plans[t]; ok {
+		return plan, nil
+	}
+	plan := &structPlan{binder: b, goType: t, routes: map[string]*route{}}
+	if !top {
+		b.plans[t] = plan
+	}
+	all := collectFields(t, 0, 0)
+	slices.SortStableFunc(all, func(a, b *structField) int { return a.depth - b.depth })
+	for _, f := range all {
+		if i := slices.IndexFunc(plan.fields, func(g *structField) bool { return g.key == f.key }); i >= 0 {
+			if plan.fields[i].depth < f.depth {
+				continue // shadowed, as in Go
+			}
+			return nil, fmt.Errorf("%s.%s and %s both bind to %q: tag one of them", t, plan.fields[i].goName, f.goName, f.key)
+		}
+		if err := plan.add(f, top); err != nil {
+			return nil, fmt.Errorf("%s.%s: %w", t, f.goName, err)
+		}
+	}
+	return plan, nil
+}
+
+func (s *structPlan) add(f *structField, top bool) (err error) {
+	name, explicit := strings.CutPrefix(f.key, "$")
+	if top {
+		f.fromHeader = headerFiller(Loose(name), f.goType)
+	}
+	if explicit && f.fromHeader == nil {
+		return fmt.Errorf("the tag %q does not fit: the outermost struct can have $name, $kind, $parent, $label (string), "+
+			"$hash (StringHash), $tags ([]string) and $labels (map[string]string)", f.key)
+	}
+	if !explicit {
+		if f.decode, err = s.binder.compile(f.goType); err != nil {
+			return fmt.Errorf("%w: tag the field `itemreg:\"-\"`", err)
+		}
+	}
+	f.index = len(s.fields)
+	s.fields = append(s.fields, f)
+	if f.fromHeader != nil {
+		s.header = append(s.header, f)
+	} else if f.required {
+		s.required = append(s.required, f)
+	}
+	return nil
+}
+
+func collectFields(t reflect.Type, offset uintptr, depth int) (fields []*structField) {
+	for sf := range t.Fields() {
+		tag, own := sf.Tag.Lookup("itemreg")
+		jsonKey, _, _ := strings.Cut(sf.Tag.Get("json"), ",")
+		key, rest, _ := strings.Cut(tag, ",")
+		if key == "" && (!own || jsonKey != "-") {
+			key = jsonKey
+		}
+		if key == "" && sf.Anonymous && sf.Type.Kind() == reflect.Struct {
+			fields = append(fields, collectFields(sf.Type, offset+sf.Offset, depth+1)...)
+			continue
+		}
+		if key == "-" || !sf.IsExported() {
+			continue
+		}
+		if key == "" {
+			key = sf.Name
+		}
+		options := strings.Split(rest, ",")
+		fields = append(fields, &structField{
+			goName: sf.Name, key: key, goType: sf.Type, offset: offset + sf.Offset, depth: depth,
+			optional: slices.Contains(options, "optional"), required: slices.Contains(options, "required"),
+		})
+	}
+	return fields
+}
+
+// follow finds the route of key, which came after the key of from.
+func (s *structPlan) follow(from *route, key string) *route {
+	r := s.routes[key]
+	if r == nil {
+		r = &route{key: strings.Clone(key)}
+		loose := Loose(key)
+		for _, f := range s.fields {
+			if f.decode != nil && (f.key == key || r.field == nil && Loose(f.key) == loose) {
+				r.field, r.exact = f, f.key == key
+			}
+		}
+		if len(s.routes) >= maxRoutes {
+			return r
+		}
+		s.routes[r.key] = r
+	}
+	from.next = r
+	return r
+}
+
+// How a struct field was filled.
+const (
+	unfilled = iota
+	filledLoosely
+	filledExactly
+)
+
+func (s *structPlan) decode(t Token, p unsafe.Pointer) *Error {
+	if t.Type != Map {
+		return misfit(t, s.goType)
+	}
+	s.decoded = true
+	b := s.binder
+	var small [32]uint8
+	filled := small[:]
+	if len(s.fields) > len(small) {
+		filled = make([]uint8, len(s.fields))
+	}
+	r := &s.start
+	for range t.N {
+		token := b.reader.Next()
+		if token.Type != String {
+			return misfit(token, s.goType)
+		}
+		key := token.S
+		if r.next != nil && r.next.key == key {
+			r = r.next
+		} else {
+			r = s.follow(r, key)
+		}
+		f := r.field
+		if f == nil || filled[f.index] == filledExactly {
+			b.reader.Skip()
+			continue
+		}
+		at := unsafe.Add(p, f.offset)
+		if filled[f.index] == filledLoosely {
+			if !r.exact {
+				return errorf("another field also binds to %s.%s: tag it with the exact name", s.goType, f.goName).underKey(key)
+			}
+			reflect.NewAt(f.goType, at).Elem().SetZero()
+		}
+		filled[f.index], f.seen = filledLoosely, true
+		if r.exact {
+			filled[f.index] = filledExactly
+		}
+		if err := b.next(f.decode, at); err != nil {
+			return err.underKey(key)
+		}
+	}
+	for _, f := range s.required {
+		if filled[f.index] == unfilled {
+			return errorf("it is missing, and %s.%s is tagged required", s.goType, f.goName).underKey(f.key)
+		}
+	}
+	for _, f := range s.header {
+		if filled[f.index] == unfilled {
+			f.fromHeader(b.header, unsafe.Add(p, f.offset))
+		}
+	}
+	return nil
+}
+
+// CheckUsed returns an error for the first struct field that nothing decoded
+// so far has filled, unless it is optional or declared says that a schema has
+// its path.
+func (b *Binder) CheckUsed(declared func(path []string) bool) error {
+	return b.checkUsed(b.top, nil, declared, map[*structPlan]bool{})
+}
+
+func (b *Binder) checkUsed(s *structPlan, path []string, declared func([]string) bool, done map[*structPlan]bool) error {
+	if s == nil || done[s] {
+		return nil
+	}
+	done[s] = true
+	for _, f := range s.fields {
+		inner := append(slices.Clip(path), f.key)
+		if !f.seen && !f.optional && f.fromHeader == nil && !declared(inner) {
+			return fmt.Errorf("no item has a field for %s.%s: correct its name, or tag it `itemreg:\",optional\"`%s",
+				s.goType, f.goName, suggest.Hint(suggest.NearestSeq(f.key, maps.Keys(s.routes))))
+		}
+		// Without data, only a schema that covers the field can tell what is misspelt in it.
+		if plan := b.plans[innermost(f.goType)]; plan != nil && (plan.decoded || !f.seen && declared(inner)) {
+			if err := b.checkUsed(plan, inner, declared, done); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// innermost returns the type under any pointers, lists and maps.
+func innermost(t reflect.Type) reflect.Type {
+	for range MaxDepth { // a type may contain only itself
+		if k := t.Kind(); k != reflect.Pointer && k != reflect.Slice && k != reflect.Array && k != reflect.Map {
+			break
+		}
+		t = t.Elem()
+	}
+	return t
+}

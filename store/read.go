@@ -1,0 +1,179 @@
+package store
+
+import (
+	"encoding/binary"
+	"fmt"
+	"strconv"
+	"strings"
+	"unsafe"
+
+	"github.com/zeebo/xxh3"
+	"go.etcd.io/bbolt"
+
+	"github.com/itemreg/itemreg/strhash"
+)
+
+// A Reader sees one commit of a file. It works only inside [File.Read], but
+// whatever it returns is a copy and stays valid.
+type Reader struct {
+	handle *handle
+	tx     *bbolt.Tx
+	head   storedHead
+	free   int
+}
+
+// Read calls fn while it holds the file against writers, so fn should be brief.
+func (f File) Read(fn func(*Reader) error) error {
+	return f.named(f.use(true, func(h *handle) error {
+		return h.db.View(func(tx *bbolt.Tx) (err error) {
+			r := &Reader{handle: h, tx: tx}
+			if err := r.walk(true); err != nil {
+				return err
+			}
+			if r.head, err = readHead(tx); err != nil {
+				return err
+			}
+			return fn(r)
+		})
+	}))
+}
+
+func (r *Reader) walk(quick bool) (err error) {
+	// bbolt gives the address of its mapping, which is not Go's memory, as a number.
+	info, m := r.handle.db.Info(), r.handle.stamp.meta
+	mapped := unsafe.Slice(*(**byte)(unsafe.Pointer(&info.Data)), m.end*pageSize)
+	r.free, err = walkPages(mapped, m, quick)
+	return err
+}
+
+func readHead(tx *bbolt.Tx) (head storedHead, err error) {
+	b := tx.Bucket(metaBucket)
+	if b == nil && tx.Bucket(historyBucket) == nil {
+		return head, fmt.Errorf("%w: it is another program's bbolt file", ErrNotRegistry)
+	} else if b == nil {
+		return head, damaged("its head is missing")
+	}
+	text, _, ok := unseal(0, b.Get(formatKey))
+	version, err := strconv.Atoi(string(text))
+	if ok && err == nil && version > formatVersion {
+		return head, fmt.Errorf("%w: it needs a release that reads format %d, and this one reads up to format %d", ErrTooNew, version, formatVersion)
+	}
+	if !ok || err != nil || !unsealStruct(0, b.Get(headKey), &head) {
+		return head, damaged("its head fails its checksum")
+	}
+	if _, err := strhash.ParseAlgorithm(string(head.Algorithm)); err != nil {
+		return head, fmt.Errorf("%w: it needs a release that has the hash algorithm %q", ErrTooNew, head.Algorithm)
+	}
+	if tx.Bucket(itemsBucket) == nil || tx.Bucket(blobsBucket) == nil || tx.Bucket(historyBucket) == nil {
+		return head, damaged("a bucket is missing")
+	}
+	if head.Records < 0 || int64(head.Records) > tx.Size()/elementSize {
+		return head, damaged("its head counts more records than the file can hold")
+	}
+	return head, nil
+}
+
+// Head returns the description of the commit.
+func (r *Reader) Head() Head { return r.head.Head }
+
+// Stamp returns the state of the file that the reader sees.
+func (r *Reader) Stamp() Stamp { return r.handle.stamp }
+
+// Size returns the file's size in bytes, and how many of them compaction would
+// give back at least.
+func (r *Reader) Size() (total, free int64) {
+	total = r.handle.stamp.info.Size()
+	return total, total - r.tx.Size() + int64(r.free)*pageSize
+}
+
+// arenaSize is how many bytes of records share an allocation. One item that a
+// program holds on to keeps that much alive.
+const arenaSize = 128 << 10
+
+// Records calls fn for every record, in the order of their hashes. It checks
+// the whole file, so what fn got is good only if the result is nil.
+func (r *Reader) Records(fn func(h strhash.Hash, record string)) error {
+	if err := r.walk(false); err != nil {
+		return err
+	}
+	got := EmptyHead(r.head.Hasher(), r.head.Stripped)
+	var arena strings.Builder
+	c := r.tx.Bucket(itemsBucket).Cursor()
+	for k, v := c.First(); k != nil; k, v = c.Next() {
+		if len(k) != 8 {
+			return damaged("a record's key is malformed")
+		}
+		h := binary.BigEndian.Uint64(k)
+		data, sum, ok := unseal(h, v)
+		if !ok {
+			return badRecord(strhash.Hash(h))
+		}
+		if arena.Cap()-arena.Len() < len(data) {
+			arena = strings.Builder{}
+			arena.Grow(max(len(data), min(arenaSize, (r.head.Records-got.Records)*len(data))))
+		}
+		arena.Write(data)
+		got.Digest += sum
+		got.Records++
+		fn(strhash.Hash(h), arena.String()[arena.Len()-len(data):])
+	}
+	for name, text := range r.head.Blobs {
+		if sum, _ := strconv.ParseUint(text, 16, 64); !strings.HasPrefix(name, NotePrefix) {
+			got.Digest += sum
+		}
+	}
+	if got.Records != r.head.Records || got.Digest != r.head.Digest {
+		return damaged("its %d records are not the %d that were committed", got.Records, r.head.Records)
+	}
+	return nil
+}
+
+func badRecord(h strhash.Hash) error { return damaged("the record of %v fails its checksum", h) }
+
+// Blobs returns all blobs by name. Those in have that are unchanged are not
+// read again.
+func (r *Reader) Blobs(have map[string]string) (map[string]string, error) {
+	blobs := make(map[string]string, len(r.head.Blobs))
+	for name, want := range r.head.Blobs {
+		if old := have[name]; sumText(blobSum(name, old)) == want {
+			blobs[name] = old
+			continue
+		}
+		data, sum, ok := unseal(xxh3.HashString(name), nested(r.tx.Bucket(blobsBucket), []byte(name), dataKey))
+		if !ok || sumText(sum) != want {
+			return nil, damaged("its %q part fails its checksum", name)
+		}
+		blobs[name] = string(data)
+	}
+	return blobs, nil
+}
+
+// nested returns the value of key in a bucket inside b, or nil.
+func nested(b *bbolt.Bucket, bucket, key []byte) []byte {
+	if b = b.Bucket(bucket); b == nil {
+		return nil
+	}
+	return b.Get(key)
+}
+
+// Verify checks every page and every checksum of the file.
+func (r *Reader) Verify() error {
+	if err := r.Records(func(strhash.Hash, string) {}); err != nil {
+		return err
+	}
+	if _, err := r.Blobs(nil); err != nil {
+		return err
+	}
+	history, err := r.History()
+	for _, rev := range history {
+		if rev.Undoable {
+			_, err = r.Undo(rev.Number)
+		} else {
+			_, err = r.changed(rev.Number)
+		}
+		if err != nil {
+			break
+		}
+	}
+	return err
+}
