@@ -1,0 +1,240 @@
+package itemreg
+
+import (
+	"iter"
+	"math/bits"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/itemreg/itemreg/internal/record"
+	"github.com/itemreg/itemreg/internal/value"
+	"github.com/itemreg/itemreg/schema"
+)
+
+// A grouping lists the hashes of the items that share a key, such as a tag. It
+// is built on first use. A later snapshot patches the newest one that exists,
+// so after that the cost is in proportion to what changed.
+type grouping struct {
+	members table // []StringHash, sorted
+
+	// What it was built from.
+	owner         *ownerToken
+	items, hidden table
+	schema        *schema.Schema
+}
+
+type groupBy int
+
+const (
+	byTag groupBy = iota
+	byKind
+	byID
+	byLink   // the parent and each referred item
+	byUnique // each value of a unique field
+	groupByCount
+)
+
+type groupings struct {
+	token *ownerToken
+	by    [groupByCount]struct {
+		building sync.Mutex
+		newest   atomic.Pointer[grouping]
+	}
+}
+
+// An ownerToken stands for a snapshot without keeping it alive.
+type ownerToken byte
+
+func newGroupings() *groupings { return &groupings{token: new(ownerToken)} }
+
+func (g *groupings) inherit() *groupings {
+	next := newGroupings()
+	for i := range g.by {
+		next.by[i].newest.Store(g.by[i].newest.Load())
+	}
+	return next
+}
+
+func textKey(text string) StringHash { return StringHash(xxh3.HashString(text)) }
+
+// idKey is one-to-one, and spreads ids that differ only in their high bits.
+func idKey(id int64) StringHash {
+	return StringHash(bits.RotateLeft64(uint64(id)*0x9e3779b97f4a7c15, 24))
+}
+
+// uniqueKey returns the key of an item's value at a path, if it has one.
+func uniqueKey(it *Item, path string) (StringHash, bool) {
+	r := value.NewReader(it.rec.Fields())
+	if !r.Seek(path, it.naming.hasher) {
+		return 0, false
+	}
+	start, first := r.Rest(), r
+	r.Skip()
+	return textKey(it.Kind() + "\x00" + path + "\x00" + start[:len(start)-len(r.Rest())]), first.Next().Type != value.Null
+}
+
+// keys returns the groups of an item, which may be nil, sorted.
+func (by groupBy) keys(keys []StringHash, it *Item, s *schema.Schema) []StringHash {
+	if it == nil || by != byLink && it.rec.Flags()&record.Hidden != 0 {
+		return keys
+	}
+	switch by {
+	case byTag:
+		for _, tag := range it.Tags() {
+			keys = append(keys, textKey(tag))
+		}
+	case byKind:
+		keys = append(keys, textKey(it.Kind()))
+	case byID:
+		if id, ok := it.ID(); ok {
+			keys = append(keys, idKey(id))
+		}
+	case byLink:
+		if it.Parent() != "" {
+			keys = append(keys, it.rec.Parts().Parent.Hash)
+		}
+		for _, ref := range it.References() {
+			keys = append(keys, ref.To)
+		}
+	case byUnique:
+		for _, path := range uniquePaths(s, it) {
+			if key, ok := uniqueKey(it, path); ok {
+				keys = append(keys, key)
+			}
+		}
+	}
+	slices.Sort(keys)
+	return slices.Compact(keys)
+}
+
+func uniquePaths(s *schema.Schema, it *Item) []string {
+	if k := s.Kind(it.Kind()); k != nil {
+		return k.Unique()
+	}
+	return nil
+}
+
+// group returns the sorted hashes under a key. The slice is shared.
+func (s *Snapshot) group(by groupBy, key StringHash) []StringHash {
+	if by == byLink && s.linked == 0 {
+		return nil
+	}
+	lazy := &s.groups.by[by]
+	g := lazy.newest.Load()
+	if g == nil || g.owner != s.groups.token {
+		lazy.building.Lock()
+		defer lazy.building.Unlock()
+		if g = lazy.newest.Load(); g == nil || by == byUnique && g.schema != s.schema {
+			g = &grouping{members: emptyTable, items: emptyTable, hidden: emptyTable}
+		}
+		if g.owner != s.groups.token {
+			g = g.patch(by, s)
+			lazy.newest.Store(g)
+		}
+	}
+	return get[[]StringHash](&g.members, key)
+}
+
+func (g *grouping) patch(by groupBy, s *Snapshot) *grouping {
+	joined, left := map[StringHash][]StringHash{}, map[StringHash][]StringHash{}
+	var before, after []StringHash
+	for _, tables := range [][2]*table{{&g.items, &s.items}, {&g.hidden, &s.hidden}} {
+		for old, now := range differences(tables[0], tables[1]) {
+			before, after = by.keys(before[:0], old, s.schema), by.keys(after[:0], now, s.schema)
+			if slices.Equal(before, after) {
+				continue
+			}
+			for _, key := range before {
+				left[key] = append(left[key], old.hash)
+			}
+			for _, key := range after {
+				joined[key] = append(joined[key], now.hash)
+			}
+		}
+	}
+	e := edit[[]StringHash](g.members, max(g.members.len, len(joined)))
+	for key := range left {
+		if _, ok := joined[key]; !ok {
+			joined[key] = nil
+		}
+	}
+	for key, add := range joined {
+		if members := mergeMembers(get[[]StringHash](&g.members, key), left[key], add); len(members) > 0 {
+			*e.put(key) = members
+		} else {
+			e.delete(key)
+		}
+	}
+	return &grouping{e.done(), s.groups.token, s.items, s.hidden, s.schema}
+}
+
+// mergeMembers returns the sorted list have, less drop, plus add.
+func mergeMembers(have, drop, add []StringHash) []StringHash {
+	slices.Sort(drop)
+	slices.Sort(add)
+	if len(have) == 0 {
+		return add
+	}
+	out := make([]StringHash, 0, len(have)+len(add))
+	for _, h := range have {
+		for len(add) > 0 && add[0] < h {
+			out, add = append(out, add[0]), add[1:]
+		}
+		if len(drop) > 0 && drop[0] == h {
+			drop = drop[1:]
+		} else {
+			out = append(out, h)
+		}
+	}
+	return append(out, add...)
+}
+
+func (s *Snapshot) members(by groupBy, key StringHash) iter.Seq[*Item] {
+	return func(yield func(*Item) bool) {
+		for _, h := range s.group(by, key) {
+			if !yield(s.stored(h)) {
+				return
+			}
+		}
+	}
+}
+
+// ByTag yields the items that have a tag, in the order of their hashes.
+func (s *Snapshot) ByTag(tag string) iter.Seq[*Item] { return s.members(byTag, textKey(tag)) }
+
+// ByKind yields the items of a kind, in the order of their hashes.
+func (s *Snapshot) ByKind(kind string) iter.Seq[*Item] { return s.members(byKind, textKey(kind)) }
+
+// ByID returns the item with the numeric id that the schema declares. For a hot
+// path, or with no schema, see [NewIndex].
+func (s *Snapshot) ByID(id int64) (*Item, bool) {
+	if hashes := s.group(byID, idKey(id)); len(hashes) > 0 {
+		return s.Get(hashes[0])
+	}
+	return nil, false
+}
+
+// Children yields the items and templates whose parent has the hash, in the
+// order of their own.
+func (s *Snapshot) Children(parent StringHash) iter.Seq[*Item] {
+	return func(yield func(*Item) bool) {
+		for it := range s.members(byLink, parent) {
+			if it.rec.Parts().Parent.Hash == parent && !yield(it) {
+				return
+			}
+		}
+	}
+}
+
+// ReferencesTo returns the fields that refer to the item with the hash,
+// inherited ones included.
+func (s *Snapshot) ReferencesTo(h StringHash) []Reference {
+	var refs []Reference
+	for it := range s.members(byLink, h) {
+		refs = append(refs, slices.DeleteFunc(it.References(), func(ref Reference) bool { return ref.To != h })...)
+	}
+	return refs
+}

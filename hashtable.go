@@ -1,0 +1,191 @@
+package itemreg
+
+import (
+	"iter"
+	"math/bits"
+	"slices"
+	"unsafe"
+)
+
+// A table is an immutable hash table with chained buckets. The key is a hash
+// already: its low bits pick a bucket of a page, and the bits above them pick
+// the page. An edit copies the directory and the pages that it touches.
+//
+// The table does not know the type of its values, so that a snapshot can hold
+// the tables of all views in one slice, and find stays small enough to inline.
+// Whoever holds a table uses one type V with it throughout.
+type table struct {
+	pages  []unsafe.Pointer
+	mask   StringHash // len(pages) - 1
+	stride uintptr    // bytes from one bucket to the next
+	len    int
+}
+
+// emptyTable serves for every type of value.
+var emptyTable = table{pages: []unsafe.Pointer{copyBuckets[link](nil)}, stride: linkSize}
+
+// find returns the address of the value of h, or nil.
+func (t *table) find(h StringHash) unsafe.Pointer {
+	for e := (*link)(unsafe.Add(t.pages[h>>pageBits&t.mask], uintptr(h%pageLen)*t.stride)); e != nil; e = e.next {
+		if e.hash == h {
+			return unsafe.Add(unsafe.Pointer(e), linkSize)
+		}
+	}
+	return nil
+}
+
+// get returns the value of h, or the zero value.
+func get[V any](t *table, h StringHash) (v V) {
+	if p := t.find(h); p != nil {
+		return *(*V)(p)
+	}
+	return v
+}
+
+// chain returns the first entry of a bucket, or nil.
+func (t *table) chain(page unsafe.Pointer, i uintptr) *link {
+	head := (*link)(unsafe.Add(page, i*t.stride))
+	if head.hash == vacant(i) {
+		return head.next
+	}
+	return head
+}
+
+// entries yields the keys and values of t. It leaves out the pages that t
+// shares with except, which may be nil.
+func entries[V any](t, except *table) iter.Seq2[StringHash, *V] {
+	return func(yield func(StringHash, *V) bool) {
+		comparable := except != nil && except.mask == t.mask
+		for n, page := range t.pages {
+			if comparable && except.pages[n] == page {
+				continue
+			}
+			for i := range uintptr(pageLen) {
+				for e := t.chain(page, i); e != nil; e = e.next {
+					if !yield(e.hash, &entryOf[V](e).value) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+// Every entry that is not the first of its chain costs a mispredicted branch,
+// and about half the load is the share of such entries. So a table has at least
+// minSpread buckets per entry, and up to smallSpread while it has no more than
+// smallBuckets, where the memory does not matter.
+const (
+	minSpread    = 2
+	smallSpread  = 8
+	smallBuckets = 16 << 10
+)
+
+// pagesFor returns the number of pages for n entries.
+func pagesFor(n int) int {
+	buckets := max(n*minSpread, min(n*smallSpread, smallBuckets), pageLen)
+	return 1 << bits.Len(uint(buckets-1)) / pageLen
+}
+
+// A tableEditor makes a new table from an old one, which stays as it is.
+type tableEditor[V any] struct {
+	table
+	old  []unsafe.Pointer // pages that are still these must be copied before a write
+	owns bool             // the directory is the editor's own
+}
+
+// edit starts from t, with room for a total of n entries.
+func edit[V any](t table, n int) *tableEditor[V] {
+	e := &tableEditor[V]{table: t, old: t.pages}
+	e.reserve(n)
+	return e
+}
+
+func (e *tableEditor[V]) reserve(n int) {
+	if n > 0 && (e.stride != strideOf[V]() || pagesFor(n) > len(e.pages)) {
+		e.resize(max(n, e.len))
+	}
+}
+
+func (e *tableEditor[V]) resize(n int) {
+	from := e.table
+	e.table = table{pages: make([]unsafe.Pointer, pagesFor(n)), stride: strideOf[V]()}
+	e.mask, e.old, e.owns = StringHash(len(e.pages)-1), nil, true
+	for i := range e.pages {
+		e.pages[i] = copyPage[V](nil)
+	}
+	for h, v := range entries[V](&from, nil) {
+		*e.insert(h) = *v
+	}
+}
+
+// bucket returns the head of the bucket of h, in a page that may be written.
+func (e *tableEditor[V]) bucket(h StringHash) *link {
+	n := h >> pageBits & e.mask
+	if e.old != nil && e.pages[n] == e.old[n] {
+		if !e.owns {
+			e.pages, e.owns = slices.Clone(e.pages), true
+		}
+		e.pages[n] = copyPage[V](e.old[n])
+	}
+	return (*link)(unsafe.Add(e.pages[n], uintptr(h%pageLen)*e.stride))
+}
+
+// insert adds h, which must be absent and for which there must be room. It
+// returns the place of the value, which is zero and is valid until the next edit.
+func (e *tableEditor[V]) insert(h StringHash) *V {
+	e.len++
+	return add[V](e.bucket(h), h)
+}
+
+// put is insert for any h, growing the table if need be.
+func (e *tableEditor[V]) put(h StringHash) *V {
+	e.delete(h)
+	e.reserve(e.len + 1)
+	return e.insert(h)
+}
+
+func (e *tableEditor[V]) delete(h StringHash) {
+	if e.find(h) != nil {
+		remove[V](e.bucket(h), h)
+		e.len--
+	}
+}
+
+// done returns the new table. The editor must not be used again.
+func (e *tableEditor[V]) done() table {
+	if pagesFor(e.len)*8 <= len(e.pages) {
+		e.resize(e.len)
+	}
+	return e.table
+}
+
+// TableStats shows the shape of a hash table.
+type TableStats struct {
+	Entries int     `json:"entries"` // items and redirects
+	Buckets int     `json:"buckets"`
+	Load    float64 `json:"load"`   // entries per bucket
+	Visits  float64 `json:"visits"` // entries that a hit looks at, on average
+	Chains  []int   `json:"chains"` // Chains[n] buckets hold n entries
+}
+
+func (t *table) stats() TableStats {
+	s := TableStats{Entries: t.len, Buckets: len(t.pages) * pageLen}
+	s.Load = float64(s.Entries) / float64(s.Buckets)
+	visits := 0
+	for _, page := range t.pages {
+		for i := range uintptr(pageLen) {
+			n := 0
+			for e := t.chain(page, i); e != nil; e = e.next {
+				n++
+				visits += n
+			}
+			for len(s.Chains) <= n {
+				s.Chains = append(s.Chains, 0)
+			}
+			s.Chains[n]++
+		}
+	}
+	s.Visits = float64(visits) / float64(max(1, s.Entries))
+	return s
+}

@@ -1,0 +1,138 @@
+package itemreg
+
+import (
+	"cmp"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"os"
+	"slices"
+
+	"github.com/itemreg/itemreg/internal/record"
+	"github.com/itemreg/itemreg/sidecar"
+	"github.com/itemreg/itemreg/strhash"
+)
+
+// maxSidecarWarnings keeps a sidecar from another build from flooding the log.
+const maxSidecarWarnings = 10
+
+func sidecarPath(path string) string { return path + ".names" }
+
+func statSidecar(path string) os.FileInfo {
+	info, _ := os.Stat(sidecarPath(path))
+	return info
+}
+
+// Names returns every name that the snapshot knows, sorted by hash: those of
+// items and templates, old and retired ones, and those in the schema and the
+// migrations. It is the content of the sidecar.
+func (s *Snapshot) Names() []sidecar.Entry {
+	var names []sidecar.Entry
+	for h, name := range s.naming.symbols {
+		names = append(names, sidecar.Entry{Hash: h, Name: name})
+	}
+	if !s.Stripped() {
+		for it := range s.everything() {
+			names = append(names, sidecar.Entry{Hash: it.hash, Name: it.rec.Name()})
+			for _, old := range it.redirects() {
+				names = append(names, sidecar.Entry{Hash: old.Hash, Name: old.Text})
+			}
+		}
+		names = append(names, s.mentioned()...)
+	}
+	// Where a mentioned name has the hash of a stored one, the stored one stays.
+	slices.SortStableFunc(names, func(a, b sidecar.Entry) int { return cmp.Compare(a.Hash, b.Hash) })
+	return slices.CompactFunc(names, func(a, b sidecar.Entry) bool { return a.Hash == b.Hash })
+}
+
+// mentioned returns the names in the schema and the migrations.
+func (s *Snapshot) mentioned() (names []sidecar.Entry) {
+	add := func(name string) string {
+		if strhash.CheckName(name) == nil {
+			names = append(names, sidecar.Entry{Hash: s.naming.hasher.Sum(name), Name: name})
+		}
+		return name
+	}
+	s.schema.MapNames(add)
+	mapMigrations(s.migrations, add)
+	return names
+}
+
+// encodeSymbols returns, under a 32-bit algorithm, the hash and check of each
+// name that has no record in a stripped copy, eight bytes each.
+func (s *Snapshot) encodeSymbols() string {
+	if !s.naming.narrow {
+		return ""
+	}
+	var out []byte
+	for _, e := range s.Names() {
+		if it := s.holderOf(e.Hash); it == nil || it.IsTemplate() {
+			out = binary.BigEndian.AppendUint64(out, uint64(e.Hash))
+			out = binary.BigEndian.AppendUint64(out, s.naming.check(e.Name))
+		}
+	}
+	return string(out)
+}
+
+func (s *Snapshot) holderOf(h StringHash) *Item {
+	return cmp.Or(get[*Item](&s.items, h), get[*Item](&s.hidden, h))
+}
+
+// useSidecar gives names to a stripped snapshot that is not being served yet.
+func (s *Snapshot) useSidecar(path string, log *slog.Logger) {
+	var problems []error
+	s.naming.symbols, problems = s.readSidecar(path)
+	for _, p := range problems[:min(len(problems), maxSidecarWarnings)] {
+		log.Warn("a name is not used", "reason", p)
+	}
+	if more := len(problems) - maxSidecarWarnings; more > 0 {
+		log.Warn("more names are not used", "file", path, "count", more)
+	}
+}
+
+// readSidecar returns the names that belong to s. A missing file has none.
+func (s *Snapshot) readSidecar(path string) (symbols map[StringHash]string, problems []error) {
+	f, err := os.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, []error{err}
+	}
+	defer func() { _ = f.Close() }()
+	lines, faults, err := sidecar.Read(f, s.Hasher())
+	if err != nil {
+		return nil, []error{fmt.Errorf("%s: %w", path, err)}
+	}
+	for _, p := range faults {
+		problems = append(problems, fmt.Errorf("%s:%d: %s", path, p.Line, p.Message))
+	}
+	checks := map[StringHash]uint64{}
+	for b := []byte(s.blobs[symbolsBlob]); len(b) >= 16; b = b[16:] {
+		checks[StringHash(binary.BigEndian.Uint64(b))] = binary.BigEndian.Uint64(b[8:])
+	}
+	symbols = make(map[StringHash]string, len(lines))
+	for _, e := range lines {
+		if s.naming.narrow {
+			want, known := checks[e.Hash]
+			if it := s.holderOf(e.Hash); it != nil {
+				want, known = it.rec.CheckOf(e.Hash), true
+			}
+			if !known || want != s.naming.check(e.Name) {
+				problems = append(problems, fmt.Errorf("%s:%d: %q does not belong to this file: use the sidecar that was written with it", path, e.Line, e.Name))
+				continue
+			}
+		}
+		symbols[e.Hash] = e.Name
+	}
+	return symbols, problems
+}
+
+// checkName verifies a stored name against its hash.
+func (n *naming) checkName(name record.Name) error {
+	if name.Text != "" && (n.hasher.Sum(name.Text) != name.Hash || n.check(name.Text) != name.Check) {
+		return fmt.Errorf("the name %q does not have its hash %s", name.Text, name.Hash.Hex())
+	}
+	return nil
+}

@@ -1,0 +1,289 @@
+package itemreg
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/itemreg/itemreg/internal/record"
+	"github.com/itemreg/itemreg/internal/value"
+	"github.com/itemreg/itemreg/strhash"
+)
+
+// moves holds the renames whose links have not been rewritten yet. Doing that
+// late lets one pass serve many renames.
+type moves struct {
+	from      []StringHash
+	templates map[StringHash]string // new names of templates, which leave no redirect
+	ids       map[int64]string      // the heirs of merged items
+}
+
+// Rename gives an item or a template a new name. References to it and its
+// children follow. An item still answers to its old name and hash, and can be
+// renamed back.
+func (tx *Tx) Rename(from, to string) error {
+	old, err := tx.current(from)
+	if err != nil {
+		return err
+	}
+	h, found, err := tx.claim(to)
+	if err != nil {
+		return err
+	}
+	if found.draft != nil && found.hash != old.hash {
+		return found.taken()
+	}
+	if !old.isItem() {
+		tx.rewriteLinks()
+		old.draft = tx.draft(old.hash)
+	}
+	renamed := &draft{old.said, withoutName(old.redirects, h)}
+	renamed.name = to
+	if h != old.hash {
+		tx.store(old.hash, nil)
+		tx.moved.from = append(tx.moved.from, old.hash)
+		if old.isItem() {
+			renamed.redirects = withNames(renamed.redirects, tx.nameOf(old.name))
+		} else {
+			tx.moved.templates = map[StringHash]string{old.hash: to}
+		}
+	}
+	tx.store(h, renamed)
+	if !old.isItem() {
+		tx.rewriteLinks() // before anything can take the old name
+	}
+	return nil
+}
+
+// Merge removes the item from, and makes its name and its redirects lead to the
+// item into. References to it and its children follow. Its fields are dropped.
+func (tx *Tx) Merge(from, into string) error {
+	old, err := tx.current(from)
+	if err != nil {
+		return err
+	}
+	heir, err := tx.target(old.name, into)
+	if err != nil {
+		return err
+	}
+	if !old.isItem() {
+		return fmt.Errorf("%q is a template: only items can be merged", old.name)
+	}
+	if id, ok := tx.numericID(old.draft, tx.kindOf(old.draft)); ok {
+		if tx.moved.ids == nil {
+			tx.moved.ids = map[int64]string{}
+		}
+		tx.moved.ids[id] = heir.name
+	}
+	tx.moved.from = append(tx.moved.from, old.hash)
+	tx.store(old.hash, nil)
+	tx.store(heir.hash, &draft{heir.said, withNames(withNames(heir.redirects, old.redirects...), tx.nameOf(old.name))})
+	return nil
+}
+
+// Redirect makes a name that is not in use lead to an item.
+func (tx *Tx) Redirect(from, to string) error {
+	h, found, err := tx.claim(from)
+	if err != nil {
+		return err
+	}
+	heir, err := tx.target(from, to)
+	switch {
+	case err != nil:
+		return err
+	case found.redirect && found.hash == heir.hash:
+		heir.draft = &draft{heir.said, withoutName(heir.redirects, h)} // the spelling may be new
+	case found.live() && !found.redirect:
+		return fmt.Errorf("%w: %q is still an item, so it cannot lead to %q", ErrNameTaken, found.name, to)
+	case found.draft != nil:
+		return found.taken()
+	}
+	tx.store(heir.hash, &draft{heir.said, withNames(heir.redirects, tx.nameOf(from))})
+	return nil
+}
+
+// target finds the item that the name from is to lead to.
+func (tx *Tx) target(from, to string) (holder, error) {
+	heir := tx.find(to)
+	if !heir.isItem() {
+		return holder{}, fmt.Errorf("%w: %q", ErrNotFound, to)
+	}
+	if tx.naming.same(heir.name, from) {
+		return holder{}, fmt.Errorf("the redirects would form a loop: %s → %s → %s", from, to, heir.name)
+	}
+	return heir, nil
+}
+
+// Retire removes an item, if there is one of that name, and keeps its name and
+// its old names from being used again until [Tx.Free].
+func (tx *Tx) Retire(name string) error {
+	if found := tx.find(name); found.draft != nil {
+		name = found.spelling
+	}
+	h, found, err := tx.claim(name)
+	if err != nil {
+		return err
+	}
+	if found.redirect {
+		return fmt.Errorf("%q is an old name of %q: retire that, or free the old name first", name, found.name)
+	}
+	tombstone := func(name string) *draft {
+		return &draft{said: said{flags: record.Retired, name: name, fields: record.NoFields}}
+	}
+	if found.draft != nil {
+		for _, old := range found.redirects {
+			tx.store(old.Hash, tombstone(old.Text))
+		}
+	}
+	tx.store(h, tombstone(name))
+	return nil
+}
+
+// Free lets an old or retired name be used again. Whatever still uses the old
+// name in a reference gets the item's current name first.
+func (tx *Tx) Free(name string) error {
+	switch found := tx.find(name); {
+	case tx.done:
+		return errTxDone
+	case found.draft == nil:
+		return fmt.Errorf("%w: %q is neither an old name nor a retired one", ErrNotFound, name)
+	case found.redirect:
+		tx.moved.from = append(tx.moved.from, found.hash)
+		tx.rewriteLinks()
+		h, d := tx.naming.hasher.Sum(found.spelling), tx.draft(found.hash)
+		tx.store(found.hash, &draft{d.said, withoutName(d.redirects, h)})
+		tx.redirects[h] = 0
+	case found.live():
+		return fmt.Errorf("%w: %q is still an item; rename or retire it first", ErrNameTaken, found.name)
+	default:
+		tx.store(found.hash, nil)
+	}
+	return nil
+}
+
+func (tx *Tx) nameOf(name string) record.Name {
+	return record.Name{Hash: tx.naming.hasher.Sum(name), Check: tx.naming.check(name), Text: name}
+}
+
+func withNames(list []record.Name, more ...record.Name) []record.Name {
+	list = slices.Concat(list, more)
+	slices.SortFunc(list, func(a, b record.Name) int { return cmp.Compare(a.Hash, b.Hash) })
+	return list
+}
+
+func withoutName(list []record.Name, h StringHash) []record.Name {
+	return slices.DeleteFunc(slices.Clone(list), func(n record.Name) bool { return n.Hash == h })
+}
+
+// rewriteLinks puts current names in the parents and references that may use
+// the names that moved.
+func (tx *Tx) rewriteLinks() {
+	moved := tx.moved
+	if len(moved.from) == 0 {
+		return
+	}
+	tx.moved = moves{}
+	var users []StringHash
+	for _, h := range moved.from {
+		users = append(users, tx.base.group(byLink, h)...)
+	}
+	for h := range tx.drafts {
+		users = append(users, h)
+	}
+	slices.Sort(users)
+	users = slices.Compact(users)
+
+	current := func(name string) string {
+		h, isHash := strhash.Parse(name)
+		if !isHash {
+			h = tx.naming.hasher.Sum(name)
+		}
+		if found := tx.find(name); found.redirect {
+			return found.name
+		}
+		return cmp.Or(moved.templates[h], name)
+	}
+	for _, h := range users {
+		if d := tx.draft(h); d != nil && d.parent != "" && current(d.parent) != d.parent {
+			child := *d
+			child.parent = current(d.parent)
+			tx.store(h, &child)
+		}
+	}
+	if tx.schema == nil {
+		return
+	}
+	_ = tx.setSchema(tx.schema.MapNames(current)) // it was stored before, so it marshals
+	tx.rewriteReferences(users, func(v any) any {
+		if id, ok := v.(int64); ok && moved.ids[id] != "" {
+			v = moved.ids[id]
+		}
+		if name, ok := v.(string); ok {
+			return current(name)
+		}
+		return v
+	})
+}
+
+// rewriteReferences also goes through the users' parents, since only an item's
+// own kind tells which of the values that it inherits are references.
+func (tx *Tx) rewriteReferences(users []StringHash, current func(any) any) {
+	type visit struct {
+		hash StringHash
+		kind string
+	}
+	visited := map[visit]bool{}
+	for _, h := range users {
+		d := tx.draft(h)
+		if d == nil {
+			continue
+		}
+		kindName := tx.kindOf(d)
+		kind := tx.schema.Kind(kindName)
+		for kind != nil && d != nil && !visited[visit{h, kindName}] {
+			visited[visit{h, kindName}] = true
+			fields, err := value.Encode(kind.MapRefs(decodeFields(d.fields, nil), current))
+			if err == nil && fields != d.fields {
+				rewritten := *d
+				rewritten.fields = fields
+				tx.store(h, &rewritten)
+			}
+			parent := tx.parentOf(d)
+			h, d = parent.hash, parent.draft
+		}
+	}
+}
+
+// parentOf returns the zero holder if d has no parent or names none that exists.
+func (tx *Tx) parentOf(d *draft) holder {
+	if d.parent != "" {
+		if parent := tx.find(d.parent); parent.live() {
+			return parent
+		}
+	}
+	return holder{}
+}
+
+// kindOf returns the kind that d has or inherits.
+func (tx *Tx) kindOf(d *draft) string {
+	for depth := 0; d != nil && depth <= maxInheritance; depth++ {
+		if d.kind != "" {
+			return d.kind
+		}
+		d = tx.parentOf(d).draft
+	}
+	return ""
+}
+
+// numericID returns the id that an item of a kind says it has.
+func (tx *Tx) numericID(d *draft, kind string) (int64, bool) {
+	k := tx.schema.Kind(kind)
+	if k == nil || k.ID == "" || !d.isItem() {
+		return 0, false
+	}
+	r := value.NewReader(d.fields)
+	if !r.Seek(value.JoinKey("", k.ID), tx.naming.hasher) {
+		return 0, false
+	}
+	return r.Next().Int64()
+}

@@ -1,0 +1,282 @@
+package itemreg
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"maps"
+	"slices"
+
+	"github.com/itemreg/itemreg/internal/record"
+	"github.com/itemreg/itemreg/schema"
+	"github.com/itemreg/itemreg/store"
+	"github.com/itemreg/itemreg/strhash"
+)
+
+// The names of the blobs that a file holds beside its records.
+const (
+	schemaBlob     = "schema"
+	migrationsBlob = "migrations"
+	symbolsBlob    = "symbols" // in a stripped copy: checks for names that have no record
+)
+
+// A Snapshot is the content of a registry at one revision. It never changes,
+// and is safe for concurrent use.
+type Snapshot struct {
+	items  table // *Item under its hash and under each of its redirects
+	views  []slot
+	naming *naming
+
+	hidden     table // *Item: templates and retired names
+	count      int   // of items
+	linked     int   // of records with a parent or references
+	head       store.Head
+	blobs      map[string]string
+	schema     *schema.Schema
+	migrations []Migration
+	groups     *groupings
+}
+
+// Get returns the item with a hash, which may be that of an old name.
+func (s *Snapshot) Get(h StringHash) (*Item, bool) {
+	if p := s.items.find(h); p != nil {
+		return *(**Item)(p), true
+	}
+	return nil, false
+}
+
+// Lookup returns the item with a name, in any letter case unless the registry
+// is case-sensitive. The name may be an old one, or a hash as 0x text.
+func (s *Snapshot) Lookup(name string) (*Item, bool) {
+	if s.naming.plain {
+		if it, ok := s.Get(strhash.Of(name)); ok || !mayBeHash(name) {
+			return it, ok
+		}
+	}
+	return s.Get(s.naming.key(&s.items, name))
+}
+
+func mayBeHash(name string) bool { return name != "" && name[0] == '0' }
+
+// Len returns the number of items. Templates and redirects do not count.
+func (s *Snapshot) Len() int { return s.count }
+
+// All yields every item once, in no particular order.
+func (s *Snapshot) All() iter.Seq[*Item] {
+	return func(yield func(*Item) bool) {
+		for h, it := range entries[*Item](&s.items, nil) {
+			if h == (*it).hash && !yield(*it) {
+				return
+			}
+		}
+	}
+}
+
+// Revision returns the number of the commit, which is 0 before the first.
+func (s *Snapshot) Revision() uint64 { return s.head.Revision }
+
+// Digest returns a checksum of the content: definitions, redirects, retired
+// names, schema and migrations. It does not depend on how they came about.
+func (s *Snapshot) Digest() uint64 { return s.head.Digest }
+
+// Hasher returns the algorithm that the registry was created with.
+func (s *Snapshot) Hasher() strhash.Hasher { return s.naming.hasher }
+
+// Stripped reports whether this is a release copy, which has no names of its own.
+func (s *Snapshot) Stripped() bool { return s.head.Stripped }
+
+// Schema returns the schema, or nil if there is none.
+func (s *Snapshot) Schema() *schema.Schema { return s.schema }
+
+// Note returns what [Tx.SetNote] stored under a key, or "".
+func (s *Snapshot) Note(key string) string { return s.blobs[store.NotePrefix+key] }
+
+// Stats walks the whole hash table and describes it.
+func (s *Snapshot) Stats() TableStats { return s.items.stats() }
+
+// Template returns the template with a name.
+func (s *Snapshot) Template(name string) (*Item, bool) {
+	if it := get[*Item](&s.hidden, s.naming.key(&s.hidden, name)); it != nil && it.IsTemplate() {
+		return it, true
+	}
+	return nil, false
+}
+
+// Templates returns the templates, sorted by name.
+func (s *Snapshot) Templates() []*Item { return s.hiddenWith(record.Template) }
+
+// Retired returns, sorted, the names that [Tx.Retire] keeps from being used again.
+func (s *Snapshot) Retired() []string {
+	var names []string
+	for _, it := range s.hiddenWith(record.Retired) {
+		names = append(names, it.Name())
+	}
+	return names
+}
+
+func (s *Snapshot) hiddenWith(flag record.Flags) (list []*Item) {
+	for _, it := range entries[*Item](&s.hidden, nil) {
+		if (*it).rec.Flags()&flag != 0 {
+			list = append(list, *it)
+		}
+	}
+	slices.SortFunc(list, func(a, b *Item) int { return cmp.Compare(a.Name(), b.Name()) })
+	return list
+}
+
+// stored returns the item, template or retired name whose own hash is h, or nil.
+func (s *Snapshot) stored(h StringHash) *Item {
+	if it := get[*Item](&s.items, h); it != nil && it.hash == h {
+		return it
+	}
+	return get[*Item](&s.hidden, h)
+}
+
+// everything yields all items, templates and retired names.
+func (s *Snapshot) everything() iter.Seq[*Item] {
+	return func(yield func(*Item) bool) {
+		for it := range s.All() {
+			if !yield(it) {
+				return
+			}
+		}
+		for _, it := range entries[*Item](&s.hidden, nil) {
+			if !yield(*it) {
+				return
+			}
+		}
+	}
+}
+
+func emptySnapshot(head store.Head) *Snapshot {
+	return &Snapshot{items: emptyTable, hidden: emptyTable, naming: newNaming(head.Hasher()), head: head, groups: newGroupings()}
+}
+
+// A snapshotEditor makes the snapshot that follows another.
+type snapshotEditor struct {
+	next          *Snapshot
+	items, hidden *tableEditor[*Item]
+	spare         []Item
+	expected      int
+	malformed     StringHash
+}
+
+// itemsPerBlock is how many items share an allocation.
+const itemsPerBlock = 256
+
+// edit prepares for about n calls of add, of which grow make a new entry.
+func (s *Snapshot) edit(n, grow int) *snapshotEditor {
+	next := *s
+	next.views, next.groups = nil, s.groups.inherit()
+	return &snapshotEditor{next: &next, items: edit[*Item](s.items, s.items.len+grow), hidden: edit[*Item](s.hidden, 0), expected: n}
+}
+
+func (e *snapshotEditor) add(h StringHash, data string) {
+	if len(e.spare) == 0 {
+		e.spare = make([]Item, max(1, min(e.expected, itemsPerBlock)))
+	}
+	it := &e.spare[0]
+	e.spare, e.expected = e.spare[1:], e.expected-1
+	*it = Item{h, record.Record(data), e.next.naming}
+	if !it.rec.Plausible() {
+		e.malformed = h
+	}
+	e.count(it, 1)
+	if it.rec.Flags()&record.Hidden != 0 {
+		*e.hidden.put(h) = it
+		return
+	}
+	*e.items.put(h) = it
+	for _, old := range it.redirects() {
+		*e.items.put(old.Hash) = it
+	}
+}
+
+func (e *snapshotEditor) remove(it *Item) {
+	e.count(it, -1)
+	e.hidden.delete(it.hash)
+	e.items.delete(it.hash)
+	for _, old := range it.redirects() {
+		e.items.delete(old.Hash)
+	}
+}
+
+func (e *snapshotEditor) count(it *Item, by int) {
+	if it.rec.Flags()&record.Hidden == 0 {
+		e.next.count += by
+	}
+	if it.rec.Flags()&record.HasLinks != 0 {
+		e.next.linked += by
+	}
+}
+
+// done sets the snapshot's blobs and returns it.
+func (e *snapshotEditor) done(blobs map[string]string) (_ *Snapshot, err error) {
+	s := e.next
+	s.items, s.hidden = e.items.done(), e.hidden.done()
+	if e.malformed != 0 {
+		return nil, fmt.Errorf("%w: the record of %s is malformed", ErrDamaged, e.malformed.Hex())
+	}
+	if text := blobs[schemaBlob]; text == "" {
+		s.schema = nil
+	} else if text != s.blobs[schemaBlob] {
+		if s.schema, err = schema.Parse([]byte(text)); err != nil {
+			return nil, fmt.Errorf("the stored schema: %w", err)
+		}
+	}
+	if text := blobs[migrationsBlob]; text != s.blobs[migrationsBlob] {
+		if s.migrations, err = decodeMigrations(text); err != nil {
+			return nil, err
+		}
+	}
+	s.blobs = blobs
+	return s, nil
+}
+
+// apply returns the snapshot that d leads to, at a given revision. It fills in
+// the Old parts of d.
+func (s *Snapshot) apply(d store.Delta, revision uint64) (*Snapshot, error) {
+	grow := 0
+	for i, c := range d.Records {
+		if old := s.stored(c.Hash); old != nil {
+			d.Records[i].Old = string(old.rec)
+		} else {
+			grow++
+		}
+	}
+	e := s.edit(len(d.Records), grow)
+	// A hash can pass from one item to another, so all removals come first.
+	for _, c := range d.Records {
+		if c.Old != "" {
+			e.remove(s.stored(c.Hash))
+		}
+	}
+	for _, c := range d.Records {
+		if c.New != "" {
+			e.add(c.Hash, c.New)
+		}
+	}
+	blobs := map[string]string{}
+	maps.Copy(blobs, s.blobs)
+	for i, c := range d.Blobs {
+		d.Blobs[i].Old = s.blobs[c.Name]
+		if blobs[c.Name] = c.New; c.New == "" {
+			delete(blobs, c.Name)
+		}
+	}
+	e.next.head = s.head.Apply(d)
+	e.next.head.Revision = revision
+	return e.done(blobs)
+}
+
+// blobChanges lists what turns one set of blobs into another.
+func blobChanges(from, to map[string]string) (changes []store.BlobChange) {
+	names := slices.AppendSeq(slices.Collect(maps.Keys(from)), maps.Keys(to))
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		if from[name] != to[name] {
+			changes = append(changes, store.BlobChange{Name: name, Old: from[name], New: to[name]})
+		}
+	}
+	return changes
+}

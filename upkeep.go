@@ -1,0 +1,97 @@
+package itemreg
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+
+	"github.com/itemreg/itemreg/internal/atomicfile"
+	"github.com/itemreg/itemreg/internal/record"
+	"github.com/itemreg/itemreg/store"
+)
+
+var errNoFile = errors.New("this registry has no file of its own")
+
+// Check verifies more than [Open] does: the file's history, every field of every
+// item, that each item is what its parents and the schema make it, and the
+// sidecar. The error joins all faults.
+func (r *Registry) Check() error {
+	s := r.Snapshot()
+	var faults []error
+	if r.file.Path != "" {
+		faults = append(faults, r.file.Read((*store.Reader).Verify))
+		if s.Stripped() {
+			_, problems := s.readSidecar(sidecarPath(r.file.Path))
+			faults = append(faults, problems...)
+		}
+	}
+	for it := range s.everything() {
+		p := it.rec.Parts()
+		err := it.rec.Verify()
+		for _, name := range append(p.Redirects, record.Name{Hash: it.hash, Check: p.Check, Text: p.Name}) {
+			err = errors.Join(err, s.naming.checkName(name))
+		}
+		if err != nil {
+			faults = append(faults, fmt.Errorf("item %q: %w", it.Name(), err))
+		}
+	}
+	if err := errors.Join(faults...); err != nil || s.Stripped() {
+		return err
+	}
+	resolver, err := newResolver(newTx(s, r.options.Rules))
+	if err != nil {
+		return err
+	}
+	resolver.markAll()
+	for _, c := range resolver.run() {
+		faults = append(faults, fmt.Errorf("item %q is not what its parents and the schema make it", s.stored(c.Hash).Name()))
+	}
+	if err := resolver.finish(s); err != nil {
+		return err
+	}
+	return errors.Join(faults...)
+}
+
+// Backup checks the file and writes a compact copy of its newest commit,
+// history included, to a path that does not exist yet. Others may go on using
+// the file. A stripped copy's sidecar is copied too.
+func (r *Registry) Backup(path string) error {
+	if r.file.Path == "" {
+		return errNoFile
+	}
+	w, err := store.File{Path: path, Timeout: r.file.Timeout}.Lock()
+	if err != nil {
+		return err
+	}
+	defer w.Unlock()
+	if _, err := os.Lstat(path); err == nil {
+		return fmt.Errorf("%s: %w: a backup replaces nothing, so choose another name or remove it", path, fs.ErrExist)
+	}
+	if err := w.CopyFrom(r.file); err != nil || !r.Snapshot().Stripped() {
+		return err
+	}
+	names, err := os.Open(sidecarPath(r.file.Path))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	defer func() { _ = names.Close() }()
+	return atomicfile.Write(sidecarPath(path), func(out io.Writer) error {
+		_, err := io.Copy(out, names)
+		return err
+	})
+}
+
+// Compact rewrites the file without its unused space. Commits do that by
+// themselves when a quarter of the file is unused.
+func (r *Registry) Compact() error {
+	return r.asWriter(func(w *store.Writer) error {
+		if w == nil {
+			return errNoFile
+		}
+		return w.Compact()
+	})
+}
