@@ -13,16 +13,16 @@ import (
 )
 
 type testItem struct {
-	name, kind    string
-	tags, aliases []string
-	labels        map[string]string
+	name, kind      string
+	tags, redirects []string
+	labels          map[string]string
 }
 
 func (it *testItem) Name() string              { return it.name }
 func (it *testItem) Kind() string              { return it.kind }
 func (it *testItem) Tags() []string            { return it.tags }
 func (it *testItem) Labels() map[string]string { return it.labels }
-func (it *testItem) Aliases() []string         { return it.aliases }
+func (it *testItem) Redirects() []string       { return it.redirects }
 
 // A world makes items and queries from few letters and few words, so that near
 // misses, ties and overlaps are the rule.
@@ -77,7 +77,7 @@ func (w *world) item() *testItem {
 	case 0:
 		it.name = fmt.Sprintf("0x%016x", w.Uint64())
 	case 1:
-		it.aliases = []string{w.phrase()}
+		it.redirects = []string{w.phrase()}
 	}
 	return it
 }

@@ -15,7 +15,7 @@ type Item interface {
 	Kind() string
 	Tags() []string
 	Labels() map[string]string
-	Aliases() []string
+	Redirects() []string
 }
 
 // A sourceText is a name or label as it is stored.
@@ -34,7 +34,7 @@ func appendTexts(texts []sourceText, it Item) []sourceText {
 	if name := it.Name(); !isHash(name) {
 		texts = append(texts, sourceText{match.Source{Role: match.Name}, name})
 	}
-	for _, name := range it.Aliases() {
+	for _, name := range it.Redirects() {
 		if !isHash(name) {
 			texts = append(texts, sourceText{match.Source{Role: match.OldName}, name})
 		}

@@ -145,7 +145,7 @@ func (r *run) followExact(l *lead, only bitset) {
 		}
 	}
 	if l.word.Completions != nil {
-		inOrder(l.inside, match.Prefix)
+		inOrder(l.inside, match.Completed)
 	} else {
 		inOrder(l.inside, match.Inside+late)
 	}

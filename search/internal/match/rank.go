@@ -50,6 +50,9 @@ const (
 	Prefix       = 2 * fitStep // "bow" in Bowl
 	JoinedPrefix = 3 * fitStep // "bowstr" in Bow String
 	Inside       = 4 * fitStep // "bow" in Elbow
+	// Completed is a prefix once its last syllable is finished. For 닭, 달걀
+	// comes after 닭고기.
+	Completed = JoinedPrefix
 )
 
 // Fit returns the fit of a match that begins where a word does.

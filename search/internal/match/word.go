@@ -159,8 +159,8 @@ func (f *finder) composing(w *Word) {
 			}
 			if at < len(t.Letters) && c.Lo <= t.Letters[at] && t.Letters[at] <= c.Hi {
 				fit := Inside
-				if i := slices.Index(t.Starts, uint16(start)); i >= 0 {
-					fit = Fit(false, at >= int(t.Starts[i+1]))
+				if slices.Contains(t.Starts, uint16(start)) {
+					fit = Completed
 				}
 				f.offer(place{start, at + 1, fit})
 			}
