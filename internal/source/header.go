@@ -1,0 +1,251 @@
+package source
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/itemreg/itemreg/internal/source/parse"
+	"github.com/itemreg/itemreg/schema"
+)
+
+// headerSearch is how many rows that are not blank may come before and in a header.
+const headerSearch = 64
+
+// A header is what the top of a table says about its columns.
+type header struct {
+	table   *parse.Table
+	names   parse.Row
+	end     int // the number of its last row
+	columns []column
+	// marked says that the header rows start with ##, which leaves the first column to row tags.
+	marked bool
+	above  []parse.Row // titles and the like
+}
+
+type column struct {
+	name     string       // "" if it has none
+	comment  bool         // its name starts with #
+	spanned  bool         // it goes on from the column before, under one merged name
+	typ      *schema.Type // from its name or the options, which overrules the schema
+	rowType  *schema.Type // from a row of types, which the schema overrules
+	survey   survey
+	inferred *schema.Type
+	warnings int
+	started  bool // a cell has been read
+}
+
+// header returns nil for a table with nothing in it.
+func (r *reader) header(t *parse.Table) (*header, error) {
+	var rows []parse.Row
+	for row := range t.Rows() {
+		if row.Blank() || row.Number < r.opts.HeaderRow {
+			continue
+		}
+		row.Cells = slices.Clone(row.Cells)
+		if rows = append(rows, row); len(rows) == 2*headerSearch {
+			break
+		}
+	}
+	if len(rows) == 0 && r.opts.HeaderRow == 0 {
+		return nil, nil
+	}
+	first := 0
+	if r.opts.HeaderRow == 0 {
+		first = r.findNames(rows)
+	} else if len(rows) == 0 || rows[0].Number != r.opts.HeaderRow {
+		return nil, parse.Errorf(Place{File: t.File, Sheet: t.Sheet}, "row %d is blank, but %s says that it has the column names",
+			r.opts.HeaderRow, r.opts.setting("header-row"))
+	}
+	h := &header{table: t, names: rows[first], end: rows[first].Number, above: rows[:first], marked: isMarker(rows[first].Cell(0).Text)}
+	h.columns = make([]column, len(h.names.Cells))
+	for i, cell := range h.names.Cells {
+		if i > 0 || !h.marked {
+			h.columns[i].name, h.columns[i].spanned = strings.TrimSpace(cell.Text), cell.Merged && i > 0 && h.names.Cell(i-1).Text == cell.Text
+		}
+	}
+	if err := r.moreHeaderRows(h, rows[first+1:]); err != nil {
+		return nil, err
+	}
+	for i := range h.columns {
+		r.readName(&h.columns[i])
+	}
+	return h, nil
+}
+
+func isMarker(text string) bool {
+	word, ok := strings.CutPrefix(strings.ToLower(text), "##")
+	word, _, _ = strings.Cut(word, "#")
+	return ok && slices.Contains([]string{"", "var", "type", "group", "comment", "desc", "+"}, word)
+}
+
+// filled counts the cells of a row that have something of their own.
+func filled(row parse.Row) (n int) {
+	for _, c := range row.Cells {
+		if !c.Blank() && !c.Merged {
+			n++
+		}
+	}
+	return n
+}
+
+// findNames returns the index of the row with the column names. A row is passed
+// over only for a fuller one, so that data is never taken for a title.
+func (r *reader) findNames(rows []parse.Row) int {
+	rows = rows[:min(len(rows), headerSearch)]
+	widest := 0
+	for _, row := range rows {
+		if !isComment(row) {
+			widest = max(widest, filled(row))
+		}
+	}
+	for i, row := range rows {
+		if strings.HasPrefix(strings.ToLower(row.Cell(0).Text), "##var") {
+			return i
+		}
+	}
+	keyed, wide, above := -1, -1, 0
+	for i, row := range rows {
+		width := filled(row)
+		if isMarker(row.Cell(0).Text) && width > 1 && wide < 0 {
+			return i
+		}
+		if isComment(row) || width <= above {
+			continue
+		}
+		above = width
+		names, numbers := rowNames(row)
+		hasKey := r.opts.keyAmong(names) != "" && (keyed < 0 && wide < 0 || !numbers)
+		// A later row with the key wins only after a gap or a much narrower row, such as "Name,Spring sale".
+		if hasKey && (keyed < 0 || 2*filled(rows[keyed]) <= widest || row.Number > rows[i-1].Number+1) {
+			keyed = i
+		}
+		if 2*width > widest && wide < 0 && (i == 0 || !numbers) {
+			wide = i
+		}
+	}
+	if keyed >= 0 && (wide <= keyed || wide == keyed+1 && rows[wide].Number == rows[keyed].Number+1) {
+		return keyed
+	}
+	if wide >= 0 {
+		return wide
+	}
+	return max(slices.IndexFunc(rows, func(row parse.Row) bool { return !isComment(row) }), 0)
+}
+
+// rowNames returns a row's cells as column names, and whether a number is among them.
+func rowNames(row parse.Row) (names []string, numbers bool) {
+	for _, c := range row.Cells {
+		name, _ := cutType(strings.TrimSpace(c.Text))
+		names, numbers = append(names, name), numbers || readNumeral(c.Text).valid()
+	}
+	return names, numbers
+}
+
+// isComment reports whether a row is plainly a remark.
+func isComment(row parse.Row) bool {
+	text := row.Cell(0).Text
+	if !strings.HasPrefix(text, "#") && !strings.HasPrefix(text, "//") || parse.IsErrorText(text) {
+		return false
+	}
+	return strings.HasPrefix(text, "##") || strings.HasPrefix(text, "# ") || strings.HasPrefix(text, "// ") || filled(row) == 1
+}
+
+// moreHeaderRows reads the rows between the names and the data.
+func (r *reader) moreHeaderRows(h *header, rows []parse.Row) error {
+	h.end += max(r.opts.HeaderRows-1, 0)
+	for _, row := range rows {
+		switch mark := strings.ToLower(row.Cell(0).Text); {
+		case h.marked && strings.HasPrefix(mark, "##type"):
+			h.readTypes(row)
+		case h.marked && (strings.HasPrefix(mark, "##var") || mark == "##+"):
+			h.readSubNames(row)
+		case h.marked && strings.HasPrefix(mark, "##"):
+		case row.Number != h.names.Number+1 || !looksLikeTypes(row):
+			return nil
+		case r.opts.HeaderRows > 1:
+			h.readTypes(row)
+		case r.opts.HeaderRows == 0:
+			return parse.Errorf(h.table.Place(row, -1), "this row holds types, not an item: say with %s how many rows the header has (tabtoy's has 4)",
+				r.opts.setting("header-rows"))
+		}
+	}
+	return nil
+}
+
+func looksLikeTypes(row parse.Row) bool {
+	types := 0
+	for _, c := range row.Cells {
+		if readNumeral(c.Text).valid() {
+			return false
+		}
+		if headerType(c.Text) != nil {
+			types++
+		}
+	}
+	return types > 1 && 2*types > filled(row) && slices.ContainsFunc(row.Cells, func(c parse.Cell) bool {
+		return strings.HasPrefix(strings.ToLower(c.Text), "int") || strings.EqualFold(c.Text, "string")
+	})
+}
+
+func (h *header) readTypes(row parse.Row) {
+	for i := range h.columns {
+		h.columns[i].rowType = headerType(row.Cell(i).Text)
+	}
+}
+
+// readSubNames reads a second row of names, which are those of the fields of the names above.
+func (h *header) readSubNames(row parse.Row) {
+	for len(h.columns) < len(row.Cells) {
+		h.columns = append(h.columns, column{})
+	}
+	outer := ""
+	for i := 1; i < len(h.columns); i++ {
+		col, sub := &h.columns[i], row.Cell(i)
+		if col.name != "" {
+			outer = col.name
+		}
+		if !sub.Blank() && outer != "" {
+			*col = column{name: outer + "." + sub.Text, spanned: sub.Merged}
+		}
+	}
+}
+
+// cutType splits a header such as "sku:string" or "drops[]".
+func cutType(text string) (name string, t *schema.Type) {
+	if i := strings.LastIndexByte(text, ':'); i > 0 {
+		if t := headerType(text[i+1:]); t != nil {
+			return strings.TrimSpace(text[:i]), t
+		}
+	}
+	if name, ok := strings.CutSuffix(text, "[]"); ok && name != "" {
+		return name, headerType("list")
+	}
+	return text, nil
+}
+
+func (r *reader) readName(col *column) {
+	if strings.HasPrefix(col.name, "#") && col.name != r.opts.Key {
+		col.name, col.comment = "", true
+	}
+	col.name, col.typ = cutType(col.name)
+	for name, t := range r.opts.Types {
+		if strings.EqualFold(name, col.name) {
+			col.typ, r.found[name] = headerType(t), true
+		}
+	}
+	if all, ok := r.opts.Types["*"]; ok && col.typ == nil {
+		col.typ = headerType(all)
+	}
+}
+
+// columnNames returns the distinct names, in order.
+func (h *header) columnNames() []string {
+	var names []string
+	seen := map[string]bool{"": true}
+	for _, col := range h.columns {
+		if !seen[col.name] {
+			names, seen[col.name] = append(names, col.name), true
+		}
+	}
+	return names
+}

@@ -1,0 +1,258 @@
+package parse
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+)
+
+// A sheet holds the cells that are not blank, without pointers for the collector to follow.
+type sheet struct {
+	book   *Workbook
+	text   strings.Builder // of all cells but shared strings
+	rows   []sheetRow
+	cells  []sheetCell
+	merges []merge
+}
+
+type sheetRow struct{ number, end int32 } // its cells end before cells[end]
+
+type sheetCell struct {
+	start, size int32 // in text; a size of -1 makes start the number of a shared string
+	col         uint16
+	kind        Kind
+}
+
+type merge struct{ top, left, bottom, right int }
+
+// Table reads a sheet. Numbers are the stored ones, whatever their format
+// shows. Formulas give their saved results, every cell of a merged range has
+// the range's value, and hidden rows and columns count like any other.
+func (w *Workbook) Table(s Sheet) (*Table, error) {
+	sh := &sheet{book: w}
+	if err := w.read(s.part, sh.read); err != nil {
+		return nil, w.damaged(fmt.Errorf("sheet %s: %w", Quote(s.Name), err))
+	}
+	slices.SortFunc(sh.merges, func(a, b merge) int { return cmp.Compare(a.top, b.top) })
+	if sh.area() > MaxSize {
+		return nil, Errorf(Place{File: w.file, Sheet: s.Name}, "spans more than the limit of %d cells: clear the columns far to the right", MaxSize)
+	}
+	return &Table{File: w.file, Sheet: s.Name, rows: sh.yieldRows}, nil
+}
+
+// area is the number of cells that going through the rows visits.
+func (sh *sheet) area() (cells int64) {
+	for _, row := range sh.rows {
+		cells += int64(sh.cells[row.end-1].col) + 1
+	}
+	rowsBefore := func(number int) int {
+		i, _ := slices.BinarySearchFunc(sh.rows, number, func(r sheetRow, n int) int { return cmp.Compare(int(r.number), n) })
+		return i
+	}
+	for _, m := range sh.merges {
+		cells += int64(rowsBefore(m.bottom+1)-rowsBefore(m.top)) * int64(m.right+1)
+	}
+	return cells
+}
+
+func (sh *sheet) read(r io.Reader) error {
+	s := newXMLScanner(r)
+	row, col := 0, -1
+	var buf []byte
+	for s.next() {
+		if !s.opens {
+			continue
+		}
+		switch string(s.name) {
+		case "row":
+			row, col = row+1, -1
+			if n, err := strconv.Atoi(string(s.attr("r"))); err == nil {
+				row = n
+			}
+		case "c":
+			col++
+			if ref := s.attr("r"); ref != nil {
+				col, row = cellRef(ref)
+			}
+			var cell sheetCell
+			var err error
+			if cell, buf, err = sh.readCell(s, buf[:0]); err == nil && cell.size != 0 {
+				err = sh.add(cell, col, row)
+			}
+			if err != nil {
+				return err
+			}
+		case "mergeCell":
+			from, to, _ := bytes.Cut(s.attr("ref"), []byte(":"))
+			var m merge
+			m.left, m.top = cellRef(from)
+			m.right, m.bottom = cellRef(to)
+			if m.left >= 0 && m.left <= m.right && m.top <= m.bottom {
+				sh.merges = append(sh.merges, m)
+			}
+		}
+	}
+	return s.err
+}
+
+// cellRef reads a name such as B6. The column is -1 if it is not one.
+func cellRef(ref []byte) (col, row int) {
+	for len(ref) > 0 && 'A' <= ref[0] && ref[0] <= 'Z' && col <= maxColumns {
+		col, ref = col*26+int(ref[0]-'A')+1, ref[1:]
+	}
+	row, err := strconv.Atoi(string(ref))
+	if err != nil || col > maxColumns || row > MaxSize {
+		return -1, 0
+	}
+	return col - 1, row
+}
+
+func (sh *sheet) add(cell sheetCell, col, row int) error {
+	if col < 0 || col >= maxColumns || row < 1 || row > MaxSize {
+		return fmt.Errorf("a cell after row %d lies outside the sheet", len(sh.rows))
+	}
+	switch last := len(sh.rows) - 1; {
+	case last < 0 || row > int(sh.rows[last].number):
+		sh.rows = append(sh.rows, sheetRow{number: int32(row)})
+	case row < int(sh.rows[last].number) || col <= int(sh.cells[len(sh.cells)-1].col):
+		return fmt.Errorf("the cell %s is out of order", CellName(col, row))
+	}
+	cell.col = uint16(col)
+	sh.cells = append(sh.cells, cell)
+	sh.rows[len(sh.rows)-1].end = int32(len(sh.cells))
+	return nil
+}
+
+// readCell reads the rest of a c element. A blank cell has size 0.
+func (sh *sheet) readCell(s *xmlScanner, buf []byte) (sheetCell, []byte, error) {
+	var typeBuf [len("inlineStr")]byte
+	cellType := typeBuf[:copy(typeBuf[:], s.attr("t"))]
+	style := notDate
+	if ref := s.attr("s"); ref != nil {
+		if i, err := strconv.Atoi(string(ref)); err == nil && i >= 0 && i < len(sh.book.dateStyles) {
+			style = sh.book.dateStyles[i]
+		}
+	}
+	formula, result := false, false
+	for outer := s.outerDepth(); s.depth > outer && s.next(); {
+		switch name := string(s.name); {
+		case name == "f":
+			formula = true
+		case name == "is" && s.opens:
+			buf, result = s.richText(buf[:0]), true
+		case name == "v" && s.closes:
+			if result = true; !s.opens {
+				buf = s.appendText(buf[:0])
+			}
+		}
+	}
+	text := cellText(buf)
+	// Only a formula that gives text can have an empty result.
+	if formula && (!result || len(text) == 0 && string(cellType) != "str") {
+		return sh.store(Error, []byte(NoResult)), buf, nil
+	}
+	if len(text) == 0 {
+		return sheetCell{}, buf, nil
+	}
+	cell, err := sh.cellOf(string(cellType), style, text)
+	return cell, buf, err
+}
+
+// The texts of [Error] cells that show no error in a spreadsheet.
+const (
+	NoResult = "a formula that was saved without its result"
+	LostText = "text with a lost character (U+FFFD) in it"
+)
+
+func (sh *sheet) cellOf(cellType string, style dateStyle, text []byte) (sheetCell, error) {
+	switch cellType {
+	case "s":
+		i, err := strconv.Atoi(string(text))
+		switch {
+		case err != nil || i < 0 || i >= len(sh.book.strings):
+			return sheetCell{}, fmt.Errorf("the shared string %s is missing", Quote(string(text)))
+		case sh.book.strings[i] == "":
+			return sheetCell{}, nil
+		case strings.ContainsRune(sh.book.strings[i], utf8.RuneError):
+			return sh.store(Error, []byte(LostText)), nil
+		}
+		return sheetCell{start: int32(i), size: -1}, nil
+	case "str", "inlineStr":
+		if bytes.ContainsRune(text, utf8.RuneError) {
+			return sh.store(Error, []byte(LostText)), nil
+		}
+		return sh.store(Plain, text), nil
+	case "b":
+		return sh.store(Bool, strconv.AppendBool(nil, string(text) == "1" || bytes.EqualFold(text, []byte("true")))), nil
+	case "e":
+		return sh.store(Error, text), nil
+	case "d":
+		return sh.store(String, bytes.TrimSuffix(bytes.TrimSuffix(text, []byte("Z")), []byte("T00:00:00"))), nil
+	}
+	if style != notDate {
+		if date, ok := dateText(text, style, sh.book.date1904); ok {
+			return sh.store(String, []byte(date)), nil
+		}
+	}
+	if number, ok := numberText(text); ok {
+		return sh.store(Number, number), nil
+	}
+	return sh.store(Error, []byte("#NUM!")), nil
+}
+
+func (sh *sheet) store(kind Kind, text []byte) sheetCell {
+	cell := sheetCell{start: int32(sh.text.Len()), size: int32(len(text)), kind: kind}
+	sh.text.Grow(len(text)) // doubles, where appending would add a quarter
+	sh.text.Write(text)
+	return cell
+}
+
+func (sh *sheet) yieldRows(yield func(Row) bool) {
+	type openMerge struct {
+		merge
+		first Cell
+	}
+	var open []openMerge
+	var row Row
+	text, waiting, start := sh.text.String(), sh.merges, int32(0)
+	set := func(col int, c Cell) {
+		for len(row.Cells) <= col {
+			row.Cells = append(row.Cells, Cell{})
+		}
+		row.Cells[col] = c
+	}
+	for _, r := range sh.rows {
+		n := int(r.number)
+		row = Row{Number: n, Line: n, EndLine: n, Cells: row.Cells[:0]}
+		for _, c := range sh.cells[start:r.end] {
+			if c.size < 0 {
+				set(int(c.col), Cell{Text: sh.book.strings[c.start]})
+			} else {
+				set(int(c.col), Cell{Text: text[c.start : c.start+c.size], Kind: c.kind})
+			}
+		}
+		start = r.end
+		for ; len(waiting) > 0 && waiting[0].top <= n; waiting = waiting[1:] {
+			m := openMerge{merge: waiting[0]}
+			if m.top == n {
+				m.first = row.Cell(m.left)
+			}
+			open = append(open, m)
+		}
+		open = slices.DeleteFunc(open, func(m openMerge) bool { return m.bottom < n })
+		for _, m := range open {
+			for col := m.left; col <= m.right; col++ {
+				m.first.Merged = n != m.top || col != m.left
+				set(col, m.first)
+			}
+		}
+		if !yield(row) {
+			return
+		}
+	}
+}

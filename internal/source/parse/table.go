@@ -1,0 +1,92 @@
+package parse
+
+import (
+	"iter"
+	"strings"
+)
+
+// A Cell is one value of a table. Its text is trimmed, unless it stood in quotes in CSV.
+type Cell struct {
+	Text string
+	// Kind is Plain in CSV. A workbook also has Number, Bool and Error, and
+	// String for a date or time, whose Text is then in ISO 8601.
+	Kind Kind
+	// Merged marks a copy of the first cell of a merged range.
+	Merged bool
+}
+
+// Blank reports whether the cell shows nothing.
+func (c Cell) Blank() bool { return c.Text == "" }
+
+// A Row is a row of a table. It may be shorter or longer than its neighbours.
+type Row struct {
+	Number  int // from 1, as a spreadsheet counts
+	Line    int // in CSV, its first line; in a workbook, Number
+	EndLine int // in CSV, its last line; in a workbook, Number
+	Cells   []Cell
+}
+
+// Cell returns the cell in a column, which is blank past the end of the row.
+func (r Row) Cell(col int) Cell {
+	if col < 0 || col >= len(r.Cells) {
+		return Cell{}
+	}
+	return r.Cells[col]
+}
+
+// Blank reports whether every cell is.
+func (r Row) Blank() bool {
+	for _, c := range r.Cells {
+		if !c.Blank() {
+			return false
+		}
+	}
+	return true
+}
+
+// A Table is a CSV file or one sheet of a workbook.
+type Table struct {
+	File      string
+	Sheet     string // empty for CSV
+	Separator byte   // 0 for a sheet
+	rows      iter.Seq[Row]
+}
+
+// Rows yields the rows in order, blank ones perhaps not, as often as asked.
+// The next row reuses Cells, so clone them to keep them.
+func (t *Table) Rows() iter.Seq[Row] { return t.rows }
+
+// Place returns the place of a row's cell, or of the whole row for column -1.
+func (t *Table) Place(row Row, col int) Place {
+	at := Place{File: t.File, Sheet: t.Sheet, Line: row.Line}
+	if col >= 0 {
+		at.Cell = CellName(col, row.Number)
+	}
+	return at
+}
+
+// maxColumns is the width of a worksheet.
+const maxColumns = 1 << 14
+
+// ProtectFormula puts an apostrophe before text that a spreadsheet would run
+// as a formula when it opens a CSV file. [CSV] takes it off again.
+func ProtectFormula(s string) string {
+	if startsFormula(strings.TrimLeft(s, "'")) {
+		return "'" + s
+	}
+	return s
+}
+
+func unprotectFormula(s string) string {
+	if s != "" && s[0] == '\'' && startsFormula(strings.TrimLeft(s, "'")) {
+		return s[1:]
+	}
+	return s
+}
+
+func startsFormula(s string) bool {
+	for _, r := range strings.TrimLeft(s, " ") {
+		return strings.ContainsRune("=+-@\t\r\n＝＋－＠", r)
+	}
+	return false
+}

@@ -1,0 +1,208 @@
+package parse
+
+import (
+	"archive/zip"
+	"bytes"
+	"encoding/xml"
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"strings"
+)
+
+// A Workbook is an XLSX file whose sheets are read on request.
+//
+// It streams each sheet once and keeps only the cells' values. Excelize gives a
+// cell's type, its format and the merged ranges only from a tree of the whole sheet.
+type Workbook struct {
+	Sheets []Sheet
+
+	file       string
+	parts      map[string]*zip.File
+	strings    []string
+	dateStyles []dateStyle
+	date1904   bool
+}
+
+// A Sheet is one of a workbook's worksheets.
+type Sheet struct {
+	Name   string
+	Hidden bool
+	part   string
+}
+
+// OpenWorkbook reads the list of sheets and what they share.
+func OpenWorkbook(file string, data []byte) (*Workbook, error) {
+	if !IsZip(data) {
+		what := binaryKind(data)
+		if what == "" {
+			what = "is not an XLSX workbook: save it as one, or give it the extension of its real format"
+		}
+		return nil, Errorf(Place{File: file}, "%s", what)
+	}
+	w := &Workbook{file: file, parts: map[string]*zip.File{}}
+	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
+	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
+		return nil, w.damaged(err)
+	}
+	// The zip reader refuses a part that outgrows its declared size.
+	var size uint64
+	for _, f := range archive.File {
+		if size += min(f.UncompressedSize64, MaxSize+1); size > MaxSize {
+			return nil, Errorf(Place{File: file}, "is over the limit of 1 GiB when unzipped: split it")
+		}
+		w.parts[partKey(f.Name)] = f
+	}
+	if err := w.readIndex(); err != nil {
+		return nil, w.damaged(err)
+	}
+	return w, nil
+}
+
+func partKey(name string) string {
+	return strings.ToLower(strings.TrimPrefix(strings.ReplaceAll(name, `\`, "/"), "/"))
+}
+
+func (w *Workbook) damaged(err error) Problem {
+	return Errorf(Place{File: w.file}, "is damaged, or is not an XLSX workbook (%v): save it again as .xlsx", err)
+}
+
+// read passes one part of the zip file to fn.
+func (w *Workbook) read(part string, fn func(io.Reader) error) error {
+	f := w.parts[partKey(part)]
+	if f == nil {
+		return fmt.Errorf("it has no part %s", part)
+	}
+	r, err := f.Open()
+	if err != nil {
+		return err
+	}
+	defer func() { _ = r.Close() }()
+	if err := fn(r); err != nil {
+		return err
+	}
+	_, err = io.Copy(io.Discard, r) // the checksum is checked at the end
+	return err
+}
+
+func (w *Workbook) unmarshal(part string, v any) error {
+	return w.read(part, func(r io.Reader) error { return xml.NewDecoder(r).Decode(v) })
+}
+
+type relationship struct {
+	ID     string `xml:"Id,attr"`
+	Type   string `xml:"Type,attr"`
+	Target string `xml:"Target,attr"`
+}
+
+// relationships returns what a part links to, with each Type cut to its last word.
+func (w *Workbook) relationships(part string) ([]relationship, error) {
+	dir, name := path.Split(part)
+	var list struct {
+		Links []relationship `xml:"Relationship"`
+	}
+	err := w.unmarshal(dir+"_rels/"+name+".rels", &list)
+	for i, link := range list.Links {
+		list.Links[i].Type = path.Base(link.Type)
+		if !strings.HasPrefix(link.Target, "/") {
+			list.Links[i].Target = path.Join(dir, link.Target)
+		}
+	}
+	return list.Links, err
+}
+
+func (w *Workbook) readIndex() error {
+	main := "xl/workbook.xml"
+	if links, err := w.relationships(""); err == nil {
+		for _, link := range links {
+			if link.Type == "officeDocument" {
+				main = link.Target
+			}
+		}
+	}
+	var book struct {
+		Properties struct {
+			Date1904 bool `xml:"date1904,attr"`
+		} `xml:"workbookPr"`
+		Sheets []struct {
+			Name  string `xml:"name,attr"`
+			State string `xml:"state,attr"`
+			Link  string `xml:"id,attr"`
+		} `xml:"sheets>sheet"`
+	}
+	if err := w.unmarshal(main, &book); err != nil {
+		return err
+	}
+	w.date1904 = book.Properties.Date1904
+	links, err := w.relationships(main)
+	if err != nil {
+		return err
+	}
+	byID := map[string]relationship{}
+	for _, link := range links {
+		byID[link.ID] = link
+		switch {
+		case w.parts[partKey(link.Target)] == nil:
+		case link.Type == "sharedStrings" && w.strings == nil:
+			err = errors.Join(err, w.read(link.Target, w.readStrings))
+		case link.Type == "styles" && w.dateStyles == nil:
+			err = errors.Join(err, w.readStyles(link.Target))
+		}
+	}
+	taken := map[string]bool{}
+	for _, s := range book.Sheets {
+		switch link, ok := byID[s.Link]; {
+		case !ok || taken[partKey(link.Target)]:
+			return fmt.Errorf("the sheet %s has no part of its own", Quote(s.Name))
+		case link.Type == "worksheet":
+			taken[partKey(link.Target)] = true
+			w.Sheets = append(w.Sheets, Sheet{Name: s.Name, Hidden: s.State != "" && s.State != "visible", part: link.Target})
+		}
+	}
+	if len(w.Sheets) == 0 {
+		return errors.New("it has no sheets")
+	}
+	return err
+}
+
+func (w *Workbook) readStrings(r io.Reader) error {
+	w.strings = []string{}
+	var text []byte
+	s := newXMLScanner(r)
+	for s.next() {
+		if s.opens && string(s.name) == "si" {
+			text = s.richText(text[:0])
+			w.strings = append(w.strings, string(cellText(text)))
+		}
+	}
+	return s.err
+}
+
+func (w *Workbook) readStyles(part string) error {
+	var styles struct {
+		Formats []struct {
+			ID   int    `xml:"numFmtId,attr"`
+			Code string `xml:"formatCode,attr"`
+		} `xml:"numFmts>numFmt"`
+		Cells []struct {
+			Format int `xml:"numFmtId,attr"`
+		} `xml:"cellXfs>xf"`
+	}
+	if err := w.unmarshal(part, &styles); err != nil {
+		return err
+	}
+	custom := map[int]dateStyle{}
+	for _, f := range styles.Formats {
+		custom[f.ID] = dateStyleOfCode(f.Code)
+	}
+	w.dateStyles = make([]dateStyle, len(styles.Cells))
+	for i, c := range styles.Cells {
+		style, ok := custom[c.Format]
+		if !ok {
+			style = builtinDateStyle(c.Format)
+		}
+		w.dateStyles[i] = style
+	}
+	return nil
+}

@@ -1,0 +1,270 @@
+package parse
+
+import (
+	"errors"
+	"io"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+)
+
+// YAML returns the documents in text that are not empty.
+//
+// Scalars follow the core schema of YAML 1.2, so no, on and dates are text. So
+// is a number with a leading zero, which is never octal. Aliases and merge keys
+// are expanded, within [MaxAliasGrowth]. A repeated key is an error.
+func YAML(file, text string) ([]Node, error) {
+	if doc, ok := yamlInPieces(file, text, pieceSize); ok {
+		return []Node{doc}, nil
+	}
+	return yamlWhole(file, text, 0)
+}
+
+// yamlWhole reads text, which starts after so many lines of its file.
+func yamlWhole(file, text string, linesBefore int) ([]Node, error) {
+	r := yamlReader{
+		file:        file,
+		linesBefore: linesBefore,
+		budget:      min(MaxAliasGrowth*int64(len(text)), MaxSize),
+		anchors:     map[*yaml.Node]*anchored{},
+		shared:      map[string]string{},
+	}
+	loader, err := yaml.NewLoader(strings.NewReader(text))
+	if err != nil {
+		return nil, err
+	}
+	var docs []Node
+	for !r.stopped {
+		var doc yaml.Node
+		if err := loader.Load(&doc); errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return nil, append(r.problems, yamlProblem(file, text, err))
+		}
+		for _, root := range doc.Content {
+			if n := r.node(root, 0); n.Kind != Null {
+				docs = append(docs, n)
+			}
+		}
+	}
+	return docs, r.problems.Err()
+}
+
+func yamlProblem(file, text string, err error) Problem {
+	le, ok := errors.AsType[*yaml.LoadError](err)
+	if !ok {
+		return Errorf(Place{File: file}, "is not valid YAML: %v", err)
+	}
+	p := Errorf(Place{File: file, Line: le.Mark.Line}, "not valid YAML: %s", le.Message)
+	if le.ContextMsg != "" && le.ContextMark.Line > 0 && le.ContextMark.Line != p.Line {
+		p.Message += Errorf(p.Place, " (%s that starts on line %d)", le.ContextMsg, le.ContextMark.Line).Message
+	}
+	var line string
+	for range p.Line {
+		line, text = cutLine(text)
+	}
+	switch {
+	case strings.HasPrefix(strings.TrimLeft(line, " "), "\t"):
+		p.Message += ": indent with spaces, not tabs"
+	case strings.Contains(line, "\u00a0"):
+		p.Message += ": the line has a no-break space (U+00A0)"
+	case strings.Count(line, ": ") > 1:
+		p.Message += ": put quotes around text that holds a colon"
+	}
+	return p
+}
+
+type yamlReader struct {
+	file        string
+	linesBefore int
+	budget      int64 // for size
+	size        int64 // bytes so far, with aliases expanded
+	deepest     int
+	stopped     bool
+	anchors     map[*yaml.Node]*anchored
+	shared      map[string]string // one copy of each key
+	keys        keySet
+	problems    Problems
+}
+
+// An anchored value is converted once, and its aliases share it.
+type anchored struct {
+	node   Node
+	size   int64
+	height int
+	done   bool
+}
+
+func (r *yamlReader) line(y *yaml.Node) int { return y.Line + r.linesBefore }
+
+func (r *yamlReader) errorf(y *yaml.Node, format string, args ...any) {
+	if !r.stopped {
+		r.problems = append(r.problems, Errorf(Place{File: r.file, Line: r.line(y)}, format, args...))
+	}
+}
+
+// grow accounts for a value, and reports whether the limits still hold.
+func (r *yamlReader) grow(y *yaml.Node, size int64, depth int) bool {
+	r.size += size
+	r.deepest = max(r.deepest, depth)
+	switch {
+	case r.size > r.budget:
+		r.errorf(y, "aliases expand the file past the limit of %d times its size, or 1 GiB", MaxAliasGrowth)
+		r.stopped = true
+	case depth > MaxDepth:
+		r.errorf(y, "%s", tooDeep(r.file, 0).Message)
+		r.stopped = true
+	}
+	return !r.stopped
+}
+
+func (r *yamlReader) node(y *yaml.Node, depth int) Node {
+	if y.Kind == yaml.AliasNode {
+		a := r.anchors[y.Alias]
+		if a == nil || !a.done {
+			r.errorf(y, "the alias *%s lies inside the value that it stands for", y.Value)
+			return Node{Kind: Null}
+		}
+		if !r.grow(y, a.size, depth+a.height) {
+			return Node{Kind: Null}
+		}
+		n := a.node
+		n.Line = int32(r.line(y))
+		return n
+	}
+	if y.Anchor == "" {
+		return r.unanchored(y, depth)
+	}
+	a, size, deepest := &anchored{}, r.size, r.deepest
+	r.anchors[y], r.deepest = a, depth
+	a.node = r.unanchored(y, depth)
+	a.size, a.height, a.done = r.size-size, r.deepest-depth, true
+	r.deepest = max(r.deepest, deepest)
+	return a.node
+}
+
+func (r *yamlReader) unanchored(y *yaml.Node, depth int) Node {
+	n := Node{Kind: Null, Line: int32(r.line(y))}
+	if !r.grow(y, int64(len(y.Value))+1, depth) {
+		return n
+	}
+	switch y.Kind {
+	case yaml.SequenceNode:
+		n.Kind, n.items = List, make([]Node, len(y.Content))
+		for i, item := range y.Content {
+			n.items[i] = r.node(item, depth+1)
+		}
+	case yaml.MappingNode:
+		n.Kind, n.items = Map, r.members(y, depth+1)
+	default:
+		n.Kind, n.Text = String, y.Value
+		if y.Style&^yaml.TaggedStyle == 0 {
+			n.Kind = YAMLKind(y.Value)
+		}
+	}
+	if y.Style&yaml.TaggedStyle != 0 {
+		r.applyTag(y, &n)
+	}
+	return n
+}
+
+func (r *yamlReader) applyTag(y *yaml.Node, n *Node) {
+	written := YAMLKind(n.Text)
+	switch tag := y.Tag; {
+	case tag == "!!seq" && n.Kind == List, tag == "!!map" && n.Kind == Map:
+	case (tag == "!!str" || tag == "!!timestamp") && n.IsScalar():
+		n.Kind = String
+	case tag == "!!null" && written == Null, tag == "!!bool" && written == Bool, tag == "!!int" && written == Number:
+		n.Kind = written
+	case tag == "!!float" && written == Number:
+		if n.Kind = Number; !strings.ContainsAny(n.Text, ".eExo") {
+			n.Text += ".0"
+		}
+	default:
+		r.errorf(y, "the YAML tag %s cannot be used here: remove it, or put quotes around text that starts with !", Quote(tag))
+	}
+}
+
+func (r *yamlReader) members(y *yaml.Node, depth int) []Node {
+	items := make([]Node, 0, len(y.Content)/2)
+	var merged []Node
+	scope := r.keys.open()
+	defer r.keys.close(&scope)
+	for pair := range slices.Chunk(y.Content, 2) {
+		key, n := r.node(pair[0], depth), r.node(pair[1], depth)
+		if !key.IsScalar() {
+			r.errorf(pair[0], "a key must be text, not %s", key.Describe())
+			continue
+		}
+		if key.Text == "<<" && pair[0].Style == 0 {
+			merged = r.appendMerged(merged, pair[0], n)
+			continue
+		}
+		n.Key, n.Line = r.share(key.Text), key.Line
+		if first := r.keys.add(&scope, n.Key, int(n.Line)); first > 0 && !r.stopped {
+			r.problems = append(r.problems, repeatedKey(r.file, n.Key, int(n.Line), first))
+			continue
+		}
+		items = append(items, n)
+	}
+	for _, n := range merged {
+		if r.keys.add(&scope, n.Key, int(n.Line)) == 0 {
+			items = append(items, n)
+		}
+	}
+	return items
+}
+
+func (r *yamlReader) appendMerged(merged []Node, at *yaml.Node, from Node) []Node {
+	maps := []Node{from}
+	if from.Kind == List {
+		maps = from.items
+	}
+	for _, m := range maps {
+		if m.Kind != Map {
+			r.errorf(at, "<< merges maps, not %s", m.Describe())
+		}
+		merged = append(merged, m.items...)
+	}
+	return merged
+}
+
+func (r *yamlReader) share(key string) string {
+	if s, ok := r.shared[key]; ok {
+		return s
+	}
+	if len(r.shared) < 1024 {
+		r.shared[key] = key
+	}
+	return key
+}
+
+// YAMLKind tells what text means in YAML when it has no quotes.
+func YAMLKind(s string) Kind {
+	switch s {
+	case "", "~", "null", "Null", "NULL":
+		return Null
+	case "true", "True", "TRUE", "false", "False", "FALSE":
+		return Bool
+	}
+	if digits, ok := strings.CutPrefix(s, "0x"); ok && digits != "" && strings.Trim(digits, "0123456789abcdefABCDEF") == "" {
+		return Number
+	}
+	if digits, ok := strings.CutPrefix(s, "0o"); ok && digits != "" && strings.Trim(digits, "01234567") == "" {
+		return Number
+	}
+	s = trimSign(s)
+	if strings.EqualFold(s, ".inf") || strings.EqualFold(s, ".nan") {
+		return Number
+	}
+	whole, s := cutDigits(s)
+	fraction := ""
+	if rest, ok := strings.CutPrefix(s, "."); ok {
+		fraction, s = cutDigits(rest)
+	}
+	if whole == "" && fraction == "" || len(whole) > 1 && whole[0] == '0' || s != "" && !isExponent(s) {
+		return String
+	}
+	return Number
+}
