@@ -32,6 +32,9 @@ type ApplyOptions struct {
 	// Sync removes the items and templates that the set lacks. To remove more
 	// than a tenth of the items, and over ten, it needs AllowRemove.
 	Sync, AllowRemove bool
+	// Finish, if set, makes the caller's own changes, after the records are put
+	// and before the outcome is checked. Its error joins the problems.
+	Finish func() error
 	// Progress, if set, is called now and then with the number of records done.
 	Progress func(done, total int)
 	// Setting is as in [Options].
@@ -71,6 +74,9 @@ func (s *Set) Apply(tx *itemreg.Tx, opts ApplyOptions) (*Result, error) {
 	}
 	for i := range s.headers {
 		a.afterRecords(&s.headers[i])
+	}
+	if opts.Finish != nil {
+		a.problems = append(a.problems, parse.AsProblems(opts.Finish(), Place{})...)
 	}
 	next, err := tx.Preview()
 	if invalid, ok := errors.AsType[*itemreg.InvalidError](err); ok {
