@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/itemreg/itemreg/internal/record"
 	"github.com/itemreg/itemreg/internal/value"
@@ -215,8 +216,13 @@ func (tx *Tx) rewriteLinks() {
 	}
 	_ = tx.setSchema(tx.schema.MapNames(current)) // it was stored before, so it marshals
 	tx.rewriteReferences(users, func(v any) any {
-		if id, ok := v.(int64); ok && moved.ids[id] != "" {
-			v = moved.ids[id]
+		if id, ok := v.(int64); ok {
+			_, isID := tx.base.ByID(id)
+			if digits := strconv.FormatInt(id, 10); moved.ids[id] != "" {
+				v = moved.ids[id]
+			} else if !isID && current(digits) != digits {
+				v = digits
+			}
 		}
 		if name, ok := v.(string); ok {
 			return current(name)

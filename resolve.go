@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/itemreg/itemreg/internal/record"
@@ -121,6 +122,12 @@ func (r *resolver) identify(work []StringHash) (more []StringHash) {
 			id, hasID := r.tx.numericID(d, kind)
 			if hasID {
 				r.claimID(id, h, d, kind)
+				affected = append(affected, r.tx.naming.hasher.Sum(strconv.FormatInt(id, 10))) // a number means this now
+			}
+			if id, err := strconv.ParseInt(d.name, 10, 64); err == nil {
+				if it, ok := base.ByID(id); ok {
+					affected = append(affected, it.hash) // and digits mean a name
+				}
 			}
 			if old != nil {
 				was := old.rec.Parts()

@@ -3,6 +3,7 @@ package itemreg
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/itemreg/itemreg/internal/record"
@@ -15,21 +16,26 @@ import (
 // [schema.Options].
 func (r *resolver) reference(v any, kinds []string) (result any, message, suggestion string) {
 	r.links = true
-	var target holder
-	if name, ok := v.(string); ok {
-		target = r.tx.find(name)
-		if !target.isItem() {
-			h := r.tx.naming.hasher.Sum(name)
-			if known, ok := r.missing[h]; ok && r.tx.naming.same(known, name) {
-				return value.Ref{Hash: h, Name: known}, "", ""
-			}
-			message, suggestion = r.absent(name)
-			return nil, message, suggestion
-		}
-	} else if id, ok := v.(int64); ok && r.byID(id) != 0 {
+	// Spreadsheets do not tell 1001 from "1001", so either can be an id or a
+	// name. A number is tried as an id first, and text as a name.
+	name, isText := v.(string)
+	if !isText {
+		name = fmt.Sprint(v)
+	}
+	target := r.tx.find(name)
+	if id, err := strconv.ParseInt(name, 10, 64); err == nil && (!isText || !target.isItem()) && r.byID(id) != 0 {
 		target = r.tx.holder(r.byID(id))
-	} else {
-		return nil, fmt.Sprintf("no item has the id %v", v), ""
+	}
+	if !target.isItem() {
+		h := r.tx.naming.hasher.Sum(name)
+		if known, ok := r.missing[h]; ok && r.tx.naming.same(known, name) {
+			return value.Ref{Hash: h, Name: known}, "", ""
+		}
+		if !isText && target.draft == nil {
+			return nil, "no item has the id or the name " + name, ""
+		}
+		message, suggestion = r.absent(name)
+		return nil, message, suggestion
 	}
 	if len(kinds) > 0 {
 		if kind := r.tx.kindOf(target.draft); !slices.Contains(kinds, kind) {

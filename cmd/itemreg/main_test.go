@@ -1,0 +1,50 @@
+package main
+
+import (
+	"errors"
+	"os/exec"
+	"strconv"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/itemreg/itemreg/internal/testenv"
+)
+
+func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"itemreg": main}) }
+
+// TestScripts runs testdata/*.txtar. Beside the usual commands a script has:
+//
+//	exits N PROGRAM ARG...   run it and require the exit status N
+//	shared                   set $DATA to the public test data, or skip
+func TestScripts(t *testing.T) {
+	testscript.Run(t, testscript.Params{
+		Dir:                 "testdata",
+		RequireExplicitExec: true,
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("USER", "tester")
+			env.Setenv("GORACE", "atexit_sleep_ms=0")
+			env.Values["t"] = env.T()
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"exits": exits,
+			"shared": func(ts *testscript.TestScript, _ bool, _ []string) {
+				ts.Setenv("DATA", testenv.Data(ts.Value("t").(testing.TB)))
+			},
+		},
+	})
+}
+
+func exits(ts *testscript.TestScript, _ bool, args []string) {
+	got := 0
+	err := ts.Exec(args[1], args[2:]...)
+	if exit := (*exec.ExitError)(nil); errors.As(err, &exit) {
+		got = exit.ExitCode()
+	} else {
+		ts.Check(err)
+	}
+	if strconv.Itoa(got) != args[0] {
+		ts.Fatalf("exit status is %d, want %s", got, args[0])
+	}
+}

@@ -1,0 +1,193 @@
+// Package assign changes single values of an item from text of the form
+// PATH=VALUE.
+package assign
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/value"
+	"github.com/itemreg/itemreg/schema"
+)
+
+// An Assignment gives one part of an item a new value.
+type Assignment struct {
+	Path value.Path
+	Text string // empty to remove the value
+}
+
+// Parse reads PATH=VALUE.
+func Parse(text string) (Assignment, error) {
+	// An = may also stand inside a quoted key.
+	for i, c := range text {
+		if c == '=' {
+			if path, err := value.ParsePath(text[:i]); err == nil {
+				return Assignment{path, text[i+1:]}, nil
+			}
+		}
+	}
+	return Assignment{}, fmt.Errorf("%q is not PATH=VALUE, as in price=100 or recipe[0].count=3", text)
+}
+
+// Apply makes the assignments to an item, which it adds if need be.
+func Apply(tx *itemreg.Tx, name string, assignments []Assignment) error {
+	def, ok := tx.Get(name)
+	if !ok {
+		def = itemreg.Definition{Name: name, Fields: map[string]any{}}
+	}
+	if def.Labels == nil {
+		def.Labels = map[string]string{}
+	}
+	var fields []Assignment
+	for _, a := range assignments {
+		isField, err := a.applyToHeader(&def)
+		if err != nil {
+			return err
+		}
+		if isField {
+			fields = append(fields, a)
+		}
+	}
+	var kind string
+	var inherited map[string]any
+	if it := stored(tx.Base(), name); it != nil {
+		inherited = it.Fields()
+	}
+	if parent := stored(tx.Base(), def.Parent); parent != nil {
+		if kind = parent.Kind(); inherited == nil {
+			inherited = parent.Fields()
+		}
+	}
+	for _, a := range fields {
+		if len(a.Path) > 1 && a.Path[0].Key == "fields" {
+			a.Path = a.Path[1:]
+		}
+		if err := a.applyToFields(def.Fields, inherited, tx.Schema().Kind(cmp.Or(def.Kind, kind))); err != nil {
+			return err
+		}
+	}
+	return tx.Put(def)
+}
+
+func stored(s *itemreg.Snapshot, name string) *itemreg.Item {
+	it, _ := s.Lookup(name)
+	template, _ := s.Template(name)
+	return cmp.Or(it, template)
+}
+
+func (a Assignment) applyToHeader(def *itemreg.Definition) (isField bool, err error) {
+	text := unquote(a.Text)
+	switch first, single := a.Path[0].Key, len(a.Path) == 1; {
+	case single && first == "kind":
+		def.Kind = text
+	case single && first == "parent":
+		def.Parent = text
+	case single && first == "name":
+		if _, has := def.Fields["name"]; !has {
+			return false, fmt.Errorf("use 'itemreg rename' to change the item's name, label.en for its label, or fields.name for a field")
+		}
+		return true, nil
+	case single && first == "tags":
+		def.Tags = nil
+		if strings.HasPrefix(text, "[") {
+			if json.Unmarshal([]byte(text), &def.Tags) != nil {
+				return false, fmt.Errorf("tags: %s is not a list of texts", text)
+			}
+			break
+		}
+		for tag := range strings.SplitSeq(text, ",") {
+			if tag = strings.TrimSpace(tag); tag != "" {
+				def.Tags = append(def.Tags, tag)
+			}
+		}
+	case single && first == "label", len(a.Path) == 2 && (first == "label" || first == "labels"):
+		lang := "en"
+		if !single {
+			lang = a.Path[1].Key
+		}
+		for have := range def.Labels {
+			if strings.EqualFold(have, lang) {
+				lang = have
+			}
+		}
+		if def.Labels[lang] = text; text == "" {
+			delete(def.Labels, lang)
+		}
+	default:
+		return true, nil
+	}
+	return false, nil
+}
+
+// unquote returns the text of a JSON string, or else text itself.
+func unquote(text string) string {
+	if v, err := value.ParseJSON([]byte(text)); err == nil {
+		if s, ok := v.(string); ok {
+			return s
+		}
+	}
+	return text
+}
+
+func (a Assignment) applyToFields(own, resolved map[string]any, kind *schema.Kind) error {
+	// A list is inherited whole, so a change inside it starts from a copy.
+	for n := 1; n < len(a.Path); n++ {
+		list, _ := a.Path[:n].Get(resolved)
+		if _, says := a.Path[:n].Get(own); !says && isList(list) {
+			if err := a.Path[:n].Set(own, list); err != nil {
+				return err
+			}
+		}
+	}
+	if a.Text == "" {
+		a.Path.Unset(own)
+		return nil
+	}
+	v, err := a.value(kind)
+	if err != nil {
+		return fmt.Errorf("%s: %w", a.Path, err)
+	}
+	return a.Path.Set(own, v)
+}
+
+func isList(v any) bool {
+	_, ok := v.([]any)
+	return ok
+}
+
+func (a Assignment) value(kind *schema.Kind) (any, error) {
+	if t := typeAt(kind, a.Path); t != nil && slices.Contains([]schema.Base{schema.String, schema.Enum}, t.Base) {
+		return unquote(a.Text), nil
+	}
+	v, err := value.ParseJSON([]byte(a.Text))
+	if err == nil {
+		return v, nil
+	}
+	// A slip in a list, a map or a number must not become text unnoticed.
+	if strings.ContainsAny(a.Text[:1], "[{") || json.Valid([]byte(a.Text)) {
+		return nil, fmt.Errorf(`%w (write JSON, or put text in "quotes")`, err)
+	}
+	return a.Text, nil
+}
+
+// typeAt returns the declared type of the value at a path, or nil.
+func typeAt(kind *schema.Kind, path value.Path) *schema.Type {
+	if kind == nil {
+		return nil
+	}
+	t := kind.Type()
+	for _, step := range path {
+		if t.Elem != nil {
+			t = t.Elem
+		} else if f := t.Field(step.Key); f != nil {
+			t = f.Type
+		} else {
+			return nil
+		}
+	}
+	return t
+}

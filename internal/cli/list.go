@@ -1,0 +1,112 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/rules"
+)
+
+func init() { register(groupItems, listCommand) }
+
+type listOptions struct {
+	tags, kinds []string
+	where, lang string
+	limit       int
+	templates   bool
+}
+
+func listCommand(a *app) *cobra.Command {
+	var o listOptions
+	cmd := &cobra.Command{
+		Use:   "list",
+		Short: "List items, sorted by name",
+		Example: `  itemreg list --kind weapon --tag melee
+  itemreg list --where 'price > 100 && "rare" in tags' --json`,
+		Args: argCount(0, 0),
+		RunE: func(*cobra.Command, []string) error {
+			if o.limit < 0 {
+				return usagef("--limit must not be negative")
+			}
+			s, err := a.snapshot()
+			if err != nil {
+				return err
+			}
+			items, err := o.choose(s)
+			if err != nil {
+				return err
+			}
+			return a.printItems(items, o.lang)
+		},
+	}
+	f := cmd.Flags()
+	f.StringArrayVar(&o.tags, "tag", nil, "only items with this `TAG`; repeat it to require several")
+	f.StringArrayVar(&o.kinds, "kind", nil, "only items of this `KIND`; repeat it to allow several")
+	f.StringVar(&o.where, "where", "", "only items for which the `EXPRESSION` is true")
+	f.StringVar(&o.lang, "lang", "", "show labels in this `LANGUAGE`")
+	f.IntVar(&o.limit, "limit", 0, "show at most `N` items")
+	f.BoolVar(&o.templates, "templates", false, "list the templates instead")
+	return cmd
+}
+
+func (o listOptions) choose(s *itemreg.Snapshot) ([]*itemreg.Item, error) {
+	all := s.All()
+	if o.templates {
+		all = slices.Values(s.Templates())
+	}
+	var items []*itemreg.Item
+	for it := range all {
+		lacks := func(tag string) bool { return !it.HasTag(tag) }
+		if (len(o.kinds) == 0 || slices.Contains(o.kinds, it.Kind())) && !slices.ContainsFunc(o.tags, lacks) {
+			items = append(items, it)
+		}
+	}
+	items = sortedByName(items)
+	if o.where != "" {
+		where, err := rules.Compile(o.where, rules.FieldNames(s.Schema(), all))
+		if err != nil {
+			return nil, usagef("--where: %w", err)
+		}
+		matching := items[:0]
+		for _, it := range items {
+			if ok, err := where.Match(rules.Of(it)); err != nil {
+				return nil, fmt.Errorf("--where, on item %q: %w", it.Name(), err)
+			} else if ok {
+				matching = append(matching, it)
+			}
+		}
+		items = matching
+	}
+	if o.limit > 0 {
+		items = items[:min(len(items), o.limit)]
+	}
+	return items, nil
+}
+
+func (a *app) printItems(items []*itemreg.Item, lang string) error {
+	if !a.json {
+		rows := make([][]string, len(items))
+		for i, it := range items {
+			rows[i] = []string{it.Name(), it.Kind(), strings.Join(it.Tags(), ","), it.Label(lang)}
+		}
+		a.table(rows)
+		return nil
+	}
+	// One record a line, so that a million of them need no buffer.
+	separator := "\n"
+	a.printf("[")
+	for _, it := range items {
+		text, err := it.MarshalJSON()
+		if err != nil {
+			return err
+		}
+		a.printf("%s%s", separator, text)
+		separator = ",\n"
+	}
+	a.printf("%s]\n", strings.Repeat("\n", min(1, len(items))))
+	return nil
+}

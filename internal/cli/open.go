@@ -1,0 +1,42 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+
+	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/rules"
+)
+
+// db returns the path of the registry that the user chose.
+func (a *app) db() string { return cmp.Or(a.dbFlag, os.Getenv("ITEMREG_DB"), "items.db") }
+
+// open opens the registry file at path. It adds rules and a logger to opts.
+func (a *app) open(path string, opts itemreg.Options) (*itemreg.Registry, error) {
+	opts.Rules = rules.New()
+	if opts.Logger == nil {
+		opts.Logger = a.logger()
+	}
+	r, err := itemreg.Open(path, &opts)
+	if errors.Is(err, fs.ErrNotExist) && !opts.Create && !opts.CreateOnCommit {
+		return nil, fmt.Errorf("there is no registry at %s: make one with 'itemreg import' or 'itemreg build', or name another with --db", path)
+	}
+	return r, err
+}
+
+// read opens path for a command that changes nothing.
+func (a *app) read(path string) (*itemreg.Registry, error) {
+	return a.open(path, itemreg.Options{ReadOnly: true})
+}
+
+// snapshot returns the content of the chosen registry.
+func (a *app) snapshot() (*itemreg.Snapshot, error) {
+	r, err := a.read(a.db())
+	if err != nil {
+		return nil, err
+	}
+	return r.Snapshot(), nil
+}

@@ -1,0 +1,162 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+
+	"golang.org/x/term"
+
+	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/value"
+)
+
+// maxProblems is how many problems are shown as text. --json has them all.
+const maxProblems = 50
+
+// printf writes to stdout. A failure shows when Main flushes.
+func (a *app) printf(format string, args ...any) { _, _ = fmt.Fprintf(a.stdout, format, args...) }
+
+// warnf writes a line to stderr.
+func (a *app) warnf(format string, args ...any) {
+	_, _ = fmt.Fprintln(a.stderr, value.PrintableLines(relative(fmt.Sprintf(format, args...))))
+}
+
+// printJSON writes the command's one JSON value.
+func (a *app) printJSON(v any) error {
+	e := json.NewEncoder(a.stdout)
+	e.SetEscapeHTML(false)
+	e.SetIndent("", "  ")
+	return e.Encode(v)
+}
+
+// result prints v with --json, and otherwise the line of text.
+func (a *app) result(v any, format string, args ...any) error {
+	if a.json {
+		return a.printJSON(v)
+	}
+	a.printf(format+"\n", args...)
+	return nil
+}
+
+// table prints rows in aligned columns. Cells may hold users' text.
+func (a *app) table(rows [][]string) {
+	w := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		cells := make([]string, len(row))
+		for i, cell := range row {
+			cells[i] = value.Printable(cell)
+		}
+		_, _ = io.WriteString(w, strings.TrimRight(strings.Join(cells, "\t"), "\t")+"\n")
+	}
+	_ = w.Flush()
+}
+
+// onTerminal reports whether stderr is a place for progress.
+func (a *app) onTerminal() bool {
+	f, ok := a.stderr.(*os.File)
+	return ok && term.IsTerminal(int(f.Fd()))
+}
+
+// count returns a number with its noun: "1 item", "21,334 items".
+func count[N int | int64 | uint64](n N, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return grouped(n) + " " + noun
+}
+
+func grouped[N int | int64 | uint64](n N) string {
+	text := strconv.FormatUint(uint64(n), 10)
+	for i := len(text) - 3; i > 0; i -= 3 {
+		text = text[:i] + "," + text[i:]
+	}
+	return text
+}
+
+// A problemsError is a failure with many causes. They are printed one to a
+// line, and with --json also as {"error", "problems"} on stdout.
+type problemsError struct {
+	summary string
+	lines   []string
+	all     any
+}
+
+func (e *problemsError) Error() string { return e.summary }
+
+// problems makes such an error. what says what did not happen because of them.
+func problems[P fmt.Stringer](list []P, what string) error {
+	e := &problemsError{summary: fmt.Sprintf("%s; %s", count(len(list), "problem"), what), all: list}
+	for _, p := range list[:min(len(list), maxProblems)] {
+		e.lines = append(e.lines, p.String())
+	}
+	if more := len(list) - maxProblems; more > 0 {
+		e.lines = append(e.lines, fmt.Sprintf("... and %s more; --json lists them all", grouped(more)))
+	}
+	return e
+}
+
+func (a *app) printError(err error) {
+	var many *problemsError
+	if invalid := (*itemreg.InvalidError)(nil); !errors.As(err, &many) && errors.As(err, &invalid) {
+		err = problems(invalid.Problems, "nothing was changed")
+	}
+	if errors.As(err, &many) {
+		for _, line := range many.lines {
+			a.warnf("%s", line)
+		}
+		if a.json {
+			_ = a.printJSON(map[string]any{"error": err.Error(), "problems": many.all})
+		}
+	}
+	a.warnf("itemreg: %v", err)
+}
+
+// relative shortens the absolute paths that the library puts in its messages.
+func relative(text string) string {
+	if dir, err := os.Getwd(); err == nil && filepath.Dir(dir) != dir {
+		return strings.ReplaceAll(text, dir+string(filepath.Separator), "")
+	}
+	return text
+}
+
+// logger shows the library's warnings as plain lines on stderr.
+func (a *app) logger() *slog.Logger { return slog.New(warningHandler{a: a}) }
+
+type warningHandler struct {
+	a     *app
+	attrs string
+}
+
+func (warningHandler) Enabled(_ context.Context, level slog.Level) bool {
+	return level >= slog.LevelWarn
+}
+func (h warningHandler) WithGroup(string) slog.Handler { return h }
+
+func (h warningHandler) WithAttrs(attrs []slog.Attr) slog.Handler {
+	for _, attr := range attrs {
+		if attr.Key == "reason" || attr.Key == "error" {
+			h.attrs += ": " + attr.Value.String()
+		} else {
+			h.attrs += " " + attr.String()
+		}
+	}
+	return h
+}
+
+func (h warningHandler) Handle(_ context.Context, r slog.Record) error {
+	r.Attrs(func(attr slog.Attr) bool {
+		h = h.WithAttrs([]slog.Attr{attr}).(warningHandler)
+		return true
+	})
+	h.a.warnf("warning: %s%s", r.Message, h.attrs)
+	return nil
+}

@@ -1,0 +1,57 @@
+package cli
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/assign"
+)
+
+func init() { register(groupItems, setCommand) }
+
+func setCommand(a *app) *cobra.Command {
+	var create bool
+	cmd := &cobra.Command{
+		Use:   "set ITEM PATH=VALUE...",
+		Short: "Change an item",
+		Long: `Change an item, in one commit.
+
+PATH is a field, such as price or recipe[0].count, or one of kind, parent, tags
+and label.LANG. For a field with one of those names, write fields.kind.
+
+VALUE is JSON, or else text; where the schema wants text it is always text. Tags
+are separated by commas. An empty VALUE removes what the item says, so that it
+inherits again.`,
+		Example: `  itemreg set iron_sword price=150 label.de=Eisenschwert
+  itemreg set iron_sword 'recipe=[{"item": "iron_bar", "count": 3}]' weight=
+  itemreg set tin_sword --create parent=iron_sword`,
+		Args:              argCount(1, -1),
+		ValidArgsFunction: a.completeItem,
+		RunE: func(_ *cobra.Command, args []string) error {
+			if len(args) == 1 && !create {
+				return usagef("say what to change, as in: itemreg set %s price=100", args[0])
+			}
+			var assignments []assign.Assignment
+			for _, arg := range args[1:] {
+				as, err := assign.Parse(arg)
+				if err != nil {
+					return usageError{err}
+				}
+				assignments = append(assignments, as)
+			}
+			return a.change("set "+strings.Join(args, " "), args[0], func(tx *itemreg.Tx) error {
+				name := args[0]
+				if it, err := find(tx.Base(), name); err == nil {
+					name = it.Name()
+				} else if !create {
+					return err
+				}
+				return assign.Apply(tx, name, assignments)
+			})
+		},
+	}
+	cmd.Flags().BoolVar(&create, "create", false, "add the item if it does not exist")
+	return cmd
+}

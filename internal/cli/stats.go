@@ -1,0 +1,113 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/itemreg/itemreg"
+)
+
+func init() { register(groupUpkeep, statsCommand) }
+
+type stats struct {
+	Items         int                `json:"items"`
+	Templates     int                `json:"templates"`
+	Redirects     int                `json:"redirects"`
+	Retired       int                `json:"retired"`
+	Revision      uint64             `json:"revision"`
+	DataVersion   int                `json:"data_version"`
+	Digest        string             `json:"digest"`
+	Algorithm     string             `json:"algorithm"`
+	CaseSensitive bool               `json:"case_sensitive"`
+	Stripped      bool               `json:"stripped"`
+	Bytes         int64              `json:"bytes"`
+	Kinds         map[string]int     `json:"kinds"`
+	Tags          map[string]int     `json:"tags"`
+	Languages     map[string]int     `json:"languages"`
+	Table         itemreg.TableStats `json:"table"`
+}
+
+func statsCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:     "stats",
+		Short:   "Show counts, size and the shape of the hash table",
+		Example: "  itemreg stats",
+		Args:    argCount(0, 0),
+		RunE: func(*cobra.Command, []string) error {
+			s, err := a.snapshot()
+			if err != nil {
+				return err
+			}
+			st := statsOf(s)
+			if st.Bytes = fileSize(a.db()); a.json {
+				return a.printJSON(st)
+			}
+			a.table(st.rows(s))
+			return nil
+		},
+	}
+}
+
+func statsOf(s *itemreg.Snapshot) stats {
+	st := stats{
+		Items: s.Len(), Templates: len(s.Templates()), Retired: len(s.Retired()), Revision: s.Revision(),
+		DataVersion: s.DataVersion(), Digest: fmt.Sprintf("%016x", s.Digest()), Algorithm: s.Hasher().Algorithm.String(),
+		CaseSensitive: s.Hasher().CaseSensitive, Stripped: s.Stripped(), Table: s.Stats(),
+		Kinds: map[string]int{}, Tags: map[string]int{}, Languages: map[string]int{},
+	}
+	st.Redirects = st.Table.Entries - st.Items
+	for it := range s.All() {
+		if it.Kind() != "" {
+			st.Kinds[it.Kind()]++
+		}
+		for _, tag := range it.Tags() {
+			st.Tags[tag]++
+		}
+		for lang := range it.Labels() {
+			st.Languages[lang]++
+		}
+	}
+	return st
+}
+
+func (st stats) rows(s *itemreg.Snapshot) [][]string {
+	var chains []string
+	for n, buckets := range st.Table.Chains {
+		chains = append(chains, fmt.Sprintf("%s of %d", grouped(buckets), n))
+	}
+	form := "with names"
+	if st.Stripped {
+		form = "stripped"
+	}
+	return slices.DeleteFunc([][]string{
+		{"items", grouped(st.Items)},
+		{"beside them", fmt.Sprintf("%s, %s, %s", count(st.Templates, "template"), count(st.Redirects, "redirect"), count(st.Retired, "retired name"))},
+		{"kinds", commonest(st.Kinds)},
+		{"tags", commonest(st.Tags)},
+		{"languages", commonest(st.Languages)},
+		{"revision", fmt.Sprintf("%d, data version %d, digest %s", st.Revision, st.DataVersion, st.Digest)},
+		{"file", fmt.Sprintf("%s, %s", count(st.Bytes, "byte"), form)},
+		{"hash", s.Hasher().String()},
+		{"table", fmt.Sprintf("%s, load %.2f, %.2f entries visited per hit", count(st.Table.Buckets, "bucket"), st.Table.Load, st.Table.Visits)},
+		{"chains", strings.Join(chains, ", ")},
+	}, func(row []string) bool { return row[1] == "" })
+}
+
+// commonest lists the first few counts, largest first.
+func commonest(counts map[string]int) string {
+	const most = 12
+	keys := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
+	var parts []string
+	for _, key := range keys[:min(len(keys), most)] {
+		parts = append(parts, key+" "+grouped(counts[key]))
+	}
+	if len(keys) > most {
+		parts = append(parts, grouped(len(keys)-most)+" more")
+	}
+	return strings.Join(parts, ", ")
+}

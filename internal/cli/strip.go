@@ -1,0 +1,28 @@
+package cli
+
+import "github.com/spf13/cobra"
+
+func init() { register(groupRelease, stripCommand) }
+
+func stripCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:   "strip OUT",
+		Short: "Write a release copy without names",
+		Long: `Write a read-only release copy that has no names and no history, and put the names in
+the sidecar OUT.names. With the sidecar beside it, the copy shows names again.`,
+		Example: "  itemreg strip release.db",
+		Args:    argCount(1, 1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			s, err := a.snapshot()
+			if err != nil {
+				return err
+			}
+			out := args[0]
+			if err := s.Strip(out); err != nil {
+				return err
+			}
+			return a.result(map[string]any{"path": out, "sidecar": out + ".names", "items": s.Len(), "revision": s.Revision()},
+				"Wrote %s to %s, and their names to %[2]s.names.", count(s.Len(), "item"), out)
+		},
+	}
+}

@@ -1,0 +1,257 @@
+// Package diff compares two snapshots field by field.
+package diff
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/value"
+)
+
+// What an [Entry] can be about.
+const (
+	Item     = "item"
+	Template = "template"
+	Registry = "registry" // the schema, retired names, data version and algorithm
+)
+
+// An Entry is one thing that differs.
+type Entry struct {
+	Op      itemreg.Op `json:"op"`
+	What    string     `json:"what"`
+	Name    string     `json:"name,omitempty"`
+	OldName string     `json:"old_name,omitempty"` // if renamed
+	Fields  []Field    `json:"fields,omitempty"`   // all of them for what was added or removed
+}
+
+// A Field is one value that differs. Its path is that of an item's field, or
+// starts with $ for the rest: $name, $kind, $parent, $tags, $labels.LANG and
+// $redirects. $own comes before a path at which only what the item itself says
+// differs, as when it overrides a value with the same one.
+type Field struct {
+	Path     string
+	Old, New *Value // nil if absent
+}
+
+// A Value is a field's value that marshals exactly.
+type Value struct{ V any }
+
+// MarshalJSON writes the value as [value.JSON] does.
+func (v *Value) MarshalJSON() ([]byte, error) { return value.AppendJSON(nil, v.V), nil }
+
+// MarshalJSON leaves out the side on which the value is absent.
+func (f Field) MarshalJSON() ([]byte, error) {
+	b := value.AppendJSON([]byte(`{"path":`), f.Path)
+	if f.Old != nil {
+		b = value.AppendJSON(append(b, `,"old":`...), f.Old.V)
+	}
+	if f.New != nil {
+		b = value.AppendJSON(append(b, `,"new":`...), f.New.V)
+	}
+	return append(b, '}'), nil
+}
+
+// Snapshots lists what differs: the registry itself, then templates and items
+// by name. The result is never nil. Items are compared as readers see them, so
+// a registry does not differ from its release copy.
+func Snapshots(from, to *itemreg.Snapshot) []Entry {
+	c := comparison{release: from.Stripped() || to.Stripped()}
+	if c.release && from.Hasher() == to.Hasher() {
+		c.names = map[string]string{}
+		for _, e := range slices.Concat(from.Names(), to.Names()) {
+			c.names[e.Hash.Hex()] = e.Name
+		}
+	}
+	entries := []Entry{}
+	if fields := Values(c.registry(from), c.registry(to)); len(fields) > 0 {
+		entries = append(entries, Entry{Op: itemreg.Changed, What: Registry, Fields: fields})
+	}
+	if !c.release {
+		entries = append(entries, c.entries(Template, byName(from.Templates(), to.Templates(), from.Template, to.Template))...)
+	}
+	if from.Hasher() == to.Hasher() {
+		return append(entries, c.entries(Item, to.Changes(from))...)
+	}
+	return append(entries, c.entries(Item, byName(slices.Collect(from.All()), slices.Collect(to.All()), from.Lookup, to.Lookup))...)
+}
+
+type comparison struct {
+	release bool              // one side lacks templates and what items themselves say
+	names   map[string]string // by hash as text, where one side may lack them
+}
+
+type finder func(name string) (*itemreg.Item, bool)
+
+// byName pairs items where hashes cannot.
+func byName(from, to []*itemreg.Item, inFrom, inTo finder) (changes []itemreg.Change) {
+	paired := map[*itemreg.Item]bool{}
+	for _, old := range from {
+		c := itemreg.Change{Op: itemreg.Removed, Old: old}
+		if now, ok := inTo(old.Name()); ok {
+			c.Op, c.New, paired[now] = itemreg.Renamed, now, true
+			if same, _ := inFrom(now.Name()); same == old {
+				c.Op = itemreg.Changed
+			}
+		}
+		changes = append(changes, c)
+	}
+	for _, now := range to {
+		if !paired[now] {
+			changes = append(changes, itemreg.Change{Op: itemreg.Added, New: now})
+		}
+	}
+	return changes
+}
+
+func (c comparison) entries(what string, changes []itemreg.Change) (entries []Entry) {
+	for _, change := range changes {
+		e := Entry{Op: change.Op, What: what, Name: c.name(cmp.Or(change.New, change.Old).Name())}
+		old, now := c.resolved(change.Old), c.resolved(change.New)
+		if e.Op == itemreg.Renamed {
+			e.OldName = c.name(change.Old.Name())
+			delete(old.header, "redirects")
+			delete(now.header, "redirects")
+		}
+		if e.Op != itemreg.Changed {
+			delete(old.header, "name")
+			delete(now.header, "name")
+		}
+		e.Fields = compare("", old, now)
+		if len(e.Fields) == 0 && e.Op == itemreg.Changed && !c.release {
+			e.Fields = compare("$own", partsOf(change.Old.Definition()), partsOf(change.New.Definition()))
+		}
+		if len(e.Fields) > 0 || e.Op != itemreg.Changed {
+			entries = append(entries, e)
+		}
+	}
+	slices.SortStableFunc(entries, func(a, b Entry) int { return cmp.Compare(a.Name, b.Name) })
+	return entries
+}
+
+type parts struct{ header, fields map[string]any }
+
+func partsOf(def itemreg.Definition) parts {
+	labels := map[string]any{}
+	for lang, label := range def.Labels {
+		labels[lang] = label
+	}
+	header := map[string]any{"name": def.Name, "kind": def.Kind, "parent": def.Parent, "tags": list(def.Tags)}
+	maps.DeleteFunc(header, func(_ string, v any) bool { return v == nil || v == "" })
+	header["labels"] = labels
+	return parts{header, def.Fields}
+}
+
+// list returns nil for no texts.
+func list(texts []string) any {
+	if len(texts) == 0 {
+		return nil
+	}
+	v, _ := value.Normalize(texts)
+	return v
+}
+
+func (c comparison) resolved(it *itemreg.Item) parts {
+	if it == nil {
+		return partsOf(itemreg.Definition{})
+	}
+	p := partsOf(itemreg.Definition{Name: it.Name(), Kind: it.Kind(), Parent: it.Parent(), Tags: it.Tags(), Labels: it.Labels(), Fields: it.Fields()})
+	if redirects := list(it.Redirects()); redirects != nil {
+		p.header["redirects"] = redirects
+	}
+	if c.names != nil {
+		p = parts{c.reveal(p.header).(map[string]any), c.reveal(p.fields).(map[string]any)}
+	}
+	return p
+}
+
+func (c comparison) name(text string) string { return cmp.Or(c.names[text], text) }
+
+// reveal puts names in place of hashes as text.
+func (c comparison) reveal(v any) any {
+	switch v := v.(type) {
+	case string:
+		return c.name(v)
+	case []any:
+		for i, e := range v {
+			v[i] = c.reveal(e)
+		}
+	case map[string]any:
+		named := make(map[string]any, len(v))
+		for k, e := range v {
+			named[c.name(k)] = c.reveal(e)
+		}
+		return named
+	}
+	return v
+}
+
+func (c comparison) registry(s *itemreg.Snapshot) map[string]any {
+	retired := map[string]any{}
+	for _, name := range s.Retired() {
+		retired[c.name(name)] = true
+	}
+	m := map[string]any{"hash": s.Hasher().String(), "version": int64(s.DataVersion()), "retired": retired, "schema": map[string]any{}}
+	if s.Schema() != nil {
+		text, _ := s.Schema().MapNames(c.name).MarshalJSON() // it was stored, so it marshals
+		m["schema"], _ = value.ParseJSON(text)
+	}
+	return m
+}
+
+// Definitions lists the values in which two definitions differ.
+func Definitions(from, to itemreg.Definition) []Field { return compare("", partsOf(from), partsOf(to)) }
+
+func compare(prefix string, from, to parts) []Field {
+	fields := Values(from.header, to.header)
+	for i := range fields {
+		fields[i].Path = "$" + fields[i].Path
+	}
+	fields = append(fields, Values(from.fields, to.fields)...)
+	for i := range fields {
+		if prefix != "" {
+			fields[i].Path = prefix + "." + fields[i].Path
+		}
+	}
+	return fields
+}
+
+// Values lists the differences of two maps, by path. Lists of one length are
+// compared element by element, and others whole.
+func Values(from, to map[string]any) []Field { return appendValues(nil, "", &Value{from}, &Value{to}) }
+
+func appendValues(fields []Field, path string, from, to *Value) []Field {
+	if from == nil || to == nil {
+		return append(fields, Field{path, from, to})
+	}
+	fromMap, ok1 := from.V.(map[string]any)
+	toMap, ok2 := to.V.(map[string]any)
+	if ok1 && ok2 {
+		keys := slices.AppendSeq(slices.Collect(maps.Keys(fromMap)), maps.Keys(toMap))
+		slices.Sort(keys)
+		for _, k := range slices.Compact(keys) {
+			fields = appendValues(fields, value.JoinKey(path, k), member(fromMap, k), member(toMap, k))
+		}
+		return fields
+	}
+	fromList, ok1 := from.V.([]any)
+	toList, ok2 := to.V.([]any)
+	if ok1 && ok2 && len(fromList) == len(toList) {
+		for i := range fromList {
+			fields = appendValues(fields, value.JoinIndex(path, i), &Value{fromList[i]}, &Value{toList[i]})
+		}
+		return fields
+	}
+	if value.JSON(from.V) != value.JSON(to.V) {
+		fields = append(fields, Field{path, from, to})
+	}
+	return fields
+}
+
+func member(m map[string]any, key string) *Value {
+	if v, ok := m[key]; ok {
+		return &Value{v}
+	}
+	return nil
+}

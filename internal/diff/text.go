@@ -1,0 +1,49 @@
+package diff
+
+import (
+	"strings"
+
+	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/value"
+)
+
+// Text shows entries for a person:
+//
+//	~ iron_sword
+//	    price: 120 → 150
+//	> tin_bar → tin_ingot
+//	+ tin_sword
+//	    parent: "iron_sword"
+//	- rusty_sword
+func Text(entries []Entry) string {
+	marks := map[itemreg.Op]string{itemreg.Added: "+ ", itemreg.Changed: "~ ", itemreg.Removed: "- ", itemreg.Renamed: "> "}
+	var b strings.Builder
+	for _, e := range entries {
+		title := e.Name
+		if e.OldName != "" {
+			title = e.OldName + " → " + e.Name
+		}
+		if e.What != Item {
+			title = strings.TrimSpace(title + " (" + e.What + ")")
+		}
+		b.WriteString(marks[e.Op] + title + "\n")
+		if e.Op == itemreg.Removed {
+			continue
+		}
+		for _, f := range e.Fields {
+			b.WriteString("    " + value.Printable(strings.ReplaceAll(f.Path, "$", "")) + ": ")
+			if e.Op != itemreg.Added {
+				b.WriteString(show(f.Old) + " → ")
+			}
+			b.WriteString(show(f.New) + "\n")
+		}
+	}
+	return b.String()
+}
+
+func show(v *Value) string {
+	if v == nil {
+		return "(none)"
+	}
+	return value.JSON(v.V)
+}
