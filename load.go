@@ -3,8 +3,10 @@ package itemreg
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 
+	"github.com/itemreg/itemreg/internal/atomicfile"
 	"github.com/itemreg/itemreg/store"
 )
 
@@ -32,10 +34,95 @@ func (r *Registry) Reload() error {
 	if r.closed {
 		return ErrClosed
 	}
-	if err := r.catchUp(); err != nil {
+	return r.reload()
+}
+
+func (r *Registry) reload() error {
+	state, before := r.look(), r.current.Load()
+	err := r.catchUp()
+	if err == nil {
+		err = r.serve(r.newest, nil)
+	}
+	if err == nil && r.failed.err == nil && r.current.Load().groups == before.groups {
+		return nil
+	}
+	r.noteAttempt(state, err)
+	r.report(before, err, r.failed.tries > 1)
+	return err
+}
+
+// Install moves a release copy, and its sidecar if it has one, into the place
+// of the registry's file and serves it. It loads and judges the candidate first,
+// so data that is damaged or refused never takes the place of the good file.
+// The registry must be a release copy too, on the same file system.
+func (r *Registry) Install(candidate string) error {
+	r.writing.Lock()
+	defer r.writing.Unlock()
+	if r.closed {
+		return ErrClosed
+	}
+	before := r.current.Load()
+	err := r.install(candidate)
+	r.report(before, err, false)
+	return err
+}
+
+func (r *Registry) install(candidate string) error {
+	if r.file.Path == "" {
+		return errNoFile
+	}
+	var next *Snapshot
+	seen := fileState{exists: true, sidecar: statSidecar(candidate)}
+	err := store.File{Path: candidate, Timeout: r.file.Timeout}.Read(func(rd *store.Reader) (err error) {
+		seen.stamp = rd.Stamp()
+		next, err = loadWhole(rd)
+		return err
+	})
+	if err != nil {
+		return err
+	} else if !next.Stripped() {
+		return fmt.Errorf("%s is a working registry: install a release copy of it, which strip makes", candidate)
+	}
+	next.useSidecar(sidecarPath(candidate), r.logger())
+
+	w, err := r.file.Lock()
+	if err != nil {
 		return err
 	}
-	return r.serve(r.newest, nil)
+	defer w.Unlock()
+	working := !r.newest.Stripped()
+	_ = r.file.Read(func(rd *store.Reader) error { // a copy that is damaged or gone may be replaced
+		working = !rd.Head().Stripped
+		return nil
+	})
+	if working {
+		return fmt.Errorf("%s is a working registry, and only a release copy is replaced", r.file.Path)
+	}
+	return r.serve(next, func() error {
+		// Names go first: each is checked against its hash, so after a crash
+		// in between they cannot mislabel the old file's items.
+		if seen.sidecar != nil {
+			if err := moveSynced(sidecarPath(candidate), sidecarPath(r.file.Path)); err != nil {
+				return err
+			}
+		} else if err := os.Remove(sidecarPath(r.file.Path)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		if err := moveSynced(candidate, r.file.Path); err != nil {
+			return err
+		}
+		r.newest, r.seen = next, seen
+		return nil
+	})
+}
+
+func moveSynced(from, to string) error {
+	if f, err := os.OpenFile(from, os.O_WRONLY, 0); err == nil { // a read-only file cannot be synced
+		if err := errors.Join(f.Sync(), f.Close()); err != nil {
+			return err
+		}
+	}
+	return atomicfile.Rename(from, atomicfile.Resolve(to))
 }
 
 // catchUp brings r.newest to the file's newest commit.
@@ -62,7 +149,9 @@ func (r *Registry) catchUp() error {
 	if err != nil {
 		return err
 	}
-	if next.Stripped() && next.naming != r.newest.naming {
+	if !next.Stripped() {
+		seen.sidecar = nil
+	} else if next.naming != r.newest.naming {
 		seen.sidecar = statSidecar(r.file.Path)
 		next.useSidecar(sidecarPath(r.file.Path), r.logger())
 	}
@@ -134,5 +223,6 @@ func (r *Registry) serve(next *Snapshot, commit func() error) error {
 		}
 	}
 	r.current.Store(&served)
+	r.events.served()
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+	"weak"
 
 	"github.com/itemreg/itemreg/schema"
 	"github.com/itemreg/itemreg/store"
@@ -59,10 +60,15 @@ type Registry struct {
 	closed  bool
 	newest  *Snapshot // the file's newest commit, which views may have refused
 	seen    fileState // the state in which newest was read
+	failed  attempt   // the last reload, unless it went well
+	// recalled is the last result of SnapshotAt, for as long as its caller has it.
+	recalled weak.Pointer[Snapshot]
 
 	// following guards followers, and is held from judging a snapshot to serving it.
 	following sync.Mutex
 	followers []*follower
+
+	events events
 }
 
 // Open loads the registry at path, and checks all of its items. With nil
@@ -182,12 +188,13 @@ func (r *Registry) Lookup(name string) (*Item, bool) { return r.current.Load().L
 // Hash returns the hash of a name under the registry's algorithm.
 func (r *Registry) Hash(name string) StringHash { return r.current.Load().naming.hasher.Sum(name) }
 
-// Close waits for a commit under way, and ends commits and reloads. Reads go on
-// answering from the last snapshot.
+// Close waits for a commit under way, and ends commits, reloads, watches and
+// subscriptions. Reads go on answering from the last snapshot.
 func (r *Registry) Close() error {
 	r.writing.Lock()
 	defer r.writing.Unlock()
 	r.closed = true
+	r.events.close()
 	return nil
 }
 

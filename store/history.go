@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -182,6 +183,47 @@ func (r *Reader) Since(base Head) ([]Change, error) {
 		changes = append(changes, Change{Hash: h, New: string(data)})
 	}
 	return changes, nil
+}
+
+// Rewind returns what takes the content of from back to an earlier revision,
+// with each Old left empty, and the digest that this must lead to. It fails
+// with [ErrNoHistory] unless both are in this file's own history.
+func (r *Reader) Rewind(from Head, to uint64) (d Delta, digest uint64, err error) {
+	history := r.tx.Bucket(historyBucket)
+	if from != r.head.Head {
+		if next, err := readRevision(history, from.Revision+1); err != nil {
+			return d, 0, err
+		} else if next.BaseDigest != from.Digest {
+			return d, 0, fmt.Errorf("the file was replaced: %w", ErrNoHistory)
+		}
+	}
+	if to >= from.Revision {
+		return d, from.Digest, nil
+	}
+	oldest, err := readRevision(history, to+1)
+	if err != nil {
+		return d, 0, err
+	}
+	records, blobs := map[strhash.Hash]string{}, map[string]string{}
+	for n := from.Revision; n > to; n-- {
+		undo, err := r.Undo(n)
+		if err != nil {
+			return d, 0, err
+		}
+		for _, c := range undo.Records {
+			records[c.Hash] = c.New
+		}
+		for _, c := range undo.Blobs {
+			blobs[c.Name] = c.New
+		}
+	}
+	for _, h := range slices.Sorted(maps.Keys(records)) {
+		d.Records = append(d.Records, Change{Hash: h, New: records[h]})
+	}
+	for _, name := range slices.Sorted(maps.Keys(blobs)) {
+		d.Blobs = append(d.Blobs, BlobChange{Name: name, New: blobs[name]})
+	}
+	return d, oldest.BaseDigest, nil
 }
 
 // Undo returns what takes the content of a revision back to that of the one

@@ -1,0 +1,99 @@
+package itemreg
+
+import (
+	"errors"
+	"fmt"
+	"time"
+	"weak"
+
+	"github.com/itemreg/itemreg/store"
+)
+
+// ErrNoHistory means that the file does not remember a revision. It keeps the
+// last 1,000 commits, or fewer if what they replaced passes 64 MiB. Release
+// copies and registries in memory keep none.
+var ErrNoHistory = store.ErrNoHistory
+
+// A Commit is one entry of the history.
+type Commit struct {
+	Revision uint64    `json:"revision"`
+	Time     time.Time `json:"time"`
+	Author   string    `json:"author"`
+	Message  string    `json:"message"`
+	// The counts are of stored names, templates and retired ones included, so a
+	// rename adds one and removes one. [Snapshot.Changes] tells more.
+	Added   int `json:"added"`
+	Changed int `json:"changed"`
+	Removed int `json:"removed"`
+}
+
+// History returns the commits that the file remembers, newest first.
+func (r *Registry) History() (commits []Commit, err error) {
+	if r.file.Path == "" {
+		return nil, nil
+	}
+	err = r.file.Read(func(rd *store.Reader) error {
+		list, err := rd.History()
+		for _, c := range list {
+			commits = append(commits, Commit{c.Number, c.Time, c.Author, c.Message, c.Added, c.Changed, c.Removed})
+		}
+		return err
+	})
+	return commits, err
+}
+
+// SnapshotAt returns the content as it was after a commit, or with 0 before the
+// first. It can fail with [ErrNoHistory]. Notes have no history and are as they
+// are now.
+//
+// The cost is in proportion to what changed since that revision, or since the
+// previous result if the caller still holds it: to go through many revisions,
+// go from new to old.
+func (r *Registry) SnapshotAt(revision uint64) (*Snapshot, error) {
+	r.writing.Lock()
+	defer r.writing.Unlock()
+	if r.closed {
+		return nil, ErrClosed
+	}
+	if err := r.catchUp(); err != nil {
+		return nil, err
+	}
+	return r.recall(revision)
+}
+
+func (r *Registry) recall(revision uint64) (s *Snapshot, err error) {
+	switch newest := r.newest.Revision(); {
+	case revision == newest:
+		return r.newest, nil
+	case revision > newest:
+		return nil, fmt.Errorf("there is no revision %d: the newest is %d", revision, newest)
+	case r.file.Path == "" || r.newest.Stripped():
+		return nil, fmt.Errorf("revision %d: %w: only the file of a working registry has one", revision, ErrNoHistory)
+	}
+	err = r.file.Read(func(rd *store.Reader) (err error) {
+		if near := r.recalled.Value(); near != nil && near.naming == r.newest.naming && near.Revision() >= revision {
+			if s, err = near.rewind(rd, revision); !errors.Is(err, ErrNoHistory) {
+				return err
+			}
+		}
+		s, err = r.newest.rewind(rd, revision)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	r.recalled = weak.Make(s)
+	return s, nil
+}
+
+func (s *Snapshot) rewind(rd *store.Reader, revision uint64) (*Snapshot, error) {
+	d, digest, err := rd.Rewind(s.head, revision)
+	if err != nil || revision == s.Revision() {
+		return s, err
+	}
+	earlier, err := s.apply(d, revision)
+	if err == nil && earlier.Digest() != digest {
+		return nil, fmt.Errorf("%w: its history does not lead back to revision %d", ErrDamaged, revision)
+	}
+	return earlier, err
+}

@@ -1,0 +1,92 @@
+package itemreg
+
+import (
+	"context"
+	"errors"
+	"time"
+)
+
+// defaultWatchInterval is short enough to feel immediate to a designer. A look
+// costs a few system calls.
+const defaultWatchInterval = 100 * time.Millisecond
+
+// Watch calls [Registry.Reload] whenever the file changes, until ctx ends or
+// the registry is closed. Run it in a goroutine after binding the views:
+//
+//	go r.Watch(ctx, 0)
+//
+// It looks at the file once per interval, or every 100 ms if that is zero. It
+// goes by the path, so it follows renames and swapped links, and needs no write
+// access. A version of the file that fails is logged and counted once, and
+// refused data is not judged again until the file changes or Reload is called.
+func (r *Registry) Watch(ctx context.Context, interval time.Duration) {
+	if interval <= 0 {
+		interval = defaultWatchInterval
+	}
+	ticker := time.NewTicker(interval)
+	defer ticker.Stop()
+	for ctx.Err() == nil && r.poll() {
+		select {
+		case <-ctx.Done():
+		case <-ticker.C:
+		}
+	}
+}
+
+// poll reports whether the registry is still open.
+func (r *Registry) poll() bool {
+	r.writing.Lock()
+	defer r.writing.Unlock()
+	if !r.closed && (!r.failed.final() || !r.failed.state.equal(r.look())) {
+		_ = r.reload() // it has been reported
+	}
+	return !r.closed
+}
+
+// look returns the present state of the file.
+func (r *Registry) look() fileState {
+	if r.file.Path == "" {
+		return fileState{}
+	}
+	state := fileState{stamp: r.file.Stamp()}
+	state.exists = state.stamp.Equal(state.stamp) // the zero stamp equals none
+	if r.newest.Stripped() {
+		state.sidecar = statSidecar(r.file.Path)
+	}
+	return state
+}
+
+func (s fileState) equal(t fileState) bool {
+	return !s.exists && !t.exists || s.stamp.Equal(t.stamp) && sameInfo(s.sidecar, t.sidecar)
+}
+
+// An attempt is a reload that failed.
+type attempt struct {
+	state fileState // from just before it
+	err   error
+	tries int // in a row, on the same data and with the same result
+}
+
+// final reports whether trying the same file again is pointless. A damaged one
+// gets a second try, because a copy in progress can end within one tick of the
+// clock that stamps it. Other failures, such as a busy file, can pass.
+func (a attempt) final() bool {
+	unreadable := errors.Is(a.err, ErrDamaged) || errors.Is(a.err, ErrNotRegistry) || errors.Is(a.err, ErrTooNew)
+	return errors.Is(a.err, ErrRefused) || unreadable && a.tries > 1
+}
+
+func (r *Registry) noteAttempt(state fileState, err error) {
+	if err == nil {
+		r.failed = attempt{}
+		return
+	}
+	if errors.Is(err, ErrRefused) {
+		// The file may have moved on between the look and the load.
+		state = r.seen
+	}
+	last := r.failed
+	r.failed = attempt{state, err, 1}
+	if last.err != nil && last.err.Error() == err.Error() && (last.state.equal(state) || errors.Is(err, ErrBusy)) {
+		r.failed.tries = last.tries + 1
+	}
+}
