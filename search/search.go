@@ -36,6 +36,9 @@ type Hit struct {
 	Text string
 	// Lang is the language of Text, if that is a label.
 	Lang string
+	// Partial says that no item has all the words of the query, and so neither
+	// has this one.
+	Partial bool
 }
 
 // A Page is the hits that a query asked for, and counts over all its matches.
@@ -85,7 +88,7 @@ func (st *state) answer(q Query, count bool) Page {
 	for i, h := range result.Hits {
 		// The index may hold an equal item from before a reload.
 		it, _ := st.snapshot.Get(h.Item.(*itemreg.Item).Hash())
-		hits[i] = Hit{it, h.Text, h.Lang}
+		hits[i] = Hit{it, h.Text, h.Lang, h.Partial()}
 	}
 	c := result.Counts
 	return Page{st.snapshot, hits, c.Total, counts(c.Tags), counts(c.Kinds)}

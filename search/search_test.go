@@ -127,6 +127,14 @@ func TestMatchingAndRanking(t *testing.T) {
 	}
 }
 
+func TestPartialMarksHitsThatLackAWord(t *testing.T) {
+	for text, want := range map[string]bool{"irno sword": false, "old iron sword": true, "": false} {
+		if got := find(t, labelled(t, "Iron Sword"), search.Query{Text: text}).Hits[0].Partial; got != want {
+			t.Errorf("%q: Partial = %t", text, got)
+		}
+	}
+}
+
 func TestNames(t *testing.T) {
 	s := newRegistry(t, def{Name: "IronSword2"}, def{Name: "iron-ore"}, def{Name: "Knife"}, def{Name: "Knife_"},
 		def{Name: "b", Labels: labels{"en": "Twin"}}, def{Name: "C", Labels: labels{"en": "Twin"}}, def{Name: "A", Labels: labels{"en": "Twin"}},

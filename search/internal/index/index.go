@@ -132,6 +132,9 @@ type Hit struct {
 	letters int
 }
 
+// Partial reports whether the text lacks a word of the query.
+func (h *Hit) Partial() bool { return h.rank.MissingWords() > 0 }
+
 func compareHits(a, b Hit) int {
 	if c := cmp.Or(cmp.Compare(a.rank, b.rank), a.letters-b.letters); c != 0 {
 		return c
@@ -145,8 +148,10 @@ type Result struct {
 	Counts Counts
 }
 
-func (r *Request) page(hits []Hit) []Hit {
-	return hits[min(max(r.Offset, 0), len(hits)):min(r.end(), len(hits))]
+// page cuts the wanted part out of sorted hits, from which skipped of those
+// before it are gone already.
+func (r *Request) page(hits []Hit, skipped int) []Hit {
+	return hits[min(max(r.Offset, 0)-skipped, len(hits)):min(r.end()-skipped, len(hits))]
 }
 
 // Search answers a request.
@@ -173,16 +178,34 @@ func (ix *Index) Search(req *Request) Result {
 		}
 	}
 
-	var hits []Hit
+	return collect(runs, req)
+}
+
+// collect puts the page together from each segment's best.
+func collect(runs []*run, req *Request) Result {
 	var counts tally
-	for _, r := range runs {
+	others := 0
+	for i, r := range runs {
 		r.trim()
-		hits = merge(hits, r.hits())
 		if req.Count {
 			r.count(&counts)
 		}
+		if i > 0 {
+			others += len(r.keys)
+		}
 	}
-	return Result{req.page(hits), counts.result()}
+	// So many of the first segment's hits lie before the page even if all the
+	// others' do. Leaving them out makes a far page as quick as a near one.
+	var hits []Hit
+	skipped := 0
+	if len(runs) > 0 {
+		skipped = min(max(req.Offset, others)-others, len(runs[0].keys))
+		hits = runs[0].hits(skipped)
+		for _, r := range runs[1:] {
+			hits = merge(hits, r.hits(0))
+		}
+	}
+	return Result{req.page(hits, skipped), counts.result()}
 }
 
 // merge joins two sorted lists. It is quickest when b is the shorter.

@@ -120,7 +120,7 @@ func (w *world) request(items []Item) (string, *Request) {
 	text = w.mistype(text)
 	req := &Request{
 		Query: match.NewQuery(text), Lang: pick(w, "", w.lang()),
-		Offset: pick(w, 0, 0, 0, 2), Limit: pick(w, 0, 1, 1, 3, 10), Count: w.IntN(5) == 0,
+		Offset: pick(w, 0, 0, 0, 0, 2, 25), Limit: pick(w, 0, 1, 1, 3, 10), Count: w.IntN(5) == 0,
 	}
 	if w.IntN(4) == 0 {
 		req.Filter = NewFilter(pick(w, "", "Weapon"), w.tags(), w.tags())

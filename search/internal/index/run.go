@@ -163,11 +163,11 @@ func (r *run) itemOf(k key) uint32 {
 	return r.texts[uint32(k)].item
 }
 
-// hits returns the best hits, as many as reach to the end of the page.
-func (r *run) hits() []Hit {
-	hits := make([]Hit, min(len(r.keys), r.req.end()))
+// hits returns the hits from the given one on, as far as the page could reach.
+func (r *run) hits(from int) []Hit {
+	hits := make([]Hit, min(len(r.keys), r.req.end())-from)
 	for i := range hits {
-		k, h := r.keys[i], &hits[i]
+		k, h := r.keys[from+i], &hits[i]
 		item := r.itemOf(k)
 		h.Item, h.name = r.segment.items[item], r.names[item]
 		if !r.listing() {

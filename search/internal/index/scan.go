@@ -57,5 +57,5 @@ func Scan(items iter.Seq[Item], req *Request) Result {
 			counts.add(&g, 1)
 		}
 	}
-	return Result{req.page(hits), counts.result()}
+	return Result{req.page(hits, 0), counts.result()}
 }

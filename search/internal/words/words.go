@@ -91,6 +91,12 @@ func (f *Folder) read(s string) {
 	f.text = Text{Letters: f.text.Letters[:0], Starts: f.text.Starts[:0]}
 	f.spans, f.last, f.space, f.possessive = f.spans[:0], gap, false, -1
 	for i := 0; i < len(s) && len(f.text.Letters) < MaxLetters; {
+		if c := s[i]; 'a' <= c && c <= 'z' && f.last == lower && !f.locate {
+			// Most characters just carry on a word.
+			f.text.Letters = append(f.text.Letters, uint16(c))
+			i++
+			continue
+		}
 		r, size := utf8.DecodeRuneInString(s[i:])
 		f.source = Span{i, i + size}
 		var parts []byte
