@@ -164,7 +164,7 @@ func (r *reader) moreHeaderRows(h *header, rows []parse.Row) error {
 			return nil
 		case r.opts.HeaderRows > 1:
 			h.readTypes(row)
-		case r.opts.HeaderRows == 0:
+		case r.opts.HeaderRows == 0 && IsTypeName(row.Cell(0).Text):
 			return parse.Errorf(h.table.Place(row, -1), "this row holds types, not an item: say with %s how many rows the header has (tabtoy's has 4)",
 				r.opts.setting("header-rows"))
 		}

@@ -69,8 +69,8 @@ func (o *Options) Check() error {
 	fail := func(flag, format string, args ...any) {
 		errs = append(errs, fmt.Errorf("%s: %s", o.setting(flag), fmt.Sprintf(format, args...)))
 	}
-	if f, err := ParseFormat(string(o.Format)); o.Format != "" && f != o.Format {
-		fail("format", "%v", errors.Join(err, fmt.Errorf("%q is not a format's own name", o.Format)))
+	if _, err := ParseFormat(string(o.Format)); o.Format != "" && err != nil {
+		fail("format", "%v", err)
 	}
 	if _, err := parse.Encoding(o.Encoding); o.Encoding != "" && err != nil {
 		fail("encoding", "%v", err)

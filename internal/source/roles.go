@@ -215,7 +215,7 @@ func (c *converter) parts(rec *Record, get getter) bool {
 		rec.Name = o.Prefix + rec.Name
 	}
 	c.item = rec.Name
-	rec.Kind = c.kindName(cmp.Or(strings.TrimSpace(text(ro.kind, "a kind")), o.Kind))
+	rec.Kind = c.kindName(cmp.Or(text(ro.kind, "a kind"), o.Kind))
 	if rec.Parent = strings.TrimSpace(text(ro.parent, "a parent's name")); rec.Parent != "" {
 		rec.Parent = o.Prefix + rec.Parent
 	}

@@ -159,10 +159,7 @@ func (r *reader) file(path string) {
 }
 
 func (r *reader) data(path string, data []byte) error {
-	format := r.opts.Format
-	if format == "" {
-		format, _ = ParseFormat(filepath.Ext(path))
-	}
+	format, _ := ParseFormat(cmp.Or(string(r.opts.Format), filepath.Ext(path)))
 	if format == XLSX || format == "" && parse.IsZip(data) {
 		return r.workbook(path, data)
 	}

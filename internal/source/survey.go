@@ -115,12 +115,17 @@ func StaysText(text string) bool {
 var localDate = regexp.MustCompile(`^(?i:\d\d?[/.-]\d\d?[/.-](19|20)\d\d|(19|20)\d\d[/.]\d\d?[/.]\d\d?|\d\d?/\d\d?/\d\d|` +
 	`(\d\d?[ -])?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?[ -](\d\d?,? )?(19|20)\d\d)( \d\d?:\d\d.*)?$`)
 
+// IsTypeName reports whether a row that starts with this text may be taken for a row of types.
+func IsTypeName(text string) bool { return headerType(text) != nil }
+
 // headerType returns the type that a header names, in this package's words or
 // in Luban's or tabtoy's. It returns nil for any other text.
 func headerType(name string) *schema.Type {
 	name = strings.ToLower(strings.TrimSpace(name))
-	if m := listType.FindStringSubmatch(name); m != nil && len(name) < 100 {
-		return &schema.Type{Base: schema.List, Elem: headerType(strings.Join(m[1:], ""))}
+	if len(name) < 100 && (strings.ContainsAny(name, "[<, ") || name == "list") {
+		if m := listType.FindStringSubmatch(name); m != nil {
+			return &schema.Type{Base: schema.List, Elem: headerType(strings.Join(m[1:], ""))}
+		}
 	}
 	if i := strings.IndexAny(name, "#&?!"); i > 0 {
 		name = name[:i]

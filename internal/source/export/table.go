@@ -181,7 +181,8 @@ func (c *column) observe(v any, format source.Format) {
 		c.floats = true
 	case nameCell:
 		c.observe(string(v), format)
-		c.odd = c.odd || v[0] == '#' || strings.HasPrefix(string(v), "//") || strings.HasPrefix(string(v), "<<<<<<< ")
+		// These would be taken for a comment, a merge conflict or a row of types.
+		c.odd = c.odd || source.IsTypeName(string(v)) || v[0] == '#' || strings.HasPrefix(string(v), "//") || strings.HasPrefix(string(v), "<<<<<<< ")
 	case string:
 		c.texts, c.odd = true, c.odd || !isPlainText(v, format) || parse.IsErrorText(v)
 		c.risky = c.risky || !source.StaysText(v)

@@ -74,9 +74,12 @@ func Errorf(at Place, format string, args ...any) Problem {
 	return Problem{Place: at, Message: fmt.Sprintf(format, args...)}
 }
 
-func (p Problem) Error() string {
+func (p Problem) Error() string { return p.String() }
+
+// String returns the problem as one line, its place first.
+func (p Problem) String() string {
 	var b strings.Builder
-	if at := p.String(); at != "" {
+	if at := p.Place.String(); at != "" {
 		b.WriteString(at + ": ")
 	}
 	if p.Sheet == "" && p.Cell != "" {
