@@ -95,7 +95,7 @@ func TestOutputIgnoresTheOrderOfItems(t *testing.T) {
 		in := awkward(t)
 		first := generate(t, lang, in)
 		slices.Reverse(in.Items)
-		if generate(t, lang, in) != first || !IsGenerated([]byte(first)) {
+		if generate(t, lang, in) != first || !isGenerated([]byte(first)) {
 			t.Errorf("%s: the output changed, or is not marked as generated", lang)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/itemreg/itemreg/internal/testenv"
+	"github.com/itemreg/itemreg/internal/value"
 )
 
 func rathena(t *testing.T) (in Input) {
@@ -169,7 +170,7 @@ func TestJSONSchemaJudgesSources(t *testing.T) {
 	w := workspace{t, t.TempDir()}
 	in := awkward(t)
 	native := w.write("native.json", generate(t, "jsonschema", in))
-	in.Kind, in.At = "weapon", []string{"Body"}
+	in.Kind, in.At = "weapon", value.Path{{Key: "Body", Index: -1}}
 	flat := w.write("flat.json", generate(t, "jsonschema", in))
 
 	good := `[{"name": "a", "kind": "weapon", "fields": {"price": null, "rarity": "VERY Rare", "upgrade": 7, "jobs": {"mage": true},

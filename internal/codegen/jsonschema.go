@@ -33,8 +33,13 @@ func (w *writer) jsonSchemaFile() error {
 
 	record := definition("record")
 	root := object{"items": record, "if": object{"type": "object", "required": []string{"name"}}, "then": record}
-	for _, key := range slices.Backward(w.At) {
-		root = object{"properties": object{key: root}}
+	for i, step := range slices.Backward(w.At) {
+		if step.Index < 0 { // like a reader's, the path passes through lists
+			name := fmt.Sprint("at.", i)
+			j.defs[name] = root
+			inside := object{step.Key: definition(name)}
+			root = object{"properties": inside, "items": object{"properties": inside}}
+		}
 	}
 	maps.Copy(root, object{"$comment": marker, "$schema": "http://json-schema.org/draft-07/schema#", "definitions": j.defs})
 	enc := json.NewEncoder(&w.out)
@@ -162,7 +167,7 @@ func (j jsonSchema) typ(t *schema.Type) object {
 func (j jsonSchema) reference(kinds []string) object {
 	key := "ref"
 	for _, kind := range kinds {
-		key += "." + j.kindKey(kind)
+		key += "." + kindKey(kind)
 	}
 	if j.defs[key] == nil {
 		names := []string{}
@@ -177,7 +182,7 @@ func (j jsonSchema) reference(kinds []string) object {
 }
 
 // kindKey returns text for a kind that is safe in a JSON pointer.
-func (j jsonSchema) kindKey(kind string) string {
+func kindKey(kind string) string {
 	if plainWord.MatchString(kind) {
 		return kind
 	}

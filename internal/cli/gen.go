@@ -1,0 +1,118 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/itemreg/itemreg/internal/codegen"
+	"github.com/itemreg/itemreg/internal/value"
+	"github.com/itemreg/itemreg/strhash"
+)
+
+func init() { register(groupData, genCommand) }
+
+type genOptions struct {
+	out, pkg, kind, at string
+	check              bool
+}
+
+func genCommand(a *app) *cobra.Command {
+	var o genOptions
+	cmd := &cobra.Command{
+		Use:   "gen " + strings.Join(codegen.Languages(), "|"),
+		Short: "Generate constants and types",
+		Long: `Generate a constant for each item's hash, and a type for each kind in the schema. Go also
+gets typed views. jsonschema describes the source files, for completion in text editors.
+
+Under go generate, the output is itemreg_gen.go in the current package.`,
+		Example: `  itemreg gen go -o game/items.go
+  itemreg gen csharp -o Assets/Items.cs --package MyGame.Data
+  itemreg gen cpp -o src/items.hpp --check`,
+		Args:      argCount(1, 1),
+		ValidArgs: codegen.Languages(),
+		RunE:      func(_ *cobra.Command, args []string) error { return o.run(a, args[0]) },
+	}
+	f := cmd.Flags()
+	f.StringVarP(&o.out, "out", "o", "", "write to `FILE` instead of stdout")
+	f.BoolVar(&o.check, "check", false, "write nothing, and fail if the file is out of date")
+	f.StringVar(&o.pkg, "package", "", "the `NAME` of the Go package, or of the C# or C++ namespace")
+	f.StringVar(&o.kind, "kind", "", "for jsonschema: the `KIND` of records that name none")
+	f.StringVar(&o.at, "at", "", "for jsonschema: the `PATH` of the records in a document")
+	return cmd
+}
+
+// input checks the options, and returns what they say about the output.
+func (o genOptions) input(lang string) (in codegen.Input, err error) {
+	in = codegen.Input{Package: o.pkg, Kind: o.kind}
+	switch err := codegen.CheckLanguage(lang); {
+	case err != nil:
+		return in, err
+	case o.check && o.out == "":
+		return in, errors.New("--check needs the file to compare: add --out FILE")
+	case lang != "jsonschema" && o.kind+o.at != "":
+		return in, errors.New("--kind and --at are for jsonschema only")
+	case o.pkg != "" && (lang == "ts" || lang == "jsonschema"):
+		return in, fmt.Errorf("--package does not apply to %s", lang)
+	case lang == "go" && o.pkg == "" && o.out != "":
+		in.Package = codegen.GoPackage(o.out)
+	}
+	if o.at != "" && o.at != "." {
+		in.At, err = value.ParsePath(o.at)
+	}
+	return in, err
+}
+
+func (o genOptions) run(a *app, lang string) error {
+	// go generate sets GOFILE, and only shows what a command prints.
+	if lang == "go" && os.Getenv("GOFILE") != "" {
+		o.out = cmp.Or(o.out, "itemreg_gen.go")
+	}
+	in, err := o.input(lang)
+	if err != nil {
+		return usageError{err}
+	}
+	s, err := a.snapshot()
+	if err != nil {
+		return err
+	}
+	in.Hasher, in.Schema = s.Hasher(), s.Schema()
+	for it := range s.All() {
+		if _, isHash := strhash.Parse(it.Name()); isHash {
+			return fmt.Errorf("%s holds no names to make constants of: put its sidecar %[1]s.names beside it, or use the working registry", a.db())
+		}
+		in.Items = append(in.Items, codegen.Item{Name: it.Name(), Kind: it.Kind()})
+	}
+	out, err := codegen.Generate(lang, in)
+	if err != nil {
+		return err
+	}
+	for _, warning := range out.Warnings {
+		a.warnf("warning: %s", warning)
+	}
+	if o.out == "" && a.json {
+		return a.printJSON(map[string]any{"items": s.Len(), "source": string(out.Source)})
+	} else if o.out == "" {
+		a.printf("%s", out.Source)
+		return nil
+	}
+	current, err := out.Matches(o.out)
+	if err != nil {
+		return err
+	}
+	report := map[string]any{"path": o.out, "items": s.Len(), "changed": !current}
+	switch {
+	case current:
+		return a.result(report, "%s is up to date.", o.out)
+	case o.check:
+		return fmt.Errorf("%s is out of date: run the command again without --check", o.out)
+	}
+	if err := out.Save(o.out); err != nil {
+		return err
+	}
+	return a.result(report, "Wrote %s and %s to %s.", count(s.Len(), "item"), count(len(in.Schema.Kinds()), "kind"), o.out)
+}
