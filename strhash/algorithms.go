@@ -7,29 +7,68 @@ import (
 
 // The standard library's CRC and FNV move their input to the heap or need an
 // allocated state, and a lookup must not allocate.
+//
+// Those here that take a byte at a time spend their time waiting for the last
+// step's result, so they can lowercase ASCII on the way for next to nothing.
+// Each also returns the OR of the bytes, which tells whether they were ASCII.
 
-func crc32IEEE(s string) uint32 {
-	crc, table := ^uint32(0), crc32.IEEETable
-	for _, c := range []byte(s) {
-		crc = table[byte(crc)^c] ^ crc>>8
-	}
-	return ^crc
-}
+// A byteMap is asIs or toLower.
+type byteMap [256]byte
 
-// bzip2Table is the IEEE table seen in a mirror.
-var bzip2Table = func() (table [256]uint32) {
-	for i, v := range crc32.IEEETable {
-		table[bits.Reverse8(uint8(i))] = bits.Reverse32(v)
+var asIs, toLower = func() (same, lowered byteMap) {
+	for c := range same {
+		same[c], lowered[c] = byte(c), byte(c)
 	}
-	return table
+	for c := 'A'; c <= 'Z'; c++ {
+		lowered[c] += 'a' - 'A'
+	}
+	return same, lowered
 }()
 
-func crc32BZip2(s string) uint32 {
-	crc := ^uint32(0)
-	for _, c := range []byte(s) {
-		crc = bzip2Table[byte(crc>>24)^c] ^ crc<<8
+// crcTables[n] advances the CRC over a byte and then n zero bytes.
+var crcTables = func() (tables [8]crc32.Table) {
+	tables[0] = *crc32.IEEETable
+	for n := 1; n < len(tables); n++ {
+		for i, crc := range tables[n-1] {
+			tables[n][i] = tables[0][byte(crc)] ^ crc>>8
+		}
 	}
-	return ^crc
+	return tables
+}()
+
+func crc32IEEE(s string, m *byteMap) (crc uint32, seen byte) {
+	crc = ^uint32(0)
+	t := &crcTables
+	for ; len(s) >= 8; s = s[8:] {
+		seen |= s[0] | s[1] | s[2] | s[3] | s[4] | s[5] | s[6] | s[7]
+		crc = t[0][m[s[7]]] ^ t[1][m[s[6]]] ^ t[2][m[s[5]]] ^ t[3][m[s[4]]] ^
+			t[4][m[s[3]]^byte(crc>>24)] ^ t[5][m[s[2]]^byte(crc>>16)] ^ t[6][m[s[1]]^byte(crc>>8)] ^ t[7][m[s[0]]^byte(crc)]
+	}
+	for _, c := range []byte(s) {
+		crc, seen = t[0][byte(crc)^m[c]]^crc>>8, seen|c
+	}
+	return ^crc, seen
+}
+
+// mirrored returns m with the bits of each result reversed.
+func mirrored(m byteMap) byteMap {
+	for i, c := range m {
+		m[i] = bits.Reverse8(c)
+	}
+	return m
+}
+
+var asIsMirrored, toLowerMirrored = mirrored(asIs), mirrored(toLower)
+
+// crc32BZip2 is the IEEE CRC seen in a mirror.
+func crc32BZip2(s string, m *byteMap) (uint32, byte) {
+	if m == &toLower {
+		m = &toLowerMirrored
+	} else {
+		m = &asIsMirrored
+	}
+	crc, seen := crc32IEEE(s, m)
+	return bits.Reverse32(crc), seen
 }
 
 const (
@@ -39,40 +78,39 @@ const (
 	fnvPrime64  = 1099511628211
 )
 
-func fnv1(s string) uint32 {
-	h := uint32(fnvOffset32)
+func fnv1(s string, m *byteMap) (h uint32, seen byte) {
+	h = fnvOffset32
 	for _, c := range []byte(s) {
-		h = h*fnvPrime32 ^ uint32(c)
+		h, seen = h*fnvPrime32^uint32(m[c]), seen|c
 	}
-	return h
+	return h, seen
 }
 
-func fnv1a(s string) uint32 {
-	h := uint32(fnvOffset32)
+func fnv1a(s string, m *byteMap) (h uint32, seen byte) {
+	h = fnvOffset32
 	for _, c := range []byte(s) {
-		h = (h ^ uint32(c)) * fnvPrime32
+		h, seen = (h^uint32(m[c]))*fnvPrime32, seen|c
 	}
-	return h
+	return h, seen
 }
 
-func fnv1a64(s string) uint64 {
-	h := uint64(fnvOffset64)
+func fnv1a64(s string, m *byteMap) (h uint64, seen byte) {
+	h = fnvOffset64
 	for _, c := range []byte(s) {
-		h = (h ^ uint64(c)) * fnvPrime64
+		h, seen = (h^uint64(m[c]))*fnvPrime64, seen|c
 	}
-	return h
+	return h, seen
 }
 
-func joaat(s string) uint32 {
-	var h uint32
+func joaat(s string, m *byteMap) (h uint32, seen byte) {
 	for _, c := range []byte(s) {
-		h += uint32(c)
+		h, seen = h+uint32(m[c]), seen|c
 		h += h << 10
 		h ^= h >> 6
 	}
 	h += h << 3
 	h ^= h >> 11
-	return h + h<<15
+	return h + h<<15, seen
 }
 
 func lookup3(s string) uint32 {

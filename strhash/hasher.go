@@ -106,8 +106,14 @@ func (h Hasher) String() string {
 	return h.Algorithm.String()
 }
 
-// sumFolded hashes Fold(name), on the stack if the name is ASCII.
+// sumFolded hashes Fold(name), without allocating if the name is ASCII.
 func sumFolded(a Algorithm, name string) uint64 {
+	if sum, seen, ok := sumMapped(a, name, &toLower); ok {
+		if seen >= utf8.RuneSelf {
+			return sumBytes(a, foldUnicode(name))
+		}
+		return sum
+	}
 	// A buffer is zeroed before use, so most names are spared the large one.
 	const usual = 64
 	if len(name) <= usual {
@@ -143,7 +149,7 @@ func lowerASCII(dst []byte, name string) bool {
 			if name[i] >= utf8.RuneSelf {
 				return false
 			}
-			dst[i] = byte(lower(uint64(name[i])))
+			dst[i] = toLower[name[i]]
 		}
 		return true
 	}
@@ -160,20 +166,32 @@ func sumBytes(a Algorithm, s string) uint64 {
 	switch a {
 	case "", XXH3:
 		return xxh3.HashString(s)
-	case CRC32:
-		return uint64(crc32IEEE(s))
-	case CRC32BZip2:
-		return uint64(crc32BZip2(s))
-	case FNV1:
-		return uint64(fnv1(s))
-	case FNV1a:
-		return uint64(fnv1a(s))
-	case FNV1a64:
-		return fnv1a64(s)
 	case Lookup3:
 		return uint64(lookup3(s))
-	case JOAAT:
-		return uint64(joaat(s))
 	}
-	return 0
+	sum, _, _ := sumMapped(a, s, &asIs)
+	return sum
+}
+
+// sumMapped hashes s through m, if the algorithm is one that takes a byteMap.
+func sumMapped(a Algorithm, s string, m *byteMap) (sum uint64, seen byte, ok bool) {
+	var narrow uint32
+	switch a {
+	case CRC32:
+		narrow, seen = crc32IEEE(s, m)
+	case CRC32BZip2:
+		narrow, seen = crc32BZip2(s, m)
+	case FNV1:
+		narrow, seen = fnv1(s, m)
+	case FNV1a:
+		narrow, seen = fnv1a(s, m)
+	case JOAAT:
+		narrow, seen = joaat(s, m)
+	case FNV1a64:
+		sum, seen = fnv1a64(s, m)
+		return sum, seen, true
+	default:
+		return 0, 0, false
+	}
+	return uint64(narrow), seen, true
 }

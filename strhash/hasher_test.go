@@ -21,6 +21,7 @@ func TestPublishedVectors(t *testing.T) {
 		{Hasher{XXH3, true}, "", 0x2d06800538d394c2},
 		{Hasher{CRC32, false}, "123456789", 0xcbf43926},
 		{Hasher{CRC32BZip2, false}, "123456789", 0xfc891918},
+		{Hasher{CRC32BZip2, true}, "The quick brown fox jumps over the lazy dog", 0x459dee61},
 		{Hasher{FNV1, false}, "a", 0x050c5d7e},
 		{Hasher{FNV1a, false}, "A", 0xe40c292c},
 		{Hasher{FNV1a64, false}, "a", 0xaf63dc4c8601ec8c},
@@ -70,8 +71,13 @@ func TestAnAccentIsNoticedAtEveryPosition(t *testing.T) {
 		for at := range n + 1 {
 			name := strings.Repeat("Q", at) + "É" + strings.Repeat("Z", n-at)
 			want := strings.ToLower(name)
-			if uint64(Of(name)) != xxh3.HashString(want) || (Hasher{Algorithm: FNV1a}).Sum(name) != Hash(fnv1a(want)) {
+			if uint64(Of(name)) != xxh3.HashString(want) {
 				t.Fatalf("%q was not hashed as %q", name, want)
+			}
+			for _, a := range Algorithms() {
+				if (Hasher{a, false}).Sum(name) != (Hasher{a, true}).Sum(want) {
+					t.Fatalf("%s did not hash %q as %q", a, name, want)
+				}
 			}
 		}
 	}
