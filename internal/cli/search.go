@@ -1,0 +1,165 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/suggest"
+	"github.com/itemreg/itemreg/search"
+)
+
+func init() { register(groupItems, searchCommand) }
+
+func searchCommand(a *app) *cobra.Command {
+	var q search.Query
+	var counts bool
+	cmd := &cobra.Command{
+		Use:   "search TEXT...",
+		Short: "Find items by name or label, forgiving typos",
+		Long: `Find items by name, or by label in any language, best first.
+
+Words may be unfinished, misspelt, run together or in any order. In the text,
+#tag requires a tag and -#tag excludes one; quote those for the shell. With a
+filter and no words, the items are listed by name.`,
+		Example: `  itemreg search haeling pot
+  itemreg search 魔法 --lang ja
+  itemreg search 'sword #rare -#cursed' --kind weapon`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 && len(q.Tags)+len(q.WithoutTags) == 0 && q.Kind == "" && !counts {
+				return usagef("say what to search for, as in: itemreg search iron sword")
+			}
+			if q.Limit < 0 {
+				return usagef("--limit must not be negative")
+			}
+			s, err := a.snapshot()
+			if err != nil {
+				return err
+			}
+			q.Text = strings.Join(args, " ")
+			page := search.Scan(s, q)
+			switch {
+			case page.Total == 0:
+				a.warnf("No item matches%s", whyNoMatch(s, q))
+			case page.Hits[0].Partial:
+				a.warnf("No item has all the words; these have the most.")
+			}
+			if counts {
+				return a.printCounts(page)
+			}
+			if len(page.Hits) < page.Total && !cmd.Flags().Changed("limit") {
+				a.warnf("The first %d of %s; --limit 0 shows all.", len(page.Hits), count(page.Total, "item"))
+			}
+			return a.printHits(page.Hits, q)
+		},
+	}
+	cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
+		if strings.Contains(err.Error(), " in -#") {
+			return usagef("text that begins with -# is taken for a flag: put -- before it, or use --without-tag")
+		}
+		return err
+	})
+	f := cmd.Flags()
+	f.StringArrayVar(&q.Tags, "tag", nil, "only items with this `TAG`; repeat it to require several")
+	f.StringArrayVar(&q.WithoutTags, "without-tag", nil, "only items without this `TAG`; repeat it to exclude several")
+	f.StringVar(&q.Kind, "kind", "", "only items of this `KIND`")
+	f.StringVar(&q.Lang, "lang", "", "prefer and show labels in this `LANGUAGE` (default en)")
+	f.IntVar(&q.Limit, "limit", 20, "show at most `N` items; 0 shows all")
+	f.BoolVar(&counts, "counts", false, "count the matches by kind and tag instead")
+	return cmd
+}
+
+// whyNoMatch ends the message for an empty result, naming a tag or kind that no
+// item has.
+func whyNoMatch(s *itemreg.Snapshot, q search.Query) string {
+	if len(q.Tags) == 0 && q.Kind == "" {
+		return "."
+	}
+	all := search.Scan(s, search.Query{Limit: 1})
+	for _, filter := range []struct {
+		what   string
+		wanted []string
+		known  []search.Count
+	}{{"tag", q.Tags, all.Tags}, {"kind", []string{q.Kind}, all.Kinds}} {
+		names := make([]string, len(filter.known))
+		for i, c := range filter.known {
+			names[i] = c.Name
+		}
+		for _, want := range filter.wanted {
+			if want != "" && !slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, want) }) {
+				return fmt.Sprintf(": none has the %s %q%s", filter.what, want, suggest.Hint(suggest.Nearest(want, names)))
+			}
+		}
+	}
+	return "."
+}
+
+type hitJSON struct {
+	Name  string     `json:"name"`
+	Hash  string     `json:"hash"`
+	Kind  string     `json:"kind,omitempty"`
+	Tags  []string   `json:"tags,omitempty"`
+	Label string     `json:"label,omitempty"`
+	Match *matchJSON `json:"match,omitempty"`
+}
+
+type matchJSON struct {
+	Text    string   `json:"text"`
+	Lang    string   `json:"lang,omitempty"`
+	Ranges  [][2]int `json:"ranges"`
+	Partial bool     `json:"partial,omitempty"`
+}
+
+func (a *app) printHits(hits []search.Hit, q search.Query) error {
+	if a.json {
+		list := make([]hitJSON, len(hits))
+		for i, hit := range hits {
+			it := hit.Item
+			list[i] = hitJSON{it.Name(), it.Hash().Hex(), it.Kind(), it.Tags(), it.Label(q.Lang), nil}
+			if hit.Text != "" {
+				m := &matchJSON{Text: hit.Text, Lang: hit.Lang, Partial: hit.Partial}
+				for _, r := range q.Highlight(hit.Text) {
+					m.Ranges = append(m.Ranges, [2]int{r.Start, r.End})
+				}
+				list[i].Match = m
+			}
+		}
+		return a.printJSON(list)
+	}
+	rows := make([][]string, len(hits))
+	for i, hit := range hits {
+		it := hit.Item
+		label := it.Label(q.Lang)
+		switch {
+		case hit.Text == "" || hit.Text == label || hit.Text == it.Name():
+		case hit.Lang != "":
+			label += fmt.Sprintf(" (%s: %s)", hit.Lang, hit.Text)
+		default:
+			label += fmt.Sprintf(" (was %s)", hit.Text)
+		}
+		rows[i] = []string{it.Name(), it.Kind(), strings.Join(it.Tags(), ","), strings.TrimSpace(label)}
+	}
+	a.table(rows)
+	return nil
+}
+
+func (a *app) printCounts(page search.Page) error {
+	rows := [][]string{{"items", "", grouped(page.Total)}}
+	add := func(what string, counts []search.Count) map[string]int {
+		byName := map[string]int{}
+		for _, c := range counts {
+			byName[c.Name] = c.Items
+			rows = append(rows, []string{what, c.Name, grouped(c.Items)})
+		}
+		return byName
+	}
+	kinds, tags := add("kind", page.Kinds), add("tag", page.Tags)
+	if a.json {
+		return a.printJSON(map[string]any{"total": page.Total, "kinds": kinds, "tags": tags})
+	}
+	a.table(rows)
+	return nil
+}
