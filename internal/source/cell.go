@@ -2,6 +2,7 @@ package source
 
 import (
 	"cmp"
+	"fmt"
 	"strconv"
 
 	"github.com/itemreg/itemreg/internal/source/parse"
@@ -176,18 +177,19 @@ func (t *tableReader) strictValue(n *parse.Node, typ *schema.Type) any {
 	return v
 }
 
-// warnOfText names a cell that makes text of a column that hardly looks like it.
+// warnOfText names a cell that makes text of a column that hardly looks like it, or is a likely slip.
 func (t *tableReader) warnOfText(n *parse.Node, col *column) {
 	if col.warnings >= warningsPerColumn {
 		return
 	}
+	warning := ""
 	if odd := col.survey.oddness(parse.Cell{Text: n.Text, Kind: n.Kind}, t.notation, t.unreal); odd != "" {
-		col.warnings++
-		t.set.Warnings = append(t.set.Warnings, t.problem(n, `%s %s, so the whole column is text: mend the cell, or head the column "%s:string"`,
-			parse.Quote(n.Text), odd, col.name))
-	} else if !col.started && localDate.MatchString(n.Text) {
-		t.set.Warnings = append(t.set.Warnings, t.problem(n, "the dates in this column, such as %s, stay text as they are written: write them as 2024-01-31 to have one spelling",
-			parse.Quote(n.Text)))
+		warning = fmt.Sprintf(`%s %s, so the whole column is text: mend the cell, or head the column "%s:string"`, parse.Quote(n.Text), odd, col.name)
+	} else {
+		warning = col.watch.see(n.Text)
 	}
-	col.started = true
+	if warning != "" {
+		col.warnings++
+		t.set.Warnings = append(t.set.Warnings, t.problem(n, "%s", warning))
+	}
 }

@@ -33,7 +33,7 @@ func (d *document) load() error {
 	if err != nil {
 		return err
 	}
-	if len(roots) == 0 && d.in.Format != JSONLines {
+	if len(roots) == 0 {
 		return parse.Errorf(d.in.Place(), "the file has nothing but comments")
 	}
 	var problems Problems

@@ -30,6 +30,8 @@ func TestDocuments(t *testing.T) {
 		{name: "faulty records", file: "a.yaml", text: "- {name: a, fields: [1]}\n- {kind: k}\n- {name: [b]}\n- name: c\n  fields:\n    n: .nan",
 			errors: list{`a.yaml:1: a: expected "fields" to be a map`, `a.yaml:2: the key "name" is blank`, "a.yaml:3: expected a name", "a.yaml:6: c: n:"}},
 		{name: "slips", file: "a.yaml", text: "- {key: a, n: 1}\n- {key: b, n: '1,250', N: 2}", warnings: list{`a.yaml:2: n: "1,250" stays text`, `spelt "n" elsewhere`}},
+		{name: "quoted numbers", file: "a.json", text: `[{"key": "a", "n": "1", "d": "1/31/2024"}]`, warnings: list{"n: numbers in quotes", "d: dates such as"}},
+		{name: "empty lines", file: "a.jsonl", text: "\n", errors: list{"the file is empty"}},
 		{name: "newer export", file: "a.json", text: `[{"itemreg": 2, "novelty": 1}]`, errors: list{"format version 2"}},
 		{name: "unknown algorithm", file: "a.json", text: `[{"itemreg": 1, "algorithm": "md5"}]`, errors: list{"md5"}},
 		{name: "faulty schema", file: "a.yaml", text: "- itemreg: 1\n  schema:\n    fields:\n      n: itn32", errors: list{"a.yaml:4:"}},

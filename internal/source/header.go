@@ -31,7 +31,7 @@ type column struct {
 	survey   survey
 	inferred *schema.Type
 	warnings int
-	started  bool // a cell has been read
+	watch    textWatch
 }
 
 // header returns nil for a table with nothing in it.

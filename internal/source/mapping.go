@@ -12,7 +12,10 @@ import (
 // A keySurvey counts the values that the records of a document have for one key.
 type keySurvey struct {
 	values, numbers, bools, texts int
+	quoted                        int // texts that would be numbers without their quotes
 	first, firstText              parse.Node
+	watch                         textWatch
+	slips                         Problems
 }
 
 // document reads the records of a JSON or YAML file.
@@ -67,6 +70,12 @@ func surveyKeys(d *document) map[string]*keySurvey {
 			case parse.String:
 				if s.texts++; s.texts == 1 {
 					s.firstText = n
+				}
+				if s.quoted == s.values-1 && parse.YAMLKind(n.Text) == parse.Number {
+					s.quoted++
+				}
+				if slip := s.watch.see(n.Text); slip != "" && len(s.slips) < warningsPerColumn {
+					s.slips = append(s.slips, Problem{Place: d.place(&n), Field: n.Key, Message: slip})
 				}
 			default:
 			}
@@ -176,19 +185,19 @@ func (c *converter) warnOfKeys(d *document, keys map[string]*keySurvey) {
 	if c.schema != nil {
 		return
 	}
-	spellings := map[string]string{}
 	for _, key := range d.in.Fields {
-		s, folded := keys[key], strings.ToLower(strings.TrimSpace(key))
-		if _, hasRole := d.in.roles.taken[key]; hasRole {
+		if !d.in.roles.isField(key, nil) || strings.EqualFold(key, d.in.Key) {
 			continue
 		}
+		s := keys[key]
+		c.warnOfSpelling(d.place(&s.first), key)
 		c.item, c.path = "", value.Path{{Key: key, Index: -1}}
-		if other, ok := spellings[folded]; ok {
-			c.set.Warnings = append(c.set.Warnings, c.problem(&s.first, "this is spelt %q elsewhere, which makes two different fields", other))
+		switch text := &s.firstText; {
+		case s.texts > 0 && s.numbers >= s.texts:
+			s.slips = append(s.slips, c.problem(text, "%s stays text, while other records have a number here", text.Describe()))
+		case s.quoted > 0 && s.quoted == s.values:
+			s.slips = append(s.slips, c.problem(text, "numbers in quotes, such as %s, stay text: leave out the quotes, or declare the field in a schema", text.Describe()))
 		}
-		spellings[folded] = key
-		if s.texts > 0 && s.numbers >= s.texts {
-			c.set.Warnings = append(c.set.Warnings, c.problem(&s.firstText, "%s stays text, while other records have a number here", s.firstText.Describe()))
-		}
+		c.set.Warnings = append(c.set.Warnings, s.slips...)
 	}
 }

@@ -83,7 +83,8 @@ type Set struct {
 	Errors   Problems
 	Warnings Problems
 
-	headers []registryHeader
+	headers   []registryHeader
+	spellings map[string]string // of the fields so far, by their lower case
 	// unread says that an error kept some records out, so that an item which
 	// the set lacks may yet be in the files.
 	unread bool
@@ -116,11 +117,16 @@ func (s *Set) Read(opts Options, paths ...string) {
 		return
 	}
 	r := &reader{set: s, opts: &opts, found: map[string]bool{}, keyless: map[string]int{}}
-	inputs := len(s.Inputs)
+	inputs, errs := len(s.Inputs), len(s.Errors)
 	for _, path := range paths {
 		r.file(path)
 	}
 	r.reportUnfound(s.Inputs[inputs:])
+	for _, in := range s.Inputs[inputs:] {
+		if in.Records == 0 && len(s.Errors) == errs && len(s.headers) == 0 {
+			r.warnf(in.Place(), "has no records")
+		}
+	}
 }
 
 // A reader is one call of [Set.Read].
@@ -171,7 +177,7 @@ func (r *reader) data(path string, data []byte) error {
 	if looksUTF8 && text != string(bytes.TrimPrefix(data, []byte("\uFEFF"))) {
 		r.warnf(Place{File: path}, "was read as %s, but looks like UTF-8: if its text is garbled, leave out %s", r.opts.Encoding, r.opts.setting("encoding"))
 	}
-	if strings.TrimSpace(text) == "" && format != JSONLines {
+	if strings.TrimSpace(text) == "" {
 		return parse.Errorf(Place{File: path}, "the file is empty")
 	}
 	in := &Input{File: path, Format: cmp.Or(format, sniff(text))}

@@ -108,12 +108,8 @@ func (s *survey) oddness(cell parse.Cell, no notation, unreal bool) string {
 // StaysText reports whether a cell with this text comes back as the same text
 // from any column that has no declared type.
 func StaysText(text string) bool {
-	return !isTrueOrFalse(text) && !parse.IsErrorText(text) && !readNumeral(text).valid() && !localDate.MatchString(text)
+	return !isTrueOrFalse(text) && !parse.IsErrorText(text) && !readNumeral(text).valid()
 }
-
-// localDate matches the usual ways to write a date other than 2024-01-31.
-var localDate = regexp.MustCompile(`^(?i:\d\d?[/.-]\d\d?[/.-](19|20)\d\d|(19|20)\d\d[/.]\d\d?[/.]\d\d?|\d\d?/\d\d?/\d\d|` +
-	`(\d\d?[ -])?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?[ -](\d\d?,? )?(19|20)\d\d)( \d\d?:\d\d.*)?$`)
 
 // IsTypeName reports whether a row that starts with this text may be taken for a row of types.
 func IsTypeName(text string) bool { return headerType(text) != nil }

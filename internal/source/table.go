@@ -136,6 +136,11 @@ func (r *reader) table(in *Input, h *header) error {
 		r.set.unread = true
 		return nil
 	}
+	for _, b := range t.locator.fields.branches {
+		if !b.exact && in.roles.isField(b.header, nil) {
+			r.warnOfSpelling(h.table.Place(h.names, b.firstColumn()), b.step.Key)
+		}
+	}
 	r.set.Records = slices.Grow(r.set.Records, rows)
 	fields, get := map[string]any{}, t.part
 	for t.row = range t.dataRows(true) {

@@ -134,7 +134,12 @@ func TestColumns(t *testing.T) {
 	}, {
 		name: "needless encoding", file: "a.csv", text: "key\népée", opts: opts{Encoding: "latin1"}, warnings: list{"looks like UTF-8"},
 	}, {
-		name: "dates", file: "a.csv", text: "key,a,b\nx,31/01/2024,2024-01-31", warnings: list{"cell B2: x: a: the dates in this column"},
+		name: "dates", file: "a.csv", text: "key,a,b\nx,31/01/2024,2024-01-31", warnings: list{"cell B2: x: a: dates such as"},
+	}, {
+		name: "units and keywords", file: "a.csv", text: "key,a,b,B\nx,12 kg,rare\ny,3 kg,Rare.,\nz,,rare,",
+		warnings: list{`cell D1: the field "B" is spelt "b"`, "the row has 3 cells", `cell B2: x: a: values such as "12 kg"`, `cell C3: y: b: "Rare." is spelt "rare"`},
+	}, {
+		name: "only a header", file: "a.csv", text: "key,a", warnings: list{"a.csv: has no records"},
 	}, {
 		name: "a row of types", file: "a.csv", text: "ID,n\nint32,string\n编号,名\n1,2", errors: list{"a.csv:2: this row holds types"},
 	}, {

@@ -33,9 +33,15 @@ type Options struct {
 // Write writes a snapshot, and returns the number of items and templates written.
 func Write(w io.Writer, s *itemreg.Snapshot, format source.Format, opts Options) (int, error) {
 	var header []byte
-	if h, err := HeaderOf(s); err != nil {
+	h, err := HeaderOf(s)
+	if err != nil {
 		return 0, err
-	} else if h != nil && !opts.NoHeader {
+	}
+	if h == nil && format == source.JSONLines && s.Len()+len(s.Templates()) == 0 {
+		// An empty file would look like an export that failed.
+		h = &source.Header{Version: source.HeaderVersion, Algorithm: s.Hasher().Algorithm.String()}
+	}
+	if h != nil && !opts.NoHeader {
 		if header, err = json.Marshal(h); err != nil {
 			return 0, err
 		}
@@ -54,7 +60,6 @@ func Write(w io.Writer, s *itemreg.Snapshot, format source.Format, opts Options)
 		}
 	}
 	out := bufio.NewWriterSize(w, 64<<10)
-	var err error
 	switch format {
 	case source.JSON, source.JSONLines, source.YAML:
 		err = writeDocument(out, format, header, defs)
