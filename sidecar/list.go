@@ -81,6 +81,7 @@ func hasFullHash(l line) bool {
 }
 
 func parseColumns(l line) (Entry, bool) {
+	l.text = strings.Trim(l.text, ";, \t") // a spreadsheet's empty columns
 	first := strings.IndexAny(l.text, ";,\t")
 	if first < 0 {
 		return Entry{}, false

@@ -93,7 +93,8 @@ func (a *app) readNameList(path string) (*nameList, error) {
 	l.hasher, l.known = list.Hasher()
 	rows := 0
 	for _, e := range list.Entries {
-		if strings.ContainsAny(e.Name, ",;\t") {
+		// A whole row, or a last column that holds a number.
+		if strings.ContainsAny(e.Name, ",;\t") || list.Numbered && strings.Trim(e.Name, "0123456789.-") == "" {
 			rows++
 		}
 	}
