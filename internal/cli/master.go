@@ -1,8 +1,11 @@
 package cli
 
 import (
+	"fmt"
+
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/diff"
+	"github.com/itemreg/itemreg/internal/project"
 )
 
 // change commits what edit does to the master copy, and prints the difference.
@@ -15,6 +18,9 @@ func (a *app) change(message, item string, edit func(*itemreg.Tx) error) error {
 	var before *itemreg.Snapshot
 	err = r.Update(func(tx *itemreg.Tx) error {
 		before = tx.Base()
+		if origin, built := project.Built(before, a.db()); built {
+			return pointToSource(origin, before, a.db(), item)
+		}
 		tx.Describe("", message)
 		return edit(tx)
 	})
@@ -22,6 +28,17 @@ func (a *app) change(message, item string, edit func(*itemreg.Tx) error) error {
 		return err
 	}
 	return a.printChanges(before, r.Snapshot())
+}
+
+// pointToSource refuses a change to a built registry, and says where to make it instead.
+func pointToSource(origin *project.Origin, s *itemreg.Snapshot, db, item string) error {
+	where := "its sources"
+	if it, err := find(s, item); err == nil {
+		if at, ok := origin.Where(it); ok {
+			where = fmt.Sprintf("%s at %s", it.Name(), at)
+		}
+	}
+	return fmt.Errorf("%s is built from %s: edit %s, then run 'itemreg build'", db, origin.Project(), where)
 }
 
 func (a *app) printChanges(before, after *itemreg.Snapshot) error {

@@ -1,0 +1,4 @@
+sources:
+  - files: spreadsheets/luban/item-subtables.xlsx
+    key: id
+    null: "null"
