@@ -2,7 +2,7 @@ package itemreg
 
 import "unsafe"
 
-// A bucket is a chain of entries whose hashes end in the same bits. Buckets lie
+// A bucket is a chain of entries whose hashes share some bits. Buckets lie
 // in pages, and a bucket's first entry, value included, lies in the page itself:
 //
 //	page: [ hash next value ][ vacant ][ hash next value ] ...
@@ -19,8 +19,7 @@ import "unsafe"
 // Entries outside a page are shared between snapshots and never changed.
 
 const (
-	pageBits = 8
-	pageLen  = 1 << pageBits
+	pageLen = 256
 
 	// maxInlineValue makes the largest inline entry two cache lines.
 	maxInlineValue = 112

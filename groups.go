@@ -60,9 +60,9 @@ func (g *groupings) inherit() *groupings {
 
 func textKey(text string) StringHash { return StringHash(xxh3.HashString(text)) }
 
-// idKey is one-to-one, and spreads ids that differ only in their high bits.
+// idKey is one-to-one, and spreads ids over the bits that pick a bucket.
 func idKey(id int64) StringHash {
-	return StringHash(bits.RotateLeft64(uint64(id)*0x9e3779b97f4a7c15, 24))
+	return StringHash(bits.RotateLeft64(uint64(id)*0x9e3779b97f4a7c15, 32))
 }
 
 // uniqueKey returns the key of an item's value at a path, if it has one.

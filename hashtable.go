@@ -8,25 +8,27 @@ import (
 )
 
 // A table is an immutable hash table with chained buckets. The key is a hash
-// already: its low bits pick a bucket of a page, and the bits above them pick
-// the page. An edit copies the directory and the pages that it touches.
+// already, and only its low 32 bits count, since some algorithms have no more.
+// The top ones of those pick a page, and the bottom eight a bucket in it. The
+// file is sorted the same way, so loading and binding fill one page after
+// another. An edit copies the directory and the pages that it touches.
 //
 // The table does not know the type of its values, so that a snapshot can hold
 // the tables of all views in one slice, and find stays small enough to inline.
 // Whoever holds a table uses one type V with it throughout.
 type table struct {
 	pages  []unsafe.Pointer
-	mask   StringHash // len(pages) - 1
-	stride uintptr    // bytes from one bucket to the next
+	shift  uint8   // leaves as many of 32 bits as number the pages
+	stride uintptr // bytes from one bucket to the next
 	len    int
 }
 
 // emptyTable serves for every type of value.
-var emptyTable = table{pages: []unsafe.Pointer{copyBuckets[link](nil)}, stride: linkSize}
+var emptyTable = table{pages: []unsafe.Pointer{copyBuckets[link](nil)}, shift: 32, stride: linkSize}
 
 // find returns the address of the value of h, or nil.
 func (t *table) find(h StringHash) unsafe.Pointer {
-	for e := (*link)(unsafe.Add(t.pages[h>>pageBits&t.mask], uintptr(h%pageLen)*t.stride)); e != nil; e = e.next {
+	for e := (*link)(unsafe.Add(t.pages[uint64(uint32(h))>>(t.shift&63)], uintptr(h%pageLen)*t.stride)); e != nil; e = e.next {
 		if e.hash == h {
 			return unsafe.Add(unsafe.Pointer(e), linkSize)
 		}
@@ -55,7 +57,7 @@ func (t *table) chain(page unsafe.Pointer, i uintptr) *link {
 // shares with except, which may be nil.
 func entries[V any](t, except *table) iter.Seq2[StringHash, *V] {
 	return func(yield func(StringHash, *V) bool) {
-		comparable := except != nil && except.mask == t.mask
+		comparable := except != nil && except.shift == t.shift
 		for n, page := range t.pages {
 			if comparable && except.pages[n] == page {
 				continue
@@ -90,8 +92,10 @@ func pagesFor(n int) int {
 // A tableEditor makes a new table from an old one, which stays as it is.
 type tableEditor[V any] struct {
 	table
-	old  []unsafe.Pointer // pages that are still these must be copied before a write
-	owns bool             // the directory is the editor's own
+	old   []unsafe.Pointer // pages that are still these must be copied before a write
+	blank unsafe.Pointer   // stands for all the pages that a resize has not written yet
+	room  int              // up to this many entries, the table need not grow
+	owns  bool             // the directory is the editor's own
 }
 
 // edit starts from t, with room for a total of n entries.
@@ -105,14 +109,17 @@ func (e *tableEditor[V]) reserve(n int) {
 	if n > 0 && (e.stride != strideOf[V]() || pagesFor(n) > len(e.pages)) {
 		e.resize(max(n, e.len))
 	}
+	e.room = max(e.room, n)
 }
 
 func (e *tableEditor[V]) resize(n int) {
 	from := e.table
 	e.table = table{pages: make([]unsafe.Pointer, pagesFor(n)), stride: strideOf[V]()}
-	e.mask, e.old, e.owns = StringHash(len(e.pages)-1), nil, true
+	e.shift = uint8(32 - bits.TrailingZeros(uint(len(e.pages))))
+	// A page is made when it is first written, and so is still in the cache.
+	e.blank, e.old, e.owns = copyPage[V](nil), nil, true
 	for i := range e.pages {
-		e.pages[i] = copyPage[V](nil)
+		e.pages[i] = e.blank
 	}
 	for h, v := range entries[V](&from, nil) {
 		*e.insert(h) = *v
@@ -121,8 +128,10 @@ func (e *tableEditor[V]) resize(n int) {
 
 // bucket returns the head of the bucket of h, in a page that may be written.
 func (e *tableEditor[V]) bucket(h StringHash) *link {
-	n := h >> pageBits & e.mask
-	if e.old != nil && e.pages[n] == e.old[n] {
+	n := uint64(uint32(h)) >> (e.shift & 63)
+	if e.pages[n] == e.blank {
+		e.pages[n] = copyPage[V](nil)
+	} else if e.old != nil && e.pages[n] == e.old[n] {
 		if !e.owns {
 			e.pages, e.owns = slices.Clone(e.pages), true
 		}
@@ -140,8 +149,9 @@ func (e *tableEditor[V]) insert(h StringHash) *V {
 
 // put is insert for any h, growing the table if need be.
 func (e *tableEditor[V]) put(h StringHash) *V {
-	e.delete(h)
-	e.reserve(e.len + 1)
+	if e.delete(h); e.len >= e.room {
+		e.reserve(e.len + 1)
+	}
 	return e.insert(h)
 }
 

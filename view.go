@@ -139,7 +139,7 @@ func (b *binding[T]) fill(before, to *Snapshot) (s slot, err error) {
 	s.table = emptyTable
 	var e *tableEditor[T]
 	add := func(h StringHash, it *Item) {
-		if fault := binder.Decode(it.rec.Fields(), it, unsafe.Pointer(e.insert(h))); fault != nil {
+		if fault := binder.Decode(it.rec.FieldsAndRest(), it, unsafe.Pointer(e.insert(h))); fault != nil {
 			e.delete(h)
 			err = cmp.Or(err, fmt.Errorf("item %q: %w", it.Name(), fault))
 		} else if h == it.hash {

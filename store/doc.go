@@ -12,7 +12,8 @@
 //	history/<rev>/changed   the hashes that the commit changed
 //	history/<rev>/undo      their earlier records, and earlier blobs
 //
-// Hashes and revisions are eight bytes, big-endian. Every value starts with an
+// Hashes and revisions are eight bytes, big-endian. In an item's key the hash
+// has its halves swapped, which is the order of a hash table's pages. Every value starts with an
 // eight-byte checksum of its key and the rest, because bbolt has none for data
 // pages. The head holds the number of records and a digest, the sum of all the
 // checksums, so a lost, stale or doubled record is noticed too. Large values

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math/bits"
 	"strconv"
 	"strings"
 	"time"
@@ -94,7 +95,7 @@ type BlobChange struct {
 
 // A Delta is what one commit changes, or several.
 type Delta struct {
-	Records []Change // sorted by hash
+	Records []Change // at most one for a hash
 	Blobs   []BlobChange
 }
 
@@ -155,6 +156,11 @@ func blobSum(name, data string) uint64 {
 }
 
 func number(n uint64) []byte { return binary.BigEndian.AppendUint64(nil, n) }
+
+// itemOrder gives the number in a record's key from its hash, and the reverse.
+func itemOrder(n uint64) uint64 { return bits.RotateLeft64(n, 32) }
+
+func itemKey(h strhash.Hash) []byte { return number(itemOrder(uint64(h))) }
 
 // seal puts the checksum before data.
 func seal(key uint64, data string) []byte {

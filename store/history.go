@@ -175,7 +175,7 @@ func (r *Reader) Since(base Head) ([]Change, error) {
 	var changes []Change
 	items := r.tx.Bucket(itemsBucket)
 	for _, h := range slices.Compact(hashes) {
-		stored := items.Get(number(uint64(h)))
+		stored := items.Get(itemKey(h))
 		data, _, ok := unseal(uint64(h), stored)
 		if stored != nil && !ok {
 			return nil, badRecord(h)

@@ -105,20 +105,29 @@ func stampOf(f *os.File) (Stamp, error) {
 type pageWalk struct {
 	data []byte
 	used []uint64 // a bit per page
-	// quick leaves out the leaves that hold records, which are nearly all of
-	// the file and which carry checksums of their own.
-	quick bool
+	// visit gets each record. Without it the walk leaves out the leaves that
+	// hold records, which are nearly all of the file.
+	visit func(key, value []byte) error
 	free  int
 }
 
 // walkPages checks data, the mapped file, and returns the number of free pages.
-func walkPages(data []byte, m meta, quick bool) (free int, err error) {
-	w := &pageWalk{data: data, used: make([]uint64, m.end/64+1), quick: quick}
-	if _, err = w.tree(m.root, bounds{}, 0, false); err == nil {
+func walkPages(data []byte, m meta, visit func(key, value []byte) error) (free int, err error) {
+	w := &pageWalk{data: data, used: make([]uint64, m.end/64+1), visit: visit}
+	if _, err = w.tree(m.root, bounds{}, 0, inRoot); err == nil {
 		err = w.freeList(m.freeList)
 	}
 	return w.free, err
 }
+
+// A place says which bucket a page belongs to.
+type place int
+
+const (
+	inRoot place = iota
+	inItems
+	elsewhere
+)
 
 func (w *pageWalk) claim(id uint64) error {
 	if id < 2 || id >= uint64(len(w.data))/pageSize || w.used[id/64]&(1<<(id%64)) != 0 {
@@ -150,14 +159,14 @@ func (w *pageWalk) page(id uint64) ([]byte, error) {
 type bounds struct{ low, high []byte }
 
 // tree checks the subtree at a page and reports whether the page is a leaf.
-func (w *pageWalk) tree(id uint64, b bounds, depth int, skipLeaves bool) (leaf bool, err error) {
+func (w *pageWalk) tree(id uint64, b bounds, depth int, in place) (leaf bool, err error) {
 	p, err := w.page(id)
 	if err != nil {
 		return false, err
 	}
 	count := int(native.Uint16(p[10:]))
 	if native.Uint16(p[8:]) == leafPage {
-		return true, w.leaf(id, p, b, depth)
+		return true, w.leaf(id, p, b, depth, in)
 	}
 	if native.Uint16(p[8:]) != branchPage || count == 0 || depth > maxTreeDepth || pageHeaderSize+count*elementSize > len(p) {
 		return false, badPage(id)
@@ -176,10 +185,10 @@ func (w *pageWalk) tree(id uint64, b bounds, depth int, skipLeaves bool) (leaf b
 			return false, badPage(id)
 		}
 		child := native.Uint64(p[pageHeaderSize+i*elementSize+8:])
-		if aboveLeaves && skipLeaves {
+		if aboveLeaves && in == inItems && w.visit == nil {
 			err = w.claim(child) // the tree is balanced, so this is a leaf like the first
 		} else {
-			aboveLeaves, err = w.tree(child, inner, depth+1, skipLeaves)
+			aboveLeaves, err = w.tree(child, inner, depth+1, in)
 		}
 		if err != nil {
 			return false, err
@@ -188,7 +197,7 @@ func (w *pageWalk) tree(id uint64, b bounds, depth int, skipLeaves bool) (leaf b
 	return false, nil
 }
 
-func (w *pageWalk) leaf(id uint64, p []byte, b bounds, depth int) error {
+func (w *pageWalk) leaf(id uint64, p []byte, b bounds, depth int, in place) error {
 	count := int(native.Uint16(p[10:]))
 	if native.Uint16(p[8:]) != leafPage || depth > maxTreeDepth || pageHeaderSize+count*elementSize > len(p) {
 		return badPage(id)
@@ -203,12 +212,19 @@ func (w *pageWalk) leaf(id uint64, p []byte, b bounds, depth int) error {
 		}
 		last = key
 		var err error
+		inner := elsewhere
+		if in == inRoot && bytes.Equal(key, itemsBucket) {
+			inner = inItems
+		}
 		switch {
 		case native.Uint32(e)&bucketValue == 0:
+			if in == inItems && w.visit != nil {
+				err = w.visit(key, val)
+			}
 		case len(val) >= bucketSize && native.Uint64(val) != 0:
-			_, err = w.tree(native.Uint64(val), bounds{}, depth+1, w.quick && bytes.Equal(key, itemsBucket))
+			_, err = w.tree(native.Uint64(val), bounds{}, depth+1, inner)
 		case len(val) >= bucketSize+pageHeaderSize:
-			err = w.leaf(id, val[bucketSize:], bounds{}, depth+1)
+			err = w.leaf(id, val[bucketSize:], bounds{}, depth+1, inner)
 		default:
 			err = badPage(id)
 		}

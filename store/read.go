@@ -27,7 +27,7 @@ func (f File) Read(fn func(*Reader) error) error {
 	return f.named(f.use(true, func(h *handle) error {
 		return h.db.View(func(tx *bbolt.Tx) (err error) {
 			r := &Reader{handle: h, tx: tx}
-			if err := r.walk(true); err != nil {
+			if err := r.walk(nil); err != nil {
 				return err
 			}
 			if r.head, err = readHead(tx); err != nil {
@@ -38,11 +38,14 @@ func (f File) Read(fn func(*Reader) error) error {
 	}))
 }
 
-func (r *Reader) walk(quick bool) (err error) {
+func (r *Reader) walk(visit func(key, value []byte) error) (err error) {
 	// bbolt gives the address of its mapping, which is not Go's memory, as a number.
 	info, m := r.handle.db.Info(), r.handle.stamp.meta
 	mapped := unsafe.Slice(*(**byte)(unsafe.Pointer(&info.Data)), m.end*pageSize)
-	r.free, err = walkPages(mapped, m, quick)
+	if visit != nil {
+		populate(mapped)
+	}
+	r.free, err = walkPages(mapped, m, visit)
 	return err
 }
 
@@ -90,20 +93,16 @@ func (r *Reader) Size() (total, free int64) {
 // program holds on to keeps that much alive.
 const arenaSize = 128 << 10
 
-// Records calls fn for every record, in the order of their hashes. It checks
+// Records calls fn for every record, in the order of the file. It checks
 // the whole file, so what fn got is good only if the result is nil.
 func (r *Reader) Records(fn func(h strhash.Hash, record string)) error {
-	if err := r.walk(false); err != nil {
-		return err
-	}
 	got := EmptyHead(r.head.Hasher(), r.head.Stripped)
 	var arena strings.Builder
-	c := r.tx.Bucket(itemsBucket).Cursor()
-	for k, v := c.First(); k != nil; k, v = c.Next() {
+	err := r.walk(func(k, v []byte) error {
 		if len(k) != 8 {
 			return damaged("a record's key is malformed")
 		}
-		h := binary.BigEndian.Uint64(k)
+		h := itemOrder(binary.BigEndian.Uint64(k))
 		data, sum, ok := unseal(h, v)
 		if !ok {
 			return badRecord(strhash.Hash(h))
@@ -116,6 +115,10 @@ func (r *Reader) Records(fn func(h strhash.Hash, record string)) error {
 		got.Digest += sum
 		got.Records++
 		fn(strhash.Hash(h), arena.String()[arena.Len()-len(data):])
+		return nil
+	})
+	if err != nil {
+		return err
 	}
 	for name, text := range r.head.Blobs {
 		if sum, _ := strconv.ParseUint(text, 16, 64); !strings.HasPrefix(name, NotePrefix) {

@@ -1,10 +1,12 @@
 package store
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 	"strconv"
 
 	"github.com/zeebo/xxh3"
@@ -118,8 +120,11 @@ func commit(tx *bbolt.Tx, base storedHead, d Delta, rev *Revision) (err error) {
 	if len(d.Records) > base.Records/2 {
 		items.FillPercent = 0.9 // a bulk load; the default leaves half of each page empty
 	}
-	for _, c := range d.Records {
-		if key := number(uint64(c.Hash)); c.New == "" {
+	// Out of order, bbolt takes time in the square of the number of keys.
+	for _, c := range slices.SortedFunc(slices.Values(d.Records), func(a, b Change) int {
+		return cmp.Compare(itemOrder(uint64(a.Hash)), itemOrder(uint64(b.Hash)))
+	}) {
+		if key := itemKey(c.Hash); c.New == "" {
 			err = items.Delete(key)
 		} else {
 			err = items.Put(key, seal(uint64(c.Hash), c.New))

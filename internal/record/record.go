@@ -21,8 +21,10 @@ import (
 	"bytes"
 	"errors"
 	"sync"
+	"unsafe"
 
 	"github.com/vmihailenco/msgpack/v5"
+	"github.com/vmihailenco/msgpack/v5/msgpcode"
 
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/strhash"
@@ -152,7 +154,20 @@ func (r Record) Flags() Flags {
 }
 
 func (r Record) part(n int) string {
-	rd := value.NewReader(string(r[min(2, len(r)):]))
+	// Nearly all parts are short, and this loop passes those in a few cycles.
+	at := 2
+	for ; at+1 < len(r); n-- {
+		size, start := int(r[at+1]), at+2
+		if c := r[at]; msgpcode.IsFixedString(c) {
+			size, start = int(c&msgpcode.FixedStrMask), at+1
+		} else if c != msgpcode.Bin8 && c != msgpcode.Str8 {
+			break
+		}
+		if at = start + size; n == 0 && at <= len(r) {
+			return string(r[start:at])
+		}
+	}
+	rd := value.NewReader(string(r[min(at, len(r)):]))
 	for range n {
 		rd.Next()
 	}
@@ -167,6 +182,17 @@ func (r Record) Kind() string { return r.part(kindPart) }
 
 // Fields returns the encoded map of fields.
 func (r Record) Fields() string { return r.part(fieldsPart) }
+
+// FieldsAndRest returns the record from its fields on. A reader that stops at
+// the end of their map may so look ahead of it.
+func (r Record) FieldsAndRest() string {
+	fields := r.Fields()
+	if fields == "" {
+		return ""
+	}
+	start := uintptr(unsafe.Pointer(unsafe.StringData(fields))) - uintptr(unsafe.Pointer(unsafe.StringData(string(r))))
+	return string(r[start:])
+}
 
 // Tags returns the encoded list of tags, or "".
 func (r Record) Tags() string { return r.part(tagsPart) }

@@ -32,18 +32,20 @@ type structField struct {
 	optional    bool
 	required    bool
 	decode      decoder
+	quick       quickKind
 	fromHeader  func(Header, unsafe.Pointer)
 	seen        bool
 }
 
 // A route remembers what became of a key. Items of one table have the same
 // keys in the same order, so the key that followed last time is nearly always
-// the next one, and one string comparison replaces a map lookup.
+// the next one, and one comparison replaces a map lookup.
 type route struct {
-	key   string
-	field *structField // nil: skip the value
-	exact bool
-	next  *route
+	key    string
+	prefix prefix
+	field  *structField // nil: skip the value
+	exact  bool
+	next   *route
 }
 
 // maxRoutes bounds the memory that data with ever new keys can take.
@@ -94,7 +96,7 @@ func (s *structPlan) add(f *structField, top bool) (err error) {
 			return fmt.Errorf("%w: tag the field `itemreg:\"-\"`", err)
 		}
 	}
-	f.index = len(s.fields)
+	f.index, f.quick = len(s.fields), quickKindOf(f.goType)
 	s.fields = append(s.fields, f)
 	if f.fromHeader != nil {
 		s.header = append(s.header, f)
@@ -135,7 +137,7 @@ func collectFields(t reflect.Type, offset uintptr, depth int) (fields []*structF
 func (s *structPlan) follow(from *route, key string) *route {
 	r := s.routes[key]
 	if r == nil {
-		r = &route{key: strings.Clone(key)}
+		r = &route{key: strings.Clone(key), prefix: prefixOf(key)}
 		loose := Loose(key)
 		for _, f := range s.fields {
 			if f.decode != nil && (f.key == key || r.field == nil && Loose(f.key) == loose) {
@@ -171,17 +173,16 @@ func (s *structPlan) decode(t Token, p unsafe.Pointer) *Error {
 	}
 	r := &s.start
 	for range t.N {
-		token := b.reader.Next()
-		if token.Type != String {
+		if next := r.next; next != nil && b.reader.skipPrefix(&next.prefix) {
+			r = next
+		} else if token := b.reader.Next(); token.Type != String {
 			return misfit(token, s.goType)
-		}
-		key := token.S
-		if r.next != nil && r.next.key == key {
-			r = r.next
+		} else if next != nil && next.key == token.S {
+			r = next
 		} else {
-			r = s.follow(r, key)
+			r = s.follow(r, token.S)
 		}
-		f := r.field
+		f, key := r.field, r.key
 		if f == nil || filled[f.index] == filledExactly {
 			b.reader.Skip()
 			continue
@@ -196,6 +197,9 @@ func (s *structPlan) decode(t Token, p unsafe.Pointer) *Error {
 		filled[f.index], f.seen = filledLoosely, true
 		if r.exact {
 			filled[f.index] = filledExactly
+		}
+		if b.reader.quickly(f.quick, at) {
+			continue
 		}
 		if err := b.next(f.decode, at); err != nil {
 			return err.underKey(key)

@@ -1,0 +1,6 @@
+//go:build !linux
+
+package store
+
+// populate leaves it to the system to map the pages as they are read.
+func populate([]byte) {}
