@@ -1,0 +1,142 @@
+package gate
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/strhash"
+)
+
+// The errors of a [Resolver], which also returns [itemreg.ErrNotFound].
+var (
+	// ErrRetired means that the item was retired with no replacement.
+	ErrRetired = errors.New("the item was retired")
+	// ErrNewerSave means that a save's data version is above the registry's.
+	ErrNewerSave = errors.New("the save is newer than the registry")
+)
+
+// The values of [itemreg.Move.Step]. The To of Free is the item that the name
+// led to until then, if any.
+const (
+	Rename = "rename"
+	Merge  = "merge"
+	Retire = "retire"
+	Free   = "free"
+)
+
+// A Resolver follows names through a snapshot's migrations.
+type Resolver struct {
+	snapshot *itemreg.Snapshot
+	events   map[itemreg.StringHash][]event // oldest first
+	retired  map[itemreg.StringHash]bool
+}
+
+// An event is one move of a name.
+type event struct {
+	order, version int
+	step           string
+	from           string             // may be a hash as text
+	to             itemreg.StringHash // or zero
+}
+
+// NewResolver reads the history that s carries.
+func NewResolver(s *itemreg.Snapshot) *Resolver {
+	r := &Resolver{snapshot: s, events: map[itemreg.StringHash][]event{}, retired: map[itemreg.StringHash]bool{}}
+	order := 0
+	for _, m := range s.Migrations() {
+		for _, move := range m.Moves {
+			order++
+			from := HashOf(s, move.From)
+			r.events[from] = append(r.events[from], event{order, m.Version, move.Step, move.From, HashOf(s, move.To)})
+		}
+	}
+	for _, name := range s.Retired() {
+		r.retired[HashOf(s, name)] = true
+	}
+	return r
+}
+
+// HashOf returns the hash of a name, or of a hash as text, or zero for "".
+func HashOf(s *itemreg.Snapshot, name string) itemreg.StringHash {
+	if h, ok := strhash.Parse(name); ok || name == "" {
+		return h
+	}
+	return s.Hasher().Sum(name)
+}
+
+// IsHash reports whether a name is a hash as text.
+func IsHash(name string) bool {
+	_, ok := strhash.Parse(name)
+	return ok
+}
+
+// Version returns the data version to store in a save once its items are resolved.
+func (r *Resolver) Version() int { return r.snapshot.DataVersion() }
+
+// Get returns the item that a hash stands for in a save of the given data version.
+// The error matches [ErrRetired], [ErrNewerSave] or [itemreg.ErrNotFound].
+func (r *Resolver) Get(h itemreg.StringHash, version int) (*itemreg.Item, error) {
+	if version > r.Version() {
+		return nil, fmt.Errorf("%w: its data version is %d, and the registry's is %d", ErrNewerSave, version, r.Version())
+	}
+	h, _ = r.follow(h, version)
+	if it, ok := r.snapshot.Get(h); ok {
+		return it, nil
+	}
+	if h == gone || r.retired[h] {
+		return nil, ErrRetired
+	}
+	return nil, itemreg.ErrNotFound
+}
+
+// Lookup is [Resolver.Get] for a name, or a hash as 0x text.
+func (r *Resolver) Lookup(name string, version int) (*itemreg.Item, error) {
+	h := HashOf(r.snapshot, name)
+	if version <= r.Version() && r.snapshot.Hasher().Bits() == 32 && !IsHash(name) && !r.owns(name, h, version) {
+		return nil, itemreg.ErrNotFound
+	}
+	return r.Get(h, version)
+}
+
+// owns reports whether a 32-bit hash stood for this very name, and not for
+// another that collides with it.
+func (r *Resolver) owns(name string, h itemreg.StringHash, version int) bool {
+	for _, e := range r.events[h] {
+		if e.version <= version {
+			continue
+		}
+		if !IsHash(e.from) {
+			return r.snapshot.Hasher().Check(e.from) == r.snapshot.Hasher().Check(name)
+		}
+		if e.step == Free {
+			return true // whatever has the hash now cannot tell
+		}
+	}
+	_, byHash := r.snapshot.Get(h)
+	_, byName := r.snapshot.Lookup(name)
+	return byHash == byName
+}
+
+// gone is where follow ends for a retired name that was freed since. It is not
+// zero, which a save may hold for "no item".
+const gone = ^itemreg.StringHash(0)
+
+// follow takes a hash through the moves made after a version. merged reports
+// that on the way its item gave way to another.
+func (r *Resolver) follow(h itemreg.StringHash, version int) (_ itemreg.StringHash, merged bool) {
+	order := 0
+	for events := r.events[h]; len(events) > 0; {
+		e := events[0]
+		events = events[1:]
+		switch {
+		case e.version <= version || e.order <= order:
+		case e.to != 0:
+			merged = merged || e.step == Merge || e.step == Retire
+			h, order, events = e.to, e.order, r.events[e.to]
+		case e.step == Free:
+			return gone, merged
+		}
+	}
+	return h, merged
+}

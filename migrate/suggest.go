@@ -1,0 +1,214 @@
+package migrate
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/gate"
+)
+
+// Evidence is counted in points. No one piece reaches enough but a label that
+// no other item has, or the item's place in other items' references.
+const (
+	enough    = 4.5 // for a rename
+	clearLead = 1.0 // over any rival for either name
+	mention   = 1.5 // for a candidate
+
+	namePoints      = 6.0 // times the likeness of the names: tin_bar, tin_ingot
+	labelPoints     = 5.0 // the same label, which no other item has
+	referencePoints = 5.0 // a recipe that took the old item now takes the new one
+	idPoints        = 4.0 // the same id, where ids are stable; another id counts against
+	valuePoints     = 3.0 // times the rarity of the values that they share
+	wholePoints     = 2.0 // three or more fields, all the same, and like no other item's
+	differPoints    = 6.0 // against, times the share of fields that differ
+
+	// Where ids only give an order, and the names have something in common:
+	slotPoints   = 3.0 // as many items left a gap between kept ones as came into it, and the two line up
+	afterPoints  = 2.5 // both come right after one kept item
+	beforePoints = 2.0 // both come right before one
+	nearPoints   = 1.0 // at most one kept item lies between their places
+	someLikeness = 0.25
+
+	maxCandidates = 3
+	// maxSharing bounds the work: a word or value that more new items share finds no candidates.
+	maxSharing = 200
+)
+
+// Suggest compares two releases and drafts the migration between them. Each item
+// of old that next neither resolves nor has retired becomes a rename, if one new
+// item is clearly its successor, or else is undecided.
+//
+// It weighs names, labels, fields and references. A numeric id counts only if the
+// items that both releases have kept theirs; otherwise only the order of ids does.
+// A stripped copy needs its sidecar.
+func Suggest(old, next *itemreg.Snapshot) (*Draft, error) {
+	for _, s := range []*itemreg.Snapshot{old, next} {
+		for it := range s.All() {
+			if gate.IsHash(it.Name()) {
+				return nil, errors.New("a migration needs names, and a stripped copy has none: put its .names file beside it")
+			}
+		}
+	}
+	return draft(old, next), nil
+}
+
+// A pair is a removed item and an added one.
+type pair struct {
+	from, to *profile
+	points   float64
+	evidence []string
+}
+
+func (p *pair) add(points float64, format string, args ...any) {
+	p.points += points
+	p.evidence = append(p.evidence, fmt.Sprintf(format, args...))
+}
+
+func (p *pair) rename() Rename { return Rename{p.from.item.Name(), p.to.item.Name(), p.evidence} }
+
+func draft(old, next *itemreg.Snapshot) *Draft {
+	c := compare(old, next)
+	sharing := map[string][]*profile{}
+	for _, to := range c.added {
+		for _, key := range c.keys(to) {
+			sharing[key] = append(sharing[key], to)
+		}
+	}
+	best := make([][]pair, len(c.removed))
+	rivals := map[*profile][2]float64{} // the two best scores of each added item
+	for i, from := range c.removed {
+		tried := map[*profile]bool{}
+		for _, key := range c.keys(from) {
+			if len(sharing[key]) > maxSharing {
+				continue
+			}
+			for _, to := range sharing[key] {
+				if tried[to] {
+					continue
+				}
+				tried[to] = true
+				if p := c.weigh(from, to); p.points >= mention || len(c.added) == 1 && len(c.removed) == 1 {
+					top := rivals[to]
+					best[i], rivals[to] = append(best[i], p), [2]float64{max(top[0], p.points), max(top[1], min(top[0], p.points))}
+				}
+			}
+		}
+		slices.SortFunc(best[i], func(a, b pair) int {
+			return cmp.Or(cmp.Compare(b.points, a.points), cmp.Compare(a.to.item.Name(), b.to.item.Name()))
+		})
+		best[i] = slices.Clone(best[i][:min(len(best[i]), maxCandidates)])
+	}
+
+	d := &Draft{Renames: []Rename{}, Undecided: []Removal{}}
+	for i, pairs := range best {
+		if len(pairs) > 0 {
+			rival := rivals[pairs[0].to][1]
+			if len(pairs) > 1 {
+				rival = max(rival, pairs[1].points)
+			}
+			if pairs[0].points >= max(enough, rival+clearLead) {
+				d.Renames = append(d.Renames, pairs[0].rename())
+				continue
+			}
+		}
+		removal := Removal{Name: c.removed[i].item.Name(), Candidates: []Rename{}}
+		for _, p := range pairs {
+			removal.Candidates = append(removal.Candidates, p.rename())
+		}
+		d.Undecided = append(d.Undecided, removal)
+	}
+	return d
+}
+
+// keys returns what a removed and an added item must share one of to be weighed.
+func (c *comparison) keys(p *profile) []string {
+	keys := []string{"all", "whole " + p.whole, "after " + p.place.after, "before " + p.place.before}
+	for _, word := range p.words {
+		keys = append(keys, "word "+word, "stem "+word[:min(len(word), minStem)])
+	}
+	for _, path := range p.paths {
+		keys = append(keys, path+"="+p.values[path])
+	}
+	for _, use := range p.uses {
+		keys = append(keys, "use "+use)
+	}
+	return keys
+}
+
+func (c *comparison) weigh(from, to *profile) pair {
+	p := pair{from: from, to: to}
+	likeness := c.likeness(from.words, to.words)
+	if likeness > 0 {
+		p.add(namePoints*likeness, "names %.0f%% alike", 100*likeness)
+	}
+	for _, use := range from.uses {
+		if slices.Contains(to.uses, use) {
+			p.add(referencePoints, "takes its place in %s", use)
+			break
+		}
+	}
+	c.weighValues(&p)
+	oldID, had := from.values[c.idPath]
+	newID, has := to.values[c.idPath]
+	switch {
+	case !had || !has:
+	case c.stableIDs && oldID == newID:
+		p.add(idPoints, "same %s %s", c.idPath, oldID)
+	case c.stableIDs:
+		p.points -= idPoints / 2
+	case likeness >= someLikeness:
+		weighPlace(&p, from.place, to.place)
+	}
+	return p
+}
+
+func (c *comparison) weighValues(p *pair) {
+	var rarity float64
+	var label string
+	var differing []string
+	compared := 0
+	for _, path := range p.from.paths {
+		v := p.from.values[path]
+		same := v == p.to.values[path]
+		switch {
+		case path == c.idPath || c.unstable[path]:
+		case c.naming[path]:
+			if same && c.holders[path+"="+v] <= 2 && label == "" {
+				label = path + " " + v
+			}
+		case same:
+			compared, rarity = compared+1, max(rarity, c.rarity(path+"="+v))
+		default:
+			compared, differing = compared+1, append(differing, path)
+		}
+	}
+	if label != "" {
+		p.add(labelPoints, "same %s", label)
+	}
+	switch {
+	case compared == 0:
+	case len(differing) > 0:
+		p.add(valuePoints*rarity-differPoints*float64(len(differing))/float64(compared), "differs in %s", strings.Join(differing[:min(len(differing), 3)], ", "))
+	case compared >= 3 && p.from.whole == p.to.whole && c.holders[p.from.whole] <= 2:
+		p.add(valuePoints+wholePoints, "same fields, like no other item's")
+	default:
+		p.add(valuePoints*rarity, "same fields")
+	}
+}
+
+func weighPlace(p *pair, a, b place) {
+	switch sameAfter, sameBefore := a.after == b.after, a.before == b.before; {
+	case sameAfter && sameBefore && a.run == b.run && a.offset == b.offset:
+		p.add(slotPoints, "same place in the order of ids")
+	case sameAfter && a.after != "" && a.offset == 0 && b.offset == 0:
+		p.add(afterPoints, "both come right after %s", a.after)
+	case sameBefore && a.before != "" && a.offset == a.run-1 && b.offset == b.run-1:
+		p.add(beforePoints, "both come right before %s", a.before)
+	case sameAfter || sameBefore || a.after != "" && a.after == b.before || a.before != "" && a.before == b.after:
+		p.add(nearPoints, "close in the order of ids")
+	}
+}

@@ -1,0 +1,170 @@
+package migrate
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/itemreg/itemreg"
+)
+
+// ErrEdited means that the migrations no longer agree with those that the
+// registry has been through.
+var ErrEdited = errors.New("the history of migrations was changed")
+
+// A State says how a migration stands to a registry.
+type State string
+
+// The states. [Up] refuses while a migration is Edited or Skipped.
+const (
+	Applied   State = "applied"
+	Pending   State = "pending"
+	Undecided State = "undecided" // pending, with a step that someone must decide
+	Edited    State = "edited"    // applied, and its file has changed since
+	Skipped   State = "skipped"   // not applied, although a higher number is
+	Absent    State = "absent"    // applied, and not among those given
+)
+
+// An Entry is one line of [Status].
+type Entry struct {
+	Version int    `json:"version"`
+	Name    string `json:"name"`
+	Path    string `json:"path,omitempty"`
+	State   State  `json:"state"`
+}
+
+// Err says why an Edited or Skipped migration is in the way, and is nil for others.
+func (e Entry) Err() error {
+	m := Migration{Version: e.Version, Name: e.Name, Path: e.Path}
+	switch e.State {
+	case Edited:
+		return fmt.Errorf("%w: %s was edited after it was applied: restore it, and put the change in a new migration", ErrEdited, m)
+	case Skipped:
+		return fmt.Errorf("%w: %s was never applied, but a higher number was: give it the next free number", ErrEdited, m)
+	}
+	return nil
+}
+
+// Status lists by number the migrations that are given or that s has been through.
+func Status(s *itemreg.Snapshot, list []Migration) ([]Entry, error) {
+	list, err := inOrder(list)
+	if err != nil {
+		return nil, err
+	}
+	applied := map[int]itemreg.Migration{}
+	for _, m := range s.Migrations() {
+		applied[m.Version] = m
+	}
+	entries := []Entry{}
+	for _, m := range list {
+		state := Pending
+		switch record, ok := applied[m.Version]; {
+		case ok && record.Checksum == m.checksum:
+			state = Applied
+		case ok:
+			state = Edited
+		case m.Version < s.DataVersion():
+			state = Skipped
+		case undecided([]Migration{m}) != nil:
+			state = Undecided
+		}
+		delete(applied, m.Version)
+		entries = append(entries, Entry{m.Version, m.Name, m.Path, state})
+	}
+	for _, m := range applied {
+		entries = append(entries, Entry{Version: m.Version, Name: m.Name, State: Absent})
+	}
+	slices.SortFunc(entries, func(a, b Entry) int { return cmp.Compare(a.Version, b.Version) })
+	return entries, nil
+}
+
+// pending returns the migrations that s has still to go through.
+func pending(s *itemreg.Snapshot, list []Migration) ([]Migration, error) {
+	entries, err := Status(s, list)
+	for _, e := range entries {
+		err = errors.Join(err, e.Err())
+	}
+	if err != nil {
+		return nil, err
+	}
+	list, _ = inOrder(list)
+	list = slices.DeleteFunc(list, func(m Migration) bool { return m.Version <= s.DataVersion() })
+	return list, undecided(list)
+}
+
+// Up applies the migrations that the registry has not been through, in order,
+// each in one commit together with its record. It returns those that it applied,
+// which stay applied if a later one fails. Several processes may call it at
+// once: each migration is applied by one of them.
+func Up(r *itemreg.Registry, list []Migration) (applied []Migration, err error) {
+	for {
+		var todo []Migration
+		err := r.Update(func(tx *itemreg.Tx) (err error) {
+			if todo, err = pending(tx.Base(), list); err != nil || len(todo) == 0 {
+				return err
+			}
+			tx.Describe("", fmt.Sprintf("migration %d %s", todo[0].Version, todo[0].Name))
+			_, err = applyFirst(tx, tx.Base(), todo)
+			return err
+		})
+		if err != nil || len(todo) == 0 {
+			return applied, err
+		}
+		applied = append(applied, todo[0])
+	}
+}
+
+// A Plan is what [Up] would do.
+type Plan struct {
+	Pending       []Migration
+	Before, After *itemreg.Snapshot
+}
+
+// DryRun runs the pending migrations as [Up] does, and commits nothing.
+func DryRun(r *itemreg.Registry, list []Migration) (*Plan, error) {
+	var plan Plan
+	abandon := errors.New("dry run")
+	err := r.Update(func(tx *itemreg.Tx) (err error) {
+		plan.Before, plan.After = tx.Base(), tx.Base()
+		plan.Pending, err = pending(tx.Base(), list)
+		for i := 0; err == nil && i < len(plan.Pending); i++ {
+			plan.After, err = applyFirst(tx, plan.After, plan.Pending[i:])
+		}
+		return cmp.Or(err, abandon)
+	})
+	if !errors.Is(err, abandon) {
+		return nil, err
+	}
+	return &plan, nil
+}
+
+// applyFirst applies todo[0] to a transaction whose content is that of before.
+func applyFirst(inner *itemreg.Tx, before *itemreg.Snapshot, todo []Migration) (*itemreg.Snapshot, error) {
+	m, tx := todo[0], &Tx{Tx: inner, before: before}
+	for _, later := range todo {
+		for i := range later.steps {
+			tx.ahead = append(tx.ahead, &later.steps[i])
+		}
+	}
+	for range m.steps {
+		s := tx.ahead[0]
+		tx.ahead = tx.ahead[1:]
+		if err := tx.apply(s); err != nil {
+			return nil, s.fail(err)
+		}
+	}
+	if m.run != nil {
+		if err := m.run(tx); err != nil {
+			return nil, fmt.Errorf("%s: %w", m, err)
+		}
+	}
+	if err := tx.SetMigrations(append(before.Migrations(), m.record(tx.moves))); err != nil {
+		return nil, err
+	}
+	after, err := tx.Preview()
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", m, err)
+	}
+	return after, nil
+}
