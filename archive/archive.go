@@ -202,7 +202,7 @@ func (a *Archive) object(v Archiver) {
 // enter goes one level deeper, unless that is too deep or there is an error.
 func (a *Archive) enter() bool {
 	if a.depth == MaxDepth {
-		a.tooDeep()
+		a.Fail(errTooDeep)
 	}
 	if a.err != nil {
 		return false
@@ -211,6 +211,4 @@ func (a *Archive) enter() bool {
 	return true
 }
 
-func (a *Archive) tooDeep() {
-	a.failf("values nest more than %d deep: hold them by pointer", MaxDepth)
-}
+var errTooDeep = fmt.Errorf("values nest more than %d deep: hold them by pointer", MaxDepth)

@@ -104,6 +104,18 @@ func TestLoadReplacesWhatWasThere(t *testing.T) {
 	}
 }
 
+func TestASaveDoesNotReuseTheDataOfALoad(t *testing.T) {
+	data := save(t, newSample().Archive)
+	want := bytes.Clone(data)
+	if err := load(data, func(*archive.Archive) {}); err == nil {
+		t.Fatal("a load that read nothing succeeded")
+	}
+	save(t, (&link{n: 1}).Archive)
+	if !bytes.Equal(data, want) {
+		t.Errorf("the data became %x", data)
+	}
+}
+
 func TestVersions(t *testing.T) {
 	name, gold := "ann", uint32(5)
 	v1 := func(a *archive.Archive) { a.String(&name) }
@@ -173,15 +185,23 @@ type outer struct{ first point }
 func (o *outer) Archive(*archive.Archive) {}
 
 func TestAStructAndItsFirstFieldAreTwoObjects(t *testing.T) {
-	o := &outer{point{1, 2}}
-	p, q := &o.first, &o.first
-	fn := func(a *archive.Archive) {
-		archive.Pointer(a, &o)
-		archive.Pointer(a, &p)
-		archive.Pointer(a, &q)
+	var outers []*outer
+	var points []*point
+	for i := range int8(10) {
+		o := &outer{point{i, i}}
+		outers, points = append(outers, o, o), append(points, &o.first, &o.first)
 	}
-	if err := load(save(t, fn), fn); err != nil || p != q || *p != (point{1, 2}) {
-		t.Errorf("loaded %v and %v, %v", p, q, err)
+	fn := func(a *archive.Archive) {
+		archive.Slice(a, &outers, archive.Pointer)
+		archive.Slice(a, &points, archive.Pointer)
+	}
+	if err := load(save(t, fn), fn); err != nil {
+		t.Fatal(err)
+	}
+	for i := range int8(10) {
+		if p := points[2*i]; p != points[2*i+1] || outers[2*i] != outers[2*i+1] || *p != (point{i, i}) {
+			t.Errorf("pair %d: loaded %v and %v", i, p, points[2*i+1])
+		}
 	}
 }
 

@@ -55,13 +55,14 @@ type Options struct {
 	Types map[string]Archiver
 }
 
-// scratch is the memory that one save hands on to the next.
-type scratch struct {
-	buf []byte
-	graph
-}
+// pool hands the memory of one save or load on to the next.
+var pool = sync.Pool{New: func() any { return new(Archive) }}
 
-var scratchPool = sync.Pool{New: func() any { return new(scratch) }}
+// release forgets the caller's values, and keeps buf for a later save.
+func (a *Archive) release(buf []byte) {
+	*a = Archive{buf: buf[:0], graph: a.emptied()}
+	pool.Put(a)
+}
 
 // Marshal returns the archive of v, which is a pointer, and of all that it
 // points to. The same values give the same bytes.
@@ -86,12 +87,9 @@ func save(v Archiver, opts *Options, emit func([]byte) error) error {
 	if opts == nil {
 		opts = &Options{}
 	}
-	s := scratchPool.Get().(*scratch)
-	a := &Archive{buf: s.buf[:0], swap: opts.BigEndian != machineIsBig, graph: s.graph}
-	defer func() {
-		s.buf, s.graph = a.buf, a.emptied()
-		scratchPool.Put(s)
-	}()
+	a := pool.Get().(*Archive)
+	defer func() { a.release(a.buf) }()
+	a.swap = opts.BigEndian != machineIsBig
 
 	mark, order := byte('L'), binary.ByteOrder(binary.LittleEndian)
 	if opts.BigEndian {
@@ -130,10 +128,10 @@ func Unmarshal(data []byte, v Archiver, opts *Options) error {
 	if opts == nil {
 		opts = &Options{}
 	}
-	a := &Archive{
-		buf: data[:end:end], pos: headerSize, loading: true,
-		swap: (order == binary.BigEndian) != machineIsBig, elements: end - headerSize,
-	}
+	a := pool.Get().(*Archive)
+	defer a.release(a.buf)
+	a.buf, a.pos, a.loading = data[:end:end], headerSize, true
+	a.swap, a.elements = (order == binary.BigEndian) != machineIsBig, end-headerSize
 	a.walk(v, opts.Types)
 	if a.pos < end {
 		a.mismatch("%d bytes are left over: raise a type's version when its fields change", end-a.pos)

@@ -14,13 +14,17 @@ const (
 	refFirst = 2 // plus the number of an object that was met before
 )
 
+// few objects are found by reading the list, so that a small save needs no map.
+const few = 4
+
 // A graph tracks the objects behind pointers.
 type graph struct {
 	// objects lists them by number. It is also the queue of walk.
 	objects []Archiver
 
-	// Saving: a struct and its first field have one address, so the second
-	// type met at an address goes in the slower map.
+	// Saving: the numbers of the objects past the first few. A struct and its
+	// first field have one address, so the second type met at an address goes
+	// in the slower map.
 	byAddress map[unsafe.Pointer]int
 	byPointer map[Archiver]int
 	inPlace   []span
@@ -40,13 +44,12 @@ type typeName struct {
 func (g *graph) emptied() graph {
 	clear(g.objects)
 	clear(g.inPlace)
-	byAddress := g.byAddress
 	// Clearing a map takes as long as it ever was large.
-	if len(g.objects) < cap(g.objects)/8 {
+	if len(g.byAddress) > 0 && len(g.objects) < cap(g.objects)/8 {
 		return graph{inPlace: g.inPlace[:0]}
 	}
-	clear(byAddress)
-	return graph{objects: g.objects[:0], byAddress: byAddress, inPlace: g.inPlace[:0]}
+	clear(g.byAddress)
+	return graph{objects: g.objects[:0], byAddress: g.byAddress, inPlace: g.inPlace[:0]}
 }
 
 // walk saves or loads root and then each object that gets pointed to.
@@ -57,11 +60,7 @@ func (a *Archive) walk(root Archiver, types map[string]Archiver) {
 		return
 	}
 	a.register(types)
-	if a.loading {
-		a.objects = append(a.objects, root)
-	} else {
-		a.track(root, v.UnsafePointer())
-	}
+	a.objects = append(a.objects, root)
 	for i := 0; i < len(a.objects) && a.err == nil; i++ {
 		a.object(a.objects[i])
 	}
@@ -85,6 +84,9 @@ func (a *Archive) register(types map[string]Archiver) {
 
 // numberOf finds an object that is being saved.
 func (g *graph) numberOf(v Archiver, address unsafe.Pointer) (n int, found, addressTaken bool) {
+	if n = slices.Index(g.objects[:min(len(g.objects), few)], v); n >= 0 {
+		return n, true, true
+	}
 	n, addressTaken = g.byAddress[address]
 	if !addressTaken || g.objects[n] == v {
 		return n, addressTaken, addressTaken
@@ -99,6 +101,7 @@ func (g *graph) track(v Archiver, address unsafe.Pointer) uint64 {
 	switch {
 	case found:
 		return refFirst + uint64(n)
+	case len(g.objects) < few:
 	case g.byAddress == nil:
 		g.byAddress = map[unsafe.Pointer]int{address: len(g.objects)}
 	case !addressTaken:

@@ -25,7 +25,7 @@ func (a *Archive) checkSaved() {
 	if a.err != nil {
 		return
 	}
-	var types []reflect.Type // few, so a list is quicker than a map
+	types := make([]reflect.Type, 0, 16) // few, so a list is quicker than a map
 	index := func(object Archiver) int {
 		t := reflect.TypeOf(object)
 		if i := slices.Index(types, t); i >= 0 {
@@ -66,9 +66,6 @@ func (a *Archive) checkNotPointedTo(s span) {
 	t, first := reflect.TypeOf(s.first).Elem(), reflect.ValueOf(s.first).UnsafePointer()
 	for i := range s.n {
 		address := unsafe.Add(first, uintptr(i)*t.Size())
-		if _, taken := a.byAddress[address]; !taken {
-			continue
-		}
 		if _, found, _ := a.numberOf(reflect.NewAt(t, address).Interface().(Archiver), address); found {
 			a.failf("a %v is saved in place and also through a pointer, so it would load as two: hold it by pointer in both places", t)
 			return

@@ -2,6 +2,7 @@ package archive
 
 import (
 	"encoding/binary"
+	"fmt"
 	"math/bits"
 	"strings"
 	"unsafe"
@@ -9,19 +10,18 @@ import (
 	"github.com/itemreg/itemreg/strhash"
 )
 
+// errShort is made in advance so that take is small enough to inline.
+var errShort = fmt.Errorf("%w: the data ends too soon: raise a type's version when its fields change", ErrMismatch)
+
 // take returns the next n bytes, or fails and returns nil.
 func (a *Archive) take(n int) []byte {
-	if n > len(a.buf)-a.pos {
-		a.short()
+	rest := a.buf[a.pos:]
+	if len(rest) < n {
+		a.Fail(errShort)
 		return nil
 	}
 	a.pos += n
-	return a.buf[a.pos-n : a.pos]
-}
-
-//go:noinline
-func (a *Archive) short() {
-	a.mismatch("the data ends too soon: raise a type's version when its fields change")
+	return rest[:n]
 }
 
 // Bool saves or loads a bool.
@@ -54,7 +54,7 @@ func (a *Archive) Uint8(v *uint8) {
 // Uint16 saves or loads a uint16.
 func (a *Archive) Uint16(v *uint16) {
 	if !a.loading {
-		a.buf = binary.NativeEndian.AppendUint16(a.buf, a.order16(*v))
+		a.put16(*v)
 	} else if b := a.take(2); b != nil {
 		*v = a.order16(binary.NativeEndian.Uint16(b))
 	}
@@ -78,8 +78,26 @@ func (a *Archive) Uint64(v *uint64) {
 	}
 }
 
-func (a *Archive) put32(v uint32) { a.buf = binary.NativeEndian.AppendUint32(a.buf, a.order32(v)) }
-func (a *Archive) put64(v uint64) { a.buf = binary.NativeEndian.AppendUint64(a.buf, a.order64(v)) }
+// Appending in place, unlike binary's Append functions, stores no pointer unless
+// the buffer grows, which spares the garbage collector's write barrier.
+
+func (a *Archive) put16(v uint16) {
+	n := len(a.buf)
+	a.buf = append(a.buf, 0, 0)
+	binary.NativeEndian.PutUint16(a.buf[n:], a.order16(v))
+}
+
+func (a *Archive) put32(v uint32) {
+	n := len(a.buf)
+	a.buf = append(a.buf, 0, 0, 0, 0)
+	binary.NativeEndian.PutUint32(a.buf[n:], a.order32(v))
+}
+
+func (a *Archive) put64(v uint64) {
+	n := len(a.buf)
+	a.buf = append(a.buf, 0, 0, 0, 0, 0, 0, 0, 0)
+	binary.NativeEndian.PutUint64(a.buf[n:], a.order64(v))
+}
 
 func (a *Archive) order16(v uint16) uint16 {
 	if a.swap {
@@ -146,7 +164,7 @@ func (a *Archive) Uint(v *uint) {
 	}
 }
 
-// Loaded strings of up to shortString bytes share blocks of textBlock bytes,
+// Loaded strings of up to shortString bytes share blocks that grow to textBlock bytes,
 // which saves an allocation each. A string that is kept holds on to its block.
 const (
 	shortString = 256
@@ -173,8 +191,9 @@ func (a *Archive) String(v *string) {
 		return
 	}
 	if a.text.Cap()-a.text.Len() < len(b) {
+		size := min(2*(a.text.Cap()+max(len(b), 32)), textBlock)
 		a.text = strings.Builder{}
-		a.text.Grow(min(textBlock, len(b)+len(a.buf)-a.pos))
+		a.text.Grow(size)
 	}
 	start := a.text.Len()
 	a.text.Write(b)
@@ -191,11 +210,12 @@ func (a *Archive) putVarint(n uint64) {
 // varint returns zero after an error.
 func (a *Archive) varint() uint64 {
 	n, size := binary.Uvarint(a.buf[a.pos:])
-	if size == 0 {
-		a.short()
-	} else if size < 0 {
+	switch {
+	case size == 0:
+		a.Fail(errShort)
+	case size < 0:
 		a.mismatch("a length has more than 64 bits")
-	} else {
+	default:
 		a.pos += size
 	}
 	return n
