@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/project"
 	"github.com/itemreg/itemreg/internal/source"
 	"github.com/itemreg/itemreg/internal/source/parse"
 	"github.com/itemreg/itemreg/strhash"
@@ -75,7 +76,7 @@ identifier, index, name and id that the records have.`,
 	flags.StringVar(&o.ListSeparator, "list-separator", "", "the `TEXT` between a list's elements in a cell (default | or ; or ,)")
 	flags.StringVar(&o.Decimal, "decimal", "", "the decimal `MARK`: . or ,")
 	flags.StringArrayVar(&o.Null, "null", nil, "a `TEXT` that counts as a blank cell")
-	flags.StringArrayVar(&f.types, "type", nil, "a column's type, as `COLUMN:TYPE` with string, int, float, bool, list or json")
+	flags.StringArrayVar(&f.types, "type", nil, "a field's type, as `FIELD:TYPE` with string, int, float, bool, list or json")
 
 	flags.StringVar((*string)(&f.hasher.Algorithm), "hash", "", "the hash `ALGORITHM` of a new registry (default xxh3)")
 	flags.BoolVar(&f.hasher.CaseSensitive, "case-sensitive", false, "a new registry tells names apart by letter case")
@@ -100,7 +101,7 @@ func (f *importFlags) check() (err error) {
 	for _, text := range f.types {
 		i := strings.LastIndexByte(text, ':')
 		if i < 1 {
-			return fmt.Errorf("--type takes COLUMN:TYPE, as in sku:string, not %q", text)
+			return fmt.Errorf("--type takes FIELD:TYPE, as in sku:string, not %q", text)
 		}
 		f.read.Types[text[:i]] = text[i+1:]
 	}
@@ -134,7 +135,7 @@ func (a *app) importFiles(files []string, f *importFlags) error {
 	}
 	progress := a.progress()
 	defer progress.clear()
-	set := a.readFiles(files, f.read, r.Snapshot(), progress)
+	set := a.readFiles(files, f, r.Snapshot(), progress)
 	// An export knows the algorithm that a new registry must have.
 	if hasher, ok := set.Hasher(); ok && errors.Is(statErr, fs.ErrNotExist) && f.hasher == (strhash.Hasher{}) {
 		f.hasher = hasher
@@ -145,27 +146,30 @@ func (a *app) importFiles(files []string, f *importFlags) error {
 	f.apply.Progress = func(done, total int) { progress.show("Checking", done, total) }
 	var result *source.Result
 	err = r.Update(func(tx *itemreg.Tx) (err error) {
+		if origin, built := project.Built(tx.Base(), a.db()); built {
+			return fmt.Errorf("%s is built from %s: add the files to its sources and run 'itemreg build', or import into another registry with --db", a.db(), origin.Project())
+		}
 		tx.Describe("", "import "+strings.Join(files, " "))
 		if result, err = set.Apply(tx, f.apply); err == nil && f.dryRun {
 			return errDryRun
 		}
 		progress.show("Writing", len(set.Records), 0)
+		set.Records = nil // the commit can use their memory
 		return err
 	})
 	progress.clear()
 	a.printWarnings(set.Warnings)
-	if list, ok := errors.AsType[source.Problems](err); ok {
-		return problems(list, "nothing was imported")
-	} else if err != nil && !errors.Is(err, errDryRun) {
-		return err
+	if err != nil && !errors.Is(err, errDryRun) {
+		return listed(err, "nothing was imported")
 	}
 	return a.printImport(set, result, r.Snapshot(), f.dryRun)
 }
 
-func (a *app) readFiles(files []string, opts source.Options, s *itemreg.Snapshot, progress *progress) *source.Set {
+func (a *app) readFiles(files []string, f *importFlags, s *itemreg.Snapshot, progress *progress) *source.Set {
+	opts := f.read
 	opts.Schema = s.Schema()
 	opts.KindOf = func(name string) string {
-		if it, ok := s.Lookup(name); ok {
+		if it, ok := s.Lookup(name); ok && f.apply.Merge {
 			return it.Kind()
 		}
 		return ""

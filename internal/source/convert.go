@@ -18,7 +18,7 @@ type converter struct {
 	*reader
 	schema   *schema.Schema
 	notation notation
-	place    func(n *parse.Node) Place
+	place    func(line int32, column uint16) Place // of a node
 	item     string
 	path     value.Path
 	// strict makes it an error if a value does not fit its type. Otherwise the commit says so.
@@ -32,7 +32,7 @@ type converter struct {
 }
 
 func (c *converter) problem(n *parse.Node, format string, args ...any) Problem {
-	return Problem{Place: c.place(n), Item: c.item, Field: c.path.String(), Message: fmt.Sprintf(format, args...)}
+	return Problem{Place: c.place(n.Line, n.Column), Item: c.item, Field: c.path.String(), Message: fmt.Sprintf(format, args...)}
 }
 
 func (c *converter) failf(n *parse.Node, format string, args ...any) {
@@ -259,7 +259,7 @@ func (c *converter) typed(n *parse.Node, t *schema.Type) (any, bool) {
 }
 
 func (c *converter) number(n *parse.Node, float bool) (any, bool) {
-	if n.Kind == parse.Number && (!c.cells || c.exact) {
+	if n.Kind == parse.Number && !c.strict && (!c.cells || c.exact) {
 		return nil, false
 	}
 	text, percent := strings.TrimSpace(n.Text), false

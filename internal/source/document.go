@@ -2,6 +2,7 @@ package source
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"strings"
 
@@ -42,13 +43,28 @@ func (d *document) load() error {
 		d.records, roots = roots, nil
 	}
 	for i := range roots {
+		if i == 0 && isRegistryHeader(&roots[0]) && d.opts.At == "" {
+			problems = append(problems, parse.AsProblems(d.splitHeader(&roots[0]), d.in.Place())...)
+			continue
+		}
 		problems = append(problems, parse.AsProblems(d.find(&roots[i]), d.in.Place())...)
 	}
-	if len(d.records) > 0 && !d.keyed && isRegistryHeader(&d.records[0]) {
+	if d.header == nil && len(d.records) > 0 && !d.keyed && isRegistryHeader(&d.records[0]) {
 		first := d.records[0]
 		d.header, d.records = &first, d.records[1:]
 	}
 	return problems.Err()
+}
+
+// splitHeader takes an export's header that stands alone, or has the records under "items".
+func (d *document) splitHeader(root *parse.Node) error {
+	items := root.Items()
+	header := parse.NewMap(slices.DeleteFunc(slices.Clone(items), func(n parse.Node) bool { return n.Key == "items" }))
+	header.Line, d.header = root.Line, &header
+	if records := child(items, "items"); records != nil {
+		return d.collect(records, false)
+	}
+	return nil
 }
 
 func isList(n parse.Node) bool { return n.Kind == parse.List }
@@ -98,6 +114,11 @@ func (d *document) find(root *parse.Node) error {
 	return d.follow(root, path)
 }
 
+// A missingKey is the error of a path that names a key which a map lacks.
+type missingKey struct{ error }
+
+func (e missingKey) Unwrap() error { return e.error }
+
 func (d *document) follow(n *parse.Node, path value.Path) error {
 	if len(path) == 0 {
 		return d.collect(n, false)
@@ -108,14 +129,17 @@ func (d *document) follow(n *parse.Node, path value.Path) error {
 		return d.follow(&items[step.Index], path[1:])
 	case n.Kind == parse.List && step.Index < 0:
 		// Some elements may lack the path, but not all.
-		var first error
+		var missing error
 		found := len(items) == 0
 		for i := range items {
 			err := d.follow(&items[i], path)
-			first, found = cmp.Or(first, err), found || err == nil
+			if _, lacks := errors.AsType[missingKey](err); !lacks && err != nil {
+				return err
+			}
+			missing, found = cmp.Or(missing, err), found || err == nil
 		}
 		if !found {
-			return first
+			return missing
 		}
 		return nil
 	case n.Kind == parse.Map && step.Index < 0:
@@ -124,7 +148,7 @@ func (d *document) follow(n *parse.Node, path value.Path) error {
 		}
 		p := parse.Errorf(d.place(n), "%s leads to %q, but the keys here are %s", d.opts.setting("at"), step.Key, listOf(keysOf(items)))
 		p.Suggestion = suggest.Nearest(step.Key, keysOf(items))
-		return p
+		return missingKey{p}
 	}
 	return parse.Errorf(d.place(n), "%s leads on to %s, but this is %s", d.opts.setting("at"), path, n.Describe())
 }

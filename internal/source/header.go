@@ -1,6 +1,8 @@
 package source
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -109,6 +111,9 @@ func (r *reader) findNames(rows []parse.Row) int {
 		if isMarker(row.Cell(0).Text) && width > 1 && wide < 0 {
 			return i
 		}
+		if i+1 < len(rows) && width > 1 && keyed < 0 && wide < 0 && continues(rows[i+1], row) {
+			return i
+		}
 		if isComment(row) || width <= above {
 			continue
 		}
@@ -130,6 +135,20 @@ func (r *reader) findNames(rows []parse.Row) int {
 		return wide
 	}
 	return max(slices.IndexFunc(rows, func(row parse.Row) bool { return !isComment(row) }), 0)
+}
+
+// continues reports whether a row has names of its own under some of the names
+// above it, while merged cells carry the others down.
+func continues(row, above parse.Row) bool {
+	if _, numbers := rowNames(row); numbers || row.Number != above.Number+1 || filled(row) == 0 {
+		return false
+	}
+	for i, c := range row.Cells {
+		if c.Merged && !c.Blank() && c.Text == above.Cell(i).Text {
+			return true
+		}
+	}
+	return false
 }
 
 // rowNames returns a row's cells as column names, and whether a number is among them.
@@ -160,6 +179,9 @@ func (r *reader) moreHeaderRows(h *header, rows []parse.Row) error {
 		case h.marked && (strings.HasPrefix(mark, "##var") || mark == "##+"):
 			h.readSubNames(row)
 		case h.marked && strings.HasPrefix(mark, "##"):
+		case !h.marked && continues(row, h.names):
+			h.readSubNames(row)
+			h.end = max(h.end, row.Number)
 		case row.Number != h.names.Number+1 || !looksLikeTypes(row):
 			return nil
 		case r.opts.HeaderRows > 1:
@@ -199,12 +221,12 @@ func (h *header) readSubNames(row parse.Row) {
 		h.columns = append(h.columns, column{})
 	}
 	outer := ""
-	for i := 1; i < len(h.columns); i++ {
+	for i := range h.columns {
 		col, sub := &h.columns[i], row.Cell(i)
 		if col.name != "" {
 			outer = col.name
 		}
-		if !sub.Blank() && outer != "" {
+		if !sub.Blank() && outer != "" && (!sub.Merged || sub.Text != col.name) {
 			*col = column{name: outer + "." + sub.Text, spanned: sub.Merged}
 		}
 	}
@@ -228,14 +250,25 @@ func (r *reader) readName(col *column) {
 		col.name, col.comment = "", true
 	}
 	col.name, col.typ = cutType(col.name)
-	for name, t := range r.opts.Types {
-		if strings.EqualFold(name, col.name) {
-			col.typ, r.found[name] = headerType(t), true
-		}
-	}
+	col.typ = cmp.Or(r.namedType(col.name), col.typ)
 	if all, ok := r.opts.Types["*"]; ok && col.typ == nil {
 		col.typ = headerType(all)
 	}
+}
+
+// namedType returns the type that the options give a field by its name, or nil.
+func (r *reader) namedType(field string) *schema.Type {
+	if len(r.opts.Types) == 0 {
+		return nil
+	}
+	t, ok := r.types[field]
+	if !ok {
+		if name := findName(slices.Sorted(maps.Keys(r.opts.Types)), field); name != "" {
+			t, r.found[name] = headerType(r.opts.Types[name]), true
+		}
+		r.types[field] = t
+	}
+	return t
 }
 
 // columnNames returns the distinct names, in order.

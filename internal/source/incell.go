@@ -30,7 +30,7 @@ func (c *converter) split(n *parse.Node, extra string) []parse.Node {
 }
 
 func splitAt(n *parse.Node, separator string) []parse.Node {
-	var items []parse.Node
+	items := make([]parse.Node, 0, strings.Count(n.Text, separator)+1)
 	for text := range strings.SplitSeq(n.Text, separator) {
 		item := parse.Node{Text: strings.TrimSpace(text), Line: n.Line, Column: n.Column}
 		if item.Text == "" {
@@ -99,8 +99,8 @@ func (c *converter) elements(n *parse.Node, t *schema.Type) []parse.Node {
 
 // exactValue converts JSON from a cell, which has types of its own.
 func (c *converter) exactValue(n *parse.Node, t *schema.Type) any {
-	exact, place, at := c.exact, c.place, c.place(n)
-	c.exact, c.place = true, func(*parse.Node) Place { return at }
+	exact, place, at := c.exact, c.place, c.place(n.Line, n.Column)
+	c.exact, c.place = true, func(int32, uint16) Place { return at }
 	v := c.value(n, t)
 	c.exact, c.place = exact, place
 	return v

@@ -7,6 +7,7 @@ import (
 	"github.com/itemreg/itemreg/internal/source/parse"
 	"github.com/itemreg/itemreg/internal/suggest"
 	"github.com/itemreg/itemreg/internal/value"
+	"github.com/itemreg/itemreg/schema"
 )
 
 // A keySurvey counts the values that the records of a document have for one key.
@@ -24,7 +25,8 @@ func (r *reader) document(in *Input, text string) error {
 	if err := d.load(); err != nil {
 		return err
 	}
-	c := &converter{reader: r, schema: r.opts.Schema, notation: notation{declared: r.opts.Decimal}, place: d.place}
+	c := &converter{reader: r, schema: r.opts.Schema, notation: notation{declared: r.opts.Decimal}}
+	c.place = func(line int32, _ uint16) Place { return Place{File: in.File, Line: int(line)} }
 	if d.header != nil {
 		if h := r.registryHeader(in.File, d.header); h.schema != nil {
 			c.schema = h.schema
@@ -168,7 +170,14 @@ func (c *converter) documentRecord(d *document, index int, fields map[string]any
 	typ := c.typeOf(&rec)
 	if !in.Native {
 		for i := range items {
-			if in.roles.isField(items[i].Key, typ) && !slices.Contains(stands, items[i].Key) {
+			if !in.roles.isField(items[i].Key, typ) || slices.Contains(stands, items[i].Key) {
+				continue
+			}
+			if t := c.namedType(items[i].Key); t != nil {
+				c.strict = true
+				c.entry(fields, &items[i], &schema.Type{Base: schema.Map, Elem: t})
+				c.strict = false
+			} else {
 				c.entry(fields, &items[i], typ)
 			}
 		}
@@ -186,7 +195,7 @@ func (c *converter) warnOfKeys(d *document, keys map[string]*keySurvey) {
 		return
 	}
 	for _, key := range d.in.Fields {
-		if !d.in.roles.isField(key, nil) || strings.EqualFold(key, d.in.Key) {
+		if !d.in.roles.isField(key, nil) || strings.EqualFold(key, d.in.Key) || c.namedType(key) != nil {
 			continue
 		}
 		s := keys[key]

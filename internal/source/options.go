@@ -45,8 +45,9 @@ type Options struct {
 	Decimal       string   // "." or ","; without it, a number such as 1,250 is refused
 	Null          []string // texts that count as a blank cell
 	ListSeparator string   // in a cell that holds a list; by default the first of | ; , that it has
-	// Types gives columns a type as a header such as "sku:string" does.
-	// The name "*" stands for every other column.
+
+	// Types gives fields a type as a header such as "sku:string" does.
+	// The name "*" stands for every other column of a table.
 	Types map[string]string
 
 	// Schema converts values to their declared types, and spells fields as declared.

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/source/parse"
@@ -36,8 +37,11 @@ type registryHeader struct {
 }
 
 func isRegistryHeader(n *parse.Node) bool {
-	keys := keysOf(n.Items())
-	return n.Kind == parse.Map && slices.Contains(keys, "itemreg") && !slices.Contains(keys, "name")
+	if n.Kind != parse.Map {
+		return false
+	}
+	items := n.Items()
+	return child(items, "name") == nil && slices.ContainsFunc(items, func(m parse.Node) bool { return m.Key == "itemreg" && m.IsScalar() })
 }
 
 // placeOf returns the place of a path of keys in the header.
@@ -71,11 +75,13 @@ func (h *registryHeader) decode() error {
 	dec := json.NewDecoder(bytes.NewReader(text))
 	dec.DisallowUnknownFields()
 	err = dec.Decode(&h.Header)
-	switch {
+	switch wrong, mistyped := errors.AsType[*json.UnmarshalTypeError](err); {
 	case h.Version > HeaderVersion:
 		return parse.Errorf(h.at, "this export has format version %d, and this program reads up to %d: use a newer itemreg", h.Version, HeaderVersion)
+	case mistyped:
+		return parse.Errorf(h.placeOf(strings.Split(wrong.Field, ".")...), "%q in the export's header cannot be a %s", wrong.Field, wrong.Value)
 	case err != nil:
-		return parse.Errorf(h.at, "the export's header is not valid: %v", err)
+		return parse.Errorf(h.at, "the export's header is not valid: %s", strings.TrimPrefix(err.Error(), "json: "))
 	}
 	h.hasher.CaseSensitive = h.CaseSensitive
 	if h.hasher.Algorithm, err = strhash.ParseAlgorithm(h.Algorithm); err != nil {

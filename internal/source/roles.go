@@ -279,6 +279,7 @@ func (c *converter) appendTags(tags []string, n *parse.Node) []string {
 	if n.IsScalar() && n.Kind != parse.Null {
 		items = c.split(n, "")
 	}
+	tags = slices.Grow(tags, len(items))
 	for i := range items {
 		item := &items[i]
 		switch {
@@ -308,8 +309,9 @@ func (c *converter) addLabels(rec *Record, n *parse.Node, lang string) {
 		add(n, cmp.Or(lang, c.opts.lang()))
 		return
 	}
-	for _, item := range n.Items() {
-		add(&item, item.Key)
+	items := n.Items()
+	for i := range items {
+		add(&items[i], items[i].Key)
 	}
 }
 

@@ -34,6 +34,7 @@ import (
 
 	"github.com/itemreg/itemreg/internal/source/parse"
 	"github.com/itemreg/itemreg/internal/suggest"
+	"github.com/itemreg/itemreg/schema"
 )
 
 // The places and problems of package parse.
@@ -116,7 +117,7 @@ func (s *Set) Read(opts Options, paths ...string) {
 		s.Errors, s.unread = append(s.Errors, Problem{Message: err.Error()}), true
 		return
 	}
-	r := &reader{set: s, opts: &opts, found: map[string]bool{}, keyless: map[string]int{}}
+	r := &reader{set: s, opts: &opts, found: map[string]bool{}, types: map[string]*schema.Type{}, keyless: map[string]int{}}
 	inputs, errs := len(s.Inputs), len(s.Errors)
 	for _, path := range paths {
 		r.file(path)
@@ -133,8 +134,9 @@ func (s *Set) Read(opts Options, paths ...string) {
 type reader struct {
 	set     *Set
 	opts    *Options
-	found   map[string]bool // the fields that the options name and some input has
-	keyless map[string]int  // how many key-less records got each name
+	found   map[string]bool         // the fields that the options name and some input has
+	types   map[string]*schema.Type // see namedType
+	keyless map[string]int          // how many key-less records got each name
 }
 
 func (r *reader) errorf(at Place, format string, args ...any) {

@@ -116,7 +116,7 @@ func (r *reader) table(in *Input, h *header) error {
 	t.converter = converter{
 		reader: r, schema: r.opts.Schema, cells: true, unreal: h.names.Cell(0).Text == unrealKey,
 		notation: notation{declared: r.opts.Decimal, semicolons: h.table.Separator == ';'},
-		place:    func(n *parse.Node) Place { return h.table.Place(t.row, int(n.Column)) },
+		place:    func(_ int32, column uint16) Place { return h.table.Place(t.row, int(column)) },
 	}
 	for i, col := range h.columns {
 		if col.name == in.Key && in.Key != "" && t.keyColumn < 0 {
@@ -179,7 +179,8 @@ func (t *tableReader) skips(row parse.Row) (why string, skip bool) {
 	marked := (strings.HasPrefix(first, "#") || strings.HasPrefix(first, "//")) && !parse.IsErrorText(first)
 	switch {
 	case isComment(row):
-		return onlyIf(!strings.HasPrefix(first, "##") && filled(row) > t.lastNamed && t.lastNamed > 0, "starts as a comment does"), true
+		mayBeItem := filled(row) > 1 && (t.keyColumn != 0 || filled(row) > t.lastNamed)
+		return onlyIf(mayBeItem && !strings.HasPrefix(first, "##"), "starts as a comment does"), true
 	case marked && t.keyColumn == 0:
 		return "is commented out", true
 	case t.keyColumn >= 0 && row.Cell(t.keyColumn).Text == t.names.Cell(t.keyColumn).Text && t.lastNamed > 0 && slices.Equal(row.Cells, t.names.Cells):

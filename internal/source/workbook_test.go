@@ -34,6 +34,10 @@ func TestWorkbooks(t *testing.T) {
 		text: book(sheet{Name: "S", Rows: "Shop\nkey|drops||more\na|1|2|x,y\nb||3|1,2", Merges: list{"A1:D1", "B2:C2"}}),
 		want: "{'name':'a','fields':{'drops':[1,2],'more':'x,y'}}\n{'name':'b','fields':{'drops':[3],'more':'1,2'}}", warnings: list{"a.xlsx:S!A1: skipped what stands above"},
 	}, {
+		name: "names over two rows", file: "a.xlsx",
+		text: book(sheet{Name: "S", Rows: "key|cost|||n\n|gold|gem|ore\na|1|2|3|4", Merges: list{"A1:A2", "B1:D1", "E1:E2"}}),
+		want: "{'name':'a','fields':{'cost':{'gem':2,'gold':1,'ore':3},'n':4}}",
+	}, {
 		name: "numbers as text", file: "a.xlsx", text: book(sheet{Name: "S", Rows: "key|n\na|1\nb| t=\"str\"><v>2</v>|note"}),
 		want: "{'name':'a','fields':{'n':1}}\n{'name':'b','fields':{'n':2}}", warnings: list{"S!C3: skipped column C"},
 	}, {

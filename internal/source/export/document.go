@@ -2,52 +2,124 @@ package export
 
 import (
 	"bufio"
-	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/source"
 	"github.com/itemreg/itemreg/internal/source/parse"
 	"github.com/itemreg/itemreg/internal/value"
 )
 
-// writeDocument lays out each record's native JSON, so that all three formats
-// have its keys, their order and its numbers from one place.
+// An object is a map whose keys have an order.
+type object []member
+
+type member struct {
+	key   string
+	value any
+}
+
+// members returns the entries of a map or the elements of a list, and the brackets that go around them.
+func members(v any) (list object, brackets string) {
+	switch v := v.(type) {
+	case object:
+		return v, "{}"
+	case map[string]any:
+		return sortedMembers(v), "{}"
+	case []any:
+		return listMembers(v), "[]"
+	case []string:
+		return listMembers(v), "[]"
+	}
+	return nil, ""
+}
+
+func sortedMembers[V any](m map[string]V) object {
+	list := make(object, 0, len(m))
+	for key, v := range m {
+		list = append(list, member{key, v})
+	}
+	slices.SortFunc(list, func(a, b member) int { return strings.Compare(a.key, b.key) })
+	return list
+}
+
+func listMembers[V any](values []V) object {
+	list := make(object, len(values))
+	for i, v := range values {
+		list[i].value = v
+	}
+	return list
+}
+
+// appendRecord appends the members of a native record.
+func appendRecord(record object, def *itemreg.Definition) object {
+	add := func(key string, present bool, v any) {
+		if present {
+			record = append(record, member{key, v})
+		}
+	}
+	add("name", true, def.Name)
+	add("kind", def.Kind != "", def.Kind)
+	add("parent", def.Parent != "", def.Parent)
+	add("template", def.Template, true)
+	add("tags", len(def.Tags) > 0, def.Tags)
+	add("labels", len(def.Labels) > 0, sortedMembers(def.Labels))
+	add("fields", len(def.Fields) > 0, def.Fields)
+	return record
+}
+
+// ordered returns parsed JSON with its keys in their order, which matters to a schema.
+func ordered(n *parse.Node) any {
+	if n.IsScalar() {
+		v, _ := n.Scalar() // this program wrote it
+		return v
+	}
+	var entries object
+	var elements []any
+	for _, item := range n.Items() {
+		v := ordered(&item)
+		entries, elements = append(entries, member{item.Key, v}), append(elements, v)
+	}
+	if n.Kind == parse.List {
+		return elements
+	}
+	return entries
+}
+
 func writeDocument(w *bufio.Writer, format source.Format, header []byte, defs definitions) error {
 	var buf []byte
 	records := 0
-	write := func(record []byte) error {
-		nodes, err := parse.JSON("", string(record))
-		if err != nil {
-			return err
-		}
+	write := func(record any) error {
 		switch buf = buf[:0]; {
 		case format == source.YAML:
-			buf = appendYAML(append(buf, '-'), &nodes[0], 1, true)
+			buf = appendYAML(append(buf, '-'), record, 1, true)
 		case format == source.JSONLines:
-			buf = append(appendJSON(buf, &nodes[0], -1), '\n')
+			buf = append(appendJSON(buf, record, -1), '\n')
 		case records == 0:
-			buf = appendJSON(append(buf, "[\n  "...), &nodes[0], 1)
+			buf = appendJSON(append(buf, "[\n  "...), record, 1)
 		default:
-			buf = appendJSON(append(buf, ",\n  "...), &nodes[0], 1)
+			buf = appendJSON(append(buf, ",\n  "...), record, 1)
 		}
 		records++
-		_, err = w.Write(buf)
+		_, err := w.Write(buf)
 		return err
 	}
 	if header != nil {
-		if err := write(header); err != nil {
+		nodes, err := parse.JSON("", string(header))
+		if err == nil {
+			err = write(ordered(&nodes[0]))
+		}
+		if err != nil {
 			return err
 		}
 	}
+	var record object
 	for def := range defs {
-		record, err := def.MarshalJSON()
-		if err == nil {
-			err = write(record)
-		}
-		if err != nil {
-			return fmt.Errorf("item %q: %w", def.Name, err)
+		record = appendRecord(record[:0], &def)
+		if err := write(record); err != nil {
+			return err
 		}
 	}
 	end := ""
@@ -68,34 +140,32 @@ func appendIndent(b []byte, level int) []byte {
 }
 
 // appendJSON puts each value on a line of its own, or all on one for level -1.
-func appendJSON(b []byte, n *parse.Node, level int) []byte {
-	if n.Kind == parse.String {
-		return appendQuoted(b, n.Text)
-	} else if n.IsScalar() {
-		return append(b, n.Text...)
+func appendJSON(b []byte, v any, level int) []byte {
+	if s, ok := v.(string); ok {
+		return appendQuoted(b, s)
 	}
-	brackets, colon, inner := "[]", ":", level
-	if n.Kind == parse.Map {
-		brackets = "{}"
+	list, brackets := members(v)
+	if brackets == "" {
+		return value.AppendJSON(b, v)
 	}
+	colon, inner := ":", level
 	if level >= 0 {
 		colon, inner = ": ", level+1
 	}
 	b = append(b, brackets[0])
-	items := n.Items()
-	for i := range items {
+	for i, m := range list {
 		if i > 0 {
 			b = append(b, ',')
 		}
 		if level >= 0 {
 			b = appendIndent(append(b, '\n'), inner)
 		}
-		if n.Kind == parse.Map {
-			b = append(appendQuoted(b, items[i].Key), colon...)
+		if brackets == "{}" {
+			b = append(appendQuoted(b, m.key), colon...)
 		}
-		b = appendJSON(b, &items[i], inner)
+		b = appendJSON(b, m.value, inner)
 	}
-	if level >= 0 && len(items) > 0 {
+	if level >= 0 && len(list) > 0 {
 		b = appendIndent(append(b, '\n'), level)
 	}
 	return append(b, brackets[1])
@@ -117,33 +187,46 @@ func jsonText(v any) string {
 	return text
 }
 
-func appendQuoted(b []byte, s string) []byte { return append(b, jsonText(s)...) }
+func appendQuoted(b []byte, s string) []byte {
+	for i := range len(s) {
+		if c := s[i]; c < ' ' || c > '~' || c == '"' || c == '\\' {
+			return append(b, jsonText(s)...)
+		}
+	}
+	return append(append(append(b, '"'), s...), '"')
+}
 
 // appendYAML appends a value after its "key:" or, if afterDash, its "-", and ends the line.
-func appendYAML(b []byte, n *parse.Node, level int, afterDash bool) []byte {
-	items := n.Items()
-	switch {
-	case n.Kind == parse.String:
-		return appendYAMLText(append(b, ' '), n.Text, level)
-	case n.Kind == parse.Number && strings.Contains(n.Text, "e") && !strings.Contains(n.Text, "."):
-		return append(b, " "+strings.Replace(n.Text, "e", ".0e", 1)+"\n"...) // YAML 1.1 wants the point
-	case len(items) == 0:
-		return append(appendJSON(append(b, ' '), n, -1), '\n')
-	case !afterDash:
+func appendYAML(b []byte, v any, level int, afterDash bool) []byte {
+	switch v := v.(type) {
+	case string:
+		return appendYAMLText(append(b, ' '), v, level)
+	case float64:
+		text := value.FormatFloat(v)
+		if !strings.Contains(text, ".") {
+			text = strings.Replace(text, "e", ".0e", 1) // YAML 1.1 wants the point
+		}
+		return append(append(append(b, ' '), text...), '\n')
+	}
+	list, brackets := members(v)
+	if len(list) == 0 {
+		return append(appendJSON(append(b, ' '), v, -1), '\n')
+	}
+	if !afterDash {
 		b = append(b, '\n')
 	}
-	for i := range items {
+	for i, m := range list {
 		if i == 0 && afterDash {
 			b = append(b, ' ')
 		} else {
 			b = appendIndent(b, level)
 		}
-		if n.Kind == parse.List {
+		if brackets == "[]" {
 			b = append(b, '-')
 		} else {
-			b = appendYAMLKey(b, items[i].Key, level)
+			b = appendYAMLKey(b, m.key, level)
 		}
-		b = appendYAML(b, &items[i], level+1, n.Kind == parse.List)
+		b = appendYAML(b, m.value, level+1, brackets == "[]")
 	}
 	return b
 }

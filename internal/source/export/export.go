@@ -24,7 +24,8 @@ import (
 // Options adjust [Write]. The zero value writes everything.
 type Options struct {
 	// Filter, if set, may change each definition, or return false to leave it
-	// out. For a table it is called several times for an item, and must answer alike.
+	// out. For a table it is called several times for an item, and must answer
+	// alike. What it puts in Fields must be of the types that come out of an item.
 	Filter func(def *itemreg.Definition) bool
 	// NoHeader leaves out all but the items and templates.
 	NoHeader bool

@@ -93,6 +93,7 @@ func TestYAMLRefuses(t *testing.T) {
 		"price: 1\nprice: 2": `f:2: the key "price" is given twice (first at f:1)`,
 		"a:\n\tb: 1":         "f:2: not valid YAML",
 		"a: b: c":            "quotes around text that holds a colon",
+		"a:\u00a01\nb: 2":    "no-break space",
 		"a: .inf":            "not a finite number",
 		"a: !!binary aGk=":   "tag",
 		"a: !important":      "tag",

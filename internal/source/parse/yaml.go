@@ -60,15 +60,16 @@ func yamlProblem(file, text string, err error) Problem {
 	if le.ContextMsg != "" && le.ContextMark.Line > 0 && le.ContextMark.Line != p.Line {
 		p.Message += Errorf(p.Place, " (%s that starts on line %d)", le.ContextMsg, le.ContextMark.Line).Message
 	}
-	var line string
+	var before, line string
 	for range p.Line {
+		before = line
 		line, text = cutLine(text)
 	}
 	switch {
 	case strings.HasPrefix(strings.TrimLeft(line, " "), "\t"):
 		p.Message += ": indent with spaces, not tabs"
-	case strings.Contains(line, "\u00a0"):
-		p.Message += ": the line has a no-break space (U+00A0)"
+	case strings.Contains(before+line, "\u00a0"):
+		p.Message += ": this line or the one before has a no-break space (U+00A0), which YAML does not count as a space"
 	case strings.Count(line, ": ") > 1:
 		p.Message += ": put quotes around text that holds a colon"
 	}
