@@ -2,7 +2,6 @@ package itemreg
 
 import (
 	"cmp"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -18,7 +17,7 @@ import (
 // maxSidecarWarnings keeps a sidecar from another build from flooding the log.
 const maxSidecarWarnings = 10
 
-func sidecarPath(path string) string { return path + ".names" }
+func sidecarPath(path string) string { return path + record.SidecarSuffix }
 
 func statSidecar(path string) os.FileInfo {
 	info, _ := os.Stat(sidecarPath(path))
@@ -30,7 +29,7 @@ func statSidecar(path string) os.FileInfo {
 // migrations. It is the content of the sidecar.
 func (s *Snapshot) Names() []sidecar.Entry {
 	var names []sidecar.Entry
-	for h, name := range s.naming.symbols {
+	for h, name := range s.naming.symbols() {
 		names = append(names, sidecar.Entry{Hash: h, Name: name})
 	}
 	if !s.Stripped() {
@@ -60,36 +59,44 @@ func (s *Snapshot) mentioned() (names []sidecar.Entry) {
 	return names
 }
 
-// encodeSymbols returns, under a 32-bit algorithm, the hash and check of each
-// name that has no record in a stripped copy, eight bytes each.
+// encodeSymbols returns the [record.SymbolsBlob] of a stripped copy of s.
 func (s *Snapshot) encodeSymbols() string {
 	if !s.naming.narrow {
 		return ""
 	}
-	var out []byte
+	checks := map[StringHash]uint64{}
 	for _, e := range s.Names() {
 		if it := s.holderOf(e.Hash); it == nil || it.IsTemplate() {
-			out = binary.BigEndian.AppendUint64(out, uint64(e.Hash))
-			out = binary.BigEndian.AppendUint64(out, s.naming.check(e.Name))
+			checks[e.Hash] = s.naming.check(e.Name)
 		}
 	}
-	return string(out)
+	return record.EncodeSymbols(checks)
 }
 
 func (s *Snapshot) holderOf(h StringHash) *Item {
 	return cmp.Or(get[*Item](&s.items, h), get[*Item](&s.hidden, h))
 }
 
+// given is for [naming.symbols] that are known already.
+func given(symbols map[StringHash]string) func() map[StringHash]string {
+	return func() map[StringHash]string { return symbols }
+}
+
 // useSidecar gives names to a stripped snapshot that is not being served yet.
 func (s *Snapshot) useSidecar(path string, log *slog.Logger) {
-	var problems []error
-	s.naming.symbols, problems = s.readSidecar(path)
+	s.naming.sidecar, s.naming.symbols = path, given(s.loadSidecar(path, log))
+}
+
+// loadSidecar is readSidecar with the problems logged.
+func (s *Snapshot) loadSidecar(path string, log *slog.Logger) map[StringHash]string {
+	symbols, problems := s.readSidecar(path)
 	for _, p := range problems[:min(len(problems), maxSidecarWarnings)] {
 		log.Warn("a name is not used", "reason", p)
 	}
 	if more := len(problems) - maxSidecarWarnings; more > 0 {
 		log.Warn("more names are not used", "file", path, "count", more)
 	}
+	return symbols
 }
 
 // readSidecar returns the names that belong to s. A missing file has none.
@@ -108,10 +115,7 @@ func (s *Snapshot) readSidecar(path string) (symbols map[StringHash]string, prob
 	for _, p := range faults {
 		problems = append(problems, fmt.Errorf("%s:%d: %s", path, p.Line, p.Message))
 	}
-	checks := map[StringHash]uint64{}
-	for b := []byte(s.blobs[symbolsBlob]); len(b) >= 16; b = b[16:] {
-		checks[StringHash(binary.BigEndian.Uint64(b))] = binary.BigEndian.Uint64(b[8:])
-	}
+	checks := record.DecodeSymbols(s.blobs[record.SymbolsBlob])
 	symbols = make(map[StringHash]string, len(lines))
 	for _, e := range lines {
 		if s.naming.narrow {

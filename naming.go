@@ -15,14 +15,17 @@ func Hash(name string) StringHash { return strhash.Of(name) }
 // A naming turns names into hashes and back. Each load of a whole file makes
 // one, and the snapshots that commits derive from that load share it.
 type naming struct {
-	hasher  strhash.Hasher
-	plain   bool                  // the hasher is the default one
-	narrow  bool                  // hashes have 32 bits, so a lookup by name must check the name
-	symbols map[StringHash]string // from the sidecar of a stripped copy
+	hasher strhash.Hasher
+	plain  bool // the hasher is the default one
+	narrow bool // hashes have 32 bits, so a lookup by name must check the name
+
+	// Of a stripped copy: the path of its sidecar, and the names from there.
+	sidecar string
+	symbols func() map[StringHash]string
 }
 
 func newNaming(h strhash.Hasher) *naming {
-	return &naming{hasher: h, plain: h == strhash.Hasher{Algorithm: strhash.XXH3}, narrow: h.Bits() == 32}
+	return &naming{hasher: h, plain: h == strhash.Hasher{Algorithm: strhash.XXH3}, narrow: h.Bits() == 32, symbols: given(nil)}
 }
 
 // key returns the hash under which items has the name, or would have it. It
@@ -58,7 +61,7 @@ func (n *naming) show(h StringHash, stored string) string {
 	if stored != "" {
 		return stored
 	}
-	if name, ok := n.symbols[h]; ok {
+	if name, ok := n.symbols()[h]; ok {
 		return name
 	}
 	return h.Hex()

@@ -13,11 +13,9 @@ import (
 	"github.com/itemreg/itemreg/strhash"
 )
 
-// The names of the blobs that a file holds beside its records.
 const (
-	schemaBlob     = "schema"
-	migrationsBlob = "migrations"
-	symbolsBlob    = "symbols" // in a stripped copy: checks for names that have no record
+	schemaBlob     = record.SchemaBlob
+	migrationsBlob = record.MigrationsBlob
 )
 
 // A Snapshot is the content of a registry at one revision. It never changes,

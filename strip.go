@@ -10,6 +10,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/itemreg/itemreg/internal/atomicfile"
 	"github.com/itemreg/itemreg/internal/record"
@@ -71,6 +72,7 @@ func (s *Snapshot) Records(how record.Release) record.Set {
 	maps.Copy(set.Blobs, s.blobs)
 	maps.DeleteFunc(set.Blobs, func(name, _ string) bool { return strings.HasPrefix(name, store.NotePrefix) })
 	strip := how.Strip && !s.Stripped()
+	set.Entries = make([]record.Entry, 0, s.Len())
 	for it := range s.everything() {
 		if !strip {
 			set.Entries = append(set.Entries, record.Entry{Hash: it.hash, Record: it.rec})
@@ -115,25 +117,53 @@ func (s *Snapshot) stripBlobs(blobs map[string]string) {
 		blobs[migrationsBlob] = encodeMigrations(migrations)
 	}
 	if symbols := s.encodeSymbols(); symbols != "" {
-		blobs[symbolsBlob] = symbols
+		blobs[record.SymbolsBlob] = symbols
 	}
 }
 
 // FromRecords is the reverse of [Snapshot.Records], and like it is for the
-// packages of this module. The registry is read-only and has no file. If the
-// set is stripped, the names come from the sidecar of path, if there is one.
-func FromRecords(set record.Set, path string, opts *Options) (*Registry, error) {
-	r := new(Registry)
+// packages of this module. It reads the blobs now, and the entries and the
+// sidecar only when they are first needed. Its registries are read-only and
+// have no file.
+func FromRecords(set record.Incoming, opts *Options) (source record.Source[Item, Registry], err error) {
+	var options Options
 	if opts != nil {
-		r.options = *opts
+		options = *opts
 	}
-	r.options.ReadOnly = true
-	var err error
-	if r.newest, err = emptySnapshot(store.EmptyHead(set.Hasher, set.Stripped)).apply(deltaOf(set), set.Revision); err != nil {
-		return nil, err
+	options.ReadOnly = true
+	bare, err := emptySnapshot(store.EmptyHead(set.Hasher, set.Stripped)).apply(store.Delta{Blobs: blobChanges(nil, set.Blobs)}, set.Revision)
+	if err != nil {
+		return source, err
 	}
-	if set.Stripped && path != "" {
-		r.newest.useSidecar(sidecarPath(path), r.logger())
+	whole := sync.OnceValue(func() *Snapshot {
+		if set.Load != nil {
+			return bare.filled(set.Load())
+		}
+		return bare.filled(set.Entries)
+	})
+	bare.naming.symbols = given(set.Names)
+	if set.Stripped && set.Path != "" {
+		bare.naming.sidecar = sidecarPath(set.Path)
+		bare.naming.symbols = sync.OnceValue(func() map[StringHash]string {
+			s := bare
+			if bare.naming.narrow && statSidecar(set.Path) != nil {
+				s = whole() // the checks of the names are in the records
+			}
+			return s.loadSidecar(bare.naming.sidecar, (&Registry{options: options}).logger())
+		})
 	}
-	return r.start()
+	source.Item = func(e record.Entry) Item { return Item{e.Hash, e.Record, bare.naming} }
+	source.Registry = func() (*Registry, error) { return (&Registry{options: options, newest: whole()}).start() }
+	return source, nil
+}
+
+// filled returns s, which has only blobs, with the entries.
+func (s *Snapshot) filled(list []record.Entry) *Snapshot {
+	e := s.edit(len(list), len(list))
+	for _, entry := range list {
+		e.add(entry.Hash, string(entry.Record))
+		e.next.head = e.next.head.Apply(store.Delta{Records: []store.Change{{Hash: entry.Hash, New: string(entry.Record)}}})
+	}
+	e.next.items, e.next.hidden = e.items.done(), e.hidden.done()
+	return e.next
 }

@@ -22,10 +22,10 @@ func (r *Registry) Check() error {
 	var faults []error
 	if r.file.Path != "" {
 		faults = append(faults, r.file.Read((*store.Reader).Verify))
-		if s.Stripped() {
-			_, problems := s.readSidecar(sidecarPath(r.file.Path))
-			faults = append(faults, problems...)
-		}
+	}
+	if s.naming.sidecar != "" {
+		_, problems := s.readSidecar(s.naming.sidecar)
+		faults = append(faults, problems...)
 	}
 	for it := range s.everything() {
 		p := it.rec.Parts()

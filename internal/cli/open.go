@@ -8,23 +8,50 @@ import (
 	"os"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/pack"
 	"github.com/itemreg/itemreg/rules"
 )
 
 // db returns the path of the registry that the user chose.
 func (a *app) db() string { return cmp.Or(a.dbFlag, os.Getenv("ITEMREG_DB"), "items.db") }
 
-// open opens the registry file at path. It adds rules and a logger to opts.
+// open opens the registry file at path, or the pack if opts are read-only. It
+// adds rules and a logger to opts.
 func (a *app) open(path string, opts itemreg.Options) (*itemreg.Registry, error) {
 	opts.Rules = rules.New()
 	if opts.Logger == nil {
 		opts.Logger = a.logger()
+	}
+	if r, err := openPack(path, opts); r != nil || err != nil {
+		return r, err
 	}
 	r, err := itemreg.Open(path, &opts)
 	if errors.Is(err, fs.ErrNotExist) && !opts.Create && !opts.CreateOnCommit {
 		return nil, fmt.Errorf("there is no registry at %s: make one with 'itemreg import' or 'itemreg build', or name another with --db", path)
 	}
 	return r, err
+}
+
+// openPack returns nil and no error if path is not a pack. It goes by the
+// content, so that a pack may have any name.
+func openPack(path string, opts itemreg.Options) (*itemreg.Registry, error) {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return nil, nil
+	}
+	p, err := pack.Open(path)
+	switch {
+	case errors.Is(err, pack.ErrNotPack):
+		return nil, nil
+	case err != nil:
+		return nil, err
+	case !opts.ReadOnly:
+		return nil, fmt.Errorf("%s is a pack, which never changes: change the registry that it was made from, and run 'itemreg pack' again", path)
+	}
+	r, err := p.Registry(&opts)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return r, nil
 }
 
 // read opens path for a command that changes nothing.

@@ -209,9 +209,11 @@ func (r Record) CheckOf(h strhash.Hash) uint64 {
 	rd.Next()
 	own := rd.Next().N
 	rd.Next()
-	for range rd.Next().N {
-		if n := readRedirect(&rd); n.Hash == h {
-			return n.Check
+	if list := rd.Next(); list.Type == value.List {
+		for range list.N {
+			if n := readRedirect(&rd); n.Hash == h {
+				return n.Check
+			}
 		}
 	}
 	return own
@@ -281,25 +283,4 @@ func Texts(encoded string) []string {
 		texts[i] = rd.Next().S
 	}
 	return texts
-}
-
-// An Entry is a record under its hash.
-type Entry struct {
-	Hash   strhash.Hash
-	Record Record
-}
-
-// A Set is everything that a snapshot is made from. It is the way in and out
-// of package itemreg for packages that keep snapshots in a form of their own.
-type Set struct {
-	Hasher   strhash.Hasher
-	Stripped bool
-	Revision uint64
-	Entries  []Entry           // sorted by hash
-	Blobs    map[string]string // the schema and the migration records, by name
-}
-
-// Release says what to leave out of a [Set].
-type Release struct {
-	Strip bool // names, templates, and what each item itself says
 }

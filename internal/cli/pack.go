@@ -1,0 +1,66 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/itemreg/itemreg/pack"
+)
+
+func init() { register(groupRelease, packCommand) }
+
+func packCommand(a *app) *cobra.Command {
+	var opts pack.Options
+	var only onlyFlags
+	var endian string
+	cmd := &cobra.Command{
+		Use:   "pack OUT",
+		Short: "Freeze the items into one small file for shipping",
+		Long: `Write a read-only file that Go, C++ and C# programs open at once on any machine. Names go
+to the sidecar OUT.names. The same content gives the same bytes. Commands that only read
+take a pack as --db.
+
+--fields and --langs name all that is included, so that a field added later stays on the server.`,
+		Example: `  itemreg pack items.pack
+  itemreg pack client.pack --fields price,icon,recipe.item --langs en,ja
+  itemreg pack client.pack --fields @client-fields.txt --endian big`,
+		Args: argCount(1, 1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			if opts.BigEndian = endian == "big"; !opts.BigEndian && endian != "little" {
+				return usagef("--endian is little or big, not %q", endian)
+			}
+			list, err := only.list()
+			if err != nil {
+				return err
+			}
+			opts.Fields, opts.Languages = list.Fields, list.Languages
+			return a.pack(args[0], endian, &opts)
+		},
+	}
+	cmd.Flags().StringVar(&endian, "endian", "little", "the byte `ORDER`: little or big")
+	cmd.Flags().BoolVar(&opts.KeepNames, "keep-names", false, "keep the names in the pack, and write no sidecar")
+	only.define(cmd)
+	return cmd
+}
+
+func (a *app) pack(out, endian string, opts *pack.Options) error {
+	s, err := a.snapshot()
+	if err != nil {
+		return err
+	}
+	db, _ := os.Stat(a.db())
+	if old, err := os.Stat(out); err == nil && os.SameFile(old, db) {
+		return fmt.Errorf("%s is what the pack is made from: write it to another file", out)
+	}
+	if err := pack.WriteFile(out, s, opts); err != nil {
+		return err
+	}
+	report := map[string]any{"path": out, "items": s.Len(), "bytes": fileSize(out), "endian": endian, "data_version": s.DataVersion()}
+	names := ""
+	if !opts.KeepNames && (!s.Stripped() || len(s.Names()) > 0) {
+		report["sidecar"], names = out+".names", ", and their names to "+out+".names"
+	}
+	return a.result(report, "Wrote %s to %s (%s)%s.", count(s.Len(), "item"), out, count(fileSize(out), "byte"), names)
+}

@@ -1,0 +1,80 @@
+package record
+
+import (
+	"encoding/binary"
+	"maps"
+	"slices"
+
+	"github.com/itemreg/itemreg/strhash"
+)
+
+// An Entry is a record under its hash.
+type Entry struct {
+	Hash   strhash.Hash
+	Record Record
+}
+
+// A Set is everything that a snapshot is made from. It is the way in and out
+// of package itemreg for packages that keep snapshots in a form of their own.
+type Set struct {
+	Hasher   strhash.Hasher
+	Stripped bool
+	Revision uint64
+	Entries  []Entry // plausible records, sorted by hash
+	Blobs    map[string]string
+}
+
+// An Incoming is a [Set] on its way in.
+type Incoming struct {
+	Set
+	// Load, if it is set, gives the entries when they are first needed.
+	Load func() []Entry
+	// A stripped set takes its names from the sidecar of Path if that is given,
+	// and else from Names.
+	Path  string
+	Names map[strhash.Hash]string
+}
+
+// Release says what to leave out of a [Set].
+type Release struct {
+	Strip bool // names, templates, and what each item itself says
+}
+
+// A Source makes the types of package itemreg from an [Incoming].
+type Source[Item, Registry any] struct {
+	// Item wraps one entry without reading it.
+	Item func(Entry) Item
+	// Registry returns a new registry each time. The first call reads all entries.
+	Registry func() (*Registry, error)
+}
+
+// SidecarSuffix is added to the path of a release copy to name its sidecar.
+const SidecarSuffix = ".names"
+
+// The names of the blobs that a file holds beside its records.
+const (
+	SchemaBlob     = "schema"
+	MigrationsBlob = "migrations"
+	// SymbolsBlob holds, in a stripped copy under a 32-bit algorithm, the check
+	// of each name that has no record.
+	SymbolsBlob = "symbols"
+)
+
+// EncodeSymbols returns the [SymbolsBlob] for checks by hash: sorted pairs of
+// big-endian numbers, eight bytes each.
+func EncodeSymbols(checks map[strhash.Hash]uint64) string {
+	var out []byte
+	for _, h := range slices.Sorted(maps.Keys(checks)) {
+		out = binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(out, uint64(h)), checks[h])
+	}
+	return string(out)
+}
+
+// DecodeSymbols is the reverse of [EncodeSymbols].
+func DecodeSymbols(blob string) map[strhash.Hash]uint64 {
+	checks := map[strhash.Hash]uint64{}
+	for b := []byte(blob); len(b) >= 16; b = b[16:] {
+		checks[strhash.Hash(binary.BigEndian.Uint64(b))] = binary.BigEndian.Uint64(b[8:])
+	}
+	return checks
+}

@@ -1,0 +1,214 @@
+package pack
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"math"
+	"unsafe"
+
+	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/archive"
+	"github.com/itemreg/itemreg/internal/record"
+	"github.com/itemreg/itemreg/strhash"
+)
+
+// The format, which docs/pack-format.md gives in full:
+//
+//	size
+//	4     "IRPK"
+//	1     format version, 1
+//	1     byte order: 'L' or 'B'
+//	2     zero
+//	4     size of the file
+//	4     size of the metadata
+//	...   metadata: an archive, see [metadata.Archive]
+//	...   the index of hashes: 8 bytes for each pilot, then 12 for each slot
+//	...   the index of numeric ids, likewise
+//	...   entries, sorted by hash: hash (8), length (4), record
+//	4     CRC-32 (IEEE) of all that comes before
+//
+// A slot is a hash or id (8) and the file offset of its entry (4), or zero if it
+// is vacant. Numbers have the header's byte order and no padding. Records are
+// those of package record, which are the same in both orders.
+const (
+	magic         = "IRPK"
+	formatVersion = 1
+
+	headerSize    = 16
+	pilotSize     = 8
+	slotSize      = 12
+	entryHeadSize = 12
+	checksumSize  = 4
+
+	// maxSize lets a 32-bit program, or one array of C#, hold any pack.
+	maxSize = math.MaxInt32
+)
+
+// ErrNotPack means that a file is something else. A pack that was cut or changed
+// gives [itemreg.ErrDamaged], and one from a later version [itemreg.ErrTooNew].
+var ErrNotPack = errors.New("not a pack")
+
+func damaged(format string, args ...any) error {
+	return fmt.Errorf("%w (%s): get the pack again, or make it anew with itemreg pack", itemreg.ErrDamaged, fmt.Sprintf(format, args...))
+}
+
+type metadata struct {
+	algorithm               string
+	caseSensitive, stripped bool
+	dataVersion             int
+	items, entries          uint32
+	hashes, ids             shape
+	blobs                   map[string]string
+}
+
+// A shape is the size of an index.
+type shape struct{ pilots, slots uint32 }
+
+func (s shape) size() uint64 { return uint64(s.pilots)*pilotSize + uint64(s.slots)*slotSize }
+
+func (s shape) valid() bool { return s.slots > 0 && s.pilots > 0 && s.pilots&(s.pilots-1) == 0 }
+
+// Archive implements [archive.Archiver].
+func (m *metadata) Archive(a *archive.Archive) {
+	a.Version(1)
+	a.String(&m.algorithm)
+	a.Bool(&m.caseSensitive)
+	a.Bool(&m.stripped)
+	a.Int(&m.dataVersion)
+	for _, n := range []*uint32{&m.items, &m.entries, &m.hashes.pilots, &m.hashes.slots, &m.ids.pilots, &m.ids.slots} {
+		a.Uint32(n)
+	}
+	archive.Map(a, &m.blobs, (*archive.Archive).String, (*archive.Archive).String)
+}
+
+// An endian is a byte order. Unlike a [binary.ByteOrder], its calls are inlined.
+type endian struct{ big bool }
+
+func (e endian) uint32(b []byte) uint32 {
+	if e.big {
+		return binary.BigEndian.Uint32(b)
+	}
+	return binary.LittleEndian.Uint32(b)
+}
+
+func (e endian) uint64(b []byte) uint64 {
+	if e.big {
+		return binary.BigEndian.Uint64(b)
+	}
+	return binary.LittleEndian.Uint64(b)
+}
+
+// A file is the bytes of a pack, with the sizes of its sections checked.
+type file struct {
+	endian
+	meta         metadata
+	byHash, byID index
+	data         []byte // all but the checksum
+	first        int    // the offset of the first entry
+}
+
+// An index is a [perfect] hash in a file.
+type index struct {
+	endian
+	shape
+	data []byte
+}
+
+// checkHeader returns the byte order of a file that has size bytes and starts with head.
+func checkHeader(head []byte, size int64) (e endian, err error) {
+	switch {
+	case size == 0:
+		return e, fmt.Errorf("%w: it is empty", ErrNotPack)
+	case !bytes.HasPrefix([]byte(magic), head[:min(len(head), len(magic))]):
+		return e, fmt.Errorf("%w: make one with itemreg pack", ErrNotPack)
+	case len(head) < headerSize || size < headerSize+checksumSize:
+		return e, damaged("it has only %d bytes", size)
+	case head[4] > formatVersion:
+		return e, fmt.Errorf("%w: the pack has format %d and this program reads up to %d, so update the program", itemreg.ErrTooNew, head[4], formatVersion)
+	case head[4] == 0 || head[5] != 'L' && head[5] != 'B' || head[6]|head[7] != 0:
+		return e, damaged("its header is invalid")
+	}
+	e.big = head[5] == 'B'
+	if want := int64(e.uint32(head[8:])); want != size || size > maxSize {
+		return e, damaged("it has %d bytes, and its header says %d", size, want)
+	}
+	return e, nil
+}
+
+// parse verifies the checksum, and reads nothing that grows with the items.
+func parse(data []byte) (f file, err error) {
+	if f.endian, err = checkHeader(data, int64(len(data))); err != nil {
+		return f, err
+	}
+	end := len(data) - checksumSize
+	if f.data = data[:end:end]; crc32.ChecksumIEEE(f.data) != f.uint32(data[end:]) {
+		return f, damaged("its checksum is wrong")
+	}
+	rest, metaSize := f.data[headerSize:], f.uint32(data[12:])
+	if uint64(metaSize) > uint64(len(rest)) {
+		return f, damaged("its metadata is longer than the file")
+	}
+	m := &f.meta
+	if err := archive.Unmarshal(rest[:metaSize], m, nil); errors.Is(err, archive.ErrNewer) {
+		return f, fmt.Errorf("%w: %w", itemreg.ErrTooNew, err)
+	} else if err != nil {
+		return f, damaged("its metadata: %v", err)
+	}
+	if known, err := strhash.ParseAlgorithm(m.algorithm); err != nil || string(known) != m.algorithm {
+		return f, fmt.Errorf("%w: the pack hashes names with %.40q, so update the program to one that knows it", itemreg.ErrTooNew, m.algorithm)
+	}
+	rest = rest[metaSize:]
+	if !m.hashes.valid() || !m.ids.valid() || m.items > m.entries ||
+		m.hashes.size()+m.ids.size()+uint64(m.entries)*entryHeadSize > uint64(len(rest)) {
+		return f, damaged("its counts do not fit its size")
+	}
+	f.byHash, rest = index{f.endian, m.hashes, rest[:m.hashes.size()]}, rest[m.hashes.size():]
+	f.byID, rest = index{f.endian, m.ids, rest[:m.ids.size()]}, rest[m.ids.size():]
+	f.first = end - len(rest)
+	return f, nil
+}
+
+// find returns the slot of a hash or id, and whether it is there.
+func (ix *index) find(number uint64) (slot int, ok bool) {
+	key := scatter(number)
+	slot = int(place(key, ix.uint64(ix.data[key&uint64(ix.pilots-1)*pilotSize:]), uint64(ix.slots)))
+	have, offset := ix.at(slot)
+	return slot, have == number && offset != 0
+}
+
+// at returns what a slot holds.
+func (ix *index) at(slot int) (number uint64, offset uint32) {
+	b := ix.data[int(ix.pilots)*pilotSize+slot*slotSize:]
+	return ix.uint64(b), ix.uint32(b[8:])
+}
+
+// entry returns the entry at an offset, if a plausible one lies there.
+func (f *file) entry(offset uint32) (e record.Entry, ok bool) {
+	if uint64(offset) < uint64(f.first) || uint64(offset)+entryHeadSize > uint64(len(f.data)) {
+		return e, false
+	}
+	head, body := f.data[offset:], f.data[offset+entryHeadSize:]
+	size := f.uint32(head[8:])
+	if uint64(size) > uint64(len(body)) {
+		return e, false
+	}
+	e = record.Entry{Hash: strhash.Hash(f.uint64(head)), Record: record.Record(unsafe.String(unsafe.SliceData(body), size))}
+	return e, e.Hash != 0 && e.Record.Plausible()
+}
+
+// entries returns the entries in order, up to any that is malformed.
+func (f *file) entries() []record.Entry {
+	list := make([]record.Entry, 0, f.meta.entries)
+	offset, last := uint32(f.first), strhash.Hash(0)
+	for range f.meta.entries {
+		e, ok := f.entry(offset)
+		if !ok || e.Hash <= last {
+			break
+		}
+		list, offset, last = append(list, e), offset+entryHeadSize+uint32(len(e.Record)), e.Hash
+	}
+	return list
+}
