@@ -4,14 +4,13 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
-	"regexp"
 	"runtime"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/typo"
 	"github.com/itemreg/itemreg/search"
 )
 
@@ -117,28 +116,11 @@ type typedLabel struct{ label, mistyped string }
 
 func typedLabels(labels []string, count int) []typedLabel {
 	rng := rand.New(rand.NewPCG(5, uint64(len(labels))))
-	longWord := regexp.MustCompile(`\pL{4,}`)
+	letters := []rune("abcdefghijklmnopqrstuvwxyz")
 	typed := make([]typedLabel, count)
-	for n := range typed {
+	for i := range typed {
 		label := labels[rng.IntN(len(labels))]
-		typed[n] = typedLabel{label, label}
-		words := longWord.FindAllStringIndex(label, -1)
-		for len(words) > 0 && strings.EqualFold(typed[n].mistyped, label) {
-			at := words[rng.IntN(len(words))]
-			word := []rune(label[at[0]:at[1]])
-			switch i, letter := rng.IntN(len(word)), 'a'+rng.Int32N(26); rng.IntN(4) {
-			case 0:
-				word[i] = letter
-			case 1:
-				word = slices.Insert(word, i, letter)
-			case 2:
-				word = slices.Delete(word, i, i+1)
-			case 3:
-				i = max(i, 1)
-				word[i-1], word[i] = word[i], word[i-1]
-			}
-			typed[n].mistyped = label[:at[0]] + string(word) + label[at[1]:]
-		}
+		typed[i] = typedLabel{label, typo.Add(rng, label, letters)}
 	}
 	return typed
 }

@@ -14,6 +14,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/itemreg/itemreg/internal/testenv"
+	"github.com/itemreg/itemreg/internal/typo"
 	"github.com/itemreg/itemreg/search"
 )
 
@@ -97,47 +98,15 @@ func checkHitRates(t *testing.T, defs []def, wantLangs int) {
 		var first, topFive, mistyped float64
 		for _, label := range byLang[lang] {
 			first += within(1, label, label)
-			if text, ok := mistype(rng, label, letters); ok {
+			if text := typo.Add(rng, label, letters); text != label {
 				mistyped++
 				topFive += within(5, text, label)
 			}
 		}
-		own, typo := 100*first/float64(len(byLang[lang])), 100*topFive/mistyped
-		t.Logf("%-8s own label first %.2f%% of %d; with a typo in the top five %.2f%% of %.0f", lang, own, len(byLang[lang]), typo, mistyped)
-		if own < 99.5 || typo < 95 || mistyped == 0 {
+		own, forgiven := 100*first/float64(len(byLang[lang])), 100*topFive/mistyped
+		t.Logf("%-8s own label first %.2f%% of %d; with a typo in the top five %.2f%% of %.0f", lang, own, len(byLang[lang]), forgiven, mistyped)
+		if own < 99.5 || forgiven < 95 || mistyped == 0 {
 			t.Errorf("%s: want 99.5%% and 95%%", lang)
 		}
 	}
-}
-
-// mistype makes one typo, with one of letters, in a word of four letters or more.
-func mistype(rng *rand.Rand, label string, letters []rune) (string, bool) {
-	s := []rune(label)
-	var words [][2]int
-	for start, end := 0, 0; start < len(s); start = end + 1 {
-		for end = start; end < len(s) && unicode.IsLetter(s[end]); {
-			end++
-		}
-		if end-start >= 4 {
-			words = append(words, [2]int{start, end})
-		}
-	}
-	if len(words) == 0 {
-		return "", false
-	}
-	for string(s) == label {
-		word, letter := words[rng.IntN(len(words))], letters[rng.IntN(len(letters))]
-		switch i := word[0] + rng.IntN(word[1]-word[0]); rng.IntN(4) {
-		case 0:
-			s[i] = letter
-		case 1:
-			s = slices.Insert(s, i, letter)
-		case 2:
-			s = slices.Delete(s, i, i+1)
-		case 3:
-			i = min(i, word[1]-2)
-			s[i], s[i+1] = s[i+1], s[i]
-		}
-	}
-	return string(s), true
 }

@@ -40,7 +40,7 @@ func New(items []Item) *Index {
 
 const (
 	// smallMerge is how many items Update will index again to keep the segments
-	// few, however small the change. That takes about 3 ms.
+	// few, however small the change.
 	smallMerge = 1024
 	// maxParts is the number of segments past which a new index pays.
 	maxParts = 16

@@ -37,22 +37,13 @@ const (
 	twoTyposCost = 60_000
 )
 
-// size returns the number of places that the lead is known to offer.
-func (l *lead) size() int {
-	n := len(l.inside)
-	if !l.widened {
-		return n + int(l.exact.hi-l.exact.lo)
-	}
-	for _, s := range l.fuzzy {
-		n += int(s.hi - s.lo)
-	}
-	return n
-}
+// size returns the number of places where the word may match with no typo.
+func (l *lead) size() int { return len(l.inside) + int(l.exact.hi-l.exact.lo) }
 
 // widenCost returns what it would cost to add the word's typos to the lead.
 func (l *lead) widenCost(typos bool) int {
 	switch {
-	case !typos || l.widened || l.word.Typos == 0:
+	case !typos || l.word.Typos == 0:
 		return 0
 	case l.word.Typos == 1:
 		return oneTypoCost
