@@ -3,6 +3,7 @@ package itemreg_test
 import (
 	"errors"
 	"io/fs"
+	"log/slog"
 	"math"
 	"os"
 	"path/filepath"
@@ -20,6 +21,8 @@ type (
 	def    = itemreg.Definition
 	fields = map[string]any
 )
+
+func init() { slog.SetDefault(slog.New(slog.DiscardHandler)) }
 
 func ok(t testing.TB, err error) {
 	t.Helper()

@@ -205,8 +205,7 @@ func (w *pageWalk) leaf(id uint64, p []byte, b bounds, depth int, in place) erro
 	var last []byte
 	for i := range count {
 		e := p[pageHeaderSize+i*elementSize:]
-		pos, keySize := native.Uint32(e[4:]), native.Uint32(e[8:])
-		key, val := within(e, pos, keySize), within(e, pos+keySize, native.Uint32(e[12:]))
+		key, val := leafEntry(e)
 		if key == nil || val == nil || bytes.Compare(last, key) >= 0 || (i == 0 || i == count-1) && !b.holds(key) {
 			return badPage(id)
 		}
@@ -241,20 +240,35 @@ func (w *pageWalk) freeList(id uint64) error {
 	if err != nil {
 		return err
 	}
+	ids, ok := freeIDs(p)
+	if !ok {
+		return badPage(id)
+	}
+	for w.free = len(ids) / 8; len(ids) > 0; ids = ids[8:] {
+		if err := w.claim(native.Uint64(ids)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// freeIDs returns the page numbers in a free list, eight bytes each.
+func freeIDs(p []byte) (ids []byte, ok bool) {
 	count, ids := uint64(native.Uint16(p[10:])), p[pageHeaderSize:]
 	if count == 0xffff {
 		count, ids = native.Uint64(ids), ids[8:]
 	}
 	if native.Uint16(p[8:]) != freeListPage || count > uint64(len(ids))/8 {
-		return badPage(id)
+		return nil, false
 	}
-	for i := range count {
-		if err := w.claim(native.Uint64(ids[8*i:])); err != nil {
-			return err
-		}
-	}
-	w.free = int(count)
-	return nil
+	return ids[:8*count], true
+}
+
+// leafEntry returns the key and value of the element at the start of e. Each is
+// nil if it does not lie within e.
+func leafEntry(e []byte) (key, val []byte) {
+	pos, keySize := native.Uint32(e[4:]), native.Uint32(e[8:])
+	return within(e, pos, keySize), within(e, pos+keySize, native.Uint32(e[12:]))
 }
 
 func badPage(id uint64) error { return damaged("page %d is malformed", id) }

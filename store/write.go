@@ -114,25 +114,42 @@ func freePages(f *os.File, m meta) uint64 {
 
 // commit writes d over base. With a revision it also takes the next number and
 // enters the history.
-func commit(tx *bbolt.Tx, base storedHead, d Delta, rev *Revision) (err error) {
-	head := storedHead{base.Apply(d), base.withBlobs(d.Blobs), base.HistoryBytes}
-	items := tx.Bucket(itemsBucket)
-	if len(d.Records) > base.Records/2 {
-		items.FillPercent = 0.9 // a bulk load; the default leaves half of each page empty
+func commit(tx *bbolt.Tx, base storedHead, d Delta, rev *Revision) error {
+	if err := putRecords(tx, sortedForFile(d.Records), len(d.Records) > base.Records/2); err != nil {
+		return err
 	}
-	// Out of order, bbolt takes time in the square of the number of keys.
-	for _, c := range slices.SortedFunc(slices.Values(d.Records), func(a, b Change) int {
-		return cmp.Compare(itemOrder(uint64(a.Hash)), itemOrder(uint64(b.Hash)))
-	}) {
-		if key := itemKey(c.Hash); c.New == "" {
-			err = items.Delete(key)
+	return finishCommit(tx, base, d, rev)
+}
+
+// sortedForFile matters: out of order, bbolt takes time in the square of the
+// number of keys.
+func sortedForFile(changes []Change) []Change {
+	changes = slices.Clone(changes)
+	slices.SortFunc(changes, func(a, b Change) int { return cmp.Compare(itemOrder(uint64(a.Hash)), itemOrder(uint64(b.Hash))) })
+	return changes
+}
+
+func putRecords(tx *bbolt.Tx, sorted []Change, bulk bool) (err error) {
+	items := tx.Bucket(itemsBucket)
+	if bulk {
+		items.FillPercent = 1 // the default leaves half of each page empty
+	}
+	for _, c := range sorted {
+		if c.New == "" {
+			err = items.Delete(itemKey(c.Hash))
 		} else {
-			err = items.Put(key, seal(uint64(c.Hash), c.New))
+			err = items.Put(itemKey(c.Hash), seal(uint64(c.Hash), c.New))
 		}
 		if err != nil {
 			return err
 		}
 	}
+	return nil
+}
+
+// finishCommit writes all of d but the records.
+func finishCommit(tx *bbolt.Tx, base storedHead, d Delta, rev *Revision) (err error) {
+	head := storedHead{base.Apply(d), base.withBlobs(d.Blobs), base.HistoryBytes}
 	for _, c := range d.Blobs {
 		if err := putBlob(tx.Bucket(blobsBucket), c); err != nil {
 			return err
@@ -168,17 +185,25 @@ func putBlob(blobs *bbolt.Bucket, c BlobChange) error {
 // enters the history; else the file has none.
 func (w *Writer) Create(empty Head, d Delta, rev *Revision) error {
 	return writeFile(w.file.Path, func(db *bbolt.DB) error {
-		return db.Update(func(tx *bbolt.Tx) error {
+		err := db.Update(func(tx *bbolt.Tx) error {
 			for _, name := range [][]byte{metaBucket, itemsBucket, blobsBucket, historyBucket} {
 				if _, err := tx.CreateBucket(name); err != nil {
 					return err
 				}
 			}
-			if err := tx.Bucket(metaBucket).Put(formatKey, seal(0, strconv.Itoa(formatVersion))); err != nil {
-				return err
-			}
-			return commit(tx, storedHead{Head: empty}, d, rev)
+			return tx.Bucket(metaBucket).Put(formatKey, seal(0, strconv.Itoa(formatVersion)))
 		})
+		// Nobody sees the draft, so it can be written in steps that need little memory.
+		const recordsPerStep = 8192
+		for step := range slices.Chunk(sortedForFile(d.Records), recordsPerStep) {
+			if err == nil {
+				err = db.Update(func(tx *bbolt.Tx) error { return putRecords(tx, step, true) })
+			}
+		}
+		if err != nil {
+			return err
+		}
+		return db.Update(func(tx *bbolt.Tx) error { return finishCommit(tx, storedHead{Head: empty}, d, rev) })
 	})
 }
 
@@ -193,7 +218,7 @@ func (w *Writer) CopyFrom(src File) error {
 			if err := r.Verify(); err != nil {
 				return err
 			}
-			const bytesPerTransaction = 32 << 20
+			const bytesPerTransaction = 4 << 20
 			return bbolt.Compact(db, r.handle.db, bytesPerTransaction)
 		})
 	})
@@ -212,7 +237,14 @@ func writeFile(path string, fill func(*bbolt.DB) error) error {
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, err)
 	}
-	if err := errors.Join(fill(db), db.Close()); err != nil {
+	var size int64
+	if err = fill(db); err == nil {
+		err = db.View(func(tx *bbolt.Tx) error { size = tx.Size(); return nil })
+	}
+	// On Windows, bbolt extends a file to the size of its mapping.
+	if err := errors.Join(err, db.Close(), os.Truncate(draft.Path, size)); errors.Is(err, ErrDamaged) {
+		return err
+	} else if err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, err)
 	}
 	return draft.Commit()
