@@ -1,0 +1,76 @@
+package itemreg_test
+
+import (
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/itemreg/itemreg/internal/testenv"
+)
+
+const module = "github.com/itemreg/itemreg"
+
+func goList(t *testing.T, args ...string) []string {
+	t.Helper()
+	out, err := exec.Command(testenv.Tool(t, "go"), append([]string{"list"}, args...)...).Output()
+	ok(t, err)
+	return strings.Split(strings.TrimSpace(string(out)), "\n")
+}
+
+func TestServersLinkLittle(t *testing.T) {
+	allowed := []string{
+		"", module, "go.etcd.io/bbolt", "golang.org/x/sys", "golang.org/x/text",
+		"github.com/vmihailenco/msgpack/v5", "github.com/vmihailenco/tagparser/v2", // the second is msgpack's own
+		"github.com/zeebo/xxh3", "github.com/klauspost/cpuid/v2", // and xxh3's
+	}
+	for _, linked := range goList(t, "-deps", "-f", "{{with .Module}}{{.Path}}{{end}}", ".", "./pack", "./search", "./archive") {
+		if !slices.Contains(allowed, linked) {
+			t.Errorf("a server would link %s", linked)
+		}
+	}
+}
+
+// layers lists the packages from the top. One may import its own layer and
+// those below. A folder stands for everything in it.
+var layers = [][]string{
+	{"examples"},
+	{"cmd", "internal/cli"},
+	{"internal/editor", "internal/codegen", "internal/project", "internal/master"},
+	{"search", "migrate", "fleet", "internal/saves", "internal/hashlab"},
+	{"pack", "rules", "internal/source", "internal/diff", "internal/assign", "internal/gate", "internal/subset"},
+	{""},
+	{"store", "schema", "sidecar"},
+	{"internal/value", "internal/record"},
+	{"strhash", "archive"},
+	{"internal/suggest", "internal/atomicfile", "internal/testenv"},
+}
+
+func TestImportsPointDown(t *testing.T) {
+	layerOf := func(path string) int {
+		n := slices.IndexFunc(layers, func(layer []string) bool {
+			return slices.ContainsFunc(layer, func(dir string) bool {
+				return path == module && dir == "" || dir != "" && strings.HasPrefix(path+"/", module+"/"+dir+"/")
+			})
+		})
+		if n < 0 {
+			t.Errorf("%s is in no layer", path)
+		}
+		return n
+	}
+	soleImporter := map[string]string{"go.etcd.io/bbolt": "/store", "github.com/expr-lang/expr": "/rules"}
+	for _, line := range goList(t, "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...") {
+		paths := strings.Fields(line)
+		own := layerOf(paths[0])
+		for _, imported := range paths[1:] {
+			if strings.HasPrefix(imported, module) && layerOf(imported) < own {
+				t.Errorf("%s imports %s, which is above it", paths[0], imported)
+			}
+			for library, importer := range soleImporter {
+				if strings.HasPrefix(imported, library) && paths[0] != module+importer {
+					t.Errorf("%s imports %s", paths[0], imported)
+				}
+			}
+		}
+	}
+}
