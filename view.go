@@ -1,7 +1,6 @@
 package itemreg
 
 import (
-	"cmp"
 	"fmt"
 	"iter"
 	"reflect"
@@ -9,7 +8,6 @@ import (
 	"sync/atomic"
 	"unsafe"
 
-	"github.com/itemreg/itemreg/internal/suggest"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/strhash"
 )
@@ -114,109 +112,4 @@ func (v *View[T]) Close() {
 	if v.registry != nil {
 		closeFollower(v.follower, v)
 	}
-}
-
-// A binding decodes the items of a view.
-type binding[T any] struct {
-	follower follower
-	kinds    []string
-	spare    atomic.Pointer[value.Binder] // nil while it is in use
-}
-
-func (b *binding[T]) wants(it *Item) bool {
-	return it != nil && (len(b.kinds) == 0 || slices.Contains(b.kinds, it.Kind()))
-}
-
-// fill returns the first error, with a slot that has all the other items.
-func (b *binding[T]) fill(before, to *Snapshot) (s slot, err error) {
-	binder := b.spare.Swap(nil)
-	if binder == nil {
-		binder, _ = value.NewBinder(reflect.TypeFor[T]()) // Bind compiled it once already
-	}
-	defer b.spare.Store(binder)
-	to.naming.configure(binder)
-
-	s.table = emptyTable
-	var e *tableEditor[T]
-	add := func(h StringHash, it *Item) {
-		if fault := binder.Decode(it.rec.FieldsAndRest(), it, unsafe.Pointer(e.insert(h))); fault != nil {
-			e.delete(h)
-			err = cmp.Or(err, fmt.Errorf("item %q: %w", it.Name(), fault))
-		} else if h == it.hash {
-			s.count++
-		}
-	}
-	if old := b.follower.slotIn(before); old != nil {
-		s.count, e = old.count, edit[T](old.table, 0)
-		for h, it := range changedKeys(&old.items, &to.items) {
-			if e.find(h) != nil && get[*Item](&old.items, h).hash == h {
-				s.count--
-			}
-			if e.delete(h); b.wants(it) {
-				e.reserve(e.len + 1)
-				add(h, it)
-			}
-		}
-	} else {
-		e = edit[T](emptyTable, b.size(to))
-		for h, it := range entries[*Item](&to.items, nil) {
-			if b.wants(*it) {
-				add(h, *it)
-			}
-		}
-	}
-	s.table = e.done()
-	return s, err
-}
-
-// size returns how many entries the view of s has.
-func (b *binding[T]) size(s *Snapshot) (n int) {
-	if len(b.kinds) == 0 {
-		return s.items.len
-	}
-	for _, it := range entries[*Item](&s.items, nil) {
-		if b.wants(*it) {
-			n++
-		}
-	}
-	return n
-}
-
-// accept catches misspelt kinds and struct fields, after binder has decoded s.
-func (b *binding[T]) accept(s *Snapshot, binder *value.Binder) error {
-	if s.Len() == 0 && s.schema == nil {
-		return nil // nothing to compare with yet
-	}
-	var declared []string
-	for _, k := range s.schema.Kinds() {
-		declared = append(declared, k.Name)
-	}
-	kinds := b.kinds
-	if len(kinds) == 0 {
-		kinds = append(declared, "")
-	}
-	for _, kind := range b.kinds {
-		if err := checkKindExists(s, kind, declared); err != nil {
-			return err
-		}
-	}
-	return binder.CheckUsed(func(path []string) bool {
-		return slices.ContainsFunc(kinds, func(kind string) bool { return s.schema.Kind(kind).Declares(path) })
-	})
-}
-
-func checkKindExists(s *Snapshot, kind string, declared []string) error {
-	known := slices.Clone(declared)
-	for it := range s.All() {
-		if slices.Contains(known, kind) {
-			break
-		}
-		if have := it.Kind(); have == kind || len(known) < 1000 && !slices.Contains(known, have) {
-			known = append(known, have)
-		}
-	}
-	if slices.Contains(known, kind) {
-		return nil
-	}
-	return fmt.Errorf("no item has the kind %q and no schema declares it%s", kind, suggest.Hint(suggest.Nearest(kind, known)))
 }

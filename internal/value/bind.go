@@ -28,6 +28,8 @@ type Binder struct {
 	reader Reader
 	header Header
 	depth  int
+
+	userCode bool
 }
 
 // A decoder fills the zero value at p from t and what follows it in the
@@ -53,6 +55,10 @@ func NewBinder(t reflect.Type) (*Binder, error) {
 	}
 	return b, err
 }
+
+// CallsUserCode reports whether decoding calls methods of the bound types, which
+// may not expect to run on several goroutines.
+func (b *Binder) CallsUserCode() bool { return b.userCode }
 
 // Decode fills the zero value at p, which must be of the binder's type.
 func (b *Binder) Decode(fields string, h Header, p unsafe.Pointer) error {
@@ -108,7 +114,7 @@ func (b *Binder) compile(t reflect.Type) (decoder, error) {
 	if t == hashType {
 		*d = b.decodeHash
 	} else if *d, err = b.compileKind(t); reflect.PointerTo(t).Implements(unmarshalerType) {
-		*d, err = textDecoder(t, *d), nil
+		*d, err, b.userCode = textDecoder(t, *d), nil, true
 	}
 	return *d, err
 }

@@ -218,6 +218,25 @@ func (s *structPlan) decode(t Token, p unsafe.Pointer) *Error {
 	return nil
 }
 
+// Absorb adds what another binder of the same type has seen, for CheckUsed.
+func (b *Binder) Absorb(other *Binder) {
+	absorb := func(s, from *structPlan) {
+		s.decoded = s.decoded || from.decoded
+		for i, f := range from.fields {
+			s.fields[i].seen = s.fields[i].seen || f.seen
+		}
+		for key := range from.routes {
+			s.follow(new(route), key)
+		}
+	}
+	if b.top != nil {
+		absorb(b.top, other.top)
+	}
+	for t, plan := range b.plans {
+		absorb(plan, other.plans[t])
+	}
+}
+
 // CheckUsed returns an error for the first struct field that nothing decoded
 // so far has filled, unless it is optional or declared says that a schema has
 // its path.
