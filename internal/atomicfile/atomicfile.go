@@ -115,9 +115,8 @@ func Sweep(path string) {
 	dir, base := filepath.Split(Resolve(path))
 	entries, _ := os.ReadDir(filepath.Clean(dir))
 	for _, e := range entries {
-		name, prefix := e.Name(), "."+base+"."
-		if len(name) == len(prefix)+len("01234567.tmp") && name[:len(prefix)] == prefix && filepath.Ext(name) == ".tmp" {
-			_ = os.Remove(dir + name)
+		if target, ok := DraftOf(e.Name()); ok && target == base {
+			_ = os.Remove(dir + e.Name())
 		}
 	}
 }

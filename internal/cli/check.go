@@ -2,22 +2,34 @@ package cli
 
 import (
 	"errors"
+	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/gate"
+	"github.com/itemreg/itemreg/migrate"
 )
 
 func init() { register(groupUpkeep, checkCommand) }
 
 func checkCommand(a *app) *cobra.Command {
-	return &cobra.Command{
-		Use:     "check",
-		Short:   "Verify the registry",
-		Long:    "Verify every page, checksum and item of the registry, its schema and references, and its sidecar.",
-		Example: "  itemreg check",
+	var against string
+	cmd := &cobra.Command{
+		Use:   "check",
+		Short: "Verify the registry, and that it breaks no earlier release",
+		Long: `Verify every page, checksum and item of the registry, its schema and references, and its sidecar.
+
+With --against it is also the release gate. It fails if a name or hash of the old
+release no longer resolves and was not retired, if an old name leads elsewhere with
+no migration, or if a declared numeric id has changed or belongs to another item.`,
+		Example: "  itemreg check\n  itemreg check --against releases/1.4.db",
 		Args:    argCount(0, 0),
-		RunE: func(*cobra.Command, []string) error {
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if against == "" && cmd.Flags().Changed("against") {
+				return usagef("--against is empty: give the path of the release that shipped")
+			}
 			r, err := a.read(a.db())
 			if err != nil {
 				return err
@@ -26,10 +38,32 @@ func checkCommand(a *app) *cobra.Command {
 				return checkFailure(err)
 			}
 			s := r.Snapshot()
+			if against != "" {
+				return a.checkAgainst(against, s)
+			}
 			return a.result(map[string]any{"ok": true, "items": s.Len(), "revision": s.Revision()},
 				"%s is sound: %s at revision %d.", a.db(), count(s.Len(), "item"), s.Revision())
 		},
 	}
+	cmd.Flags().StringVar(&against, "against", "", "the release that shipped, `OLD`: a registry, a stripped copy or a pack")
+	return cmd
+}
+
+func (a *app) checkAgainst(path string, s *itemreg.Snapshot) error {
+	r, err := a.read(path)
+	if err != nil {
+		return err
+	}
+	old := r.Snapshot()
+	if breaks := migrate.Check(old, s); len(breaks) > 0 {
+		what := a.db() + " breaks with " + path
+		if slices.ContainsFunc(breaks, func(b migrate.Break) bool { return b.Kind == string(gate.Lost) }) {
+			what += fmt.Sprintf("; 'itemreg migrate suggest %s %s' drafts the migration", path, a.db())
+		}
+		return problems(breaks, what)
+	}
+	return a.result(map[string]any{"ok": true, "items": s.Len(), "revision": s.Revision(), "against": path},
+		"%s is sound, and accounts for the %s of %s.", a.db(), count(old.Len(), "item"), path)
 }
 
 // A fault is a problem that has only its message.

@@ -1,0 +1,362 @@
+package saves
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"math/big"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/gate"
+	"github.com/itemreg/itemreg/internal/value"
+)
+
+// A rewriter migrates one file at a time.
+type rewriter struct {
+	*job
+	report *Report
+
+	name   string
+	failed bool
+	d      *document
+	edits  []edit
+	states []uint64 // of each pattern, for each node on the way down
+}
+
+// file writes the migrated file to out, and its problems to the report.
+func (w *rewriter) file(f *file, out io.Writer) (changed, failed bool) {
+	changed, err := w.copy(f, out)
+	if err != nil {
+		place := f.path
+		if syntax, ok := errors.AsType[*syntaxError](err); ok && syntax.line > 0 {
+			place = fmt.Sprintf("%s:%d", place, syntax.line)
+		}
+		w.report.problem(place, err.Error())
+	}
+	return changed, w.failed || err != nil
+}
+
+func (w *rewriter) copy(f *file, out io.Writer) (changed bool, err error) {
+	w.name, w.failed = f.path, false
+	in, err := os.Open(f.path)
+	if err != nil {
+		return false, err
+	}
+	defer func() { _ = in.Close() }()
+	return w.stream(f.format, in, out)
+}
+
+func (w *rewriter) stream(read format, in io.Reader, out io.Writer) (changed bool, err error) {
+	err = read(in, func(d *document) error {
+		w.document(d)
+		changed = changed || len(w.edits) > 0
+		at := int32(0)
+		for _, e := range w.edits {
+			_, _ = out.Write(d.data[at:e.start]) // out keeps its first error
+			_, _ = out.Write(e.with)
+			at = e.end
+		}
+		_, err := out.Write(d.data[at:])
+		return err
+	})
+	return changed, err
+}
+
+// document leaves the edits for d in w.edits, in order.
+func (w *rewriter) document(d *document) {
+	w.d, w.edits, w.states = d, w.edits[:0], w.states[:0]
+	if len(d.nodes) == 0 {
+		return
+	}
+	for _, p := range w.patterns {
+		w.states = append(w.states, p.start())
+	}
+	w.visit(0, nil)
+	slices.SortStableFunc(w.edits, func(a, b edit) int { return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(a.end, b.end)) })
+	for i := 1; i < len(w.edits); i++ {
+		if w.edits[i].start < w.edits[i-1].end {
+			w.problem(0, "one value would change twice: the paths to items, counts and the version must not overlap")
+			w.edits = w.edits[:0]
+		}
+	}
+}
+
+// problem does not look for the place once the report has no room for it.
+func (w *rewriter) problem(i int32, format string, args ...any) {
+	place := ""
+	if w.failed = true; len(w.report.Problems) < maxListed {
+		place = w.d.place(w.name, i)
+	}
+	w.report.problem(place, fmt.Sprintf(format, args...))
+}
+
+func (w *rewriter) replace(i int32, v scalar) {
+	w.edits = append(w.edits, edit{w.d.nodes[i].start, w.d.nodes[i].end, w.d.encode(w.d, i, v)})
+}
+
+// visit handles a node whose states are the last on the stack. Outside a save e is nil.
+func (w *rewriter) visit(i int32, e *era) {
+	d, n := w.d, len(w.patterns)
+	base := len(w.states) - n
+	if w.patterns[n-1].matches(w.states[base+n-1]) && d.nodes[i].kind != null {
+		w.report.Saves++
+		if e = w.enter(i); e == nil {
+			return
+		}
+	}
+	// Where several paths match, the first that is about values and the first about keys count.
+	var valueDone, keysDone bool
+	for p, path := range w.Paths {
+		switch count := &w.report.Paths[p]; {
+		case !w.patterns[p].matches(w.states[base+p]):
+		case e == nil && d.nodes[i].kind != null:
+			w.problem(i, "lies outside every save, so it has no version: check the paths")
+		case path.Keys && keysDone || !path.Keys && valueDone:
+			count.Matched++
+		case path.Keys:
+			keysDone = true
+			w.keys(i, count, e)
+		default:
+			valueDone = true
+			if _, v := w.item(i, count, e); v.text != "" {
+				w.replace(i, v)
+			}
+		}
+	}
+	for c := range d.children(i) {
+		key, alive := d.key(c), uint64(0)
+		for p, pat := range w.patterns {
+			next := pat.next(w.states[base+p], key, c.index)
+			w.states, alive = append(w.states, next), alive|next
+		}
+		if alive != 0 {
+			w.visit(c.value, e)
+		}
+		w.states = w.states[:base+n]
+	}
+}
+
+// enter reads and raises the version of the save at node i. It returns nil for a
+// save that cannot be migrated.
+func (w *rewriter) enter(save int32) *era {
+	version, ok := w.assumedVersion(), true
+	if w.VersionPath != "" {
+		version, ok = w.raiseVersion(save)
+	}
+	switch {
+	case !ok:
+	case version > w.today:
+		w.problem(save, "%v: its data version is %d, and the registry's is %d", gate.ErrNewerSave, version, w.today)
+	case w.Old == nil || version == w.Old.DataVersion() || version == w.today:
+		return &era{version, w.Old != nil && version == w.Old.DataVersion()}
+	default:
+		w.problem(save, "its data version is %d, but --old has %d: give the release that wrote it", version, w.Old.DataVersion())
+	}
+	return nil
+}
+
+func (o *Options) assumedVersion() int {
+	if o.From != nil {
+		return *o.From
+	}
+	if o.Old != nil {
+		return o.Old.DataVersion()
+	}
+	return 0
+}
+
+func (w *rewriter) raiseVersion(save int32) (version int, ok bool) {
+	d, parent, at := w.d, int32(-1), save
+	for _, s := range w.version {
+		if parent, at = at, -1; parent < 0 {
+			break
+		}
+		for c := range d.children(parent) {
+			if s.is(d.key(c), c.index) && at >= 0 {
+				w.problem(c.value, "the key is there twice, so the save's version is unclear")
+				return 0, false
+			} else if s.is(d.key(c), c.index) {
+				at = c.value
+			}
+		}
+	}
+	today := scalar{number, strconv.Itoa(w.today)}
+	if at >= 0 && d.nodes[at].kind != null {
+		v := d.scalar(at)
+		n, whole := wholeNumber(v.text)
+		if !d.isScalar(at) || !whole || n < 0 || n > math.MaxInt32 {
+			w.problem(at, "%s is not a data version, which is a whole number from 0", w.describe(at))
+			return 0, false
+		}
+		if int(n) != w.today {
+			w.replace(at, respell(v, int64(w.today)))
+		}
+		return int(n), true
+	}
+	if w.From == nil {
+		w.problem(save, "has no version at %s: say with --from which version such saves have", w.VersionPath)
+		return 0, false
+	}
+	var added []edit
+	if at >= 0 {
+		w.replace(at, today)
+		return *w.From, true
+	} else if parent >= 0 && d.nodes[parent].kind == object {
+		added = d.insert(d, parent, w.version[len(w.version)-1].key, today)
+	}
+	if added == nil {
+		w.problem(save, "has no place for a version at %s: name a key of a map that is there, or a column", w.VersionPath)
+	}
+	w.edits = append(w.edits, added...)
+	return *w.From, added != nil
+}
+
+func (w *rewriter) describe(i int32) string {
+	switch w.d.nodes[i].kind {
+	case text:
+		return fmt.Sprintf("%.200q", w.d.content(w.d, i))
+	case number:
+		return fmt.Sprintf("%.200s", w.d.content(w.d, i))
+	case list:
+		return "a list"
+	case object:
+		return "a map"
+	}
+	return "a bool or binary value"
+}
+
+func (w *rewriter) leave(i int32, reason string) {
+	if w.Strict && reason != "retired" {
+		w.problem(i, "%s is %s", w.describe(i), reason)
+	} else {
+		w.report.leave(w.describe(i), reason, func() string { return w.d.place(w.name, i) })
+	}
+}
+
+// item returns today's item for a value or a key, if there is one, and what to
+// write in its place, if anything.
+func (w *rewriter) item(i int32, count *PathCount, e *era) (*itemreg.Item, scalar) {
+	if w.d.nodes[i].kind == null {
+		count.Matched++
+		return nil, scalar{}
+	}
+	if !w.d.isScalar(i) {
+		w.leave(i, "not a name or a number")
+		return nil, scalar{}
+	}
+	count.Matched++
+	r := w.read(w.d.scalar(i), count.IDs, *e)
+	reason := "unknown"
+	if errors.Is(r.err, gate.ErrRetired) {
+		reason = "retired"
+	}
+	switch {
+	case errors.Is(r.err, errEmpty):
+	case errors.Is(r.err, errNoPrefix):
+		w.leave(i, "without the prefix")
+	case errors.Is(r.err, errSigned):
+		w.problem(i, "%s %v", w.describe(i), r.err)
+	case r.err != nil && r.today == nil:
+		w.leave(i, reason)
+	case r.err != nil && w.placeholder == nil:
+		w.problem(i, "%s is %s, and if left would now mean %q: name an item to take its place with --placeholder", w.describe(i), reason, r.today.Name())
+	default:
+		it := cmp.Or(r.item, w.placeholder)
+		v, err := r.write(it)
+		if err != nil {
+			w.problem(i, "%s %v", w.describe(i), err)
+		} else if v.text != "" {
+			count.Changed++
+		}
+		return it, v
+	}
+	return nil, scalar{}
+}
+
+// A slot is an entry of a map whose keys are items.
+type slot struct {
+	child
+	previous int32 // the value before it
+	becomes  scalar
+}
+
+func (w *rewriter) keys(i int32, count *PathCount, e *era) {
+	d := w.d
+	if _, isRow := d.syntax.(*csvSyntax); isRow && i == 0 {
+		w.problem(i, "the columns of CSV cannot be renamed: give the column that holds items with --at")
+		return
+	}
+	if k := d.nodes[i].kind; k != object {
+		if k != null && (k != list || d.nodes[i].after > i+1) { // PHP and Lua write an empty map as []
+			w.leave(i, "not a map")
+		}
+		return
+	}
+	slots := map[*itemreg.Item][]slot{}
+	var order []*itemreg.Item
+	var previous int32
+	var removed []int32
+	for c := range d.children(i) {
+		if it, v := w.item(c.key, count, e); it != nil {
+			if slots[it] == nil {
+				order = append(order, it)
+			}
+			slots[it] = append(slots[it], slot{c, previous, v})
+		}
+		previous = c.value
+	}
+	for _, it := range order {
+		group := slots[it]
+		if !slices.ContainsFunc(group, func(s slot) bool { return s.becomes.text != "" }) {
+			continue
+		}
+		if first := group[0]; first.becomes.text != "" {
+			w.replace(first.key, first.becomes)
+		}
+		if len(group) > 1 && w.addUp(it, group) {
+			for _, s := range group[1:] {
+				removed = append(removed, s.previous)
+			}
+		}
+	}
+	if len(removed) > 0 {
+		w.edits = append(w.edits, d.remove(d, i, removed)...)
+	}
+}
+
+// addUp gives the first slot the sum of all, if that is allowed and can be done.
+func (w *rewriter) addUp(it *itemreg.Item, group []slot) bool {
+	clash := fmt.Sprintf("the keys %s and %s both become %q", w.describe(group[0].key), w.describe(group[1].key), it.Name())
+	sum, whole := new(big.Rat), true
+	for _, s := range group {
+		v := w.d.scalar(s.value)
+		n, err := value.ParseNumber(v.text)
+		if v.kind != number || err != nil {
+			w.problem(s.key, "%s, and %s cannot be added up: merge them yourself", clash, w.describe(s.value))
+			return false
+		}
+		// In decimal, so that 0.1 and 0.2 make 0.3.
+		term, _ := new(big.Rat).SetString(value.JSON(n))
+		sum, whole = sum.Add(sum, term), whole && !strings.ContainsAny(v.text, ".eE")
+	}
+	f, _ := sum.Float64()
+	switch total := sum.Num(); {
+	case !w.Add:
+		w.problem(group[1].key, "%s: to add up their numbers, give --on-clash add", clash)
+	case whole && (total.IsInt64() || total.IsUint64()):
+		w.replace(group[0].value, scalar{number, total.String()})
+		return true
+	case !whole && !math.IsInf(f, 0):
+		w.replace(group[0].value, scalar{number, value.FormatFloat(f)})
+		return true
+	default:
+		w.problem(group[1].key, "%s, and their sum is too large for 64 bits", clash)
+	}
+	return false
+}

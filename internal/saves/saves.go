@@ -1,0 +1,234 @@
+// Package saves brings players' data up to date with a registry's migrations.
+//
+//	file ─▶ documents ─▶ nodes with their byte ranges ─▶ values at the paths ─▶ edits ─▶ file
+//
+// A document is a JSON or msgpack value, or a row of CSV. It is never encoded
+// again: an edit replaces one range of bytes, and all others are copied.
+//
+// A run reads everything once to check it, and only then writes, each file whole
+// or not at all. A save's version changes in the same write as its items, so a
+// run that was cut short can be repeated.
+package saves
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/itemreg/itemreg"
+)
+
+// A Path says where saves hold items.
+type Path struct {
+	// Text is like inventory[*].id, where * is any one key or index and ** is any number.
+	Text string `json:"path"`
+	Keys bool   `json:"keys,omitempty"` // the items are the keys of the map there
+	IDs  bool   `json:"ids,omitempty"`  // they are numeric ids, not names or hashes
+}
+
+// Options say what the saves look like and where the result goes.
+type Options struct {
+	Paths []Path
+	// Prefixes, if any, are what stands before a name. Text with none of them is left alone.
+	Prefixes []string
+	// Signed means that hashes are stored as signed integers.
+	Signed bool
+
+	// VersionPath leads to a save's data version. If it has a wildcard, each match of
+	// the part up to the last one is a save of its own.
+	VersionPath string
+	// From, if not nil, is the version of saves that carry none.
+	From *int
+
+	// Old, if not nil, is the release that wrote the saves' ids and hashes.
+	Old *itemreg.Snapshot
+	// IDField holds the numeric id, if the schema declares none.
+	IDField string
+
+	// Add sums the numbers under two keys that become one.
+	Add bool
+	// Placeholder takes the place of an item that is gone, if its name or number now means another.
+	Placeholder string
+
+	Format string // for files whose extension doesn't tell
+	Match  string // a pattern for the names of the saves in a folder
+
+	Out       string // the folder to write to; empty means in place
+	DryRun    bool
+	KeepGoing bool // write the files that have no problem even if others have
+	Strict    bool // a value that is not a known item is a problem
+
+	// Progress, if set, is called with the number of files done, never twice at once.
+	Progress func(step string, done, total int)
+}
+
+// A Report says what a run found.
+type Report struct {
+	Version      int         `json:"version"`
+	Files        int         `json:"files"`
+	ChangedFiles int         `json:"changed_files"`
+	FailedFiles  int         `json:"failed_files"`
+	OtherFiles   int         `json:"other_files"` // not saves; copied to the output folder
+	Saves        int64       `json:"saves"`
+	Paths        []PathCount `json:"paths"`
+	Left         []Left      `json:"left"`
+	Problems     []Problem   `json:"problems"`
+	// Unlisted counts the values and problems past the length of those lists.
+	Unlisted int64 `json:"unlisted"`
+	Written  bool  `json:"written"`
+
+	left map[[2]string]int
+}
+
+// A PathCount says how often a path matched.
+type PathCount struct {
+	Path
+	Matched int64 `json:"matched"`
+	Changed int64 `json:"changed"`
+}
+
+// Left is a value that stays as it is, although it is not a known item.
+type Left struct {
+	Value  string `json:"value"`
+	Reason string `json:"reason"`
+	Count  int64  `json:"count"`
+	First  string `json:"first"` // where
+}
+
+// A Problem keeps a file, or the whole run, from being written.
+type Problem struct {
+	Place   string `json:"place,omitempty"`
+	Message string `json:"message"`
+}
+
+func (p Problem) String() string {
+	if p.Place == "" {
+		return p.Message
+	}
+	return p.Place + ": " + p.Message
+}
+
+// maxListed keeps memory flat however many values are wrong.
+const maxListed = 1000
+
+func (r *Report) leave(value, reason string, place func() string) {
+	key := [2]string{value, reason}
+	if i, ok := r.left[key]; ok {
+		r.Left[i].Count++
+	} else if len(r.Left) < maxListed {
+		r.left[key], r.Left = len(r.Left), append(r.Left, Left{value, reason, 1, place()})
+	} else {
+		r.Unlisted++
+	}
+}
+
+func (r *Report) problem(place, message string) {
+	if len(r.Problems) < maxListed {
+		r.Problems = append(r.Problems, Problem{place, message})
+	} else {
+		r.Unlisted++
+	}
+}
+
+// A job is what all the files of a run share.
+type job struct {
+	Options
+	*translator
+	patterns []pattern // one for each path, then the one that finds each save
+	version  []segment // from a save to its version
+}
+
+func newJob(s *itemreg.Snapshot, opts Options) (*job, error) {
+	t, err := newTranslator(s, opts)
+	if err != nil {
+		return nil, err
+	}
+	j := &job{Options: opts, translator: t}
+	for _, p := range opts.Paths {
+		pat, err := parsePattern(p.Text)
+		if err != nil {
+			return nil, err
+		}
+		j.patterns = append(j.patterns, pat)
+	}
+	var scope pattern
+	if opts.VersionPath != "" {
+		if scope, j.version, err = parseVersionPath(opts.VersionPath); err != nil {
+			return nil, err
+		}
+	}
+	j.patterns = append(j.patterns, scope)
+	// The longest prefix that fits is the one meant.
+	j.Prefixes = slices.SortedFunc(slices.Values(opts.Prefixes), func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+	return j, nil
+}
+
+func (j *job) newReport() *Report {
+	r := &Report{Version: j.today, Left: []Left{}, Problems: []Problem{}, left: map[[2]string]int{}}
+	for _, p := range j.Paths {
+		r.Paths = append(r.Paths, PathCount{Path: p})
+	}
+	return r
+}
+
+func (j *job) progress(step string, done, total int) {
+	if j.Progress != nil {
+		j.Progress(step, done, total)
+	}
+}
+
+// Run migrates the saves in the given files and folders to the data version of s.
+// What is wrong with them is in the report, and then nothing is written, unless
+// KeepGoing is set.
+func Run(s *itemreg.Snapshot, inputs []string, opts Options) (*Report, error) {
+	j, err := newJob(s, opts)
+	if err != nil {
+		return nil, err
+	}
+	if inPlace := opts.Out == "" && !opts.DryRun; inPlace && opts.VersionPath == "" {
+		return nil, errors.New("saves with no version cannot be migrated in place, since a second run could change them again: give --version-at or --out")
+	} else if inPlace && opts.Old != nil && opts.Old.DataVersion() == j.today {
+		return nil, fmt.Errorf("both registries have the data version %d, so a save could not tell that it was converted: add a migration with \"steps: []\", or give --out", j.today)
+	}
+	files, err := j.list(inputs)
+	if err != nil {
+		return nil, err
+	}
+
+	report := j.newReport()
+	w := &rewriter{job: j, report: report}
+	for i, f := range files {
+		j.progress("checking", i, len(files))
+		if f.format == nil {
+			report.OtherFiles++
+			continue
+		}
+		report.Files++
+		if f.changed, f.failed = w.file(f, io.Discard); f.failed {
+			report.FailedFiles++
+		} else if f.changed {
+			report.ChangedFiles++
+		}
+	}
+	if report.Files == 0 {
+		return nil, errors.New("found no saves: they end in .json, .jsonl, .csv or .msgpack; for others give --format")
+	}
+	unmatched := false
+	for _, p := range report.Paths {
+		// Files that could not be read might have matched.
+		if p.Matched == 0 && (report.FailedFiles == 0 || opts.KeepGoing) {
+			unmatched = true
+			report.Problems = append(report.Problems, Problem{Message: fmt.Sprintf("the path %s matched nothing%s", p.Text, w.hint(p.Path, files))})
+		}
+	}
+	if opts.DryRun || unmatched || report.FailedFiles > 0 && !opts.KeepGoing {
+		return report, nil
+	}
+	if err := j.write(files); err != nil {
+		return nil, fmt.Errorf("%w; every file is whole, so the same command can go on from here", err)
+	}
+	report.Written = true
+	return report, nil
+}

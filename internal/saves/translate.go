@@ -1,0 +1,252 @@
+package saves
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/gate"
+	"github.com/itemreg/itemreg/strhash"
+)
+
+// A translator finds today's item for a name, a hash or an id.
+type translator struct {
+	snapshot    *itemreg.Snapshot
+	resolver    *gate.Resolver
+	today       int
+	placeholder *itemreg.Item
+
+	idField          string
+	oldNames         map[itemreg.StringHash]string // only if the algorithm has changed
+	oldIDs, todayIDs map[int64]*itemreg.Item
+}
+
+func newTranslator(s *itemreg.Snapshot, opts Options) (t *translator, err error) {
+	t = &translator{snapshot: s, resolver: gate.NewResolver(s), today: s.DataVersion(), idField: opts.IDField}
+	if t.placeholder, _ = s.Lookup(opts.Placeholder); t.placeholder == nil && opts.Placeholder != "" {
+		return nil, fmt.Errorf("the placeholder %q is not an item", opts.Placeholder)
+	}
+	old, needIDs := opts.Old, slices.ContainsFunc(opts.Paths, func(p Path) bool { return p.IDs })
+	if old == nil && needIDs {
+		return nil, errors.New("numeric ids mean something only in the release that wrote them: name it with --old")
+	}
+	if old == nil {
+		return t, nil
+	}
+	if old.DataVersion() > t.today {
+		return nil, fmt.Errorf("the old registry has the data version %d, which is above today's %d", old.DataVersion(), t.today)
+	}
+	if old.Hasher().String() != s.Hasher().String() {
+		t.oldNames = map[itemreg.StringHash]string{}
+		for _, e := range old.Names() {
+			t.oldNames[e.Hash] = e.Name
+		}
+		if len(t.oldNames) < old.Len() {
+			return nil, errors.New("hashes of another algorithm are converted by name, and the old registry is a stripped copy: put its .names file beside it")
+		}
+	}
+	if needIDs || len(opts.Paths) == 0 {
+		if t.oldIDs, err = t.byID(old, "the old registry"); err == nil {
+			t.todayIDs, err = t.byID(s, "today's registry")
+		}
+		if err == nil && (needIDs || opts.IDField != "") && (len(t.oldIDs) == 0 || len(t.todayIDs) == 0) {
+			err = errors.New("both registries need numeric ids: declare them in the schema, or name their field with --id-field")
+		}
+	}
+	return t, err
+}
+
+func (t *translator) id(it *itemreg.Item) (int64, bool) {
+	if t.idField != "" {
+		return it.Int(t.idField)
+	}
+	return it.ID()
+}
+
+func (t *translator) byID(s *itemreg.Snapshot, what string) (map[int64]*itemreg.Item, error) {
+	items := map[int64]*itemreg.Item{}
+	for it := range s.All() {
+		if id, ok := t.id(it); ok {
+			if other := items[id]; other != nil {
+				return nil, fmt.Errorf("in %s, %q and %q both have the id %d", what, other.Name(), it.Name(), id)
+			}
+			items[id] = it
+		}
+	}
+	return items, nil
+}
+
+// An era is how one save's values are to be read.
+type era struct {
+	version int
+	old     bool // its ids and hashes are those of the old release
+}
+
+func (t *translator) byHash(h itemreg.StringHash, e era) (*itemreg.Item, error) {
+	if !e.old || t.oldNames == nil {
+		return t.resolver.Get(h, e.version)
+	}
+	if name, ok := t.oldNames[h]; ok {
+		return t.resolver.Lookup(name, e.version)
+	}
+	return nil, itemreg.ErrNotFound
+}
+
+// A reading is one way to understand a value of a save.
+type reading struct {
+	item  *itemreg.Item // that it stood for, unless err is set
+	err   error
+	today *itemreg.Item // that it would be taken for if it stayed
+	write func(*itemreg.Item) (scalar, error)
+}
+
+var (
+	errEmpty    = errors.New("an empty slot")
+	errNoPrefix = errors.New("no prefix")
+	errSigned   = errors.New("is negative: if hashes are stored as signed integers, give --signed")
+)
+
+// parseInteger returns the two's complement of a negative number.
+func parseInteger(s string) (n uint64, negative, ok bool) {
+	if strings.HasPrefix(s, "-") {
+		i, err := strconv.ParseInt(s, 10, 64)
+		return uint64(i), i < 0, err == nil
+	}
+	n, err := strconv.ParseUint(s, 10, 64)
+	return n, false, err == nil
+}
+
+// wholeNumber also takes 3.0, as Lua and some exporters write 3.
+func wholeNumber(s string) (int64, bool) {
+	n, err := strconv.ParseInt(strings.TrimSuffix(s, ".0"), 10, 64)
+	return n, err == nil
+}
+
+// respell writes n as the whole number like is written.
+func respell(like scalar, n int64) scalar {
+	if strings.HasSuffix(like.text, ".0") {
+		return scalar{like.kind, strconv.FormatInt(n, 10) + ".0"}
+	}
+	return scalar{like.kind, strconv.FormatInt(n, 10)}
+}
+
+func (j *job) read(v scalar, ids bool, e era) reading {
+	if v.text == "" {
+		return reading{err: errEmpty}
+	}
+	if ids {
+		return j.readID(v, e)
+	}
+	if h, ok := strhash.Parse(v.text); ok {
+		return j.readHash(h, e, func(h itemreg.StringHash) scalar { return scalar{text, hexLike(v.text, h)} })
+	}
+	byName := j.readName(v, e)
+	n, negative, isInteger := parseInteger(v.text)
+	if !isInteger || byName.err == nil || errors.Is(byName.err, gate.ErrRetired) {
+		return byName
+	}
+	if n == 0 || v.text == "-1" {
+		return reading{err: errEmpty}
+	}
+	if negative && !j.Signed {
+		return reading{err: errSigned}
+	}
+	from := j.snapshot
+	if e.old {
+		from = j.Old
+	}
+	if negative && from.Hasher().Bits() == 32 && int64(n) == int64(int32(n)) {
+		n = uint64(uint32(n))
+	}
+	return j.readHash(itemreg.StringHash(n), e, func(h itemreg.StringHash) scalar { return scalar{v.kind, decimal(h, j.snapshot, j.Signed)} })
+}
+
+func decimal(h itemreg.StringHash, of *itemreg.Snapshot, signed bool) string {
+	switch {
+	case !signed:
+		return strconv.FormatUint(uint64(h), 10)
+	case of.Hasher().Bits() == 32:
+		return strconv.FormatInt(int64(int32(h)), 10)
+	}
+	return strconv.FormatInt(int64(h), 10)
+}
+
+// hexLike writes h with the letter case and at least the width of like.
+func hexLike(like string, h itemreg.StringHash) string {
+	width := len(like) - 2
+	if width == 8 && h>>32 != 0 {
+		width = 16
+	}
+	if strings.ContainsAny(like[2:], "ABCDEF") {
+		return fmt.Sprintf("%s%0*X", like[:2], width, uint64(h))
+	}
+	return fmt.Sprintf("%s%0*x", like[:2], width, uint64(h))
+}
+
+func (j *job) readHash(h itemreg.StringHash, e era, spell func(itemreg.StringHash) scalar) reading {
+	if h == 0 {
+		return reading{err: errEmpty}
+	}
+	r := reading{write: func(it *itemreg.Item) (scalar, error) {
+		if it.Hash() == h {
+			return scalar{}, nil
+		}
+		return spell(it.Hash()), nil
+	}}
+	r.item, r.err = j.byHash(h, e)
+	r.today, _ = j.snapshot.Get(h)
+	return r
+}
+
+func (j *job) readName(v scalar, e era) reading {
+	name, prefix := v.text, ""
+	if len(j.Prefixes) > 0 {
+		i := slices.IndexFunc(j.Prefixes, func(p string) bool { return strings.HasPrefix(name, p) })
+		if i < 0 {
+			return reading{err: errNoPrefix}
+		}
+		prefix, name = j.Prefixes[i], name[len(j.Prefixes[i]):]
+	}
+	r := reading{write: func(it *itemreg.Item) (scalar, error) {
+		to := it.Name()
+		switch _, _, isInteger := parseInteger(to); {
+		case gate.HashOf(j.snapshot, name) == it.Hash():
+			return scalar{}, nil
+		case gate.IsHash(to):
+			return scalar{}, errors.New("has a new name, which this stripped copy lacks: put its .names file beside it")
+		case v.kind == number && isInteger:
+			return scalar{number, to}, nil
+		}
+		return scalar{text, prefix + to}, nil
+	}}
+	r.item, r.err = j.resolver.Lookup(name, e.version)
+	r.today, _ = j.snapshot.Lookup(name)
+	return r
+}
+
+func (j *job) readID(v scalar, e era) reading {
+	id, ok := wholeNumber(v.text)
+	if !ok {
+		return reading{err: itemreg.ErrNotFound}
+	}
+	r := reading{err: itemreg.ErrNotFound, today: j.todayIDs[id], write: func(it *itemreg.Item) (scalar, error) {
+		if now, ok := j.id(it); !ok {
+			return scalar{}, fmt.Errorf("is %q, which has no id today", it.Name())
+		} else if now != id {
+			return respell(v, now), nil
+		}
+		return scalar{}, nil
+	}}
+	switch was := j.oldIDs[id]; {
+	case !e.old && r.today != nil:
+		r.item, r.err = r.today, nil
+	case e.old && was != nil:
+		r.item, r.err = j.resolver.Lookup(was.Name(), e.version)
+	case id == 0 || id == -1:
+		r.err = errEmpty
+	}
+	return r
+}
