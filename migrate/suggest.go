@@ -11,8 +11,7 @@ import (
 	"github.com/itemreg/itemreg/internal/gate"
 )
 
-// Evidence is counted in points. No one piece reaches enough but a label that
-// no other item has, or the item's place in other items' references.
+// Evidence is counted in points. The examples that they must get right are in the tests.
 const (
 	enough    = 4.5 // for a rename
 	clearLead = 1.0 // over any rival for either name
@@ -24,6 +23,7 @@ const (
 	idPoints        = 4.0 // the same id, where ids are stable; another id counts against
 	valuePoints     = 3.0 // times the rarity of the values that they share
 	wholePoints     = 2.0 // three or more fields, all the same, and like no other item's
+	relabelPoints = 1.0 // against, if neither the names nor the labels have anything in common
 	differPoints    = 6.0 // against, times the share of fields that differ
 
 	// Where ids only give an order, and the names have something in common:
@@ -151,7 +151,7 @@ func (c *comparison) weigh(from, to *profile) pair {
 			break
 		}
 	}
-	c.weighValues(&p)
+	c.weighValues(&p, likeness)
 	oldID, had := from.values[c.idPath]
 	newID, has := to.values[c.idPath]
 	switch {
@@ -166,17 +166,18 @@ func (c *comparison) weigh(from, to *profile) pair {
 	return p
 }
 
-func (c *comparison) weighValues(p *pair) {
+func (c *comparison) weighValues(p *pair, likeness float64) {
 	var rarity float64
 	var label string
 	var differing []string
-	compared := 0
+	compared, relabelled := 0, false
 	for _, path := range p.from.paths {
 		v := p.from.values[path]
 		same := v == p.to.values[path]
 		switch {
 		case path == c.idPath || c.unstable[path]:
 		case c.naming[path]:
+			relabelled = relabelled || !same
 			if same && c.holders[path+"="+v] <= 2 && label == "" {
 				label = path + " " + v
 			}
@@ -188,6 +189,8 @@ func (c *comparison) weighValues(p *pair) {
 	}
 	if label != "" {
 		p.add(labelPoints, "same %s", label)
+	} else if relabelled && likeness == 0 {
+		p.points -= relabelPoints
 	}
 	switch {
 	case compared == 0:
