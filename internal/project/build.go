@@ -122,14 +122,14 @@ func (c *Checkout) apply(tx *itemreg.Tx, db string, opts BuildOptions) (*Result,
 	if err := errors.Join(forgetHistory(tx), tx.SetSchema(c.Project.Schema)); err != nil {
 		return nil, err
 	}
-	_, err := c.Apply(tx, source.ApplyOptions{Sync: true, AllowRemove: true, Progress: opts.Progress, Setting: setting, Finish: func() error {
+	_, err := c.Apply(tx, source.ApplyOptions{Sync: true, AllowRemove: true, Progress: opts.Progress, Setting: Setting, Finish: func() error {
 		// An export among the sources brings a schema, which the project's overrules.
 		if s := c.Project.Schema; s != nil {
 			if err := tx.SetSchema(s); err != nil {
 				return err
 			}
 		}
-		return c.history.record(tx)
+		return c.declare(tx)
 	}})
 	if err != nil {
 		return nil, err
@@ -175,22 +175,6 @@ func (c *Checkout) guard(base, next *itemreg.Snapshot, db string, result *Result
 		*opts.heldAt = base.Digest()
 	}
 	return err
-}
-
-// forgetHistory removes the redirects, retired names and migration records,
-// which only the checkout may give. The items that it deletes to that end come
-// back with their records.
-func forgetHistory(tx *itemreg.Tx) error {
-	errs := []error{tx.SetMigrations(nil)}
-	for it := range tx.Base().All() {
-		if len(it.Redirects()) > 0 {
-			errs = append(errs, tx.Delete(it.Name()))
-		}
-	}
-	for _, name := range tx.Base().Retired() {
-		errs = append(errs, tx.Free(name))
-	}
-	return errors.Join(errs...)
 }
 
 func summarize(base, next *itemreg.Snapshot) *Result {

@@ -51,9 +51,9 @@ func (p *Project) Read(opts ReadOptions) *Checkout {
 	}
 	c.unread = slices.ContainsFunc(c.Errors, func(p source.Problem) bool { return p.Item == "" })
 	c.chooseHasher()
-	c.Deduplicate(c.hasher, source.ApplyOptions{OnDuplicate: p.onDuplicate, Setting: setting})
-	c.readHistory()
+	c.Deduplicate(c.hasher, source.ApplyOptions{OnDuplicate: p.onDuplicate, Setting: Setting})
 	c.names = newNames(c)
+	c.readHistory()
 	c.link()
 	for _, j := range p.joins {
 		c.join(j)
@@ -78,7 +78,7 @@ func (c *Checkout) readSource(s *Source) {
 	if s.onDuplicate != "" {
 		c.chooseHasher()
 		own := source.Set{Records: c.Records[records:]}
-		own.Deduplicate(c.hasher, source.ApplyOptions{OnDuplicate: s.onDuplicate, Setting: setting})
+		own.Deduplicate(c.hasher, source.ApplyOptions{OnDuplicate: s.onDuplicate, Setting: Setting})
 		c.Records = append(c.Records[:records], own.Records...)
 		c.absorb(&own)
 	}
@@ -114,7 +114,7 @@ func (c *Checkout) read(set *source.Set, t *table, opts source.Options) {
 	inputs := len(set.Inputs)
 	set.Read(opts, files...)
 	for _, in := range set.Inputs[inputs:] {
-		c.rows[relative(p.Dir(), in.File)] += in.Records
+		c.rows[Relative(p.Dir(), in.File)] += in.Records
 	}
 }
 

@@ -32,14 +32,14 @@ func checkDiscards(base, next *itemreg.Snapshot, db string) error {
 	var lost []string
 	for _, e := range have {
 		was, known := origin.find(e.hash)
-		if i, kept := search(want, e.hash); !(known && was.check == e.check) && !(kept && want[i].check == e.check) {
+		if i, kept := entryAt(want, e.hash); !(known && was.check == e.check) && !(kept && want[i].check == e.check) {
 			lost = append(lost, describe(base, e.hash))
 		}
 	}
 	for i := range origin.len() {
 		h := origin.entry(i).hash
-		_, present := search(have, h)
-		if _, returns := search(want, h); returns && !present {
+		_, present := entryAt(have, h)
+		if _, returns := entryAt(want, h); returns && !present {
 			lost = append(lost, "the removal of "+describe(next, h))
 		}
 	}

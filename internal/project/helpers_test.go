@@ -2,6 +2,7 @@ package project
 
 import (
 	"errors"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"strings"
@@ -62,7 +63,7 @@ func (f *folder) write(name, text string) {
 
 func (f *folder) open() *itemreg.Registry {
 	f.Helper()
-	reg, err := itemreg.Open(f.db, &itemreg.Options{Rules: rules.New()})
+	reg, err := itemreg.Open(f.db, &itemreg.Options{Rules: rules.New(), Logger: slog.New(slog.DiscardHandler)})
 	f.must(err)
 	return reg
 }
@@ -84,7 +85,7 @@ func (f *folder) build() *Result {
 
 // short takes the folder out of a message.
 func (f *folder) short(text string) string {
-	return strings.ReplaceAll(strings.ReplaceAll(text, f.dir+string(filepath.Separator), ""), string(filepath.Separator)+"items", "/items")
+	return strings.ReplaceAll(text, f.dir+string(filepath.Separator), "")
 }
 
 // refused requires a build to fail with one problem for each text, which the problem must contain.

@@ -90,6 +90,17 @@ func isLanguage(tag string) bool {
 	return err == nil
 }
 
+// ColumnLanguage returns the language that a column's name plainly stands for,
+// such as "pt-BR" for pt_BR, or "". Many a word of three letters is some
+// language's code, so those don't count.
+func ColumnLanguage(name string) string {
+	tag := strings.ReplaceAll(name, "_", "-")
+	if base, _, _ := strings.Cut(tag, "-"); len(base) != 2 || !isLanguage(tag) {
+		return ""
+	}
+	return strings.ToLower(tag[:2]) + tag[2:]
+}
+
 func notLanguage(tag string) string {
 	return fmt.Sprintf("%s is not a language tag such as en, ja or pt-BR", parse.Quote(tag))
 }
@@ -119,7 +130,7 @@ func (c *Checkout) join(j *join) {
 	}
 	opts := j.Options
 	opts.Keyless = r.isFlat()
-	opts.Setting = func(flag string) string { return setting(strings.Replace(flag, "key", "item", 1)) }
+	opts.Setting = func(flag string) string { return Setting(strings.Replace(flag, "key", "item", 1)) }
 	var set source.Set
 	c.read(&set, &j.table, opts)
 	c.absorb(&set)
@@ -156,7 +167,7 @@ func (c *Checkout) hasColumn(in *source.Input, name string) bool {
 
 func (c *Checkout) readLookup(l *lookup) map[string]string {
 	opts, errs := l.Options, len(c.Errors)
-	opts.Setting = func(flag string) string { return setting(strings.Replace(flag, "key", "from", 1)) }
+	opts.Setting = func(flag string) string { return Setting(strings.Replace(flag, "key", "from", 1)) }
 	var set source.Set
 	c.read(&set, &l.table, opts)
 	c.absorb(&set)
@@ -217,12 +228,10 @@ func (r *joiner) planColumns(in *source.Input, others []string) func(row *source
 	if languages == nil {
 		languages = map[string]string{}
 		for _, name := range others {
-			// Many a word of three letters is some language's code, so those must be listed.
-			base, _, _ := strings.Cut(strings.ReplaceAll(name, "_", "-"), "-")
 			switch word, _, _ := strings.Cut(strings.ToLower(name), "."); {
 			case word == "label" || word == "labels":
-			case len(base) == 2 && isLanguage(name):
-				languages[name] = strings.ToLower(base) + strings.ReplaceAll(name[2:], "_", "-")
+			case ColumnLanguage(name) != "":
+				languages[name] = ColumnLanguage(name)
 			default:
 				r.Errors = append(r.Errors, parse.Errorf(in.Place(),
 					"the column %s: put it in `ignore:`, or give its language as in `languages: {%s: de}`", notLanguage(name), name))

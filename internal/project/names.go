@@ -66,7 +66,7 @@ func (n *names) current(name string) *source.Record {
 	if r := n.record(name); r != nil {
 		return r
 	}
-	if now, ok := n.c.history.current(n.c.hasher, name); ok {
+	if now, ok := n.c.history.current[n.fold(name)]; ok {
 		return n.record(now)
 	}
 	return nil

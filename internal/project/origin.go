@@ -124,14 +124,14 @@ func fingerprint(s *itemreg.Snapshot) (entries []entry, rest uint32) {
 	return entries, rest
 }
 
-func search(entries []entry, h itemreg.StringHash) (int, bool) {
+func entryAt(entries []entry, h itemreg.StringHash) (int, bool) {
 	i := sort.Search(len(entries), func(i int) bool { return entries[i].hash >= h })
 	return i, i < len(entries) && entries[i].hash == h
 }
 
 // note describes the snapshot that a build of the checkout gives.
 func (c *Checkout) note(next *itemreg.Snapshot, db string) string {
-	head := originHead{Version: noteVersion, Project: relative(filepath.Dir(db), c.Project.Path), Digest: next.Digest(), Rows: c.rows}
+	head := originHead{Version: noteVersion, Project: Relative(filepath.Dir(db), c.Project.Path), Digest: next.Digest(), Rows: c.rows}
 	var entries []entry
 	entries, head.Rest = fingerprint(next)
 	inputs := map[*source.Input]uint32{}
@@ -139,10 +139,10 @@ func (c *Checkout) note(next *itemreg.Snapshot, db string) string {
 		r := &c.Records[i]
 		at := r.Place()
 		if inputs[r.Input] == 0 {
-			head.Inputs = append(head.Inputs, originInput{relative(c.Project.Dir(), at.File), at.Sheet, strings.TrimRight(at.Cell, "0123456789")})
+			head.Inputs = append(head.Inputs, originInput{Relative(c.Project.Dir(), at.File), at.Sheet, strings.TrimRight(at.Cell, "0123456789")})
 			inputs[r.Input] = uint32(len(head.Inputs))
 		}
-		if j, ok := search(entries, c.hasher.Sum(r.Name)); ok {
+		if j, ok := entryAt(entries, c.hasher.Sum(r.Name)); ok {
 			entries[j].input, entries[j].line = inputs[r.Input], uint32(at.Line)
 		}
 	}

@@ -54,7 +54,7 @@ func isScratch(name string) bool {
 
 // matches reports whether the pattern, relative to dir, takes the file.
 func (p pattern) matches(dir, file string) bool {
-	rel := relative(resolve(dir, p.base), file)
+	rel := Relative(resolve(dir, p.base), file)
 	if len(p.parts) == 0 || rel == "." {
 		return rel == "." && len(p.parts) == 0
 	}
@@ -149,9 +149,9 @@ func (p *Project) tables() (all []*table) {
 // takes reports whether a file that one of the table's wildcards matches is data.
 func (p *Project) takes(t *table, file string) bool {
 	dir := p.Dir()
-	rel := relative(dir, file)
-	return rel != relative(dir, p.Path) && (p.schemaFile == "" || rel != relative(dir, p.schemaFile)) &&
-		filepath.Dir(filepath.FromSlash(rel)) != filepath.FromSlash(relative(dir, p.MigrationsDir())) &&
+	rel := Relative(dir, file)
+	return rel != Relative(dir, p.Path) && (p.schemaFile == "" || rel != Relative(dir, p.schemaFile)) &&
+		filepath.Dir(filepath.FromSlash(rel)) != filepath.FromSlash(Relative(dir, p.MigrationsDir())) &&
 		!slices.ContainsFunc(t.exclude, func(x pattern) bool { return x.matches(dir, file) })
 }
 
@@ -190,4 +190,15 @@ func (p pattern) noFile(file string) source.Problem {
 		problem.Suggestion = path.Join(path.Dir(p.text), near)
 	}
 	return problem
+}
+
+// DataFiles returns the files below a folder whose extension is that of a known
+// format, but for hidden ones and editors' drafts.
+func DataFiles(folder string) ([]string, error) {
+	w := &walk{}
+	files := slices.DeleteFunc(w.list(folder, -1, nil), func(file string) bool {
+		_, err := source.ParseFormat(filepath.Ext(file))
+		return err != nil
+	})
+	return files, errors.Join(w.errs...)
 }

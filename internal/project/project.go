@@ -67,6 +67,15 @@ func Load(path string) (*Project, error) {
 	return p, nil
 }
 
+// Parse is [Load] for the text that the file at path is to have.
+func Parse(path string, text []byte) (*Project, error) {
+	p, err := decode(path, text)
+	if err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
 // decodeFile is like decode, but gives no project if the file cannot be read.
 func decodeFile(path string) (*Project, error) {
 	data, err := parse.ReadFile(path)
@@ -123,8 +132,9 @@ func resolve(dir, name string) string {
 	return filepath.Join(dir, name)
 }
 
-// relative is the reverse of resolve. Where no relative name exists it gives an absolute one.
-func relative(dir, path string) string {
+// Relative returns the name that a project file in dir has for a path. Where no
+// relative name exists it gives an absolute one.
+func Relative(dir, path string) string {
 	from, _ := filepath.Abs(dir)
 	to, _ := filepath.Abs(path)
 	if rel, err := filepath.Rel(from, to); err == nil {

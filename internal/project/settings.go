@@ -14,8 +14,8 @@ import (
 	"github.com/itemreg/itemreg/strhash"
 )
 
-// setting gives the project file's key for a flag of the import command.
-func setting(flag string) string {
+// Setting gives the project file's key for a flag of the import command.
+func Setting(flag string) string {
 	if flag == "sheet" || flag == "type" {
 		flag += "s"
 	}
@@ -28,7 +28,7 @@ func (d *decoder) top(root *parse.Node) {
 		p.hasher = cmp.Or(p.hasher, &strhash.Hasher{})
 		return p.hasher
 	}
-	defaults := source.Options{Setting: setting}
+	defaults := source.Options{Setting: Setting}
 	var sources, translations, tags []parse.Node
 	isMap := d.each(root, "the project", keys{
 		"sources":        func(n *parse.Node) { sources = entries(n) },
@@ -67,7 +67,7 @@ func (d *decoder) onDuplicate(to *source.OnDuplicate) func(*parse.Node) {
 // checked decodes one option, and reports at its line what is wrong with it taken alone.
 func (d *decoder) checked(o *source.Options, decode func(o *source.Options) func(*parse.Node)) func(*parse.Node) {
 	return func(n *parse.Node) {
-		before, alone := len(d.problems), source.Options{Setting: setting}
+		before, alone := len(d.problems), source.Options{Setting: Setting}
 		if decode(&alone)(n); len(d.problems) > before {
 			return
 		}

@@ -1,0 +1,100 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/itemreg/itemreg/internal/atomicfile"
+	"github.com/itemreg/itemreg/internal/project"
+	"github.com/itemreg/itemreg/internal/project/propose"
+	"github.com/itemreg/itemreg/internal/source"
+)
+
+func init() { register(groupData, initCommand) }
+
+func initCommand(a *app) *cobra.Command {
+	var out string
+	var force bool
+	var opts source.Options
+	cmd := &cobra.Command{
+		Use:   "init [FILE|FOLDER]...",
+		Short: "Propose an itemreg.yaml from data files",
+		Long: `Write an itemreg.yaml for the given files and folders, or for all tables below the current folder.
+It guesses keys, labels, translation tables, types and references from the data, tries a build
+without writing a registry, and lists what is left to mend.`,
+		Example: `  itemreg init
+  itemreg init tables/*.xlsx
+  itemreg init data --out -`,
+		RunE: func(_ *cobra.Command, args []string) error {
+			if err := opts.Check(); err != nil {
+				return usageError{err}
+			}
+			if len(args) == 0 {
+				args = []string{"."}
+			}
+			if _, err := os.Lstat(out); err == nil && out != "-" && !force {
+				return fmt.Errorf("%s exists: see the proposal with --out -, or replace the file with --force", out)
+			}
+			return a.propose(out, expandPatterns(args), opts)
+		},
+	}
+	cmd.Flags().StringVar(&out, "out", project.FileName, "the `FILE` to write, or - for the standard output")
+	cmd.Flags().BoolVar(&force, "force", false, "replace that file")
+	cmd.Flags().StringVar(&opts.Encoding, "encoding", "", "the `ENCODING` of text files, such as gbk or windows-1252 (default UTF-8)")
+	cmd.Flags().StringVar(&opts.Decimal, "decimal", "", "the decimal `MARK`: . or ,")
+	return cmd
+}
+
+func (a *app) propose(out string, inputs []string, opts source.Options) error {
+	path := out
+	if out == "-" {
+		path = project.FileName
+	}
+	proposal, err := propose.Project(path, inputs, opts)
+	if err != nil {
+		return err
+	}
+	items := 0
+	p, err := project.Parse(path, []byte(proposal.Text))
+	if err == nil {
+		s, buildErr := p.Read(project.ReadOptions{}).Snapshot()
+		if err = buildErr; err == nil {
+			items = s.Len()
+		}
+	}
+	left, isList := errors.AsType[source.Problems](err)
+	if err != nil && !isList {
+		return err
+	}
+	if out != "-" {
+		if err := atomicfile.WriteBytes(out, []byte(proposal.Text)); err != nil {
+			return err
+		}
+	}
+	if a.json {
+		return a.printJSON(map[string]any{
+			"path": out, "text": proposal.Text, "builds": len(left) == 0, "items": items,
+			"notes": append([]string{}, proposal.Notes...), "problems": append(source.Problems{}, left...),
+		})
+	}
+	for _, note := range proposal.Notes {
+		a.warnf("%s", note)
+	}
+	verdict := fmt.Sprintf("It builds %s: check its guesses, then run 'itemreg build'.", count(items, "item"))
+	if many, ok := errors.AsType[*problemsError](problems(left, "")); ok && len(left) > 0 {
+		for _, line := range many.lines {
+			a.warnf("%s", line)
+		}
+		verdict = fmt.Sprintf("Mend the %s above, in the data or in the project file, then run 'itemreg build'.", count(len(left), "problem"))
+	}
+	if out == "-" {
+		a.printf("%s", proposal.Text)
+		a.warnf("%s", verdict)
+	} else {
+		a.printf("Wrote %s. %s\n", out, verdict)
+	}
+	return nil
+}

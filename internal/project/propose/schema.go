@@ -1,0 +1,245 @@
+package propose
+
+import (
+	"cmp"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/itemreg/itemreg/strhash"
+)
+
+const (
+	// fewestRequired is how many items must all have a field before that looks like a rule.
+	fewestRequired = 10
+	// An enum has at most mostEnumValues values, each used enumReuse times on average.
+	mostEnumValues, enumReuse = 16, 5
+	// A map with more keys than mostMembers and values of one type is no record.
+	mostMembers = 12
+)
+
+// schema writes the declarations.
+func (p *proposer) schema(w *writer) {
+	w.line(0, "schema:")
+	if slices.ContainsFunc(p.tables, func(t *table) bool { return t.unread }) {
+		w.line(1, "open: true # for the files that could not be read")
+	}
+	for _, k := range p.kinds {
+		if k.name == "" && len(k.shape.members) > 0 {
+			w.line(1, "fields:")
+			p.members(w, 2, k, &k.shape, "")
+		}
+	}
+	started := false
+	for _, k := range p.kinds {
+		if k.name == "" {
+			continue
+		}
+		if !started {
+			started = true
+			w.line(1, "kinds:")
+		}
+		if len(k.shape.members) == 0 {
+			w.line(2, quote(k.name)+": {}")
+			continue
+		}
+		w.line(2, quote(k.name)+":")
+		w.line(3, "fields:")
+		p.members(w, 4, k, &k.shape, "")
+	}
+}
+
+// members writes a record's fields. lead goes before the first, in place of its last indent.
+func (p *proposer) members(w *writer, depth int, k *kind, s *shape, lead string) {
+	rank := func(name string) int {
+		if s != &k.shape {
+			return 0
+		}
+		first, _, _ := strings.Cut(name, ".")
+		return slices.IndexFunc(k.table.fields, func(f string) bool {
+			return f == name || strings.HasPrefix(f, first+".") || strings.HasPrefix(f, first+"[")
+		})
+	}
+	names := slices.SortedFunc(maps.Keys(s.members), func(a, b string) int { return cmp.Or(rank(a)-rank(b), strings.Compare(a, b)) })
+	for i, name := range names {
+		m, key, at := s.members[name], name, depth
+		if strings.HasPrefix(key, "$") {
+			key = "$" + key
+		}
+		if key = quote(key) + ":"; i == 0 && lead != "" {
+			key, at = lead+key, depth-1
+		}
+		switch {
+		case p.isRecord(m):
+			w.line(at, key)
+			p.members(w, depth+1, k, m, "")
+		case m.values > 0 && m.lists == m.values && p.isRecord(m.elem):
+			w.line(at, key)
+			p.members(w, depth+2, k, m.elem, "- ")
+		default:
+			w.line(at, key+" "+quote(p.typeOf(k, name, m)+options(k, s, name)))
+		}
+	}
+}
+
+// options returns what follows the type of a record's field.
+func options(k *kind, record *shape, name string) (text string) {
+	m := record.members[name]
+	if record == &k.shape && name == k.id {
+		text = " id"
+	} else if record == &k.shape && name == k.table.field("id") && m.scalar() != "" && len(m.distinct) == m.values {
+		text = " unique"
+	}
+	// What items with no kind have, all other items may have too, but they need not.
+	if m.values == record.maps && m.values >= fewestRequired && k.name != "" {
+		text += " required"
+	}
+	return text
+}
+
+func (p *proposer) isRecord(s *shape) bool {
+	return s.values > 0 && s.maps == s.values && len(s.members) > 0 && p.mapType(s) == ""
+}
+
+// mapType returns the type of a map whose keys are data and not field names, or "".
+func (p *proposer) mapType(s *shape) string {
+	elem, keys := "", &shape{distinct: map[string]int{}}
+	for key, m := range s.members {
+		keys.distinct[key] = 1
+		switch t := m.scalar(); {
+		case elem == "" && t != "" || elem == "int32" && t == "float64":
+			elem = t
+		case t != elem && (elem != "float64" || t != "int32") || t == "":
+			elem = "any"
+		}
+	}
+	if ref := p.reference("", keys); ref != "" && elem != "any" {
+		return "map<" + ref + ", " + elem + ">"
+	}
+	if len(s.members) > mostMembers && elem != "any" || len(s.members) > 8*mostMembers {
+		return "map<" + elem + ">"
+	}
+	return ""
+}
+
+// typeOf returns a type that can be written on one line.
+func (p *proposer) typeOf(k *kind, name string, s *shape) string {
+	switch scalar := s.scalar(); {
+	case s.values == 0:
+		return "any"
+	case scalar == "string":
+		return cmp.Or(p.reference(name, s), enum(s), scalar)
+	case scalar != "" && s.ints == s.values:
+		return cmp.Or(p.referenceByNumber(k, name, s), scalar)
+	case s.lists == s.values:
+		return "list<" + p.typeOf(k, name, s.elem) + ">"
+	case s.maps == s.values:
+		return cmp.Or(p.mapType(s), "map<any>")
+	default:
+		return cmp.Or(scalar, "any")
+	}
+}
+
+var enumValue = regexp.MustCompile(`^[\pL\pN_]([\pL\pN_ .-]{0,30}[\pL\pN_])?$`)
+
+// enum returns the type for a few words that are used again and again, or "".
+func enum(s *shape) string {
+	spelling, total := map[string]string{}, 0
+	for text, n := range s.distinct {
+		if !enumValue.MatchString(text) || strings.Contains(text, "--") || len(spelling) > mostEnumValues {
+			return ""
+		}
+		folded := strhash.Fold(text)
+		if other, ok := spelling[folded]; !ok || n > s.distinct[other] || n == s.distinct[other] && text < other {
+			spelling[folded] = text
+		}
+		total += n
+	}
+	if total < s.values || len(spelling) < 2 || len(spelling) > mostEnumValues || s.values < enumReuse*len(spelling) {
+		return ""
+	}
+	return "enum(" + strings.Join(slices.Sorted(maps.Values(spelling)), ", ") + ")"
+}
+
+// reference returns the type for texts that are mostly the keys of items, or "".
+func (p *proposer) reference(field string, s *shape) string {
+	total, left := len(s.distinct), maps.Clone(s.distinct)
+	var targets []*kind
+	exact := 0
+	// Where kinds share keys, the one that has most of the texts is meant.
+	for {
+		var best *kind
+		var found []string
+		for _, k := range p.kinds {
+			var own []string
+			for text := range left {
+				if k.names[strhash.Fold(text)] != "" {
+					own = append(own, text)
+				}
+			}
+			if len(own) > len(found) {
+				best, found = k, own
+			}
+		}
+		if best == nil {
+			break
+		}
+		targets = append(targets, best)
+		for _, text := range found {
+			if delete(left, text); best.names[strhash.Fold(text)] == text {
+				exact++
+			}
+		}
+	}
+	found := total - len(left)
+	telling := slices.ContainsFunc(words(field), func(w string) bool { return w == "item" || w == "id" || w == "ref" })
+	// A display name is often its item's key with capitals, and an icon's name the key itself.
+	if float64(found) < mostly*float64(total) || 10*exact < 9*found || found < 2 && (found == 0 || !telling) || 2*s.ownName > s.values {
+		return ""
+	}
+	return refType(targets)
+}
+
+func refType(targets []*kind) string {
+	var names []string
+	prefixed := false
+	for _, k := range targets {
+		if names, prefixed = append(names, k.name), prefixed || k.table.prefix != ""; k.name == "" {
+			return "ref"
+		}
+	}
+	if !prefixed && (len(targets) > 1 || targets[0].table.hasKinds()) {
+		return "ref"
+	}
+	slices.Sort(names)
+	return "ref(" + strings.Join(names, ", ") + ")"
+}
+
+// referenceByNumber returns the type for numbers that are the ids of another table, or "".
+func (p *proposer) referenceByNumber(from *kind, field string, s *shape) string {
+	numbers := map[string]bool{}
+	for n := range s.distinct {
+		numbers[n] = true
+	}
+	t := p.numberedBy(field, numbers, from.table)
+	if t == nil || !p.reachByNumber(t) {
+		return ""
+	}
+	if t.hasKinds() {
+		return "ref"
+	}
+	return "ref(" + t.kind + ")"
+}
+
+// reachByNumber arranges that references can use the table's ids, if that can be done.
+func (p *proposer) reachByNumber(t *table) bool {
+	id := t.field("id")
+	if id == t.key || !slices.ContainsFunc(p.kinds, func(k *kind) bool { return k.table == t && k.id == "" }) {
+		return true
+	}
+	if !t.hasKinds() {
+		t.refBy = id
+	}
+	return t.refBy != ""
+}

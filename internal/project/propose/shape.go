@@ -1,0 +1,194 @@
+package propose
+
+import (
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/value"
+	"github.com/itemreg/itemreg/strhash"
+)
+
+// A kind is what is known of the items of one kind.
+type kind struct {
+	name  string
+	table *table            // the first that has such items
+	shape shape             // of their fields
+	names map[string]string // by folded name, without the prefix
+	id    string            // the field that can be the game's numeric id
+}
+
+// A shape counts what the values at one path look like.
+type shape struct {
+	values, bools, ints, floats, texts, lists, maps int
+
+	least, most int64
+	huge        bool           // an integer is above the range of int64
+	distinct    map[string]int // texts and integers
+	ownName     int            // texts that are the name of their own item
+	elem        *shape
+	members     map[string]*shape
+}
+
+func (s *shape) add(v any, item string) {
+	if v == nil {
+		return
+	}
+	s.values++
+	if t := text(v); t != "" {
+		if s.distinct == nil {
+			s.distinct = map[string]int{}
+		}
+		s.distinct[t]++
+	}
+	switch v := v.(type) {
+	case bool:
+		s.bools++
+	case int64:
+		s.ints, s.least, s.most = s.ints+1, min(s.least, v), max(s.most, v)
+	case uint64:
+		s.ints, s.huge = s.ints+1, true
+	case float64:
+		s.floats++
+	case string:
+		if s.texts++; strings.EqualFold(v, item) {
+			s.ownName++
+		}
+	case []any:
+		if s.lists++; s.elem == nil {
+			s.elem = &shape{}
+		}
+		for _, e := range v {
+			s.elem.add(e, item)
+		}
+	case map[string]any:
+		s.maps++
+		for key, e := range v {
+			s.member(key).add(e, item)
+		}
+	}
+}
+
+func (s *shape) member(key string) *shape {
+	if s.members == nil {
+		s.members = map[string]*shape{}
+	}
+	if s.members[key] == nil {
+		s.members[key] = &shape{}
+	}
+	return s.members[key]
+}
+
+// scalar returns the type of values that are all bools, numbers or texts, and else "".
+func (s *shape) scalar() string {
+	switch {
+	case s.values == 0:
+	case s.bools == s.values:
+		return "bool"
+	case s.texts == s.values:
+		return "string"
+	case s.ints == s.values && s.huge && s.least >= 0:
+		return "uint64"
+	case s.huge:
+	case s.ints == s.values && s.least >= math.MinInt32 && s.most <= math.MaxInt32:
+		return "int32"
+	case s.ints == s.values:
+		return "int64"
+	case s.ints+s.floats == s.values && s.least > -1<<53 && s.most < 1<<53:
+		return "float64"
+	}
+	return ""
+}
+
+// survey gathers the shapes of all items, with what they inherit.
+func (p *proposer) survey() {
+	byName, kinds := map[string]*itemreg.Definition{}, map[string]*kind{}
+	for _, t := range p.tables {
+		for i, row := range t.rows {
+			byName[strhash.Fold(t.prefix+row.Name)] = &t.rows[i]
+		}
+	}
+	for _, t := range p.tables {
+		var templates []itemreg.Definition
+		for _, row := range t.rows {
+			if row.Template && row.Kind == "" && t.hasKinds() {
+				continue
+			}
+			for above, depth := &row, 0; above.Parent != "" && depth < value.MaxDepth; depth++ {
+				if above = byName[strhash.Fold(t.prefix+above.Parent)]; above == nil {
+					break
+				}
+				if row.Fields = value.Merge(above.Fields, row.Fields); row.Kind == "" {
+					row.Kind = above.Kind
+				}
+			}
+			if !t.hasKinds() {
+				row.Kind = t.kind
+			}
+			if kinds[row.Kind] == nil {
+				kinds[row.Kind] = &kind{name: row.Kind, table: t, names: map[string]string{}}
+				p.kinds = append(p.kinds, kinds[row.Kind])
+			}
+			if row.Template {
+				templates = append(templates, row)
+			} else {
+				kinds[row.Kind].add(t, row)
+			}
+		}
+		// A template need not be complete, so it makes no field less required.
+		for _, row := range templates {
+			for name, v := range t.fieldsOf(row) {
+				if s := kinds[row.Kind].shape.member(name); s.values == 0 {
+					s.add(v, row.Name)
+				}
+			}
+		}
+	}
+	p.chooseIDs()
+}
+
+// hasKinds reports whether the records say their kinds themselves.
+func (t *table) hasKinds() bool {
+	if t.ownKinds == nil {
+		t.ownKinds = new(slices.ContainsFunc(t.rows, func(row itemreg.Definition) bool { return row.Kind != "" }))
+	}
+	return *t.ownKinds
+}
+
+// fieldsOf returns a row's fields without those that have another role.
+func (t *table) fieldsOf(row itemreg.Definition) map[string]any {
+	fields := map[string]any{}
+	maps.Copy(fields, row.Fields)
+	for _, name := range append([]string{t.key, t.label}, t.ignore...) {
+		if name != "" {
+			delete(fields, name)
+		}
+	}
+	return fields
+}
+
+func (k *kind) add(t *table, row itemreg.Definition) {
+	if k.shape.add(t.fieldsOf(row), row.Name); row.Name != "" {
+		k.names[strhash.Fold(row.Name)] = row.Name
+	}
+}
+
+// chooseIDs declares each field called id whose numbers no item of a larger table has.
+func (p *proposer) chooseIDs() {
+	taken := map[string]bool{}
+	for _, k := range slices.SortedStableFunc(slices.Values(p.kinds), func(a, b *kind) int { return b.shape.values - a.shape.values }) {
+		field := k.table.field("id")
+		s := k.shape.members[field]
+		if s == nil || s.huge || s.ints != s.values || len(s.distinct) != s.values || k.name == "" && len(p.kinds) > 1 {
+			continue
+		}
+		if ids := slices.Collect(maps.Keys(s.distinct)); !slices.ContainsFunc(ids, func(id string) bool { return taken[id] }) {
+			k.id = field
+			for _, id := range ids {
+				taken[id] = true
+			}
+		}
+	}
+}
