@@ -188,3 +188,9 @@ func TestCommitProblemsGoToTheirCells(t *testing.T) {
 	_, err = apply(registry(t, s), read(opts{Schema: s}, "a.csv", text, "b.json", "["), source.ApplyOptions{})
 	wantProblems(t, "errors", problems(err), "b.json:1", "a.csv:2: cell D2")
 }
+
+func TestMisspeltColumnIsOneError(t *testing.T) {
+	s := mustSchema(t, `{"fields": {"price": "uint8"}}`)
+	_, err := apply(registry(t, s), read(opts{Schema: s}, "a.csv", "\nkey,pirce\na,1\nb,2"), source.ApplyOptions{})
+	wantProblems(t, "errors", problems(err), `a.csv:2: cell B2: pirce: the schema has no such field (did you mean "price"?)`)
+}

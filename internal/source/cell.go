@@ -64,7 +64,7 @@ func (t *tableReader) part(name string) parse.Node {
 		return items[0]
 	}
 	list := parse.NewList(items)
-	list.Column = uint16(cols[0])
+	list.Text, list.Column = acrossCells, uint16(cols[0])
 	return list
 }
 
@@ -185,6 +185,9 @@ func (t *tableReader) warnOfText(n *parse.Node, col *column) {
 	warning := ""
 	if odd := col.survey.oddness(parse.Cell{Text: n.Text, Kind: n.Kind}, t.notation, t.unreal); odd != "" {
 		warning = fmt.Sprintf(`%s %s, so the whole column is text: mend the cell, or head the column "%s:string"`, parse.Quote(n.Text), odd, col.name)
+	} else if col.watch.seen == nil && looksLikeJSON(n.Text) {
+		col.warnings = warningsPerColumn
+		warning = fmt.Sprintf(`%s looks like JSON, but stays text: head the column "%s:json" to have its values`, parse.Quote(n.Text), col.name)
 	} else {
 		warning = col.watch.see(n.Text)
 	}

@@ -11,6 +11,9 @@ import (
 // stand for a record's fields in their order or for a map's pairs.
 const inCell = "in a cell"
 
+// acrossCells is the Text of a list node whose items are whole cells.
+const acrossCells = "across cells"
+
 // listSeparators are tried in this order, so "a,1;b,2" is two pairs.
 var listSeparators = []string{"\n", "|", ";", "；", ",", "，", "、"}
 
@@ -37,6 +40,29 @@ func splitAt(n *parse.Node, separator string) []parse.Node {
 			item.Kind = parse.Null
 		}
 		items = append(items, item)
+	}
+	return items
+}
+
+// splitTags also reads tags in brackets, as JSON or as [a, b].
+func (c *converter) splitTags(n parse.Node) []parse.Node {
+	if strings.HasPrefix(n.Text, "[") && strings.HasSuffix(n.Text, "]") {
+		if list, err := jsonInCell(&n); err == nil {
+			items := list.Items()
+			for i := range items {
+				items[i].Line, items[i].Column = n.Line, n.Column
+			}
+			return items
+		}
+		if inner := n.Text[1 : len(n.Text)-1]; !strings.ContainsAny(inner, "[]") {
+			n.Text = inner
+		}
+	}
+	items := c.split(&n, "")
+	for i := range items {
+		if s := items[i].Text; len(s) > 2 && s[0] == '\'' && s[len(s)-1] == '\'' {
+			items[i].Text = s[1 : len(s)-1]
+		}
 	}
 	return items
 }
@@ -115,10 +141,9 @@ func jsonInCell(n *parse.Node) (parse.Node, error) {
 		return parse.Node{}, Problem{Message: "expected one JSON value in this cell: put [ ] around a list"}
 	}
 	inner := values[0]
-	if inner.Kind == parse.List {
-		inner = parse.NewList(inner.Items())
-	} else if inner.Kind == parse.Map {
-		inner = parse.NewMap(inner.Items())
+	if kind := inner.Kind; !inner.IsScalar() {
+		inner = parse.NewList(inner.Items()) // parsed now, as a lazy node has its own use for Column
+		inner.Kind = kind
 	}
 	inner.Line, inner.Column = n.Line, n.Column
 	return inner, nil

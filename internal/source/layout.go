@@ -24,9 +24,10 @@ type branch struct {
 
 // A layout says which columns of a table hold which values.
 type layout struct {
-	file, sheet string
-	fields      branch
-	byName      map[string][]int
+	file, sheet           string
+	headerLine, headerRow int
+	fields                branch
+	byName                map[string][]int
 }
 
 // columnPath returns the path that a column's name stands for.
@@ -43,7 +44,7 @@ func columnPath(name string) (path value.Path, exact bool) {
 }
 
 func (r *reader) layout(h *header, ro *roles) *layout {
-	l := &layout{file: h.table.File, sheet: h.table.Sheet, byName: map[string][]int{}}
+	l := &layout{file: h.table.File, sheet: h.table.Sheet, headerLine: h.names.Line, headerRow: h.names.Number, byName: map[string][]int{}}
 	for i, col := range h.columns {
 		if col.name == "" {
 			continue

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/source/parse"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/schema"
 )
@@ -33,16 +34,36 @@ func (a *applier) locate(problems []itemreg.Problem) {
 		failed[field{p.Item, top(p.Field)}] = p.Field != ""
 	}
 	types := agreedFields(a.tx.Schema())
+	told := map[Problem]bool{}
 	for _, p := range problems {
 		switch rec := a.record(p.Item); {
 		case failed[field{p.Item, top(p.Path)}]:
 		case a.set.unread && (p.Path == "$parent" || isReference(types, p.Path)):
+		case rec != nil && a.atHeader(rec, p, types, told):
 		case rec != nil:
 			a.problems = append(a.problems, rec.Locate(p))
 		default:
 			a.problems = append(a.problems, Problem{Item: p.Item, Field: strings.TrimPrefix(p.Path, "$"), Message: p.Message, Suggestion: p.Suggestion})
 		}
 	}
+}
+
+// atHeader reports a column that no kind declares once, at its name, instead of in every row.
+func (a *applier) atHeader(rec *Record, p itemreg.Problem, types *schema.Type, told map[Problem]bool) bool {
+	table, isTable := rec.Input.locator.(*rowLocator)
+	path, err := value.ParsePath(p.Path)
+	if !isTable || err != nil || len(path) > 1 || declaredField(types, path[0].Key) != nil {
+		return false
+	}
+	col := table.column(rec, path)
+	if col < 0 {
+		return false
+	}
+	at := Place{File: table.file, Sheet: table.sheet, Line: table.headerLine, Cell: parse.CellName(col, table.headerRow)}
+	if located := (Problem{Place: at, Field: p.Path, Message: p.Message, Suggestion: p.Suggestion}); !told[located] {
+		told[located], a.problems = true, append(a.problems, located)
+	}
+	return true
 }
 
 func isReference(t *schema.Type, path string) bool {

@@ -144,7 +144,7 @@ func (ro *roles) takeByName(name string, o *Options, in outline) bool {
 		return false
 	case isLabel && o.Label == "":
 		ro.labels = append(ro.labels, labelField{name, o.lang()})
-	case lower == "tags":
+	case lower == "tags" || strings.HasPrefix(lower, "tags[") && allDigits(strings.TrimSuffix(lower[len("tags["):], "]")):
 		ro.tags = append(ro.tags, name)
 	case lower == "kind" && o.KindField == "" && ro.kind == "":
 		ro.kind = name
@@ -277,12 +277,14 @@ func (c *converter) isTemplate(n *parse.Node) bool {
 func (c *converter) appendTags(tags []string, n *parse.Node) []string {
 	items := n.Items()
 	if n.IsScalar() && n.Kind != parse.Null {
-		items = c.split(n, "")
+		items = c.splitTags(*n)
 	}
 	tags = slices.Grow(tags, len(items))
 	for i := range items {
 		item := &items[i]
 		switch {
+		case n.Kind == parse.List && n.Text == acrossCells:
+			tags = c.appendTags(tags, item)
 		case n.Kind != parse.Map:
 			if tag := c.partText(item, "a tag"); tag != "" {
 				tags = append(tags, tag)

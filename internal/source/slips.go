@@ -1,6 +1,7 @@
 package source
 
 import (
+	"encoding/json"
 	"fmt"
 	"regexp"
 	"strings"
@@ -54,6 +55,10 @@ func (w *textWatch) see(text string) string {
 	}
 	w.warned = w.warned || warning != ""
 	return warning
+}
+
+func looksLikeJSON(text string) bool {
+	return (strings.HasPrefix(text, "[") || strings.HasPrefix(text, "{")) && json.Valid([]byte(text))
 }
 
 // warnOfSpelling points out a field whose name differs only in letter case from one met before.

@@ -139,6 +139,9 @@ func TestColumns(t *testing.T) {
 		name: "units and keywords", file: "a.csv", text: "key,a,b,B\nx,12 kg,rare\ny,3 kg,Rare.,\nz,,rare,",
 		warnings: list{`cell D1: the field "B" is spelt "b"`, "the row has 3 cells", `cell B2: x: a: values such as "12 kg"`, `cell C3: y: b: "Rare." is spelt "rare"`},
 	}, {
+		name: "tags in brackets and columns", file: "a.csv", text: "key,tags,tags,Tags[1],l\na,\"[\"\"p\"\",\"\"q,r\"\"]\",s|t,\"['u', v]\",[1]",
+		want: "{'name':'a','tags':['p','q,r','s','t','u','v'],'fields':{'l':'[1]'}}", warnings: list{`head the column "l:json"`},
+	}, {
 		name: "only a header", file: "a.csv", text: "key,a", warnings: list{"a.csv: has no records"},
 	}, {
 		name: "a row of types", file: "a.csv", text: "ID,n\nint32,string\n编号,名\n1,2", errors: list{"a.csv:2: this row holds types"},

@@ -86,7 +86,7 @@ func ExampleWrite() {
 
 var awkward = []string{
 	"", " ", " a", "a ", "007", "1", "1.0", "1,250", "-5", "1e3", "１２", "true", "FALSE", "null", "Null", "~", "no", "int", "string", "Total",
-	"=SUM(A1)", "'=x", "'", "+1", "@a", "\t=1", "#N/A", "#x", "# x", "##", "##var", "// x", "---", "- a", "sep=;", "a,b", "a;b", "a|b", "a\tb", `"`, `"a" b`,
+	"=SUM(A1)", "'=x", "'", "'a'", "+1", "@a", "\t=1", "#N/A", "#x", "# x", "##", "##var", "// x", "---", "- a", "sep=;", "a,b", "a;b", "a|b", "a\tb", `"`, `"a" b`,
 	"a\nb", "a\n", "a\n\n", "\na", "a\r\nb", "a\n  b\n\nc\n", "a \nb", "a\n# b", "\x00", "\x1b[0m", "\u0085", "\u00a0", "\u2028", "\uFEFF", "\uFFFD", "\uFFFF",
 	"_x0041_", "_x005F_", "<a>&amp;", "<<", "<<<<<<< a", "a\n<<<<<<< b\n>>>>>>> c", "```", "a: b", "a #b", "a:int", "a[]", "a[0]", "a.b", "a. b", "[1]", "{}", "(A=1)", "*a", "&a", "!a",
 	"2024-01-31", "31/01/2024", "剣🗡", "name", "Name", "key", "id", "kind", "parent", "template", "tags", "label", "label.en", "labels", "fields", "hash", "itemreg", "price", "Price",

@@ -189,7 +189,7 @@ func (c *column) observe(v any, format source.Format) {
 	case tagsCell:
 		c.lists = true
 		c.odd = c.odd || slices.ContainsFunc(v, func(tag string) bool {
-			return !isPlainText(tag, format) || parse.IsErrorText(tag) || strings.ContainsAny(tag, "\n|;；,，、")
+			return !isPlainText(tag, format) || parse.IsErrorText(tag) || strings.ContainsAny(tag, "\n|;；,，、['")
 		})
 	default:
 		c.odd = true

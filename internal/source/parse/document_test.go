@@ -57,7 +57,14 @@ func TestJSONRefuses(t *testing.T) {
 	}
 }
 
-func TestJSONLinesSurviveLaziness(t *testing.T) {
+func TestJSONErrorIsOnItsOwnLine(t *testing.T) {
+	_, err := JSON("f", "{\"items\": [\n{\"a\": 1},\n{\"a\": x}]}")
+	if ps := AsProblems(err, Place{}); len(ps) != 1 || ps[0].Line != 3 {
+		t.Errorf("error = %v", err)
+	}
+}
+
+func TestLazyJSONKnowsItsLines(t *testing.T) {
 	const records = 2000
 	nodes, err := JSON("f", "{\"items\":\n[\n"+strings.Repeat("{\"a\":\n\n[1]},\n", records)+"]}")
 	if err != nil {

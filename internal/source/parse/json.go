@@ -3,6 +3,7 @@ package parse
 import (
 	"strconv"
 	"strings"
+	"sync"
 	"unicode/utf16"
 	"unicode/utf8"
 )
@@ -12,6 +13,7 @@ import (
 func JSON(file, text string) ([]Node, error) {
 	p := jsonParser{file: file, text: text, line: 1, check: true}
 	var values []Node
+	isLines := sync.OnceValue(func() bool { return looksLikeLines(text) })
 	for p.space(); p.pos < len(text); p.space() {
 		pos, line := p.pos, p.line
 		if n := p.value(0, 0); !p.failed {
@@ -19,14 +21,25 @@ func JSON(file, text string) ([]Node, error) {
 			continue
 		}
 		// In JSON Lines the next line starts afresh, and may have errors of its own.
-		first, rest := cutLine(text[pos:])
-		if !strings.HasPrefix(rest, "{") || len(first) < 2 || first[0] != '{' {
+		if !isLines() {
 			break
 		}
+		_, rest := cutLine(text[pos:])
 		p.problems[len(p.problems)-1].Line = line
 		p.pos, p.line, p.failed, p.keys = len(text)-len(rest), line+1, false, keySet{}
 	}
 	return values, p.problems.Err()
+}
+
+// looksLikeLines reports whether every line starts a map and none leads on to the next.
+func looksLikeLines(text string) bool {
+	for line := range strings.Lines(text) {
+		line = strings.TrimSpace(line)
+		if line != "" && (line[0] != '{' || strings.HasSuffix(line, "},") || strings.HasSuffix(line, "[")) {
+			return false
+		}
+	}
+	return true
 }
 
 // eagerSize is the size up to which a list or map is parsed to its leaves at once.
@@ -125,10 +138,10 @@ func (p *jsonParser) comment() bool {
 // value reads one value, and builds so many levels of lists and maps. Deeper ones stay lazy.
 func (p *jsonParser) value(depth, levels int) Node {
 	n := Node{Line: int32(p.line)}
-	switch c := p.peek(); {
-	case c == '{' || c == '[':
+	switch p.peek() {
+	case '{', '[':
 		p.container(&n, depth, levels)
-	case c == '"':
+	case '"':
 		n.Kind, n.Text = String, p.string()
 	default:
 		p.word(&n)
