@@ -3,7 +3,6 @@ package itemreg
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 
 	"github.com/itemreg/itemreg/internal/atomicfile"
@@ -101,28 +100,12 @@ func (r *Registry) install(candidate string) error {
 	return r.serve(next, func() error {
 		// Names go first: each is checked against its hash, so after a crash
 		// in between they cannot mislabel the old file's items.
-		if seen.sidecar != nil {
-			if err := moveSynced(sidecarPath(candidate), sidecarPath(r.file.Path)); err != nil {
-				return err
-			}
-		} else if err := os.Remove(sidecarPath(r.file.Path)); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-		if err := moveSynced(candidate, r.file.Path); err != nil {
+		if err := atomicfile.MovePair(candidate, r.file.Path, sidecarPath("")); err != nil {
 			return err
 		}
 		r.newest, r.seen = next, seen
 		return nil
 	})
-}
-
-func moveSynced(from, to string) error {
-	if f, err := os.OpenFile(from, os.O_WRONLY, 0); err == nil { // a read-only file cannot be synced
-		if err := errors.Join(f.Sync(), f.Close()); err != nil {
-			return err
-		}
-	}
-	return atomicfile.Rename(from, atomicfile.Resolve(to))
 }
 
 // catchUp brings r.newest to the file's newest commit.

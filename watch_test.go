@@ -250,7 +250,7 @@ func TestInstallJudgesTheCandidateFirst(t *testing.T) {
 	is(t, w.Install(release("b.db", priced("cursed", 1))), itemreg.ErrRefused)
 	is(t, w.Install(cut), itemreg.ErrDamaged)
 	fails(t, w.Install(working), "is a working registry")
-	fails(t, open(t, working).Install(path), "only a release copy is replaced")
+	fails(t, startWatcher(t, working).Install(path), "only a release copy is replaced")
 	somePolls()
 	equal(t, []any{w.price("axe"), w.Counters().Failures, w.Counters().Problem != ""}, []any{1, uint64(4), true})
 	equal(t, open(t, path).Snapshot().Digest(), w.Snapshot().Digest())
