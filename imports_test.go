@@ -43,7 +43,7 @@ var layers = [][]string{
 	{"store", "schema", "sidecar"},
 	{"internal/value", "internal/record"},
 	{"strhash", "archive"},
-	{"internal/suggest", "internal/atomicfile", "internal/testenv"},
+	{"internal/suggest", "internal/atomicfile", "internal/testenv", "internal/natstest"},
 }
 
 func TestImportsPointDown(t *testing.T) {

@@ -1,0 +1,164 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/itemreg/itemreg/fleet"
+	"github.com/itemreg/itemreg/internal/suggest"
+	"github.com/itemreg/itemreg/internal/value"
+)
+
+func fleetStatusCommand(a *app, n *fleetFlags) *cobra.Command {
+	var wait time.Duration
+	cmd := &cobra.Command{
+		Use:   "status [CHANNEL]",
+		Short: "Show each channel's releases, and what each server serves",
+		Long: `Show the releases that each channel keeps, the revision that each server serves, and any
+release that it refused, with the reason.
+
+With --wait, first wait until every server that is not silent serves the current release.
+That fails if one refuses it, or if the time passes with a server behind or with none at all.`,
+		Example: `  itemreg fleet status
+  itemreg fleet status canary --wait 1m`,
+		Args: argCount(0, 1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			if wait > 0 && len(args) == 0 {
+				return usagef("--wait needs a channel")
+			}
+			return n.use(a.logger(), func(ctx context.Context, f *fleet.Fleet) error {
+				for deadline := time.Now().Add(wait); ; time.Sleep(250 * time.Millisecond) {
+					channels, err := f.Status(ctx)
+					if err != nil {
+						return err
+					} else if len(args) == 0 {
+						return a.printChannels(channels, channels)
+					}
+					c, err := pickChannel(channels, args[0])
+					if err != nil {
+						return err
+					}
+					t := tally(c)
+					if wait > 0 && t.refused == 0 && !t.converged() && time.Now().Before(deadline) {
+						continue
+					}
+					if err := a.printChannels(c, []fleet.Channel{c}); err != nil || wait <= 0 || t.converged() {
+						return err
+					}
+					return fmt.Errorf("release %d is not served everywhere: %v", c.Current, t)
+				}
+			})
+		},
+	}
+	cmd.Flags().DurationVar(&wait, "wait", 0, "wait up to this `DURATION` for all servers, and fail unless they serve the current release")
+	return cmd
+}
+
+func pickChannel(channels []fleet.Channel, name string) (fleet.Channel, error) {
+	var names []string
+	for _, c := range channels {
+		names = append(names, c.Name)
+	}
+	if i := slices.Index(names, name); i >= 0 {
+		return channels[i], nil
+	}
+	return fleet.Channel{}, fmt.Errorf("there is no channel %q%s", name, suggest.Hint(suggest.Nearest(name, names)))
+}
+
+// A serverTally counts a channel's servers by state.
+type serverTally struct{ current, behind, refused, silent int }
+
+// add counts a server and names its state.
+func (t *serverTally) add(c fleet.Channel, s fleet.Server) string {
+	switch {
+	case s.Silent:
+		t.silent++
+		return "silent"
+	case s.Release == c.Current && c.Current != 0:
+		t.current++
+		return "current"
+	case s.Refused != nil && s.Refused.Release == c.Current:
+		t.refused++
+		return "refused"
+	}
+	t.behind++
+	return "behind"
+}
+
+func tally(c fleet.Channel) (t serverTally) {
+	for _, s := range c.Servers {
+		t.add(c, s)
+	}
+	return t
+}
+
+func (t serverTally) converged() bool { return t.current > 0 && t.behind+t.refused == 0 }
+
+func (t serverTally) String() string {
+	if t == (serverTally{}) {
+		return "no server follows it"
+	}
+	return fmt.Sprintf("%d current, %d behind, %d refused, %d silent", t.current, t.behind, t.refused, t.silent)
+}
+
+func releaseText(number int) string {
+	if number == 0 {
+		return "?"
+	}
+	return strconv.Itoa(number)
+}
+
+// printChannels prints asJSON with --json, and otherwise the channels.
+func (a *app) printChannels(asJSON any, channels []fleet.Channel) error {
+	if a.json {
+		return a.printJSON(asJSON)
+	} else if len(channels) == 0 {
+		a.printf("No channel has a release.\n")
+	}
+	for i, c := range channels {
+		if i > 0 {
+			a.printf("\n")
+		}
+		if c.Current == 0 {
+			a.printf("%s has no release: %v.\n", value.Printable(c.Name), tally(c))
+		} else {
+			a.printf("%s is at release %d: %v.\n\n", value.Printable(c.Name), c.Current, tally(c))
+			a.printReleases(c)
+		}
+		if len(c.Servers) > 0 {
+			a.printf("\n")
+			a.printServers(c)
+		}
+	}
+	return nil
+}
+
+func (a *app) printReleases(c fleet.Channel) {
+	rows := [][]string{{"  RELEASE", "REVISION", "ITEMS", "PUBLISHED", "BY", "MESSAGE"}}
+	for _, r := range c.Releases {
+		mark := "  "
+		if r.Number == c.Current {
+			mark = "* "
+		}
+		rows = append(rows, []string{mark + strconv.Itoa(r.Number), fmt.Sprint(r.Revision), grouped(r.Items), r.Time.Local().Format(timeLayout), r.Author, r.Message})
+	}
+	a.table(rows)
+}
+
+func (a *app) printServers(c fleet.Channel) {
+	rows := [][]string{{"  SERVER", "STATE", "RELEASE", "REVISION", "SEEN", "REFUSED"}}
+	for _, s := range c.Servers {
+		refused := ""
+		if s.Refused != nil {
+			refused = fmt.Sprintf("release %d: %s", s.Refused.Release, s.Refused.Reason)
+		}
+		seen := max(0, time.Since(s.Seen)).Round(time.Second).String() + " ago"
+		rows = append(rows, []string{"  " + s.Name, new(serverTally).add(c, s), releaseText(s.Release), fmt.Sprint(s.Revision), seen, refused})
+	}
+	a.table(rows)
+}
