@@ -89,9 +89,9 @@ func (b *binding[T]) decodeAll(all *decoding[T], s *Snapshot) {
 	decode := func(d *decoding[T], share int) {
 		part, n := s.items, len(s.items.pages)/threads
 		part.pages = part.pages[share*n:][:n]
-		for h, it := range entries[*Item](&part, nil) {
-			if b.wants(*it) {
-				d.add(h, *it)
+		for h, it := range warmItems(&part) {
+			if b.wants(it) {
+				d.add(h, it)
 			}
 		}
 	}
@@ -117,8 +117,8 @@ func (b *binding[T]) size(s *Snapshot) (n int) {
 	if len(b.kinds) == 0 {
 		return s.items.len
 	}
-	for _, it := range entries[*Item](&s.items, nil) {
-		if b.wants(*it) {
+	for _, it := range warmItems(&s.items) {
+		if b.wants(it) {
 			n++
 		}
 	}

@@ -149,7 +149,9 @@ func (e *tableEditor[V]) insert(h StringHash) *V {
 
 // put is insert for any h, growing the table if need be.
 func (e *tableEditor[V]) put(h StringHash) *V {
-	if e.delete(h); e.len >= e.room {
+	if e.find(h) != nil {
+		e.delete(h)
+	} else if e.len >= e.room {
 		e.reserve(e.len + 1)
 	}
 	return e.insert(h)

@@ -62,13 +62,50 @@ func (s *Snapshot) Len() int { return s.count }
 // All yields every item once, in no particular order.
 func (s *Snapshot) All() iter.Seq[*Item] {
 	return func(yield func(*Item) bool) {
-		for h, it := range entries[*Item](&s.items, nil) {
-			if h == (*it).hash && !yield(*it) {
+		for h, it := range warmItems(&s.items) {
+			if h == it.hash && !yield(it) {
 				return
 			}
 		}
 	}
 }
+
+// warmItems yields the entries of a table of items. It first touches the records
+// of a whole page, so that their cache misses overlap instead of each stalling
+// the caller in turn.
+func warmItems(t *table) iter.Seq2[StringHash, *Item] {
+	return func(yield func(StringHash, *Item) bool) {
+		const cacheLine, linesPerRecord = 64, 3
+		var batch []*entry[*Item]
+		for _, page := range t.pages {
+			batch = batch[:0]
+			for i := range uintptr(pageLen) {
+				for e := t.chain(page, i); e != nil; e = e.next {
+					batch = append(batch, entryOf[*Item](e))
+				}
+			}
+			var touched byte
+			for _, e := range batch {
+				if rec := e.value.rec; rec != "" {
+					for line := range linesPerRecord {
+						touched += rec[min(line*cacheLine, len(rec)-1)]
+					}
+				}
+			}
+			use(touched)
+			for _, e := range batch {
+				if !yield(e.hash, e.value) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// use keeps the compiler from dropping the loads that made its argument.
+//
+//go:noinline
+func use(byte) {}
 
 // Revision returns the number of the commit, which is 0 before the first.
 func (s *Snapshot) Revision() uint64 { return s.head.Revision }
@@ -185,8 +222,10 @@ func (e *snapshotEditor) add(h StringHash, data string) {
 		return
 	}
 	*e.items.put(h) = it
-	for _, old := range it.redirects() {
-		*e.items.put(old.Hash) = it
+	if it.rec.Flags()&record.HasRedirects != 0 {
+		for _, old := range it.redirects() {
+			*e.items.put(old.Hash) = it
+		}
 	}
 }
 
