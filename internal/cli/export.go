@@ -12,6 +12,7 @@ import (
 	"github.com/itemreg/itemreg/internal/atomicfile"
 	"github.com/itemreg/itemreg/internal/source"
 	"github.com/itemreg/itemreg/internal/source/export"
+	"github.com/itemreg/itemreg/internal/subset"
 )
 
 func init() { register(groupData, exportCommand) }
@@ -19,6 +20,7 @@ func init() { register(groupData, exportCommand) }
 func exportCommand(a *app) *cobra.Command {
 	var format string
 	var opts export.Options
+	var only onlyFlags
 	cmd := &cobra.Command{
 		Use:   "export OUT",
 		Short: "Write the items to a JSON, YAML, CSV or XLSX file",
@@ -27,6 +29,7 @@ JSON, JSON Lines and YAML also carry the hash algorithm, schema, old names and m
 The extension picks the format. An OUT of - is the standard output, in JSON by default.`,
 		Example: `  itemreg export items.yaml
   itemreg export items.xlsx
+  itemreg export client.json --fields icon,price --langs en,ja
   itemreg export - --format jsonl`,
 		Args: argCount(1, 1),
 		RunE: func(_ *cobra.Command, args []string) error {
@@ -43,16 +46,24 @@ The extension picks the format. An OUT of - is the standard output, in JSON by d
 			case out == "-" && a.json && f != source.JSON:
 				return usagef("--json cannot go with %s on the standard output", f)
 			}
-			return a.export(out, f, opts)
+			list, err := only.list()
+			if err != nil {
+				return err
+			}
+			return a.export(out, f, list, opts)
 		},
 	}
 	cmd.Flags().StringVar(&format, "format", "", "json, jsonl, yaml, csv, tsv or xlsx, as the `FORMAT` to write")
 	cmd.Flags().BoolVar(&opts.NoHeader, "items-only", false, "leave out the algorithm, schema, old names and migration records")
+	only.define(cmd)
 	return cmd
 }
 
-func (a *app) export(out string, format source.Format, opts export.Options) error {
+func (a *app) export(out string, format source.Format, only subset.List, opts export.Options) error {
 	s, err := a.snapshot()
+	if err == nil {
+		s, err = subset.Of(s, only)
+	}
 	if err != nil {
 		return err
 	}

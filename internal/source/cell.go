@@ -182,7 +182,7 @@ func (t *tableReader) warnOfText(n *parse.Node, col *column) {
 	if col.warnings >= warningsPerColumn {
 		return
 	}
-	warning := ""
+	var warning string
 	if odd := col.survey.oddness(parse.Cell{Text: n.Text, Kind: n.Kind}, t.notation, t.unreal); odd != "" {
 		warning = fmt.Sprintf(`%s %s, so the whole column is text: mend the cell, or head the column "%s:string"`, parse.Quote(n.Text), odd, col.name)
 	} else if col.watch.seen == nil && looksLikeJSON(n.Text) {

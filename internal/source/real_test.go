@@ -34,7 +34,10 @@ func readReal(t *testing.T, o opts, pattern string) *source.Set {
 }
 
 func TestRAthenaComesBackWhole(t *testing.T) {
-	const pattern = "rathena/item_db_*.yml"
+	pattern, items := "rathena/item_db_*.yml", 21334
+	if testing.Short() {
+		pattern, items = "rathena/item_db_usable.yml", 4924
+	}
 	r, path := create(t, strhash.Hasher{})
 	mustApply(t, r, readReal(t, opts{At: "Body", Key: "AegisName", Label: "Name"}, pattern), source.ApplyOptions{})
 	stripped := filepath.Join(t.TempDir(), "release.db")
@@ -60,7 +63,7 @@ func TestRAthenaComesBackWhole(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if n := r.Snapshot().Len(); n != 21334 || len(want) != n {
+		if n := r.Snapshot().Len(); n != items || len(want) != n {
 			t.Fatalf("%s has %d items, and the files %d", file, n, len(want))
 		}
 		for _, record := range want {
@@ -146,6 +149,9 @@ func TestRealTablesImportAndRoundTrip(t *testing.T) {
 				if !strings.Contains(own(r, name), part) {
 					t.Errorf("%s lacks %s", own(r, name), part)
 				}
+			}
+			if testing.Short() && c.items > 2500 {
+				return
 			}
 			for _, format := range []source.Format{source.JSON, source.JSONLines, source.YAML, source.CSV, source.XLSX} {
 				var out strings.Builder

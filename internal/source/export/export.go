@@ -18,15 +18,12 @@ import (
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/source"
+	"github.com/itemreg/itemreg/schema"
 	"github.com/itemreg/itemreg/strhash"
 )
 
 // Options adjust [Write]. The zero value writes everything.
 type Options struct {
-	// Filter, if set, may change each definition, or return false to leave it
-	// out. For a table it is called several times for an item, and must answer
-	// alike. What it puts in Fields must be of the types that come out of an item.
-	Filter func(def *itemreg.Definition) bool
 	// NoHeader leaves out all but the items and templates.
 	NoHeader bool
 }
@@ -47,15 +44,10 @@ func Write(w io.Writer, s *itemreg.Snapshot, format source.Format, opts Options)
 			return 0, err
 		}
 	}
-	items, count := sorted(s), 0
+	items := sorted(s)
 	defs := func(yield func(itemreg.Definition) bool) {
-		count = 0
 		for _, it := range items {
-			def := it.Definition()
-			if opts.Filter != nil && !opts.Filter(&def) {
-				continue
-			}
-			if count++; !yield(def) {
+			if !yield(it.Definition()) {
 				return
 			}
 		}
@@ -71,7 +63,7 @@ func Write(w io.Writer, s *itemreg.Snapshot, format source.Format, opts Options)
 	default:
 		err = fmt.Errorf("unknown format %q", format)
 	}
-	return count, cmp.Or(err, out.Flush())
+	return len(items), cmp.Or(err, out.Flush())
 }
 
 type definitions = iter.Seq[itemreg.Definition]
@@ -90,13 +82,25 @@ func HeaderOf(s *itemreg.Snapshot) (*source.Header, error) {
 	}
 	if s.Schema() != nil {
 		var err error
-		h.Schema, err = s.Schema().MarshalJSON()
+		h.Schema, err = namedSchema(s).MarshalJSON()
 		return h, err
 	}
 	if source.SameHasher(s.Hasher(), strhash.Hasher{}) && len(h.Redirects)+len(h.Retired)+len(h.Migrations) == 0 {
 		return nil, nil
 	}
 	return h, nil
+}
+
+// namedSchema puts back the names that a release copy's schema holds as hashes.
+func namedSchema(s *itemreg.Snapshot) *schema.Schema {
+	if !s.Stripped() {
+		return s.Schema()
+	}
+	names := map[string]string{}
+	for _, e := range s.Names() {
+		names[e.Hash.Hex()] = e.Name
+	}
+	return s.Schema().MapNames(func(name string) string { return cmp.Or(names[name], name) })
 }
 
 func sorted(s *itemreg.Snapshot) []*itemreg.Item {

@@ -8,6 +8,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -157,6 +158,9 @@ func TestAwkwardItemsComeBackExactly(t *testing.T) {
 		if format == source.XLSX {
 			rounds = 200
 		}
+		if testing.Short() {
+			rounds /= 10
+		}
 		for range rounds {
 			r := g.registry()
 			data := write(r, format)
@@ -271,13 +275,12 @@ func TestWorkbookRefusesWhatItWouldCut(t *testing.T) {
 	}
 }
 
-func TestFilter(t *testing.T) {
-	var out strings.Builder
-	n, err := export.Write(&out, wholeRegistry().Snapshot(), source.JSONLines, export.Options{NoHeader: true, Filter: func(def *itemreg.Definition) bool {
-		def.Fields = nil
-		return def.Name == "7"
-	}})
-	if n != 1 || err != nil || out.String() != `{"name":"7","kind":"gear"}`+"\n" {
-		t.Errorf("got %d, %v, %s", n, err, out.String())
+func TestReleaseCopyComesBackWithItsNames(t *testing.T) {
+	const text = `[{"itemreg": 1, "schema": {"fields": {"to": "ref", "from": "ref = a"}, "missing": ["gone"]}}, {"name": "a", "fields": {"to": "gone"}}]`
+	path := filepath.Join(t.TempDir(), "release.db")
+	must(0, must(importInto(nil, source.JSON, []byte(text))).Snapshot().Strip(path))
+	back, err := importInto(nil, source.YAML, write(must(itemreg.Open(path, nil)), source.YAML))
+	if out := string(write(back, source.YAML)); err != nil || strings.Contains(out, "0x") || !strings.Contains(out, "to: gone") {
+		t.Errorf("%v\n%s", err, out)
 	}
 }

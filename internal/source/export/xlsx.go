@@ -100,7 +100,7 @@ func (x *workbook) writeRow(cells []any) error {
 
 // cell makes text of a number that a spreadsheet's 15 digits would change.
 func (x *workbook) cell(v any) (any, error) {
-	text := ""
+	var text string
 	switch v := v.(type) {
 	case nil, bool:
 		return v, nil
