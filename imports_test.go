@@ -36,14 +36,14 @@ func TestServersLinkLittle(t *testing.T) {
 var layers = [][]string{
 	{"examples"},
 	{"cmd", "internal/cli"},
-	{"internal/editor", "internal/codegen", "internal/project", "internal/master"},
+	{"internal/editor", "internal/codegen", "internal/demo", "internal/project", "internal/master"},
 	{"search", "migrate", "fleet", "internal/saves", "internal/hashlab"},
 	{"pack", "rules", "internal/source", "internal/diff", "internal/assign", "internal/gate", "internal/subset"},
 	{""},
 	{"store", "schema", "sidecar"},
 	{"internal/value", "internal/record"},
 	{"strhash", "archive"},
-	{"internal/suggest", "internal/atomicfile", "internal/testenv", "internal/natstest"},
+	{"internal/suggest", "internal/typo", "internal/atomicfile", "internal/testenv", "internal/natstest"},
 }
 
 func TestImportsPointDown(t *testing.T) {

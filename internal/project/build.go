@@ -203,7 +203,7 @@ func (c *Checkout) rehash(old *itemreg.Registry, db string, opts BuildOptions) (
 	errReplaced := errors.New("replaced")
 	err = old.Update(func(tx *itemreg.Tx) error {
 		base := tx.Base()
-		if origin, built := Built(base, db); !opts.Force && base.Revision() > 0 && !(built && origin.Intact(base)) {
+		if origin, built := Built(base, db); !opts.Force && base.Revision() > 0 && (!built || !origin.Intact(base)) {
 			return fmt.Errorf("%w: %s hashes with %s and the project with %s, so it must be replaced, but a build did not give it all that it holds. "+
 				"Set `hash:` and `case_sensitive:` to match, or add --force ('itemreg backup' keeps a copy)", ErrWouldDiscard, db, base.Hasher(), c.hasher)
 		}

@@ -32,7 +32,7 @@ func checkDiscards(base, next *itemreg.Snapshot, db string) error {
 	var lost []string
 	for _, e := range have {
 		was, known := origin.find(e.hash)
-		if i, kept := entryAt(want, e.hash); !(known && was.check == e.check) && !(kept && want[i].check == e.check) {
+		if i, kept := entryAt(want, e.hash); (!known || was.check != e.check) && (!kept || want[i].check != e.check) {
 			lost = append(lost, describe(base, e.hash))
 		}
 	}

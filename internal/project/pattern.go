@@ -202,3 +202,24 @@ func DataFiles(folder string) ([]string, error) {
 	})
 	return files, errors.Join(w.errs...)
 }
+
+// Readings returns each way in which the project reads items from its file
+// with the same name as path. Only the name counts, because git hands over an
+// old version in a folder of its own. If several files have that name, or none,
+// the result is empty.
+func (p *Project) Readings(path string) (ways []source.Options) {
+	found := ""
+	for _, s := range p.Sources {
+		files, _ := p.files(&s.table, &walk{dir: p.Dir()})
+		for _, file := range files {
+			if filepath.Base(file) != filepath.Base(path) {
+				continue
+			}
+			if found != "" && found != file {
+				return nil
+			}
+			found, ways = file, append(ways, s.Options)
+		}
+	}
+	return ways
+}

@@ -18,6 +18,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/itemreg/itemreg/internal/source"
 	"github.com/itemreg/itemreg/internal/source/parse"
@@ -141,4 +142,19 @@ func Relative(dir, path string) string {
 		to = rel
 	}
 	return filepath.ToSlash(to)
+}
+
+// IsProject reports whether a path is meant as a project: it is a folder, has
+// the usual name, or is a YAML map whose "sources" name files.
+func IsProject(path string) bool {
+	if fileAt(path) != path || filepath.Base(path) == FileName {
+		return true
+	}
+	const largest = 1 << 20 // spares a table of items from being parsed twice
+	info, err := os.Stat(path)
+	if format, _ := source.ParseFormat(filepath.Ext(path)); format != source.YAML || err != nil || info.Size() > largest {
+		return false
+	}
+	p, _ := decodeFile(path)
+	return p != nil && slices.ContainsFunc(p.Sources, func(s *Source) bool { return len(s.patterns) > 0 })
 }

@@ -74,6 +74,9 @@ var publicCounts = map[string]map[string]int{
 func TestPublicTablesBuildAndSurviveExport(t *testing.T) {
 	for name, want := range publicCounts {
 		t.Run(name, func(t *testing.T) {
+			if testing.Short() && name == "rathena" {
+				t.Skip("the largest table")
+			}
 			t.Parallel()
 			s := snapshot(t, public(t, name))
 			if got := census(s); !maps.Equal(got, want) {

@@ -44,10 +44,13 @@ func TestProposalsForPublicTables(t *testing.T) {
 		"minecraft/items-1.13.2.json": {problems: 17},
 		"5e-srd":                      {items: 649, references: 66 + 237 + 116 + 75 + 123 + 362 + 944, labels: 649},
 		"spreadsheets/unreal":         {items: 161, references: 2 + 66 + 11, labels: 84},
-		"spreadsheets/luban":          {items: 16 + 36 + 9 + 2, labels: 16 + 9 + 2, tags: 8 + 7},
+		"spreadsheets/luban":          {items: 16 + 36 + 9 + 2, labels: 16 + 9 + 2, tags: 8 + 2 + 5}, // rows marked test or otherwise
 		"spreadsheets/tabtoy":         {items: 5, labels: 5},
 	} {
 		t.Run(input, func(t *testing.T) {
+			if testing.Short() && input == "rathena" {
+				t.Skip("the largest table")
+			}
 			t.Parallel()
 			_, s, problems := try(t, testenv.Data(t), testenv.Data(t, input), "# on_duplicate", "on_duplicate")
 			got := counts{problems: len(problems)}

@@ -1,0 +1,128 @@
+package main
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"runtime/metrics"
+	"time"
+
+	"github.com/itemreg/itemreg/internal/project"
+)
+
+func init() { register(45, "build", benchBuild) }
+
+const scalingProject = `
+sources:
+  - {files: sets.csv, kind: set, prefix: set/}
+  - {files: items.csv, kind: gear}
+translations: [names.csv]
+schema:
+  kinds:
+    set: {}
+    gear:
+      fields:
+        id: uint32 id
+        price: uint32 required 0..100000
+        sell: uint32
+        weight: float32 = 1
+        rarity: enum(common, rare, epic) = common
+        set: ref(set)
+        upgrade: ref(gear)
+        parts: list<ref(gear)>
+      rules: [sell <= price]
+`
+
+// writeScalingProject writes n rows. Nine in ten have a parent, and each has
+// four references, three of them to anywhere in the table, and two translations.
+func writeScalingProject(dir string, n int) error {
+	rng := rand.New(rand.NewPCG(1, 2))
+	items := bytes.NewBufferString("key,id,label,parent,price,sell,rarity,set,upgrade,parts\n")
+	names, sets := bytes.NewBufferString("key,de,ja\n"), bytes.NewBufferString("key\n")
+	for i := range n {
+		parent, price := "", fmt.Sprint(100+rng.IntN(900))
+		if i%10 > 0 {
+			parent, price = fmt.Sprintf("gear_%07d", i-1-rng.IntN(i%10)), ""
+		}
+		fmt.Fprintf(items, "gear_%07d,%d,Gear %07d,%s,%s,%d,%s,s%05d,gear_%07d,gear_%07d|gear_%07d\n", i, i+1, i, parent, price, rng.IntN(100),
+			[]string{"", "Rare", "epic"}[i%3], i/100, rng.IntN(n), rng.IntN(n), rng.IntN(n))
+		fmt.Fprintf(names, "gear_%07d,Zeug %07d,道具%07d\n", i, i, i)
+		if i%100 == 0 {
+			fmt.Fprintf(sets, "s%05d\n", i/100)
+		}
+	}
+	errs := []error{os.Mkdir(dir, 0o700)}
+	for name, text := range map[string][]byte{project.FileName: []byte(scalingProject), "items.csv": items.Bytes(), "names.csv": names.Bytes(), "sets.csv": sets.Bytes()} {
+		errs = append(errs, os.WriteFile(filepath.Join(dir, name), text, 0o600))
+	}
+	return errors.Join(errs...)
+}
+
+// timeAndHeap runs fn, and returns its nanoseconds and the most bytes that the heap held above its start.
+func timeAndHeap(fn func()) (ns, bytes float64) {
+	start, done, peak := liveHeap(), make(chan struct{}), make(chan uint64)
+	go func() {
+		sample, most := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}, uint64(0)
+		tick := time.NewTicker(2 * time.Millisecond)
+		defer tick.Stop()
+		for running := true; running; {
+			select {
+			case <-done:
+				running = false
+			case <-tick.C:
+			}
+			metrics.Read(sample)
+			most = max(most, sample[0].Value.Uint64())
+		}
+		peak <- most
+	}()
+	began := time.Now()
+	fn()
+	ns = float64(time.Since(began))
+	close(done)
+	return ns, float64(<-peak) - float64(start)
+}
+
+func benchBuild(r *run) error {
+	sizes := pick(r, []int{500, 5000}, []int{10000, 100000})
+	const first, heap, again = 0, 1, 2
+	samples := make([][3][]float64, len(sizes))
+	for _, n := range sizes {
+		if err := writeScalingProject(r.path(fmt.Sprint(n)), n); err != nil {
+			return err
+		}
+	}
+	for round := range pick(r, 1, 3) {
+		for i, n := range sizes {
+			build := func(commits bool) func() {
+				return func() {
+					p, err := project.Load(r.path(fmt.Sprint(n)))
+					must(err)
+					result, err := p.Build(r.path(fmt.Sprintf("%d-%d.db", n, round)), project.BuildOptions{})
+					must(err)
+					if got := result.Snapshot.Len(); got != n+n/100 || result.Committed != commits {
+						must(fmt.Errorf("the build of %d rows gave %d items; committed: %t", n, got, result.Committed))
+					}
+				}
+			}
+			s := &samples[i]
+			ns, peak := timeAndHeap(build(true))
+			s[first], s[heap] = append(s[first], ns), append(s[heap], peak)
+			ns, _ = timeAndHeap(build(false))
+			s[again] = append(s[again], ns)
+		}
+	}
+	median := func(size, what int) float64 { return percentile(samples[size][what], 50) }
+	rows := [][]string{{"Rows", "First build", "Its peak heap", "Build with nothing changed"}}
+	for i, n := range sizes {
+		rows = append(rows, []string{grouped(n), duration(median(i, first)), megabytes(int64(median(i, heap))), duration(median(i, again))})
+	}
+	printTable("Building CSV with a schema, a rule, parents, references and translations", rows)
+	work := fmt.Sprintf("build of %s rows against %s, ", grouped(sizes[1]), grouped(sizes[0]))
+	r.atMost(work+"time", median(1, first)/median(0, first), 12, 0)
+	r.atMost(work+"peak heap", median(1, heap)/median(0, heap), 12, 0)
+	return nil
+}

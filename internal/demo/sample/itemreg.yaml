@@ -1,0 +1,65 @@
+# The wares of a village smithy. 'itemreg build' turns these files into items.db.
+
+sources:
+  - items/templates.yaml         # parents that are not items themselves
+  - files: items/materials.csv
+    kind: material
+  - files: items/supplies.csv
+    kind: supply
+  - files: items/gear.xlsx       # two sheets; each row takes its kind from its parent
+  - files: items/loot.json
+    kind: loot
+    prefix: loot/                # so that a table can share the key "spider_silk" with a material
+
+translations:
+  - lang/names.csv               # a column for each language
+
+schema:
+  enums:
+    rarity: [common, uncommon, rare, epic]
+  records:
+    effect:
+      status: enum(burn, chill, stun, heal, haste, ward) required
+      seconds: uint16 = 0
+      chance: float64 0..1 = 1
+  fields:
+    id: uint16 id -- The number that the game's protocol uses
+    price: uint32 0..100000 -- What a shop asks
+    sell: uint32 -- What a shop pays
+    weight: float64 0..
+    rarity: rarity = common
+    recipe: map<ref, uint8 1..99> -- What it is made of, and how many of each
+  rules:
+    - sell <= price
+  kinds:
+    material:
+      fields:
+        stack: uint16 1..999 = 99
+    supply:
+      fields:
+        stack: uint16 1..999 = 20
+        effect: effect
+    weapon:
+      fields:
+        hands: uint8 1..2 required
+        speed: float64 0.1..3 required -- Blows a second
+        damage:
+          low: uint16 required
+          high: uint16 required
+        effect: effect
+        upgrade: ref(weapon)
+      rules:
+        - damage.low <= damage.high
+    armour:
+      fields:
+        slot: enum(head, body, hands, feet, shield) required
+        defence: uint16 required
+        upgrade: ref(armour)
+    loot:
+      fields:
+        drops:
+          - item: ref(material, supply, weapon, armour) required
+            count: uint8 1.. = 1
+            chance: float64 0..1 required
+      rules:
+        - sum(drops, .chance) <= 1
