@@ -1,0 +1,42 @@
+package main
+
+import (
+	"runtime"
+	"time"
+)
+
+func init() { register(13, "heap", benchHeap) }
+
+// benchHeap shows what holding the items costs the garbage collector.
+func benchHeap(r *run) error {
+	c := r.catalogue(r.sizes[len(r.sizes)-1])
+	// The catalogue stays alive throughout, so its share is taken off.
+	collection := func() float64 {
+		samples := make([]float64, pick(r, 1, 5))
+		for i := range samples {
+			start := time.Now()
+			runtime.GC()
+			samples[i] = float64(time.Since(start))
+		}
+		return percentile(samples, 50)
+	}
+	objects := func() int {
+		var m runtime.MemStats
+		runtime.ReadMemStats(&m)
+		return int(m.HeapObjects)
+	}
+	rows := [][]string{{"Held", "Heap", "Objects", "Added to a collection"}}
+	for _, p := range []peer{{name: "Registry", build: buildItems}, {name: "Registry and a View", build: buildView},
+		{name: "map[uint64]T", build: buildValueMap}, {name: nameMap, build: buildNameMap}} {
+		bytes, count, idle := liveHeap(), objects(), collection()
+		f, err := p.build(r, c)
+		if err != nil {
+			return err
+		}
+		rows = append(rows, []string{p.name, megabytes(liveHeap() - bytes), grouped(objects() - count), duration(max(0, collection()-idle))})
+		runtime.KeepAlive(f)
+	}
+	runtime.KeepAlive(c)
+	printTable("Memory and garbage collection, "+grouped(len(c.names))+" items", rows)
+	return nil
+}
