@@ -1,10 +1,8 @@
 package store
 
 import (
-	"encoding/binary"
 	"fmt"
 	"strconv"
-	"strings"
 	"unsafe"
 
 	"github.com/zeebo/xxh3"
@@ -27,9 +25,11 @@ func (f File) Read(fn func(*Reader) error) error {
 	return f.named(f.use(true, func(h *handle) error {
 		return h.db.View(func(tx *bbolt.Tx) (err error) {
 			r := &Reader{handle: h, tx: tx}
-			if err := r.walk(nil); err != nil {
+			w, err := r.walk(false)
+			if err != nil {
 				return err
 			}
+			r.free = w.free
 			if r.head, err = readHead(tx); err != nil {
 				return err
 			}
@@ -38,15 +38,11 @@ func (f File) Read(fn func(*Reader) error) error {
 	}))
 }
 
-func (r *Reader) walk(visit func(key, value []byte) error) (err error) {
+func (r *Reader) walk(listing bool) (*pageWalk, error) {
 	// bbolt gives the address of its mapping, which is not Go's memory, as a number.
 	info, m := r.handle.db.Info(), r.handle.stamp.meta
 	mapped := unsafe.Slice(*(**byte)(unsafe.Pointer(&info.Data)), m.end*pageSize)
-	if visit != nil {
-		populate(mapped)
-	}
-	r.free, err = walkPages(mapped, m, visit)
-	return err
+	return walkPages(mapped, m, listing)
 }
 
 func readHead(tx *bbolt.Tx) (head storedHead, err error) {
@@ -88,50 +84,6 @@ func (r *Reader) Size() (total, free int64) {
 	total = r.handle.stamp.info.Size()
 	return total, total - r.tx.Size() + int64(r.free)*pageSize
 }
-
-// arenaSize is how many bytes of records share an allocation. One item that a
-// program holds on to keeps that much alive.
-const arenaSize = 128 << 10
-
-// Records calls fn for every record, in the order of the file. It checks
-// the whole file, so what fn got is good only if the result is nil.
-func (r *Reader) Records(fn func(h strhash.Hash, record string)) error {
-	got := EmptyHead(r.head.Hasher(), r.head.Stripped)
-	var arena strings.Builder
-	err := r.walk(func(k, v []byte) error {
-		if len(k) != 8 {
-			return damaged("a record's key is malformed")
-		}
-		h := itemOrder(binary.BigEndian.Uint64(k))
-		data, sum, ok := unseal(h, v)
-		if !ok {
-			return badRecord(strhash.Hash(h))
-		}
-		if arena.Cap()-arena.Len() < len(data) {
-			arena = strings.Builder{}
-			arena.Grow(max(len(data), min(arenaSize, (r.head.Records-got.Records)*len(data))))
-		}
-		arena.Write(data)
-		got.Digest += sum
-		got.Records++
-		fn(strhash.Hash(h), arena.String()[arena.Len()-len(data):])
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	for name, text := range r.head.Blobs {
-		if sum, _ := strconv.ParseUint(text, 16, 64); !strings.HasPrefix(name, NotePrefix) {
-			got.Digest += sum
-		}
-	}
-	if got.Records != r.head.Records || got.Digest != r.head.Digest {
-		return damaged("its %d records are not the %d that were committed", got.Records, r.head.Records)
-	}
-	return nil
-}
-
-func badRecord(h strhash.Hash) error { return damaged("the record of %v fails its checksum", h) }
 
 // Blobs returns all blobs by name. Those in have that are unchanged are not
 // read again.
