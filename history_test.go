@@ -104,8 +104,11 @@ func TestSnapshotAtMatchesWhatWasServed(t *testing.T) {
 func TestRevertOfRandomCommits(t *testing.T) {
 	r, path := create(t, itemreg.Options{})
 	rng := rand.New(rand.NewPCG(7, 2))
-	merged := 0
-	for range 300 {
+	merged, rounds := 0, 300
+	if testing.Short() {
+		rounds = 100
+	}
+	for range rounds {
 		before := r.Snapshot()
 		randomEdit(r, rng)
 		after := r.Snapshot()
@@ -134,7 +137,7 @@ func TestRevertOfRandomCommits(t *testing.T) {
 			equal(t, fmt.Sprint(a), fmt.Sprint(b))
 		}
 	}
-	if merged < 20 {
+	if merged < rounds/15 {
 		t.Fatalf("only %d older commits were reverted", merged)
 	}
 }

@@ -33,7 +33,11 @@ func (r *Registry) Reload() error {
 	if r.closed {
 		return ErrClosed
 	}
-	return r.reload()
+	err := r.reload()
+	if err == nil && r.Counters().Problem != "" {
+		r.report(r.current.Load(), nil, false) // that of a candidate, which a watch leaves standing
+	}
+	return err
 }
 
 func (r *Registry) reload() error {

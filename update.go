@@ -84,7 +84,9 @@ func (r *Registry) commit(w *store.Writer, tx *Tx) (err error) {
 	if w == nil {
 		return nil
 	}
-	rev := &store.Revision{Time: time.Now(), Author: cmp.Or(tx.author, os.Getenv("USER"), os.Getenv("USERNAME")), Message: tx.message}
+	// A container often has no variable for the user.
+	author := cmp.Or(tx.author, os.Getenv("USER"), os.Getenv("USERNAME"), fmt.Sprint("uid ", os.Getuid()))
+	rev := &store.Revision{Time: time.Now(), Author: author, Message: tx.message}
 	if r.seen.exists {
 		// After a failure the stamp is zero, so the next use looks at the file again.
 		r.seen.stamp, err = w.Commit(r.seen.stamp, tx.outcome.delta, *rev)

@@ -44,7 +44,11 @@ func TestFiftyFollowersOnThreeNodes(t *testing.T) {
 		equal(t, s.CachedInfo().Config.Replicas, 3)
 	}
 	var servers []*gameServer
-	for i := range 50 {
+	followers := 50
+	if testing.Short() {
+		followers = 6
+	}
+	for i := range followers {
 		servers = append(servers, w.started(fmt.Sprint("game-", i)))
 	}
 	w.converge(servers, 1, 1, 0)

@@ -44,6 +44,7 @@ func TestBadReleaseTakesNoServerDown(t *testing.T) {
 
 	_, err := w.publisher.Rollback(t.Context(), "live", &RollbackOptions{To: 1})
 	ok(t, errors.Join(err, g.Sync(t.Context())))
+	equal(t, g.Registry().Counters(), itemreg.Counters{Revision: 1, Items: 1, Failures: 2})
 	w.converge(servers, 1, 1, 3)
 	fixed := w.publish(2, "Bow")
 	w.converge(servers, 2, fixed.Number, 0)

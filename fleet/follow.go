@@ -178,6 +178,9 @@ func (w *Follower) Sync(ctx context.Context) error {
 	}
 	release, _ := w.seen.release(w.seen.Current)
 	if release.Content == w.content {
+		if w.registry.Counters().Problem != "" {
+			_ = w.registry.Reload() // a rollback ends the problem; if not, it stays in the counters
+		}
 		w.serving(release.Number)
 		return nil
 	}

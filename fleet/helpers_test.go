@@ -122,6 +122,7 @@ func (w *world) publish(price int, others ...string) Release {
 
 func (w *world) live() Channel {
 	w.t.Helper()
+	eventually(w.t, w.publisher.offline) // its node may just have stopped
 	channels, err := w.publisher.Status(w.t.Context())
 	ok(w.t, err)
 	return channels[len(channels)-1]

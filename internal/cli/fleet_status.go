@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -145,7 +146,7 @@ func (a *app) printReleases(c fleet.Channel) {
 		if r.Number == c.Current {
 			mark = "* "
 		}
-		rows = append(rows, []string{mark + strconv.Itoa(r.Number), fmt.Sprint(r.Revision), grouped(r.Items), r.Time.Local().Format(timeLayout), r.Author, r.Message})
+		rows = append(rows, []string{mark + strconv.Itoa(r.Number), fmt.Sprint(r.Revision), grouped(r.Items), r.Time.Local().Format(timeLayout), cmp.Or(r.Author, "-"), cmp.Or(r.Message, "-")})
 	}
 	a.table(rows)
 }
@@ -153,7 +154,7 @@ func (a *app) printReleases(c fleet.Channel) {
 func (a *app) printServers(c fleet.Channel) {
 	rows := [][]string{{"  SERVER", "STATE", "RELEASE", "REVISION", "SEEN", "REFUSED"}}
 	for _, s := range c.Servers {
-		refused := ""
+		refused := "-"
 		if s.Refused != nil {
 			refused = fmt.Sprintf("release %d: %s", s.Refused.Release, s.Refused.Reason)
 		}
