@@ -128,7 +128,7 @@ func (c catalogue) queries(count int, hit bool) queries {
 	var q queries
 	for range count {
 		i := rng.IntN(len(c.names))
-		name := strings.Clone(c.names[i])
+		name := c.names[i]
 		if hit {
 			q.sum += int64(c.items[i].Price)
 		} else {
@@ -138,7 +138,18 @@ func (c catalogue) queries(count int, hit bool) queries {
 	}
 	for _, name := range q.exact {
 		spell := []func(string) string{strings.Clone, strings.ToLower, strings.ToUpper}[rng.IntN(3)]
-		q.anyCase = append(q.anyCase, strings.Clone(spell(name)))
+		q.anyCase = append(q.anyCase, spell(name))
 	}
+	layOut(q.exact)
+	layOut(q.anyCase)
 	return q
+}
+
+// layOut moves texts into one buffer, so that where the allocator happened to
+// put them favours no contender.
+func layOut(texts []string) {
+	all := strings.Clone(strings.Join(texts, ""))
+	for i, text := range texts {
+		texts[i], all = all[:len(text)], all[len(text):]
+	}
 }
