@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"runtime"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -156,6 +157,22 @@ func TestViewFollowsCommits(t *testing.T) {
 
 		ok(t, put(r, priced("pear", 3)))
 		equal(t, []int{price(v, "apple"), price(v, "plum"), v.Len()}, []int{-1, -1, 0})
+	}
+}
+
+func TestViewFindsNamesOfEveryLength(t *testing.T) {
+	var defs []def
+	for n := 1; n <= 140; n++ {
+		name := strings.Repeat("aZ_@[0z`{A", 14)[:n]
+		defs = append(defs, priced(name, n), priced("É"+name, -n), priced("0"+name, 200+n))
+	}
+	r, err := itemreg.New(defs...)
+	ok(t, err)
+	v := bind[goods](t, r)
+	for _, d := range defs {
+		want := d.Fields["price"].(int)
+		got := []int{price(v, strings.ToUpper(d.Name)), price(v, strings.ToLower(d.Name)), price(v, itemreg.Hash(d.Name).Hex()), price(v, d.Name+"~")}
+		equal(t, got, []int{want, want, want, -1})
 	}
 }
 
