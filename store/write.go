@@ -235,17 +235,15 @@ func writeFile(path string, fill func(*bbolt.DB) error) error {
 	options.NoSync, options.NoGrowSync = true, true // the draft is synced once, whole
 	db, err := bbolt.Open(draft.Path, 0, options)
 	if err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, err)
+		return draft.Explain(err)
 	}
 	var size int64
 	if err = fill(db); err == nil {
 		err = db.View(func(tx *bbolt.Tx) error { size = tx.Size(); return nil })
 	}
 	// On Windows, bbolt extends a file to the size of its mapping.
-	if err := errors.Join(err, db.Close(), os.Truncate(draft.Path, size)); errors.Is(err, ErrDamaged) {
-		return err
-	} else if err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, err)
+	if err := errors.Join(err, db.Close(), os.Truncate(draft.Path, size)); err != nil {
+		return draft.Explain(err)
 	}
 	return draft.Commit()
 }

@@ -81,6 +81,12 @@ func (d *Draft) Fill(write func(io.Writer) error) error {
 	if closeErr := f.Close(); err == nil {
 		err = closeErr
 	}
+	return d.Explain(err)
+}
+
+// Explain makes an error from writing the draft name its target instead. Other
+// errors stay as they are.
+func (d *Draft) Explain(err error) error {
 	if pathErr := (*fs.PathError)(nil); errors.As(err, &pathErr) && pathErr.Path == d.Path {
 		return cannotWrite(d.target, err)
 	}
