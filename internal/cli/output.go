@@ -49,15 +49,19 @@ func (a *app) result(v any, format string, args ...any) error {
 
 // table prints rows in aligned columns. Cells may hold users' text.
 func (a *app) table(rows [][]string) {
-	w := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
+	var text strings.Builder
+	w := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	for _, row := range rows {
 		cells := make([]string, len(row))
 		for i, cell := range row {
 			cells[i] = value.Printable(cell)
 		}
-		_, _ = io.WriteString(w, strings.TrimRight(strings.Join(cells, "\t"), "\t")+"\n")
+		_, _ = io.WriteString(w, strings.Join(cells, "\t")+"\n")
 	}
 	_ = w.Flush()
+	for line := range strings.Lines(text.String()) {
+		a.printf("%s\n", strings.TrimRight(line, " \n"))
+	}
 }
 
 // onTerminal reports whether stderr is a place for progress.
