@@ -1,0 +1,3 @@
+- {name: base, template: true, kind: gear, tags: [metal], fields: {price: 10}}
+- {name: Tin_Ingot, kind: ore, fields: {id: 1, extra: [1.0, null, 18446744073709551615, {a: true}]}}
+- {name: Épée, parent: base, tags: [blade], labels: {en: Sword, ja: 剣}, fields: {id: 2, recipe: {tin_ingot: 3, mithril: 1}, upgrade: 2}}

@@ -1,0 +1,4 @@
+steps:
+  - rename: tin_bar
+    to: Tin_Ingot
+  - retire: rust
