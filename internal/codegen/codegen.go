@@ -3,7 +3,8 @@
 //	Input ─▶ model (the types, named and ordered) ─▶ one writer per language
 //
 // Each language's output is one file: a header, the types (types_*.go), then a
-// constant for each item (constants.go). The same input gives the same bytes.
+// constant for each item (constants.go), and in C++ and C# a reader of packs
+// (readers.go). The same input gives the same bytes.
 package codegen
 
 import (
@@ -169,6 +170,7 @@ func (w *writer) csharpFile() error {
 	w.block("    ", "}", func() {
 		w.csharpTypes()
 		w.csharpConstants()
+		w.csharpReader()
 	})
 	return nil
 }
@@ -180,16 +182,14 @@ func (w *writer) cppFile() error {
 	}
 	w.header()
 	w.linef("#pragma once\n")
-	w.linef("#include <cstdint>")
-	if len(w.records) > 0 {
-		for _, name := range []string{"map", "memory", "optional", "string", "utility", "variant", "vector"} {
-			w.linef("#include <%s>", name)
-		}
+	for name := range strings.FieldsSeq("cstddef cstdint cstring fstream iterator map memory optional string string_view type_traits utility variant vector") {
+		w.linef("#include <%s>", name)
 	}
 	w.linef("\nnamespace %s {\n", namespace)
 	w.linef("// The hash of an item's name. Zero means no item.\nusing StringHash = std::uint64_t;\n")
 	w.cppTypes()
 	w.cppConstants()
+	w.cppReader()
 	w.linef("\n}  // namespace %s", namespace)
 	return nil
 }

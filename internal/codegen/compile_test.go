@@ -105,7 +105,7 @@ var builders = map[string]func(w workspace, in Input, typed bool) string{
 				#include <cstdio>
 				#include "items.hpp"
 				using namespace game::items;
-				const unsigned long long all[] = {`+identifiers(source, `constexpr StringHash (\S+)`)+`0};
+				const unsigned long long all[] = {`+identifiers(source, `inline constexpr StringHash (\S+)`)+`0};
 				int main() { for (auto* h = all; *h; h++) std::printf("0x%016llx\n", *h); }`)}
 		if typed {
 			args = append(args, "testdata/use.cpp")

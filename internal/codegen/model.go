@@ -26,7 +26,7 @@ var ownNames = []string{"StringHash", "Items", "AnyItem", "AnyValue", "Views", "
 
 func newModel(in Input) *model {
 	m := &model{
-		Input: in, top: newScope(ownNames...),
+		Input: in, top: newScope(slices.Concat(ownNames, readerNames)...),
 		names: map[*schema.Type]string{}, kindOf: map[*schema.Type]*schema.Kind{}, cyclic: map[*schema.Type]bool{},
 	}
 	m.Items = slices.SortedFunc(slices.Values(in.Items), func(a, b Item) int { return strings.Compare(a.Name, b.Name) })
@@ -115,7 +115,7 @@ func (m *model) memberNames(t *schema.Type, spell func(string) string, header [2
 	if m.kindOf[t] != nil {
 		reserved = slices.Concat(reserved, header[:])
 	}
-	return newScope(reserved...).claim(each(t.Fields, func(f *schema.Field) string { return f.Name }), spell)
+	return newScope(reserved...).claim(fieldNames(t), spell)
 }
 
 func each[T any](list []T, text func(T) string) []string {

@@ -1,0 +1,70 @@
+// Answers the requests in a file, one line each: see readers_test.go.
+using System;
+using System.Collections;
+using System.Collections.Generic;
+using System.IO;
+using System.Text;
+using Game;
+
+static partial class Printer
+{
+    static string Hex(string text) { return BitConverter.ToString(Encoding.UTF8.GetBytes(text ?? "")).Replace("-", "").ToLowerInvariant(); }
+
+    static string Show(object v)
+    {
+        if (v == null) return "-";
+        if (v is string) return "'" + Hex((string)v);
+        if (v is bool || v is Enum) return Convert.ToInt32(v).ToString();
+        if (v is float || v is double) return "f" + BitConverter.DoubleToInt64Bits(Convert.ToDouble(v));
+        var parts = new List<string>();
+        if (v is IDictionary)
+        {
+            foreach (DictionaryEntry entry in (IDictionary)v) parts.Add(Show(entry.Key) + "=" + Show(entry.Value) + ",");
+            parts.Sort(StringComparer.Ordinal);
+            return "{" + string.Concat(parts) + "}";
+        }
+        if (!(v is IList)) return ShowRecord(v) ?? v.ToString();
+        foreach (object element in (IList)v) parts.Add(Show(element) + ",");
+        return "[" + string.Concat(parts) + "]";
+    }
+
+    static string Typed(Func<string> read)
+    {
+        try { return read(); }
+        catch (PackException e) { return " " + e.Message; }
+    }
+
+    static string Describe(PackItem item)
+    {
+        if (!item.Exists) return "absent";
+        return Show(item.Id) + " " + Hex(item.Kind) + " " + Hex(item.Label("pt-br-x")) + " " + Hex(item.Label("ko")) + " " +
+            Show(item.HasTag("melee")) + " " + item.Tags.Count + " " + Show(item.Fields["price"].AsInt()) + All(item);
+    }
+
+    static PackFile pack;
+
+    static string Answer(char request, byte[] bytes)
+    {
+        string argument = Encoding.UTF8.GetString(bytes);
+        if (request == 'H') return pack.Hash(argument) + " " + PackHasher.HashName(argument);
+        if (request == 'I') return pack == null ? "absent" : Describe(pack.ById(long.Parse(argument)));
+        if (request == 'N') return pack == null ? "absent" : Describe(pack.Lookup(argument));
+        pack = null;
+        try { pack = request == 'F' ? PackFile.Load(argument) : new PackFile(bytes); }
+        catch (PackException e) { return "error: " + e.Message; }
+        return pack.Count + " " + new List<PackItem>(pack.All()).Count + " " + pack.DataVersion + " " + Show(pack.MatchesConstants);
+    }
+
+    static void Main(string[] args)
+    {
+        using (var output = new StreamWriter(Console.OpenStandardOutput()))
+        {
+            foreach (string line in File.ReadLines(args[0]))
+            {
+                var bytes = new byte[line.Length / 2];
+                for (int i = 0; i < bytes.Length; i++) bytes[i] = (byte)(Uri.FromHex(line[1 + 2 * i]) * 16 + Uri.FromHex(line[2 + 2 * i]));
+                output.Write(Answer(line[0], bytes) + "\n");
+            }
+        }
+    }
+}
