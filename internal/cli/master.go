@@ -1,55 +1,73 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/diff"
-	"github.com/itemreg/itemreg/internal/project"
+	"github.com/itemreg/itemreg/internal/master"
 )
 
-// change commits what edit does to the master copy, and prints the difference.
-// item is the argument that names the item concerned, or "".
-func (a *app) change(message, item string, edit func(*itemreg.Tx) error) error {
+// A saving is one change to the master copy, and what there is to say about it.
+type saving struct {
+	reg    *itemreg.Registry
+	opened *itemreg.Snapshot // before the registry caught up with its sources
+	before *itemreg.Snapshot
+	files  []string
+}
+
+func (a *app) beginSaving() (*saving, error) {
 	r, err := a.open(a.db(), itemreg.Options{})
 	if err != nil {
-		return err
+		return nil, err
 	}
-	var before *itemreg.Snapshot
-	err = r.Update(func(tx *itemreg.Tx) error {
-		before = tx.Base()
-		if origin, built := project.Built(before, a.db()); built {
-			return pointToSource(origin, before, a.db(), item)
-		}
+	return &saving{reg: r, opened: r.Snapshot()}, nil
+}
+
+func (s *saving) options() master.Options {
+	return master.Options{Saved: func(files []string) { s.files = files }}
+}
+
+func (s *saving) update(db, message string, edit func(*itemreg.Tx) error) error {
+	return master.UpdateWith(s.reg, db, s.options(), func(tx *itemreg.Tx) error {
+		s.before = tx.Base()
 		tx.Describe("", message)
 		return edit(tx)
 	})
+}
+
+// change makes an edit in the master copy, and prints the difference.
+func (a *app) change(message string, edit func(*itemreg.Tx) error) error {
+	s, err := a.beginSaving()
 	if err != nil {
 		return err
 	}
-	return a.printChanges(before, r.Snapshot())
+	return a.report(s, s.update(a.db(), message, edit))
 }
 
-// pointToSource refuses a change to a built registry, and says where to make it instead.
-func pointToSource(origin *project.Origin, s *itemreg.Snapshot, db, item string) error {
-	where := "its sources"
-	if it, err := find(s, item); err == nil {
-		if at, ok := origin.Where(it); ok {
-			where = fmt.Sprintf("%s at %s", it.Name(), at)
-		}
+// report prints what a change did, unless it ended in an error.
+func (a *app) report(s *saving, err error) error {
+	if s.before != nil && s.before.Digest() != s.opened.Digest() && master.Of(s.before, a.db()).Built() {
+		_, _ = fmt.Fprintf(a.stderr, "The sources had changed, and were built first as revision %d.\n", s.before.Revision())
 	}
-	return fmt.Errorf("%s is built from %s: edit %s, then run 'itemreg build'", db, origin.Project(), where)
-}
-
-func (a *app) printChanges(before, after *itemreg.Snapshot) error {
-	entries := diff.Snapshots(before, after)
-	if a.json {
-		return a.printJSON(map[string]any{"revision": after.Revision(), "changes": entries})
+	if errors.Is(err, master.ErrUnbuilt) {
+		return err
+	} else if err != nil {
+		return listed(err, "nothing was changed")
 	}
-	if len(entries) == 0 {
-		a.printf("Nothing changed.\n")
-		return nil
+	after := s.reg.Snapshot()
+	entries := diff.Snapshots(s.before, after)
+	result, saved := map[string]any{"revision": after.Revision(), "changes": entries}, ""
+	for i, file := range s.files {
+		s.files[i] = relative(file)
 	}
-	a.printf("%sRevision %d.\n", diff.Text(entries), after.Revision())
-	return nil
+	if len(s.files) > 0 {
+		result["files"], saved = s.files, "Saved "+strings.Join(s.files, ", ")+".\n"
+	}
+	if len(entries)+len(s.files) == 0 {
+		return a.result(result, "Nothing changed.")
+	}
+	return a.result(result, "%s%sRevision %d.", diff.Text(entries), saved, after.Revision())
 }

@@ -23,7 +23,9 @@ and label.LANG. For a field with one of those names, write fields.kind.
 
 VALUE is JSON, or else text; where the schema wants text it is always text. Tags
 are separated by commas. An empty VALUE removes what the item says, so that it
-inherits again.`,
+inherits again.
+
+In a registry that is built from sources, change the item's lines in its file.`,
 		Example: `  itemreg set iron_sword price=150 label.de=Eisenschwert
   itemreg set iron_sword 'recipe=[{"item": "iron_bar", "count": 3}]' weight=
   itemreg set tin_sword --create parent=iron_sword`,
@@ -41,7 +43,7 @@ inherits again.`,
 				}
 				assignments = append(assignments, as)
 			}
-			return a.change("set "+strings.Join(args, " "), args[0], func(tx *itemreg.Tx) error {
+			return a.change("set "+strings.Join(args, " "), func(tx *itemreg.Tx) error {
 				name := args[0]
 				if it, err := find(tx.Base(), name); err == nil {
 					name = it.Name()

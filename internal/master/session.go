@@ -1,24 +1,181 @@
 package master
 
 import (
+	"errors"
 	"fmt"
+	"math/rand/v2"
+	"time"
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/project"
 )
 
-type session struct{ origin *project.Origin }
-
-func retry(try func() error) error { return try() }
-
-func openSession(_ *itemreg.Registry, _ string, origin *project.Origin, _ Options) (*session, error) {
-	return &session{origin}, nil
+// A session is one try at changing a built registry.
+type session struct {
+	reg      *itemreg.Registry
+	db       string
+	opts     Options
+	project  *project.Project
+	files    *files
+	checkout *project.Checkout // before the change
 }
 
-func (s *session) change(transact, func(*itemreg.Tx) error) error {
-	return fmt.Errorf("%w: edit the files of %s, then run 'itemreg build'", ErrUnwritable, s.origin.Project())
+// retry calls try again while others get in its way. One of the rivals succeeds in each round.
+func retry(try func() error) (err error) {
+	const rounds = 20
+	for round := range rounds {
+		if err = try(); !errors.Is(err, ErrStale) {
+			return err
+		}
+		time.Sleep(rand.N(time.Duration(round+1) * 10 * time.Millisecond))
+	}
+	return fmt.Errorf("%w; nothing was saved, so try again", err)
 }
 
-func revert(reg *itemreg.Registry, _ string, revision uint64, fn func(*itemreg.Tx) error) error {
-	return reg.Revert(revision, fn)
+func openSession(reg *itemreg.Registry, db string, origin *project.Origin, opts Options) (*session, error) {
+	p, err := project.Load(origin.Project())
+	if err != nil {
+		return nil, err
+	}
+	s := &session{reg: reg, db: db, opts: opts, project: p, files: newFiles(p.MigrationsDir())}
+	s.checkout = p.Read(project.ReadOptions{Open: s.files.read})
+	return s, nil
+}
+
+// catchUp builds the sources as they are, and returns the registry's digest after that.
+func (s *session) catchUp() (uint64, error) {
+	result, err := s.checkout.BuildInto(s.reg, s.db, project.BuildOptions{
+		Hold:         true,
+		BeforeCommit: func(_, _ *itemreg.Snapshot) error { return s.files.unchanged() },
+	})
+	switch {
+	case err == nil:
+		return result.Snapshot.Digest(), nil
+	case s.files.unchanged() != nil:
+		return 0, s.files.unchanged()
+	case errors.Is(err, project.ErrHeld):
+		return 0, fmt.Errorf("%w: %w; if that is right, run 'itemreg build' first", ErrUnbuilt, err)
+	case isProblems(err):
+		return 0, fmt.Errorf("%w, so mend this first:\n%w", ErrUnbuilt, err)
+	}
+	return 0, err
+}
+
+var errTried = errors.New("tried")
+
+func (s *session) change(run transact, fn func(*itemreg.Tx) error) error {
+	digest, err := s.catchUp()
+	if err != nil {
+		return err
+	}
+	var in *intent
+	err = run(func(tx *itemreg.Tx) (err error) {
+		if tx.Base().Digest() != digest {
+			return errOvertaken
+		}
+		if err := fn(tx); err != nil {
+			return err
+		}
+		if in, err = intentOf(tx); err != nil {
+			return err
+		}
+		return errTried
+	})
+	if !errors.Is(err, errTried) {
+		return err
+	}
+	if in.want.Digest() == digest {
+		return nil
+	}
+	if err := s.files.addMigration(in.renames); err != nil {
+		return err
+	}
+	// The look of the values nearby comes first, and then the spelling that is surest to be read right.
+	for _, plain := range []bool{false, true} {
+		w := newWriter(s, in, plain)
+		if err = w.write(); err != nil {
+			return err
+		}
+		if err = s.commit(in, w); !errors.Is(err, ErrUnwritable) {
+			break
+		}
+	}
+	return err
+}
+
+var errOvertaken = fmt.Errorf("%w: others are changing the registry", ErrStale)
+
+// commit builds the patched text and, if that gives what is meant, saves it.
+func (s *session) commit(in *intent, w *writer) error {
+	var renamed map[string]string
+	next := s.project.Read(project.ReadOptions{Open: s.files.readPatched, Unsaved: s.files.migrations})
+	err := s.build(next, project.BuildOptions{Author: in.author, Message: in.message}, func(base, got *itemreg.Snapshot) (err error) {
+		if base.Digest() != in.base.Digest() {
+			return errOvertaken
+		}
+		renamed, err = w.verify(next, got)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	for old, now := range renamed {
+		if s.opts.Renamed != nil {
+			s.opts.Renamed(old, now)
+		}
+	}
+	return nil
+}
+
+// build commits a checkout together with its files, if judge accepts the result.
+func (s *session) build(next *project.Checkout, opts project.BuildOptions, judge func(base, got *itemreg.Snapshot) error) error {
+	opts.BeforeCommit = func(base, got *itemreg.Snapshot) error {
+		if err := judge(base, got); err != nil {
+			return err
+		}
+		return s.files.save()
+	}
+	_, err := next.BuildInto(s.reg, s.db, opts)
+	switch {
+	case err == nil:
+		if s.opts.Saved != nil {
+			s.opts.Saved(s.files.saved)
+		}
+		return nil
+	case len(s.files.saved) > 0:
+		return errors.Join(err, s.files.restore())
+	case s.files.unchanged() != nil:
+		return s.files.unchanged()
+	case isProblems(err) && !errors.Is(err, ErrUnwritable):
+		return notBuilding(err)
+	}
+	return err
+}
+
+// Adopt writes the migration for a rename that the sources of a built registry
+// have made already, and builds them. It returns the registry as it was before,
+// or nil if it did nothing because that is not the case.
+func Adopt(reg *itemreg.Registry, db string, opts Options, from, to string) (before *itemreg.Snapshot, err error) {
+	origin, built := project.Built(reg.Snapshot(), db)
+	it, known := reg.Lookup(from)
+	if _, taken := reg.Lookup(to); !built || !known || taken {
+		return nil, nil
+	}
+	err = retry(func() error {
+		s, err := openSession(reg, db, origin, opts)
+		if err != nil || s.checkout.Find(it.Name()) != nil || s.checkout.Find(to) == nil {
+			return err
+		}
+		if !s.files.redirects(reg.Snapshot(), it.Name(), to) {
+			if err := s.files.addMigration([]rename{{From: it.Name(), To: s.checkout.Find(to).Name}}); err != nil {
+				return err
+			}
+		}
+		next := s.project.Read(project.ReadOptions{Open: s.files.read, Unsaved: s.files.migrations})
+		return s.build(next, project.BuildOptions{Hold: true, Message: "rename " + from + " " + to}, func(base, _ *itemreg.Snapshot) error {
+			before = base
+			return nil
+		})
+	})
+	return before, err
 }

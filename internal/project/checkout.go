@@ -7,6 +7,7 @@ import (
 
 	"github.com/itemreg/itemreg/internal/source"
 	"github.com/itemreg/itemreg/internal/source/parse"
+	"github.com/itemreg/itemreg/migrate"
 	"github.com/itemreg/itemreg/strhash"
 )
 
@@ -16,6 +17,8 @@ type ReadOptions struct {
 	Open func(path string) ([]byte, error)
 	// Progress, if set, is called now and then with the number of records read.
 	Progress func(file string, records int)
+	// Unsaved are migrations to try beside those in the project's folder.
+	Unsaved []migrate.Migration
 }
 
 // A Checkout is what a project's files held when they were read. Its errors

@@ -19,7 +19,10 @@ type history struct {
 func (c *Checkout) readHistory() {
 	at := source.Place{File: c.Project.MigrationsDir()}
 	list, err := migrate.Load(at.File)
-	if errors.Is(err, fs.ErrNotExist) && !exists(at.File) || err == nil && len(list) == 0 {
+	if errors.Is(err, fs.ErrNotExist) && !exists(at.File) {
+		err = nil
+	}
+	if list = append(list, c.opts.Unsaved...); err == nil && len(list) == 0 {
 		return
 	}
 	var redirects map[string]string

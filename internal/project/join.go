@@ -118,7 +118,8 @@ type joiner struct {
 	}
 }
 
-func (c *Checkout) join(j *join) {
+// readJoin reads the rows of a join and its lookups.
+func (c *Checkout) readJoin(j *join) (*joiner, *source.Set) {
 	r := &joiner{Checkout: c, join: j, lookups: map[*lookup]map[string]string{}, checked: map[string]bool{}}
 	if j.kind != "" {
 		r.kinds = []string{j.kind}
@@ -134,6 +135,11 @@ func (c *Checkout) join(j *join) {
 	var set source.Set
 	c.read(&set, &j.table, opts)
 	c.absorb(&set)
+	return r, &set
+}
+
+func (c *Checkout) join(j *join) {
+	r, set := c.readJoin(j)
 	var apply func(row *source.Record)
 	for i := range set.Records {
 		row := &set.Records[i]
@@ -198,9 +204,7 @@ func (r *joiner) plan(in *source.Input) func(row *source.Record) {
 			return nil
 		}
 	}
-	others := slices.DeleteFunc(slices.Clone(in.Fields), func(name string) bool {
-		return name == in.Key || slices.ContainsFunc(r.Options.Ignore, func(x string) bool { return strings.EqualFold(x, name) })
-	})
+	others := r.otherColumns(in)
 	text := r.value
 	switch {
 	case r.isFlat():
@@ -217,6 +221,13 @@ func (r *joiner) plan(in *source.Input) func(row *source.Record) {
 		return nil
 	}
 	return func(row *source.Record) { r.longRow(row, text, lang) }
+}
+
+// otherColumns returns those of an input that neither name the item nor are ignored.
+func (r *joiner) otherColumns(in *source.Input) []string {
+	return slices.DeleteFunc(slices.Clone(in.Fields), func(name string) bool {
+		return name == in.Key || slices.ContainsFunc(r.Options.Ignore, func(x string) bool { return strings.EqualFold(x, name) })
+	})
 }
 
 // planColumns is plan for a table with a column for each language.
