@@ -170,6 +170,9 @@ func (in *intent) renamed(v any) any {
 // revert is [itemreg.Registry.Revert], which refuses to pass a migration. In a
 // built registry every rename is one, so there it goes on by whole items.
 func revert(reg *itemreg.Registry, db string, revision uint64, then func(*itemreg.Tx) error) error {
+	if revision == 1 && Of(reg.Snapshot(), db).Built() {
+		return fmt.Errorf("%w: revision 1 is the first build, and undoing it would empty the sources", itemreg.ErrConflict)
+	}
 	refused := reg.Revert(revision, then)
 	if !errors.Is(refused, itemreg.ErrConflict) || !Of(reg.Snapshot(), db).Built() {
 		return refused

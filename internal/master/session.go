@@ -4,10 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"reflect"
 	"time"
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/project"
+	"github.com/itemreg/itemreg/internal/source"
 )
 
 // A session is one try at changing a built registry.
@@ -77,7 +79,7 @@ func (s *session) change(run transact, fn func(*itemreg.Tx) error) error {
 			return err
 		}
 		if in, err = intentOf(tx); err != nil {
-			return err
+			return s.firstReason(tx, err)
 		}
 		return errTried
 	})
@@ -98,6 +100,21 @@ func (s *session) change(run transact, fn func(*itemreg.Tx) error) error {
 		}
 		if err = s.commit(in, w); !errors.Is(err, ErrUnwritable) {
 			break
+		}
+	}
+	return err
+}
+
+// firstReason returns err, unless it finds fault with a change to a workbook's item, which no mending would let through.
+func (s *session) firstReason(tx *itemreg.Tx, err error) error {
+	invalid, ok := errors.AsType[*itemreg.InvalidError](err)
+	if !ok {
+		return err
+	}
+	for _, p := range invalid.Problems {
+		rec := s.checkout.Find(p.Item)
+		if def, _ := tx.Get(p.Item); rec != nil && rec.Input.Format == source.XLSX && !reflect.DeepEqual(def, stored(tx.Base(), p.Item).Definition()) {
+			return refuse(rec.Place(), rec.Name, errWorkbook)
 		}
 	}
 	return err
