@@ -118,6 +118,24 @@ func (s *site) refused(cmd *exec.Cmd, message string) {
 	}
 }
 
+func TestCheckNamesDamagedItemsAndSalvagesTheRest(t *testing.T) {
+	s := newSite(t)
+	s.succeeds("compact")
+	files := s.files()
+	at := strings.Index(files["items.db"], "item_1234") + len("item_1234") + 20
+	files["items.db"] = files["items.db"][:at] + "?" + files["items.db"][at+1:]
+	s.restore(files)
+	for args, want := range map[string]string{"check": "would save 2,999 of 3,000 items", "check --salvage saved.db": "saved 2,999 of 3,000 items"} {
+		out, err := s.command(args).CombinedOutput()
+		if err == nil || !bytes.Contains(out, []byte(`the item "item_1234" is lost`)) || !bytes.Contains(out, []byte(want)) {
+			t.Errorf("%s: %v\n%s", args, err, out)
+		}
+	}
+	if got := s.succeeds("check --db saved.db"); !strings.Contains(got, "2,999 items") {
+		t.Error(got)
+	}
+}
+
 // A limit on the size of files fails a write half way, as a full disk does.
 func TestFullDiskLosesNothing(t *testing.T) {
 	s := newSite(t)

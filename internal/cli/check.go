@@ -15,7 +15,7 @@ import (
 func init() { register(groupUpkeep, checkCommand) }
 
 func checkCommand(a *app) *cobra.Command {
-	var against string
+	var against, salvage string
 	cmd := &cobra.Command{
 		Use:   "check",
 		Short: "Verify the registry, and that it breaks no earlier release",
@@ -23,19 +23,28 @@ func checkCommand(a *app) *cobra.Command {
 
 With --against it is also the release gate. It fails if a name or hash of the old
 release no longer resolves and was not retired, if an old name leads elsewhere with
-no migration, or if a declared numeric id has changed or belongs to another item.`,
-		Example: "  itemreg check\n  itemreg check --against releases/1.4.db",
+no migration, or if a declared numeric id has changed or belongs to another item.
+
+For a damaged file it says which items are lost, and --salvage copies out the rest.`,
+		Example: "  itemreg check\n  itemreg check --against releases/1.4.db\n  itemreg check --salvage rescued.db",
 		Args:    argCount(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if against == "" && cmd.Flags().Changed("against") {
 				return usagef("--against is empty: give the path of the release that shipped")
 			}
 			r, err := a.read(a.db())
-			if err != nil {
-				return err
+			if err == nil {
+				err = r.Check()
 			}
-			if err := r.Check(); err != nil {
+			if errors.Is(err, itemreg.ErrDamaged) {
+				return a.reportDamage(err, salvage)
+			} else if r == nil {
+				return err
+			} else if err != nil {
 				return checkFailure(err)
+			}
+			if salvage != "" {
+				a.warnf("Nothing needs salvaging, so %s was not written.", salvage)
 			}
 			s := r.Snapshot()
 			if against != "" {
@@ -46,7 +55,36 @@ no migration, or if a declared numeric id has changed or belongs to another item
 		},
 	}
 	cmd.Flags().StringVar(&against, "against", "", "the release that shipped, `OLD`: a registry, a stripped copy or a pack")
+	cmd.Flags().StringVar(&salvage, "salvage", "", "if the file is damaged, copy what is sound to a new registry at `OUT`")
 	return cmd
+}
+
+// reportDamage always fails, since the file that was checked is still damaged.
+func (a *app) reportDamage(cause error, out string) error {
+	d, err := itemreg.Salvage(a.db(), out)
+	if errors.Is(err, itemreg.ErrDamaged) {
+		return checkFailure(cause)
+	} else if err != nil {
+		return errors.Join(cause, err)
+	}
+	faults := []fault{{Message: cause.Error()}}
+	for _, name := range d.Items {
+		faults = append(faults, fault{name, fmt.Sprintf("the item %q is lost", name)})
+	}
+	if unnamed := d.Lost - len(d.Items); unnamed > 0 {
+		faults = append(faults, fault{Message: fmt.Sprintf("lost beyond naming: %s; 'itemreg diff' against a backup shows which", count(unnamed, "item"))})
+	}
+	for _, part := range d.Parts {
+		faults = append(faults, fault{Message: "lost: its " + part})
+	}
+	if d.Stale {
+		faults = append(faults, fault{Message: fmt.Sprintf("a commit after revision %d may be lost", d.Revision)})
+	}
+	sound := fmt.Sprintf("%s of %s at revision %d", grouped(d.Sound), count(d.Sound+d.Lost, "item"), d.Revision)
+	if out == "" {
+		return problems(faults, "--salvage OUT would save "+sound)
+	}
+	return problems(faults, "saved "+sound+" to "+out)
 }
 
 func (a *app) checkAgainst(path string, s *itemreg.Snapshot) error {
@@ -66,8 +104,9 @@ func (a *app) checkAgainst(path string, s *itemreg.Snapshot) error {
 		"%s is sound, and accounts for the %s of %s.", a.db(), count(old.Len(), "item"), path)
 }
 
-// A fault is a problem that has only its message.
+// A fault is a problem that has no place in a file.
 type fault struct {
+	Item    string `json:"item,omitempty"`
 	Message string `json:"message"`
 }
 
@@ -84,7 +123,7 @@ func checkFailure(err error) error {
 	}
 	var faults []fault
 	for _, cause := range causes {
-		faults = append(faults, fault{cause.Error()})
+		faults = append(faults, fault{Message: cause.Error()})
 	}
 	return problems(faults, what)
 }

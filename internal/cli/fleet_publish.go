@@ -66,7 +66,7 @@ func (a *app) printMove(channel string, r fleet.Release, err error) error {
 	if broken := (*fleet.BreakError)(nil); errors.As(err, &broken) {
 		var faults []fault
 		for _, reason := range broken.Reasons {
-			faults = append(faults, fault{reason})
+			faults = append(faults, fault{Message: reason})
 		}
 		return problems(faults, "saved games could break, so the channel was not moved; --force moves it anyway")
 	} else if err != nil {
