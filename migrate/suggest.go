@@ -23,7 +23,7 @@ const (
 	idPoints        = 4.0 // the same id, where ids are stable; another id counts against
 	valuePoints     = 3.0 // times the rarity of the values that they share
 	wholePoints     = 2.0 // three or more fields, all the same, and like no other item's
-	relabelPoints = 1.0 // against, if neither the names nor the labels have anything in common
+	relabelPoints   = 1.0 // against, if neither the names nor the labels have anything in common
 	differPoints    = 6.0 // against, times the share of fields that differ
 
 	// Where ids only give an order, and the names have something in common:

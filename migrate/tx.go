@@ -55,26 +55,33 @@ func (tx *Tx) same(a, b string) bool {
 	return hasher.Check(a) == hasher.Check(b)
 }
 
+// move tries the usual cases before it looks at anything, because Get first
+// rewrites the references to all that has moved: one pass over the commit's
+// items for each of many renames.
 func (tx *Tx) move(op, from, to string) error {
-	old, found := tx.Get(from)
-	heir, heirFound := tx.Get(to)
-	isItem := found && tx.same(old.Name, from)
+	if _, ok := tx.before.Template(from); ok {
+		return fmt.Errorf("%q is a template, which no save holds: it needs no migration", from)
+	}
 	var err error
 	switch {
-	case old.Template:
-		err = fmt.Errorf("%q is a template, which no save holds: it needs no migration", from)
-	case to == "":
-		err = tx.Tx.Retire(from)
-	case !isItem:
-		err = tx.redirect(op, from, to)
-	case op == opRename && heirFound && tx.same(heir.Name, to) && !tx.same(from, to):
-		err = fmt.Errorf("%w: %q and %q are both items: to make them one, use merge", itemreg.ErrNameTaken, from, to)
+	case to == "" && op == opRetire:
+		return tx.record(op, from, to, tx.Tx.Retire(from))
 	case op == opRename:
 		err = tx.Tx.Rename(from, to)
-	case !heirFound:
-		err = fmt.Errorf("%w: %q%s", itemreg.ErrNotFound, to, nearestItem(tx.before, to))
 	default:
 		err = tx.Tx.Merge(from, to)
+	}
+	if err == nil || tx.Tx.Redirect(from, to) == nil {
+		return tx.record(op, from, to, nil)
+	}
+	old, found := tx.Get(from)
+	switch heir, heirFound := tx.Get(to); {
+	case !found || !tx.same(old.Name, from):
+		err = tx.redirect(op, from, to)
+	case op == opRename && heirFound && tx.same(heir.Name, to):
+		err = fmt.Errorf("%w: %q and %q are both items: to make them one, use merge", itemreg.ErrNameTaken, from, to)
+	case op != opRename && !heirFound:
+		err = fmt.Errorf("%w%s", err, nearestItem(tx.before, to))
 	}
 	return tx.record(op, from, to, err)
 }

@@ -275,3 +275,18 @@ func TestConcurrentUpsRunEachOnce(t *testing.T) {
 		t.Errorf("n = %d, want 6", n)
 	}
 }
+
+// Allocations stand for work here, which must not grow with the square of the renames.
+func TestManyRenamesTakeLinearWork(t *testing.T) {
+	work := func(n int) float64 {
+		var names, steps []string
+		for i := range n {
+			names, steps = append(names, fmt.Sprint("old", i)), append(steps, fmt.Sprintf("{rename: old%d, to: new%d}", i, i))
+		}
+		list := files("{schema: {fields: {next: ref}}}", strings.Join(steps, ","))
+		return testing.AllocsPerRun(1, func() { must(migrate.Up(registry(names...), list)) })
+	}
+	if small, large := work(100), work(800); large > 16*small {
+		t.Errorf("100 renames take %.0f allocations, and 800 take %.0f", small, large)
+	}
+}

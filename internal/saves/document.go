@@ -132,6 +132,13 @@ func (d *document) key(c child) []byte {
 	return d.content(d, c.key)
 }
 
+func (d *document) label(c child) label { return label{d.key(c), c.index, d.isRow()} }
+
+func (d *document) isRow() bool {
+	_, ok := d.syntax.(*csvSyntax)
+	return ok
+}
+
 // path returns the way to a node, for a message.
 func (d *document) path(target int32) (path string) {
 	for at := int32(0); at != target; {

@@ -96,13 +96,20 @@ func (p pattern) skipDeep(state uint64) uint64 {
 	return state
 }
 
-// next returns the state of a child that has a key or, in a list, an index.
-func (p pattern) next(state uint64, key []byte, index int) (next uint64) {
+// A label is a child's key or, in a list, its index.
+type label struct {
+	key     []byte
+	index   int
+	anyCase bool // as for a column, which databases spell as they like
+}
+
+// next returns the state of a child.
+func (p pattern) next(state uint64, label label) (next uint64) {
 	for state &^= 1 << len(p); state != 0; state &= state - 1 {
 		switch i := bits.TrailingZeros64(state); {
 		case p[i].deep:
 			next |= 1 << i
-		case p[i].any || p[i].is(key, index):
+		case p[i].any || p[i].is(label):
 			next |= 2 << i
 		}
 	}
@@ -112,9 +119,9 @@ func (p pattern) next(state uint64, key []byte, index int) (next uint64) {
 	return p.skipDeep(next)
 }
 
-func (s segment) is(key []byte, index int) bool {
-	if index >= 0 {
-		return index == s.index
+func (s segment) is(l label) bool {
+	if l.index >= 0 {
+		return l.index == s.index
 	}
-	return string(key) == s.key
+	return string(l.key) == s.key || l.anyCase && strings.EqualFold(string(l.key), s.key)
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/gate"
 	"github.com/itemreg/itemreg/internal/value"
+	"github.com/itemreg/itemreg/strhash"
 )
 
 // A rewriter migrates one file at a time.
@@ -27,6 +28,9 @@ type rewriter struct {
 	d      *document
 	edits  []edit
 	states []uint64 // of each pattern, for each node on the way down
+
+	verdicts   map[question]map[string]verdict
+	remembered int
 }
 
 // file writes the migrated file to out, and its problems to the report.
@@ -130,9 +134,9 @@ func (w *rewriter) visit(i int32, e *era) {
 		}
 	}
 	for c := range d.children(i) {
-		key, alive := d.key(c), uint64(0)
+		label, alive := d.label(c), uint64(0)
 		for p, pat := range w.patterns {
-			next := pat.next(w.states[base+p], key, c.index)
+			next := pat.next(w.states[base+p], label)
 			w.states, alive = append(w.states, next), alive|next
 		}
 		if alive != 0 {
@@ -178,10 +182,10 @@ func (w *rewriter) raiseVersion(save int32) (version int, ok bool) {
 			break
 		}
 		for c := range d.children(parent) {
-			if s.is(d.key(c), c.index) && at >= 0 {
+			if s.is(d.label(c)) && at >= 0 {
 				w.problem(c.value, "the key is there twice, so the save's version is unclear")
 				return 0, false
-			} else if s.is(d.key(c), c.index) {
+			} else if s.is(d.label(c)) {
 				at = c.value
 			}
 		}
@@ -199,7 +203,14 @@ func (w *rewriter) raiseVersion(save int32) (version int, ok bool) {
 		}
 		return int(n), true
 	}
-	if w.From == nil {
+	switch {
+	case at < 0 && d.isRow():
+		w.problem(save, "has no cell in a column %s: the first row must name the columns", w.VersionPath)
+		return 0, false
+	case at < 0 && d.nodes[save].kind == list:
+		w.problem(save, "is a list with no version at %s: if each entry is a save, start the paths with [*]", w.VersionPath)
+		return 0, false
+	case w.From == nil:
 		w.problem(save, "has no version at %s: say with --from which version such saves have", w.VersionPath)
 		return 0, false
 	}
@@ -211,7 +222,7 @@ func (w *rewriter) raiseVersion(save int32) (version int, ok bool) {
 		added = d.insert(d, parent, w.version[len(w.version)-1].key, today)
 	}
 	if added == nil {
-		w.problem(save, "has no place for a version at %s: name a key of a map that is there, or a column", w.VersionPath)
+		w.problem(save, "has no place for a version at %s: name a key of a map that is there", w.VersionPath)
 	}
 	w.edits = append(w.edits, added...)
 	return *w.From, added != nil
@@ -251,32 +262,39 @@ func (w *rewriter) item(i int32, count *PathCount, e *era) (*itemreg.Item, scala
 		return nil, scalar{}
 	}
 	count.Matched++
-	r := w.read(w.d.scalar(i), count.IDs, *e)
-	reason := "unknown"
-	if errors.Is(r.err, gate.ErrRetired) {
-		reason = "retired"
-	}
+	v := w.verdictOn(i, question{w.d.nodes[i].kind, count.IDs, *e})
 	switch {
-	case errors.Is(r.err, errEmpty):
-	case errors.Is(r.err, errNoPrefix):
-		w.leave(i, "without the prefix")
-	case errors.Is(r.err, errSigned):
-		w.problem(i, "%s %v", w.describe(i), r.err)
-	case r.err != nil && r.today == nil:
-		w.leave(i, reason)
-	case r.err != nil && w.placeholder == nil:
-		w.problem(i, "%s is %s, and if left would now mean %q: name an item to take its place with --placeholder", w.describe(i), reason, r.today.Name())
-	default:
-		it := cmp.Or(r.item, w.placeholder)
-		v, err := r.write(it)
-		if err != nil {
-			w.problem(i, "%s %v", w.describe(i), err)
-		} else if v.text != "" {
-			count.Changed++
-		}
-		return it, v
+	case v.problem != "":
+		w.problem(i, "%s %s", w.describe(i), v.problem)
+	case v.left != "":
+		w.leave(i, v.left)
+	case v.becomes.text != "":
+		count.Changed++
 	}
-	return nil, scalar{}
+	return v.item, v.becomes
+}
+
+// maxVerdicts bounds the verdicts that a rewriter remembers. Saves repeat few values many times.
+const maxVerdicts = 1 << 15
+
+func (w *rewriter) verdictOn(i int32, q question) verdict {
+	content := w.d.content(w.d, i)
+	v, ok := w.verdicts[q][string(content)]
+	if ok {
+		return v
+	}
+	v = w.judge(scalar{q.kind, string(content)}, q)
+	if v.item == nil || len(content) > 2*strhash.MaxName {
+		return v
+	}
+	if w.remembered%maxVerdicts == 0 {
+		w.verdicts = map[question]map[string]verdict{}
+	}
+	if w.remembered++; w.verdicts[q] == nil {
+		w.verdicts[q] = map[string]verdict{}
+	}
+	w.verdicts[q][string(content)] = v
+	return v
 }
 
 // A slot is an entry of a map whose keys are items.
@@ -288,7 +306,7 @@ type slot struct {
 
 func (w *rewriter) keys(i int32, count *PathCount, e *era) {
 	d := w.d
-	if _, isRow := d.syntax.(*csvSyntax); isRow && i == 0 {
+	if d.isRow() && i == 0 {
 		w.problem(i, "the columns of CSV cannot be renamed: give the column that holds items with --at")
 		return
 	}

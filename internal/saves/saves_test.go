@@ -123,6 +123,7 @@ func TestOnlyItemsAndVersionsChange(t *testing.T) {
 		{"rows.csv", "\ufeff\"item\";note;v\r\naxe;\"two\r\nlines; \"\"axe\"\"\";0\r\n\r\n \"grass\" ;5\" nail;\r\nodd;;1",
 			"\ufeff\"item\";note;v\r\nhatchet;\"two\r\nlines; \"\"axe\"\"\";2\r\n\r\n \"grass_block\" ;5\" nail;2\r\n\"a,\"\"b\";;2",
 			Options{Paths: paths("item"), VersionPath: "v", From: new(0)}},
+		{"upper.csv", "ITEM,V\naxe,0\n", "ITEM,V\nhatchet,2\n", Options{Paths: paths("item"), VersionPath: "v"}},
 		{"mac.csv", "sep=|\ra,b|c\raxe|<d:axe>\r", "sep=|\ra,b|c\rhatchet|<d:hatchet>\r", Options{Paths: paths("*")}},
 		{"wide.msgpack", "\xde\x00\x03\xa1v\xd2\x00\x00\x00\x00\xa1i\xda\x00\x03axe\x01\xd6\xffabcd", "\xde\x00\x03\xa1v\xd2\x00\x00\x00\x02\xa1i\xda\x00\x07hatchet\x01\xd6\xffabcd",
 			Options{Paths: paths("i"), VersionPath: "v"}},
@@ -160,6 +161,8 @@ func TestRefusals(t *testing.T) {
 		{"a.json", `{"v":1,"i":1}`, "--old has 0", Options{Paths: paths("#i"), VersionPath: "v", Old: shipped, IDField: "id"}},
 		{"a.csv", "v,i\n0,\"axe\n0,axe\n", "a.csv:2: not valid CSV", versioned},
 		{"a.csv", "v,i\n0,x,axe\n", "a.csv:2: the row has 3 cells", versioned},
+		{"a.csv", "Saves,\nv,i\n0,axe\n", "the first row must name the columns", versioned},
+		{"a.json", `[{"v":0,"i":"axe"}]`, "start the paths with [*]", versioned},
 		{"a.msgpack", "\xdf\xff\xff\xff\xff", "cut short", versioned},
 	} {
 		_, report := migrateText(t, c.file, c.text, c.opts)

@@ -1,6 +1,7 @@
 package saves
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -131,6 +132,46 @@ func respell(like scalar, n int64) scalar {
 		return scalar{like.kind, strconv.FormatInt(n, 10) + ".0"}
 	}
 	return scalar{like.kind, strconv.FormatInt(n, 10)}
+}
+
+// A question is all that the fate of a value depends on, beside its text.
+type question struct {
+	kind kind
+	ids  bool
+	era  era
+}
+
+// A verdict is the fate of a value. That of an empty slot is the zero one.
+type verdict struct {
+	item    *itemreg.Item // today's, if there is one
+	becomes scalar        // if the value must change
+	left    string        // why it stays although it is no item
+	problem string
+}
+
+func (j *job) judge(v scalar, q question) verdict {
+	r, reason := j.read(v, q.ids, q.era), "unknown"
+	if errors.Is(r.err, gate.ErrRetired) {
+		reason = "retired"
+	}
+	switch {
+	case errors.Is(r.err, errEmpty):
+		return verdict{}
+	case errors.Is(r.err, errNoPrefix):
+		return verdict{left: "without the prefix"}
+	case errors.Is(r.err, errSigned):
+		return verdict{problem: r.err.Error()}
+	case r.err != nil && r.today == nil:
+		return verdict{left: reason}
+	case r.err != nil && j.placeholder == nil:
+		return verdict{problem: fmt.Sprintf("is %s, and if left would now mean %q: name an item to take its place with --placeholder", reason, r.today.Name())}
+	}
+	it := cmp.Or(r.item, j.placeholder)
+	becomes, err := r.write(it)
+	if err != nil {
+		return verdict{problem: err.Error()}
+	}
+	return verdict{item: it, becomes: becomes}
 }
 
 func (j *job) read(v scalar, ids bool, e era) reading {
