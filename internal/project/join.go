@@ -131,11 +131,8 @@ func (c *Checkout) readJoin(j *join) (*joiner, *source.Set) {
 	}
 	opts := j.Options
 	opts.Keyless = r.isFlat()
-	opts.Setting = func(flag string) string { return Setting(strings.Replace(flag, "key", "item", 1)) }
-	var set source.Set
-	c.read(&set, &j.table, opts)
-	c.absorb(&set)
-	return r, &set
+	set := c.readRows(&j.table, opts, "item")
+	return r, set
 }
 
 func (c *Checkout) join(j *join) {
@@ -150,6 +147,24 @@ func (c *Checkout) join(j *join) {
 			apply(row)
 		}
 	}
+}
+
+// readRows reads a table that holds no items. The project file has another word for its key, and none for having no key.
+func (c *Checkout) readRows(t *table, opts source.Options, key string) *source.Set {
+	setting := opts.Setting
+	opts.Setting = func(flag string) string {
+		if flag == "key" {
+			flag = key
+		}
+		return setting(flag)
+	}
+	var set source.Set
+	c.read(&set, t, opts)
+	for i := range set.Errors {
+		set.Errors[i].Message = strings.TrimSuffix(set.Errors[i].Message, ", or use "+Setting("keyless"))
+	}
+	c.absorb(&set)
+	return &set
 }
 
 // isFlat reports whether the files are documents that map each item straight to its label.
@@ -172,11 +187,8 @@ func (c *Checkout) hasColumn(in *source.Input, name string) bool {
 }
 
 func (c *Checkout) readLookup(l *lookup) map[string]string {
-	opts, errs := l.Options, len(c.Errors)
-	opts.Setting = func(flag string) string { return Setting(strings.Replace(flag, "key", "from", 1)) }
-	var set source.Set
-	c.read(&set, &l.table, opts)
-	c.absorb(&set)
+	errs := len(c.Errors)
+	set := c.readRows(&l.table, l.Options, "from")
 	for _, in := range set.Inputs {
 		c.hasColumn(in, l.to)
 	}

@@ -103,6 +103,17 @@ func (d *decoder) table(n *parse.Node, what string, t *table, own keys) {
 		return
 	}
 	o := &t.Options
+	// A message about a data file that blames a key also says where that key stands.
+	places := map[string]source.Place{}
+	for _, item := range n.Items() {
+		places[Setting(item.Key)] = d.place(&item)
+	}
+	o.Setting = func(flag string) string {
+		if at, given := places[Setting(flag)]; given {
+			return Setting(flag) + " at " + at.String()
+		}
+		return Setting(flag)
+	}
 	known := d.notationKeys(o)
 	maps.Copy(known, keys{
 		"files":   func(n *parse.Node) { t.patterns = d.patterns(n) },

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/itemreg/itemreg/internal/source"
@@ -103,4 +104,32 @@ func FuzzProjectFile(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestFaultsOfDataNameTheKeyToChange(t *testing.T) {
+	f := newFolder(t, "sources:\n  - files: a.csv\n    label: Titel\ntags: [t.csv]\n-- a.csv --\nkey,Title\nore,Ore\n-- t.csv --\nof,tag\nore,raw\n")
+	f.refused("a.csv: `label:` at itemreg.yaml:3 names the field \"Titel\"", "t.csv:1: no field is called key, identifier, index, name or id: say with `item:`")
+	if _, err := f.try(BuildOptions{}); strings.Contains(err.Error(), "less:") {
+		t.Errorf("a tag table cannot do without a key: %v", err)
+	}
+}
+
+func TestExamplesOfTheManualAreValid(t *testing.T) {
+	page, err := os.ReadFile(filepath.Join("..", "..", "docs", "project.md"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	blocks := strings.Split(string(page), "```yaml")[1:]
+	if len(blocks) == 0 {
+		t.Fatal("the page has no example")
+	}
+	for _, block := range blocks {
+		text, _, _ := strings.Cut(block, "```")
+		if !strings.Contains(text, "sources:") {
+			text += "sources: [items.csv]\n"
+		}
+		if _, err := Parse(FileName, []byte(text)); err != nil {
+			t.Errorf("%v in\n%s", err, text)
+		}
+	}
 }

@@ -72,8 +72,8 @@ func Watch(ctx context.Context, path, db string, opts WatchOptions) error {
 			return nil
 		case event := <-events:
 			again = w.concerns(event)
-		case <-failures:
-			again = w.look()
+		case err := <-failures:
+			again = err != nil // events may have been lost
 		case <-poll.C:
 			again = w.look()
 		case _, open := <-opts.Allow:

@@ -102,6 +102,12 @@ axe,heavy`, "axe", `"tags":["sharp","heavy"],"labels":{"de":"Axt","en":"Axe","fr
 - {name: base, template: true, fields: {weight: 1.5}}
 - {name: axe, kind: weapon, parent: base, fields: {hit: [{low: 1}]}}
 - {name: gem, fields: {price: 3}}`, "axe", `"weight":1.5`, "- low: int32"},
+		"kinds from parents in another file": {`
+-- bases.yaml --
+- {name: base, kind: weapon, template: true, fields: {hands: 1}}
+-- gear.csv --
+key,parent,price
+axe,base,1`, "axe", `"kind":"weapon"`, "hands: int32"},
 		"awkward names": {`
 -- a b's [1].json --
 [{"id": 1, "$x": 1, "a: b": "#", "null": 18446744073709551615, "true": [[1], 2], "é.x": {}},

@@ -209,7 +209,7 @@ func refType(targets []*kind) string {
 			return "ref"
 		}
 	}
-	if !prefixed && (len(targets) > 1 || targets[0].table.hasKinds()) {
+	if !prefixed && (len(targets) > 1 || targets[0].table.ownKinds) {
 		return "ref"
 	}
 	slices.Sort(names)
@@ -226,7 +226,7 @@ func (p *proposer) referenceByNumber(from *kind, field string, s *shape) string 
 	if t == nil || !p.reachByNumber(t) {
 		return ""
 	}
-	if t.hasKinds() {
+	if t.ownKinds {
 		return "ref"
 	}
 	return "ref(" + t.kind + ")"
@@ -238,7 +238,7 @@ func (p *proposer) reachByNumber(t *table) bool {
 	if id == t.key || !slices.ContainsFunc(p.kinds, func(k *kind) bool { return k.table == t && k.id == "" }) {
 		return true
 	}
-	if !t.hasKinds() {
+	if !t.ownKinds {
 		t.refBy = id
 	}
 	return t.refBy != ""

@@ -110,21 +110,29 @@ func (p *proposer) survey() {
 			byName[strhash.Fold(t.prefix+row.Name)] = &t.rows[i]
 		}
 	}
+	ancestors := func(t *table, row itemreg.Definition) (all []*itemreg.Definition) {
+		for above := &row; above.Parent != "" && len(all) < value.MaxDepth; all = append(all, above) {
+			if above = byName[strhash.Fold(t.prefix+above.Parent)]; above == nil {
+				break
+			}
+		}
+		return all
+	}
 	for _, t := range p.tables {
+		t.ownKinds = slices.ContainsFunc(t.rows, func(row itemreg.Definition) bool {
+			return row.Kind != "" || slices.ContainsFunc(ancestors(t, row), func(above *itemreg.Definition) bool { return above.Kind != "" })
+		})
 		var templates []itemreg.Definition
 		for _, row := range t.rows {
-			if row.Template && row.Kind == "" && t.hasKinds() {
+			if row.Template && row.Kind == "" && t.ownKinds {
 				continue
 			}
-			for above, depth := &row, 0; above.Parent != "" && depth < value.MaxDepth; depth++ {
-				if above = byName[strhash.Fold(t.prefix+above.Parent)]; above == nil {
-					break
-				}
+			for _, above := range ancestors(t, row) {
 				if row.Fields = value.Merge(above.Fields, row.Fields); row.Kind == "" {
 					row.Kind = above.Kind
 				}
 			}
-			if !t.hasKinds() {
+			if !t.ownKinds {
 				row.Kind = t.kind
 			}
 			if kinds[row.Kind] == nil {
@@ -147,14 +155,6 @@ func (p *proposer) survey() {
 		}
 	}
 	p.chooseIDs()
-}
-
-// hasKinds reports whether the records say their kinds themselves.
-func (t *table) hasKinds() bool {
-	if t.ownKinds == nil {
-		t.ownKinds = new(slices.ContainsFunc(t.rows, func(row itemreg.Definition) bool { return row.Kind != "" }))
-	}
-	return *t.ownKinds
 }
 
 // fieldsOf returns a row's fields without those that have another role.

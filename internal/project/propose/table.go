@@ -30,7 +30,7 @@ type table struct {
 	whole     bool // it is an export with a header
 	single    bool // each file is one record
 	onlySheet bool
-	ownKinds  *bool // see hasKinds
+	ownKinds  bool // the records or their parents say their kinds
 
 	key, label, lang, null string
 	headerRows             int

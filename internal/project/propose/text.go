@@ -142,7 +142,7 @@ func (p *proposer) source(w *writer, t *table) {
 	w.key("key", t.key)
 	w.key("label", t.label)
 	w.key("lang", t.lang)
-	if len(t.rows) > 0 && !t.hasKinds() && !t.whole {
+	if len(t.rows) > 0 && !t.ownKinds && !t.whole {
 		w.key("kind", t.kind)
 	}
 	w.key("prefix", t.prefix)
@@ -158,7 +158,7 @@ func (p *proposer) source(w *writer, t *table) {
 func (p *proposer) join(w *writer, j join) {
 	p.table(w, j.table)
 	w.key("item", j.item)
-	if t := j.target; !t.hasKinds() && (t.prefix != "" || t.refBy != "") {
+	if t := j.target; !t.ownKinds && (t.prefix != "" || t.refBy != "") {
 		w.key("kind", t.kind)
 	}
 	w.key("lang", j.lang)
