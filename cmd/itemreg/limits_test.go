@@ -1,0 +1,67 @@
+//go:build linux && !race
+
+package main
+
+import (
+	"archive/zip"
+	"bytes"
+	"compress/flate"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// zipBomb returns a workbook of a megabyte whose sheet unzips to over 1 GiB.
+func zipBomb(t *testing.T) string {
+	const chunk, chunks = 1 << 20, 1025
+	var deflated, file bytes.Buffer
+	w, _ := flate.NewWriter(&deflated, flate.BestSpeed)
+	_, _ = w.Write(bytes.Repeat([]byte(" "), chunk))
+	must(t, w.Flush())
+	z := zip.NewWriter(&file)
+	sheet, err := z.CreateRaw(&zip.FileHeader{
+		Name: "xl/worksheets/sheet1.xml", Method: zip.Deflate,
+		CompressedSize64: uint64(deflated.Len() * chunks), UncompressedSize64: chunk * chunks,
+	})
+	must(t, err)
+	_, _ = sheet.Write(bytes.Repeat(deflated.Bytes(), chunks))
+	must(t, z.Close())
+	return file.String()
+}
+
+func TestLimitsAreNamedUnderAMemoryCap(t *testing.T) {
+	laughs, ancestors := "- name: a\n  fields:\n    l0: &l0 [x, x, x, x, x, x, x, x, x, x]\n", "name,parent\nn0,\n"
+	for i := 1; i < 30; i++ {
+		laughs += fmt.Sprintf("    l%d: &l%[1]d [%s]\n", i, strings.Repeat(fmt.Sprintf("*l%d, ", i-1), 10))
+	}
+	for i := 1; i < 5000; i++ {
+		ancestors += fmt.Sprintf("n%d,n%d\n", i, i-1)
+	}
+	deep := `[{"name": "a", "fields": {"x": ` + strings.Repeat("[", 1e6) + strings.Repeat("]", 1e6) + `}}]`
+	for file, c := range map[string]struct{ content, limit string }{
+		"name.csv":      {"name\n" + strings.Repeat("n", 1025), "1,024"},
+		"item.csv":      {"name,text\na," + strings.Repeat("x", 17<<20), "16 MiB"},
+		"deep.json":     {deep, "64"},
+		"deep.yaml":     {deep, "64"},
+		"ancestors.csv": {ancestors, "limit of 64"},
+		"aliases.yaml":  {laughs, "100 times"},
+		"bomb.xlsx":     {zipBomb(t), "1 GiB"},
+		"huge.csv":      {"name\na\n", "1 GiB"},
+	} {
+		dir := t.TempDir()
+		must(t, os.WriteFile(filepath.Join(dir, file), []byte(c.content), 0o600))
+		if file == "huge.csv" {
+			must(t, os.Truncate(filepath.Join(dir, file), 1<<30+1))
+		}
+		cmd := exec.Command("/bin/sh", "-c", "ulimit -d 400000; exec itemreg import "+file)
+		cmd.Dir = dir
+		out, _ := cmd.CombinedOutput()
+		left, _ := os.ReadDir(dir)
+		if cmd.ProcessState.ExitCode() != 1 || !bytes.Contains(out, []byte(c.limit)) || len(out) > 10000 || len(left) != 1 {
+			t.Errorf("%s: %v, leaving %v\n%.500s", file, cmd.ProcessState, left, out)
+		}
+	}
+}
