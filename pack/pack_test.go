@@ -63,7 +63,7 @@ func shop(t testing.TB, h strhash.Hasher) *itemreg.Registry {
 				Name: "Iron_Sword", Parent: "base_sword", Labels: map[string]string{"en": "Iron Sword", "ja": "鉄の剣"},
 				Fields: fields{"id": 0, "price": 120, "upgrade": "Épée"},
 			}),
-			tx.Put(def{Name: "Épée", Kind: "weapon", Fields: fields{"id": -5_000_000_000, "price": 900, "upgrade": "dragon_scale"}}),
+			tx.Put(def{Name: "Épée", Kind: "weapon", Fields: fields{"id": int64(-5_000_000_000), "price": 900, "upgrade": "dragon_scale"}}),
 			tx.Put(def{Name: "tin_ingot", Kind: "material"}),
 			tx.Redirect("tin_bar", "tin_ingot"),
 			tx.Retire("old_boot"),
