@@ -7,8 +7,6 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v4"
-
-	"github.com/itemreg/itemreg/internal/value"
 )
 
 // YAML returns the documents in text that are not empty.
@@ -59,7 +57,7 @@ func yamlProblem(file, text string, err error) Problem {
 		return Errorf(Place{File: file}, "is not valid YAML: %v", err)
 	}
 	if strings.HasPrefix(le.Message, "exceeded max depth") { // the library's own limit is far past ours
-		return Errorf(Place{File: file, Line: le.Mark.Line}, "lists and maps nest deeper than the limit of %d", value.MaxDepth)
+		return tooDeep(file, le.Mark.Line)
 	}
 	p := Errorf(Place{File: file, Line: le.Mark.Line}, "not valid YAML: %s", le.Message)
 	if le.ContextMsg != "" && le.ContextMark.Line > 0 && le.ContextMark.Line != p.Line {
