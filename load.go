@@ -13,6 +13,7 @@ import (
 type fileState struct {
 	exists  bool
 	stamp   store.Stamp
+	skimmed bool        // too few pages were checked for a commit to build on it
 	sidecar os.FileInfo // of a stripped copy, which a deploy may bring after the copy itself
 }
 
@@ -42,7 +43,7 @@ func (r *Registry) Reload() error {
 
 func (r *Registry) reload() error {
 	state, before := r.look(), r.current.Load()
-	err := r.catchUp()
+	err := r.load(true)
 	if err == nil {
 		err = r.serve(r.newest, nil)
 	}
@@ -113,17 +114,24 @@ func (r *Registry) install(candidate string) error {
 }
 
 // catchUp brings r.newest to the file's newest commit.
-func (r *Registry) catchUp() error {
+func (r *Registry) catchUp() error { return r.load(false) }
+
+// load is catchUp. If skim is set, it checks only the pages that it reads.
+func (r *Registry) load(skim bool) error {
 	if r.file.Path == "" {
 		return nil
 	}
 	sameNames := !r.newest.Stripped() || sameInfo(r.seen.sidecar, statSidecar(r.file.Path))
-	if r.seen.exists && sameNames && r.seen.stamp.Equal(r.file.Stamp()) {
+	if r.seen.exists && sameNames && (skim || !r.seen.skimmed) && r.seen.stamp.Equal(r.file.Stamp()) {
 		return nil
 	}
 	var next *Snapshot
-	seen := fileState{exists: true, sidecar: r.seen.sidecar}
-	err := r.file.Read(func(rd *store.Reader) (err error) {
+	seen := fileState{exists: true, skimmed: skim, sidecar: r.seen.sidecar}
+	read := r.file.Read
+	if skim {
+		read = r.file.Skim
+	}
+	err := read(func(rd *store.Reader) (err error) {
 		seen.stamp = rd.Stamp()
 		if r.seen.exists && sameNames {
 			next, err = r.newest.follow(rd)

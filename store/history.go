@@ -172,9 +172,13 @@ func (r *Reader) Since(base Head) ([]Change, error) {
 		hashes = append(hashes, more...)
 	}
 	slices.Sort(hashes)
+	hashes = slices.Compact(hashes)
+	if err := r.checkPaths(hashes); err != nil {
+		return nil, err
+	}
 	var changes []Change
 	items := r.tx.Bucket(itemsBucket)
-	for _, h := range slices.Compact(hashes) {
+	for _, h := range hashes {
 		stored := items.Get(itemKey(h))
 		data, _, ok := unseal(uint64(h), stored)
 		if stored != nil && !ok {

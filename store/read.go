@@ -18,18 +18,23 @@ type Reader struct {
 	tx     *bbolt.Tx
 	head   storedHead
 	free   int
+	// skipped is the root page of the records, if their pages have not been checked.
+	skipped uint64
 }
 
 // Read calls fn while it holds the file against writers, so fn should be brief.
-func (f File) Read(fn func(*Reader) error) error {
+func (f File) Read(fn func(*Reader) error) error { return f.read(false, fn) }
+
+func (f File) read(skim bool, fn func(*Reader) error) error {
 	return f.named(f.use(true, func(h *handle) error {
 		return h.db.View(func(tx *bbolt.Tx) (err error) {
 			r := &Reader{handle: h, tx: tx}
-			w, err := r.walk(false)
-			if err != nil {
+			w := newWalk(r.mapped(), h.stamp.meta)
+			w.skimming = skim
+			if err := w.run(h.stamp.meta); err != nil {
 				return err
 			}
-			r.free = w.free
+			r.free, r.skipped = w.free, w.skipped
 			if r.head, err = readHead(tx); err != nil {
 				return err
 			}
@@ -38,11 +43,10 @@ func (f File) Read(fn func(*Reader) error) error {
 	}))
 }
 
-func (r *Reader) walk(listing bool) (*pageWalk, error) {
+func (r *Reader) mapped() []byte {
 	// bbolt gives the address of its mapping, which is not Go's memory, as a number.
 	info, m := r.handle.db.Info(), r.handle.stamp.meta
-	mapped := unsafe.Slice(*(**byte)(unsafe.Pointer(&info.Data)), m.end*pageSize)
-	return walkPages(mapped, m, listing)
+	return unsafe.Slice(*(**byte)(unsafe.Pointer(&info.Data)), m.end*pageSize)
 }
 
 func readHead(tx *bbolt.Tx) (head storedHead, err error) {

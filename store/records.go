@@ -34,8 +34,9 @@ type copied struct {
 // Records calls fn for every record, in the order of the file. It checks the
 // whole file, so what fn got is good only if the result is nil.
 func (r *Reader) Records(fn func(h strhash.Hash, record string)) error {
-	w, err := r.walk(true)
-	if err != nil {
+	w := newWalk(r.mapped(), r.handle.stamp.meta)
+	w.listing = true
+	if err := w.run(r.handle.stamp.meta); err != nil {
 		return err
 	}
 	batches := make([]batch, (len(w.leaves)+leavesPerBatch-1)/leavesPerBatch)

@@ -16,6 +16,12 @@ type pageWalk struct {
 	// claims them and, if listing is set, lists them for [Reader.Records].
 	listing bool
 	leaves  []leaf
+
+	// A walk that is skimming notes the root of the records in skipped, and does
+	// not enter. Started there, it follows the paths to the wanted keys, sorted.
+	skimming bool
+	skipped  uint64
+	wanted   [][]byte
 }
 
 // A leaf is a page of records whose entries have not been checked.
@@ -25,13 +31,16 @@ type leaf struct {
 	bounds bounds
 }
 
-// walkPages checks data, the mapped file.
-func walkPages(data []byte, m meta, listing bool) (*pageWalk, error) {
-	w := &pageWalk{data: data, used: make([]uint32, m.end/32+1), listing: listing}
+// newWalk prepares to check data, the mapped file.
+func newWalk(data []byte, m meta) *pageWalk {
+	return &pageWalk{data: data, used: make([]uint32, m.end/32+1)}
+}
+
+func (w *pageWalk) run(m meta) error {
 	if _, err := w.tree(m.root, bounds{}, 0, inRoot); err != nil {
-		return nil, err
+		return err
 	}
-	return w, w.freeList(m.freeList)
+	return w.freeList(m.freeList)
 }
 
 // A place says which bucket a page belongs to.
@@ -105,7 +114,11 @@ func (w *pageWalk) tree(id uint64, b bounds, depth int, in place) (isLeaf bool, 
 			return false, badPage(id)
 		}
 		child := native.Uint64(p[pageHeaderSize+i*elementSize+8:])
-		if aboveLeaves && in == inItems {
+		if w.skimming && in == inItems {
+			if w.wants(inner, i == 0) {
+				_, err = w.tree(child, inner, depth+1, in)
+			}
+		} else if aboveLeaves && in == inItems {
 			w.list(leaf{id: child, bounds: inner})
 			err = w.claim(child) // the tree is balanced, so this is a leaf like the first
 		} else {
@@ -139,6 +152,8 @@ func (w *pageWalk) leaf(id uint64, p []byte, b bounds, depth int, in place) erro
 		case !isBucket:
 		case depth > maxTreeDepth || len(val) < bucketSize:
 			err = badPage(id)
+		case w.skimming && inner == inItems && native.Uint64(val) != 0:
+			w.skipped = native.Uint64(val)
 		case native.Uint64(val) != 0:
 			_, err = w.tree(native.Uint64(val), bounds{}, depth+1, inner)
 		case len(val) >= bucketSize+pageHeaderSize && native.Uint16(val[bucketSize+8:]) == leafPage:
