@@ -50,8 +50,7 @@ func (r *Registry) reload() error {
 	if err == nil && r.failed.err == nil && r.current.Load().groups == before.groups {
 		return nil
 	}
-	r.noteAttempt(state, err)
-	r.report(before, err, r.failed.tries > 1)
+	r.report(before, err, r.noteAttempt(state, err))
 	return err
 }
 

@@ -63,6 +63,7 @@ func (s fileState) equal(t fileState) bool {
 // An attempt is a reload that failed.
 type attempt struct {
 	state fileState // from just before it
+	after fileState // from just after it, which may be the state that failed
 	err   error
 	tries int // in a row, on the same data and with the same result
 }
@@ -75,18 +76,24 @@ func (a attempt) final() bool {
 	return errors.Is(a.err, ErrRefused) || unreadable && a.tries > 1
 }
 
-func (r *Registry) noteAttempt(state fileState, err error) {
-	if err == nil {
-		r.failed = attempt{}
-		return
+// noteAttempt reports whether a failure has been reported already.
+func (r *Registry) noteAttempt(state fileState, err error) (repeated bool) {
+	last := r.failed
+	if r.failed = (attempt{}); err == nil {
+		return false
 	}
 	if errors.Is(err, ErrRefused) {
-		// The file may have moved on between the look and the load.
-		state = r.seen
+		state = r.seen // the file may have moved on between the look and the load
 	}
-	last := r.failed
-	r.failed = attempt{state, err, 1}
-	if last.err != nil && last.err.Error() == err.Error() && (last.state.equal(state) || errors.Is(err, ErrBusy)) {
-		r.failed.tries = last.tries + 1
+	r.failed = attempt{state: state, after: state, err: err, tries: 1}
+	if last.err != nil && last.err.Error() == err.Error() {
+		if last.state.equal(state) {
+			r.failed.tries = last.tries + 1
+		}
+		repeated = last.state.equal(state) || last.after.equal(state) || errors.Is(err, ErrBusy)
 	}
+	if !repeated && !errors.Is(err, ErrRefused) {
+		r.failed.after = r.look()
+	}
+	return repeated
 }
