@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"runtime"
+	"strings"
 	"sync"
 
 	"github.com/itemreg/itemreg"
@@ -169,8 +170,12 @@ func benchPeers(r *run, c catalogue) error {
 	many, few := [2]queries{c.queries(count, true), c.queries(count, false)}, [2]queries{c.queries(count/16, true), c.queries(count/16, false)}
 	rows := [][]string{{"Time, and times the view's", "Hash hit", "Hash miss", "Name hit", "Name miss", "Heap bytes per item"}}
 	var view finder
-	cell := func(theirs, ours contender) string {
+	var bars []bar
+	cell := func(name string, miss int, theirs, ours contender) string {
 		ns := race(pick(r, 1, 3), theirs, ours)
+		if miss == 0 {
+			bars = append(bars, bar{name, ns[0], strings.HasPrefix(name, "itemreg")})
+		}
 		return fmt.Sprintf("%s (%s)", duration(ns[0]), times(ns[0]/ns[1]))
 	}
 	for i, p := range peers {
@@ -192,10 +197,10 @@ func benchPeers(r *run, c catalogue) error {
 				theirs = few[miss]
 			}
 			if f.byHash != nil {
-				row[1+miss] = cell(f.hashContender(theirs), view.hashContender(q))
+				row[1+miss] = cell(p.name, miss, f.hashContender(theirs), view.hashContender(q))
 			}
 			if f.byName != nil {
-				row[3+miss] = cell(f.nameContender(theirs), view.nameContender(q))
+				row[3+miss] = cell(p.name+", by name", miss, f.nameContender(theirs), view.nameContender(q))
 			}
 		}
 		if rows = append(rows, row); f.close != nil {
@@ -206,7 +211,7 @@ func benchPeers(r *run, c catalogue) error {
 	dense := c.values()
 	limit := []string{"dense slice by index (the limit)", "", "", "", "", grouped(int(liveHeap()-before) / len(c.names))}
 	for miss, q := range many {
-		limit[1+miss] = cell(checked(func(indexes []int32) (sum int64) {
+		limit[1+miss] = cell(limit[0], miss, checked(func(indexes []int32) (sum int64) {
 			for _, i := range indexes {
 				if uint(i) < uint(len(dense)) {
 					sum += int64(dense[i].Price)
@@ -216,5 +221,8 @@ func benchPeers(r *run, c catalogue) error {
 		}, q.indexes, q.sum), view.hashContender(q))
 	}
 	printTable("All peers, "+grouped(len(c.names))+" items", append(rows, limit))
-	return nil
+	if r.chart == "" || len(c.names) != r.sizes[len(r.sizes)/2] {
+		return nil
+	}
+	return writeChart(r.chart, "One lookup among "+grouped(len(c.names))+" items, by hash unless it says by name; less is better", bars)
 }

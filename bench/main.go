@@ -52,6 +52,7 @@ func measure() error {
 	sizes := flag.String("sizes", "", "numbers of items (default 1000,25760,1000000)")
 	profile := flag.String("cpuprofile", "", "write a CPU profile to this file")
 	flag.BoolVar(&r.quick, "quick", false, "a short run on small data, to see that everything works")
+	flag.StringVar(&r.chart, "chart", "", "with the peers section: draw the hits at the middle size in this SVG file")
 	table.define()
 	flag.Parse()
 

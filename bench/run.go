@@ -17,6 +17,7 @@ type run struct {
 	sizes   []int                // numbers of items; with a real table, its own
 	real    []itemreg.Definition // the table given with -table, or nil
 	dir     string               // scratch space of the current section
+	chart   string               // the path of an SVG file to write, or ""
 	targets [][]string
 }
 
