@@ -3,10 +3,12 @@ package master
 import (
 	"errors"
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/itemreg/itemreg/internal/master/patch"
 	"github.com/itemreg/itemreg/internal/source"
+	"github.com/itemreg/itemreg/internal/source/parse"
 	"github.com/itemreg/itemreg/schema"
 )
 
@@ -83,6 +85,12 @@ func (e *entry) part(name string) any {
 	return e.node.Member(name).Value()
 }
 
+// othersHaveMap reports whether the first record that has a key has a map under it.
+func (e *entry) othersHaveMap(key string) bool {
+	i := slices.IndexFunc(e.parent.Members, func(n *patch.Node) bool { return n.Member(key) != nil })
+	return i >= 0 && e.parent.Members[i].Member(key).IsMap()
+}
+
 // whole returns content as one map.
 func (e *entry) whole(c content) map[string]any {
 	m := map[string]any{}
@@ -106,7 +114,7 @@ func (e *entry) write(was, now content, _ *schema.Type) error {
 	}
 	switch {
 	case e.isNew && e.alone:
-		return errors.New("its file holds one record and no list: add a file for this item")
+		return parse.Errorf(e.in.Place(), "this file holds one record and no list: add a file for the new item")
 	case e.isNew:
 		e.parent.Add(e.node, key, e.whole(now), e.node)
 		return nil

@@ -107,6 +107,9 @@ func (j *job) setTags(parts []string) {
 	}
 	for _, name := range parts {
 		v := j.text.part(name)
+		if e, isDocument := j.text.(*entry); isDocument && v == nil && e.othersHaveMap(name) {
+			v = map[string]any{}
+		}
 		had := splitTags(v, j.options.ListSeparator)
 		tags := append(without(had, gone), added...)
 		if added = nil; len(without(j.def.Tags, tags)) == 0 {

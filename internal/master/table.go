@@ -256,10 +256,12 @@ func (r *row) spread(cols []int, v any, t *schema.Type) {
 		cols = append(cols, r.addColumn(r.Table.Row(r.Heading.Row).Cell(first), r.Columns[first]))
 	}
 	for i, col := range cols {
-		if i < len(values) {
-			r.set(col, values[i], typeOf(i))
-		} else {
+		if i >= len(values) {
 			r.set(col, absent{}, nil)
+		} else if _, whole := r.separated(values[i:i+1], tagsType, ""); isList && !whole && isScalar(values[i]) && values[i] == textOf(values[i]) {
+			r.cells.Set(col, value.JSON(values[i:i+1])) // each cell is read as a list, which would split this text
+		} else {
+			r.set(col, values[i], typeOf(i))
 		}
 	}
 }

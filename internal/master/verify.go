@@ -61,7 +61,7 @@ func (w *writer) verify(next *project.Checkout, got *itemreg.Snapshot) (map[stri
 		case want.Name() != has.Name():
 			report(name, "", fmt.Sprintf("the file would spell the name %q", has.Name()))
 		default:
-			path, message := compare(want, has, edited)
+			path, message := w.compare(want, has, edited)
 			if message != "" && edited && w.isKeyless(w.checkout.Find(name)) { // its twin has taken the name
 				unnamed, unexpected = append(unnamed, want), append(unexpected, has)
 			} else if message != "" {
@@ -75,7 +75,7 @@ func (w *writer) verify(next *project.Checkout, got *itemreg.Snapshot) (map[stri
 	renamed := map[string]string{}
 	for _, want := range unnamed {
 		i := slices.IndexFunc(unexpected, func(has *itemreg.Item) bool {
-			_, message := compare(want, has, true)
+			_, message := w.compare(want, has, true)
 			return message == ""
 		})
 		if i < 0 {
@@ -86,7 +86,7 @@ func (w *writer) verify(next *project.Checkout, got *itemreg.Snapshot) (map[stri
 		unexpected = slices.Delete(unexpected, i, i+1)
 	}
 	for _, has := range unexpected[:min(len(unexpected), max(mostProblems-len(problems), 0))] {
-		report(has.Name(), "", "the sources would have this item, which is not meant: change them in a text editor")
+		report(has.Name(), "", "the sources would have this item, which is not meant, as when two records have one name: change them in a text editor")
 	}
 	if len(problems) == 0 && !slices.Equal(w.want.Retired(), got.Retired()) {
 		return nil, errOvertaken
@@ -113,7 +113,7 @@ func keysOf[V any](a, b map[string]V) []string {
 }
 
 // compare says where and how two items differ, in what readers see or in what they themselves say.
-func compare(want, has *itemreg.Item, edited bool) (path, message string) {
+func (w *writer) compare(want, has *itemreg.Item, edited bool) (path, message string) {
 	a, b := want.Definition(), has.Definition()
 	parts := func(it *itemreg.Item, def itemreg.Definition) map[string]any {
 		m := map[string]any{
@@ -129,30 +129,28 @@ func compare(want, has *itemreg.Item, edited bool) (path, message string) {
 	for _, ref := range want.References() {
 		refs[ref.Path] = true
 	}
-	// What a template says reaches readers through its children, which are compared too.
-	spelling := func(path string) bool { return refs[path] || want.IsTemplate() && !edited }
+	var own, ownNow any = a.Fields, b.Fields
+	if len(w.names) > 0 { // a workbook goes on using the old ones
+		own, ownNow = w.renamed(own), w.renamed(ownNow)
+	}
 	d := cmp.Or(
 		differ("", parts(want, a), parts(has, b), func(string, any, any) bool { return false }),
-		differ("", want.Fields(), has.Fields(), func(path string, x, y any) bool { return (edited || a.Parent != "") && sameNumber(x, y) }),
-		differ("", a.Fields, b.Fields, func(path string, x, y any) bool {
-			resolved, _ := want.Field(path)
-			_, isMap := resolved.(map[string]any)
-			return x != absent{} && y != absent{} && !isMap && (spelling(path) || !want.IsTemplate() || sameNumber(x, y)) ||
-				resolved == nil && x != nil && y != nil && len(refs) > 0 && !isKnown(want, path) // a key that is a reference
+		differ("", want.Fields(), has.Fields(), func(_ string, x, y any) bool { return (edited || a.Parent != "") && sameNumber(x, y) }),
+		differ("", own, ownNow, func(path string, x, y any) bool {
+			return refs[path] && x != absent{} && y != absent{} || edited && sameNumber(x, y)
 		}),
 	)
 	switch {
 	case d == nil:
 		return "", ""
 	case !edited:
-		return d.path, fmt.Sprintf("the change would also turn this from %s into %s: declare the field's type in the schema or the header, or change the file in a text editor", describe(d.want), describe(d.has))
+		remedy := "the two share it through a YAML alias or the like, so change the file in a text editor"
+		if reflect.TypeOf(d.want) != reflect.TypeOf(d.has) {
+			remedy = "a column has one type, so declare it in the schema or the header"
+		}
+		return d.path, fmt.Sprintf("the change would also turn this from %s into %s: %s", describe(d.want), describe(d.has), remedy)
 	}
 	return d.path, fmt.Sprintf("the file cannot say %s here, as it would be read as %s: %s", describe(d.want), describe(d.has), advice(d))
-}
-
-func isKnown(it *itemreg.Item, path string) bool {
-	_, ok := it.Field(path)
-	return ok
 }
 
 func advice(d *difference) string {

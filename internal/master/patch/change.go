@@ -89,6 +89,10 @@ func (n *Node) placeFor(key string) (after, like *Node) {
 		like = all[i].Member(key)
 		for _, before := range slices.Backward(all[i].Members[:like.Index()]) {
 			if m := n.Member(before.Key); m != nil {
+				// It goes past the keys that the example lacks.
+				for m.Index()+1 < len(n.Members) && all[i].Member(n.Members[m.Index()+1].Key) == nil {
+					m = n.Members[m.Index()+1]
+				}
 				return m, like
 			}
 		}
