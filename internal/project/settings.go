@@ -99,7 +99,9 @@ func (d *decoder) notationKeys(o *source.Options) keys {
 func (d *decoder) table(n *parse.Node, what string, t *table, own keys) {
 	t.at = d.place(n)
 	if n.IsScalar() {
-		t.patterns = d.patterns(n)
+		if t.patterns = d.patterns(n); n.Kind == parse.Null && n.Text == "" {
+			d.failf(n, "this entry is empty: name its files, or remove the -")
+		}
 		return
 	}
 	o := &t.Options

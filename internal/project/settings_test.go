@@ -58,6 +58,7 @@ func TestFaultsOfTheSchemaHaveLines(t *testing.T) {
 func TestShapelessProjectFiles(t *testing.T) {
 	for text, want := range map[string]string{
 		"# nothing\n":                        "the file is empty",
+		"sources:\n  - a.csv\n  -\n":         ":3: this entry is empty",
 		"- a.csv\n":                          ":1: expected the project",
 		"hash: crc32\n":                      "the project has no sources",
 		"sources: [a.csv]\nsources: [b.csv]": ":2: ",
