@@ -130,7 +130,7 @@ func (d *Document) quote(text string, quote byte, flow bool) string {
 func isPlain(text string, flow bool) bool {
 	return parse.YAMLKind(text) == parse.String && text == strings.TrimSpace(text) &&
 		!strings.ContainsAny(text[:1], "-?:,[]{}#&*!|>'\"%@`<=.+") && strings.Trim(text, "0123456789_:.-") != "" &&
-		!strings.Contains(text+" ", ": ") && !strings.Contains(text, " #") && !(flow && strings.ContainsAny(text, ",[]{}:?")) &&
+		!strings.Contains(text+" ", ": ") && !strings.Contains(text, " #") && (!flow || !strings.ContainsAny(text, ",[]{}:?")) &&
 		!slices.Contains([]string{"y", "n", "yes", "no", "on", "off"}, strings.ToLower(text))
 }
 
