@@ -3,6 +3,7 @@ package archive
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"hash/crc32"
 	"io"
@@ -147,16 +148,16 @@ func Unmarshal(data []byte, v Archiver, opts *Options) error {
 func Load(r io.Reader, v Archiver, opts *Options) error {
 	// The buffer grows as bytes arrive, never by what the header claims.
 	var data bytes.Buffer
-	if _, err := io.CopyN(&data, r, headerSize); err == io.EOF && data.Len() == 0 {
+	if _, err := io.CopyN(&data, r, headerSize); errors.Is(err, io.EOF) && data.Len() == 0 {
 		return fmt.Errorf("%w: it is empty (%w)", ErrDamaged, err)
-	} else if err != nil && err != io.EOF {
+	} else if err != nil && !errors.Is(err, io.EOF) {
 		return err
 	}
 	_, size, err := parseHeader(data.Bytes())
 	if err != nil {
 		return err
 	}
-	if _, err := io.CopyN(&data, r, size-headerSize); err != nil && err != io.EOF {
+	if _, err := io.CopyN(&data, r, size-headerSize); err != nil && !errors.Is(err, io.EOF) {
 		return err
 	}
 	return Unmarshal(data.Bytes(), v, opts)
