@@ -120,7 +120,7 @@ func TestMigrateSurvivesKills(t *testing.T) {
 		}
 		return files
 	}
-	for _, where := range []string{"--version-at v --in-place", "--out new"} {
+	for _, where := range []string{"--version-at v --in-place", "--from 0 --out new"} {
 		k.args = "migrate saves saves --at hand --keys bag --on-clash add " + where
 		k.check()
 	}

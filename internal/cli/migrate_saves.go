@@ -3,6 +3,7 @@ package cli
 import (
 	"encoding/csv"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -28,7 +29,7 @@ today's. Every other byte stays as it is. Unknown and retired items are reported
 and kept. All files are checked before any is written, and each is written whole.
 
 A path is like inventory[*].id, where * is any one key or index and ** is any
-number of them. In CSV it is a column. A path that matches nothing is an error.`,
+number of them. In CSV it is a column. A path that leads to no item is an error.`,
 		Example: `  itemreg migrate saves saves/ --at 'inventory[*].item' --keys bank --version-at version --in-place
   itemreg migrate saves players.jsonl --at '**.id' --prefix minecraft: --from 2 --out migrated/
   itemreg migrate saves bags.csv --ids item_id --old releases/1.4.db --out migrated/
@@ -170,13 +171,20 @@ func (a *app) printSavesReport(r *saves.Report, f *savesFlags) error {
 	}
 	_ = a.stdout.Flush() // warnings come last on a terminal; Main sees a failure again
 	for _, left := range r.Left[:min(len(r.Left), maxProblems)] {
-		a.warnf("warning: %s: %s is %s; kept as it is, %s", left.First, left.Value, left.Reason, count(left.Count, "time"))
+		fate := "is " + left.Reason + "; kept as it is"
+		if left.Reason == saves.Replaced {
+			fate = "is gone; replaced by " + f.Placeholder
+		}
+		a.warnf("warning: %s: %s %s, %s", left.First, left.Value, fate, count(left.Count, "time"))
 	}
 	if more := len(r.Left) - maxProblems; more > 0 {
 		a.warnf("warning: and %s more; --json lists them", grouped(more))
 	}
 	if r.Unlisted > 0 {
 		a.warnf("warning: %s more were found than a report lists", grouped(r.Unlisted))
+	}
+	if len(r.Elsewhere) > 0 {
+		a.warnf("warning: the saves have old names where no path leads; if those are items, add %s", strings.Join(r.Elsewhere, " "))
 	}
 	if r.OtherFiles > 0 {
 		a.warnf("warning: %s not read as saves; if they are, give --format", count(r.OtherFiles, "file"))

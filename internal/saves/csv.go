@@ -17,7 +17,7 @@ type csvSyntax struct {
 func readCSV(r io.Reader, each func(*document) error) error {
 	c := &csvSyntax{}
 	d := &document{syntax: c, line: 1}
-	return eachPiece(r, c.rowLength, func(row []byte) error {
+	return d.eachPiece(r, c.rowLength, func(row []byte) error {
 		d.data, d.nodes = row, d.nodes[:0]
 		if err := c.parse(d); err != nil {
 			return err
@@ -110,6 +110,9 @@ func (c *csvSyntax) parse(d *document) error {
 		cell := d.data[at:end]
 		start := end - len(bytes.TrimLeft(cell, " \t"))
 		cell = bytes.Trim(cell, " \t")
+		if bytes.ContainsAny(cell, "\r\n") && cell[len(cell)-1] != '"' {
+			return &syntaxError{d.line, "not valid CSV: a quote is closed only inside a cell of a later line"}
+		}
 		k := null
 		if len(cell) > 0 && string(cell) != `""` && string(cell) != `\N` {
 			k, filled = text, column

@@ -50,8 +50,9 @@ type document struct {
 	syntax
 	data  []byte
 	nodes []node
-	line  int64 // at which data starts, or 0 if the format has no lines
-	index int64 // of the value in the file, from 1
+	line  int64      // at which data starts, or 0 if the format has no lines
+	utf16 utf16Order // of the file, or nil
+	index int64      // of the value in the file, from 1
 }
 
 // A syntax reads and writes single values of a format.

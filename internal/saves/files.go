@@ -1,7 +1,9 @@
 package saves
 
 import (
+	"bytes"
 	"cmp"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -133,6 +135,19 @@ func (l *lister) checkTargets() error {
 	return nil
 }
 
+// compare checks a file whose target is there already. That must be what an earlier
+// run wrote: anything else may be a save that was played since.
+func (w *rewriter) compare(f *file) (err error) {
+	want, there := sha256.New(), sha256.New()
+	if f.changed, err = w.copy(f, want); err != nil || w.failed {
+		return err
+	}
+	if err := copyFile(there, f.target); err != nil || bytes.Equal(want.Sum(nil), there.Sum(nil)) {
+		return err
+	}
+	return fmt.Errorf("%s exists and has other content, which may be newer: remove it, or choose another folder", f.target)
+}
+
 // realPath is absolute and has no links, as far as it exists.
 func realPath(path string) string {
 	path, _ = filepath.Abs(path)
@@ -220,9 +235,6 @@ func (w *rewriter) write(f *file) error {
 	_ = os.Chmod(draft.Path, before.Mode().Perm()|0o200) // a private save stays private, where there are modes
 	errChanged := errors.New(f.path + " was changed by another program meanwhile: stop whatever writes it")
 	err = draft.Fill(func(out io.Writer) error {
-		if f.format == nil {
-			return copyFile(out, f.path)
-		}
 		if _, err := w.copy(f, out); err != nil {
 			return fmt.Errorf("%s: %w", f.path, err)
 		} else if w.failed {

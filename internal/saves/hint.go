@@ -10,15 +10,32 @@ import (
 	"github.com/itemreg/itemreg/internal/value"
 )
 
-// How much hint looks at, and shows.
+// How much of the saves is searched for names, and how many paths are shown.
 const (
 	hintDocuments = 100
 	hintPaths     = 5
 )
 
-// hint returns the end of a message about a path that matched nothing: where the
-// first saves do hold the names of items.
+// hint returns the end of a message about a path that is wrong: where the first
+// saves do hold the names of items.
 func (j *job) hint(missed Path, files []*file) string {
+	flags := j.sample(files, func(w *rewriter, i int32) bool { return j.read(w.d.scalar(i), false, era{}).item != nil })
+	if len(flags) == 0 || missed.IDs {
+		return ""
+	}
+	return "; the saves have item names with " + strings.Join(flags, ", ")
+}
+
+// elsewhere returns the flags that would lead to old names which the paths miss.
+func (j *job) elsewhere(files []*file) []string {
+	return j.sample(files, func(w *rewriter, i int32) bool {
+		return len(w.edits) > 0 && !w.reached[i] && j.judge(w.d.scalar(i), question{kind: text}).becomes.text != ""
+	})
+}
+
+// sample returns, as flags, the paths to the texts of the first saves that are wanted.
+func (j *job) sample(files []*file, wanted func(w *rewriter, i int32) bool) []string {
+	w := &rewriter{job: j, report: j.newReport(), reached: map[int32]bool{}}
 	found, seen := map[string]bool{}, 0
 	for _, f := range files {
 		if f.format == nil || seen >= hintDocuments {
@@ -29,8 +46,9 @@ func (j *job) hint(missed Path, files []*file) string {
 			continue
 		}
 		_ = f.format(in, func(d *document) error { // its faults are in the report already
-			if len(d.nodes) > 0 {
-				j.findNames(d, 0, "", found)
+			clear(w.reached)
+			if w.document(d); len(d.nodes) > 0 {
+				d.find(func(i int32) bool { return d.nodes[i].kind == text && wanted(w, i) }, 0, "", found)
 			}
 			if seen++; seen >= hintDocuments {
 				return errors.New("enough")
@@ -39,28 +57,23 @@ func (j *job) hint(missed Path, files []*file) string {
 		})
 		_ = in.Close()
 	}
-	if len(found) == 0 || missed.IDs {
-		return ""
-	}
-	flags := slices.Sorted(maps.Keys(found))
-	return "; the saves have item names with " + strings.Join(flags[:min(len(flags), hintPaths)], ", ")
+	return append([]string{}, slices.Sorted(maps.Keys(found))[:min(len(found), hintPaths)]...)
 }
 
-func (j *job) findNames(d *document, i int32, path string, found map[string]bool) {
-	isName := func(i int32) bool { return d.nodes[i].kind == text && j.readName(d.scalar(i), era{}).err == nil }
-	if isName(i) {
+func (d *document) find(wanted func(i int32) bool, i int32, path string, found map[string]bool) {
+	if wanted(i) {
 		found["--at '"+path+"'"] = true
 	}
 	for c := range d.children(i) {
 		switch {
 		case c.key < 0:
-			j.findNames(d, c.value, path+"[*]", found)
-		case isName(c.key) && path == "":
+			d.find(wanted, c.value, path+"[*]", found)
+		case d.isRow() || !wanted(c.key):
+			d.find(wanted, c.value, value.JoinKey(path, string(d.key(c))), found)
+		case path == "":
 			found["--keys ."] = true
-		case isName(c.key):
-			found["--keys '"+path+"'"] = true
 		default:
-			j.findNames(d, c.value, value.JoinKey(path, string(d.key(c))), found)
+			found["--keys '"+path+"'"] = true
 		}
 	}
 }

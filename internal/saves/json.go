@@ -3,6 +3,7 @@ package saves
 import (
 	"bufio"
 	"bytes"
+	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,20 +14,24 @@ import (
 
 const byteOrderMark = "\ufeff"
 
-// textReader refuses text that is not laid out as UTF-8 is. Bytes of another
-// such encoding pass through untouched.
-func textReader(r io.Reader) (io.Reader, error) {
-	b := bufio.NewReaderSize(r, 16)
+// textReader returns a file's text, laid out as UTF-8 is. Bytes of another such
+// encoding pass through untouched.
+func (d *document) textReader(r io.Reader) (io.Reader, error) {
+	b := bufio.NewReader(r)
 	head, _ := b.Peek(4)
-	switch s := string(head); {
-	case len(s) >= 2 && s[:2] == "\x1f\x8b":
+	switch mark := string(head[:min(len(head), 2)]); {
+	case mark == "\x1f\x8b":
 		return nil, &syntaxError{message: "is compressed with gzip: unpack it first"}
-	case len(s) >= 2 && (s[:2] == "\xff\xfe" || s[:2] == "\xfe\xff"):
-		return nil, &syntaxError{message: "is UTF-16 or UTF-32 text: save it as UTF-8"}
+	case mark == "\xff\xfe" && string(head[2:]) != "\x00\x00":
+		d.utf16 = binary.LittleEndian
+	case mark == "\xfe\xff":
+		d.utf16 = binary.BigEndian
 	case bytes.IndexByte(head, 0) >= 0:
-		return nil, &syntaxError{message: "has NUL bytes, so it is binary, damaged or UTF-16: saves must be UTF-8"}
+		return nil, &syntaxError{message: "has NUL bytes, so it is binary or damaged: text must be UTF-8, or UTF-16 with a byte order mark"}
+	default:
+		return b, nil
 	}
-	return b, nil
+	return &utf16Reader{in: b, order: d.utf16}, nil
 }
 
 func readWhole(r io.Reader) ([]byte, error) {
@@ -38,7 +43,8 @@ func readWhole(r io.Reader) ([]byte, error) {
 }
 
 func readJSON(r io.Reader, each func(*document) error) error {
-	r, err := textReader(r)
+	d := &document{syntax: jsonSyntax{}, line: 1}
+	r, err := d.textReader(r)
 	if err != nil {
 		return err
 	}
@@ -46,7 +52,6 @@ func readJSON(r io.Reader, each func(*document) error) error {
 	if err != nil {
 		return err
 	}
-	d := &document{syntax: jsonSyntax{}, line: 1}
 	if err := d.eachJSON(data, each); err != nil || d.index > 0 {
 		return err
 	}
@@ -55,7 +60,7 @@ func readJSON(r io.Reader, each func(*document) error) error {
 
 func readJSONLines(r io.Reader, each func(*document) error) error {
 	d := &document{syntax: jsonSyntax{}, line: 1}
-	return eachPiece(r, func(data []byte, atEOF bool) int {
+	return d.eachPiece(r, func(data []byte, atEOF bool) int {
 		return lineEnd(data, bytes.IndexAny(data, "\r\n"), atEOF)
 	}, func(line []byte) error { return d.eachJSON(line, each) })
 }
@@ -74,8 +79,8 @@ func lineEnd(data []byte, i int, atEOF bool) int {
 }
 
 // eachPiece streams text in the pieces that length cuts it into.
-func eachPiece(r io.Reader, length func(data []byte, atEOF bool) int, each func([]byte) error) error {
-	r, err := textReader(r)
+func (d *document) eachPiece(r io.Reader, length func(data []byte, atEOF bool) int, each func([]byte) error) error {
+	r, err := d.textReader(r)
 	if err != nil {
 		return err
 	}
@@ -162,7 +167,7 @@ func (p *jsonParser) value(depth int) bool {
 	switch word := data[p.at:end]; string(word) {
 	case "null":
 		k = null
-	case "true", "false", "NaN", "Infinity", "-Infinity": // Python writes the last three
+	case "true", "false", "NaN", "Infinity", "-Infinity", "nan", "-nan", "inf", "-inf": // as Python, Unity and C write them
 		k = opaque
 	default:
 		if !json.Valid(word) {

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/gate"
@@ -29,13 +30,20 @@ type rewriter struct {
 	edits  []edit
 	states []uint64 // of each pattern, for each node on the way down
 
+	reached map[int32]bool // if not nil, it gets the nodes that are taken for items
+
 	verdicts   map[question]map[string]verdict
 	remembered int
 }
 
-// file writes the migrated file to out, and its problems to the report.
-func (w *rewriter) file(f *file, out io.Writer) (changed, failed bool) {
-	changed, err := w.copy(f, out)
+// check finds out whether a file would change, and puts its problems in the report.
+func (w *rewriter) check(f *file) {
+	var err error
+	if _, statErr := os.Stat(f.target); w.Out != "" && statErr == nil {
+		err = w.compare(f)
+	} else if f.format != nil {
+		f.changed, err = w.copy(f, io.Discard)
+	}
 	if err != nil {
 		place := f.path
 		if syntax, ok := errors.AsType[*syntaxError](err); ok && syntax.line > 0 {
@@ -43,11 +51,14 @@ func (w *rewriter) file(f *file, out io.Writer) (changed, failed bool) {
 		}
 		w.report.problem(place, err.Error())
 	}
-	return changed, w.failed || err != nil
+	f.failed, w.failed = w.failed || err != nil, false
 }
 
 func (w *rewriter) copy(f *file, out io.Writer) (changed bool, err error) {
 	w.name, w.failed = f.path, false
+	if f.format == nil {
+		return false, copyFile(out, f.path)
+	}
 	in, err := os.Open(f.path)
 	if err != nil {
 		return false, err
@@ -62,11 +73,11 @@ func (w *rewriter) stream(read format, in io.Reader, out io.Writer) (changed boo
 		changed = changed || len(w.edits) > 0
 		at := int32(0)
 		for _, e := range w.edits {
-			_, _ = out.Write(d.data[at:e.start]) // out keeps its first error
-			_, _ = out.Write(e.with)
+			_, _ = out.Write(d.stored(d.data[at:e.start])) // out keeps its first error
+			_, _ = out.Write(d.stored(e.with))
 			at = e.end
 		}
-		_, err := out.Write(d.data[at:])
+		_, err := out.Write(d.stored(d.data[at:]))
 		return err
 	})
 	return changed, err
@@ -82,6 +93,9 @@ func (w *rewriter) document(d *document) {
 		w.states = append(w.states, p.start())
 	}
 	w.visit(0, nil)
+	if d.line > 0 && slices.ContainsFunc(w.edits, func(e edit) bool { return utf8.RuneCount(e.with) < len(e.with) }) && !utf8.Valid(d.data) {
+		w.problem(0, "is not UTF-8, so a new name that is not ASCII would be garbled: convert the file")
+	}
 	slices.SortStableFunc(w.edits, func(a, b edit) int { return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(a.end, b.end)) })
 	for i := 1; i < len(w.edits); i++ {
 		if w.edits[i].start < w.edits[i-1].end {
@@ -115,19 +129,25 @@ func (w *rewriter) visit(i int32, e *era) {
 		}
 	}
 	// Where several paths match, the first that is about values and the first about keys count.
-	var valueDone, keysDone bool
+	var asValue, asKeys *PathCount
 	for p, path := range w.Paths {
+		first := asValue
+		if path.Keys {
+			first = asKeys
+		}
 		switch count := &w.report.Paths[p]; {
 		case !w.patterns[p].matches(w.states[base+p]):
 		case e == nil && d.nodes[i].kind != null:
 			w.problem(i, "lies outside every save, so it has no version: check the paths")
-		case path.Keys && keysDone || !path.Keys && valueDone:
+		case first != nil && first.IDs != path.IDs:
+			w.problem(i, "is matched both as a name and as an id, by %s and %s: narrow one of them", first.Text, path.Text)
+		case first != nil:
 			count.Matched++
 		case path.Keys:
-			keysDone = true
+			asKeys = count
 			w.keys(i, count, e)
 		default:
-			valueDone = true
+			asValue = count
 			if _, v := w.item(i, count, e); v.text != "" {
 				w.replace(i, v)
 			}
@@ -242,8 +262,12 @@ func (w *rewriter) describe(i int32) string {
 	return "a bool or binary value"
 }
 
-func (w *rewriter) leave(i int32, reason string) {
-	if w.Strict && reason != "retired" {
+func (w *rewriter) leave(i int32, count *PathCount, reason string) {
+	known := reason == retired || reason == Replaced
+	if count.known = count.known || known; count.stranger == "" && !known {
+		count.stranger = w.describe(i) + " is " + reason
+	}
+	if w.Strict && !known {
 		w.problem(i, "%s is %s", w.describe(i), reason)
 	} else {
 		w.report.leave(w.describe(i), reason, func() string { return w.d.place(w.name, i) })
@@ -258,17 +282,21 @@ func (w *rewriter) item(i int32, count *PathCount, e *era) (*itemreg.Item, scala
 		return nil, scalar{}
 	}
 	if !w.d.isScalar(i) {
-		w.leave(i, "not a name or a number")
+		w.leave(i, count, "not a name or a number")
 		return nil, scalar{}
 	}
 	count.Matched++
+	if w.reached != nil {
+		w.reached[i] = true
+	}
 	v := w.verdictOn(i, question{w.d.nodes[i].kind, count.IDs, *e})
 	switch {
 	case v.problem != "":
 		w.problem(i, "%s %s", w.describe(i), v.problem)
 	case v.left != "":
-		w.leave(i, v.left)
-	case v.becomes.text != "":
+		w.leave(i, count, v.left)
+	}
+	if count.known = count.known || v.item != nil; v.becomes.text != "" {
 		count.Changed++
 	}
 	return v.item, v.becomes
@@ -312,7 +340,7 @@ func (w *rewriter) keys(i int32, count *PathCount, e *era) {
 	}
 	if k := d.nodes[i].kind; k != object {
 		if k != null && (k != list || d.nodes[i].after > i+1) { // PHP and Lua write an empty map as []
-			w.leave(i, "not a map")
+			w.leave(i, count, "not a map")
 		}
 		return
 	}

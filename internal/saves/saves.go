@@ -14,7 +14,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 
 	"github.com/itemreg/itemreg"
@@ -75,6 +74,8 @@ type Report struct {
 	Paths        []PathCount `json:"paths"`
 	Left         []Left      `json:"left"`
 	Problems     []Problem   `json:"problems"`
+	// Elsewhere has, as flags, the paths that were not given and at which the first saves hold old names.
+	Elsewhere []string `json:"elsewhere"`
 	// Unlisted counts the values and problems past the length of those lists.
 	Unlisted int64 `json:"unlisted"`
 	Written  bool  `json:"written"`
@@ -87,9 +88,15 @@ type PathCount struct {
 	Path
 	Matched int64 `json:"matched"`
 	Changed int64 `json:"changed"`
+
+	known    bool   // it led to an item, or to one that is retired
+	stranger string // the first value that was neither
 }
 
-// Left is a value that stays as it is, although it is not a known item.
+// Replaced is the reason of a [Left] that gave way to the placeholder.
+const Replaced = "replaced"
+
+// Left is a value that is not a known item. It stays as it is, unless it is [Replaced].
 type Left struct {
 	Value  string `json:"value"`
 	Reason string `json:"reason"`
@@ -166,7 +173,7 @@ func newJob(s *itemreg.Snapshot, opts Options) (*job, error) {
 }
 
 func (j *job) newReport() *Report {
-	r := &Report{Version: j.today, Left: []Left{}, Problems: []Problem{}, left: map[[2]string]int{}}
+	r := &Report{Version: j.today, Left: []Left{}, Problems: []Problem{}, Elsewhere: []string{}, left: map[[2]string]int{}}
 	for _, p := range j.Paths {
 		r.Paths = append(r.Paths, PathCount{Path: p})
 	}
@@ -201,29 +208,41 @@ func Run(s *itemreg.Snapshot, inputs []string, opts Options) (*Report, error) {
 	w := &rewriter{job: j, report: report}
 	for i, f := range files {
 		j.progress("checking", i, len(files))
-		if f.format == nil {
+		switch w.check(f); {
+		case f.format == nil && !f.failed:
 			report.OtherFiles++
 			continue
-		}
-		report.Files++
-		if f.changed, f.failed = w.file(f, io.Discard); f.failed {
+		case f.failed:
 			report.FailedFiles++
-		} else if f.changed {
+		case f.changed:
 			report.ChangedFiles++
 		}
+		report.Files++
 	}
 	if report.Files == 0 {
 		return nil, errors.New("found no saves: they end in .json, .jsonl, .csv or .msgpack; for others give --format")
 	}
-	unmatched := false
+	// A path that is wrong must stop the run, which would mark the saves as migrated.
+	wrongPath := false
 	for _, p := range report.Paths {
-		// Files that could not be read might have matched.
-		if p.Matched == 0 && (report.FailedFiles == 0 || opts.KeepGoing) {
-			unmatched = true
-			report.Problems = append(report.Problems, Problem{Message: fmt.Sprintf("the path %s matched nothing%s", p.Text, w.hint(p.Path, files))})
+		var fault string
+		switch {
+		case report.FailedFiles > 0 && !opts.KeepGoing: // files that could not be read might have matched
+			continue
+		case p.Matched == 0:
+			fault = "matched nothing"
+		case !p.known && p.stranger != "":
+			fault = fmt.Sprintf("leads to no known item (%s): check it, --prefix and --old", p.stranger)
+		default:
+			continue
 		}
+		wrongPath = true
+		report.Problems = append(report.Problems, Problem{Message: fmt.Sprintf("the path %s %s%s", p.Text, fault, j.hint(p.Path, files))})
 	}
-	if opts.DryRun || unmatched || report.FailedFiles > 0 && !opts.KeepGoing {
+	if !wrongPath {
+		report.Elsewhere = j.elsewhere(files)
+	}
+	if opts.DryRun || wrongPath || report.FailedFiles > 0 && !opts.KeepGoing {
 		return report, nil
 	}
 	if err := j.write(files); err != nil {

@@ -77,6 +77,11 @@ func paths(texts ...string) (list []Path) {
 // migrateText returns the file after a run: in place if it has a version.
 func migrateText(t *testing.T, name, text string, opts Options) (string, *Report) {
 	t.Helper()
+	return migrateWith(t, today, name, text, opts)
+}
+
+func migrateWith(t *testing.T, today *itemreg.Snapshot, name, text string, opts Options) (string, *Report) {
+	t.Helper()
 	path := filepath.Join(t.TempDir(), name)
 	must(0, os.WriteFile(path, []byte(text), 0o600))
 	result := path
@@ -111,14 +116,14 @@ func TestOnlyItemsAndVersionsChange(t *testing.T) {
 		{"deep.json", `{"id":"mc:axe","a":[{"b":{"id":"mc:odd"}},{"id":"axe"}]}`, `{"id":"mc:hatchet","a":[{"b":{"id":"mc:a,\"b"}},{"id":"axe"}]}`,
 			Options{Paths: paths("**.id", "..id"), Prefixes: []string{"mc:"}}},
 		{"index.json", `{"a.b":[["axe","axe"]]}`, `{"a.b":[["hatchet","axe"]]}`, Options{Paths: paths(`["a.b"].*[0]`)}},
-		{"hashes.json", `[<d:axe>,"<d:axe>","<x:grass>",0]`, `[<d:hatchet>,"<d:hatchet>","<x:grass_block>",0]`, Options{Paths: paths("[*]")}},
-		{"signed.json", `[<s:axe>,<s:grass>,<s:red_herb>]`, `[<s:hatchet>,<s:grass_block>,<s:fire_herb>]`, Options{Paths: paths("*"), Signed: true}},
+		{"hashes.json", `[<d:axe>,"<d:axe>","<x:grass>",0]`, `[<d:hatchet>,"<d:hatchet>","<x:grass_block>",0]`, Options{Paths: paths("[*]"), From: new(0)}},
+		{"signed.json", `[<s:axe>,<s:grass>,<s:red_herb>]`, `[<s:hatchet>,<s:grass_block>,<s:fire_herb>]`, Options{Paths: paths("*"), Signed: true, From: new(0)}},
 		{"add.json", `{"red_herb": 3, "axe": 1, "fire_herb": 2}`, `{"fire_herb": 5, "hatchet": 1}`, Options{Paths: paths("{}."), Add: true}},
 		{"add3.json", `{"b":{"hatchet":0.1,"axe":0.2,"hand_axe":1}}`, `{"b":{"hatchet":1.3}}`, Options{Paths: paths("{}b"), Add: true}},
 		{"shift.json", `{"2":"g","1":"a","3":"r"}`, `{"3":"g","2":"a","1":"r"}`, Options{Paths: paths("#{}."), Old: shipped, IDField: "id"}},
 		{"old.json", `{"v":0,"ids":[1,2.0,0],"h":<c:axe>}`, `{"v":2,"ids":[2,3.0,0],"h":<d:hatchet>}`,
 			Options{Paths: paths("#ids[*]", "h"), Old: shipped, IDField: "id", VersionPath: "v"}},
-		{"placeholder.json", `["coin","rag"]`, `["fire_herb","rag"]`, Options{Paths: paths("*"), Placeholder: "fire_herb"}},
+		{"placeholder.json", `["coin","rag"]`, `["fire_herb","rag"]`, Options{Paths: paths("*"), Placeholder: "fire_herb", From: new(0)}},
 		{"first.json", "{\n  \"i\": \"axe\"\n}", "{\n  \"v\": 2,\n  \"i\": \"hatchet\"\n}", Options{Paths: paths("i"), VersionPath: "v", From: new(0)}},
 		{"rows.csv", "\ufeff\"item\";note;v\r\naxe;\"two\r\nlines; \"\"axe\"\"\";0\r\n\r\n \"grass\" ;5\" nail;\r\nodd;;1",
 			"\ufeff\"item\";note;v\r\nhatchet;\"two\r\nlines; \"\"axe\"\"\";2\r\n\r\n \"grass_block\" ;5\" nail;2\r\n\"a,\"\"b\";;2",
@@ -152,7 +157,7 @@ func TestRefusals(t *testing.T) {
 		{"a.json", `{"v":0,"bag":[{"id":"axe"}]}`, "the path i matched nothing; the saves have item names with --at 'bag[*].id'", versioned},
 		{"a.json", `{"v":0,"i":"coin"}`, `"coin" is retired, and if left would now mean "coin"`, versioned},
 		{"a.json", "", "is empty", versioned},
-		{"a.json", "\xff\xfe{\x00", "UTF-16", versioned},
+		{"a.json", "{\x00}\x00", "UTF-16", versioned},
 		{"a.json", strings.Repeat("[", 5000), "nested past the limit", versioned},
 		{"a.json", `{"i":"axe","p":[{"v":0}]}`, "outside every save", Options{Paths: paths("i"), VersionPath: "p.*.v"}},
 		{"a.json", `[-5]`, "--signed", Options{Paths: paths("*")}},
@@ -275,7 +280,7 @@ func TestTable(t *testing.T) {
 changed,axe,hatchet,<c:axe>,<d:hatchet>,1,2
 changed,fire_herb,fire_herb,<c:fire_herb>,<d:fire_herb>,4,1
 changed,grass,grass_block,<c:grass>,<d:grass_block>,2,3
-retired,rag,,<c:rag>,,5,
+reused,rag,,<c:rag>,,5,
 changed,red_herb,fire_herb,<c:red_herb>,<d:fire_herb>,3,1`)
 	if strings.Join(got, "\n") != want {
 		t.Errorf("got\n%s", strings.Join(got, "\n"))
@@ -286,6 +291,7 @@ changed,red_herb,fire_herb,<c:red_herb>,<d:fire_herb>,3,1`)
 // it is read, and valid JSON must be accepted and stay valid.
 func FuzzFormats(f *testing.F) {
 	f.Add(`{"v":0,"i":"axe","k":{"red_herb":1,"fire_herb":2.5},"x":[{"i":1e3}]}`)
+	f.Add("\xff\xfe[\x00\"\x00\x3d\xd8\x00\xde\"\x00]\x00")
 	f.Add("v,i\r\n0,\"axe\"\n,odd")
 	f.Add("\x83\xa1v\x00\xa1i\xa3axe\xa1k\x82\xa3axe\x01\xa7hatchet\xcc\xff")
 	j := must(newJob(today, Options{Paths: paths("**.i", "{}k"), VersionPath: "v", From: new(0), Add: true}))

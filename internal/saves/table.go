@@ -55,9 +55,16 @@ func Table(s *itemreg.Snapshot, opts Options) ([][]string, error) {
 		if was, ok := from.Get(h); ok && was.Hash() == h {
 			oldID = id(was)
 		}
-		switch it, err := t.resolver.Lookup(name, version); {
+		it, err := t.resolver.Lookup(name, version)
+		reused := err != nil && t.inUse(name, oldID)
+		if reused && t.placeholder != nil {
+			it, err, reused = t.placeholder, nil, false
+		}
+		switch {
+		case reused:
+			status = "reused"
 		case errors.Is(err, gate.ErrRetired):
-			status = "retired"
+			status = retired
 		case err != nil:
 			status = "unknown"
 		case it.Hash() == h && id(it) == oldID:
@@ -73,4 +80,11 @@ func Table(s *itemreg.Snapshot, opts Options) ([][]string, error) {
 		}
 	}
 	return rows, nil
+}
+
+// inUse reports whether a name or an id, which may be empty, leads to an item today.
+func (t *translator) inUse(name, id string) bool {
+	_, byName := t.snapshot.Lookup(name)
+	n, ok := wholeNumber(id)
+	return byName || ok && t.todayIDs[n] != nil
 }

@@ -1,7 +1,6 @@
 package saves
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -108,6 +107,7 @@ var (
 	errEmpty    = errors.New("an empty slot")
 	errNoPrefix = errors.New("no prefix")
 	errSigned   = errors.New("is negative: if hashes are stored as signed integers, give --signed")
+	errUnsigned = errors.New("is too large for a signed hash: leave out --signed")
 )
 
 // parseInteger returns the two's complement of a negative number.
@@ -120,18 +120,43 @@ func parseInteger(s string) (n uint64, negative, ok bool) {
 	return n, false, err == nil
 }
 
-// wholeNumber also takes 3.0, as Lua and some exporters write 3.
+// cutZeros splits 3.0, as Godot, Lua and some exporters write 3, into 3 and .0.
+func cutZeros(s string) (whole, zeros string) {
+	if whole, ok := strings.CutSuffix(strings.TrimRight(s, "0"), "."); ok && !strings.HasSuffix(s, ".") {
+		return whole, s[len(whole):]
+	}
+	return s, ""
+}
+
 func wholeNumber(s string) (int64, bool) {
-	n, err := strconv.ParseInt(strings.TrimSuffix(s, ".0"), 10, 64)
+	whole, _ := cutZeros(s)
+	n, err := strconv.ParseInt(whole, 10, 64)
 	return n, err == nil
 }
 
 // respell writes n as the whole number like is written.
 func respell(like scalar, n int64) scalar {
-	if strings.HasSuffix(like.text, ".0") {
-		return scalar{like.kind, strconv.FormatInt(n, 10) + ".0"}
+	_, zeros := cutZeros(like.text)
+	return scalar{like.kind, strconv.FormatInt(n, 10) + zeros}
+}
+
+// isInteger reports whether a number can be written as s, which 007 cannot.
+func isInteger(s string) bool {
+	n, negative, ok := parseInteger(s)
+	return ok && (negative && strconv.FormatInt(int64(n), 10) == s || strconv.FormatUint(n, 10) == s)
+}
+
+// then makes a reading pass the new values that it writes through f.
+func (r reading) then(f func(scalar) (scalar, error)) reading {
+	write := r.write
+	r.write = func(it *itemreg.Item) (scalar, error) {
+		v, err := write(it)
+		if err != nil || v.text == "" {
+			return v, err
+		}
+		return f(v)
 	}
-	return scalar{like.kind, strconv.FormatInt(n, 10)}
+	return r
 }
 
 // A question is all that the fate of a value depends on, beside its text.
@@ -145,61 +170,102 @@ type question struct {
 type verdict struct {
 	item    *itemreg.Item // today's, if there is one
 	becomes scalar        // if the value must change
-	left    string        // why it stays although it is no item
+	left    string        // why it is reported as no item
 	problem string
 }
+
+const retired = "retired"
 
 func (j *job) judge(v scalar, q question) verdict {
 	r, reason := j.read(v, q.ids, q.era), "unknown"
 	if errors.Is(r.err, gate.ErrRetired) {
-		reason = "retired"
+		reason = retired
 	}
 	switch {
 	case errors.Is(r.err, errEmpty):
 		return verdict{}
 	case errors.Is(r.err, errNoPrefix):
 		return verdict{left: "without the prefix"}
-	case errors.Is(r.err, errSigned):
+	case errors.Is(r.err, errSigned), errors.Is(r.err, errUnsigned):
 		return verdict{problem: r.err.Error()}
 	case r.err != nil && r.today == nil:
 		return verdict{left: reason}
+	case r.today != nil && r.today != r.item && j.VersionPath == "" && j.From == nil && j.Old == nil:
+		return verdict{problem: "has meant more than one item: say which data version the saves have, with --version-at or --from"}
 	case r.err != nil && j.placeholder == nil:
 		return verdict{problem: fmt.Sprintf("is %s, and if left would now mean %q: name an item to take its place with --placeholder", reason, r.today.Name())}
 	}
-	it := cmp.Or(r.item, j.placeholder)
-	becomes, err := r.write(it)
-	if err != nil {
+	fate := verdict{item: r.item}
+	if r.err != nil {
+		fate = verdict{item: j.placeholder, left: Replaced}
+	}
+	var err error
+	if fate.becomes, err = r.write(fate.item); err != nil {
 		return verdict{problem: err.Error()}
 	}
-	return verdict{item: it, becomes: becomes}
+	return fate
 }
 
 func (j *job) read(v scalar, ids bool, e era) reading {
-	if v.text == "" {
+	i, prefix := slices.IndexFunc(j.Prefixes, func(p string) bool { return strings.HasPrefix(v.text, p) }), ""
+	if i >= 0 {
+		prefix, v.text = j.Prefixes[i], v.text[len(j.Prefixes[i]):]
+	}
+	var r reading
+	switch {
+	case v.text == "":
 		return reading{err: errEmpty}
+	case ids:
+		r = j.readID(v, e)
+	default:
+		r = j.readBare(v, i >= 0 || len(j.Prefixes) == 0, e)
 	}
-	if ids {
-		return j.readID(v, e)
+	if prefix == "" {
+		return r
 	}
+	return r.then(func(to scalar) (scalar, error) { return scalar{text, prefix + to.text}, nil })
+}
+
+// maxExact is the greatest whole number up to which a float64 holds them all.
+const maxExact = 1 << 53
+
+// readBare reads a name or a hash that has no prefix before it.
+func (j *job) readBare(v scalar, mayBeName bool, e era) reading {
 	if h, ok := strhash.Parse(v.text); ok {
 		return j.readHash(h, e, func(h itemreg.StringHash) scalar { return scalar{text, hexLike(v.text, h)} })
 	}
-	byName := j.readName(v, e)
-	n, negative, isInteger := parseInteger(v.text)
-	if !isInteger || byName.err == nil || errors.Is(byName.err, gate.ErrRetired) {
+	byName := reading{err: errNoPrefix}
+	if mayBeName {
+		byName = j.readName(v, e)
+	}
+	whole, zeros := cutZeros(v.text)
+	n, negative, ok := parseInteger(whole)
+	if !ok || byName.err == nil || errors.Is(byName.err, gate.ErrRetired) {
 		return byName
 	}
-	if n == 0 || v.text == "-1" {
-		return reading{err: errEmpty}
-	}
-	if negative && !j.Signed {
-		return reading{err: errSigned}
+	if zeros != "" {
+		return j.readBare(scalar{v.kind, whole}, mayBeName, e).then(func(to scalar) (scalar, error) {
+			if !isInteger(to.text) {
+				return to, nil
+			}
+			if n, ok := wholeNumber(to.text); !ok || n > maxExact || n < -maxExact {
+				return scalar{}, fmt.Errorf("is a float, which cannot hold the new hash %s: store hashes as text first", to.text)
+			}
+			return scalar{to.kind, to.text + zeros}, nil
+		})
 	}
 	from := j.snapshot
 	if e.old {
 		from = j.Old
 	}
-	if negative && from.Hasher().Bits() == 32 && int64(n) == int64(int32(n)) {
+	switch bits := from.Hasher().Bits(); {
+	case n == 0 || v.text == "-1":
+		return reading{err: errEmpty}
+	case negative && !j.Signed:
+		return reading{err: errSigned}
+	case !negative && j.Signed && n>>(j.snapshot.Hasher().Bits()-1) == 1:
+		return reading{err: errUnsigned}
+	case negative && bits == 32 && int64(n) == int64(int32(n)):
 		n = uint64(uint32(n))
 	}
 	return j.readHash(itemreg.StringHash(n), e, func(h itemreg.StringHash) scalar { return scalar{v.kind, decimal(h, j.snapshot, j.Signed)} })
@@ -243,25 +309,18 @@ func (j *job) readHash(h itemreg.StringHash, e era, spell func(itemreg.StringHas
 }
 
 func (j *job) readName(v scalar, e era) reading {
-	name, prefix := v.text, ""
-	if len(j.Prefixes) > 0 {
-		i := slices.IndexFunc(j.Prefixes, func(p string) bool { return strings.HasPrefix(name, p) })
-		if i < 0 {
-			return reading{err: errNoPrefix}
-		}
-		prefix, name = j.Prefixes[i], name[len(j.Prefixes[i]):]
-	}
+	name := v.text
 	r := reading{write: func(it *itemreg.Item) (scalar, error) {
-		to := it.Name()
-		switch _, _, isInteger := parseInteger(to); {
+		switch to := it.Name(); {
 		case gate.HashOf(j.snapshot, name) == it.Hash():
 			return scalar{}, nil
 		case gate.IsHash(to):
 			return scalar{}, errors.New("has a new name, which this stripped copy lacks: put its .names file beside it")
-		case v.kind == number && isInteger:
+		case v.kind == number && isInteger(to):
 			return scalar{number, to}, nil
+		default:
+			return scalar{text, to}, nil
 		}
-		return scalar{text, prefix + to}, nil
 	}}
 	r.item, r.err = j.resolver.Lookup(name, e.version)
 	r.today, _ = j.snapshot.Lookup(name)
