@@ -1,9 +1,9 @@
 package itemreg
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 
@@ -66,23 +66,33 @@ func (r *Registry) Backup(path string) error {
 		return err
 	}
 	defer w.Unlock()
+	if err := checkAbsent(path); err != nil {
+		return err
+	}
+	if !r.Snapshot().Stripped() {
+		return w.CopyFrom(r.file)
+	}
+	names, err := os.ReadFile(sidecarPath(r.file.Path))
+	if errors.Is(err, fs.ErrNotExist) {
+		return w.CopyFrom(r.file)
+	} else if err := cmp.Or(err, checkAbsent(sidecarPath(path))); err != nil {
+		return err
+	}
+	if err := w.CopyFrom(r.file); err != nil {
+		return err
+	}
+	if err := atomicfile.WriteBytes(sidecarPath(path), names); err != nil {
+		return errors.Join(err, os.Remove(path))
+	}
+	return nil
+}
+
+// checkAbsent keeps a backup from replacing anything.
+func checkAbsent(path string) error {
 	if _, err := os.Lstat(path); err == nil {
 		return fmt.Errorf("%s: %w: a backup replaces nothing, so choose another name or remove it", path, fs.ErrExist)
 	}
-	if err := w.CopyFrom(r.file); err != nil || !r.Snapshot().Stripped() {
-		return err
-	}
-	names, err := os.Open(sidecarPath(r.file.Path))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	defer func() { _ = names.Close() }()
-	return atomicfile.Write(sidecarPath(path), func(out io.Writer) error {
-		_, err := io.Copy(out, names)
-		return err
-	})
+	return nil
 }
 
 // Compact rewrites the file without its unused space. Commits do that by

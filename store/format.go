@@ -177,9 +177,13 @@ func unseal(key uint64, stored []byte) (data []byte, sum uint64, ok bool) {
 	return data, sum, sum == checksum(key, xxh3.Hash(data))
 }
 
+// sealStruct refuses what unsealStruct would take for damage.
 func sealStruct(key uint64, v any) ([]byte, error) {
 	var b strings.Builder
 	err := msgpack.NewEncoder(&b).SetSortMapKeys(true).Encode(v)
+	if err == nil {
+		_, err = value.Decode(b.String(), nil)
+	}
 	return seal(key, b.String()), err
 }
 

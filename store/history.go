@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/vmihailenco/msgpack/v5"
 	"go.etcd.io/bbolt"
@@ -43,6 +44,7 @@ func appendHistory(b *bbolt.Bucket, base storedHead, rev Revision, d Delta) (int
 	}
 	undo := encodeUndo(d)
 	rev.Undoable = undo != ""
+	rev.Author, rev.Message = asText(rev.Author), asText(rev.Message)
 	stored := storedRevision{rev, rev.Time.UnixMilli(), base.Digest, int64(len(changed) + len(undo))}
 	info, err := sealStruct(rev.Number, stored)
 	if err != nil {
@@ -58,6 +60,22 @@ func appendHistory(b *bbolt.Bucket, base storedHead, rev Revision, d Delta) (int
 		return 0, err
 	}
 	return trimHistory(b, rev.Number, base.HistoryBytes+stored.Bytes)
+}
+
+// asText shows the bytes that are not UTF-8, which names of users and files can
+// have, as escapes.
+func asText(s string) string {
+	var text []byte
+	for s != "" {
+		r, size := utf8.DecodeRuneInString(s)
+		if r == utf8.RuneError && size == 1 {
+			text = fmt.Appendf(text, `\x%02x`, s[0])
+		} else {
+			text = append(text, s[:size]...)
+		}
+		s = s[size:]
+	}
+	return string(text)
 }
 
 func trimHistory(b *bbolt.Bucket, newest uint64, size int64) (int64, error) {
