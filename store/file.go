@@ -61,7 +61,7 @@ func openRegular(path string, flag int) (*os.File, error) {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return nil, fmt.Errorf("%w: it is a folder or a device", ErrNotRegistry)
 	}
-	return os.OpenFile(path, flag&^os.O_CREATE, 0)
+	return openFile(path, flag&^os.O_CREATE)
 }
 
 func boltOptions() *bbolt.Options {

@@ -23,14 +23,8 @@ type lockFile struct{ file *os.File }
 
 // tryLock returns nil if someone else holds the lock.
 func tryLock(path string) (*lockFile, error) {
-	for {
-		f, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o666)
-		if errors.Is(err, fs.ErrPermission) {
-			// Another user's lock file can still be locked.
-			if theirs, err2 := os.Open(path); err2 == nil {
-				f, err = theirs, nil
-			}
-		}
+	for range openTries {
+		f, err := openLockFile(path)
 		if err != nil {
 			return nil, err
 		}
@@ -47,6 +41,24 @@ func tryLock(path string) (*lockFile, error) {
 			return nil, err
 		}
 	}
+	return nil, nil
+}
+
+// openTries bounds the attempts at a lock file that keeps vanishing.
+const openTries = 10
+
+func openLockFile(path string) (f *os.File, err error) {
+	for range openTries {
+		if f, err = openFile(path, os.O_RDWR|os.O_CREATE); !errors.Is(err, fs.ErrPermission) {
+			break
+		}
+		// Another user's lock file can still be locked. If it is gone, either
+		// they have just removed it or the folder is not writable.
+		if theirs, err := os.Open(path); err == nil {
+			return theirs, nil
+		}
+	}
+	return f, err
 }
 
 // sign tells those who wait who holds the lock.

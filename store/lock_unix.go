@@ -9,6 +9,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+func openFile(path string, flag int) (*os.File, error) { return os.OpenFile(path, flag, 0o666) }
+
 // lockExclusive uses flock, which belongs to the open file and not to the
 // process, so two registries in one process also keep each other out.
 func lockExclusive(f *os.File) (bool, error) {

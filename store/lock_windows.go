@@ -3,9 +3,28 @@ package store
 import (
 	"errors"
 	"os"
+	"time"
 
 	"golang.org/x/sys/windows"
 )
+
+// openFile waits out the moment in which another process removes or replaces
+// the file. Windows then reports a sharing violation, or denies access just as
+// it does for good, so that gets only a short wait.
+func openFile(path string, flag int) (*os.File, error) {
+	for start := time.Now(); ; time.Sleep(time.Millisecond) {
+		f, err := os.OpenFile(path, flag, 0o666)
+		var patience time.Duration
+		if errors.Is(err, windows.ERROR_SHARING_VIOLATION) {
+			patience = 2 * time.Second
+		} else if errors.Is(err, windows.ERROR_ACCESS_DENIED) {
+			patience = 20 * time.Millisecond
+		}
+		if time.Since(start) >= patience {
+			return f, err
+		}
+	}
+}
 
 // lockedByte lies far past the file's text, because a Windows lock also keeps
 // others from reading what it covers.
