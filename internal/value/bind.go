@@ -22,7 +22,7 @@ type Binder struct {
 	Ref RefFunc
 
 	root   decoder
-	top    *structPlan // nil unless the type is a struct
+	top    *structPlan // nil unless the type is a struct or points to one
 	plans  map[reflect.Type]*structPlan
 	open   map[reflect.Type]*decoder // for types that contain themselves
 	reader Reader
@@ -45,15 +45,23 @@ var (
 func NewBinder(t reflect.Type) (*Binder, error) {
 	b := &Binder{plans: map[reflect.Type]*structPlan{}, open: map[reflect.Type]*decoder{}}
 	var err error
-	if t.Kind() == reflect.Struct {
-		// The outermost struct has a plan of its own: only it takes header values.
-		if b.top, err = b.planStruct(t, true); err == nil {
-			b.root = b.top.decode
-		}
-	} else {
-		b.root, err = b.compile(t)
-	}
+	b.root, err = b.compileRoot(t)
 	return b, err
+}
+
+func (b *Binder) compileRoot(t reflect.Type) (_ decoder, err error) {
+	switch {
+	case t.Kind() == reflect.Pointer && t.Elem().Kind() == reflect.Struct:
+		elem, err := b.compileRoot(t.Elem())
+		return pointerDecoder(t, elem), err
+	case t.Kind() != reflect.Struct:
+		return b.compile(t)
+	case t.NumField() > 0 && !hasExportedField(t):
+		return nil, fmt.Errorf("%s has no exported field: start the names of its fields with a capital", t)
+	}
+	// The outermost struct has a plan of its own: only it takes header values.
+	b.top, err = b.planStruct(t, true)
+	return b.top.decode, err
 }
 
 // CallsUserCode reports whether decoding calls methods of the bound types, which
@@ -130,6 +138,7 @@ func (b *Binder) compileKind(t reflect.Type) (decoder, error) {
 		}
 		plan, err := b.planStruct(t, false)
 		if err != nil {
+			delete(b.plans, t) // the type may still bind as text
 			return nil, err
 		}
 		return plan.decode, nil

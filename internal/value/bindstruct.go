@@ -26,7 +26,8 @@ type structPlan struct {
 type structField struct {
 	goName, key string
 	goType      reflect.Type
-	offset      uintptr
+	through     []embedded // the pointers on the way to the field
+	offset      uintptr    // from the last of those, or else from the struct
 	index       int
 	depth       int // of embedding
 	optional    bool
@@ -66,7 +67,10 @@ func (b *Binder) planStruct(t reflect.Type, top bool) (*structPlan, error) {
 	if !top {
 		b.plans[t] = plan
 	}
-	all := collectFields(t, 0, 0)
+	all, err := collectFields([]reflect.Type{t}, nil, 0)
+	if err != nil {
+		return nil, err
+	}
 	slices.SortStableFunc(all, func(a, b *structField) int { return a.depth - b.depth })
 	for _, f := range all {
 		if i := slices.IndexFunc(plan.fields, func(g *structField) bool { return g.key == f.key }); i >= 0 {
@@ -104,33 +108,6 @@ func (s *structPlan) add(f *structField, top bool) (err error) {
 		s.required = append(s.required, f)
 	}
 	return nil
-}
-
-func collectFields(t reflect.Type, offset uintptr, depth int) (fields []*structField) {
-	for sf := range t.Fields() {
-		tag, own := sf.Tag.Lookup("itemreg")
-		jsonKey, _, _ := strings.Cut(sf.Tag.Get("json"), ",")
-		key, rest, _ := strings.Cut(tag, ",")
-		if key == "" && (!own || jsonKey != "-") {
-			key = jsonKey
-		}
-		if key == "" && sf.Anonymous && sf.Type.Kind() == reflect.Struct {
-			fields = append(fields, collectFields(sf.Type, offset+sf.Offset, depth+1)...)
-			continue
-		}
-		if key == "-" || !sf.IsExported() {
-			continue
-		}
-		if key == "" {
-			key = sf.Name
-		}
-		options := strings.Split(rest, ",")
-		fields = append(fields, &structField{
-			goName: sf.Name, key: key, goType: sf.Type, offset: offset + sf.Offset, depth: depth,
-			optional: slices.Contains(options, "optional"), required: slices.Contains(options, "required"),
-		})
-	}
-	return fields
 }
 
 // follow finds the route of key, which came after the key of from.
@@ -187,7 +164,7 @@ func (s *structPlan) decode(t Token, p unsafe.Pointer) *Error {
 			b.reader.Skip()
 			continue
 		}
-		at := unsafe.Add(p, f.offset)
+		at := f.in(p)
 		if filled[f.index] == filledLoosely {
 			if !r.exact {
 				return errorf("another field also binds to %s.%s: tag it with the exact name", s.goType, f.goName).underKey(key)
@@ -201,6 +178,11 @@ func (s *structPlan) decode(t Token, p unsafe.Pointer) *Error {
 		if b.reader.quickly(f.quick, at) {
 			continue
 		}
+		if f.required {
+			if ahead := b.reader; ahead.Next().Type == Null {
+				return errorf("it is null, and %s.%s is tagged required", s.goType, f.goName).underKey(key)
+			}
+		}
 		if err := b.next(f.decode, at); err != nil {
 			return err.underKey(key)
 		}
@@ -212,7 +194,7 @@ func (s *structPlan) decode(t Token, p unsafe.Pointer) *Error {
 	}
 	for _, f := range s.header {
 		if filled[f.index] == unfilled {
-			f.fromHeader(b.header, unsafe.Add(p, f.offset))
+			f.fromHeader(b.header, f.in(p))
 		}
 	}
 	return nil
@@ -256,7 +238,9 @@ func (b *Binder) checkUsed(s *structPlan, path []string, declared func([]string)
 				s.goType, f.goName, suggest.Hint(suggest.NearestSeq(f.key, maps.Keys(s.routes))))
 		}
 		// Without data, only a schema that covers the field can tell what is misspelt in it.
-		if plan := b.plans[innermost(f.goType)]; plan != nil && (plan.decoded || !f.seen && declared(inner)) {
+		t := innermost(f.goType)
+		takesText := reflect.PointerTo(t).Implements(unmarshalerType)
+		if plan := b.plans[t]; plan != nil && (plan.decoded || !f.seen && !takesText && declared(inner)) {
 			if err := b.checkUsed(plan, inner, declared, done); err != nil {
 				return err
 			}

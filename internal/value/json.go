@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf16"
 	"unicode/utf8"
 )
 
@@ -114,6 +115,9 @@ func ParseJSON(text []byte) (any, error) {
 	if !utf8.Valid(text) {
 		return nil, errors.New("the text is not UTF-8")
 	}
+	if half := loneSurrogate(text); half != nil {
+		return nil, fmt.Errorf("%s is half of a character: add its other half, or remove it", half)
+	}
 	dec := json.NewDecoder(bytes.NewReader(text))
 	dec.UseNumber()
 	v, err := parseJSON(dec, 0)
@@ -126,6 +130,33 @@ func ParseJSON(text []byte) (any, error) {
 		return nil, errors.New("more text follows the JSON value")
 	}
 	return v, nil
+}
+
+// loneSurrogate returns the first escape that encoding/json would read as
+// U+FFFD without a word, or nil.
+func loneSurrogate(text []byte) []byte {
+	const size = len(`\ud800`)
+	unit := func(b []byte) rune {
+		if len(b) < size || b[0] != '\\' || b[1] != 'u' {
+			return 0
+		}
+		n, _ := strconv.ParseUint(string(b[2:size]), 16, 16)
+		return rune(n)
+	}
+	for {
+		i := bytes.IndexByte(text, '\\')
+		if i < 0 {
+			return nil
+		}
+		text = text[i:]
+		if first := unit(text); !utf16.IsSurrogate(first) {
+			text = text[min(2, len(text)):]
+		} else if utf16.DecodeRune(first, unit(text[size:])) != utf8.RuneError {
+			text = text[2*size:]
+		} else {
+			return text[:size]
+		}
+	}
 }
 
 func parseJSON(dec *json.Decoder, depth int) (any, error) {

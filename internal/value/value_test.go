@@ -130,7 +130,10 @@ func TestJSONIsExact(t *testing.T) {
 	if v, err := ParseJSON([]byte(text)); err != nil || JSON(v) != text {
 		t.Errorf("%s, %v", JSON(v), err)
 	}
-	for _, bad := range []string{`{"a":1,"a":2}`, `18446744073709551616`, `1e999`, `[1`, `1 2`, "\"\xff\"", strings.Repeat("[", 100) + strings.Repeat("]", 100)} {
+	if v, err := ParseJSON([]byte(`"\ud83d\ude00\\ud83d"`)); err != nil || v != `😀\ud83d` {
+		t.Errorf("%v, %v", v, err)
+	}
+	for _, bad := range []string{`{"a":1,"a":2}`, `18446744073709551616`, `1e999`, `"\ud83d"`, `"\ude00\ud83d"`, `"\`, `[1`, `1 2`, "\"\xff\"", strings.Repeat("[", 100) + strings.Repeat("]", 100)} {
 		if v, err := ParseJSON([]byte(bad)); err == nil {
 			t.Errorf("%s is read as %v", bad, v)
 		}
