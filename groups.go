@@ -94,7 +94,7 @@ func (by groupBy) keys(keys []StringHash, it *Item, s *schema.Schema) []StringHa
 		}
 	case byLink:
 		if it.Parent() != "" {
-			keys = append(keys, it.rec.Parts().Parent.Hash)
+			keys = append(keys, it.rec.Parent().Hash)
 		}
 		for _, ref := range it.References() {
 			keys = append(keys, ref.To)
@@ -222,7 +222,7 @@ func (s *Snapshot) ByID(id int64) (*Item, bool) {
 func (s *Snapshot) Children(parent StringHash) iter.Seq[*Item] {
 	return func(yield func(*Item) bool) {
 		for it := range s.members(byLink, parent) {
-			if it.rec.Parts().Parent.Hash == parent && !yield(it) {
+			if it.rec.Parent().Hash == parent && !yield(it) {
 				return
 			}
 		}

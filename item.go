@@ -45,7 +45,7 @@ func (it *Item) Parent() string {
 	if it.rec.Flags()&record.HasLinks == 0 {
 		return ""
 	}
-	if p := it.rec.Parts().Parent; p.Hash != 0 {
+	if p := it.rec.Parent(); p.Hash != 0 {
 		return it.naming.show(p.Hash, p.Text)
 	}
 	return ""
@@ -209,8 +209,8 @@ func (it *Item) MarshalJSON() ([]byte, error) {
 // binders holds a *sync.Pool of *value.Binder for each type given to Decode.
 var binders sync.Map
 
-// Decode sets what v points to from the item, by the rules of [Bind]. If it
-// fails, that value is left as it was.
+// Decode sets what v points to from the item, by the rules of [Bind]. It
+// replaces that value whole, or if it fails leaves it as it was.
 func (it *Item) Decode(v any) error {
 	target := reflect.ValueOf(v)
 	if target.Kind() != reflect.Pointer || target.IsNil() {

@@ -78,7 +78,7 @@ func (tx *Tx) Merge(from, into string) error {
 	}
 	tx.moved.from = append(tx.moved.from, old.hash)
 	tx.store(old.hash, nil)
-	tx.store(heir.hash, &draft{heir.said, withNames(withNames(heir.redirects, old.redirects...), tx.nameOf(old.name))})
+	tx.addRedirects(heir, withNames(old.redirects, tx.nameOf(old.name))...)
 	return nil
 }
 
@@ -99,8 +99,24 @@ func (tx *Tx) Redirect(from, to string) error {
 	case found.draft != nil:
 		return found.taken()
 	}
-	tx.store(heir.hash, &draft{heir.said, withNames(heir.redirects, tx.nameOf(from))})
+	tx.addRedirects(heir, tx.nameOf(from))
 	return nil
+}
+
+// addRedirects extends the heir's list in place, so that merging thousands of
+// items into one does not copy it each time. The heir's old draft is spoilt.
+func (tx *Tx) addRedirects(heir holder, names ...record.Name) {
+	list := heir.redirects
+	if len(names) == 1 {
+		i, _ := findName(list, names[0].Hash)
+		list = slices.Insert(list, i, names[0])
+	} else {
+		list = withNames(list, names...)
+	}
+	for _, name := range names {
+		tx.redirects[name.Hash] = heir.hash
+	}
+	tx.replace(heir.hash, &draft{heir.said, list})
 }
 
 // target finds the item that the name from is to lead to.
@@ -149,10 +165,11 @@ func (tx *Tx) Free(name string) error {
 	case found.draft == nil:
 		return fmt.Errorf("%w: %q is neither an old name nor a retired one", ErrNotFound, name)
 	case found.redirect:
-		tx.moved.from = append(tx.moved.from, found.hash)
+		h := tx.naming.hasher.Sum(found.spelling)
+		tx.moved.from = append(tx.moved.from, h, found.hash)
 		tx.rewriteLinks()
-		h, d := tx.naming.hasher.Sum(found.spelling), tx.draft(found.hash)
-		tx.store(found.hash, &draft{d.said, withoutName(d.redirects, h)})
+		d := tx.draft(found.hash)
+		tx.replace(found.hash, &draft{d.said, withoutName(d.redirects, h)})
 		tx.redirects[h] = 0
 	case found.live():
 		return fmt.Errorf("%w: %q is still an item; rename or retire it first", ErrNameTaken, found.name)
@@ -164,6 +181,10 @@ func (tx *Tx) Free(name string) error {
 
 func (tx *Tx) nameOf(name string) record.Name {
 	return record.Name{Hash: tx.naming.hasher.Sum(name), Check: tx.naming.check(name), Text: name}
+}
+
+func findName(list []record.Name, h StringHash) (int, bool) {
+	return slices.BinarySearchFunc(list, h, func(n record.Name, h StringHash) int { return cmp.Compare(n.Hash, h) })
 }
 
 func withNames(list []record.Name, more ...record.Name) []record.Name {
@@ -184,12 +205,9 @@ func (tx *Tx) rewriteLinks() {
 		return
 	}
 	tx.moved = moves{}
-	var users []StringHash
+	users := tx.mentions.users(tx, moved)
 	for _, h := range moved.from {
 		users = append(users, tx.base.group(byLink, h)...)
-	}
-	for h := range tx.drafts {
-		users = append(users, h)
 	}
 	slices.Sort(users)
 	users = slices.Compact(users)
@@ -208,7 +226,7 @@ func (tx *Tx) rewriteLinks() {
 		if d := tx.draft(h); d != nil && d.parent != "" && current(d.parent) != d.parent {
 			child := *d
 			child.parent = current(d.parent)
-			tx.store(h, &child)
+			tx.replace(h, &child)
 		}
 	}
 	if tx.schema == nil {
@@ -252,7 +270,7 @@ func (tx *Tx) rewriteReferences(users []StringHash, current func(any) any) {
 			if err == nil && fields != d.fields {
 				rewritten := *d
 				rewritten.fields = fields
-				tx.store(h, &rewritten)
+				tx.replace(h, &rewritten)
 			}
 			parent := tx.parentOf(d)
 			h, d = parent.hash, parent.draft

@@ -122,7 +122,7 @@ func (r *resolver) identify(work []StringHash) (more []StringHash) {
 			id, hasID := r.tx.numericID(d, kind)
 			if hasID {
 				r.claimID(id, h, d, kind)
-				affected = append(affected, r.tx.naming.hasher.Sum(strconv.FormatInt(id, 10))) // a number means this now
+				affected = append(affected, r.tx.hashOfDigits(id)) // a number means this now
 			}
 			if id, err := strconv.ParseInt(d.name, 10, 64); err == nil {
 				if it, ok := base.ByID(id); ok {
@@ -199,10 +199,11 @@ func (r *resolver) record(h StringHash, d *draft) record.Record {
 	kind := r.tx.schema.Kind(got.kind)
 	r.links = false
 	fields, problems := kind.Conform(got.fields, schema.Options{Partial: !d.isItem(), Resolve: r.reference})
-	for _, fault := range problems {
-		r.report(Problem{r.blame(d, fault.Path), fault.Path, fault.Message, fault.Suggestion})
-	}
 	if len(problems) > 0 {
+		blame := r.blamer(d, kind)
+		for _, fault := range problems {
+			r.report(Problem{blame(fault.Path), fault.Path, fault.Message, fault.Suggestion})
+		}
 		return p.Encode()
 	}
 	if r.links {
@@ -284,23 +285,29 @@ func (r *resolver) inherit(d *draft) inherited {
 	return got
 }
 
-// blame returns the name of the nearest of d and its ancestors that says the
-// value at a path, or else d's.
-func (r *resolver) blame(d *draft, pathText string) string {
-	path, err := value.ParsePath(pathText)
-	// A list is inherited whole.
-	if i := slices.IndexFunc(path, func(s value.Step) bool { return s.Index >= 0 }); i >= 0 {
-		path = path[:i]
+// blamer returns a function that names the nearest of d and its ancestors that
+// says the value at a path, or else d.
+func (r *resolver) blamer(d *draft, kind *schema.Kind) func(path string) string {
+	var line []Definition
+	for at := d; at != nil && d.parent != ""; at = r.tx.parentOf(at).draft {
+		line = append(line, Definition{Name: at.name, Fields: decodeFields(at.fields, nil)})
 	}
-	if k := r.tx.schema.Kind(r.tx.kindOf(d)); err != nil || k != nil && k.ID == pathText {
+	return func(pathText string) string {
+		path, err := value.ParsePath(pathText)
+		if err != nil || kind != nil && kind.ID == pathText {
+			return d.name
+		}
+		// A list is inherited whole.
+		if i := slices.IndexFunc(path, func(s value.Step) bool { return s.Index >= 0 }); i >= 0 {
+			path = path[:i]
+		}
+		for _, at := range line {
+			if _, says := path.Get(at.Fields); says {
+				return at.Name
+			}
+		}
 		return d.name
 	}
-	for at := d; at != nil; at = r.tx.parentOf(at).draft {
-		if _, says := path.Get(decodeFields(at.fields, nil)); says {
-			return at.name
-		}
-	}
-	return d.name
 }
 
 // finish makes the checks that need the next snapshot, and returns all problems.

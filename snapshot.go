@@ -199,7 +199,8 @@ type snapshotEditor struct {
 // itemsPerBlock is how many items share an allocation.
 const itemsPerBlock = 256
 
-// edit prepares for about n calls of add, of which grow make a new entry.
+// edit prepares for calls of add, of which about n share allocations and grow
+// make a new entry.
 func (s *Snapshot) edit(n, grow int) *snapshotEditor {
 	next := *s
 	next.views, next.groups = nil, s.groups.inherit()
@@ -281,7 +282,13 @@ func (s *Snapshot) apply(d store.Delta, revision uint64) (*Snapshot, error) {
 			grow++
 		}
 	}
-	e := s.edit(len(d.Records), grow)
+	// One item that stays keeps its block's replaced records alive, so only a
+	// change of most items shares allocations.
+	shared := 0
+	if len(d.Records) > s.count/2 {
+		shared = len(d.Records)
+	}
+	e := s.edit(shared, grow)
 	// A hash can pass from one item to another, so all removals come first.
 	for _, c := range d.Records {
 		if c.Old != "" {

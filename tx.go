@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"slices"
+	"unicode/utf8"
 
 	"github.com/itemreg/itemreg/internal/record"
 	"github.com/itemreg/itemreg/schema"
@@ -27,6 +27,8 @@ type Tx struct {
 	blobs     map[string]string
 	schema    *schema.Schema
 	moved     moves
+	mentions  mentions
+	parsed    map[StringHash]*draft // those of base that have redirects, which can be thousands
 
 	author, message string
 	outcome         *outcome // of the calls so far, if known
@@ -39,6 +41,7 @@ func newTx(base *Snapshot, rules schema.Evaluator) *Tx {
 	tx := &Tx{
 		base: base, naming: base.naming, rules: rules, schema: base.schema,
 		drafts: map[StringHash]*draft{}, redirects: map[StringHash]StringHash{}, blobs: map[string]string{},
+		parsed: map[StringHash]*draft{},
 	}
 	maps.Copy(tx.blobs, base.blobs)
 	return tx
@@ -56,10 +59,15 @@ func (tx *Tx) draft(h StringHash) *draft {
 	if d, ok := tx.drafts[h]; ok {
 		return d
 	}
-	if it := tx.base.stored(h); it != nil {
+	switch it := tx.base.stored(h); {
+	case it == nil:
+		return nil
+	case it.rec.Flags()&record.HasRedirects == 0:
 		return draftOf(it.rec)
+	case tx.parsed[h] == nil:
+		tx.parsed[h] = draftOf(it.rec)
 	}
-	return nil
+	return tx.parsed[h]
 }
 
 // A holder is what has a hash: an item, a template or a retired name.
@@ -79,7 +87,7 @@ func (tx *Tx) holder(h StringHash) holder {
 		target = it.hash
 	}
 	if d := tx.draft(target); d != nil {
-		if i := slices.IndexFunc(d.redirects, func(n record.Name) bool { return n.Hash == h }); i >= 0 {
+		if i, ok := findName(d.redirects, h); ok {
 			return holder{d, target, d.redirects[i].Text, true}
 		}
 	}
@@ -147,12 +155,18 @@ func (h holder) taken() error {
 
 // store sets or, with nil, deletes what lies under h.
 func (tx *Tx) store(h StringHash, d *draft) {
-	tx.drafts[h], tx.outcome = d, nil
+	tx.replace(h, d)
 	if d != nil {
 		for _, old := range d.redirects {
 			tx.redirects[old.Hash] = h
 		}
 	}
+}
+
+// replace is store for a draft whose redirects lead to h already.
+func (tx *Tx) replace(h StringHash, d *draft) {
+	tx.drafts[h], tx.outcome = d, nil
+	tx.mentions.changed(h)
 }
 
 // Put adds an item, or replaces the one of that name and keeps its redirects.
@@ -177,7 +191,7 @@ func (tx *Tx) Put(def Definition) error {
 			return fmt.Errorf("%q cannot become a template while the old name %q leads to it", def.Name, d.redirects[0].Text)
 		}
 	}
-	tx.store(h, d)
+	tx.replace(h, d)
 	return nil
 }
 
@@ -229,7 +243,12 @@ func (tx *Tx) setSchema(s *schema.Schema) (err error) {
 
 // SetNote stores a tool's own data beside the items, or with "" removes it.
 // Notes are not content: the digest, the history and release copies leave them out.
-func (tx *Tx) SetNote(key, data string) error { return tx.setBlob(store.NotePrefix+key, data) }
+func (tx *Tx) SetNote(key, data string) error {
+	if !utf8.ValidString(key) {
+		return fmt.Errorf("the key %q of a note is not UTF-8 text", key)
+	}
+	return tx.setBlob(store.NotePrefix+key, data)
+}
 
 func (tx *Tx) setBlob(name, data string) error {
 	if tx.done {

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/spf13/cobra"
+
+	"github.com/itemreg/itemreg/strhash"
 )
 
 func init() { register(groupItems, refsCommand) }
@@ -28,7 +30,10 @@ A field is a reference if the schema says so.`,
 				return err
 			}
 			it, err := find(s, args[0])
-			hash := s.Hasher().Sum(args[0])
+			hash, isHash := strhash.Parse(args[0])
+			if !isHash {
+				hash = s.Hasher().Sum(args[0])
+			}
 			if err == nil {
 				hash = it.Hash()
 			} else if len(s.ReferencesTo(hash)) == 0 { // else it is known to be missing

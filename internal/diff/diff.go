@@ -57,8 +57,8 @@ func (f Field) MarshalJSON() ([]byte, error) {
 // by name. The result is never nil. Items are compared as readers see them, so
 // a registry does not differ from its release copy.
 func Snapshots(from, to *itemreg.Snapshot) []Entry {
-	c := comparison{release: from.Stripped() || to.Stripped()}
-	if c.release && from.Hasher() == to.Hasher() {
+	c := comparison{release: from.Stripped() || to.Stripped(), rehashed: from.Hasher() != to.Hasher()}
+	if c.release && !c.rehashed {
 		c.names = map[string]string{}
 		for _, e := range slices.Concat(from.Names(), to.Names()) {
 			c.names[e.Hash.Hex()] = e.Name
@@ -71,15 +71,16 @@ func Snapshots(from, to *itemreg.Snapshot) []Entry {
 	if !c.release {
 		entries = append(entries, c.entries(Template, byName(from.Templates(), to.Templates(), from.Template, to.Template))...)
 	}
-	if from.Hasher() == to.Hasher() {
+	if !c.rehashed {
 		return append(entries, c.entries(Item, to.Changes(from))...)
 	}
 	return append(entries, c.entries(Item, byName(slices.Collect(from.All()), slices.Collect(to.All()), from.Lookup, to.Lookup))...)
 }
 
 type comparison struct {
-	release bool              // one side lacks templates and what items themselves say
-	names   map[string]string // by hash as text, where one side may lack them
+	release  bool              // one side lacks templates and what items themselves say
+	rehashed bool              // the sides hash names differently
+	names    map[string]string // by hash as text, where one side may lack them
 }
 
 type finder func(name string) (*itemreg.Item, bool)
@@ -108,11 +109,9 @@ func byName(from, to []*itemreg.Item, inFrom, inTo finder) (changes []itemreg.Ch
 func (c comparison) entries(what string, changes []itemreg.Change) (entries []Entry) {
 	for _, change := range changes {
 		e := Entry{Op: change.Op, What: what, Name: c.name(cmp.Or(change.New, change.Old).Name())}
-		old, now := c.resolved(change.Old), c.resolved(change.New)
+		old, now := c.resolved(change.Old, e.Op), c.resolved(change.New, e.Op)
 		if e.Op == itemreg.Renamed {
 			e.OldName = c.name(change.Old.Name())
-			delete(old.header, "redirects")
-			delete(now.header, "redirects")
 		}
 		if e.Op != itemreg.Changed {
 			delete(old.header, "name")
@@ -152,13 +151,20 @@ func list(texts []string) any {
 	return v
 }
 
-func (c comparison) resolved(it *itemreg.Item) parts {
+func (c comparison) resolved(it *itemreg.Item, op itemreg.Op) parts {
 	if it == nil {
 		return partsOf(itemreg.Definition{})
 	}
 	p := partsOf(itemreg.Definition{Name: it.Name(), Kind: it.Kind(), Parent: it.Parent(), Tags: it.Tags(), Labels: it.Labels(), Fields: it.Fields()})
-	if redirects := list(it.Redirects()); redirects != nil {
-		p.header["redirects"] = redirects
+	// A rename says it all, and thousands of items may be merged into one.
+	if op != itemreg.Renamed {
+		redirects := it.Redirects()
+		if c.rehashed {
+			slices.Sort(redirects) // they come in the order of their hashes
+		}
+		if len(redirects) > 0 {
+			p.header["redirects"] = list(redirects)
+		}
 	}
 	if c.names != nil {
 		p = parts{c.reveal(p.header).(map[string]any), c.reveal(p.fields).(map[string]any)}

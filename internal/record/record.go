@@ -200,6 +200,13 @@ func (r Record) Tags() string { return r.part(tagsPart) }
 // Labels returns the encoded map of labels, or "".
 func (r Record) Labels() string { return r.part(labelsPart) }
 
+// Parent returns the parent, whose hash is zero if there is none.
+func (r Record) Parent() Name {
+	rd := value.NewReader(r.part(extraPart))
+	rd.Next()
+	return Name{Hash: strhash.Hash(rd.Next().N), Text: rd.Next().S}
+}
+
 // CheckOf returns the name check stored for h, which is the record's own hash
 // or that of one of its redirects. It allocates nothing.
 func (r Record) CheckOf(h strhash.Hash) uint64 {

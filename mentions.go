@@ -1,0 +1,90 @@
+package itemreg
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/itemreg/itemreg/internal/value"
+)
+
+// mentions finds the drafts of a transaction that may use a name. Without it,
+// thousands of renames with a read between them would each go through all
+// drafts. It takes any text or number for a possible reference, so it holds
+// whatever becomes of kinds and the schema.
+type mentions struct {
+	passes   int
+	unread   []StringHash // drafts stored since the last pass
+	read     map[StringHash]said
+	byName   map[StringHash][]StringHash
+	children map[StringHash][]StringHash
+}
+
+// plainPasses go through all drafts, which for most transactions is cheaper than
+// an index.
+const plainPasses = 2
+
+func (m *mentions) changed(h StringHash) {
+	if m.read != nil {
+		m.unread = append(m.unread, h)
+	}
+}
+
+// users returns, with repeats, at least the drafts that say or inherit a name
+// or an id that moved, and those stored since the last call.
+func (m *mentions) users(tx *Tx, moved moves) []StringHash {
+	if m.passes++; m.passes <= plainPasses {
+		return slices.Collect(maps.Keys(tx.drafts))
+	}
+	if m.read == nil {
+		m.read, m.byName, m.children = map[StringHash]said{}, map[StringHash][]StringHash{}, map[StringHash][]StringHash{}
+		m.unread = slices.Collect(maps.Keys(tx.drafts))
+	}
+	users := m.unread
+	m.unread = nil
+	for _, h := range users {
+		m.index(tx, h)
+	}
+	var work []StringHash
+	for _, h := range moved.from {
+		work = append(append(work, m.byName[h]...), m.children[h]...)
+	}
+	for id := range moved.ids {
+		work = append(work, m.byName[tx.hashOfDigits(id)]...)
+	}
+	seen := map[StringHash]bool{}
+	for i := 0; i < len(work); i++ {
+		if h := work[i]; !seen[h] {
+			seen[h], users, work = true, append(users, h), append(work, m.children[h]...)
+		}
+	}
+	return users
+}
+
+// index reads the draft of h, and those of its ancestors.
+func (m *mentions) index(tx *Tx, h StringHash) {
+	d := tx.draft(h)
+	if d == nil || m.read[h] == d.said {
+		return
+	}
+	m.read[h] = d.said
+	for r := value.NewReader(d.fields); r.Rest() != ""; {
+		t := r.Next()
+		name, _ := t.Hash(tx.naming.hasher)
+		if id, ok := t.Int64(); ok {
+			name = tx.hashOfDigits(id)
+		}
+		if name != 0 {
+			m.byName[name] = append(m.byName[name], h)
+		}
+	}
+	if d.parent != "" {
+		name, _ := value.Token{Type: value.String, S: d.parent}.Hash(tx.naming.hasher)
+		m.children[name] = append(m.children[name], h)
+		m.index(tx, tx.parentOf(d).hash)
+	}
+}
+
+func (tx *Tx) hashOfDigits(id int64) StringHash {
+	return tx.naming.hasher.Sum(strconv.FormatInt(id, 10))
+}
