@@ -22,7 +22,8 @@ import (
 
 // Strip writes a read-only release copy with no names, templates or history to
 // path, and the names to the sidecar path.names. It replaces an earlier release
-// copy, but no other file.
+// copy, but no other file. A snapshot that has lost its names leaves an
+// earlier sidecar as it is.
 func (s *Snapshot) Strip(path string) error {
 	file := store.File{Path: path}
 	w, err := file.Lock()
@@ -53,6 +54,9 @@ func (s *Snapshot) Strip(path string) error {
 	head.Revision = set.Revision
 	if err := w.Create(head, deltaOf(set), nil); err != nil {
 		return err
+	}
+	if s.Stripped() && len(s.naming.symbols()) == 0 && statSidecar(path) != nil {
+		return nil
 	}
 	return names.Commit()
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/itemreg/itemreg/store"
 )
 
-var errNoFile = errors.New("this registry has no file of its own")
+var errNoFile = errors.New("this needs a registry file, not a pack or a registry in memory")
 
 // Check verifies more than [Open] does: the file's history, every field of every
 // item, that each item is what its parents and the schema make it, and the

@@ -45,3 +45,12 @@ func TestBackupOfAReleaseCopyIsWholeOrAbsent(t *testing.T) {
 	ok(t, release.Backup(out))
 	equal(t, item(t, open(t, out), "axe").Name(), "axe")
 }
+
+func TestCopyWithoutNamesLeavesASidecarAlone(t *testing.T) {
+	r, path := create(t, itemreg.Options{}, priced("axe", 1))
+	ok(t, r.Snapshot().Strip(path+".bare"))
+	ok(t, r.Snapshot().Strip(path+".release"))
+	ok(t, os.Remove(path+".bare.names"))
+	ok(t, open(t, path+".bare").Snapshot().Strip(path+".release"))
+	equal(t, item(t, open(t, path+".release"), "axe").Name(), "axe")
+}

@@ -1,13 +1,16 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/suggest"
 	"github.com/itemreg/itemreg/rules"
 )
 
@@ -40,6 +43,11 @@ func listCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if len(items) == 0 && !o.templates {
+				st := statsOf(s)
+				a.warnUnknown("kind", o.kinds, st.Kinds)
+				a.warnUnknown("tag", o.tags, st.Tags)
+			}
 			return a.printItems(items, o.lang)
 		},
 	}
@@ -51,6 +59,15 @@ func listCommand(a *app) *cobra.Command {
 	f.IntVar(&o.limit, "limit", 0, "show at most `N` items")
 	f.BoolVar(&o.templates, "templates", false, "list the templates instead")
 	return cmd
+}
+
+// warnUnknown explains an empty list by the kinds or tags that no item has.
+func (a *app) warnUnknown(what string, asked []string, counts map[string]int) {
+	for _, text := range asked {
+		if text != "" && counts[text] == 0 {
+			a.warnf("No item has the %s %q%s", what, text, cmp.Or(suggest.Hint(suggest.NearestSeq(text, maps.Keys(counts))), "."))
+		}
+	}
 }
 
 func (o listOptions) choose(s *itemreg.Snapshot) ([]*itemreg.Item, error) {

@@ -1,6 +1,10 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+)
 
 func init() { register(groupRelease, stripCommand) }
 
@@ -16,6 +20,9 @@ the sidecar OUT.names. With the sidecar beside it, the copy shows names again.`,
 			s, err := a.snapshot()
 			if err != nil {
 				return err
+			}
+			if s.Stripped() && s.Len() > 0 && len(s.Names()) == 0 {
+				return fmt.Errorf("%s has no names to put in a sidecar: put its own beside it, or strip the registry that it was made from", a.db())
 			}
 			out := args[0]
 			if err := s.Strip(out); err != nil {
