@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -26,6 +27,7 @@ type importFlags struct {
 	hasher strhash.Hasher
 	types  []string
 	dryRun bool
+	given  func(flag string) bool
 }
 
 func importCommand(a *app) *cobra.Command {
@@ -44,10 +46,11 @@ identifier, index, name and id that the records have.`,
   itemreg import item_db_*.yml --at Body --key AegisName --label Name
   itemreg import german.csv --merge --label text --lang de --dry-run`,
 		Args: argCount(1, -1),
-		RunE: func(_ *cobra.Command, args []string) error {
+		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := f.check(); err != nil {
 				return usageError{err}
 			}
+			f.given = cmd.Flags().Changed
 			return a.importFiles(expandPatterns(args), &f)
 		},
 	}
@@ -108,18 +111,46 @@ func (f *importFlags) check() (err error) {
 	return f.read.Check()
 }
 
-// expandPatterns does what shells on Windows don't.
+// expandPatterns does what shells on Windows don't, and names each file once.
 func expandPatterns(args []string) (files []string) {
+	seen := map[string]bool{}
 	for _, arg := range args {
 		matches, _ := filepath.Glob(arg)
 		if _, err := os.Stat(arg); err == nil || len(matches) == 0 {
-			files = append(files, arg)
-			continue
+			matches = []string{arg}
 		}
-		// Excel keeps a file named ~$... beside each workbook that is open.
-		files = append(files, slices.DeleteFunc(matches, func(m string) bool { return strings.HasPrefix(filepath.Base(m), "~$") })...)
+		for _, file := range matches {
+			// Excel keeps a file named ~$... beside each workbook that is open.
+			isLock := strings.HasPrefix(filepath.Base(file), "~$") && len(args)+len(matches) > 2
+			if clean := filepath.Clean(file); !isLock && !seen[clean] {
+				files, seen[clean] = append(files, file), true
+			}
+		}
+	}
+	if len(files) == 0 {
+		return args
 	}
 	return files
+}
+
+// warnOfIdleFlags points out the flags that none of the inputs had a use for.
+func (f *importFlags) warnOfIdleFlags(set *source.Set) {
+	for _, use := range []struct {
+		flag, needs string
+		by          func(*source.Input) bool
+	}{
+		{"lang", "a label: name its field with --label", func(in *source.Input) bool {
+			return slices.ContainsFunc(in.Parts(f.read).Labels, func(l source.LabelPart) bool { return l.Lang == cmp.Or(f.read.Lang, "en") })
+		}},
+		{"sheet", "a workbook", func(in *source.Input) bool { return in.Format == source.XLSX }},
+		{"at", "JSON or YAML", func(in *source.Input) bool {
+			return !slices.Contains([]source.Format{source.CSV, source.TSV, source.XLSX}, in.Format)
+		}},
+	} {
+		if f.given(use.flag) && len(set.Errors) == 0 && !slices.ContainsFunc(set.Inputs, use.by) {
+			set.Warnings = append(set.Warnings, source.Problem{Message: fmt.Sprintf("--%s has no effect without %s", use.flag, use.needs)})
+		}
+	}
 }
 
 var errDryRun = errors.New("dry run")
@@ -136,9 +167,16 @@ func (a *app) importFiles(files []string, f *importFlags) error {
 	progress := a.progress()
 	defer progress.clear()
 	set := a.readFiles(files, f, r.Snapshot(), progress)
-	// An export knows the algorithm that a new registry must have.
-	if hasher, ok := set.Hasher(); ok && errors.Is(statErr, fs.ErrNotExist) && f.hasher == (strhash.Hasher{}) {
-		f.hasher = hasher
+	f.warnOfIdleFlags(set)
+	// A new registry hashes as an export says, but for what the flags say.
+	if hasher, ok := set.Hasher(); ok && errors.Is(statErr, fs.ErrNotExist) {
+		if f.hasher.Algorithm = cmp.Or(f.hasher.Algorithm, hasher.Algorithm); !f.given("case-sensitive") {
+			f.hasher.CaseSensitive = hasher.CaseSensitive
+		}
+		if f.apply.Rehash = !source.SameHasher(f.hasher, hasher); f.apply.Rehash {
+			set.Warnings = append(set.Warnings, source.Problem{Message: fmt.Sprintf(
+				"the export was hashed with %s and the new registry is with %s, so hashes in saves and generated code no longer match", hasher, f.hasher)})
+		}
 		if r, err = open(); err != nil {
 			return err
 		}
@@ -167,7 +205,9 @@ func (a *app) importFiles(files []string, f *importFlags) error {
 
 func (a *app) readFiles(files []string, f *importFlags, s *itemreg.Snapshot, progress *progress) *source.Set {
 	opts := f.read
-	opts.Schema = s.Schema()
+	if opts.Schema, opts.Merge = s.Schema(), f.apply.Merge; f.apply.Merge || !f.apply.Sync {
+		opts.Stored = s
+	}
 	opts.KindOf = func(name string) string {
 		if it, ok := s.Lookup(name); ok && f.apply.Merge {
 			return it.Kind()

@@ -32,6 +32,8 @@ type ApplyOptions struct {
 	// Sync removes the items and templates that the set lacks. To remove more
 	// than a tenth of the items, and over ten, it needs AllowRemove.
 	Sync, AllowRemove bool
+	// Rehash takes an export although its header names another way to hash.
+	Rehash bool
 	// Finish, if set, makes the caller's own changes, after the records are put
 	// and before the outcome is checked. Its error joins the problems.
 	Finish func() error
@@ -111,7 +113,7 @@ func (r *Result) count(records []Record, base, next *itemreg.Snapshot) {
 	for i := range records {
 		name := records[i].Name
 		old := stored(base, name)
-		if old == nil {
+		if old == nil || old.Name() != name && old.Hash() != base.Hasher().Sum(name) {
 			r.Added = append(r.Added, name)
 		} else if now := stored(next, name); old == now || now != nil && reflect.DeepEqual(old.Definition(), now.Definition()) {
 			r.Unchanged++
@@ -146,7 +148,7 @@ func (a *applier) fail(at Place, err error) {
 func (a *applier) removeOthers() (removed []string) {
 	base := a.tx.Base()
 	for _, it := range slices.AppendSeq(base.Templates(), base.All()) {
-		if name := it.Name(); a.record(name) == nil {
+		if name := it.Name(); a.record(name) == nil && !a.underOldName(it) {
 			// The caller may have renamed or removed it already.
 			if def, ok := a.tx.Get(name); ok && def.Name == name {
 				a.fail(Place{}, a.tx.Delete(name))
@@ -156,6 +158,19 @@ func (a *applier) removeOthers() (removed []string) {
 	}
 	slices.Sort(removed)
 	return removed
+}
+
+// underOldName reports whether a record has an old name of the item. Removing
+// the item would free that name, and so undo the rename without a word. A whole
+// export may do that, and so may a caller that has freed the name already.
+func (a *applier) underOldName(it *itemreg.Item) bool {
+	return len(a.set.headers) == 0 && slices.ContainsFunc(it.Redirects(), func(old string) bool {
+		if a.record(old) == nil {
+			return false
+		}
+		def, ok := a.tx.Get(old)
+		return ok && def.Name == it.Name()
+	})
 }
 
 func (a *applier) put(rec *Record) {
@@ -197,7 +212,7 @@ func merge(old, def itemreg.Definition, rec *Record) itemreg.Definition {
 // beforeRecords applies what must be in place for an export's records.
 func (a *applier) beforeRecords(h *registryHeader) {
 	base := a.tx.Base()
-	if !SameHasher(h.hasher, a.hasher) {
+	if !SameHasher(h.hasher, a.hasher) && !a.opts.Rehash {
 		a.problems = append(a.problems, parse.Errorf(h.placeOf("algorithm"),
 			"this export is of a registry that hashes with %s, but this one uses %s: import it into a new registry, or remove its header", h.hasher, a.hasher))
 	}

@@ -19,7 +19,7 @@ func (t *tableReader) cell(i int) parse.Node {
 	switch {
 	case cell.Blank():
 	case cell.Kind == parse.Error && cell.Text == parse.NoResult:
-		t.failf(&n, "the cell holds %s: open the workbook in a spreadsheet program and save it", cell.Text)
+		t.failf(&n, "the cell holds %s: open the workbook in a spreadsheet program, recalculate and save it", cell.Text)
 	case cell.Kind == parse.Error && cell.Text == parse.LostText:
 		t.failf(&n, "the cell holds %s: type the character again", cell.Text)
 	case cell.Kind == parse.Error || parse.IsErrorText(cell.Text) && t.columns[i].typ != stringType:
@@ -145,9 +145,13 @@ func (t *tableReader) spreadList(b *branch, typ *schema.Type) (any, bool) {
 func (t *tableReader) cellValue(i int, declared *schema.Type) (v any, ok bool) {
 	errs := len(t.set.Errors)
 	n, col := t.cell(i), &t.columns[i]
-	switch {
-	case isAbsent(&n):
+	if isAbsent(&n) {
 		return nil, false
+	}
+	if col.typ == nil && n.Text != "" {
+		t.warnOfDamage(&n, col, cmp.Or(declared, col.rowType))
+	}
+	switch {
 	case col.typ == jsonType:
 		v = t.exactValue(&n, declared)
 	case col.typ != nil && (col.typ.Base != schema.List || col.typ.Elem != nil || untyped(declared)):

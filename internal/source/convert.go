@@ -27,8 +27,10 @@ type converter struct {
 	exact  bool
 	unreal bool
 	// cells says that the input is a table, whose numbers are neither integers nor floats.
-	cells  bool
-	shared *schema.Type // see agreedFields
+	cells bool
+	// keyIsText says that the header of the key column declares it so.
+	keyIsText bool
+	shared    *schema.Type // see agreedFields
 }
 
 func (c *converter) problem(n *parse.Node, format string, args ...any) Problem {
@@ -222,7 +224,8 @@ func (c *converter) commonType(items []parse.Node) *schema.Type {
 func (c *converter) asWritten(n *parse.Node) any {
 	if n.Kind == parse.Plain {
 		if isTrueOrFalse(n.Text) {
-			return strings.EqualFold(n.Text, "true")
+			yes, _ := boolWord(n.Text)
+			return yes
 		}
 		if number := c.notation.choose(n.Text, readNumeral(n.Text)); number != "" && !isCode(number) {
 			v, _ := numberValue(number)

@@ -166,6 +166,13 @@ func (d *document) collect(n *parse.Node, search bool) error {
 	case n.Kind != parse.Map:
 		return parse.Errorf(d.place(n), "expected a list of records, not %s", n.Describe())
 	}
+	// Text editors look for the file's JSON Schema under this key.
+	if i := slices.IndexFunc(items, func(m parse.Node) bool { return m.Key == "$schema" && m.IsScalar() }); i >= 0 {
+		items = slices.Delete(slices.Clone(items), i, i+1)
+		rest := parse.NewMap(items)
+		rest.Key, rest.Line = n.Key, n.Line
+		n = &rest
+	}
 	key := child(items, d.opts.keyAmong(keysOf(items)))
 	single := key != nil && key.Key != "" && key.IsScalar()
 	allMaps := !slices.ContainsFunc(items, func(item parse.Node) bool { return item.Kind != parse.Map })
@@ -183,6 +190,9 @@ func (d *document) collect(n *parse.Node, search bool) error {
 	case allMaps && !d.opts.Keyless:
 		d.keyed = true
 		d.add(items)
+	case (key == nil || key.Key == "") && !d.opts.Keyless && d.opts.Key == "" && !slices.ContainsFunc(items, func(m parse.Node) bool { return m.Kind != parse.Map && m.Kind != parse.Null }):
+		empty := &items[slices.IndexFunc(items, func(m parse.Node) bool { return m.Kind == parse.Null })]
+		return parse.Errorf(d.place(empty), "%q has no record: write {} after it for an item without fields", empty.Key)
 	default:
 		d.add([]parse.Node{*n})
 	}

@@ -27,6 +27,8 @@ type header struct {
 type column struct {
 	name     string       // "" if it has none
 	comment  bool         // its name starts with #
+	dated    bool         // its name says that it holds dates
+	damaged  bool         // see warnOfDamage
 	spanned  bool         // it goes on from the column before, under one merged name
 	typ      *schema.Type // from its name or the options, which overrules the schema
 	rowType  *schema.Type // from a row of types, which the schema overrules
@@ -250,6 +252,7 @@ func (r *reader) readName(col *column) {
 		col.name, col.comment = "", true
 	}
 	col.name, col.typ = cutType(col.name)
+	col.dated = dateColumn.MatchString(col.name)
 	col.typ = cmp.Or(r.namedType(col.name), col.typ)
 	if all, ok := r.opts.Types["*"]; ok && col.typ == nil {
 		col.typ = headerType(all)

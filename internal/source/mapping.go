@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -89,7 +90,17 @@ func surveyKeys(d *document) map[string]*keySurvey {
 func (r *reader) chooseRoles(d *document, keys map[string]*keySurvey) error {
 	in, o := d.in, r.opts
 	foreign := slices.IndexFunc(in.Fields, func(key string) bool { return !slices.Contains(nativeKeys, key) })
-	in.Native = foreign < 0 && o.Key == "" && !o.Keyless && len(o.namedFields()) == 0 && d.keyed == (keys["name"] == nil)
+	shaped := foreign < 0 && d.keyed == (keys["name"] == nil)
+	remapping := r.remapping(in.Fields)
+	in.Native = shaped && o.Key == "" && !o.Keyless && remapping == ""
+	if s := keys["fields"]; shaped && !in.Native && s != nil && s.first.Kind == parse.Map {
+		if o.Key == "" && !o.Keyless {
+			return parse.Errorf(d.place(&d.records[0]), "the records are native, and taken as they are: leave out %s, or give %s name to make every key a field",
+				o.setting(remapping), o.setting("key"))
+		}
+		r.warnf(d.place(&s.first), `the records look native, but "fields" becomes one field of that name: leave out %s to take them as they are`,
+			o.setting(cmp.Or(onlyIf(o.Keyless, "keyless"), "key")))
+	}
 	// A hash is a field like any other unless something else shows the record to be native.
 	if hash := keys["hash"]; hash != nil && !strings.HasPrefix(hash.first.Text, "0x") {
 		in.Native = false
@@ -127,6 +138,22 @@ func (r *reader) chooseRoles(d *document, keys map[string]*keySurvey) error {
 		return keys[name].bools == keys[name].values
 	}})
 	return nil
+}
+
+// remapping returns the first option that gives one of these keys another meaning than it has in a native record, or "".
+func (r *reader) remapping(keys []string) (setting string) {
+	usual := map[string]string{"parent": "parent", "kind-field": "kind", "template": "template", "tags": "tags"}
+	for _, named := range r.opts.namedFields() {
+		first, _, _ := strings.Cut(named.field, ".")
+		switch {
+		case findName(keys, first) == "":
+		case strings.EqualFold(named.field, usual[named.setting]):
+			r.found[named.field] = true
+		default:
+			setting = cmp.Or(setting, named.setting)
+		}
+	}
+	return setting
 }
 
 // descend returns the value with a key, or else at the path that the key spells.

@@ -162,14 +162,20 @@ func onlyIf(ok bool, s string) string {
 // boolWord reads what people type in a field that is declared true or false.
 func boolWord(text string) (yes, ok bool) {
 	switch strings.ToLower(text) {
-	case "true", "yes", "y", "on", "1", "是", "wahr", "vrai", "verdadero", "истина":
+	case "true", "yes", "y", "on", "1", "是", "wahr", "vrai", "verdadero", "истина", "vero", "verdadeiro", "waar", "prawda":
 		return true, true
-	case "false", "no", "n", "off", "0", "否", "falsch", "faux", "falso", "ложь":
+	case "false", "no", "n", "off", "0", "否", "falsch", "faux", "falso", "ложь", "onwaar", "fałsz":
 		return false, true
 	}
 	return false, false
 }
 
+// isTrueOrFalse reports whether text is a bool without being declared one. A
+// spreadsheet saves bools to CSV in capitals, and in its own language.
 func isTrueOrFalse(text string) bool {
+	switch text {
+	case "WAHR", "FALSCH", "VRAI", "FAUX", "VERDADERO", "VERDADEIRO", "VERO", "FALSO", "WAAR", "ONWAAR", "PRAWDA", "FAŁSZ", "ИСТИНА", "ЛОЖЬ":
+		return true
+	}
 	return strings.EqualFold(text, "true") || strings.EqualFold(text, "false")
 }

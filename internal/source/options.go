@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/source/parse"
 	"github.com/itemreg/itemreg/schema"
 )
@@ -52,6 +53,12 @@ type Options struct {
 
 	// Schema converts values to their declared types, and spells fields as declared.
 	Schema *schema.Schema
+	// Stored, if set, is the registry that the records will join. Without a schema,
+	// a field that it spells in another letter case gets a warning.
+	Stored *itemreg.Snapshot
+	// Merge says that the records will be laid over those of Stored. A table's
+	// columns then take the spelling that they have there, and floats and text stay so.
+	Merge bool
 	// KindOf, if set, returns the kind that an item already has, for a record that gives none.
 	KindOf func(name string) string
 

@@ -196,18 +196,13 @@ type getter func(name string) parse.Node
 // parts fills in all of a record but its fields. It reports whether the record is fit to keep.
 func (c *converter) parts(rec *Record, get getter) bool {
 	o, ro := c.opts, rec.Input.roles
-	text := func(name, what string) string {
-		if name == "" {
-			return ""
-		}
-		n := get(name)
-		return c.partText(&n, what)
-	}
 	errs := len(c.set.Errors)
 	if ro.key != "" {
-		if rec.Name = strings.TrimSpace(text(ro.key, "a name")); rec.Name == "" && len(c.set.Errors) == errs {
-			n := get(ro.key)
+		n := get(ro.key)
+		if rec.Name = strings.TrimSpace(c.partText(&n, "a name")); rec.Name == "" && len(c.set.Errors) == errs {
 			c.failf(&n, "the key %q is blank: every item needs a name", ro.key)
+		} else if !c.keyIsText && isShortened(&n) {
+			c.failf(&n, "%s %s", parse.Quote(n.Text), shortenedAdvice)
 		}
 	}
 	named := len(c.set.Errors) == errs
@@ -215,9 +210,24 @@ func (c *converter) parts(rec *Record, get getter) bool {
 		rec.Name = o.Prefix + rec.Name
 	}
 	c.item = rec.Name
-	rec.Kind = c.kindName(cmp.Or(text(ro.kind, "a kind"), o.Kind))
-	if rec.Parent = strings.TrimSpace(text(ro.parent, "a parent's name")); rec.Parent != "" {
-		rec.Parent = o.Prefix + rec.Parent
+	if rec.Kind = c.kindName(o.Kind); ro.kind != "" {
+		n := get(ro.kind)
+		kind := c.partText(&n, "a kind")
+		if !rec.Input.Native && !c.cells {
+			kind = strings.TrimSpace(kind)
+		}
+		if kind != "" {
+			// The commit refuses a kind that the schema does not allow.
+			if rec.Kind = c.kindName(kind); c.schema == nil || c.schema.CheckKind(rec.Kind) == nil {
+				c.warnOfWord(&c.set.kinds, "kind", rec.Kind, &n)
+			}
+		}
+	}
+	if ro.parent != "" {
+		n := get(ro.parent)
+		if rec.Parent = strings.TrimSpace(c.partText(&n, "a parent's name")); rec.Parent != "" {
+			rec.Parent = o.Prefix + rec.Parent
+		}
 	}
 	if rec.Template = o.Templates; ro.template != "" {
 		n := get(ro.template)
@@ -288,6 +298,7 @@ func (c *converter) appendTags(tags []string, n *parse.Node) []string {
 		case n.Kind != parse.Map:
 			if tag := c.partText(item, "a tag"); tag != "" {
 				tags = append(tags, tag)
+				c.warnOfWord(&c.set.tags, "tag", tag, item)
 			}
 		case item.Kind != parse.Bool:
 			c.failf(item, "a map gives tags only if its values are true or false, and %q is %s", item.Key, item.Describe())

@@ -36,25 +36,47 @@ func (w *textWatch) see(text string) string {
 	if len(w.seen) >= watchedTexts || len(text) > 100 || w.seen[text] {
 		return ""
 	}
+	if first := w.firstSpelling(text); first != text {
+		return fmt.Sprintf("%s is spelt %s further up, which makes two different values: mend one, or declare the field as an enum", parse.Quote(text), parse.Quote(first))
+	}
+	var warning string
+	switch {
+	case w.warned:
+	case localDate.MatchString(text):
+		warning = dateAdvice(text)
+	case len(w.seen) == 1 && quantity.MatchString(text):
+		warning = "values such as " + parse.Quote(text) + " stay text: leave out the unit to have numbers"
+	}
+	w.warned = w.warned || warning != ""
+	return warning
+}
+
+func dateAdvice(text string) string {
+	return "dates such as " + parse.Quote(text) + " stay text as they are written: write them as 2024-01-31 to have one spelling"
+}
+
+// firstSpelling notes a text, and returns the first that was the same word.
+func (w *textWatch) firstSpelling(text string) string {
 	if w.seen == nil {
 		w.seen, w.spellings = map[string]bool{}, map[string]string{}
 	}
 	w.seen[text] = true
 	word := strings.TrimRight(strings.ToLower(strings.TrimSpace(norm.NFKC.String(text))), ".")
 	if first, ok := w.spellings[word]; ok && word != "" {
-		return fmt.Sprintf("%s is spelt %s further up, which makes two different values: mend one, or declare the field as an enum", parse.Quote(text), parse.Quote(first))
+		return first
 	}
 	w.spellings[word] = text
-	var warning string
-	switch {
-	case w.warned:
-	case localDate.MatchString(text):
-		warning = "dates such as " + parse.Quote(text) + " stay text as they are written: write them as 2024-01-31 to have one spelling"
-	case len(w.seen) == 1 && quantity.MatchString(text):
-		warning = "values such as " + parse.Quote(text) + " stay text: leave out the unit to have numbers"
+	return text
+}
+
+// warnOfWord points out a kind or a tag that is spelt in another way than one met before.
+func (c *converter) warnOfWord(w *textWatch, what, word string, n *parse.Node) {
+	if w.seen[word] {
+		return
 	}
-	w.warned = w.warned || warning != ""
-	return warning
+	if first := w.firstSpelling(word); first != word {
+		c.set.Warnings = append(c.set.Warnings, c.problem(n, "the %s %q is spelt %q elsewhere, which makes two different %[1]ss", what, word, first))
+	}
 }
 
 func looksLikeJSON(text string) bool {
@@ -64,6 +86,10 @@ func looksLikeJSON(text string) bool {
 // warnOfSpelling points out a field whose name differs only in letter case from one met before.
 func (r *reader) warnOfSpelling(at Place, field string) {
 	if r.opts.Schema != nil {
+		return
+	}
+	if other := r.stored().spelling(field); other != field {
+		r.warnf(at, "the field %q is spelt %q in the registry, which makes two different fields", field, other)
 		return
 	}
 	folded := strings.ToLower(strings.TrimSpace(field))

@@ -84,8 +84,9 @@ type Set struct {
 	Errors   Problems
 	Warnings Problems
 
-	headers   []registryHeader
-	spellings map[string]string // of the fields so far, by their lower case
+	headers     []registryHeader
+	spellings   map[string]string // of the fields so far, by their lower case
+	kinds, tags textWatch
 	// unread says that an error kept some records out, so that an item which
 	// the set lacks may yet be in the files.
 	unread bool
@@ -137,6 +138,7 @@ type reader struct {
 	found   map[string]bool         // the fields that the options name and some input has
 	types   map[string]*schema.Type // see namedType
 	keyless map[string]int          // how many key-less records got each name
+	known   *storedFields           // see stored
 }
 
 func (r *reader) errorf(at Place, format string, args ...any) {
@@ -178,11 +180,16 @@ func (r *reader) data(path string, data []byte) error {
 	}
 	if looksUTF8 && text != string(bytes.TrimPrefix(data, []byte("\uFEFF"))) {
 		r.warnf(Place{File: path}, "was read as %s, but looks like UTF-8: if its text is garbled, leave out %s", r.opts.Encoding, r.opts.setting("encoding"))
+	} else {
+		r.warnOfGarbling(path, text)
 	}
 	if strings.TrimSpace(text) == "" {
 		return parse.Errorf(Place{File: path}, "the file is empty")
 	}
 	in := &Input{File: path, Format: cmp.Or(format, sniff(text))}
+	if in.Format == YAML {
+		r.warnOfColours(path, text)
+	}
 	if in.Format != CSV && in.Format != TSV {
 		return r.document(in, text)
 	}

@@ -22,6 +22,7 @@ var (
 // A survey counts what the cells of a column look like.
 type survey struct {
 	cells, numbers, bools, structs int
+	dates                          int
 	commas                         int // of the numbers, those that are text with a comma in it
 	float                          bool
 	sum                            float64
@@ -33,6 +34,7 @@ func (s *survey) add(cell parse.Cell, no *notation, unreal bool) {
 	case cell.Kind == parse.Number:
 		s.addNumber(cell.Text)
 	case cell.Kind == parse.String:
+		s.dates++
 	case isTrueOrFalse(cell.Text):
 		s.bools++
 	case unreal && cell.Text[0] == '(':

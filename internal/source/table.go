@@ -97,6 +97,7 @@ type tableReader struct {
 	lastNamed int // the last column with a name
 	totals    int // the number of a row of totals, or 0
 	shortRows int
+	bareRows  []Problem // of the rows with nothing but a key
 }
 
 func (r *reader) table(in *Input, h *header) error {
@@ -120,7 +121,7 @@ func (r *reader) table(in *Input, h *header) error {
 	}
 	for i, col := range h.columns {
 		if col.name == in.Key && in.Key != "" && t.keyColumn < 0 {
-			t.keyColumn = i
+			t.keyColumn, t.keyIsText = i, col.typ == stringType
 		}
 		if col.name != "" || col.comment {
 			t.lastNamed = i
@@ -137,7 +138,13 @@ func (r *reader) table(in *Input, h *header) error {
 		return nil
 	}
 	for _, b := range t.locator.fields.branches {
-		if !b.exact && in.roles.isField(b.header, nil) {
+		if !in.roles.isField(b.header, nil) {
+			continue
+		}
+		if r.opts.Merge {
+			t.followStored(b)
+		}
+		if !b.exact {
 			r.warnOfSpelling(h.table.Place(h.names, b.firstColumn()), b.step.Key)
 		}
 	}
@@ -147,16 +154,21 @@ func (r *reader) table(in *Input, h *header) error {
 		clear(fields)
 		t.record(in, fields, get)
 	}
+	if 3*len(t.bareRows) < rows {
+		r.set.Warnings = append(r.set.Warnings, t.bareRows[:min(len(t.bareRows), warningsPerColumn)]...)
+	}
 	return nil
 }
 
 // dataRows yields the rows that hold items, with the texts for null made blank.
 func (t *tableReader) dataRows(warn bool) iter.Seq[parse.Row] {
 	return func(yield func(parse.Row) bool) {
+		next, gap := t.end+1, false
 		for row := range t.table.Rows() {
 			if row.Number <= t.end || row.Number == t.totals {
 				continue
 			}
+			next, gap = row.Number+1, gap || row.Number > next || row.Blank()
 			for i, cell := range row.Cells {
 				if len(t.opts.Null) > 0 && slices.Contains(t.opts.Null, cell.Text) || cell.Text != "" && cell.Text[0] == ' ' && strings.TrimSpace(cell.Text) == "" {
 					row.Cells[i] = parse.Cell{}
@@ -166,6 +178,11 @@ func (t *tableReader) dataRows(warn bool) iter.Seq[parse.Row] {
 				if warn && why != "" {
 					t.warnf(t.table.Place(row, -1), "skipped the row, which %s", why)
 				}
+			} else if gap && t.startsTable(row) {
+				if warn {
+					t.abandon(Place{}, parse.Errorf(t.table.Place(row, -1), "this row starts a second table, with other columns: move it to a sheet or file of its own"))
+				}
+				return
 			} else if !yield(row) {
 				return
 			}
@@ -185,6 +202,9 @@ func (t *tableReader) skips(row parse.Row) (why string, skip bool) {
 		return "is commented out", true
 	case t.keyColumn >= 0 && row.Cell(t.keyColumn).Text == t.names.Cell(t.keyColumn).Text && t.lastNamed > 0 && slices.Equal(row.Cells, t.names.Cells):
 		return "repeats the column names", true
+	case t.keyColumn >= 0 && t.lastNamed > 0 && row.Cell(t.lastNamed).Merged && filled(row) == 1 && row.Cell(t.keyColumn).Text == row.Cell(t.lastNamed).Text &&
+		!row.Cell(t.keyColumn).Blank():
+		return "is a heading merged across the table", true
 	}
 	for i, cell := range row.Cells {
 		if !cell.Blank() && (i < len(t.columns) && t.columns[i].name != "" || t.table.Sheet == "" && i > t.lastNamed) {
@@ -194,12 +214,28 @@ func (t *tableReader) skips(row parse.Row) (why string, skip bool) {
 	return onlyIf(!t.marked && !row.Blank(), "has nothing in a column with a name"), true
 }
 
+// startsTable reports whether a row has the name of the key column and of another, each in its place.
+func (t *tableReader) startsTable(row parse.Row) bool {
+	same := func(i int) bool {
+		return !row.Cell(i).Blank() && strings.EqualFold(row.Cell(i).Text, t.names.Cell(i).Text)
+	}
+	if t.keyColumn < 0 || !same(t.keyColumn) {
+		return false
+	}
+	for i := range row.Cells {
+		if i != t.keyColumn && same(i) {
+			return true
+		}
+	}
+	return false
+}
+
 // surveyColumns gives each column its type, and returns the number of rows.
 func (t *tableReader) surveyColumns() (rows int) {
 	var last parse.Row
 	add := func(row parse.Row) {
 		for i, cell := range row.Cells[:min(len(row.Cells), len(t.columns))] {
-			if !cell.Blank() && cell.Kind != parse.Error && !parse.IsErrorText(cell.Text) && t.columns[i].name != "" {
+			if !cell.Blank() && cell.Kind != parse.Error && !parse.IsErrorText(cell.Text) && (t.columns[i].name != "" || t.columns[i].comment) {
 				t.columns[i].survey.add(cell, &t.notation, t.unreal)
 			}
 		}
@@ -216,6 +252,9 @@ func (t *tableReader) surveyColumns() (rows int) {
 	for i := range t.columns {
 		col := &t.columns[i]
 		col.inferred = col.survey.typ()
+		if name := t.names.Cell(i).Text; col.comment && strings.HasPrefix(name, "# ") && col.survey.numbers > 0 && col.survey.numbers == col.survey.cells {
+			t.warnf(t.table.Place(t.names, i), `skipped the column %q, whose name starts with #: head it "fields.%[1]s" to read it`, name)
+		}
 		// A sheet stores numbers as such, so its text with commas is lists.
 		if t.table.Sheet != "" && t.notation.declared == "" && col.survey.commas > 0 && col.survey.commas == col.survey.numbers {
 			col.inferred, col.survey.numbers = stringType, 0
@@ -257,6 +296,10 @@ func (t *tableReader) record(in *Input, fields map[string]any, get getter) {
 		rec.Tags = t.appendTags(rec.Tags, &parse.Node{Text: tags.Text})
 	}
 	t.checkWidth()
+	if named && t.keyColumn >= 0 && t.lastNamed > 1 && t.isBare() {
+		t.bareRows = append(t.bareRows, parse.Errorf(t.table.Place(t.row, t.keyColumn),
+			"%s has nothing but a name, and was read as an item: start the row with ## if it is a heading", parse.Quote(rec.Name)))
+	}
 	typ := t.typeOf(&rec)
 	for _, b := range t.locator.fields.branches {
 		if b.exact || in.roles.isField(b.header, typ) {
@@ -264,6 +307,15 @@ func (t *tableReader) record(in *Input, fields map[string]any, get getter) {
 		}
 	}
 	t.keep(&rec, fields, named)
+}
+
+func (t *tableReader) isBare() bool {
+	for i, cell := range t.row.Cells {
+		if i != t.keyColumn && !cell.Blank() {
+			return false
+		}
+	}
+	return true
 }
 
 // checkWidth reports values that no column name covers, and rows that stop short.

@@ -183,6 +183,8 @@ func (c *column) observe(v any, format source.Format) {
 		c.observe(string(v), format)
 		// These would be taken for a comment, a merge conflict or a row of types.
 		c.odd = c.odd || source.IsTypeName(string(v)) || v[0] == '#' || strings.HasPrefix(string(v), "//") || strings.HasPrefix(string(v), "<<<<<<< ")
+		// And this for a long number that a spreadsheet cut short.
+		c.odd = c.odd || strings.Contains(string(v), "E+")
 	case string:
 		c.texts, c.odd = true, c.odd || !isPlainText(v, format) || parse.IsErrorText(v)
 		c.risky = c.risky || !source.StaysText(v)

@@ -18,6 +18,9 @@ type sheet struct {
 	rows   []sheetRow
 	cells  []sheetCell
 	merges []merge
+	// In an uncalculated workbook: the cells with a formula whose result is 0, and whether any has another.
+	zeros      []int
+	calculated bool
 }
 
 type sheetRow struct{ number, end int32 } // its cells end before cells[end]
@@ -37,6 +40,14 @@ func (w *Workbook) Table(s Sheet) (*Table, error) {
 	sh := &sheet{book: w}
 	if err := w.read(s.part, sh.read); err != nil {
 		return nil, w.damaged(fmt.Errorf("sheet %s: %w", Quote(s.Name), err))
+	}
+	// XlsxWriter, and so pandas, saves 0 in place of every formula's result.
+	if !sh.calculated && len(sh.zeros) > 0 {
+		missing := sh.store(Error, []byte(NoResult))
+		for _, i := range sh.zeros {
+			missing.col = sh.cells[i].col
+			sh.cells[i] = missing
+		}
 	}
 	slices.SortFunc(sh.merges, func(a, b merge) int { return cmp.Compare(a.top, b.top) })
 	if sh.area() > MaxSize {
@@ -158,6 +169,10 @@ func (sh *sheet) readCell(s *xmlScanner, buf []byte) (sheetCell, []byte, error) 
 	}
 	if len(text) == 0 {
 		return sheetCell{}, buf, nil
+	}
+	placeholder := formula && sh.book.uncalculated && string(text) == "0" && (len(cellType) == 0 || string(cellType) == "n")
+	if sh.calculated = sh.calculated || formula && !placeholder; placeholder {
+		sh.zeros = append(sh.zeros, len(sh.cells))
 	}
 	cell, err := sh.cellOf(string(cellType), style, text)
 	return cell, buf, err

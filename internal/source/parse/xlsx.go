@@ -23,6 +23,8 @@ type Workbook struct {
 	strings    []string
 	dateStyles []dateStyle
 	date1904   bool
+	// uncalculated says that the program which wrote it wants its formulas worked out on opening.
+	uncalculated bool
 }
 
 // A Sheet is one of a workbook's worksheets.
@@ -40,6 +42,9 @@ func OpenWorkbook(file string, data []byte) (*Workbook, error) {
 			what = "is not an XLSX workbook: save it as one, or give it the extension of its real format"
 		}
 		return nil, Errorf(Place{File: file}, "%s", what)
+	}
+	if bytes.Contains(data[:min(len(data), 100)], []byte("mimetypeapplication/vnd.oasis.opendocument")) {
+		return nil, Errorf(Place{File: file}, "is an OpenDocument file: save it as .xlsx")
 	}
 	w := &Workbook{file: file, parts: map[string]*zip.File{}}
 	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
@@ -125,6 +130,9 @@ func (w *Workbook) readIndex() error {
 		Properties struct {
 			Date1904 bool `xml:"date1904,attr"`
 		} `xml:"workbookPr"`
+		Calculation struct {
+			OnLoad string `xml:"fullCalcOnLoad,attr"`
+		} `xml:"calcPr"`
 		Sheets []struct {
 			Name  string `xml:"name,attr"`
 			State string `xml:"state,attr"`
@@ -135,6 +143,7 @@ func (w *Workbook) readIndex() error {
 		return err
 	}
 	w.date1904 = book.Properties.Date1904
+	w.uncalculated = book.Calculation.OnLoad == "1" || book.Calculation.OnLoad == "true"
 	links, err := w.relationships(main)
 	if err != nil {
 		return err

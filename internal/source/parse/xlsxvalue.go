@@ -131,10 +131,16 @@ func dateText(stored []byte, style dateStyle, date1904 bool) (string, bool) {
 }
 
 // IsErrorText reports whether text is how a spreadsheet shows a failed formula.
+// CSV files have it in the language of the program that saved them.
 func IsErrorText(text string) bool {
 	switch text {
-	case "#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!", "#ERROR!":
+	case "#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!", "#ERROR!",
+		"#NV", "#BEZUG!", "#WERT!", "#ZAHL!", "#VALEUR!", "#NOM?", "#NOMBRE!",
+		"#N/D", "#¡REF!", "#¡VALOR!", "#¡DIV/0!", "#¿NOMBRE?", "#¡NUM!", "#VALOR!", "#NOME?", "#NÚM!", "#RIF!", "#VALORE!",
+		"#Н/Д", "#ССЫЛКА!", "#ЗНАЧ!", "#ДЕЛ/0!", "#ИМЯ?", "#ЧИСЛО!":
 		return true
 	}
-	return false
+	// LibreOffice numbers most of its errors.
+	code, numbered := strings.CutPrefix(text, "Err:5")
+	return numbered && len(code) == 2 && strings.Trim(code, "0123456789") == ""
 }

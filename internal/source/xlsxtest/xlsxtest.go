@@ -26,7 +26,12 @@ type Sheet struct {
 var styles = []string{"General", "0.00", "#,##0", "yyyy\\-mm\\-dd", "h:mm", `0 "days"`}
 
 // Book returns a workbook. Its shared strings are the contents of si elements.
-func Book(shared []string, sheets ...Sheet) []byte {
+func Book(shared []string, sheets ...Sheet) []byte { return book(shared, "", sheets) }
+
+// Uncalculated returns a workbook that asks for its formulas to be worked out when it is opened.
+func Uncalculated(sheets ...Sheet) []byte { return book(nil, `<calcPr fullCalcOnLoad="1"/>`, sheets) }
+
+func book(shared []string, settings string, sheets []Sheet) []byte {
 	var out bytes.Buffer
 	archive := zip.NewWriter(&out)
 	add := func(name, text string) {
@@ -44,7 +49,7 @@ func Book(shared []string, sheets ...Sheet) []byte {
 		fmt.Fprintf(&formats, `<numFmt numFmtId="%d" formatCode="%s"/>`, 164+i, html.EscapeString(code))
 		fmt.Fprintf(&cellFormats, `<xf numFmtId="%d"/>`, 164+i)
 	}
-	add("xl/workbook.xml", `<workbook xmlns:r="r"><sheets>`+list.String()+`</sheets></workbook>`)
+	add("xl/workbook.xml", `<workbook xmlns:r="r"><sheets>`+list.String()+`</sheets>`+settings+`</workbook>`)
 	add("xl/_rels/workbook.xml.rels", `<Relationships>`+links.String()+
 		`<Relationship Id="a" Type="x/styles" Target="styles.xml"/><Relationship Id="b" Type="x/sharedStrings" Target="/xl/text.xml"/></Relationships>`)
 	add("xl/styles.xml", `<styleSheet><numFmts>`+formats.String()+`</numFmts><cellXfs>`+cellFormats.String()+`</cellXfs></styleSheet>`)
