@@ -39,6 +39,8 @@ type comparison struct {
 	old, next      []*profile
 	removed, added []*profile
 
+	keptByWord map[string][]*profile // as the old release has them
+
 	holders   map[string]int  // of each path=value and each whole, in both releases together
 	wordUses  map[string]int  // in both releases together
 	unstable  map[string]bool // paths whose values kept items mostly did not keep
@@ -74,6 +76,14 @@ func compare(old, next *itemreg.Snapshot) *comparison {
 		for path, v := range p.values {
 			if seen[path]++; now.values[path] != v {
 				changed[path]++
+			}
+		}
+	}
+	c.keptByWord = map[string][]*profile{}
+	for _, p := range c.old {
+		for _, word := range p.words {
+			if p.kept != "" {
+				c.keptByWord[word] = append(c.keptByWord[word], p)
 			}
 		}
 	}

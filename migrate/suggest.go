@@ -61,6 +61,7 @@ type pair struct {
 	from, to *profile
 	points   float64
 	evidence []string
+	decisive bool // some of the evidence fits no other item
 }
 
 func (p *pair) add(points float64, format string, args ...any) {
@@ -110,7 +111,7 @@ func draft(old, next *itemreg.Snapshot) *Draft {
 			if len(pairs) > 1 {
 				rival = max(rival, pairs[1].points)
 			}
-			if pairs[0].points >= max(enough, rival+clearLead) {
+			if pairs[0].points >= max(enough, rival+clearLead) && !c.twins(pairs[0]) {
 				d.Renames = append(d.Renames, pairs[0].rename())
 				continue
 			}
@@ -148,6 +149,7 @@ func (c *comparison) weigh(from, to *profile) pair {
 	for _, use := range from.uses {
 		if slices.Contains(to.uses, use) {
 			p.add(referencePoints, "takes its place in %s", use)
+			p.decisive = true
 			break
 		}
 	}
@@ -158,6 +160,7 @@ func (c *comparison) weigh(from, to *profile) pair {
 	case !had || !has:
 	case c.stableIDs && oldID == newID:
 		p.add(idPoints, "same %s %s", c.idPath, oldID)
+		p.decisive = true
 	case c.stableIDs:
 		p.points -= idPoints / 2
 	case likeness >= someLikeness:
@@ -189,6 +192,7 @@ func (c *comparison) weighValues(p *pair, likeness float64) {
 	}
 	if label != "" {
 		p.add(labelPoints, "same %s", label)
+		p.decisive = true
 	} else if relabelled && likeness == 0 {
 		p.points -= relabelPoints
 	}
@@ -198,6 +202,7 @@ func (c *comparison) weighValues(p *pair, likeness float64) {
 		p.add(valuePoints*rarity-differPoints*float64(len(differing))/float64(compared), "differs in %s", strings.Join(differing[:min(len(differing), 3)], ", "))
 	case compared >= 3 && p.from.whole == p.to.whole && c.holders[p.from.whole] <= 2:
 		p.add(valuePoints+wholePoints, "same fields, like no other item's")
+		p.decisive = true
 	default:
 		p.add(valuePoints*rarity, "same fields")
 	}

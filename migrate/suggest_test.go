@@ -2,6 +2,7 @@ package migrate_test
 
 import (
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -105,19 +106,31 @@ func TestSuggestOnRealTables(t *testing.T) {
 				old, next = append(old, def), append(next, def)
 			}
 		}
-		right, wrong := 0, 0
-		for _, r := range must(migrate.Suggest(snapshot(old...), snapshot(next...))).Renames {
-			if truth[r.From] == r.To {
-				right++
-			} else {
-				wrong++
-				t.Logf("%s: wrong: %v", name, r)
+		judge := func(name string, leastPercent int) {
+			right, wrong := 0, 0
+			for _, r := range must(migrate.Suggest(snapshot(old...), snapshot(next...))).Renames {
+				if truth[r.From] == r.To {
+					right++
+				} else {
+					wrong++
+					t.Logf("%s: wrong: %v", name, r)
+				}
+			}
+			t.Logf("%s: %d of %d renames found; %d wrong among %d removals", name, right, len(truth), wrong, gone)
+			if 100*right < leastPercent*len(truth) || 50*wrong > gone {
+				t.Errorf("%s: too few found or too many wrong", name)
 			}
 		}
-		t.Logf("%s: %d of %d renames found; %d wrong among %d removals", name, right, len(truth), wrong, gone)
-		if 10*right < 9*len(truth) || 50*wrong > gone {
-			t.Errorf("%s: too few found or too many wrong", name)
+		if judge(name, 90); name != "rathena" {
+			continue
 		}
+		for _, release := range [][]itemreg.Definition{old, next} {
+			for row := range release {
+				release[row].Fields = maps.Clone(release[row].Fields)
+				release[row].Fields["Id"] = row
+			}
+		}
+		judge(name+" with row numbers as ids", 80)
 	}
 }
 
@@ -140,8 +153,18 @@ func TestSuggestEvidence(t *testing.T) {
 			defs{item("apple", 1, 5), item("bread", 2, 5), item("cake", 3, 5)},
 			defs{item("zinc", 1, 5), item("bread", 3, 5), item("cake", 4, 5)}, map[string]string{},
 		},
-		"reused id": {defs{item("a", 1, 5), item("iron_sword", 2, 70)}, defs{item("a", 1, 5), item("iron_shield", 2, 30)}, map[string]string{}},
-		"twins":     {defs{item("big_red_herb", 1, 5)}, defs{item("big_red_herb_a", 2, 5), item("big_red_herb_b", 3, 5)}, map[string]string{}},
+		"reused id":        {defs{item("a", 1, 5), item("iron_sword", 2, 70)}, defs{item("a", 1, 5), item("iron_shield", 2, 30)}, map[string]string{}},
+		"next in a series": {defs{item("mimic_scroll_5", 1, 5)}, defs{item("mimic_scroll_10", 2, 5)}, map[string]string{}},
+		"one of a family": {
+			defs{item("big_charm_ice", 1, 5), item("big_charm_fire", 2, 5)},
+			defs{item("big_charm_ice", 3, 5), item("big_charm_wind", 4, 5)}, map[string]string{},
+		},
+		"a family with other fields": {
+			defs{item("tin_ore", 1, 2), item("tin_bar", 2, 5)},
+			defs{item("tin_ore", 3, 2), item("tin_ingot", 4, 5)}, map[string]string{"tin_bar": "tin_ingot"},
+		},
+		"renumbered": {defs{item("a", 1, 7), item("scroll_5", 2, 5)}, defs{item("a", 1, 7), item("scroll_05", 2, 5)}, map[string]string{"scroll_5": "scroll_05"}},
+		"twins":      {defs{item("big_red_herb", 1, 5)}, defs{item("big_red_herb_a", 2, 5), item("big_red_herb_b", 3, 5)}, map[string]string{}},
 	} {
 		if got := renames(must(migrate.Suggest(snapshot(c.old...), snapshot(c.next...)))); !reflect.DeepEqual(got, c.want) {
 			t.Errorf("%s: renames = %v, want %v", name, got, c.want)

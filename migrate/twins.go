@@ -1,0 +1,65 @@
+package migrate
+
+import (
+	"slices"
+	"unicode"
+)
+
+// Items come in families, whose members look as much alike as an item and its new
+// name do. Only a label, an id, a reference or unique fields tell the two cases apart.
+const (
+	// A kept item is of the family if its name has this share of the pair's likeness,
+	familyLikeness = 0.8
+	// and its fields come within these points of the pair's.
+	familyPoints = 0.5
+)
+
+// twins reports whether a pair may as well be two members of a family: their names
+// differ only in numbers, as scroll_5 and scroll_10 do, or a kept item fits their
+// pattern, as charm_ice does that of charm_fire and charm_wind.
+func (c *comparison) twins(p pair) bool {
+	from, to := p.from.words, p.to.words
+	if p.decisive || len(from) == 0 || slices.Equal(from, to) {
+		return false
+	}
+	if slices.Equal(withoutNumbers(from), withoutNumbers(to)) {
+		return true
+	}
+	if len(from) != len(to) {
+		return false
+	}
+	var family []*profile // the kept items that have the rarest word of the pattern
+	found := false
+	for i, word := range from {
+		if word == to[i] && (!found || len(c.keptByWord[word]) < len(family)) {
+			family, found = c.keptByWord[word], true
+		}
+	}
+	likeness := c.likeness(from, to)
+	fields := func(of *profile) float64 {
+		q := pair{from: of, to: p.to}
+		c.weighValues(&q, likeness)
+		return q.points
+	}
+	least := fields(p.from) - familyPoints
+	return slices.ContainsFunc(family, func(kept *profile) bool {
+		return fitsPattern(kept.words, from, to) && c.likeness(kept.words, to) >= familyLikeness*likeness && fields(kept) >= least
+	})
+}
+
+func withoutNumbers(words []string) []string {
+	return slices.DeleteFunc(slices.Clone(words), func(word string) bool { return unicode.IsDigit([]rune(word)[0]) })
+}
+
+// fitsPattern reports whether words has each word that a and b share, in its place.
+func fitsPattern(words, a, b []string) bool {
+	if len(words) != len(a) {
+		return false
+	}
+	for i := range a {
+		if a[i] == b[i] && words[i] != a[i] {
+			return false
+		}
+	}
+	return true
+}
