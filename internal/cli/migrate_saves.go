@@ -3,11 +3,13 @@ package cli
 import (
 	"encoding/csv"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/gate"
 	"github.com/itemreg/itemreg/internal/saves"
 )
 
@@ -120,6 +122,9 @@ func (a *app) printSavesTable(s *itemreg.Snapshot, opts saves.Options) error {
 	rows, err := saves.Table(s, opts)
 	if err != nil {
 		return err
+	}
+	if slices.ContainsFunc(rows, func(row []string) bool { return gate.IsHash(row[1]) || gate.IsHash(row[2]) }) {
+		a.warnf("warning: the table lacks names, so only its hashes and ids are of use: put each release copy's .names file beside it")
 	}
 	if !a.json {
 		return csv.NewWriter(a.stdout).WriteAll(rows)

@@ -72,7 +72,7 @@ func Snapshots(from, to *itemreg.Snapshot) []Entry {
 		entries = append(entries, c.entries(Template, byName(from.Templates(), to.Templates(), from.Template, to.Template))...)
 	}
 	if !c.rehashed {
-		return append(entries, c.entries(Item, to.Changes(from))...)
+		return append(entries, c.entries(Item, followFreed(from, to, to.Changes(from)))...)
 	}
 	return append(entries, c.entries(Item, byName(slices.Collect(from.All()), slices.Collect(to.All()), from.Lookup, to.Lookup))...)
 }
