@@ -41,7 +41,7 @@ var layers = [][]string{
 	{"pack", "rules", "internal/source", "internal/diff", "internal/assign", "internal/gate", "internal/subset"},
 	{""},
 	{"store", "schema", "sidecar"},
-	{"internal/value", "internal/record"},
+	{"internal/value", "internal/record", "internal/namelist"},
 	{"strhash", "archive"},
 	{"internal/suggest", "internal/typo", "internal/atomicfile", "internal/testenv", "internal/natstest"},
 }

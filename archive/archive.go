@@ -37,14 +37,14 @@ import (
 
 // Errors to test for with [errors.Is].
 var (
-	// ErrFormat means that the data is not an archive.
-	ErrFormat = errors.New("not an archive")
+	// ErrNotArchive means that the data is not an archive.
+	ErrNotArchive = errors.New("not an archive")
 	// ErrDamaged means that the data was cut short or changed. The value to be
 	// loaded has not been touched.
 	ErrDamaged = errors.New("archive is damaged")
-	// ErrNewer means that the format, or a type, has a later version in the
+	// ErrTooNew means that the format, or a type, has a later version in the
 	// data than this program knows.
-	ErrNewer = errors.New("archive was saved by a newer program")
+	ErrTooNew = errors.New("archive was saved by a newer program")
 	// ErrMismatch means that the data is whole but isn't what the Archive
 	// methods ask for.
 	ErrMismatch = errors.New("archive does not match the types loading it")
@@ -52,11 +52,11 @@ var (
 
 // Limits.
 const (
-	// MaxVersion is the highest version that a type can have.
-	MaxVersion = 255
-	// MaxDepth is how deeply objects, slices and maps can nest by value.
+	// maxVersion is the highest version that a type can have.
+	maxVersion = 255
+	// maxDepth is how deeply objects, slices and maps can nest by value.
 	// Pointers don't count.
-	MaxDepth = 10_000
+	maxDepth = 10_000
 )
 
 // An Archiver can save and load itself. Archive must have a pointer receiver,
@@ -120,16 +120,16 @@ func (a *Archive) mismatch(format string, args ...any) {
 }
 
 // Version declares the current version of the calling type, from 1 to
-// [MaxVersion], and returns the version in the data, which is current when
+// 255, and returns the version in the data, which is current when
 // saving. A type that never calls it has version 1. Loading a version later than
-// current fails with [ErrNewer].
+// current fails with [ErrTooNew].
 //
 // Call it first, and once.
 func (a *Archive) Version(current int) int {
 	switch {
 	case a.err != nil:
-	case current < 1 || current > MaxVersion:
-		a.failf("version %d is not between 1 and %d", current, MaxVersion)
+	case current < 1 || current > maxVersion:
+		a.failf("version %d is not between 1 and %d", current, maxVersion)
 	case a.versioned:
 		a.failf("two calls of Version: pass a nested value to archive.Object instead of calling its Archive method")
 	case !a.loading:
@@ -146,7 +146,7 @@ func (a *Archive) Version(current int) int {
 }
 
 func newerError(found, known int) error {
-	return fmt.Errorf("%w: it has version %d, and this program reads up to %d", ErrNewer, found, known)
+	return fmt.Errorf("%w: it has version %d, and this program reads up to %d", ErrTooNew, found, known)
 }
 
 // After has fn called once the whole load has succeeded, when every pointer
@@ -201,7 +201,7 @@ func (a *Archive) object(v Archiver) {
 
 // enter goes one level deeper, unless that is too deep or there is an error.
 func (a *Archive) enter() bool {
-	if a.depth == MaxDepth {
+	if a.depth == maxDepth {
 		a.Fail(errTooDeep)
 	}
 	if a.err != nil {
@@ -211,4 +211,4 @@ func (a *Archive) enter() bool {
 	return true
 }
 
-var errTooDeep = fmt.Errorf("values nest more than %d deep: hold them by pointer", MaxDepth)
+var errTooDeep = fmt.Errorf("values nest more than %d deep: hold them by pointer", maxDepth)

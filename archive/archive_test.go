@@ -140,7 +140,7 @@ func TestVersions(t *testing.T) {
 	}
 	for version, old := range map[int]func(*archive.Archive){1: v1, 2: v2} {
 		err := load(save(t, v3), old)
-		if !errors.Is(err, archive.ErrNewer) || !strings.Contains(err.Error(), "method: ") ||
+		if !errors.Is(err, archive.ErrTooNew) || !strings.Contains(err.Error(), "method: ") ||
 			!strings.Contains(err.Error(), "version 3, and this program reads up to "+strconv.Itoa(version)) {
 			t.Errorf("version %d loading 3: %v", version, err)
 		}

@@ -42,9 +42,9 @@ func TestEveryCutAndFlipIsFound(t *testing.T) {
 				flipped[n] ^= 1 << bit
 				switch {
 				case n < 4:
-					refused(flipped, archive.ErrFormat)
+					refused(flipped, archive.ErrNotArchive)
 				case n == 4 && bit > 0:
-					refused(flipped, archive.ErrNewer)
+					refused(flipped, archive.ErrTooNew)
 				default:
 					refused(flipped, archive.ErrDamaged)
 				}

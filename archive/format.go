@@ -166,7 +166,7 @@ func Load(r io.Reader, v Archiver, opts *Options) error {
 // parseHeader returns the byte order and the size that the whole archive claims.
 func parseHeader(data []byte) (order binary.ByteOrder, size int64, err error) {
 	if n := min(len(data), len(magic)); string(data[:n]) != magic[:n] {
-		return nil, 0, fmt.Errorf("%w: it starts with %q, not %q", ErrFormat, data[:n], magic)
+		return nil, 0, fmt.Errorf("%w: it starts with %q, not %q", ErrNotArchive, data[:n], magic)
 	}
 	if len(data) < headerSize {
 		return nil, 0, fmt.Errorf("%w: it has %d bytes, too few for a header", ErrDamaged, len(data))

@@ -24,8 +24,8 @@ type Resolver struct{ history *gate.Resolver }
 // NewResolver reads the history that s carries.
 func NewResolver(s *itemreg.Snapshot) *Resolver { return &Resolver{gate.NewResolver(s)} }
 
-// Version returns the data version to store in a save once its items are resolved.
-func (r *Resolver) Version() int { return r.history.Version() }
+// DataVersion returns the data version to store in a save once its items are resolved.
+func (r *Resolver) DataVersion() int { return r.history.DataVersion() }
 
 // Get returns the item that a hash stands for in a save of the given data version.
 // The error matches [ErrRetired], [ErrNewerSave] or [itemreg.ErrNotFound].

@@ -9,9 +9,9 @@ import (
 	"github.com/itemreg/itemreg"
 )
 
-// ErrEdited means that the migrations no longer agree with those that the
+// ErrHistoryChanged means that the migrations no longer agree with those that the
 // registry has been through.
-var ErrEdited = errors.New("the history of migrations was changed")
+var ErrHistoryChanged = errors.New("the history of migrations was changed")
 
 // A State says how a migration stands to a registry.
 type State string
@@ -39,9 +39,9 @@ func (e Entry) Err() error {
 	m := Migration{Version: e.Version, Name: e.Name, Path: e.Path}
 	switch e.State {
 	case Edited:
-		return fmt.Errorf("%w: %s was edited after it was applied: restore it, and put the change in a new migration", ErrEdited, m)
+		return fmt.Errorf("%w: %s was edited after it was applied: restore it, and put the change in a new migration", ErrHistoryChanged, m)
 	case Skipped:
-		return fmt.Errorf("%w: %s was never applied, but a higher number was: give it the next free number", ErrEdited, m)
+		return fmt.Errorf("%w: %s was never applied, but a higher number was: give it the next free number", ErrHistoryChanged, m)
 	}
 	return nil
 }

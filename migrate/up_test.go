@@ -235,8 +235,8 @@ func TestHistoryMustStand(t *testing.T) {
 		t.Errorf("Status = %v, want %v", got, want)
 	}
 	_, err := migrate.Up(r, must(load("02_a.yaml", text+"  - free: a\n")))
-	if wantError(t, err, "02_a.yaml was edited"); !errors.Is(err, migrate.ErrEdited) {
-		t.Error("the error is not ErrEdited")
+	if wantError(t, err, "02_a.yaml was edited"); !errors.Is(err, migrate.ErrHistoryChanged) {
+		t.Error("the error is not ErrHistoryChanged")
 	}
 	_, err = migrate.Up(r, must(load("01.yaml", "steps: []", "02_a.yaml", text)))
 	wantError(t, err, "01.yaml was never applied")

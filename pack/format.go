@@ -152,7 +152,7 @@ func parse(data []byte) (f file, err error) {
 		return f, damaged("its metadata is longer than the file")
 	}
 	m := &f.meta
-	if err := archive.Unmarshal(rest[:metaSize], m, nil); errors.Is(err, archive.ErrNewer) {
+	if err := archive.Unmarshal(rest[:metaSize], m, nil); errors.Is(err, archive.ErrTooNew) {
 		return f, fmt.Errorf("%w: %w", itemreg.ErrTooNew, err)
 	} else if err != nil {
 		return f, damaged("its metadata: %v", err)

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/itemreg/itemreg/internal/namelist"
 	"github.com/itemreg/itemreg/strhash"
 )
 
@@ -107,50 +108,23 @@ func TestReadReturnsTheReadersError(t *testing.T) {
 	}
 }
 
-func TestReadListFindsTheForm(t *testing.T) {
-	for _, c := range []struct {
-		file   string
-		names  []string
-		hasher string // empty if none fits
-	}{
-		{"dead branch\nface mask\n# note\nC_Zealotus Doll\n", []string{"dead branch", "face mask", "C_Zealotus Doll"}, ""},
-		{golden, []string{"Iron_Sword", "ÉPÉE"}, "xxh3"},
-		{"e40c292c A\ne70c2de5 b\n", []string{"A", "b"}, "fnv1a"},
-		{"c40bf6cc A\ne70c2de5 b\ne40c292c a\n", []string{"A", "b", "a"}, "fnv1a case-sensitive"},
-		{"3421780262;1;123456789\n", []string{"123456789"}, "crc32"},
-		{"\"-873187034\",\"123456789\"\n", []string{"123456789"}, "crc32"},
-		{"3421780262\t123456789\n", []string{"123456789"}, "crc32"},
-		{";3421780262;;123456789;;\n", []string{"123456789"}, "crc32"},
-		{"00000001 a\n", []string{"a"}, ""},
-		{"", nil, ""},
-	} {
-		list, err := ReadList(strings.NewReader(c.file))
-		if err != nil {
-			t.Fatal(err)
-		}
-		var names []string
-		for _, e := range list.Entries {
-			names = append(names, e.Name)
-		}
-		h, ok := list.Hasher()
-		if !slices.Equal(names, c.names) || ok != (c.hasher != "") || ok && h.String() != c.hasher || list.Problems != nil {
-			t.Errorf("%q: names %q, hasher %v %t, problems %v", c.file, names, h, ok, list.Problems)
-		}
-	}
-}
-
 func FuzzRead(f *testing.F) {
 	for _, seed := range []string{golden, "\xff\xfe#\x00", "1;2;a\n-5,b", "0x1 a\rb"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, file string) {
-		list, err := ReadList(strings.NewReader(file))
+		list, err := namelist.Read(strings.NewReader(file))
 		if err != nil {
 			t.Fatal(err)
 		}
 		list.Hasher()
-		entries, _ := list.Hashed(fnv1a)
-		entries = slices.DeleteFunc(entries, func(e Entry) bool { return strhash.CheckName(e.Name) != nil })
+		hashed, _ := list.Hashed(fnv1a)
+		var entries []Entry
+		for _, e := range hashed {
+			if strhash.CheckName(e.Name) == nil {
+				entries = append(entries, Entry(e))
+			}
+		}
 		var out bytes.Buffer
 		if err := Write(&out, fnv1a, entries); err != nil {
 			t.Fatal(err)

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/itemreg/itemreg/internal/namelist"
 	"github.com/itemreg/itemreg/strhash"
 )
 
@@ -45,7 +46,7 @@ type Match struct {
 // growing log, and its memory doesn't depend on the length of a line.
 func (s *Symbolizer) Copy(dst io.Writer, src io.Reader, found func(Match)) error {
 	in := bufio.NewReader(src)
-	wide, err := utf16Of(in)
+	wide, err := namelist.UTF16Of(in)
 	if err != nil {
 		return err
 	}
@@ -159,11 +160,11 @@ func (s *scanner) known(digits []byte, base uint64) strhash.Hash {
 	// A minus may be a sign or only a hyphen, so both readings are tried.
 	h := strhash.Hash(n)
 	if s.negative && n <= 1<<63 {
-		if signed := narrow(-h); s.names[signed] != nil {
+		if signed := namelist.Narrow(-h); s.names[signed] != nil {
 			return signed
 		}
 	}
-	if h = narrow(h); s.names[h] != nil {
+	if h = namelist.Narrow(h); s.names[h] != nil {
 		return h
 	}
 	return 0

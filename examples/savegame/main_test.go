@@ -37,7 +37,7 @@ func TestASaveOfTheSecondRelease(t *testing.T) {
 	if got, err := loadParty(save, items.Snapshot()); err != nil || !reflect.DeepEqual(got, party) {
 		t.Errorf("loaded %+v, %v", got, err)
 	}
-	if err := archive.Unmarshal(save, new(partyV1), nil); !errors.Is(err, archive.ErrNewer) {
+	if err := archive.Unmarshal(save, new(partyV1), nil); !errors.Is(err, archive.ErrTooNew) {
 		t.Errorf("in the first release: %v", err)
 	}
 	if err := items.Update(func(tx *itemreg.Tx) error { return tx.Delete("apple") }); err != nil {

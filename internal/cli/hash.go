@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/itemreg/itemreg/internal/namelist"
 	"github.com/itemreg/itemreg/internal/source/parse"
-	"github.com/itemreg/itemreg/sidecar"
 	"github.com/itemreg/itemreg/strhash"
 )
 
@@ -93,14 +93,14 @@ func (a *app) printHashes(h strhash.Hasher, names []string) error {
 		if other, ok := first[sum]; !ok {
 			first[sum] = name
 		} else if h.Check(other) != h.Check(name) {
-			a.warnf("warning: %q and %q have the same hash, %s", other, name, sidecar.Digits(h, sum))
+			a.warnf("warning: %q and %q have the same hash, %s", other, name, namelist.Digits(h, sum))
 		}
 	}
 	if a.json {
 		return a.printJSON(hashed)
 	}
 	for _, n := range hashed {
-		a.printf("%s %s\n", sidecar.Digits(h, n.Hash), n.Name)
+		a.printf("%s %s\n", namelist.Digits(h, n.Hash), n.Name)
 	}
 	return nil
 }

@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/itemreg/itemreg/internal/hashlab"
+	"github.com/itemreg/itemreg/internal/namelist"
 	"github.com/itemreg/itemreg/internal/value"
-	"github.com/itemreg/itemreg/sidecar"
 	"github.com/itemreg/itemreg/strhash"
 )
 
@@ -130,7 +130,7 @@ func (a *app) printLabCollisions(r *hashlab.Report) {
 	var rows [][]string
 	for _, result := range r.Results {
 		for _, c := range result.Collisions[:min(len(result.Collisions), maxCollisions)] {
-			digits := sidecar.Digits(strhash.Hasher{Algorithm: result.Algorithm}, c.Hash)
+			digits := namelist.Digits(strhash.Hasher{Algorithm: result.Algorithm}, c.Hash)
 			rows = append(rows, []string{"", result.Algorithm.String(), digits, strings.Join(c.Names, ", ")})
 		}
 		if more := len(result.Collisions) - maxCollisions; more > 0 {

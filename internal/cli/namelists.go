@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/itemreg/itemreg"
-	"github.com/itemreg/itemreg/sidecar"
+	"github.com/itemreg/itemreg/internal/namelist"
 	"github.com/itemreg/itemreg/strhash"
 )
 
@@ -48,7 +48,7 @@ func (f *hasherFlags) hasher() (strhash.Hasher, error) {
 
 // A nameList is the names of a text file or of a registry.
 type nameList struct {
-	*sidecar.List
+	*namelist.List
 	path string
 	// hasher gave the list's hashes, if known is set.
 	hasher strhash.Hasher
@@ -85,7 +85,7 @@ func (a *app) readNameList(path string) (*nameList, error) {
 		}
 		return registryNames(path, r.Snapshot())
 	}
-	list, err := sidecar.ReadList(in)
+	list, err := namelist.Read(in)
 	if err != nil {
 		return nil, err
 	}
@@ -109,7 +109,10 @@ func (a *app) readNameList(path string) (*nameList, error) {
 }
 
 func registryNames(path string, s *itemreg.Snapshot) (*nameList, error) {
-	list := &sidecar.List{Entries: s.Names(), Numbered: true}
+	list := &namelist.List{Numbered: true}
+	for _, e := range s.Names() {
+		list.Entries = append(list.Entries, namelist.Entry(e))
+	}
 	switch {
 	case len(list.Entries) > 0:
 		return &nameList{List: list, path: path, hasher: s.Hasher(), known: true}, nil
@@ -120,7 +123,7 @@ func registryNames(path string, s *itemreg.Snapshot) (*nameList, error) {
 }
 
 // warnOfLines reports the first few lines of a list that are not used.
-func (a *app) warnOfLines(path string, unused []sidecar.Problem) {
+func (a *app) warnOfLines(path string, unused []namelist.Problem) {
 	const shown = 10
 	for _, p := range unused[:min(len(unused), shown)] {
 		a.warnf("warning: %s:%d: not used: %s", path, p.Line, p.Message)

@@ -71,14 +71,14 @@ func IsHash(name string) bool {
 	return ok
 }
 
-// Version returns the data version to store in a save once its items are resolved.
-func (r *Resolver) Version() int { return r.snapshot.DataVersion() }
+// DataVersion returns the data version to store in a save once its items are resolved.
+func (r *Resolver) DataVersion() int { return r.snapshot.DataVersion() }
 
 // Get returns the item that a hash stands for in a save of the given data version.
 // The error matches [ErrRetired], [ErrNewerSave] or [itemreg.ErrNotFound].
 func (r *Resolver) Get(h itemreg.StringHash, version int) (*itemreg.Item, error) {
-	if version > r.Version() {
-		return nil, fmt.Errorf("%w: its data version is %d, and the registry's is %d", ErrNewerSave, version, r.Version())
+	if version > r.DataVersion() {
+		return nil, fmt.Errorf("%w: its data version is %d, and the registry's is %d", ErrNewerSave, version, r.DataVersion())
 	}
 	h, _ = r.follow(h, version)
 	if it, ok := r.snapshot.Get(h); ok {
@@ -93,7 +93,7 @@ func (r *Resolver) Get(h itemreg.StringHash, version int) (*itemreg.Item, error)
 // Lookup is [Resolver.Get] for a name, or a hash as 0x text.
 func (r *Resolver) Lookup(name string, version int) (*itemreg.Item, error) {
 	h := HashOf(r.snapshot, name)
-	if version <= r.Version() && r.snapshot.Hasher().Bits() == 32 && !IsHash(name) && !r.owns(name, h, version) {
+	if version <= r.DataVersion() && r.snapshot.Hasher().Bits() == 32 && !IsHash(name) && !r.owns(name, h, version) {
 		return nil, itemreg.ErrNotFound
 	}
 	return r.Get(h, version)

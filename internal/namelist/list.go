@@ -1,4 +1,4 @@
-package sidecar
+package namelist
 
 import (
 	"fmt"
@@ -22,7 +22,7 @@ type List struct {
 	Numbered bool
 }
 
-// ReadList reads a list of names in whichever of these forms most of its lines
+// Read reads a list of names in whichever of these forms most of its lines
 // have:
 //
 //	Iron_Sword                 a name alone
@@ -30,9 +30,9 @@ type List struct {
 //	408334;1;GodTree_Finish    a hash in decimal or 0x hex first and the name
 //	                           last, between semicolons, commas or tabs
 //
-// Blank lines and lines that start with # are skipped, and encodings are those
-// of [Read].
-func ReadList(r io.Reader) (*List, error) {
+// Blank lines and lines that start with # are skipped. Any line ends, a byte
+// order mark and UTF-16 are accepted.
+func Read(r io.Reader) (*List, error) {
 	text, err := readText(r)
 	if err != nil {
 		return nil, err
@@ -93,7 +93,7 @@ func parseColumns(l line) (Entry, bool) {
 		digits, negative := strings.CutPrefix(number, "-")
 		n, err := strconv.ParseUint(digits, 10, 64)
 		if hash, ok = strhash.Hash(n), err == nil; negative {
-			hash = narrow(-hash)
+			hash = Narrow(-hash)
 		}
 	}
 	return Entry{hash, name, l.number}, ok && name != ""
@@ -107,8 +107,8 @@ func unquote(field string) string {
 	return field
 }
 
-// narrow undoes the widening of a negative int32 to 64 bits.
-func narrow(h strhash.Hash) strhash.Hash {
+// Narrow undoes the widening of a negative int32 to 64 bits.
+func Narrow(h strhash.Hash) strhash.Hash {
 	if n := int64(h); math.MinInt32 <= n && n < 0 {
 		return h & math.MaxUint32
 	}

@@ -1,4 +1,4 @@
-package sidecar
+package namelist
 
 import (
 	"os"
@@ -24,7 +24,7 @@ func TestListsOfShippedGames(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		list, err := ReadList(strings.NewReader(string(data)))
+		list, err := Read(strings.NewReader(string(data)))
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -1,4 +1,4 @@
-package sidecar
+package namelist
 
 import (
 	"bufio"
@@ -31,10 +31,10 @@ type text struct {
 
 func trim(s string) string { return strings.Trim(s, " \t") }
 
-// utf16Of returns the encoding of a stream that starts with a UTF-16 byte order
+// UTF16Of returns the encoding of a stream that starts with a UTF-16 byte order
 // mark, and nil for any other. The mark stays in the text as U+FEFF. It waits
 // for a second byte only if the first could begin a mark.
-func utf16Of(r *bufio.Reader) (encoding.Encoding, error) {
+func UTF16Of(r *bufio.Reader) (encoding.Encoding, error) {
 	head, err := r.Peek(1)
 	if err == nil && head[0] >= 0xfe {
 		head, err = r.Peek(2)
@@ -52,7 +52,7 @@ func utf16Of(r *bufio.Reader) (encoding.Encoding, error) {
 
 func readText(r io.Reader) (*text, error) {
 	in := bufio.NewReader(r)
-	wide, err := utf16Of(in)
+	wide, err := UTF16Of(in)
 	if err != nil {
 		return nil, err
 	}
@@ -104,7 +104,7 @@ func (t *text) add(number int, raw []byte) {
 
 // comment takes note of the first header.
 func (t *text) comment(number int, s string) (problem string) {
-	described, ok := strings.CutPrefix(s, headerPrefix)
+	described, ok := strings.CutPrefix(s, HeaderPrefix)
 	if !ok || t.headerLine > 0 {
 		return ""
 	}
