@@ -115,6 +115,9 @@ func (f *savesFlags) complete(args []string) error {
 	case f.Out == "" && !f.inPlace && !f.DryRun:
 		return usagef("say where the result goes, with --out FOLDER or --in-place, or give --dry-run")
 	}
+	if err := f.Check(); err != nil {
+		return usageError{err}
+	}
 	return nil
 }
 

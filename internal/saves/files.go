@@ -34,12 +34,6 @@ type lister struct {
 // list returns the files in the inputs, in a fixed order.
 func (j *job) list(inputs []string) ([]*file, error) {
 	l := lister{job: j, fallback: formats[strings.ToLower(j.Format)], sources: map[string]string{}}
-	if l.fallback == nil && j.Format != "" {
-		return nil, fmt.Errorf("%q is not a format of saves: use json, jsonl, csv or msgpack", j.Format)
-	}
-	if _, err := filepath.Match(j.Match, ""); err != nil {
-		return nil, fmt.Errorf("--match %q: %w", j.Match, err)
-	}
 	for _, input := range inputs {
 		info, err := os.Stat(input)
 		if err != nil {

@@ -14,7 +14,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/itemreg/itemreg"
 )
@@ -139,6 +141,34 @@ func (r *Report) problem(place, message string) {
 	}
 }
 
+// Check returns an error if a path, the format or the pattern of names is malformed.
+func (o *Options) Check() error {
+	if o.Format != "" && formats[strings.ToLower(o.Format)] == nil {
+		return fmt.Errorf("%q is not a format of saves: use json, jsonl, csv or msgpack", o.Format)
+	}
+	if _, err := filepath.Match(o.Match, ""); err != nil {
+		return fmt.Errorf("--match %q: %w", o.Match, err)
+	}
+	_, _, err := o.parsePaths()
+	return err
+}
+
+// parsePaths returns the fields patterns and version of a [job].
+func (o *Options) parsePaths() (patterns []pattern, version []segment, err error) {
+	for _, p := range o.Paths {
+		pat, err := parsePattern(p.Text)
+		if err != nil {
+			return nil, nil, err
+		}
+		patterns = append(patterns, pat)
+	}
+	var scope pattern
+	if o.VersionPath != "" {
+		scope, version, err = parseVersionPath(o.VersionPath)
+	}
+	return append(patterns, scope), version, err
+}
+
 // A job is what all the files of a run share.
 type job struct {
 	Options
@@ -153,20 +183,9 @@ func newJob(s *itemreg.Snapshot, opts Options) (*job, error) {
 		return nil, err
 	}
 	j := &job{Options: opts, translator: t}
-	for _, p := range opts.Paths {
-		pat, err := parsePattern(p.Text)
-		if err != nil {
-			return nil, err
-		}
-		j.patterns = append(j.patterns, pat)
+	if j.patterns, j.version, err = opts.parsePaths(); err != nil {
+		return nil, err
 	}
-	var scope pattern
-	if opts.VersionPath != "" {
-		if scope, j.version, err = parseVersionPath(opts.VersionPath); err != nil {
-			return nil, err
-		}
-	}
-	j.patterns = append(j.patterns, scope)
 	// The longest prefix that fits is the one meant.
 	j.Prefixes = slices.SortedFunc(slices.Values(opts.Prefixes), func(a, b string) int { return cmp.Compare(len(b), len(a)) })
 	return j, nil
@@ -190,6 +209,9 @@ func (j *job) progress(step string, done, total int) {
 // What is wrong with them is in the report, and then nothing is written, unless
 // KeepGoing is set.
 func Run(s *itemreg.Snapshot, inputs []string, opts Options) (*Report, error) {
+	if err := opts.Check(); err != nil {
+		return nil, err
+	}
 	j, err := newJob(s, opts)
 	if err != nil {
 		return nil, err
