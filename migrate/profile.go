@@ -40,6 +40,7 @@ type comparison struct {
 	removed, added []*profile
 
 	keptByWord map[string][]*profile // as the old release has them
+	keptNames  map[string]bool       // their words, with spaces between
 
 	holders   map[string]int  // of each path=value and each whole, in both releases together
 	wordUses  map[string]int  // in both releases together
@@ -79,12 +80,14 @@ func compare(old, next *itemreg.Snapshot) *comparison {
 			}
 		}
 	}
-	c.keptByWord = map[string][]*profile{}
+	c.keptByWord, c.keptNames = map[string][]*profile{}, map[string]bool{}
 	for _, p := range c.old {
+		if p.kept == "" {
+			continue
+		}
+		c.keptNames[strings.Join(p.words, " ")] = true
 		for _, word := range p.words {
-			if p.kept != "" {
-				c.keptByWord[word] = append(c.keptByWord[word], p)
-			}
+			c.keptByWord[word] = append(c.keptByWord[word], p)
 		}
 	}
 	for _, p := range c.next {

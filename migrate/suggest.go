@@ -26,7 +26,7 @@ const (
 	relabelPoints   = 1.0 // against, if neither the names nor the labels have anything in common
 	differPoints    = 6.0 // against, times the share of fields that differ
 
-	// Where ids only give an order, and the names have something in common:
+	// Where ids only give an order, the fields agree and the names have something in common:
 	slotPoints   = 3.0 // as many items left a gap between kept ones as came into it, and the two line up
 	afterPoints  = 2.5 // both come right after one kept item
 	beforePoints = 2.0 // both come right before one
@@ -61,6 +61,7 @@ type pair struct {
 	from, to *profile
 	points   float64
 	evidence []string
+	differs  bool // in a field
 	decisive bool // some of the evidence fits no other item
 }
 
@@ -163,7 +164,7 @@ func (c *comparison) weigh(from, to *profile) pair {
 		p.decisive = true
 	case c.stableIDs:
 		p.points -= idPoints / 2
-	case likeness >= someLikeness:
+	case likeness >= someLikeness && !p.differs:
 		weighPlace(&p, from.place, to.place)
 	}
 	return p
@@ -199,6 +200,7 @@ func (c *comparison) weighValues(p *pair, likeness float64) {
 	switch {
 	case compared == 0:
 	case len(differing) > 0:
+		p.differs = true
 		p.add(valuePoints*rarity-differPoints*float64(len(differing))/float64(compared), "differs in %s", strings.Join(differing[:min(len(differing), 3)], ", "))
 	case compared >= 3 && p.from.whole == p.to.whole && c.holders[p.from.whole] <= 2:
 		p.add(valuePoints+wholePoints, "same fields, like no other item's")

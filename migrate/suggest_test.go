@@ -159,6 +159,9 @@ func TestSuggestEvidence(t *testing.T) {
 			defs{item("big_charm_ice", 1, 5), item("big_charm_fire", 2, 5)},
 			defs{item("big_charm_ice", 3, 5), item("big_charm_wind", 4, 5)}, map[string]string{},
 		},
+		"a variant": {
+			named("book", "enchanted_book", "big_golden_apple"), named("book", "enchanted_book", "enchanted_big_golden_apple"), map[string]string{},
+		},
 		"a family with other fields": {
 			defs{item("tin_ore", 1, 2), item("tin_bar", 2, 5)},
 			defs{item("tin_ore", 3, 2), item("tin_ingot", 4, 5)}, map[string]string{"tin_bar": "tin_ingot"},

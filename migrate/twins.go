@@ -2,6 +2,7 @@ package migrate
 
 import (
 	"slices"
+	"strings"
 	"unicode"
 )
 
@@ -15,8 +16,9 @@ const (
 )
 
 // twins reports whether a pair may as well be two members of a family: their names
-// differ only in numbers, as scroll_5 and scroll_10 do, or a kept item fits their
-// pattern, as charm_ice does that of charm_fire and charm_wind.
+// differ only in numbers, as scroll_5 and scroll_10 do, one is a variant of
+// the other, or a kept item fits their pattern, as charm_ice does that of charm_fire
+// and charm_wind.
 func (c *comparison) twins(p pair) bool {
 	from, to := p.from.words, p.to.words
 	if p.decisive || len(from) == 0 || slices.Equal(from, to) {
@@ -25,8 +27,10 @@ func (c *comparison) twins(p pair) bool {
 	if slices.Equal(withoutNumbers(from), withoutNumbers(to)) {
 		return true
 	}
-	if len(from) != len(to) {
-		return false
+	if len(from) > len(to) {
+		return c.isVariant(from, to)
+	} else if len(from) < len(to) {
+		return c.isVariant(to, from)
 	}
 	var family []*profile // the kept items that have the rarest word of the pattern
 	found := false
@@ -45,6 +49,20 @@ func (c *comparison) twins(p pair) bool {
 	return slices.ContainsFunc(family, func(kept *profile) bool {
 		return fitsPattern(kept.words, from, to) && c.likeness(kept.words, to) >= familyLikeness*likeness && fields(kept) >= least
 	})
+}
+
+// isVariant reports whether long is short with a word that also sets two kept items
+// apart: enchanted_apple and apple, beside enchanted_book and book.
+func (c *comparison) isVariant(long, short []string) bool {
+	without := func(words []string, i int) []string { return slices.Delete(slices.Clone(words), i, i+1) }
+	for i, word := range long {
+		if slices.Equal(without(long, i), short) && slices.ContainsFunc(c.keptByWord[word], func(kept *profile) bool {
+			return c.keptNames[strings.Join(without(kept.words, slices.Index(kept.words, word)), " ")]
+		}) {
+			return true
+		}
+	}
+	return false
 }
 
 func withoutNumbers(words []string) []string {

@@ -28,11 +28,8 @@ the sidecar OUT.names. With the sidecar beside it, the copy shows names again.`,
 			if err := s.Strip(out); err != nil {
 				return err
 			}
-			report, names := map[string]any{"path": out, "items": s.Len(), "revision": s.Revision()}, ""
-			if !s.Stripped() || len(s.Names()) > 0 {
-				report["sidecar"], names = out+".names", ", and their names to "+out+".names"
-			}
-			return a.result(report, "Wrote %s to %s%s.", count(s.Len(), "item"), out, names)
+			return a.result(map[string]any{"path": out, "sidecar": out + ".names", "items": s.Len(), "revision": s.Revision()},
+				"Wrote %s to %s, and their names to %[2]s.names.", count(s.Len(), "item"), out)
 		},
 	}
 }
