@@ -31,6 +31,7 @@ type decoding[T any] struct {
 	binder *value.Binder
 	count  int   // of items
 	err    error // the first; the other items are decoded all the same
+	seen   witnesses
 }
 
 func (d *decoding[T]) add(h StringHash, it *Item) {
@@ -40,6 +41,7 @@ func (d *decoding[T]) add(h StringHash, it *Item) {
 	} else if h == it.hash {
 		d.count++
 	}
+	d.seen.note(it, d.binder)
 }
 
 func newBinder[T any](n *naming) *value.Binder {
@@ -51,15 +53,19 @@ func newBinder[T any](n *naming) *value.Binder {
 // fill returns the first error, with a slot that has all the other items.
 func (b *binding[T]) fill(before, to *Snapshot) (slot, error) {
 	d := &decoding[T]{binder: b.spare.Swap(nil)}
-	if d.binder == nil {
+	old := b.follower.slotIn(before)
+	if d.binder == nil || old == nil && d.binder.Found() > 0 {
 		d.binder = newBinder[T](to.naming)
 	}
 	defer b.spare.Store(d.binder)
 	to.naming.configure(d.binder)
 
-	if old := b.follower.slotIn(before); old == nil {
+	var seen *witnesses
+	if old == nil {
 		b.decodeAll(d, to)
+		seen = &witnesses{items: d.seen.items, found: d.binder.Found()}
 	} else {
+		seen, d.seen.found = old.witnesses, d.binder.Found()
 		d.count, d.tableEditor = old.count, edit[T](old.table, 0)
 		for h, it := range changedKeys(&old.items, &to.items) {
 			if d.find(h) != nil && get[*Item](&old.items, h).hash == h {
@@ -71,7 +77,7 @@ func (b *binding[T]) fill(before, to *Snapshot) (slot, error) {
 			}
 		}
 	}
-	return slot{table: d.done(), count: d.count}, d.err
+	return slot{table: d.done(), count: d.count, witnesses: seen}, d.err
 }
 
 // entriesPerThread is about a third of a millisecond of work, which is where
@@ -109,6 +115,7 @@ func (b *binding[T]) decodeAll(all *decoding[T], s *Snapshot) {
 	for _, d := range others {
 		all.len, all.count, all.err = all.len+d.len, all.count+d.count, cmp.Or(all.err, d.err)
 		all.binder.Absorb(d.binder)
+		all.seen.items = append(all.seen.items, d.seen.items...)
 	}
 }
 
@@ -130,26 +137,34 @@ func (b *binding[T]) accept(s *Snapshot, binder *value.Binder) error {
 	if s.Len() == 0 && s.schema == nil {
 		return nil // nothing to compare with yet
 	}
-	var declared []string
-	for _, k := range s.schema.Kinds() {
-		declared = append(declared, k.Name)
-	}
-	kinds := b.kinds
-	if len(kinds) == 0 {
-		kinds = append(declared, "")
-	}
 	for _, kind := range b.kinds {
-		if err := checkKindExists(s, kind, declared); err != nil {
+		if err := checkKindExists(s, kind); err != nil {
 			return err
 		}
 	}
-	return binder.CheckUsed(func(path []string) bool {
-		return slices.ContainsFunc(kinds, func(kind string) bool { return s.schema.Kind(kind).Declares(path) })
-	})
+	return binder.CheckUsed(b.declaredIn(s))
 }
 
-func checkKindExists(s *Snapshot, kind string, declared []string) error {
-	known := slices.Clone(declared)
+// declaredIn returns a test of whether the schema of s has a field for the view's kinds.
+func (b *binding[T]) declaredIn(s *Snapshot) func(path []string) bool {
+	kinds := b.kinds
+	if len(kinds) == 0 {
+		kinds = append(declaredKinds(s), "")
+	}
+	return func(path []string) bool {
+		return slices.ContainsFunc(kinds, func(kind string) bool { return s.schema.Kind(kind).Declares(path) })
+	}
+}
+
+func declaredKinds(s *Snapshot) (names []string) {
+	for _, k := range s.schema.Kinds() {
+		names = append(names, k.Name)
+	}
+	return names
+}
+
+func checkKindExists(s *Snapshot, kind string) error {
+	known := declaredKinds(s)
 	for it := range s.All() {
 		if slices.Contains(known, kind) {
 			break

@@ -18,6 +18,8 @@ type slot struct {
 	// snapshot that holds the slot.
 	items  table
 	naming *naming
+
+	witnesses *witnesses // of a view
 }
 
 // A follower keeps one slot in step with the registry.
@@ -27,6 +29,8 @@ type follower struct {
 	// is nil. Views come before the indexes on them, so an index
 	// finds its view's slot in to.
 	fill func(before, to *Snapshot) (slot, error)
+	// judge, which an index lacks, may refuse data that this program did not write.
+	judge func(from, to *Snapshot, old *witnesses) (*witnesses, error)
 
 	closed  atomic.Bool // the slot stays as it is
 	dropped atomic.Bool // nothing can read the slot any more
@@ -99,9 +103,27 @@ func (r *Registry) advanceFollowers(from, to *Snapshot) error {
 			to.views[f.index] = from.views[f.index]
 		} else if err := f.run(before, to); err != nil {
 			return err
+		} else if err := r.judgeForeign(f, from, to); err != nil {
+			return err
 		}
 	}
 	return nil
+}
+
+// judgeForeign lets f judge what other programs did between from and to.
+func (r *Registry) judgeForeign(f *follower, from, to *Snapshot) error {
+	own := to.naming == r.newest.naming && to.groups != r.newest.groups // to is a commit on top of r.newest
+	s := f.slotIn(to)
+	if f.judge == nil || s.count == 0 || own && r.newest.groups == from.groups {
+		return nil
+	}
+	w, err := f.judge(from, to, s.witnesses)
+	if err == nil {
+		s.witnesses = w
+	} else if own {
+		_, err = f.judge(from, r.newest, s.witnesses)
+	}
+	return err
 }
 
 // closeFollower freezes f's slot, which is given up when handle is garbage.

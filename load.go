@@ -6,6 +6,7 @@ import (
 	"os"
 
 	"github.com/itemreg/itemreg/internal/atomicfile"
+	"github.com/itemreg/itemreg/internal/panics"
 	"github.com/itemreg/itemreg/store"
 )
 
@@ -87,6 +88,7 @@ func (r *Registry) install(candidate string) error {
 		return fmt.Errorf("%s is a working registry: install a release copy of it, which strip makes", candidate)
 	}
 	next.useSidecar(sidecarPath(candidate), r.logger())
+	next.naming.sidecar = sidecarPath(r.file.Path) // where Check will find it
 
 	w, err := r.file.Lock()
 	if err != nil {
@@ -203,13 +205,14 @@ func (r *Registry) serve(next *Snapshot, commit func() error) error {
 		return fmt.Errorf("%w: %s now hashes names with %v, and this program started with %v", ErrRefused, r.file.Path, next.Hasher(), from.Hasher())
 	}
 	served := *next
-	if err := r.advanceFollowers(from, &served); err != nil {
-		return fmt.Errorf("%w: %w", ErrRefused, err)
-	}
-	if r.options.Validate != nil {
-		if err := r.options.Validate(&served); err != nil {
-			return fmt.Errorf("%w: %w", ErrRefused, err)
+	err := panics.Catch(func() error {
+		if err := r.advanceFollowers(from, &served); err != nil || r.options.Validate == nil {
+			return err
 		}
+		return r.options.Validate(&served)
+	})
+	if err != nil {
+		return fmt.Errorf("%w: %w", ErrRefused, err)
 	}
 	if commit != nil {
 		if err := commit(); err != nil {

@@ -39,13 +39,14 @@ type View[T any] struct {
 //
 // An absent or null field leaves the zero value, unless it is tagged required.
 // A struct field that no item has and no schema declares is an error, unless it
-// is tagged optional or the registry is empty. Fields called Name, Hash, Kind,
+// is tagged optional or the registry is empty, and a reload that loses such a
+// field from every item is refused. Fields called Name, Hash, Kind,
 // Parent, Tags, Label and Labels get those of the item where it has no field of
 // that name; tags such as `itemreg:"$name"` ask for them outright. Text also
 // binds to an [encoding.TextUnmarshaler], and to a StringHash as its hash.
 func Bind[T any](r *Registry, kinds ...string) (*View[T], error) {
 	b := &binding[T]{kinds: slices.Clone(kinds)}
-	b.follower.fill = b.fill
+	b.follower.fill, b.follower.judge = b.fill, b.judge
 	binder, err := value.NewBinder(reflect.TypeFor[T]())
 	if err == nil {
 		b.spare.Store(binder)

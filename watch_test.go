@@ -127,7 +127,7 @@ func TestWatchFollowsAReplacedFile(t *testing.T) {
 	events := w.Subscribe(t.Context())
 
 	ok(t, os.Rename(path, path+".old"))
-	soon(t, "the gap is noticed", func() bool { return w.Counters().Problem != "" })
+	soon(t, "the gap is noticed", func() bool { return w.logged("not reloaded") > 0 })
 	somePolls()
 	equal(t, []int{w.price("axe"), w.logged("not reloaded")}, []int{1, 1})
 
@@ -183,8 +183,7 @@ func TestWatchOutlastsASlowCopy(t *testing.T) {
 		equal(t, w.price("axe"), 1)
 	}
 	copyOver(t, second, path)
-	soon(t, "the whole file is served", func() bool { return w.price("axe") == 2 })
-	equal(t, w.Counters().Problem, "")
+	soon(t, "the whole file is served", func() bool { return w.price("axe") == 2 && w.Counters().Problem == "" })
 }
 
 func TestRefusalIsReportedAndJudgedOnce(t *testing.T) {
@@ -260,4 +259,9 @@ func TestInstallJudgesTheCandidateFirst(t *testing.T) {
 	equal(t, w.price("axe"), 2)
 	equal(t, w.Counters(), itemreg.Counters{Revision: 1, Items: 2, Reloads: 1, Failures: 4})
 	equal(t, item(t, open(t, path), "bow").Name(), "Bow")
+
+	installer := open(t, release("other.db", priced("axe", 1)))
+	ok(t, installer.Install(release("d.db", priced("axe", 2))))
+	ok(t, os.WriteFile(filepath.Join(dir, "other.db.names"), []byte("nonsense\n"), 0o666))
+	fails(t, installer.Check(), "other.db.names")
 }

@@ -30,6 +30,7 @@ type Binder struct {
 	depth  int
 
 	userCode bool
+	found    int
 }
 
 // A decoder fills the zero value at p from t and what follows it in the

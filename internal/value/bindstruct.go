@@ -141,8 +141,8 @@ func (s *structPlan) decode(t Token, p unsafe.Pointer) *Error {
 	if t.Type != Map {
 		return misfit(t, s.goType)
 	}
-	s.decoded = true
 	b := s.binder
+	b.find(&s.decoded, true)
 	var small [32]uint8
 	filled := small[:]
 	if len(s.fields) > len(small) {
@@ -171,7 +171,8 @@ func (s *structPlan) decode(t Token, p unsafe.Pointer) *Error {
 			}
 			reflect.NewAt(f.goType, at).Elem().SetZero()
 		}
-		filled[f.index], f.seen = filledLoosely, true
+		b.find(&f.seen, true)
+		filled[f.index] = filledLoosely
 		if r.exact {
 			filled[f.index] = filledExactly
 		}
@@ -200,12 +201,23 @@ func (s *structPlan) decode(t Token, p unsafe.Pointer) *Error {
 	return nil
 }
 
+func (b *Binder) find(flag *bool, now bool) {
+	if now && !*flag {
+		*flag = true
+		b.found++
+	}
+}
+
+// Found counts the structs and struct fields that decoding has met so far. The
+// result of CheckUsed changes only when this does.
+func (b *Binder) Found() int { return b.found }
+
 // Absorb adds what another binder of the same type has seen, for CheckUsed.
 func (b *Binder) Absorb(other *Binder) {
 	absorb := func(s, from *structPlan) {
-		s.decoded = s.decoded || from.decoded
+		b.find(&s.decoded, from.decoded)
 		for i, f := range from.fields {
-			s.fields[i].seen = s.fields[i].seen || f.seen
+			b.find(&s.fields[i].seen, f.seen)
 		}
 		for key := range from.routes {
 			s.follow(new(route), key)
