@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"log/slog"
 	"math/rand/v2"
 	"net/url"
@@ -86,13 +87,24 @@ func Connect(urls string, opts *Options) (*Fleet, error) {
 	}
 	var err error
 	if f.conn, err = nats.Connect(urls, append(options, opts.NATS...)...); err != nil {
-		return nil, fmt.Errorf("cannot connect to NATS: %w", err)
+		return nil, fmt.Errorf("cannot connect to NATS: %w", withoutPath(err))
 	}
 	if f.js, err = jetstream.New(f.conn); err != nil {
 		f.conn.Close()
 		return nil, err
 	}
 	return f, nil
+}
+
+// withoutPath hides the name of a file that cannot be read, which by mistake may
+// be the secret that the file should hold.
+func withoutPath(err error) error {
+	var file *fs.PathError
+	if !errors.As(err, &file) {
+		return err
+	}
+	before, _, _ := strings.Cut(err.Error(), file.Error())
+	return fmt.Errorf("%sthe file of a credential or certificate cannot be read: %w", before, file.Err)
 }
 
 // checkURLs never quotes its input, which may hold a password. It also catches

@@ -54,7 +54,7 @@ func TestBadReleaseTakesNoServerDown(t *testing.T) {
 	equal(t, files, []string{g.path, g.path + namesSuffix})
 
 	ok(t, g.Close())
-	equal(t, []any{len(w.live().Servers), g.price()}, []any{1, 2})
+	equal(t, []any{w.reporting(1)[0].Name, g.price()}, []any{"new", 2})
 }
 
 func TestServerStartsWhileNATSIsDown(t *testing.T) {
@@ -100,7 +100,7 @@ func TestLocalCopyThatWillNotDo(t *testing.T) {
 	w.publish(tooDear)
 	g := w.server("game")
 	fails(t, g.start(t.Context(), w), "no release that this server can use", "release 1", "1000")
-	equal(t, w.live().Servers[0].Refused.Release, 1)
+	equal(t, w.reporting(1)[0].Refused.Release, 1)
 	_, err := os.Stat(g.path)
 	equal(t, errors.Is(err, os.ErrNotExist), true)
 
@@ -260,8 +260,7 @@ func TestFollowerOutlastsNewBuckets(t *testing.T) {
 	w.publish(1)
 	w.publish(2)
 	servers := []*gameServer{w.started("game")}
-	ctx, js := t.Context(), w.publisher.js
-	ok(t, errors.Join(js.DeleteKeyValue(ctx, "itemreg-channels"), js.DeleteKeyValue(ctx, "itemreg-servers"), js.DeleteObjectStore(ctx, "itemreg-releases")))
+	w.loseAllData()
 	w.converge(servers, 3, w.publish(3).Number, 0)
 }
 
@@ -271,7 +270,7 @@ func TestCredentialsAndTLS(t *testing.T) {
 	authority, config, err := natstest.Certificate(t.TempDir())
 	ok(t, err)
 	w := newWorld(t, 1, func(o *server.Options) {
-		o.TLSConfig, o.TLSTimeout, o.AuthTimeout = config, 30, 30
+		o.TLSConfig = config
 		o.Users = []*server.User{
 			{Username: "release", Password: secret},
 			// These are the permissions that the manual lists for a follower.

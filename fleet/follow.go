@@ -57,6 +57,7 @@ type Follower struct {
 	// syncing is a lock that a context can give up on. It guards the fields up to mu.
 	syncing chan struct{}
 	content string  // of the local copy
+	refused string  // the content of the release that the status names as refused
 	seen    pointer // the newest so far
 	failure failure // of the release that seen points at
 	trouble string  // with NATS, as it was logged
@@ -116,6 +117,9 @@ func (f *Fleet) Follow(ctx context.Context, channel, path string, opts *FollowOp
 		defer cancel()
 		for ctx.Err() == nil && !f.conn.IsClosed() && !errors.Is(w.Sync(ctx), itemreg.ErrClosed) {
 			w.wait(ctx, moved)
+		}
+		if ctx.Err() == nil && f.conn.IsClosed() {
+			w.log.Error("following has stopped", "reason", cmp.Or(f.conn.LastError(), nats.ErrConnectionClosed))
 		}
 	})
 	w.stop = sync.OnceFunc(func() {
@@ -215,8 +219,25 @@ func (w *Follower) look(ctx context.Context) (*buckets, error) {
 	// Versions also start again when the buckets are made anew, but times do not.
 	if p.version > w.seen.version || p.written.After(w.seen.written) {
 		w.seen, w.failure = p, failure{}
+		w.forgetOldNumbers()
 	}
 	return b, nil
+}
+
+// forgetOldNumbers takes out of the status what it says of a channel that was
+// since made anew, and so numbers its releases from 1 again.
+func (w *Follower) forgetOldNumbers() {
+	old := func(number int, content string) bool {
+		r, listed := w.seen.release(number)
+		return listed && r.Content != content || number > w.seen.Releases[0].Number
+	}
+	was := w.Status()
+	if old(was.Release, w.content) {
+		w.update(func(s *Server) { s.Release = 0 })
+	}
+	if was.Refused != nil && old(was.Refused.Release, w.refused) {
+		w.update(func(s *Server) { s.Refused = nil })
+	}
 }
 
 // noteTrouble logs each new reason for being out of touch, and the end of it.
@@ -245,6 +266,7 @@ func (w *Follower) take(ctx context.Context, b *buckets, r Release, install func
 		}
 		return err
 	} else if err == nil {
+		w.sweepTempDirs()
 		err = inTempDir(filepath.Dir(w.path), func(dir string) error {
 			candidate, err := unzipCopy(data, dir)
 			if err != nil {
@@ -263,6 +285,7 @@ func (w *Follower) take(ctx context.Context, b *buckets, r Release, install func
 	w.failure = failure{fmt.Errorf("release %d: %w", r.Number, err), pause, time.Now().Add(jitter(pause))}
 	if r.Number == w.seen.Current {
 		reason := err.Error()
+		w.refused = r.Content
 		w.update(func(s *Server) {
 			s.Refused = &Refusal{r.Number, strings.ToValidUTF8(reason[:min(len(reason), maxReason)], "")}
 		})

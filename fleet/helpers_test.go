@@ -95,6 +95,7 @@ func newWorld(t *testing.T, nodes int, configure func(*server.Options)) *world {
 
 func (w *world) connect(url string, options ...nats.Option) *Fleet {
 	w.t.Helper()
+	options = append(options, nats.Timeout(time.Minute)) // a busy machine is slow to shake hands
 	f, err := Connect(url, &Options{NATS: options, Logger: slog.New(slog.NewTextHandler(&w.log, &slog.HandlerOptions{Level: slog.LevelDebug}))})
 	ok(w.t, err)
 	w.t.Cleanup(f.Close)
@@ -128,6 +129,18 @@ func (w *world) live() Channel {
 	return channels[len(channels)-1]
 }
 
+// reporting waits until the status has n servers, and returns them.
+func (w *world) reporting(n int) (servers []Server) {
+	w.t.Helper()
+	eventually(w.t, func() error {
+		if servers = w.live().Servers; len(servers) != n {
+			return fmt.Errorf("the status has %+v, want %d servers", servers, n)
+		}
+		return nil
+	})
+	return servers
+}
+
 // tooDear is a price that a game server's view cannot hold, and unlucky one that
 // its validator refuses.
 const tooDear, unlucky = 1000, 13
@@ -146,8 +159,12 @@ func (w *world) server(name string) *gameServer {
 	return &gameServer{name: name, path: filepath.Join(w.t.TempDir(), "items.db"), poll: 500 * time.Millisecond}
 }
 
-func (g *gameServer) start(ctx context.Context, w *world, options ...nats.Option) (err error) {
-	g.Follower, err = w.connect(w.URL(), options...).Follow(ctx, "live", g.path, &FollowOptions{
+func (g *gameServer) start(ctx context.Context, w *world, options ...nats.Option) error {
+	return g.startOn(ctx, w, w.connect(w.URL(), options...))
+}
+
+func (g *gameServer) startOn(ctx context.Context, w *world, f *Fleet) (err error) {
+	g.Follower, err = f.Follow(ctx, "live", g.path, &FollowOptions{
 		Server: g.name, Poll: g.poll,
 		Bind: func(r *itemreg.Registry) (err error) {
 			g.view, err = itemreg.Bind[priced](r)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/atomicfile"
+	"github.com/itemreg/itemreg/internal/panics"
 )
 
 // start gives the follower its registry.
@@ -23,9 +24,11 @@ func (w *Follower) start(ctx context.Context, moved chan struct{}) error {
 		return nil
 	case errors.Is(err, fs.ErrNotExist):
 	case errors.Is(err, itemreg.ErrDamaged):
-		// It may have been a working registry, which nothing here can replace.
-		w.log.Warn("local copy set aside", "file", w.path+".damaged", "reason", err)
-		if err := os.Rename(w.path, w.path+".damaged"); err != nil {
+		if err := w.setAside(".damaged", err); err != nil {
+			return err
+		}
+	case errors.Is(err, itemreg.ErrTooNew):
+		if err := w.setAside(".newer", err); err != nil {
 			return err
 		}
 	case isVerdict(err) || isEmpty(w.path):
@@ -50,6 +53,13 @@ func (w *Follower) start(ctx context.Context, moved chan struct{}) error {
 			return fmt.Errorf("there is no usable copy at %s, and none was fetched: %w", w.path, errors.Join(err, contextError(ctx, err)))
 		}
 	}
+}
+
+// setAside keeps a file that cannot be read. It may be a working registry, which
+// nothing here can replace.
+func (w *Follower) setAside(suffix string, reason error) error {
+	w.log.Warn("local copy set aside", "file", w.path+suffix, "reason", reason)
+	return os.Rename(w.path, w.path+suffix)
 }
 
 // contextError returns the error of ctx, unless err already has it.
@@ -137,7 +147,7 @@ func (w *Follower) open(path string) (*itemreg.Registry, error) {
 	} else if err != nil || w.options.Bind == nil {
 		return r, err
 	}
-	if err := w.options.Bind(r); err != nil {
+	if err := panics.Catch(func() error { return w.options.Bind(r) }); err != nil {
 		return nil, errors.Join(fmt.Errorf("%w: %w", itemreg.ErrRefused, err), r.Close())
 	}
 	return r, nil

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -57,6 +58,10 @@ func (n *fleetFlags) options() ([]nats.Option, error) {
 		if err := needFile(creds, "--creds"); err != nil {
 			return nil, err
 		}
+		// The client would send any other file to the server whole, a seed too.
+		if text, err := os.ReadFile(creds); err == nil && !bytes.Contains(text, []byte("USER JWT")) {
+			return nil, errors.New("--creds must name a file that holds a user JWT and its seed: for a seed alone use --nkey")
+		}
 		options = append(options, nats.UserCredentials(creds))
 	}
 	if seed := cmp.Or(n.nkey, os.Getenv("NATS_NKEY")); seed != "" {
@@ -67,13 +72,16 @@ func (n *fleetFlags) options() ([]nats.Option, error) {
 		options = append(options, option)
 	}
 	if ca := cmp.Or(n.ca, os.Getenv("NATS_CA")); ca != "" {
+		if err := needFile(ca, "--tlsca"); err != nil {
+			return nil, err
+		}
 		options = append(options, nats.RootCAs(ca))
 	}
 	cert, key := cmp.Or(n.cert, os.Getenv("NATS_CERT")), cmp.Or(n.key, os.Getenv("NATS_KEY"))
 	if (cert == "") != (key == "") {
 		return nil, usagef("--tlscert and --tlskey go together")
 	} else if cert != "" {
-		if err := needFile(key, "--tlskey"); err != nil {
+		if err := cmp.Or(needFile(cert, "--tlscert"), needFile(key, "--tlskey")); err != nil {
 			return nil, err
 		}
 		options = append(options, nats.ClientCert(cert, key))

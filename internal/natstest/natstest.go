@@ -117,7 +117,7 @@ func (c *Cluster) Restart(i int) error {
 	options := &server.Options{
 		ServerName: name, Host: loopback, Port: server.RANDOM_PORT, ClientAdvertise: n.clients.Addr().String(),
 		JetStream: true, StoreDir: filepath.Join(c.dir, name), JetStreamMaxStore: 1 << 30, JetStreamMaxMemory: 64 << 20,
-		NoLog: true, NoSigs: true,
+		NoLog: true, NoSigs: true, AuthTimeout: startTimeout.Seconds(), TLSTimeout: startTimeout.Seconds(),
 	}
 	if len(c.nodes) > 1 {
 		options.Cluster = server.ClusterOpts{Name: "test", Host: loopback, Port: server.RANDOM_PORT, Advertise: n.routes.Addr().String()}

@@ -5,6 +5,7 @@ package fleettest
 import (
 	"crypto/tls"
 	"os"
+	"strings"
 	"testing"
 
 	"github.com/nats-io/nats-server/v2/server"
@@ -21,9 +22,10 @@ func TestMain(m *testing.M) {
 
 // TestScripts runs ../testdata/fleet/*.txtar, which have one more command:
 //
-//	nats [secure]   start a server and set $NATS_URL
+//	nats [secure|creds|token]   start a server and set $NATS_URL
 //
 // A secure one wants cert.pem and key.pem, and user.nk or the login release:swordfish.
+// The others want the file user.creds, and the token swordfish.
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:                 "../testdata/fleet",
@@ -39,8 +41,15 @@ func TestScripts(t *testing.T) {
 
 func startNATS(ts *testscript.TestScript, _ bool, args []string) {
 	cluster, err := natstest.Start(ts.MkAbs("nats"), 1, func(o *server.Options) {
-		if len(args) > 0 {
+		switch strings.Join(args, " ") {
+		case "secure":
 			secure(ts, o)
+		case "creds":
+			trust, err := natstest.Operator(ts.MkAbs("user.creds"))
+			ts.Check(err)
+			trust(o)
+		case "token":
+			o.Authorization = "swordfish"
 		}
 	})
 	ts.Check(err)
@@ -52,7 +61,7 @@ func secure(ts *testscript.TestScript, o *server.Options) {
 	_, config, err := natstest.Certificate(ts.MkAbs("."))
 	ts.Check(err)
 	config.ClientAuth = tls.RequireAndVerifyClientCert
-	o.TLSConfig, o.TLSVerify, o.TLSTimeout, o.AuthTimeout = config, true, 30, 30
+	o.TLSConfig, o.TLSVerify = config, true
 
 	pair, err := nkeys.CreateUser()
 	ts.Check(err)
