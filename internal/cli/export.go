@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/itemreg/itemreg/internal/atomicfile"
+	"github.com/itemreg/itemreg/internal/project"
 	"github.com/itemreg/itemreg/internal/source"
 	"github.com/itemreg/itemreg/internal/source/export"
 	"github.com/itemreg/itemreg/internal/subset"
@@ -61,10 +62,15 @@ The extension picks the format. An OUT of - is the standard output, in JSON by d
 
 func (a *app) export(out string, format source.Format, only subset.List, opts export.Options) error {
 	s, err := a.snapshot()
-	if err == nil {
-		s, err = subset.Of(s, only)
-	}
 	if err != nil {
+		return err
+	}
+	if origin, built := project.Built(s, a.db()); built && out != "-" {
+		if old, err := os.Stat(out); err == nil && origin.Reads(old) {
+			return fmt.Errorf("%s is one of the files that %s is built from: export to another file", out, a.db())
+		}
+	}
+	if s, err = subset.Of(s, only); err != nil {
 		return err
 	}
 	if s.Stripped() {

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"hash/crc32"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"sort"
@@ -88,6 +89,20 @@ func (o *Origin) Where(it *itemreg.Item) (source.Place, bool) {
 		at.Cell = in.Column + strconv.Itoa(at.Line)
 	}
 	return at, true
+}
+
+// Reads reports whether a file is the project file or one of the tables that the build read.
+func (o *Origin) Reads(file os.FileInfo) bool {
+	same := func(path string) bool {
+		info, err := os.Stat(path)
+		return err == nil && os.SameFile(info, file)
+	}
+	for table := range o.head.Rows {
+		if same(resolve(filepath.Dir(o.project), table)) {
+			return true
+		}
+	}
+	return same(o.project)
 }
 
 // Intact reports whether s still has the content that the build gave it.

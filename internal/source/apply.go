@@ -130,6 +130,7 @@ type applier struct {
 	hasher   strhash.Hasher
 	index    nameIndex
 	problems Problems
+	scratch  itemreg.Definition // Put keeps nothing of it
 }
 
 func (a *applier) record(name string) *Record {
@@ -174,7 +175,8 @@ func (a *applier) underOldName(it *itemreg.Item) bool {
 }
 
 func (a *applier) put(rec *Record) {
-	def := rec.Definition()
+	rec.reuse(&a.scratch)
+	def := a.scratch
 	if a.opts.Merge {
 		if old, ok := a.tx.Get(rec.Name); ok {
 			def = merge(old, def, rec)

@@ -144,32 +144,33 @@ func (t *tableReader) spreadList(b *branch, typ *schema.Type) (any, bool) {
 // name, the schema's type, the type in a row of types, and what the column looks like.
 func (t *tableReader) cellValue(i int, declared *schema.Type) (v any, ok bool) {
 	errs := len(t.set.Errors)
-	n, col := t.cell(i), &t.columns[i]
-	if isAbsent(&n) {
+	t.current = t.cell(i)
+	n, col := &t.current, &t.columns[i]
+	if isAbsent(n) {
 		return nil, false
 	}
 	if col.typ == nil && n.Text != "" {
-		t.warnOfDamage(&n, col, cmp.Or(declared, col.rowType))
+		t.warnOfDamage(n, col, cmp.Or(declared, col.rowType))
 	}
 	switch {
 	case col.typ == jsonType:
-		v = t.exactValue(&n, declared)
+		v = t.exactValue(n, declared)
 	case col.typ != nil && (col.typ.Base != schema.List || col.typ.Elem != nil || untyped(declared)):
-		v = t.strictValue(&n, col.typ)
+		v = t.strictValue(n, col.typ)
 	case !untyped(declared):
-		if v = t.value(&n, declared); v == nil {
+		if v = t.value(n, declared); v == nil {
 			return nil, false
 		}
 	case col.rowType != nil && col.rowType != jsonType:
-		v = t.strictValue(&n, col.rowType)
+		v = t.strictValue(n, col.rowType)
 	case col.inferred == unrealType:
-		inner, _ := unrealValue(&n)
+		inner, _ := unrealValue(n)
 		v = t.value(&inner, nil)
 	case col.inferred == stringType:
-		t.warnOfText(&n, col)
+		t.warnOfText(n, col)
 		v = n.Text
 	default:
-		v = t.strictValue(&n, col.inferred)
+		v = t.strictValue(n, col.inferred)
 	}
 	return v, len(t.set.Errors) == errs
 }

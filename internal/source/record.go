@@ -36,6 +36,28 @@ func (r *Record) Definition() itemreg.Definition {
 	return def
 }
 
+// reuse is [Record.Definition] into the maps that def has from the record before.
+// It shares the record's tags.
+func (r *Record) reuse(def *itemreg.Definition) {
+	labels, fields := def.Labels, def.Fields
+	if labels == nil {
+		labels, fields = map[string]string{}, map[string]any{}
+	}
+	clear(labels)
+	clear(fields)
+	for _, l := range r.labels {
+		labels[l.lang] = l.text
+	}
+	if r.fields != "" {
+		in := value.NewReader(r.fields)
+		for range in.Next().N {
+			key := in.Next().S
+			fields[key], _ = in.Value(nil) // SetFields wrote it
+		}
+	}
+	*def = itemreg.Definition{Name: r.Name, Kind: r.Kind, Parent: r.Parent, Template: r.Template, Tags: r.Tags, Labels: labels, Fields: fields}
+}
+
 // Fields returns the record's fields in a new map, or nil if it has none.
 func (r *Record) Fields() map[string]any {
 	if r.fields == "" {

@@ -93,9 +93,10 @@ type tableReader struct {
 	*header
 	locator   *rowLocator
 	row       parse.Row
-	keyColumn int // -1 if there is none
-	lastNamed int // the last column with a name
-	totals    int // the number of a row of totals, or 0
+	current   parse.Node // the cell that is being converted, kept here to spare an allocation
+	keyColumn int        // -1 if there is none
+	lastNamed int        // the last column with a name
+	totals    int        // the number of a row of totals, or 0
 	shortRows int
 	bareRows  []Problem // of the rows with nothing but a key
 }

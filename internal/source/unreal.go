@@ -12,14 +12,14 @@ func unrealValue(cell *parse.Node) (parse.Node, bool) {
 	if !strings.HasPrefix(cell.Text, "(") || !strings.HasSuffix(cell.Text, ")") {
 		return parse.Node{}, false
 	}
-	p := unrealParser{rest: cell.Text, cell: cell}
+	p := unrealParser{rest: cell.Text, cell: *cell}
 	n := p.value(0)
 	return n, !p.failed && p.rest == ""
 }
 
 // unrealText returns the source text of NSLOCTEXT("space", "key", "text") or INVTEXT("text").
 func unrealText(text string) string {
-	p := unrealParser{rest: text, cell: &parse.Node{}}
+	p := unrealParser{rest: text}
 	if s, ok := p.macro(0); ok && !p.failed && p.rest == "" {
 		return s
 	}
@@ -28,7 +28,7 @@ func unrealText(text string) string {
 
 type unrealParser struct {
 	rest   string
-	cell   *parse.Node
+	cell   parse.Node
 	failed bool
 }
 

@@ -128,6 +128,8 @@ func (p *proposer) typeOf(k *kind, name string, s *shape) string {
 	switch scalar := s.scalar(); {
 	case s.values == 0:
 		return "any"
+	case scalar == "string" && isYesOrNo(s):
+		return "bool"
 	case scalar == "string":
 		return cmp.Or(p.reference(name, s), enum(s), scalar)
 	case scalar != "" && s.ints == s.values:
@@ -139,6 +141,17 @@ func (p *proposer) typeOf(k *kind, name string, s *shape) string {
 	default:
 		return cmp.Or(scalar, "any")
 	}
+}
+
+// isYesOrNo reports whether every value is one of those two words.
+func isYesOrNo(s *shape) bool {
+	total := 0
+	for text, n := range s.distinct {
+		if strings.EqualFold(text, "yes") || strings.EqualFold(text, "no") {
+			total += n
+		}
+	}
+	return total == s.values && len(s.distinct) > 1
 }
 
 var enumValue = regexp.MustCompile(`^[\pL\pN_]([\pL\pN_ .-]{0,30}[\pL\pN_])?$`)
