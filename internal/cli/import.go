@@ -197,6 +197,9 @@ func (a *app) importFiles(files []string, f *importFlags) error {
 	})
 	progress.clear()
 	a.printWarnings(set.Warnings)
+	if errors.Is(err, source.ErrTooManyRemoved) {
+		err = source.Problems{{Message: err.Error()}}
+	}
 	if err != nil && !errors.Is(err, errDryRun) {
 		return listed(err, "nothing was imported")
 	}
