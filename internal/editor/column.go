@@ -1,0 +1,133 @@
+package editor
+
+import (
+	"cmp"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/value"
+)
+
+// A column reads one value of items. Its path is written as for 'itemreg set'.
+type column struct {
+	header string     // one of headers, or "" for a field
+	lang   string     // of a label
+	path   value.Path // of a field
+	text   string     // the same
+}
+
+// headers are the first steps of a path that lead to something other than a field.
+var headers = []string{"name", "kind", "parent", "tags", "label", "labels", "fields"}
+
+func parseColumn(text string) (column, error) {
+	path, err := value.ParsePath(text)
+	if err != nil || len(path) == 0 {
+		return column{}, failf(http.StatusBadRequest, "%q is not a path such as price, recipe[0].count or label.en", text)
+	}
+	switch first := path[0].Key; {
+	case len(path) == 1 && slices.Contains(headers[:4], first):
+		return column{header: first}, nil
+	case len(path) == 1 && first == "label":
+		return column{header: "label", lang: "en"}, nil
+	case len(path) == 2 && (first == "label" || first == "labels"):
+		return column{header: "label", lang: path[1].Key}, nil
+	case len(path) > 1 && first == "fields":
+		path = path[1:]
+	}
+	return column{path: path, text: path.String()}, nil
+}
+
+// columnPath returns the path of the column of a top-level field.
+func columnPath(field string) string {
+	if slices.Contains(headers, field) {
+		return "fields." + field
+	}
+	return value.JoinKey("", field)
+}
+
+// of returns the value that readers of an item see.
+func (c column) of(it *itemreg.Item) (any, bool) {
+	switch c.header {
+	case "":
+		return it.Field(c.text)
+	case "label":
+		return present(it.Label(c.lang))
+	}
+	return c.in(itemreg.Definition{Name: it.Name(), Kind: it.Kind(), Parent: it.Parent(), Tags: it.Tags()})
+}
+
+// in returns the value that a definition itself says.
+func (c column) in(def itemreg.Definition) (any, bool) {
+	switch c.header {
+	case "name":
+		return def.Name, true
+	case "kind":
+		return present(def.Kind)
+	case "parent":
+		return present(def.Parent)
+	case "tags":
+		return present(strings.Join(def.Tags, ", "))
+	case "label":
+		for lang, label := range def.Labels {
+			if strings.EqualFold(lang, c.lang) {
+				return label, true
+			}
+		}
+		return nil, false
+	}
+	return c.path.Get(def.Fields)
+}
+
+func present(text string) (any, bool) { return text, text != "" }
+
+// asFloat returns a number as the nearest float.
+func asFloat(v any) (float64, bool) {
+	switch n := v.(type) {
+	case int64:
+		return float64(n), true
+	case uint64:
+		return float64(n), true
+	case float64:
+		return n, true
+	}
+	return 0, false
+}
+
+// A sortKey orders numbers before text, and text in any letter case.
+type sortKey struct {
+	isText bool
+	number float64
+	exact  uint64 // tells apart the integers that round to one float
+	text   string
+}
+
+func sortKeyOf(v any) sortKey {
+	var k sortKey
+	switch v := v.(type) {
+	case int64:
+		k.number, k.exact = float64(v), uint64(v)
+	case uint64:
+		k.number, k.exact = float64(v), v
+	case float64:
+		k.number = v
+	case string:
+		k.isText, k.text = true, strings.ToLower(v)
+	default:
+		k.isText, k.text = true, value.JSON(v)
+	}
+	return k
+}
+
+func (k *sortKey) compare(other *sortKey) int {
+	switch {
+	case k.isText && other.isText:
+		return strings.Compare(k.text, other.text)
+	case k.isText:
+		return 1
+	case other.isText:
+		return -1
+	}
+	return cmp.Or(cmp.Compare(k.number, other.number), cmp.Compare(k.exact, other.exact))
+}

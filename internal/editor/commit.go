@@ -1,0 +1,75 @@
+package editor
+
+import (
+	"errors"
+	"net/http"
+	"strconv"
+
+	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/diff"
+	"github.com/itemreg/itemreg/internal/master"
+)
+
+type change = diff.Entry
+
+// An outcome is what a commit changed, or would change.
+type outcome struct {
+	Revision  uint64   `json:"revision"`
+	Committed bool     `json:"committed"`
+	Name      string   `json:"name,omitempty"` // the new one of a record that is named after its content
+	Total     int      `json:"total"`
+	Changes   []change `json:"changes"`
+}
+
+var errDryRun = errors.New("dry run")
+
+// commit makes a change, whose function returns the message for the history.
+func (e *Editor) commit(r *http.Request, fn func(*itemreg.Tx) (string, error)) (*outcome, error) {
+	return e.write(r, func(opts master.Options, fn func(*itemreg.Tx) error) error {
+		return master.UpdateWith(e.reg, e.db, opts, fn)
+	}, fn)
+}
+
+// write is the way of every change. begin opens the transaction.
+func (e *Editor) write(r *http.Request, begin func(master.Options, func(*itemreg.Tx) error) error, fn func(*itemreg.Tx) (string, error)) (*outcome, error) {
+	const maxAuthor = 100
+	query := r.URL.Query()
+	dryRun, err := strconv.ParseBool(query.Get("dry_run"))
+	if err != nil && query.Has("dry_run") {
+		return nil, failf(http.StatusBadRequest, "dry_run must be true or false")
+	}
+	author := []rune(query.Get("author"))
+
+	e.writing.Lock()
+	defer e.writing.Unlock()
+	if err := r.Context().Err(); err != nil {
+		return nil, failf(http.StatusServiceUnavailable, "the editor is stopping")
+	}
+	var base, next *itemreg.Snapshot
+	out := &outcome{}
+	opts := master.Options{
+		Like:    map[string]string{r.PathValue("item"): query.Get("like")},
+		Renamed: func(_, now string) { out.Name = now },
+	}
+	err = begin(opts, func(tx *itemreg.Tx) error {
+		message, err := fn(tx)
+		if err != nil {
+			return err
+		}
+		tx.Describe(string(author[:min(len(author), maxAuthor)]), message)
+		base = tx.Base()
+		if next, err = tx.Preview(); err == nil && dryRun {
+			return errDryRun
+		}
+		return err
+	})
+	if err != nil && !errors.Is(err, errDryRun) {
+		return nil, err
+	}
+	changes := diff.Snapshots(base, next)
+	out.Revision, out.Total, out.Changes = base.Revision(), len(changes), head(changes)
+	if !dryRun && next.Digest() != base.Digest() {
+		out.Revision, out.Committed = out.Revision+1, true
+	}
+	return out, nil
+}

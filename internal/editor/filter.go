@@ -1,0 +1,155 @@
+package editor
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/rules"
+	"github.com/itemreg/itemreg/search"
+)
+
+// A filter chooses items, and their order.
+type filter struct {
+	Text  string   `json:"q"`
+	Lang  string   `json:"lang"`
+	Tags  []string `json:"tag"`
+	Kind  string   `json:"kind"`
+	Where string   `json:"where"`
+	sort  string   // a column's path, after "-" for descending
+}
+
+func filterOf(q url.Values) filter {
+	return filter{q.Get("q"), q.Get("lang"), q["tag"], q.Get("kind"), strings.TrimSpace(q.Get("where")), q.Get("sort")}
+}
+
+func (f filter) query() search.Query {
+	return search.Query{Text: f.Text, Lang: f.Lang, Tags: f.Tags, Kind: f.Kind}
+}
+
+// A listing is all the items that a filter chooses. It is shared: don't change it.
+type listing = search.Page
+
+type listKey struct {
+	snapshot *itemreg.Snapshot
+	filter   string
+}
+
+// page returns one window of a listing.
+func (e *Editor) page(ctx context.Context, f filter, w window) (listing, error) {
+	if f.Where == "" && f.sort == "" && w.offset == 0 {
+		// This is the case while somebody types, and the index can skip the rest.
+		q := f.query()
+		q.Limit = w.limit
+		return e.index().Page(q), nil
+	}
+	all, err := e.all(ctx, f)
+	if err != nil {
+		return listing{}, err
+	}
+	page := *all
+	page.Hits = within(all.Hits, w)
+	return page, nil
+}
+
+func (e *Editor) all(ctx context.Context, f filter) (*listing, error) {
+	return e.lists.get(listKey{e.reg.Snapshot(), fmt.Sprintf("%q", f)}, func() (*listing, error) {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		l := e.index().Page(f.query())
+		if f.Where != "" {
+			if err := e.narrow(ctx, &l, f.Where); err != nil {
+				return nil, failf(http.StatusBadRequest, "%v", err)
+			}
+		}
+		return &l, sortHits(l.Hits, f.sort)
+	})
+}
+
+func (e *Editor) compile(s *itemreg.Snapshot, text string) (*rules.Expr, error) {
+	return rules.Compile(text, e.catalogue.fieldNames(s))
+}
+
+// narrow keeps the hits of which an expression is true, and counts them anew.
+func (e *Editor) narrow(ctx context.Context, l *listing, where string) error {
+	expr, err := e.compile(l.Snapshot, where)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
+	defer cancel()
+	kept, tags, kinds := l.Hits[:0], tally{}, tally{}
+	for _, hit := range l.Hits {
+		ok, err := expr.Match(rules.Of(hit.Item))
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			return fmt.Errorf("%s: %w", hit.Item.Name(), err)
+		}
+		if ok {
+			kept = append(kept, hit)
+			kinds.add(hit.Item.Kind(), 1)
+			for _, tag := range hit.Item.Tags() {
+				tags.add(tag, 1)
+			}
+		}
+	}
+	l.Hits, l.Total, l.Tags, l.Kinds = kept, len(kept), tags.counts(), kinds.counts()
+	return nil
+}
+
+// sortHits orders hits by a column. Those that lack the value come last, either way.
+func sortHits(hits []search.Hit, by string) error {
+	if by == "" {
+		return nil
+	}
+	path, descending := strings.CutPrefix(by, "-")
+	c, err := parseColumn(path)
+	if err != nil {
+		return err
+	}
+	keys := make([]sortKey, len(hits))
+	var order, lacking []int
+	for i, hit := range hits {
+		if v, ok := c.of(hit.Item); ok && v != nil {
+			keys[i], order = sortKeyOf(v), append(order, i)
+		} else {
+			lacking = append(lacking, i)
+		}
+	}
+	slices.SortFunc(order, func(a, b int) int {
+		by := keys[a].compare(&keys[b])
+		if descending {
+			by = -by
+		}
+		return cmp.Or(by, a-b)
+	})
+	unsorted := slices.Clone(hits)
+	for to, from := range append(order, lacking...) {
+		hits[to] = unsorted[from]
+	}
+	return nil
+}
+
+// A tally counts items by a name, other than the empty one.
+type tally map[string]int
+
+func (t tally) add(name string, n int) {
+	if t[name] += n; t[name] == 0 || name == "" {
+		delete(t, name)
+	}
+}
+
+// counts returns the most frequent first.
+func (t tally) counts() []search.Count {
+	list := make([]search.Count, 0, len(t))
+	for name, n := range t {
+		list = append(list, search.Count{Name: name, Items: n})
+	}
+	slices.SortFunc(list, func(a, b search.Count) int { return cmp.Or(b.Items-a.Items, strings.Compare(a.Name, b.Name)) })
+	return list
+}

@@ -1,0 +1,162 @@
+package editor
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/itemreg/itemreg"
+)
+
+// stored returns the item or template with a name, an old name or a 0x hash, or nil.
+func stored(s *itemreg.Snapshot, name string) *itemreg.Item {
+	it, _ := s.Lookup(name)
+	template, _ := s.Template(name)
+	return cmp.Or(it, template)
+}
+
+func find(s *itemreg.Snapshot, name string) (*itemreg.Item, error) {
+	if it := stored(s, name); it != nil {
+		return it, nil
+	}
+	return nil, failf(http.StatusNotFound, "no item is named %q", name)
+}
+
+// version returns the ETag of what an item itself says.
+func version(it *itemreg.Item) string {
+	text, _ := json.Marshal(it.Definition()) // it was stored, so it is valid
+	return etag(text)
+}
+
+func (e *Editor) get(r *http.Request) (any, error) {
+	it, err := find(e.reg.Snapshot(), r.PathValue("item"))
+	if err != nil {
+		return nil, err
+	}
+	return it.Definition(), nil
+}
+
+type details struct {
+	Revision   uint64             `json:"revision"`
+	Version    string             `json:"version"`
+	Definition itemreg.Definition `json:"definition"`
+	Resolved   *itemreg.Item      `json:"resolved"`
+	Parent     *itemreg.Item      `json:"parent,omitempty"`
+	Redirects  []string           `json:"redirects"`
+	UsedBy     links              `json:"used_by"`
+	Children   links              `json:"children"`
+	home
+}
+
+type links struct {
+	Total int    `json:"total"`
+	Items []link `json:"items"`
+}
+
+func (e *Editor) details(r *http.Request) (any, error) {
+	s, lang := e.reg.Snapshot(), r.URL.Query().Get("lang")
+	it, err := find(s, r.PathValue("item"))
+	if err != nil {
+		return nil, err
+	}
+	w, err := windowOf(r)
+	if err != nil {
+		return nil, err
+	}
+	var users, children []link
+	for _, ref := range s.ReferencesTo(it.Hash()) {
+		l := linkTo(ref.From, lang)
+		l.Path = ref.Path
+		users = append(users, l)
+	}
+	for child := range s.Children(it.Hash()) {
+		children = append(children, linkTo(child, lang))
+	}
+	page := func(list []link) links {
+		slices.SortStableFunc(list, func(a, b link) int { return strings.Compare(a.Name, b.Name) })
+		return links{len(list), orEmpty(within(list, w))}
+	}
+	d := details{
+		Revision: s.Revision(), Version: version(it), Definition: it.Definition(), Resolved: it,
+		Redirects: orEmpty(it.Redirects()), UsedBy: page(users), Children: page(children), home: e.homes(s)(it),
+	}
+	if it.Parent() != "" {
+		d.Parent = stored(s, it.Parent())
+	}
+	return d, nil
+}
+
+// current returns the item that a request is about, unless it is no longer as the client saw it.
+func current(r *http.Request, s *itemreg.Snapshot) (*itemreg.Item, error) {
+	name, seen := r.PathValue("item"), r.Header.Get("If-Match")
+	it, err := find(s, name)
+	switch {
+	case seen == "":
+		return it, err
+	case err != nil:
+		return nil, failf(http.StatusPreconditionFailed, "%s was deleted meanwhile", name)
+	case seen != "*" && !strings.Contains(seen, version(it)):
+		return nil, failf(http.StatusPreconditionFailed, "%s was changed meanwhile", it.Name())
+	}
+	return it, nil
+}
+
+func (e *Editor) put(r *http.Request) (any, error) {
+	var def itemreg.Definition
+	if err := readJSON(r, &def); err != nil {
+		return nil, err
+	}
+	if r.Header.Get("If-None-Match") == "*" {
+		if def.Name != r.PathValue("item") {
+			return nil, failf(http.StatusBadRequest, "the address names %q and the body %q", r.PathValue("item"), def.Name)
+		}
+		return e.commit(r, func(tx *itemreg.Tx) (string, error) {
+			if it := stored(tx.Base(), def.Name); it != nil {
+				return "", failf(http.StatusConflict, "the name %q is taken: it leads to %s", def.Name, it.Name())
+			}
+			return "create " + def.Name, tx.Put(def)
+		})
+	}
+	if r.Header.Get("If-Match") == "" {
+		return nil, failf(http.StatusPreconditionRequired, "send If-Match with the item's ETag, or 'If-None-Match: *' to create it")
+	}
+	return e.commit(r, func(tx *itemreg.Tx) (string, error) {
+		it, err := current(r, tx.Base())
+		if err != nil {
+			return "", err
+		}
+		if def.Name != it.Name() {
+			return "", failf(http.StatusBadRequest, "the item is named %q and the body says %q: to change a name, use rename", it.Name(), def.Name)
+		}
+		return "edit " + def.Name, tx.Put(def)
+	})
+}
+
+func (e *Editor) remove(r *http.Request) (any, error) {
+	return e.commit(r, func(tx *itemreg.Tx) (string, error) {
+		it, err := current(r, tx.Base())
+		if err != nil {
+			return "", err
+		}
+		return "delete " + it.Name(), tx.Delete(it.Name())
+	})
+}
+
+func (e *Editor) rename(r *http.Request) (any, error) {
+	var body struct {
+		To string `json:"to"`
+	}
+	if err := readJSON(r, &body); err != nil {
+		return nil, err
+	}
+	return e.commit(r, func(tx *itemreg.Tx) (string, error) {
+		it, err := current(r, tx.Base())
+		if err != nil {
+			return "", err
+		}
+		return fmt.Sprintf("rename %s to %s", it.Name(), body.To), tx.Rename(it.Name(), body.To)
+	})
+}

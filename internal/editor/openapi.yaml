@@ -1,0 +1,322 @@
+openapi: 3.1.0
+info:
+  title: itemreg editor
+  version: "1"
+  description: |
+    What `itemreg edit` serves. Within /api/v1, operations and properties are only ever added.
+
+    Field values are exact: integers have up to 64 bits, and 1.0 is a float. Every answer to GET
+    but the events has an ETag and honours If-None-Match. A change is one commit or none.
+servers: [{url: /api/v1}]
+security: [{}, {token: []}]
+paths:
+  /registry:
+    get:
+      summary: The registry's size, languages, columns and types
+      responses:
+        "200": {description: The registry, content: {application/json: {schema: {$ref: "#/components/schemas/Registry"}}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /items:
+    get:
+      summary: Search, filter and sort items
+      parameters:
+        - {$ref: "#/components/parameters/q"}
+        - {$ref: "#/components/parameters/lang"}
+        - {$ref: "#/components/parameters/tag"}
+        - {$ref: "#/components/parameters/kind"}
+        - {$ref: "#/components/parameters/where"}
+        - {$ref: "#/components/parameters/offset"}
+        - {$ref: "#/components/parameters/limit"}
+        - {name: sort, in: query, description: "A path, after - for descending. By default the best match comes first.", schema: {type: string}}
+        - {name: column, in: query, description: "The paths of the cells, as for `itemreg set`.", schema: {type: array, maxItems: 200, items: {type: string}}}
+      responses:
+        "200": {description: A page of items, content: {application/json: {schema: {$ref: "#/components/schemas/ItemList"}}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /points:
+    get:
+      summary: One or two numbers of each item that a filter finds, as floats
+      parameters:
+        - {$ref: "#/components/parameters/q"}
+        - {$ref: "#/components/parameters/lang"}
+        - {$ref: "#/components/parameters/tag"}
+        - {$ref: "#/components/parameters/kind"}
+        - {$ref: "#/components/parameters/where"}
+        - {name: x, in: query, required: true, schema: {type: string}}
+        - {name: "y", in: query, schema: {type: string}}
+      responses:
+        "200": {description: The items that have the numbers, content: {application/json: {schema: {$ref: "#/components/schemas/Plot"}}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /items/{item}:
+    parameters: [{$ref: "#/components/parameters/item"}]
+    get:
+      summary: What an item itself says
+      responses:
+        "200": {description: "The record, whose ETag is for If-Match", content: {application/json: {schema: {$ref: "#/components/schemas/Record"}}}}
+        default: {$ref: "#/components/responses/Failure"}
+    put:
+      summary: Replace or create an item
+      description: Needs If-Match, or If-None-Match to create.
+      parameters:
+        - {$ref: "#/components/parameters/ifMatch"}
+        - {$ref: "#/components/parameters/dryRun"}
+        - {$ref: "#/components/parameters/author"}
+        - {name: If-None-Match, in: header, schema: {type: string, enum: ["*"]}}
+        - {name: like, in: query, description: The item after which a new one goes in the source files., schema: {type: string}}
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Record"}}}}
+      responses: {"200": {$ref: "#/components/responses/Outcome"}, default: {$ref: "#/components/responses/Failure"}}
+    delete:
+      summary: Delete an item that nothing uses
+      parameters: [{$ref: "#/components/parameters/ifMatch"}, {$ref: "#/components/parameters/dryRun"}, {$ref: "#/components/parameters/author"}]
+      responses: {"200": {$ref: "#/components/responses/Outcome"}, default: {$ref: "#/components/responses/Failure"}}
+  /items/{item}/details:
+    parameters: [{$ref: "#/components/parameters/item"}]
+    get:
+      summary: An item with what it inherits, what uses it and where it lives
+      parameters: [{$ref: "#/components/parameters/lang"}, {$ref: "#/components/parameters/offset"}, {$ref: "#/components/parameters/limit"}]
+      responses:
+        "200": {description: "The item; used_by and children are paged", content: {application/json: {schema: {$ref: "#/components/schemas/Details"}}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /items/{item}/rename:
+    parameters: [{$ref: "#/components/parameters/item"}]
+    post:
+      summary: Rename an item, leaving a redirect
+      parameters: [{$ref: "#/components/parameters/ifMatch"}, {$ref: "#/components/parameters/dryRun"}, {$ref: "#/components/parameters/author"}]
+      requestBody: {required: true, content: {application/json: {schema: {type: object, required: [to], properties: {to: {type: string}}}}}}
+      responses: {"200": {$ref: "#/components/responses/Outcome"}, default: {$ref: "#/components/responses/Failure"}}
+  /edits:
+    post:
+      summary: Set single values of any number of items
+      parameters: [{$ref: "#/components/parameters/dryRun"}, {$ref: "#/components/parameters/author"}]
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Edits"}}}}
+      responses: {"200": {$ref: "#/components/responses/Outcome"}, default: {$ref: "#/components/responses/Failure"}}
+  /history:
+    get:
+      summary: The commits, newest first
+      parameters:
+        - {$ref: "#/components/parameters/offset"}
+        - {$ref: "#/components/parameters/limit"}
+        - {name: item, in: query, description: "Only those that changed this item, with their fields.", schema: {type: string}}
+      responses:
+        "200": {description: A page of commits, content: {application/json: {schema: {$ref: "#/components/schemas/CommitList"}}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /history/{revision}:
+    parameters: [{$ref: "#/components/parameters/revision"}]
+    get:
+      summary: What a commit changed
+      parameters: [{$ref: "#/components/parameters/offset"}, {$ref: "#/components/parameters/limit"}]
+      responses: {"200": {$ref: "#/components/responses/Outcome"}, default: {$ref: "#/components/responses/Failure"}}
+  /history/{revision}/undo:
+    parameters: [{$ref: "#/components/parameters/revision"}]
+    post:
+      summary: Undo a commit with a new one
+      parameters: [{$ref: "#/components/parameters/dryRun"}, {$ref: "#/components/parameters/author"}]
+      responses: {"200": {$ref: "#/components/responses/Outcome"}, default: {$ref: "#/components/responses/Failure"}}
+  /events:
+    get:
+      summary: Server-sent events, one at once and one for each change
+      responses:
+        "200": {description: The data of each event is JSON, content: {text/event-stream: {schema: {$ref: "#/components/schemas/Event"}}}}
+        default: {$ref: "#/components/responses/Failure"}
+components:
+  securitySchemes:
+    token: {type: http, scheme: bearer, description: Required if the editor was started with a token.}
+  parameters:
+    item: {name: item, in: path, required: true, description: "A name, an old name or a 0x hash.", schema: {type: string}}
+    revision: {name: revision, in: path, required: true, schema: {type: integer, minimum: 1}}
+    q: {name: q, in: query, description: "Text to search for, or a 0x hash.", schema: {type: string}}
+    lang: {name: lang, in: query, description: The language of labels., schema: {type: string}}
+    tag: {name: tag, in: query, description: An item must have all., schema: {type: array, items: {type: string}}}
+    kind: {name: kind, in: query, schema: {type: string}}
+    where: {name: where, in: query, description: An expression such as price > 100., schema: {type: string}}
+    offset: {name: offset, in: query, schema: {type: integer, minimum: 0, default: 0}}
+    limit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}}
+    dryRun: {name: dry_run, in: query, description: "Check and describe the change, and don't make it.", schema: {type: boolean}}
+    author: {name: author, in: query, description: A name for the history., schema: {type: string}}
+    ifMatch: {name: If-Match, in: header, description: The item's ETag., schema: {type: string}}
+  responses:
+    Outcome: {description: What changed, content: {application/json: {schema: {$ref: "#/components/schemas/Outcome"}}}}
+    Failure:
+      description: |
+        Nothing changed. 400 a malformed request; 401 no token; 403 read-only, or a foreign host or origin;
+        404 not found; 409 the name is taken, or a later commit is in the way; 412 somebody else changed it;
+        413 too large; 415 not JSON; 422 the data is refused; 428 no If-Match or revision; 503 the file is busy.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Failure"}}}
+  schemas:
+    Texts: {type: array, items: {type: string}}
+    Counts: {type: array, items: {type: object, required: [name, items], properties: {name: {type: string}, items: {type: integer}}}}
+    Record:
+      type: object
+      required: [name]
+      properties:
+        name: {type: string}
+        hash: {type: string}
+        kind: {type: string}
+        parent: {type: string}
+        template: {type: boolean}
+        tags: {$ref: "#/components/schemas/Texts"}
+        labels: {type: object, additionalProperties: {type: string}}
+        fields: {type: object, additionalProperties: {}}
+    Link:
+      type: object
+      required: [name, hash]
+      properties: {name: {type: string}, hash: {type: string}, kind: {type: string}, label: {type: string}, path: {type: string, description: Of the field that refers.}}
+    Links: {type: object, required: [total, items], properties: {total: {type: integer}, items: {type: array, items: {$ref: "#/components/schemas/Link"}}}}
+    Type:
+      type: object
+      required: [base, text]
+      properties:
+        base: {type: string, enum: [any, bool, int, uint, float, string, enum, ref, list, map, record]}
+        text: {type: string, description: In the schema's notation.}
+        record: {type: string, description: The name of one of the registry's records.}
+        values: {$ref: "#/components/schemas/Texts"}
+        kinds: {$ref: "#/components/schemas/Texts"}
+        key: {$ref: "#/components/schemas/Type"}
+        elem: {$ref: "#/components/schemas/Type"}
+        open: {type: boolean}
+        min: {type: number}
+        max: {type: number}
+        fields:
+          type: array
+          items:
+            type: object
+            required: [name, type]
+            properties: {name: {type: string}, description: {type: string}, type: {$ref: "#/components/schemas/Type"}, default: {}, required: {type: boolean}, unique: {type: boolean}}
+    Registry:
+      type: object
+      required: [name, revision, items, read_only, built, languages, columns, templates, kinds, records]
+      properties:
+        name: {type: string}
+        revision: {type: integer}
+        items: {type: integer}
+        read_only: {type: boolean}
+        built: {type: boolean, description: Source files are the master copy.}
+        languages: {$ref: "#/components/schemas/Counts"}
+        templates: {type: array, items: {$ref: "#/components/schemas/Link"}}
+        kinds: {type: object, description: The empty name is for items with no declared kind., additionalProperties: {$ref: "#/components/schemas/Type"}}
+        records: {type: object, additionalProperties: {$ref: "#/components/schemas/Type"}}
+        columns:
+          type: array
+          items:
+            type: object
+            required: [path, keys, items, kinds, number, compound]
+            properties:
+              path: {type: string}
+              keys: {$ref: "#/components/schemas/Texts"}
+              items: {type: integer}
+              kinds: {type: object, additionalProperties: {type: integer}}
+              number: {type: boolean}
+              compound: {type: boolean}
+    Parts: {type: array, description: A text in pieces of which every second one matches the search., items: {type: string}}
+    ItemList:
+      type: object
+      required: [revision, total, partial, items, tags, kinds]
+      properties:
+        revision: {type: integer}
+        total: {type: integer}
+        partial: {type: boolean, description: No item has all the words.}
+        tags: {$ref: "#/components/schemas/Counts"}
+        kinds: {$ref: "#/components/schemas/Counts"}
+        items:
+          type: array
+          items:
+            type: object
+            required: [name, hash, cells]
+            properties:
+              name: {type: string}
+              hash: {type: string}
+              kind: {type: string}
+              label: {type: string}
+              match: {$ref: "#/components/schemas/Parts"}
+              locked: {type: string, description: Why it cannot be changed.}
+              cells: {type: array, items: {type: object, properties: {value: {}, inherited: {type: boolean}, parts: {$ref: "#/components/schemas/Parts"}}}}
+    Plot:
+      type: object
+      required: [total, names, x]
+      properties: {total: {type: integer}, names: {$ref: "#/components/schemas/Texts"}, x: {type: array, items: {type: number}}, "y": {type: array, items: {type: number}}}
+    Details:
+      type: object
+      required: [revision, version, definition, resolved, redirects, used_by, children]
+      properties:
+        revision: {type: integer}
+        version: {type: string, description: For If-Match.}
+        definition: {$ref: "#/components/schemas/Record"}
+        resolved: {$ref: "#/components/schemas/Record"}
+        parent: {$ref: "#/components/schemas/Record"}
+        redirects: {$ref: "#/components/schemas/Texts"}
+        used_by: {$ref: "#/components/schemas/Links"}
+        children: {$ref: "#/components/schemas/Links"}
+        place: {type: string}
+        locked: {type: string}
+    Edits:
+      type: object
+      required: [revision, edits]
+      properties:
+        revision: {type: integer, description: What the client saw. A value that has changed since is a conflict.}
+        edits:
+          type: array
+          items:
+            type: object
+            required: [path]
+            properties:
+              items: {$ref: "#/components/schemas/Texts"}
+              filter: {type: object, properties: {q: {type: string}, lang: {type: string}, tag: {$ref: "#/components/schemas/Texts"}, kind: {type: string}, where: {type: string}}}
+              except: {$ref: "#/components/schemas/Texts"}
+              path: {type: string}
+              text: {type: string, description: As for `itemreg set`. Empty text resets the value.}
+              formula: {type: string, description: An expression in place of text. It skips items that lack an input.}
+    FieldChanges: {type: array, items: {type: object, required: [path], properties: {path: {type: string}, old: {}, new: {}}}}
+    Outcome:
+      type: object
+      required: [revision, committed, total, changes]
+      properties:
+        revision: {type: integer}
+        committed: {type: boolean}
+        name: {type: string, description: The new name of a record that is named after its content.}
+        total: {type: integer}
+        changes:
+          type: array
+          items:
+            type: object
+            required: [op, what]
+            properties:
+              op: {type: string, enum: [added, changed, removed, renamed]}
+              what: {type: string, enum: [item, template, registry]}
+              name: {type: string}
+              old_name: {type: string}
+              fields: {$ref: "#/components/schemas/FieldChanges"}
+    CommitList:
+      type: object
+      required: [total, commits]
+      properties:
+        total: {type: integer}
+        commits:
+          type: array
+          items:
+            type: object
+            required: [revision, time, author, message, added, changed, removed]
+            properties:
+              revision: {type: integer}
+              time: {type: string, format: date-time}
+              author: {type: string}
+              message: {type: string}
+              added: {type: integer}
+              changed: {type: integer}
+              removed: {type: integer}
+              fields: {$ref: "#/components/schemas/FieldChanges"}
+    Event:
+      type: object
+      required: [revision, total, items]
+      properties:
+        revision: {type: integer}
+        total: {type: integer, description: How many items changed. Up to 100 are named.}
+        items: {$ref: "#/components/schemas/Texts"}
+        trouble: {$ref: "#/components/schemas/Failure", description: Why the data may be out of date.}
+    Failure:
+      type: object
+      required: [error]
+      properties:
+        error: {type: string}
+        problems:
+          type: array
+          items: {type: object, required: [message], properties: {item: {type: string}, path: {type: string}, place: {type: string}, message: {type: string}, suggestion: {type: string}}}
+        conflicts: {type: array, items: {type: object, required: [item, path], properties: {item: {type: string}, path: {type: string}, now: {}}}}

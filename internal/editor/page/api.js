@@ -1,0 +1,83 @@
+// Calls the server.
+import { parse, stringify } from './json.js';
+
+export class ApiError extends Error {
+  /** @param {number} status @param {Failure} failure */
+  constructor(status, failure) {
+    super(failure.error);
+    this.status = status;
+    this.failure = failure;
+  }
+}
+
+/** @param {unknown} error @returns {Failure} */
+export const failureOf = error => error instanceof ApiError ? error.failure : { error: String(error) };
+
+/** @param {unknown} error */
+export const statusOf = error => error instanceof ApiError ? error.status : 0;
+
+/** @param {Query} query */
+export function encode(query) {
+  const params = new URLSearchParams();
+  for (const [name, v] of Object.entries(query)) {
+    for (const one of [v].flat()) if (one) params.append(name, String(one));
+  }
+  return params.toString();
+}
+
+/** @param {string} path @param {Query} query @param {RequestInit & {headers?: Record<string, string>}} init */
+async function request(path, query, init = {}) {
+  const token = localStorage.getItem('token');
+  const headers = { ...init.headers, ...token && { Authorization: `Bearer ${token}` } };
+  const response = await fetch(`api/v1/${path}?${encode(query)}`, { ...init, headers }).catch(() => {
+    throw new ApiError(0, { error: 'the editor does not answer. Is "itemreg edit" still running?' });
+  });
+  if (!response.ok) throw new ApiError(response.status, await response.text().then(parse).catch(() => ({ error: response.statusText })));
+  return response;
+}
+
+/** @param {string} path @param {Query} [query] @returns {Promise<any>} */
+export const get = async (path, query = {}) => parse(await (await request(path, query)).text());
+
+/** A chart has many numbers and needs none of them exact. @param {Query} query @returns {Promise<Plot>} */
+export const getPoints = async query => (await request('points', query)).json();
+
+/** @param {string} method @param {string} path
+ * @param {{body?: unknown, query?: Query, headers?: Record<string, string>}} [more] @returns {Promise<Outcome>} */
+export async function send(method, path, { body, query, headers } = {}) {
+  const init = { method, headers: { 'Content-Type': 'application/json', ...headers }, body: stringify(body) || undefined };
+  return parse(await (await request(path, { author: localStorage.getItem('author') ?? '', ...query }, init)).text());
+}
+
+/** @param {string} name */
+export const itemPath = name => `items/${encodeURIComponent(name)}`;
+
+/**
+ * Passes on the server's events, and null while it is out of reach. A hidden tab
+ * hangs up, because a browser has only six connections for all tabs.
+ * @param {(notice: Notice | null) => void} tell
+ */
+export async function listen(tell) {
+  let hangUp = new AbortController();
+  document.addEventListener('visibilitychange', () => document.hidden && hangUp.abort());
+  for (;;) {
+    if (document.hidden) await new Promise(wake => document.addEventListener('visibilitychange', wake, { once: true }));
+    hangUp = new AbortController();
+    await readEvents(hangUp.signal, tell).catch(() => {});
+    if (hangUp.signal.aborted) continue;
+    tell(null);
+    await new Promise(wake => setTimeout(wake, 1000));
+  }
+}
+
+/** EventSource cannot send a token, hence this. @param {AbortSignal} signal @param {(notice: Notice) => void} tell */
+async function readEvents(signal, tell) {
+  const reader = (await request('events', {}, { signal, cache: 'no-store' })).body?.pipeThrough(new TextDecoderStream()).getReader();
+  for (let rest = ''; reader;) {
+    const { value, done } = await reader.read();
+    if (done) return;
+    const lines = (rest + value).split('\n');
+    rest = lines.pop() ?? '';
+    for (const line of lines) if (line.startsWith('data:')) tell(parse(line.slice(5)));
+  }
+}

@@ -1,0 +1,40 @@
+// The filters beside the table: kinds and tags with their counts, and an expression.
+import { encode, get } from './api.js';
+import { button, fill, h, labelled } from './dom.js';
+import { go, itemLink, param, paramList } from './route.js';
+import { epoch, filter, registry } from './state.js';
+
+export class Facets {
+  #where = h('input', { placeholder: 'price > 100', spellcheck: 'false', onchange: () => go({ where: this.#where.value.trim() }) });
+  #lists = h('div');
+  element = h('nav', { class: 'facets', 'aria-label': 'Filters' }, labelled('Where', this.#where), this.#lists);
+  #shown = '';
+  #loading = false;
+
+  async show() {
+    const query = { ...filter(), limit: 1 }, key = `${epoch} ${encode(query)}`;
+    if (key === this.#shown || this.#loading) return;
+    this.#shown = key;
+    this.#loading = true;
+    if (document.activeElement !== this.#where) this.#where.value = query.where;
+    // The other kinds stay on offer. A failure is for the view beside this to show.
+    const lists = await Promise.all([get('items', query), query.kind && get('items', { ...query, kind: '' })]).catch(() => undefined);
+    if (lists) this.#draw((lists[1] || lists[0]).kinds, lists[0].tags);
+    this.#loading = false;
+    this.show();
+  }
+
+  /** @param {Count[]} kinds @param {Count[]} tags */
+  #draw(kinds, tags) {
+    /** @param {string} title @param {Count[]} counts @param {string[]} chosen @param {(name: string, on: boolean) => void} set */
+    const group = (title, counts, chosen, set) => {
+      const all = [...chosen.filter(name => name && !counts.some(c => c.name === name)).map(name => ({ name, items: 0 })), ...counts];
+      return all.length > 0 && [h('h3', {}, title), all.map(c => button([h('span', {}, c.name), h('small', {}, c.items.toLocaleString('en'))],
+        () => set(c.name, !chosen.includes(c.name)), { 'aria-pressed': String(chosen.includes(c.name)), 'data-key': `${title} ${c.name}` }))];
+    };
+    fill(this.#lists,
+      group('Kinds', kinds, [param('kind')], (kind, on) => go({ kind: on ? kind : '', column: [] })),
+      group('Tags', tags, paramList('tag'), (tag, on) => go({ tag: on ? [...paramList('tag'), tag] : paramList('tag').filter(t => t !== tag) })),
+      registry.templates.length > 0 && [h('h3', {}, 'Templates'), registry.templates.slice(0, 200).map(t => itemLink(t.name))]);
+  }
+}

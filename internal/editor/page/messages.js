@@ -1,0 +1,58 @@
+// Dialogs, toasts, and how failures and changes are shown.
+import { failureOf } from './api.js';
+import { button, count, fill, h, sentence } from './dom.js';
+import { asText, brief } from './json.js';
+import { itemLink } from './route.js';
+
+export const toasts = h('div', { class: 'toasts', role: 'status' });
+
+/** @param {Child} content */
+export function toast(content, kind = '', seconds = 6) {
+  const box = h('div', { class: `toast ${kind}` }, content);
+  fill(toasts, box);
+  setTimeout(() => box.remove(), seconds * 1000);
+}
+
+/** @param {unknown} error */
+export const toastError = error => toast(failureView(failureOf(error)), 'bad', 12);
+
+/** @param {Problem} p */
+export const problemText = p => p.message + (p.suggestion ? ` (did you mean ${p.suggestion}?)` : '');
+
+/** @param {Failure} failure */
+export const failureView = failure => h('div', { class: 'failure' },
+  h('strong', {}, sentence(failure.error)),
+  h('ul', {},
+    failure.problems?.map(p => h('li', {}, p.item && [itemLink(p.item), ' '], p.path && [h('code', {}, p.path), ' '], problemText(p), p.place && h('small', {}, ` ${p.place}`))),
+    failure.conflicts?.map(c => h('li', {}, itemLink(c.item), ' ', h('code', {}, c.path), ` is now ${brief(c.now) || 'empty'}`))));
+
+/** @param {FieldChange[]} fields */
+export const fieldsView = fields => h('table', { class: 'diff' }, fields.map(f => h('tr', {},
+  h('th', { scope: 'row' }, f.path.replace(/^\$(own\.?\$?)?/, '')),
+  h('td', {}, 'old' in f && h('del', {}, asText(f.old)), 'old' in f && 'new' in f && ' → ', 'new' in f && h('ins', {}, asText(f.new))))));
+
+/** @param {Change[]} changes @param {number} total */
+export const changesView = (changes, total) => h('div', { class: 'changes' },
+  changes.map(c => h('div', { class: 'change' },
+    h('div', {}, h('span', { class: `badge ${c.op}` }, c.op), ' ', c.old_name && `${c.old_name} → `,
+      c.name && c.op !== 'removed' ? itemLink(c.name) : c.name ?? c.what),
+    c.fields && fieldsView(c.fields))),
+  total > changes.length && h('p', { class: 'quiet' }, `and ${count(total - changes.length, 'more item')}`));
+
+/** Opens a dialog. Enter presses the first action. @param {string} title @param {Child} body @param {HTMLButtonElement[]} actions */
+export function dialog(title, body, actions = []) {
+  actions[0]?.classList.add('primary');
+  /** @type {HTMLDialogElement} */
+  const box = h('dialog', { 'aria-label': title, onclose: () => box.remove() },
+    h('h2', {}, title), h('div', { class: 'body' }, body),
+    h('footer', {}, button(actions.length ? 'Cancel' : 'Close', () => box.close()), [...actions].reverse()));
+  box.addEventListener('keydown', event => {
+    if (event.key !== 'Enter' || event.isComposing || !(event.target instanceof HTMLInputElement)) return;
+    event.preventDefault();
+    actions[0]?.click();
+  });
+  box.addEventListener('click', event => event.target instanceof HTMLAnchorElement && box.close());
+  document.body.append(box);
+  box.showModal();
+  return box;
+}

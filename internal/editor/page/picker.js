@@ -1,0 +1,80 @@
+// A list of choices under a text input.
+import { get } from './api.js';
+import { fill, h } from './dom.js';
+import { language, registry } from './state.js';
+
+/** @typedef {(text: string) => Choice[] | Promise<Choice[]>} Source */
+
+/** @param {string[]} values @returns {Source} */
+export const among = values => text => values.filter(v => v.toLowerCase().includes(text.toLowerCase())).map(value => ({ value }));
+
+/** @param {string[]} [kinds] @returns {Source} */
+export const items = (kinds = ['']) => async q => {
+  /** @type {ItemList[]} */
+  const lists = await Promise.all(kinds.map(kind => get('items', { q, kind, lang: language(), limit: 8 })));
+  return lists.flatMap(list => list.items).map(row => ({ value: row.name, note: row.label ?? row.kind }));
+};
+
+/** @param {string} text @returns {Promise<Choice[]>} */
+export const parents = async text => [...await among(registry.templates.map(t => t.name))(text), ...await items()(text)];
+
+/** @param {Type} type @returns {Source | undefined} */
+export const sourceFor = type =>
+  type.base === 'ref' ? items(type.kinds) : type.values ? among(type.values) : type.base === 'bool' ? among(['true', 'false']) : undefined;
+
+let pickers = 0;
+
+/** Makes an input a combo box. A choice fires input and change, as typing does.
+ * @param {HTMLInputElement} input @param {Source | undefined} source */
+export function withPicker(input, source) {
+  if (!source) return input;
+  const list = h('ul', { class: 'picker', role: 'listbox', id: `picker${++pickers}` });
+  /** @type {Choice[]} */
+  let choices = [], at = -1, turn = 0;
+  const draw = () => {
+    input.ariaExpanded = String(choices.length > 0);
+    input.setAttribute('aria-activedescendant', at < 0 ? '' : `${list.id}-${at}`);
+    if (!choices.length) return list.remove();
+    fill(list, choices.map((c, i) => h('li', { role: 'option', id: `${list.id}-${i}`, 'aria-selected': String(i === at), onclick: () => choose(c) },
+      c.value, h('small', {}, c.note))));
+    (input.closest('dialog') ?? document.body).append(list);
+    const box = input.getBoundingClientRect(), below = box.bottom + list.offsetHeight < innerHeight;
+    list.style.minWidth = `${box.width}px`;
+    list.style.left = `${Math.min(box.left, innerWidth - list.offsetWidth)}px`;
+    list.style.top = `${below ? box.bottom + 2 : box.top - list.offsetHeight - 2}px`;
+    list.children[at]?.scrollIntoView({ block: 'nearest' });
+  };
+  const close = () => { turn++; choices = []; at = -1; draw(); };
+  /** @param {string} text */
+  const open = async text => {
+    const mine = ++turn, found = await Promise.resolve(source(text)).catch(() => []);
+    if (mine !== turn || document.activeElement !== input) return;
+    choices = found.slice(0, 50);
+    at = -1;
+    draw();
+  };
+  /** @param {Choice} choice */
+  const choose = choice => {
+    input.value = choice.value;
+    for (const type of ['input', 'change']) input.dispatchEvent(new Event(type, { bubbles: true }));
+    close();
+  };
+  Object.assign(input, { role: 'combobox', ariaExpanded: 'false', autocomplete: 'off' });
+  input.setAttribute('aria-controls', list.id);
+  list.addEventListener('mousedown', event => event.preventDefault());
+  input.addEventListener('input', () => open(input.value));
+  input.addEventListener('click', () => open(''));
+  input.addEventListener('blur', close);
+  input.addEventListener('keydown', event => {
+    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    if (event.isComposing) return;
+    if (step && !choices.length) open('');
+    else if (step) { at = Math.max(0, Math.min(choices.length - 1, at + step)); draw(); }
+    else if (event.key === 'Enter' && at >= 0) choose(choices[at]);
+    else if (event.key === 'Escape' && choices.length) close();
+    else return;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  }, { capture: true });
+  return input;
+}
