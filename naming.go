@@ -77,4 +77,4 @@ func (n *naming) reveal(name string) string {
 
 func (n *naming) refName(ref value.Ref) string { return n.show(ref.Hash, ref.Name) }
 
-func (n *naming) configure(b *value.Binder) { b.Hasher, b.Ref = n.hasher, n.refName }
+func (n *naming) configure(b *value.Binder) { b.Hasher = n.hasher }

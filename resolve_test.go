@@ -101,6 +101,9 @@ func TestSchemaShapesItems(t *testing.T) {
 	equal(t, got.Cost[got.MadeOf], 3)
 	_, err := itemreg.Bind[struct{ MadeOf string }](r)
 	fails(t, err, "StringHash")
+	var loose struct{ MadeOf, Cost any }
+	ok(t, item(t, r, "axe").Decode(&loose))
+	equal(t, []any{loose.MadeOf, loose.Cost}, []any{got.MadeOf, fields{got.MadeOf.Hex(): int64(3)}})
 
 	fails(t, put(open(t, path), priced("x", 1)), "Options.Rules")
 }

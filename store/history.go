@@ -228,7 +228,7 @@ func (r *Reader) Rewind(from Head, to uint64) (d Delta, digest uint64, err error
 	}
 	records, blobs := map[strhash.Hash]string{}, map[string]string{}
 	for n := from.Revision; n > to; n-- {
-		undo, err := r.Undo(n)
+		undo, err := r.undo(n)
 		if err != nil {
 			return d, 0, err
 		}
@@ -248,9 +248,9 @@ func (r *Reader) Rewind(from Head, to uint64) (d Delta, digest uint64, err error
 	return d, oldest.BaseDigest, nil
 }
 
-// Undo returns what takes the content of a revision back to that of the one
+// undo returns what takes the content of a revision back to that of the one
 // before, with each Old left empty. It can fail with [ErrNoHistory].
-func (r *Reader) Undo(revision uint64) (Delta, error) {
+func (r *Reader) undo(revision uint64) (Delta, error) {
 	history := r.tx.Bucket(historyBucket)
 	rev, err := readRevision(history, revision)
 	if err != nil {

@@ -17,7 +17,6 @@ type Reader struct {
 	handle *handle
 	tx     *bbolt.Tx
 	head   storedHead
-	free   int
 	// skipped is the root page of the records, if their pages have not been checked.
 	skipped uint64
 }
@@ -34,7 +33,7 @@ func (f File) read(skim bool, fn func(*Reader) error) error {
 			if err := w.run(h.stamp.meta); err != nil {
 				return err
 			}
-			r.free, r.skipped = w.free, w.skipped
+			r.skipped = w.skipped
 			if r.head, err = readHead(tx); err != nil {
 				return err
 			}
@@ -82,13 +81,6 @@ func (r *Reader) Head() Head { return r.head.Head }
 // Stamp returns the state of the file that the reader sees.
 func (r *Reader) Stamp() Stamp { return r.handle.stamp }
 
-// Size returns the file's size in bytes, and how many of them compaction would
-// give back at least.
-func (r *Reader) Size() (total, free int64) {
-	total = r.handle.stamp.info.Size()
-	return total, total - r.tx.Size() + int64(r.free)*pageSize
-}
-
 // Blobs returns all blobs by name. Those in have that are unchanged are not
 // read again.
 func (r *Reader) Blobs(have map[string]string) (map[string]string, error) {
@@ -126,7 +118,7 @@ func (r *Reader) Verify() error {
 	history, err := r.History()
 	for _, rev := range history {
 		if rev.Undoable {
-			_, err = r.Undo(rev.Number)
+			_, err = r.undo(rev.Number)
 		} else {
 			_, err = r.changed(rev.Number)
 		}

@@ -3,6 +3,7 @@ package store
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"maps"
 	"os"
 	"slices"
@@ -29,8 +30,11 @@ type Salvaged struct {
 }
 
 // Salvage reads what it can of a file that [File.Read] refuses. It goes by the
-// pages themselves, without bbolt, and takes no lock.
+// pages themselves, without bbolt.
 func (f File) Salvage() (*Salvaged, error) {
+	if err := f.Read(func(*Reader) error { return nil }); errors.Is(err, ErrTooNew) {
+		return nil, err
+	}
 	file, err := openRegular(f.Path, os.O_RDONLY)
 	if err != nil {
 		return nil, f.named(err)

@@ -142,6 +142,8 @@ func TestNewerFilesSayWhatTheyNeed(t *testing.T) {
 	withBolt(t, f.Path, func(tx *bbolt.Tx) error { return tx.Bucket(metaBucket).Put(formatKey, seal(0, "7")) })
 	_, _, _, err = readAll(f)
 	wantError(t, err, ErrTooNew, "format 7")
+	_, err = f.Salvage()
+	wantError(t, err, ErrTooNew, "format 7")
 }
 
 func TestDamageThatBboltWouldMiss(t *testing.T) {

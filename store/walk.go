@@ -10,7 +10,6 @@ import (
 type pageWalk struct {
 	data []byte
 	used []uint32 // a bit per page
-	free int
 
 	// The leaves that hold records are nearly all of the file. The walk only
 	// claims them and, if listing is set, lists them for [Reader.Records].
@@ -218,7 +217,7 @@ func (w *pageWalk) freeList(id uint64) error {
 	if !ok {
 		return badPage(id)
 	}
-	for w.free = len(ids) / 8; len(ids) > 0; ids = ids[8:] {
+	for ; len(ids) > 0; ids = ids[8:] {
 		if err := w.claim(native.Uint64(ids)); err != nil {
 			return err
 		}

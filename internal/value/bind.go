@@ -18,8 +18,6 @@ import (
 type Binder struct {
 	// Hasher turns text into a hash for fields of type [strhash.Hash].
 	Hasher strhash.Hasher
-	// Ref gives the value of a reference for fields of type any.
-	Ref RefFunc
 
 	root   decoder
 	top    *structPlan // nil unless the type is a struct or points to one
@@ -259,7 +257,8 @@ func (t Token) Hash(hasher strhash.Hasher) (strhash.Hash, bool) {
 }
 
 func (b *Binder) decodeAny(t Token, p unsafe.Pointer) *Error {
-	v, err := b.reader.finish(t, b.Ref, b.depth-1)
+	b.reader.refsAsHashes = true // the same in a release copy, which has no names
+	v, err := b.reader.finish(t, func(key Ref) string { return key.Hash.Hex() }, b.depth-1)
 	*(*any)(p) = v
 	return err
 }

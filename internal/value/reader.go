@@ -40,6 +40,8 @@ type Token struct {
 type Reader struct {
 	data string
 	at   int
+
+	refsAsHashes bool // a reference that is not a map key becomes a strhash.Hash
 }
 
 // NewReader starts at the beginning of data.
@@ -230,6 +232,9 @@ func (r *Reader) value(ref RefFunc, depth int) (any, *Error) {
 
 // finish reads the rest of the value that starts with t.
 func (r *Reader) finish(t Token, ref RefFunc, depth int) (any, *Error) {
+	if t.Type == Reference && r.refsAsHashes {
+		return strhash.Hash(t.N), nil
+	}
 	if t.Type != List && t.Type != Map {
 		return t.scalar(ref)
 	}
