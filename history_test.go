@@ -190,3 +190,14 @@ func TestRevertOfASchemaChange(t *testing.T) {
 	ok(t, errors.Join(r.Revert(3, nil), r.Revert(2, nil)))
 	equal(t, r.Snapshot().Digest(), first)
 }
+
+func TestRevertOfAnItemThatWasRenamedSince(t *testing.T) {
+	r, _ := create(t, itemreg.Options{}, priced("axe", 1))
+	ok(t, put(r, priced("bow", 2), priced("cap", 3)))
+	ok(t, r.Update(func(tx *itemreg.Tx) error { return tx.Rename("bow", "long_bow") }))
+	err := r.Revert(2, nil)
+	is(t, err, itemreg.ErrConflict)
+	fails(t, err, `"bow" has been renamed`, `"long_bow"`)
+	ok(t, errors.Join(r.Revert(3, nil), r.Revert(2, nil)))
+	equal(t, names(r.Snapshot().All()), []string{"axe"})
+}

@@ -113,7 +113,10 @@ func (u *undoing) err() error {
 
 func (u *undoing) item(h StringHash, before, after *draft) {
 	switch now := storedDraft(u.tx.base, h); {
-	case sameDraft(before, after) || sameDraft(before, now):
+	case sameDraft(before, after):
+	case before == nil && now == nil && u.tx.base.holderOf(h) != nil:
+		u.conflict("%q has been renamed to %q, and the revert would remove it", after.name, u.tx.base.holderOf(h).Name())
+	case sameDraft(before, now):
 	case sameDraft(after, now):
 		u.tx.store(h, before)
 	case after == nil:
