@@ -99,6 +99,9 @@ func (e *Editor) revision(r *http.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	if newest := e.reg.Snapshot().Revision(); n > newest {
+		return nil, failf(http.StatusNotFound, "there is no revision %d: the newest is %d", n, newest)
+	}
 	after, err := e.reg.SnapshotAt(n)
 	if err != nil {
 		return nil, err

@@ -13,6 +13,12 @@ const mostEmptyFields = 4;
 
 const newValues = [['string', 'text'], ['float', 'number'], ['bool', 'yes or no'], ['list', 'list'], ['record', 'group']];
 
+/** @param {Type} type */
+function rangeText(type) {
+  const min = asText(type.min), max = asText(type.max);
+  return min && max ? `${min}…${max}` : min ? `≥ ${min}` : max && `≤ ${max}`;
+}
+
 export class Form {
   element = h('fieldset', { class: 'form' });
   /** @type {Map<string, {row: HTMLElement, mark: () => void}>} */
@@ -98,7 +104,7 @@ export class Form {
       row.classList.toggle('edited', !group && !same(draft.own(keys), at(draft.saved, keys)));
       row.classList.toggle('untranslated', keys[0] === 'labels' && !own && !draft.def.template);
       reset.hidden = !own && !inList;
-      hint.textContent = source || (now === null ? 'null' : type.min === undefined && type.max === undefined ? '' : `${asText(type.min)}…${asText(type.max)}`);
+      hint.textContent = source || (now === null ? 'null' : rangeText(type));
       fill(jump, type.base === 'ref' && typeof now === 'string' && now && itemLink(now, h('span', { role: 'img', 'aria-label': `Open ${now}` }, '→')));
     };
     this.#rows.set(path, { row, mark });

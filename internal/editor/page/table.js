@@ -125,7 +125,7 @@ export class TableView {
     else if (event.key === 'Enter' || event.key === 'F2') this.#edit();
     else if (event.key === 'Escape' && cell.typed?.problem) { this.#edits.forget(cell.row, cell.path); this.#redraw(); }
     else if (column && (event.key === 'Delete' || event.key === 'Backspace')) this.#save([{ ...cell, text: '' }], cell.revision);
-    else if (column && /^[^/?]$/u.test(event.key)) this.#edit(event.key);
+    else if (column && /^[^/?]$/u.test(event.key)) return this.#edit(''); // the key itself then goes to the input
     else return;
     event.preventDefault();
   }
@@ -174,8 +174,7 @@ export class TableView {
     Object.assign(input.style, { top: `${top}px`, left: `${left}px`, width: `${Math.max(width, 110)}px` });
     this.#grid.body.append(input);
     input.focus();
-    input.setSelectionRange(typed ? typed.length : 0, input.value.length);
-    if (typed) input.dispatchEvent(new Event('input'));
+    input.select();
   }
 
   /** @param {ClipboardEvent} event */

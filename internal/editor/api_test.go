@@ -1,0 +1,132 @@
+package editor
+
+import (
+	"bufio"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/value"
+)
+
+func TestReading(t *testing.T) {
+	s := serve(t, sample(t), Options{})
+	first := s.call(200, "GET /registry", "").has("items", "4", "languages[1]", `{"items":1,"name":"ja"}`, "records.part.fields[1].default", "1", "columns[0].path", `"price"`)
+	s.call(304, "GET /registry", "", "If-None-Match", first.etag)
+	s.call(200, "GET /items?q=剣&lang=ja&column=label.ja&column=weight&column=serial", "").
+		has("items[0].cells", `[{"parts":["鉄の","剣",""],"value":"鉄の剣"},{"inherited":true,"value":3.0},{"value":18446744073709551615}]`)
+	s.call(200, "GET /items?q="+itemreg.Hash("iron_bar").Hex(), "").has("total", "1", "items[0].name", `"iron_bar"`)
+	s.call(200, "GET /items?sort=-price&offset=1&limit=1", "").has("total", "4", "items[0].name", `"iron_sword"`, "items[1]", "null")
+	s.call(200, "GET /items?sort=price&offset=3", "").has("items[0].name", `"loot/trap"`)
+	s.call(200, "GET /items?where=price>500&tag=melee&kind=weapon", "").has("total", "1", "kinds", `[{"items":1,"name":"weapon"}]`)
+	s.call(200, "GET /points?x=price&y=weight", "").has("names", `["gold_sword","iron_sword"]`, "x", "[900,120]", "y", "[5.5,3]")
+	s.call(200, "GET /items/loot%2Ftrap", "").has("labels.en", value.JSON(hostile))
+	s.call(200, "GET /items/iron_bar/details", "").has("used_by.items[0].path", `"recipe[0].item"`)
+	s.call(200, "GET /items/base_sword/details", "").has("children.total", "2")
+	s.call(404, "GET /items/nothing", "")
+	for _, query := range []string{"limit=0", "limit=1001", "offset=-1", "where=prise>1", "column=a[", "sort=-"} {
+		s.call(400, "GET /items?"+query, "")
+	}
+}
+
+func TestSavingNeedsTheVersionThatWasSeen(t *testing.T) {
+	s := serve(t, sample(t), Options{})
+	const put, body = "PUT /items/gold_sword", `{"name": "gold_sword", "parent": "base_sword", "fields": {"price": 901}}`
+	seen := s.call(200, "GET /items/gold_sword", "").etag
+	s.call(428, put, body)
+	s.call(422, put, strings.Replace(body, "901", "5000", 1), "If-Match", seen).has("problems[0].path", `"price"`)
+	s.call(200, put+"?dry_run=true", body, "If-Match", seen).has("committed", "false", "total", "1")
+	s.call(200, put+"?author=Designer", body, "If-Match", seen).has("revision", "2", "committed", "true")
+	s.call(412, put, body, "If-Match", seen)
+	s.call(412, "DELETE /items/gold_sword", "", "If-Match", seen)
+	s.call(409, put, body, "If-None-Match", "*")
+	s.call(200, "GET /history", "").has("total", "2", "commits[0].author", `"Designer"`)
+	s.call(200, "GET /history/2", "").has("changes[0].fields[1]", `{"new":901,"old":900,"path":"price"}`)
+	s.call(200, "POST /history/2/undo", "")
+	s.call(200, "GET /items/gold_sword", "").has("fields", `{"price":900,"weight":5.5}`)
+	s.call(404, "GET /history/99", "")
+}
+
+func TestCreateRenameDelete(t *testing.T) {
+	s := serve(t, sample(t), Options{})
+	s.call(200, "GET /registry", "")
+	s.call(200, "PUT /items/tin", `{"name": "tin", "labels": {"de": "Zinn"}}`, "If-None-Match", "*")
+	s.call(200, "GET /registry", "").has("languages[1].name", `"de"`)
+	s.call(422, "DELETE /items/iron_bar?dry_run=true", "").has("problems[0].item", `"iron_sword"`)
+	s.call(409, "POST /items/iron_bar/rename", `{"to": "tin"}`)
+	s.call(200, "POST /items/iron_bar/rename", `{"to": "iron_ingot"}`).has("total", "2")
+	s.call(200, "GET /history?item=iron_ingot", "").has("total", "2", "commits[0].fields[0].old", `"iron_bar"`)
+	s.call(200, "DELETE /items/tin", "")
+	s.call(200, "GET /registry", "").has("languages", `[{"items":4,"name":"en"},{"items":1,"name":"ja"}]`)
+}
+
+func TestEdits(t *testing.T) {
+	s := serve(t, sample(t), Options{})
+	const double = `{"revision": 1, "edits": [{"filter": {}, "path": "price", "formula": "price * 2"}]}`
+	s.call(422, "POST /edits", double).has("problems[0].item", `"gold_sword"`)
+	s.call(200, "POST /edits", strings.Replace(double, `{},`, `{}, "except": ["gold_sword"],`, 1)).has("revision", "2", "total", "2")
+	s.call(412, "POST /edits", `{"revision": 1, "edits": [{"items": ["iron_bar"], "path": "price", "text": "7"}]}`).has("conflicts[0].now", "40")
+	s.call(200, "POST /edits", `{"revision": 1, "edits": [{"items": ["iron_bar"], "path": "ratio", "text": ""}]}`)
+	s.call(200, "GET /items/iron_bar", "").has("fields.price", "40", "fields.ratio", "null")
+	s.call(428, "POST /edits", `{"edits": []}`)
+	for _, body := range []string{`{`, `{"revision": 3} 1`, `{"revison": 3}`, `{"revision": 3, "edits": [null]}`, `{"revision": 3, "edits": [{"path": "name", "text": "x"}]}`} {
+		s.call(400, "POST /edits", body)
+	}
+}
+
+func TestGuards(t *testing.T) {
+	db := sample(t)
+	s := serve(t, db, Options{})
+	for _, host := range []string{"other.example", "localhost.other.example", "127.0.0.1.other.example:80"} {
+		s.call(403, "GET /registry", "", "Host", host)
+	}
+	s.call(200, "GET /registry", "", "Host", "localhost:1")
+	for _, origin := range []string{"http://other.example", "null", "http://127.0.0.1:1"} {
+		s.call(403, "DELETE /items/gold_sword", "", "Origin", origin)
+	}
+	s.call(200, "GET /registry", "", "Origin", s.url)
+	s.call(415, "POST /edits", "{}", "Content-Type", "text/plain")
+	s.call(413, "POST /edits", strings.Repeat(" ", maxBody+1))
+
+	s = serve(t, db, Options{Token: "secret", ReadOnly: true})
+	s.call(401, "GET /registry", "")
+	s.call(401, "GET /events", "", "Authorization", "Bearer secre")
+	s.call(403, "DELETE /items/gold_sword", "", "Authorization", "Bearer secret")
+	s.call(200, "GET /registry", "", "Authorization", "Bearer secret", "Host", "studio.example").has("read_only", "true", "revision", "1")
+
+	for addr, want := range map[string]bool{"127.0.0.1:1": true, "[::1]:1": true, "localhost:1": true, ":1": false, "0.0.0.0:1": false, "[::]:1": false} {
+		if IsLoopback(addr) != want {
+			t.Errorf("IsLoopback(%q) is not %t", addr, want)
+		}
+	}
+}
+
+func TestEventsTellOfOtherWriters(t *testing.T) {
+	db := sample(t)
+	s := serve(t, db, Options{})
+	res, err := (&http.Client{Timeout: patience}).Get(s.url + apiRoot + "/events")
+	ok(t, err)
+	defer func() { _ = res.Body.Close() }()
+	if res.Header.Get("Content-Security-Policy") == "" {
+		t.Error("there is no content security policy")
+	}
+	lines := bufio.NewScanner(res.Body)
+	next := func() answer {
+		for lines.Scan() {
+			if data, is := strings.CutPrefix(lines.Text(), "data:"); is {
+				v, err := value.ParseJSON([]byte(data))
+				ok(t, err)
+				if faults := misfits(dig(spec(), "components", "schemas", "Event"), v, "event"); faults != nil {
+					t.Error(faults)
+				}
+				return answer{t: t, body: v.(object)}
+			}
+		}
+		t.Fatalf("the events ended: %v", lines.Err())
+		return answer{}
+	}
+	next().has("revision", "1")
+	ok(t, open(t, db).Update(func(tx *itemreg.Tx) error { return tx.Delete("gold_sword") }))
+	next().has("revision", "2", "items", `["gold_sword"]`)
+}

@@ -1,0 +1,226 @@
+package editor
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+
+	"github.com/itemreg/itemreg/internal/testenv"
+	"github.com/itemreg/itemreg/internal/value"
+)
+
+// patience is how long a test waits for what should come at once, on a machine that may be very busy.
+const patience = time.Minute
+
+func startBrowser(t *testing.T) context.Context {
+	opts := append(chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.ExecPath(testenv.Tool(t, "chromium", "chromium-browser", "google-chrome")), chromedp.WindowSize(1400, 1000), chromedp.DisableGPU,
+		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-background-networking", true),
+		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-sync", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
+	allocator, release := chromedp.NewExecAllocator(context.Background(), opts...)
+	t.Cleanup(release)
+	ctx, stop := chromedp.NewContext(allocator)
+	t.Cleanup(stop)
+	ok(t, chromedp.Do(ctx, chromedp.Navigate("about:blank")))
+	return ctx
+}
+
+// A tab acts with real keys and clicks, and waits for conditions, never for a time.
+type tab struct {
+	t   *testing.T
+	ctx context.Context
+}
+
+func (s *site) visit(browser context.Context, view string) tab {
+	ctx, stop := chromedp.NewContext(browser, chromedp.WithNewWindow(true))
+	s.t.Cleanup(stop)
+	ok(s.t, chromedp.Do(ctx, chromedp.Navigate(s.url+"/#/"+view)))
+	return tab{s.t, ctx}
+}
+
+func (p tab) until(script string) {
+	p.t.Helper()
+	for deadline := time.Now().Add(patience); ; time.Sleep(20 * time.Millisecond) {
+		done, err := chromedp.Run(p.ctx, chromedp.Evaluate[bool]("Boolean("+script+")"))
+		if done {
+			return
+		}
+		if time.Now().After(deadline) {
+			text, _ := chromedp.Run(p.ctx, chromedp.Evaluate[string]("document.body.innerText"))
+			p.t.Fatalf("never true: %s (%v)\nThe page says:\n%s", script, err, text)
+		}
+	}
+}
+
+// element returns a script for the first element that has a text or value.
+func element(selector, text string) string {
+	return fmt.Sprintf("[...document.querySelectorAll(%s)].find(e => (e.textContent + (e.value ?? '')).includes(%s))", value.JSON(selector), value.JSON(text))
+}
+
+func (p tab) sees(selector, text string) {
+	p.t.Helper()
+	p.until(element(selector, text))
+}
+
+func (p tab) click(selector, text string) {
+	p.t.Helper()
+	p.until(`(e => { e?.scrollIntoView({block: 'nearest'}); window.box = e?.getBoundingClientRect(); return box?.width })(` + element(selector, text) + ")")
+	at, err := chromedp.Run(p.ctx, chromedp.Evaluate[[]float64]("[box.x + box.width / 2, box.y + box.height / 2]"))
+	ok(p.t, err)
+	ok(p.t, chromedp.Do(p.ctx, chromedp.MouseClickXY(at[0], at[1])))
+}
+
+func (p tab) keys(text string) {
+	p.t.Helper()
+	ok(p.t, chromedp.Do(p.ctx, chromedp.KeyEvent(text)))
+}
+
+// fill types over what an input holds.
+func (p tab) fill(selector, text string) {
+	p.t.Helper()
+	p.until("(e => e && (e.focus(), e.select(), e === document.activeElement))(" + element(selector, "") + ")")
+	p.keys(text)
+}
+
+func field(path string) string { return fmt.Sprintf(`.form [data-key=%q]`, path) }
+
+func cellOf(name, path string) string {
+	return fmt.Sprintf(`[data-name=%q] [data-path=%q]`, name, path)
+}
+
+func (s *site) says(name, part string) {
+	s.t.Helper()
+	if got := s.own(name); !strings.Contains(got, part) {
+		s.t.Errorf("%s says %s, which lacks %s", name, got, part)
+	}
+}
+
+func TestInBrowser(t *testing.T) {
+	if testing.Short() {
+		t.Skip("starts a browser")
+	}
+	browser := startBrowser(t)
+	run := func(name, view string, test func(s *site, p tab)) {
+		t.Run(name, func(t *testing.T) {
+			s := serve(t, sample(t), Options{})
+			test(s, s.visit(browser, view))
+		})
+	}
+
+	run("search and open by keyboard", "items", func(_ *site, p tab) {
+		p.fill("[type=search]", "gold swrod")
+		p.sees(".bar strong", "1 item")
+		p.sees(cellOf("gold_sword", "label.en")+" mark", "Gold")
+		p.keys(kb.ArrowDown + kb.Enter)
+		p.sees(".item h2", "Gold Sword")
+		p.sees(".badge.missing", "1 missing")
+		p.until("location.hash.includes('item=gold_sword')")
+	})
+
+	run("markup stays text", "items?item=loot%2Ftrap", func(_ *site, p tab) {
+		p.sees(".item h2", hostile)
+		p.sees(cellOf("loot/trap", "label.en"), hostile)
+		p.click(".top a", "History")
+		p.sees(".history ins", hostile)
+		p.until("!window.hacked && !document.querySelector('main img')")
+	})
+
+	run("form", "items?item=iron_sword", func(s *site, p tab) {
+		p.sees(".inherited "+`[data-key=weight]`, "3.0")
+		p.fill(field("price"), "5000")
+		p.click(".item footer button", "Save")
+		p.sees(".field:has([data-key=price]) .problem", "1000")
+		p.fill(field("price"), "150")
+		p.fill(field("weight"), "4.5")
+		p.fill(field("recipe[0].item"), "gold")
+		p.until("document.querySelectorAll('.picker li').length === 1")
+		p.click(".picker li", "gold_sword")
+		p.click(".item footer button", "Save")
+		p.sees(cellOf("iron_sword", "price"), "150")
+		s.says("iron_sword", `{"price":150,"recipe":[{"count":3,"item":"gold_sword"}],"serial":18446744073709551615,"weight":4.5}`)
+	})
+
+	run("cells and undo", "items", func(s *site, p tab) {
+		p.click(cellOf("iron_bar", "price"), "20")
+		p.keys("2500" + kb.Enter)
+		p.sees(".refusal", "1000")
+		p.sees(cellOf("iron_bar", "price"), "2500")
+		p.keys("25" + kb.Enter)
+		p.sees(".toast", "Saved")
+		s.says("iron_bar", `"price":25`)
+		p.click(".toast button", "Undo")
+		p.sees(cellOf("iron_bar", "price"), "20")
+		s.says("iron_bar", `"price":20`)
+	})
+
+	run("many rows", "items?kind=weapon", func(s *site, p tab) {
+		p.click(cellOf("iron_sword", "price"), "")
+		p.click("[data-key=all]", "")
+		p.click(".bar button", "Change")
+		p.fill("dialog [name=value]", "77")
+		p.sees("dialog h3", "2 items")
+		p.keys(kb.Enter)
+		p.sees(".toast", "Changed 2 items")
+		s.call(200, "GET /items?where=price==77", "").has("total", "2", "revision", "2")
+	})
+
+	run("rename", "items?item=iron_bar", func(s *site, p tab) {
+		p.click(".item button", "Rename")
+		p.fill("dialog input", "iron_ingot")
+		p.sees("dialog .change", "iron_sword")
+		p.keys(kb.Enter)
+		p.sees(".facts", "iron_ingot")
+		s.says("iron_sword", `"item":"iron_ingot"`)
+	})
+
+	run("duplicate and delete", "items?item=iron_bar", func(s *site, p tab) {
+		p.click(".item button", "Duplicate")
+		p.fill("dialog input", "tin_bar")
+		p.click("dialog button", "Continue")
+		p.click(".item footer button", "Create")
+		p.sees(".item header button", "Delete")
+		s.says("tin_bar", `{"__proto__":{"a":1},"price":20,"ratio":1.0}`)
+		p.click(".item button", "Delete")
+		p.sees("dialog .badge", "removed")
+		p.click("dialog button", "Delete")
+		p.sees(".toast", "Deleted")
+		s.says("tin_bar", "no item")
+	})
+
+	run("two tabs", "items?item=gold_sword", func(s *site, p tab) {
+		p.fill(field("price"), "111")
+		other := s.visit(browser, "items?item=gold_sword")
+		other.fill(field("price"), "222")
+		other.fill(field("weight"), "6.5")
+		other.click(".item footer button", "Save")
+		p.sees(cellOf("gold_sword", "price"), "222")
+		p.sees(".item .notice", "Someone else")
+		p.click(".item footer button", "Save")
+		p.sees("dialog tr", "price900222111")
+		p.sees(field("price"), "111")
+		s.says("gold_sword", `"price":222`)
+		p.click("dialog button", "Merge")
+		other.sees(field("price"), "111")
+		s.says("gold_sword", `{"price":111,"weight":6.5}`)
+	})
+
+	run("outlier", "chart?x=price&y=weight", func(_ *site, p tab) {
+		p.sees(".summary", "2 of 4 items")
+		at, err := chromedp.Run(p.ctx, chromedp.Evaluate[[]float64]("(b => [b.right - 28, b.top + 16])(document.querySelector('canvas').getBoundingClientRect())"))
+		ok(p.t, err)
+		ok(p.t, chromedp.Do(p.ctx, chromedp.MouseClickXY(at[0], at[1])))
+		p.sees(".item h2", "Gold Sword")
+	})
+
+	t.Run("token", func(t *testing.T) {
+		p := serve(t, sample(t), Options{Token: "secret", ReadOnly: true}).visit(browser, "items?token=secret")
+		p.sees(".top .badge", "read-only")
+		p.until("!location.href.includes('secret')")
+	})
+}

@@ -1,0 +1,68 @@
+package editor
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/itemreg/itemreg/internal/demo"
+	"github.com/itemreg/itemreg/internal/project"
+	"github.com/itemreg/itemreg/internal/testenv"
+)
+
+// build returns the path of the registry of the project in dir.
+func build(t *testing.T, dir string) string {
+	t.Helper()
+	p, err := project.Load(dir)
+	ok(t, err)
+	db := filepath.Join(dir, "items.db")
+	_, err = p.Build(db, project.BuildOptions{})
+	ok(t, err)
+	return db
+}
+
+func (s *site) set(status int, item, path, text string) answer {
+	s.t.Helper()
+	return s.call(status, "POST /edits", fmt.Sprintf(`{"revision": %d, "edits": [{"items": [%q], "path": %q, "text": %q}]}`, s.reg.Snapshot().Revision(), item, path, text))
+}
+
+func TestOnePriceIsOneLineInGit(t *testing.T) {
+	if testing.Short() {
+		t.Skip("builds 24,000 items several times")
+	}
+	dir := t.TempDir()
+	ok(t, os.CopyFS(filepath.Join(dir, "rathena"), os.DirFS(testenv.Data(t, "rathena"))))
+	settings, err := os.ReadFile("../project/testdata/rathena.yaml")
+	ok(t, err)
+	ok(t, os.WriteFile(filepath.Join(dir, project.FileName), settings, 0o644))
+	git := func(args ...string) string {
+		out, err := exec.Command(testenv.Tool(t, "git"), append([]string{"-C", dir}, args...)...).Output()
+		ok(t, err)
+		return string(out)
+	}
+	git("init")
+	git("add", ".")
+	s := serve(t, build(t, dir), Options{})
+	s.set(200, "Katana", "Buy", "2100").has("revision", "2")
+	if got, want := git("diff", "--numstat"), "1\t1\trathena/item_db_equip.yml\n"; got != want {
+		t.Errorf("git diff gives %q, want %q", got, want)
+	}
+}
+
+func TestProjectWithAWorkbook(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "demo")
+	ok(t, demo.Write(dir))
+	s := serve(t, build(t, dir), Options{})
+	if s.call(200, "GET /items/iron_sword/details", "").has("place", `"items/gear.xlsx:Weapons!B6"`).body["locked"] == nil {
+		t.Error("an item of a workbook is not locked")
+	}
+	s.set(422, "iron_sword", "price", "121")
+	s.set(200, "coal", "price", "3").has("revision", "2")
+	s.call(200, "POST /history/2/undo", "")
+	s.call(200, "GET /items/coal", "").has("fields.price", "2")
+	s.call(200, "PUT /items/peat?like=coal", `{"name": "peat", "kind": "material", "fields": {"id": 999, "price": 2, "sell": 1, "weight": 1.0}}`, "If-None-Match", "*")
+	s.call(200, "POST /items/peat/rename", `{"to": "turf"}`)
+	s.call(200, "GET /items/peat", "").has("name", `"turf"`)
+}
