@@ -2,15 +2,19 @@ package editor
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
+	"github.com/xuri/excelize/v2"
 
+	"github.com/itemreg/itemreg/internal/demo"
 	"github.com/itemreg/itemreg/internal/testenv"
 	"github.com/itemreg/itemreg/internal/value"
 )
@@ -216,6 +220,51 @@ func TestInBrowser(t *testing.T) {
 		ok(p.t, err)
 		ok(p.t, chromedp.Do(p.ctx, chromedp.MouseClickXY(at[0], at[1])))
 		p.sees(".item h2", "Gold Sword")
+	})
+
+	run("reset to what is inherited", "items?item=gold_sword", func(s *site, p tab) {
+		p.click(`[aria-label="Reset weight"]`, "")
+		p.sees(".inherited [data-key=weight]", "3.0")
+		p.click(".item footer button", "Save")
+		p.sees(cellOf("gold_sword", "weight")+".inherited", "3.0")
+		s.says("gold_sword", `{"price":900}`)
+	})
+
+	t.Run("no schema", func(t *testing.T) {
+		s := serve(t, filepath.Join(t.TempDir(), "empty.db"), Options{})
+		p := s.visit(browser, "items")
+		p.click(".top button", "New item")
+		p.fill("dialog input", "gem")
+		p.click("dialog button", "Continue")
+		p.fill(field("new field"), "seed")
+		p.until(`document.querySelector('.adder select').value = 'float'`)
+		p.click(".adder:has(select) button", "Add")
+		p.fill(field("seed"), "1,5")
+		p.click(".item footer button", "Create")
+		p.sees(".problem", "not a number")
+		p.fill(field("seed"), "-9007199254740993")
+		p.click(".item footer button", "Create")
+		p.sees(cellOf("gem", "seed"), "-9007199254740993")
+		s.says("gem", `{"seed":-9007199254740993}`)
+	})
+
+	t.Run("a saved workbook", func(t *testing.T) {
+		dir := filepath.Join(t.TempDir(), "demo")
+		ok(t, demo.Write(dir))
+		p := serve(t, build(t, dir), Options{}).visit(browser, "items?item=iron_sword")
+		p.sees(".item .notice", "gear.xlsx:Weapons!B6")
+		rename := func(from, to string) {
+			book, err := excelize.OpenFile(filepath.Join(dir, "items", "gear.xlsx"))
+			ok(t, err)
+			cells, err := book.SearchSheet("Weapons", from)
+			ok(t, err)
+			ok(t, errors.Join(book.SetCellStr("Weapons", cells[0], to), book.Save(), book.Close()))
+		}
+		rename("Iron Sword", "Plain Sword")
+		p.sees(".item h2", "Plain Sword")
+		rename("120", "dear")
+		p.sees("[role=alert] .failure", "dear")
+		p.sees(field("price"), "120")
 	})
 
 	t.Run("token", func(t *testing.T) {
