@@ -66,7 +66,7 @@ func (b *binding[T]) fill(before, to *Snapshot) (slot, error) {
 		seen = &witnesses{items: d.seen.items, found: d.binder.Found()}
 	} else {
 		seen, d.seen.found = old.witnesses, d.binder.Found()
-		d.count, d.tableEditor = old.count, edit[T](old.table, 0)
+		d.count, d.tableEditor = old.count, editView[T](old.table, 0)
 		for h, it := range changedKeys(&old.items, &to.items) {
 			if d.find(h) != nil && get[*Item](&old.items, h).hash == h {
 				d.count--
@@ -87,7 +87,7 @@ const entriesPerThread = 2048
 // decodeAll gives each thread a run of the hashes, and so pages of its own.
 func (b *binding[T]) decodeAll(all *decoding[T], s *Snapshot) {
 	size := b.size(s)
-	all.tableEditor = edit[T](emptyTable, size)
+	all.tableEditor = editView[T](emptyTable, size)
 	threads := 1
 	for threads*2 <= min(runtime.GOMAXPROCS(0), size/entriesPerThread) && !all.binder.CallsUserCode() {
 		threads *= 2

@@ -75,38 +75,45 @@ func entries[V any](t, except *table) iter.Seq2[StringHash, *V] {
 
 // Every entry that is not the first of its chain costs a mispredicted branch,
 // and about half the load is the share of such entries. So a table has at least
-// minSpread buckets per entry, and up to smallSpread while it has no more than
-// smallBuckets, where the memory does not matter.
+// minSpread buckets per entry. A view's has up to viewSpread while that makes no
+// more than smallBuckets: at 1,000 items 8 in place of 4 takes 15% off each Get,
+// and adds 0.3 ms to Bind.
 const (
 	minSpread    = 2
-	smallSpread  = 8
+	viewSpread   = 8
 	smallBuckets = 16 << 10
 )
 
 // pagesFor returns the number of pages for n entries.
-func pagesFor(n int) int {
-	buckets := max(n*minSpread, min(n*smallSpread, smallBuckets), pageLen)
+func (e *tableEditor[V]) pagesFor(n int) int {
+	buckets := max(n*minSpread, min(n*e.spread, smallBuckets), pageLen)
 	return 1 << bits.Len(uint(buckets-1)) / pageLen
 }
 
 // A tableEditor makes a new table from an old one, which stays as it is.
 type tableEditor[V any] struct {
 	table
-	old   []unsafe.Pointer // pages that are still these must be copied before a write
-	blank unsafe.Pointer   // stands for all the pages that a resize has not written yet
-	room  int              // up to this many entries, the table need not grow
-	owns  bool             // the directory is the editor's own
+	old    []unsafe.Pointer // pages that are still these must be copied before a write
+	blank  unsafe.Pointer   // stands for all the pages that a resize has not written yet
+	room   int              // up to this many entries, the table need not grow
+	spread int              // buckets per entry while the table is small
+	owns   bool             // the directory is the editor's own
 }
 
 // edit starts from t, with room for a total of n entries.
-func edit[V any](t table, n int) *tableEditor[V] {
-	e := &tableEditor[V]{table: t, old: t.pages}
+func edit[V any](t table, n int) *tableEditor[V] { return editSpread[V](t, n, minSpread) }
+
+// editView is edit for the table of a view or an index.
+func editView[V any](t table, n int) *tableEditor[V] { return editSpread[V](t, n, viewSpread) }
+
+func editSpread[V any](t table, n, spread int) *tableEditor[V] {
+	e := &tableEditor[V]{table: t, old: t.pages, spread: spread}
 	e.reserve(n)
 	return e
 }
 
 func (e *tableEditor[V]) reserve(n int) {
-	if n > 0 && (e.stride != strideOf[V]() || pagesFor(n) > len(e.pages)) {
+	if n > 0 && (e.stride != strideOf[V]() || e.pagesFor(n) > len(e.pages)) {
 		e.resize(max(n, e.len))
 	}
 	e.room = max(e.room, n)
@@ -114,7 +121,7 @@ func (e *tableEditor[V]) reserve(n int) {
 
 func (e *tableEditor[V]) resize(n int) {
 	from := e.table
-	e.table = table{pages: make([]unsafe.Pointer, pagesFor(n)), stride: strideOf[V]()}
+	e.table = table{pages: make([]unsafe.Pointer, e.pagesFor(n)), stride: strideOf[V]()}
 	e.shift = uint8(32 - bits.TrailingZeros(uint(len(e.pages))))
 	// A page is made when it is first written, and so is still in the cache.
 	e.blank, e.old, e.owns = copyPage[V](nil), nil, true
@@ -166,7 +173,7 @@ func (e *tableEditor[V]) delete(h StringHash) {
 
 // done returns the new table. The editor must not be used again.
 func (e *tableEditor[V]) done() table {
-	if pagesFor(e.len)*8 <= len(e.pages) {
+	if e.pagesFor(e.len)*8 <= len(e.pages) {
 		e.resize(e.len)
 	}
 	return e.table

@@ -64,12 +64,12 @@ func fillIndex[T any](old, viewBefore, view *slot, id func(*T) (int64, bool)) (s
 		}
 		return nil, 0, false
 	}
-	e := edit[T](emptyTable, 0)
+	e := editView[T](emptyTable, 0)
 	if old == nil {
 		e.reserve(view.count)
 		viewBefore = &slot{table: emptyTable, items: emptyTable}
 	} else {
-		e = edit[T](old.table, 0)
+		e = editView[T](old.table, 0)
 	}
 	// Two items may trade numbers, so all removals come first.
 	var fresh []*Item

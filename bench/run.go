@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -78,13 +79,18 @@ func liveHeap() int64 {
 	return int64(m.HeapAlloc)
 }
 
-// mallocs returns the number of allocations that fn makes.
+// mallocs returns the number of allocations that fn makes. The count includes the
+// runtime's own in the background, so it is the least of a few runs.
 func mallocs(fn func()) uint64 {
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
-	fn()
-	runtime.ReadMemStats(&after)
-	return after.Mallocs - before.Mallocs
+	least := uint64(math.MaxUint64)
+	for range 3 {
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		fn()
+		runtime.ReadMemStats(&after)
+		least = min(least, after.Mallocs-before.Mallocs)
+	}
+	return least
 }
 
 // must stops the run from inside a timed loop, where a wrong answer or an error
