@@ -72,10 +72,15 @@ func copyPage[V any](from unsafe.Pointer) unsafe.Pointer {
 
 func copyBuckets[B any](from unsafe.Pointer) unsafe.Pointer {
 	page := make([]B, pageLen)
+	// Memory that is new from the system faults twice if it is read before it is
+	// written, as a bucket is. Writing first halves the faults of a Bind.
+	const systemPage = 4096
+	for i := pageLen - 1; i >= 0; i -= max(1, systemPage/int(unsafe.Sizeof(page[0]))) {
+		(*link)(unsafe.Pointer(&page[i])).hash = 0
+	}
+	(*link)(unsafe.Pointer(&page[0])).hash = vacant(0)
 	if from != nil {
 		copy(page, unsafe.Slice((*B)(from), pageLen))
-	} else {
-		(*link)(unsafe.Pointer(&page[0])).hash = vacant(0)
 	}
 	return unsafe.Pointer(&page[0])
 }
