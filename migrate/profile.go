@@ -19,6 +19,7 @@ import (
 // A profile is what [Suggest] knows of an item in one release.
 type profile struct {
 	item   *itemreg.Item
+	name   string // the item's, at hand for sorting
 	kept   string // its name in the next release, if both have it
 	words  []string
 	values map[string]string // JSON text by path, with kind, tags and labels
@@ -110,7 +111,7 @@ func compare(old, next *itemreg.Snapshot) *comparison {
 func (c *comparison) profiles(s *itemreg.Snapshot) []*profile {
 	var list []*profile
 	for it := range s.All() {
-		p := &profile{item: it, words: words(it.Name()), values: map[string]string{}}
+		p := &profile{item: it, name: strings.Clone(it.Name()), words: words(it.Name()), values: map[string]string{}}
 		flatten(p.values, "", it.Fields())
 		for lang, text := range it.Labels() {
 			p.values[labelPath+lang] = value.JSON(text)
@@ -130,7 +131,7 @@ func (c *comparison) profiles(s *itemreg.Snapshot) []*profile {
 		}
 		list = append(list, p)
 	}
-	slices.SortFunc(list, func(a, b *profile) int { return cmp.Compare(a.item.Name(), b.item.Name()) })
+	slices.SortFunc(list, func(a, b *profile) int { return cmp.Compare(a.name, b.name) })
 	return list
 }
 
