@@ -142,7 +142,12 @@ func (r *Registry) start() (*Registry, error) {
 func (r *Registry) checkHasher(s *Snapshot) error {
 	want, have := r.options, s.Hasher()
 	if want.Algorithm != "" && want.Algorithm != have.Algorithm || want.CaseSensitive && !have.CaseSensitive {
-		return fmt.Errorf("%s hashes its names with %v, which was fixed when it was created: to change that, export it and import into a new file", r.file.Path, have)
+		letterCase := "ignoring letter case"
+		if have.CaseSensitive {
+			letterCase = "case-sensitively"
+		}
+		return fmt.Errorf("%s hashes its names with %v, %s, which was fixed when it was created: to change that, export it and import into a new file",
+			r.file.Path, have.Algorithm, letterCase)
 	}
 	return nil
 }

@@ -299,7 +299,7 @@ func TestOpenOptions(t *testing.T) {
 	item(t, r, "Axe")
 
 	_, err = itemreg.Open(path, &itemreg.Options{Algorithm: strhash.XXH3})
-	fails(t, err, "crc32")
+	fails(t, err, "crc32, case-sensitively")
 }
 
 func TestUpdateBuildsOnTheNewestCommit(t *testing.T) {

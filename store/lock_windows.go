@@ -33,7 +33,7 @@ func lockedByte() *windows.Overlapped { return &windows.Overlapped{OffsetHigh: 1
 func lockExclusive(f *os.File) (bool, error) {
 	const flags = windows.LOCKFILE_EXCLUSIVE_LOCK | windows.LOCKFILE_FAIL_IMMEDIATELY
 	err := windows.LockFileEx(windows.Handle(f.Fd()), flags, 0, 1, 0, lockedByte())
-	if errors.Is(err, windows.ERROR_LOCK_VIOLATION) {
+	if errors.Is(err, windows.ERROR_LOCK_VIOLATION) || errors.Is(err, windows.ERROR_IO_PENDING) {
 		return false, nil
 	}
 	return err == nil, err
