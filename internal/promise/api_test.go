@@ -1,0 +1,129 @@
+package promise
+
+import (
+	"fmt"
+	"go/importer"
+	"go/token"
+	"go/types"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"github.com/itemreg/itemreg/internal/testenv"
+)
+
+const module = "github.com/itemreg/itemreg"
+
+func TestGoAPI(t *testing.T) {
+	list := func(args ...string) []string {
+		cmd := exec.Command(testenv.Tool(t, "go"), append([]string{"list"}, args...)...)
+		cmd.Dir = testenv.Root()
+		out, err := cmd.Output()
+		if err != nil {
+			t.Fatal(err)
+		}
+		return strings.Split(strings.TrimSpace(string(out)), "\n")
+	}
+	var public []string
+	for _, path := range list("-f", `{{if and .GoFiles (ne .Name "main")}}{{.ImportPath}}{{end}}`, "./...") {
+		if path != "" && !strings.Contains(path, "/internal/") && !strings.Contains(path, "/examples/") {
+			public = append(public, path)
+		}
+	}
+	exports := map[string]string{}
+	for _, line := range list(append([]string{"-export", "-deps", "-f", "{{.ImportPath}} {{.Export}}"}, public...)...) {
+		path, file, _ := strings.Cut(line, " ")
+		exports[path] = file
+	}
+	compiled := importer.ForCompiler(token.NewFileSet(), "gc", func(path string) (io.ReadCloser, error) { return os.Open(exports[path]) })
+
+	var offered []string
+	for _, path := range public {
+		pkg, err := compiled.Import(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, name := range pkg.Scope().Names() {
+			if object := pkg.Scope().Lookup(name); object.Exported() {
+				offered = append(offered, describe(pkg.Name()+"."+name, object)...)
+			}
+		}
+	}
+	// What needs an internal type, no user can call.
+	var usable []string
+	for _, line := range offered {
+		if !strings.Contains(line, "internal/") {
+			usable = append(usable, line)
+		}
+	}
+	Hold(t, "testdata/go.txt", usable)
+}
+
+func show(t types.Type) string {
+	return types.TypeString(t, func(p *types.Package) string {
+		return strings.TrimPrefix(strings.TrimPrefix(p.Path(), module+"/"), "github.com/itemreg/")
+	})
+}
+
+func describe(name string, object types.Object) []string {
+	switch object := object.(type) {
+	case *types.Const:
+		return []string{fmt.Sprintf("%s const %s = %s", name, show(object.Type()), object.Val().ExactString())}
+	case *types.Func:
+		return []string{name + " " + signature(object.Signature())}
+	case *types.TypeName:
+		if named, ok := object.Type().(*types.Named); ok {
+			return describeType(name, named)
+		}
+		return []string{name + " type = " + show(types.Unalias(object.Type()))}
+	}
+	return []string{name + " var " + show(object.Type())}
+}
+
+func describeType(name string, named *types.Named) (lines []string) {
+	// An interface is one line, since adding a method to it is a break too.
+	form := show(named.Underlying())
+	if fields, ok := named.Underlying().(*types.Struct); ok {
+		form = "struct"
+		for i := range fields.NumFields() {
+			if f := fields.Field(i); f.Exported() {
+				lines = append(lines, strings.TrimSpace(fmt.Sprintf("%s.%s field %s %s", name, f.Name(), show(f.Type()), fields.Tag(i))))
+			}
+		}
+	}
+	lines = append(lines, name+" type"+typeParameters(named.TypeParams())+" "+form)
+	if types.Comparable(named) {
+		lines = append(lines, name+" is comparable")
+	}
+	for m := range named.Methods() {
+		if m.Exported() {
+			lines = append(lines, fmt.Sprintf("%s.%s on %s %s", name, m.Name(), show(m.Signature().Recv().Type()), signature(m.Signature())))
+		}
+	}
+	return lines
+}
+
+// signature leaves out the names of parameters, which may change.
+func signature(s *types.Signature) string {
+	tuple := func(t *types.Tuple) string {
+		var parts []string
+		for v := range t.Variables() {
+			parts = append(parts, show(v.Type()))
+		}
+		return "(" + strings.Join(parts, ", ") + ")"
+	}
+	text := "func" + typeParameters(s.TypeParams()) + tuple(s.Params()) + " " + tuple(s.Results())
+	if s.Variadic() {
+		text += " variadic"
+	}
+	return text
+}
+
+func typeParameters(list *types.TypeParamList) (text string) {
+	for p := range list.TypeParams() {
+		text += fmt.Sprintf("[%s %s]", p.Obj().Name(), show(p.Constraint()))
+	}
+	return text
+}
