@@ -172,7 +172,7 @@ func benchPeers(r *run, c catalogue) error {
 	var view finder
 	var bars []bar
 	cell := func(name string, miss int, theirs, ours contender) string {
-		ns := race(pick(r, 1, 3), theirs, ours)
+		ns := race(pick(r, 1, 9), theirs, ours)
 		if miss == 0 {
 			bars = append(bars, bar{name, ns[0], strings.HasPrefix(name, "itemreg")})
 		}
