@@ -31,7 +31,7 @@ func writeChart(path, title string, bars []bar) error {
 	fmt.Fprintf(&b, `<rect width="100%%" height="100%%" fill="#fff"/><text x="12" y="24" font-weight="bold">%s</text>`+"\n", html.EscapeString(title))
 	for p := range powers + 1 {
 		ns := math.Pow10(p)
-		fmt.Fprintf(&b, `<path d="M%.1f %dV%d" stroke="#ddd"/><text x="%[1].1f" y="%[4]d" text-anchor="middle" fill="#666">%s ns</text>`+"\n",
+		fmt.Fprintf(&b, `<path d="M%.1f %dV%d" stroke="#ddd"/><text x="%.1[1]f" y="%[4]d" text-anchor="middle" fill="#666">%s ns</text>`+"\n",
 			x(ns), top, bottom, bottom+18, grouped(int(ns)))
 	}
 	for i, bar := range bars {
@@ -40,7 +40,7 @@ func writeChart(path, title string, bars []bar) error {
 			colour, weight = "#0b62c4", "bold"
 		}
 		fmt.Fprintf(&b, `<text x="%d" y="%d" text-anchor="end" font-weight="%s">%s</text>`, left-12, y+4, weight, html.EscapeString(bar.name))
-		fmt.Fprintf(&b, `<path d="M%d %dH%.1f" stroke="#eee"/><circle cx="%[3].1f" cy="%[2]d" r="5" fill="%[4]s"/>`, left, y, x(bar.ns), colour)
+		fmt.Fprintf(&b, `<path d="M%d %dH%.1f" stroke="#eee"/><circle cx="%.1[3]f" cy="%[2]d" r="5" fill="%[4]s"/>`, left, y, x(bar.ns), colour)
 		fmt.Fprintf(&b, `<text x="%.1f" y="%d">%s</text>`+"\n", x(bar.ns)+10, y+4, duration(bar.ns))
 	}
 	return os.WriteFile(path, []byte(b.String()+"</svg>\n"), 0o666)
