@@ -255,6 +255,9 @@ func (h *heapWatcher) Write(p []byte) (int, error) {
 }
 
 func TestMemoryStaysFlat(t *testing.T) {
+	if strhash.Debug {
+		t.Skip("the debug build remembers every name that it hashes")
+	}
 	in, out := io.Pipe()
 	go func() {
 		for i := range 100_000 {
