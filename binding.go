@@ -10,7 +10,6 @@ import (
 	"sync/atomic"
 	"unsafe"
 
-	"github.com/itemreg/itemreg/internal/suggest"
 	"github.com/itemreg/itemreg/internal/value"
 )
 
@@ -143,38 +142,4 @@ func (b *binding[T]) accept(s *Snapshot, binder *value.Binder) error {
 		}
 	}
 	return binder.CheckUsed(b.declaredIn(s))
-}
-
-// declaredIn returns a test of whether the schema of s has a field for the view's kinds.
-func (b *binding[T]) declaredIn(s *Snapshot) func(path []string) bool {
-	kinds := b.kinds
-	if len(kinds) == 0 {
-		kinds = append(declaredKinds(s), "")
-	}
-	return func(path []string) bool {
-		return slices.ContainsFunc(kinds, func(kind string) bool { return s.schema.Kind(kind).Declares(path) })
-	}
-}
-
-func declaredKinds(s *Snapshot) (names []string) {
-	for _, k := range s.schema.Kinds() {
-		names = append(names, k.Name)
-	}
-	return names
-}
-
-func checkKindExists(s *Snapshot, kind string) error {
-	known := declaredKinds(s)
-	for it := range s.All() {
-		if slices.Contains(known, kind) {
-			break
-		}
-		if have := it.Kind(); have == kind || len(known) < 1000 && !slices.Contains(known, have) {
-			known = append(known, have)
-		}
-	}
-	if slices.Contains(known, kind) {
-		return nil
-	}
-	return fmt.Errorf("no item has the kind %q and no schema declares it%s", kind, suggest.Hint(suggest.Nearest(kind, known)))
 }

@@ -5,26 +5,40 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/itemreg/itemreg/internal/store"
 	"github.com/itemreg/itemreg/internal/suggest"
-	"github.com/itemreg/itemreg/store"
 )
 
 // The kinds of failure that a program may want to tell apart with [errors.Is].
 // A missing file matches [io/fs.ErrNotExist].
 var (
+	// ErrNotFound means that no item has the name.
 	ErrNotFound = errors.New("no such item")
 	// ErrNameTaken means that a name is an item, a redirect or retired already.
 	ErrNameTaken = errors.New("the name is taken")
 	// ErrRefused means that a view or [Options.Validate] rejected the data.
-	ErrRefused  = errors.New("the data was refused")
+	ErrRefused = errors.New("the data was refused")
+	// ErrReadOnly refuses a change to a release copy, or under [Options.ReadOnly].
 	ErrReadOnly = errors.New("the registry is read-only")
-	ErrClosed   = errors.New("the registry is closed")
+	// ErrClosed refuses all but reads after [Registry.Close].
+	ErrClosed = errors.New("the registry is closed")
 
-	ErrDamaged     = store.ErrDamaged
+	// ErrDamaged means that the file was cut short or changed: see [Salvage].
+	ErrDamaged = store.ErrDamaged
+	// ErrNotRegistry means that the file is something else.
 	ErrNotRegistry = store.ErrNotRegistry
-	ErrTooNew      = store.ErrTooNew
+	// ErrTooNew means that the file needs a later release of itemreg.
+	ErrTooNew = store.ErrTooNew
 	// ErrBusy means that another process held the file past [Options.Timeout].
 	ErrBusy = store.ErrBusy
+
+	// ErrNoHistory means that the file does not have a revision. It keeps the
+	// last 1,000 commits, or fewer if what they replaced passes 64 MiB. Release
+	// copies and registries in memory keep none.
+	ErrNoHistory = store.ErrNoHistory
+	// ErrConflict means that a later commit or a migration stands in the way of
+	// [Registry.Revert].
+	ErrConflict = errors.New("conflict")
 )
 
 // A CollisionError refuses a name because a different one has the same hash.

@@ -6,13 +6,8 @@ import (
 	"time"
 	"weak"
 
-	"github.com/itemreg/itemreg/store"
+	"github.com/itemreg/itemreg/internal/store"
 )
-
-// ErrNoHistory means that the file does not remember a revision. It keeps the
-// last 1,000 commits, or fewer if what they replaced passes 64 MiB. Release
-// copies and registries in memory keep none.
-var ErrNoHistory = store.ErrNoHistory
 
 // A Commit is one entry of the history.
 type Commit struct {
@@ -61,12 +56,21 @@ func (r *Registry) SnapshotAt(revision uint64) (*Snapshot, error) {
 	return r.recall(revision)
 }
 
+// A futureRevision is an [ErrNoHistory] at the other end of the history.
+type futureRevision struct{ wanted, newest uint64 }
+
+func (e futureRevision) Error() string {
+	return fmt.Sprintf("there is no revision %d: the newest is %d", e.wanted, e.newest)
+}
+
+func (futureRevision) Unwrap() error { return ErrNoHistory }
+
 func (r *Registry) recall(revision uint64) (s *Snapshot, err error) {
 	switch newest := r.newest.Revision(); {
 	case revision == newest:
 		return r.newest, nil
 	case revision > newest:
-		return nil, fmt.Errorf("there is no revision %d: the newest is %d", revision, newest)
+		return nil, futureRevision{revision, newest}
 	case r.file.Path == "" || r.newest.Stripped():
 		return nil, fmt.Errorf("revision %d: %w: only the file of a working registry has one", revision, ErrNoHistory)
 	}

@@ -50,6 +50,7 @@ func TestHistoryIsBounded(t *testing.T) {
 	is(t, err, itemreg.ErrNoHistory)
 	is(t, r.Revert(5, nil), itemreg.ErrNoHistory)
 	fails(t, r.Revert(2000, nil), "there is no revision 2000", "1005")
+	is(t, r.Revert(2000, nil), itemreg.ErrNoHistory)
 }
 
 // randomEdit makes one valid commit, or none.
@@ -164,7 +165,7 @@ func TestRevertExplainsWhyNot(t *testing.T) {
 	type step = func(*itemreg.Tx) error
 	putting := func(d def) step { return func(tx *itemreg.Tx) error { return tx.Put(d) } }
 	deleting := func(tx *itemreg.Tx) error { return tx.Delete("axe") }
-	migrating := func(tx *itemreg.Tx) error { return tx.SetMigrations([]itemreg.Migration{{Version: 1}}) }
+	migrating := func(tx *itemreg.Tx) error { return tx.SetMigrations([]itemreg.MigrationRecord{{Version: 1}}) }
 	for want, steps := range map[string][2]step{
 		`item "axe": price was changed again`: {putting(priced("axe", 2)), putting(priced("axe", 3))},
 		`"axe" has been removed, renamed`:     {putting(priced("axe", 2)), func(tx *itemreg.Tx) error { return tx.Rename("axe", "adze") }},

@@ -38,9 +38,9 @@ var layers = [][]string{
 	{"cmd", "internal/cli"},
 	{"internal/editor", "internal/codegen", "internal/demo", "internal/project", "internal/master"},
 	{"search", "migrate", "fleet", "internal/saves", "internal/hashlab"},
-	{"pack", "rules", "internal/source", "internal/diff", "internal/assign", "internal/gate", "internal/subset"},
+	{"pack", "rules", "internal/formula", "internal/source", "internal/diff", "internal/assign", "internal/gate", "internal/subset"},
 	{""},
-	{"store", "schema", "sidecar"},
+	{"internal/store", "schema", "sidecar"},
 	{"internal/value", "internal/record", "internal/namelist"},
 	{"strhash", "archive"},
 	{"internal/suggest", "internal/typo", "internal/atomicfile", "internal/testenv", "internal/promise", "internal/natstest", "internal/panics"},
@@ -58,7 +58,7 @@ func TestImportsPointDown(t *testing.T) {
 		}
 		return n
 	}
-	soleImporter := map[string]string{"go.etcd.io/bbolt": "/store", "github.com/expr-lang/expr": "/rules"}
+	soleImporter := map[string]string{"go.etcd.io/bbolt": "/internal/store", "github.com/expr-lang/expr": "/internal/formula"}
 	for _, line := range goList(t, "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...") {
 		paths := strings.Fields(line)
 		own := layerOf(paths[0])

@@ -7,7 +7,7 @@ import (
 
 	"github.com/itemreg/itemreg/internal/atomicfile"
 	"github.com/itemreg/itemreg/internal/panics"
-	"github.com/itemreg/itemreg/store"
+	"github.com/itemreg/itemreg/internal/store"
 )
 
 // A fileState tells cheaply whether there may be something new to load.

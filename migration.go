@@ -6,10 +6,10 @@ import (
 	"slices"
 )
 
-// A Migration records one numbered change between releases. Package migrate
-// makes and reads them. They travel with release copies, so that a server can
+// A MigrationRecord tells of one numbered change between releases. Package
+// migrate makes and reads them. They travel with release copies, so that a server can
 // bring any old save up to date.
-type Migration struct {
+type MigrationRecord struct {
 	Version  int    `json:"version"`
 	Name     string `json:"name,omitempty"`     // not in release copies
 	Checksum string `json:"checksum,omitempty"` // of the migration's file
@@ -25,7 +25,9 @@ type Move struct {
 }
 
 // Migrations returns the migrations that the data has been through, oldest first.
-func (s *Snapshot) Migrations() []Migration { return mapMigrations(s.migrations, s.naming.reveal) }
+func (s *Snapshot) Migrations() []MigrationRecord {
+	return mapMigrations(s.migrations, s.naming.reveal)
+}
 
 // DataVersion returns the version of the newest migration, or 0.
 func (s *Snapshot) DataVersion() int {
@@ -36,7 +38,7 @@ func (s *Snapshot) DataVersion() int {
 }
 
 // SetMigrations replaces the record of migrations. It changes no item.
-func (tx *Tx) SetMigrations(list []Migration) error {
+func (tx *Tx) SetMigrations(list []MigrationRecord) error {
 	last := 0
 	for _, m := range list {
 		if m.Version <= last {
@@ -48,7 +50,7 @@ func (tx *Tx) SetMigrations(list []Migration) error {
 }
 
 // mapMigrations returns a copy with every item name replaced.
-func mapMigrations(list []Migration, f func(string) string) []Migration {
+func mapMigrations(list []MigrationRecord, f func(string) string) []MigrationRecord {
 	list = slices.Clone(list)
 	for i := range list {
 		list[i].Moves = slices.Clone(list[i].Moves)
@@ -62,7 +64,7 @@ func mapMigrations(list []Migration, f func(string) string) []Migration {
 	return list
 }
 
-func encodeMigrations(list []Migration) string {
+func encodeMigrations(list []MigrationRecord) string {
 	if len(list) == 0 {
 		return ""
 	}
@@ -70,7 +72,7 @@ func encodeMigrations(list []Migration) string {
 	return string(text)
 }
 
-func decodeMigrations(text string) (list []Migration, err error) {
+func decodeMigrations(text string) (list []MigrationRecord, err error) {
 	if text != "" && json.Unmarshal([]byte(text), &list) != nil {
 		return nil, fmt.Errorf("%w: its migration records are malformed", ErrDamaged)
 	}

@@ -36,7 +36,7 @@ func (n *naming) key(items *table, name string) StringHash {
 	}
 	h := n.hasher.Sum(name)
 	if n.narrow {
-		if it := get[*Item](items, h); it != nil && it.rec.CheckOf(h) != n.hasher.Check(name) {
+		if it := get[*Item](items, h); it != nil && it.rec.CheckOf(h) != n.hasher.Fingerprint(name) {
 			return 0
 		}
 	}
@@ -46,7 +46,7 @@ func (n *naming) key(items *table, name string) StringHash {
 // check returns what a record stores to tell name from others of its hash.
 func (n *naming) check(name string) uint64 {
 	if n.narrow {
-		return n.hasher.Check(name)
+		return n.hasher.Fingerprint(name)
 	}
 	return 0
 }

@@ -11,8 +11,8 @@ import (
 	"time"
 	"weak"
 
+	"github.com/itemreg/itemreg/internal/store"
 	"github.com/itemreg/itemreg/schema"
-	"github.com/itemreg/itemreg/store"
 	"github.com/itemreg/itemreg/strhash"
 )
 

@@ -18,7 +18,7 @@ func TestStrippedCopyHasNoNames(t *testing.T) {
 	ok(t, r.Update(func(tx *itemreg.Tx) error {
 		moves := []itemreg.Move{{Step: "rename", From: "big_axe", To: "great_axe"}}
 		return errors.Join(tx.Rename("big_axe", "great_axe"), tx.Retire("lost_ring"), tx.SetNote("tool", "private_note"),
-			tx.SetMigrations([]itemreg.Migration{{Version: 4, Name: "rename_big_axe", Moves: moves}}))
+			tx.SetMigrations([]itemreg.MigrationRecord{{Version: 4, Name: "rename_big_axe", Moves: moves}}))
 	}))
 	out := tempPath(t)
 	ok(t, r.Snapshot().Strip(out))

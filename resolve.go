@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/itemreg/itemreg/internal/record"
+	"github.com/itemreg/itemreg/internal/store"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/schema"
-	"github.com/itemreg/itemreg/store"
 )
 
 // maxInheritance is the most ancestors that an item can have.
@@ -198,7 +198,7 @@ func (r *resolver) record(h StringHash, d *draft) record.Record {
 	}
 	kind := r.tx.schema.Kind(got.kind)
 	r.links = false
-	fields, problems := kind.Conform(got.fields, schema.Options{Partial: !d.isItem(), Resolve: r.reference})
+	fields, problems := kind.Conform(got.fields, schema.ConformOptions{Partial: !d.isItem(), Resolve: r.reference})
 	if len(problems) > 0 {
 		blame := r.blamer(d, kind)
 		for _, fault := range problems {

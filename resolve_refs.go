@@ -13,7 +13,7 @@ import (
 )
 
 // reference resolves a name, a hash as text or a numeric id, for
-// [schema.Options].
+// [schema.ConformOptions].
 func (r *resolver) reference(v any, kinds []string) (result any, message, suggestion string) {
 	r.links = true
 	// Spreadsheets do not tell 1001 from "1001", so either can be an id or a

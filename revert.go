@@ -13,10 +13,6 @@ import (
 	"github.com/itemreg/itemreg/internal/value"
 )
 
-// ErrConflict means that a later commit or a migration stands in the way of
-// [Registry.Revert].
-var ErrConflict = errors.New("conflict")
-
 // maxConflictsShown keeps the revert of a large import readable.
 const maxConflictsShown = 10
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/itemreg/itemreg/internal/record"
-	"github.com/itemreg/itemreg/store"
+	"github.com/itemreg/itemreg/internal/store"
 )
 
 // A Damage report says what a damaged file has lost.

@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/itemreg/itemreg/internal/record"
+	"github.com/itemreg/itemreg/internal/store"
 	"github.com/itemreg/itemreg/schema"
-	"github.com/itemreg/itemreg/store"
 	"github.com/itemreg/itemreg/strhash"
 )
 
@@ -31,7 +31,7 @@ type Snapshot struct {
 	head       store.Head
 	blobs      map[string]string
 	schema     *schema.Schema
-	migrations []Migration
+	migrations []MigrationRecord
 	groups     *groupings
 }
 

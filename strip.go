@@ -14,9 +14,9 @@ import (
 
 	"github.com/itemreg/itemreg/internal/atomicfile"
 	"github.com/itemreg/itemreg/internal/record"
+	"github.com/itemreg/itemreg/internal/store"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/sidecar"
-	"github.com/itemreg/itemreg/store"
 	"github.com/itemreg/itemreg/strhash"
 )
 

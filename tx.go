@@ -7,8 +7,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/itemreg/itemreg/internal/record"
+	"github.com/itemreg/itemreg/internal/store"
 	"github.com/itemreg/itemreg/schema"
-	"github.com/itemreg/itemreg/store"
 	"github.com/itemreg/itemreg/strhash"
 )
 
@@ -53,6 +53,9 @@ func (tx *Tx) Base() *Snapshot { return tx.base }
 // Describe sets the author and the message that the history shows for this
 // commit. The default author is the user who runs the process.
 func (tx *Tx) Describe(author, message string) { tx.author, tx.message = author, message }
+
+// Description returns what [Tx.Describe] has set.
+func (tx *Tx) Description() (author, message string) { return tx.author, tx.message }
 
 // draft returns what is stored under h itself, or nil. It must not be changed.
 func (tx *Tx) draft(h StringHash) *draft {

@@ -8,7 +8,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/itemreg/itemreg/store"
+	"github.com/itemreg/itemreg/internal/store"
 )
 
 // Update runs fn and commits what it did, all or nothing. When Update returns

@@ -9,7 +9,7 @@ import (
 
 	"github.com/itemreg/itemreg/internal/atomicfile"
 	"github.com/itemreg/itemreg/internal/record"
-	"github.com/itemreg/itemreg/store"
+	"github.com/itemreg/itemreg/internal/store"
 )
 
 var errNoFile = errors.New("this needs a registry file, not a pack or a registry in memory")

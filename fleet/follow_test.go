@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/itemreg/itemreg"
-	"github.com/itemreg/itemreg/store"
+	"github.com/itemreg/itemreg/internal/store"
 	"github.com/itemreg/itemreg/strhash"
 )
 

@@ -13,9 +13,9 @@ import (
 // A ledger works out from migration files alone what became of each name.
 type ledger struct {
 	hasher  strhash.Hasher
-	past    map[uint64]*pastName   // by [strhash.Hasher.Check]
+	past    map[uint64]*pastName   // by [strhash.Hasher.Fingerprint]
 	leading map[uint64][]*pastName // to a current name; some may have moved on
-	records []itemreg.Migration
+	records []itemreg.MigrationRecord
 }
 
 // A pastName leads to an item or, if to is empty, is retired.
@@ -56,13 +56,13 @@ func newLedger(hasher strhash.Hasher, list []Migration) (*ledger, error) {
 	return l, nil
 }
 
-func (m Migration) record(moves []itemreg.Move) itemreg.Migration {
-	return itemreg.Migration{Version: m.Version, Name: m.Name, Checksum: m.checksum, Moves: moves}
+func (m Migration) record(moves []itemreg.Move) itemreg.MigrationRecord {
+	return itemreg.MigrationRecord{Version: m.Version, Name: m.Name, Checksum: m.checksum, Moves: moves}
 }
 
-func (l *ledger) find(name string) *pastName { return l.past[l.hasher.Check(name)] }
+func (l *ledger) find(name string) *pastName { return l.past[l.hasher.Fingerprint(name)] }
 
-func (l *ledger) same(a, b string) bool { return l.hasher.Check(a) == l.hasher.Check(b) }
+func (l *ledger) same(a, b string) bool { return l.hasher.Fingerprint(a) == l.hasher.Fingerprint(b) }
 
 // enter notes what a step does to one name, and returns the To of its move.
 func (l *ledger) enter(s *step, name string) (string, error) {
@@ -71,7 +71,7 @@ func (l *ledger) enter(s *step, name string) (string, error) {
 		if was == nil {
 			return "", fmt.Errorf("%q is neither an old name nor a retired one: rename or retire it first", name)
 		}
-		delete(l.past, l.hasher.Check(name))
+		delete(l.past, l.hasher.Fingerprint(name))
 		return was.to, nil
 	}
 	if taken := l.find(to); to != "" && taken != nil {
@@ -79,7 +79,7 @@ func (l *ledger) enter(s *step, name string) (string, error) {
 		case taken.to == "":
 			return "", fmt.Errorf("%w: %q was retired at %s: free it first", itemreg.ErrNameTaken, to, taken.step.at)
 		case back && s.op == opRename:
-			delete(l.past, l.hasher.Check(to))
+			delete(l.past, l.hasher.Fingerprint(to))
 		case back:
 			return "", fmt.Errorf("the redirects would form a loop: %s → %s → %s", name, to, taken.to)
 		case s.op == opRename && was == nil:
@@ -96,16 +96,16 @@ func (l *ledger) enter(s *step, name string) (string, error) {
 	case l.same(name, to) && s.op != opRename:
 		return "", fmt.Errorf("the redirects would form a loop: %s → %s", name, to)
 	}
-	followers := l.leading[l.hasher.Check(name)]
-	delete(l.leading, l.hasher.Check(name))
+	followers := l.leading[l.hasher.Fingerprint(name)]
+	delete(l.leading, l.hasher.Fingerprint(name))
 	if !l.same(name, to) {
 		p := &pastName{name: name}
-		l.past[l.hasher.Check(name)], followers = p, append(followers, p)
+		l.past[l.hasher.Fingerprint(name)], followers = p, append(followers, p)
 	}
 	for _, p := range followers {
 		p.to, p.step = to, s
 	}
-	l.leading[l.hasher.Check(to)] = append(l.leading[l.hasher.Check(to)], followers...)
+	l.leading[l.hasher.Fingerprint(to)] = append(l.leading[l.hasher.Fingerprint(to)], followers...)
 	return s.to, nil
 }
 

@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/formula"
 	"github.com/itemreg/itemreg/internal/suggest"
 	"github.com/itemreg/itemreg/internal/value"
-	"github.com/itemreg/itemreg/rules"
 	"github.com/itemreg/itemreg/schema"
 )
 
@@ -59,8 +59,8 @@ func (tx *Tx) subjects() []*subject {
 }
 
 // inherited returns the subject laid over its parents. It shares their values.
-func (s *subject) inherited() rules.Item {
-	it := rules.Item(s.own)
+func (s *subject) inherited() formula.Item {
+	it := formula.Item(s.own)
 	if s.parent != nil {
 		base := s.parent.inherited()
 		it.Kind, it.Fields = cmp.Or(it.Kind, base.Kind), value.Merge(base.Fields, it.Fields)
@@ -90,11 +90,11 @@ func (tx *Tx) reshape(s *step) error {
 	if s.op != opSet && s.path != nil && !slices.Contains(names, s.path[0].Key) {
 		return fmt.Errorf("no item has the field %q%s", s.path[0].Key, suggest.Hint(suggest.Nearest(s.path[0].Key, names)))
 	}
-	where, err := rules.Compile(cmp.Or(s.where, "true"), names)
+	where, err := formula.Compile(cmp.Or(s.where, "true"), names)
 	if err != nil {
 		return fmt.Errorf("where: %w", err)
 	}
-	expr, err := rules.Compile(cmp.Or(s.expr, "nil"), names)
+	expr, err := formula.Compile(cmp.Or(s.expr, "nil"), names)
 	if err != nil {
 		return fmt.Errorf("expr: %w", err)
 	}
@@ -107,7 +107,7 @@ func (tx *Tx) reshape(s *step) error {
 			continue
 		}
 		it := sub.inherited()
-		it.Fields, _ = current.Kind(it.Kind).Conform(it.Fields, schema.Options{Partial: it.Template})
+		it.Fields, _ = current.Kind(it.Kind).Conform(it.Fields, schema.ConformOptions{Partial: it.Template})
 		match, err := where.Match(it)
 		result := s.value
 		if match && s.expr != "" {
@@ -135,7 +135,7 @@ func (tx *Tx) reshape(s *step) error {
 func fieldNames(all []*subject, current *schema.Schema, before *itemreg.Snapshot) []string {
 	set := map[string]bool{}
 	for _, s := range []*schema.Schema{current, before.Schema()} {
-		for _, name := range rules.FieldNames(s, slices.Values([]*itemreg.Item(nil))) {
+		for _, name := range formula.FieldNames(s, slices.Values([]*itemreg.Item(nil))) {
 			set[name] = true
 		}
 	}

@@ -303,7 +303,7 @@ func (r *stepReader) schema(n *parse.Node) *schema.Schema {
 	}
 	s, err := schema.Parse(text)
 	if faults, ok := errors.AsType[*schema.ParseError](err); ok {
-		for _, f := range faults.Faults {
+		for _, f := range faults.Problems {
 			r.errorf(descend(n, f.Path), "%s%s", f.Message, suggest.Hint(f.Suggestion))
 		}
 		return nil

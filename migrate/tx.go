@@ -52,7 +52,7 @@ func (tx *Tx) record(op, from, to string, err error) error {
 
 func (tx *Tx) same(a, b string) bool {
 	hasher := tx.before.Hasher()
-	return hasher.Check(a) == hasher.Check(b)
+	return hasher.Fingerprint(a) == hasher.Fingerprint(b)
 }
 
 // move tries the usual cases before it looks at anything, because Get first

@@ -52,7 +52,7 @@ func Status(s *itemreg.Snapshot, list []Migration) ([]Entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	applied := map[int]itemreg.Migration{}
+	applied := map[int]itemreg.MigrationRecord{}
 	for _, m := range s.Migrations() {
 		applied[m.Version] = m
 	}

@@ -67,7 +67,7 @@ func shop(t testing.TB, h strhash.Hasher) *itemreg.Registry {
 			tx.Put(def{Name: "tin_ingot", Kind: "material"}),
 			tx.Redirect("tin_bar", "tin_ingot"),
 			tx.Retire("old_boot"),
-			tx.SetMigrations([]itemreg.Migration{{Version: 3, Name: "metals", Moves: []itemreg.Move{{Step: "rename", From: "tin_bar", To: "tin_ingot"}}}}),
+			tx.SetMigrations([]itemreg.MigrationRecord{{Version: 3, Name: "metals", Moves: []itemreg.Move{{Step: "rename", From: "tin_bar", To: "tin_ingot"}}}}),
 		)
 	}))
 	return r

@@ -28,8 +28,8 @@ func (p Problem) String() string {
 	return text + suggest.Hint(p.Suggestion)
 }
 
-// Options adjust [Kind.Conform].
-type Options struct {
+// ConformOptions adjust [Kind.Conform].
+type ConformOptions struct {
 	// Partial is for a template: no field is required and none takes its
 	// default. One with no kind may also hold fields that are not shared, which
 	// are checked in the items that inherit them.
@@ -52,11 +52,11 @@ type Options struct {
 // change them. A nil Kind returns fields itself.
 //
 // The same input gives the same problems in the same order.
-func (k *Kind) Conform(fields map[string]any, o Options) (map[string]any, []Problem) {
+func (k *Kind) Conform(fields map[string]any, o ConformOptions) (map[string]any, []Problem) {
 	if k == nil {
 		return fields, nil
 	}
-	c := checker{Options: o, kind: k}
+	c := checker{ConformOptions: o, kind: k}
 	out := c.record(k.record, fields)
 	return out, c.problems
 }
@@ -66,7 +66,7 @@ func (k *Kind) Conform(fields map[string]any, o Options) (map[string]any, []Prob
 const maxDefaults = 10_000
 
 type checker struct {
-	Options
+	ConformOptions
 	kind     *Kind // nil while a schema's own defaults are checked
 	problems []Problem
 	paths    []value.Path // of the problems

@@ -43,7 +43,7 @@ func TestConformValue(t *testing.T) {
 	} {
 		doc := `{"x":` + c[1] + `}`
 		in := fieldsOf(t, doc)
-		out, problems := mustParse(t, oneField(c[0])).Kind("").Conform(in, Options{})
+		out, problems := mustParse(t, oneField(c[0])).Kind("").Conform(in, ConformOptions{})
 		if want, bad := strings.CutPrefix(c[2], "!"); bad {
 			if len(problems) != 1 || !strings.Contains(problems[0].String(), want) {
 				t.Errorf("%q: got %q", c, problems)
@@ -81,7 +81,7 @@ func TestConformItem(t *testing.T) {
 		{"", true, `{"damage":1}`, `{"damage":1}`},
 		{"", false, `{"damage":1}`, `[damage: the schema has no such field for an item with no kind: give it the kind weapon, chest or junk]`},
 	} {
-		out, problems := s.Kind(c.kind).Conform(fieldsOf(t, c.in), Options{Partial: c.partial, Resolve: resolve})
+		out, problems := s.Kind(c.kind).Conform(fieldsOf(t, c.in), ConformOptions{Partial: c.partial, Resolve: resolve})
 		got := value.JSON(out)
 		if problems != nil {
 			got = fmt.Sprint(problems)
@@ -115,8 +115,8 @@ func FuzzConform(f *testing.F) {
 		v, _ := value.ParseJSON([]byte(doc))
 		in, _ := v.(map[string]any)
 		k.MapRefs(in, func(v any) any { return v })
-		once, problems := k.Conform(in, Options{})
-		if twice, later := k.Conform(once, Options{}); problems == nil && (later != nil || !reflect.DeepEqual(once, twice)) {
+		once, problems := k.Conform(in, ConformOptions{})
+		if twice, later := k.Conform(once, ConformOptions{}); problems == nil && (later != nil || !reflect.DeepEqual(once, twice)) {
 			t.Fatalf("conforming %v again gave %v, %v", once, twice, later)
 		}
 	})

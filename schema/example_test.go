@@ -23,10 +23,10 @@ func Example() {
 	fields, _ := weapon.Conform(map[string]any{
 		"price":  120.0,
 		"recipe": []any{map[string]any{"item": "iron_bar"}},
-	}, schema.Options{})
+	}, schema.ConformOptions{})
 	fmt.Println(fields)
 
-	_, problems := weapon.Conform(map[string]any{"prize": int64(5), "rarity": "rar"}, schema.Options{})
+	_, problems := weapon.Conform(map[string]any{"prize": int64(5), "rarity": "rar"}, schema.ConformOptions{})
 	for _, p := range problems {
 		fmt.Println(p)
 	}

@@ -12,29 +12,29 @@ import (
 	"github.com/itemreg/itemreg/internal/value"
 )
 
-// A ParseError holds all the faults of a schema's document.
+// A ParseError holds all the problems of a schema's document.
 type ParseError struct {
-	Faults []Fault
+	Problems []ParseProblem
 }
 
-// A Fault is one mistake in a schema's document.
-type Fault struct {
+// A ParseProblem is one mistake in a schema's document.
+type ParseProblem struct {
 	Path       []string // keys from the document's top; a list index is in decimal
 	Message    string
 	Suggestion string // the nearest valid name or value, or ""
 }
 
-// Error returns the faults, one a line.
+// Error returns the problems, one a line.
 func (e *ParseError) Error() string {
-	lines := make([]string, len(e.Faults))
-	for i, f := range e.Faults {
+	lines := make([]string, len(e.Problems))
+	for i, f := range e.Problems {
 		lines[i] = Problem{strings.Join(append([]string{"schema"}, f.Path...), "."), f.Message, f.Suggestion}.String()
 	}
 	return strings.Join(lines, "\n")
 }
 
 // Parse reads a schema from its JSON document. Its error is a [*ParseError].
-// Rules are kept as text: an [Evaluator] finds the faults in them.
+// Rules are kept as text: an [Evaluator] finds the mistakes in them.
 func Parse(json []byte) (*Schema, error) {
 	p := parser{named: map[string]*Type{}}
 	var s *Schema
@@ -69,7 +69,7 @@ type parser struct {
 	named    map[string]*Type
 	refKinds []string
 	defaults []placedField
-	faults   []Fault
+	faults   []ParseProblem
 }
 
 type placedField struct {
@@ -80,11 +80,11 @@ type placedField struct {
 func (p *parser) fail(at place, err error) {
 	var u unknownError
 	errors.As(err, &u)
-	p.faults = append(p.faults, Fault{at, err.Error(), u.near})
+	p.faults = append(p.faults, ParseProblem{at, err.Error(), u.near})
 }
 
 func (p *parser) failf(at place, format string, args ...any) {
-	p.faults = append(p.faults, Fault{Path: at, Message: fmt.Sprintf(format, args...)})
+	p.faults = append(p.faults, ParseProblem{Path: at, Message: fmt.Sprintf(format, args...)})
 }
 
 func (p *parser) schema(doc any) *Schema {
@@ -298,10 +298,10 @@ func (p *parser) checkDefaults() {
 		var full checker
 		full.value(d.Type, d.Default)
 		for _, pr := range full.problems {
-			p.faults = append(p.faults, Fault{d.at, strings.TrimSpace("default "+pr.Path) + ": " + pr.Message, pr.Suggestion})
+			p.faults = append(p.faults, ParseProblem{d.at, strings.TrimSpace("default "+pr.Path) + ": " + pr.Message, pr.Suggestion})
 		}
 		if len(full.problems) == 0 {
-			bare := checker{Options: Options{Partial: true}}
+			bare := checker{ConformOptions: ConformOptions{Partial: true}}
 			d.Default = bare.value(d.Type, d.Default)
 		}
 	}

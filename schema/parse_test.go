@@ -133,7 +133,7 @@ func TestAllFaultsComeTogetherWithTheirPaths(t *testing.T) {
 		t.Fatalf("got %v", err)
 	}
 	var got []string
-	for _, f := range pe.Faults {
+	for _, f := range pe.Problems {
 		got = append(got, strings.Join(f.Path, "/")+" "+f.Suggestion)
 	}
 	if want := []string{"fields/a int", "kinds/k/rule rules", "kinds/k/fields/b.c/0/d "}; !slices.Equal(got, want) {
@@ -160,14 +160,6 @@ func TestKinds(t *testing.T) {
 	if w.ID != "id" || len(w.Rules) != 2 || !s.HasRules() || !slices.Equal(w.Unique(), []string{"stats.code"}) {
 		t.Errorf("weapon is %+v", w)
 	}
-	for path, want := range map[string]bool{
-		"Price": true, "Stats.MaxHP": true, "Recipe.Item": true, "Jobs.Knight": true, "Combos.Combo": true,
-		"Prize": false, "Recipe.Price": false, "Jobs.Thief": false, "Price.X": false,
-	} {
-		if got := w.Declares(strings.Split(path, ".")); got != want {
-			t.Errorf("Declares(%s) = %t", path, got)
-		}
-	}
 	for _, c := range []struct {
 		doc, kind         string
 		governed, allowed bool
@@ -192,9 +184,9 @@ func TestKinds(t *testing.T) {
 func TestNilGovernsNothing(t *testing.T) {
 	var s *Schema
 	k, in := s.Kind("a"), map[string]any{"x": true}
-	out, problems := k.Conform(in, Options{})
+	out, problems := k.Conform(in, ConformOptions{})
 	if k != nil || s.CheckKind("a") != nil || s.HasRules() || s.Missing() != nil || s.MapNames(nil) != nil ||
-		s.Kinds() != nil || s.Types() != nil || k.Unique() != nil || k.Declares([]string{"x"}) || k.Field("x") != nil ||
+		s.Kinds() != nil || s.Types() != nil || k.Unique() != nil || k.Field("x") != nil ||
 		problems != nil || !reflect.DeepEqual(out, in) || !reflect.DeepEqual(k.MapRefs(in, nil), in) {
 		t.Error("a nil schema or kind had an effect")
 	}

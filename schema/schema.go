@@ -146,30 +146,6 @@ func (k *Kind) Unique() []string {
 	return slices.Clone(k.unique)
 }
 
-// Declares reports whether the kind declares a field at path. Names are
-// compared ignoring case and underscores. The path has no element for a list
-// index or a map key: lists and maps are stepped through. A map whose keys are
-// an enum also declares each of the enum's values.
-func (k *Kind) Declares(path []string) bool {
-	return k != nil && len(path) > 0 && declares(k.record, path)
-}
-
-func declares(t *Type, path []string) bool {
-	if len(path) == 0 {
-		return true
-	}
-	same := func(name string) bool {
-		return strings.EqualFold(strings.ReplaceAll(name, "_", ""), strings.ReplaceAll(path[0], "_", ""))
-	}
-	if t.Base == Map && slices.ContainsFunc(t.Key.Values, same) && declares(t.Elem, path[1:]) {
-		return true
-	}
-	if t.Elem != nil {
-		return declares(t.Elem, path)
-	}
-	return slices.ContainsFunc(t.Fields, func(f *Field) bool { return same(f.Name) && declares(f.Type, path[1:]) })
-}
-
 // oneOf lists the choices for a message, or the first few of many.
 func oneOf(names []string) string {
 	const most = 12

@@ -13,8 +13,8 @@ import (
 // names of missing items for which needed is true. It is for the packages of
 // this module, which alone can make a selection.
 func (s *Schema) Select(only *value.Selection, needed func(name string) bool) (*Schema, error) {
-	if s == nil {
-		return nil, nil
+	if s == nil || only == nil {
+		return s, nil
 	}
 	c := cutter{versions: map[*Type]map[string]*Type{}}
 	cutKind := func(k *Kind) *Kind {

@@ -70,7 +70,7 @@ func Write(w io.Writer, h strhash.Hasher, entries []Entry) error {
 //
 // Read accepts any line ends, a byte order mark and UTF-16. Under a 32-bit
 // algorithm the right number doesn't prove that a name is the one meant: compare
-// [strhash.Hasher.Check] too where it is known.
+// [strhash.Hasher.Fingerprint] too where it is known.
 func Read(r io.Reader, h strhash.Hasher) ([]Entry, []Problem, error) {
 	read, unused, err := namelist.ReadSidecar(r, h)
 	if err != nil {

@@ -88,10 +88,10 @@ func (h Hasher) Bits() int {
 	return 32
 }
 
-// Check returns XXH3-64 of the name as this hasher sees it: folded, unless the
-// hasher is case-sensitive. It tells apart names whose 32-bit sums collide,
+// Fingerprint returns XXH3-64 of the name as this hasher sees it: folded, unless
+// the hasher is case-sensitive. It tells apart names whose 32-bit sums collide,
 // without keeping the names.
-func (h Hasher) Check(name string) uint64 {
+func (h Hasher) Fingerprint(name string) uint64 {
 	if h.CaseSensitive {
 		return xxh3.HashString(name)
 	}

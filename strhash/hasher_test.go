@@ -111,7 +111,7 @@ func TestASCIIAllocatesNothing(t *testing.T) {
 			for _, a := range Algorithms() {
 				Hasher{a, false}.Sum(name)
 				Hasher{a, true}.Sum(name)
-				Hasher{a, false}.Check(name)
+				Hasher{a, false}.Fingerprint(name)
 			}
 		})
 		if allocs != 0 {
@@ -134,10 +134,10 @@ func TestBitsIsTheSizeOfTheSums(t *testing.T) {
 }
 
 func TestCheckFollowsCaseSensitivity(t *testing.T) {
-	if got := (Hasher{CRC32, false}).Check("Iron_Sword"); got != 0x7feecebea66bc9ab {
+	if got := (Hasher{CRC32, false}).Fingerprint("Iron_Sword"); got != 0x7feecebea66bc9ab {
 		t.Errorf("folded check = %x", got)
 	}
-	if got := (Hasher{CRC32, true}).Check("Iron_Sword"); got != xxh3.HashString("Iron_Sword") {
+	if got := (Hasher{CRC32, true}).Fingerprint("Iron_Sword"); got != xxh3.HashString("Iron_Sword") {
 		t.Errorf("case-sensitive check = %x", got)
 	}
 }

@@ -30,7 +30,9 @@ func find(s *itemreg.Snapshot, arg string) (*itemreg.Item, error) {
 		return nil, fmt.Errorf("no item has the hash %s", arg)
 	}
 	hash := s.Hasher().Sum(arg)
-	if slices.ContainsFunc(s.Retired(), func(name string) bool { return name == hash.Hex() || s.Hasher().Check(name) == s.Hasher().Check(arg) }) {
+	if slices.ContainsFunc(s.Retired(), func(name string) bool {
+		return name == hash.Hex() || s.Hasher().Fingerprint(name) == s.Hasher().Fingerprint(arg)
+	}) {
 		return nil, fmt.Errorf("the item %q was retired", arg)
 	}
 	return nil, fmt.Errorf("no item is named %q%s", arg, didYouMean(s, arg))

@@ -92,7 +92,7 @@ func (a *app) printHashes(h strhash.Hasher, names []string) error {
 		hashed[i] = hashedName{name, sum}
 		if other, ok := first[sum]; !ok {
 			first[sum] = name
-		} else if h.Check(other) != h.Check(name) {
+		} else if h.Fingerprint(other) != h.Fingerprint(name) {
 			a.warnf("warning: %q and %q have the same hash, %s", other, name, namelist.Digits(h, sum))
 		}
 	}

@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/formula"
 	"github.com/itemreg/itemreg/internal/suggest"
-	"github.com/itemreg/itemreg/rules"
 )
 
 func init() { register(groupItems, listCommand) }
@@ -84,13 +84,13 @@ func (o listOptions) choose(s *itemreg.Snapshot) ([]*itemreg.Item, error) {
 	}
 	items = sortedByName(items)
 	if o.where != "" {
-		where, err := rules.Compile(o.where, rules.FieldNames(s.Schema(), all))
+		where, err := formula.Compile(o.where, formula.FieldNames(s.Schema(), all))
 		if err != nil {
 			return nil, usagef("--where: %w", err)
 		}
 		matching := items[:0]
 		for _, it := range items {
-			if ok, err := where.Match(rules.Of(it)); err != nil {
+			if ok, err := where.Match(formula.Of(it)); err != nil {
 				return nil, fmt.Errorf("--where, on item %q: %w", it.Name(), err)
 			} else if ok {
 				matching = append(matching, it)

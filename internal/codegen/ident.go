@@ -140,7 +140,7 @@ func (s *scope) claim(names []string, spell func(string) string) []string {
 	}
 	for i, id := range ids {
 		if wanted[id] > 1 || s.taken[id] || slices.Contains(s.reserved, id) {
-			sum := strhash.Hasher{CaseSensitive: true}.Check(names[i])
+			sum := strhash.Hasher{CaseSensitive: true}.Fingerprint(names[i])
 			id = fmt.Sprintf("%s_%08x", strings.TrimSuffix(id, "_"), sum>>32)
 			for wanted[id] > 0 || s.taken[id] {
 				id += "x"

@@ -112,7 +112,7 @@ func awkwardRegistry(s *schema.Schema, h strhash.Hasher, defs ...itemreg.Definit
 		}
 	}
 	must(0, r.Update(func(tx *itemreg.Tx) error {
-		err := errors.Join(tx.SetSchema(s), tx.Retire("boot"), tx.SetMigrations([]itemreg.Migration{{Version: 300}}))
+		err := errors.Join(tx.SetSchema(s), tx.Retire("boot"), tx.SetMigrations([]itemreg.MigrationRecord{{Version: 300}}))
 		for _, def := range defs {
 			err = errors.Join(err, tx.Put(def))
 		}

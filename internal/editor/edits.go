@@ -9,8 +9,8 @@ import (
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/assign"
 	"github.com/itemreg/itemreg/internal/diff"
+	"github.com/itemreg/itemreg/internal/formula"
 	"github.com/itemreg/itemreg/internal/value"
-	"github.com/itemreg/itemreg/rules"
 )
 
 // An edit sets one value of some items: those it names, and those that its filter chooses.
@@ -137,27 +137,27 @@ func (e *Editor) apply(tx *itemreg.Tx, ed *edit) error {
 	if err != nil {
 		return err
 	}
-	var formula *rules.Expr
+	var compiled *formula.Expr
 	if ed.Formula != "" {
-		if formula, err = e.compile(tx.Base(), ed.Formula); err != nil {
+		if compiled, err = e.compile(tx.Base(), ed.Formula); err != nil {
 			return failf(http.StatusBadRequest, "%v", err)
 		}
 	}
 	for _, name := range ed.Items {
 		it := stored(tx.Base(), name)
-		if err := ed.applyTo(tx, it, path, formula); err != nil {
+		if err := ed.applyTo(tx, it, path, compiled); err != nil {
 			return &itemreg.InvalidError{Problems: []itemreg.Problem{{Item: it.Name(), Path: ed.Path, Message: err.Error()}}}
 		}
 	}
 	return nil
 }
 
-func (ed *edit) applyTo(tx *itemreg.Tx, it *itemreg.Item, path value.Path, formula *rules.Expr) error {
+func (ed *edit) applyTo(tx *itemreg.Tx, it *itemreg.Item, path value.Path, compiled *formula.Expr) error {
 	as := assign.Assignment{Path: path}
-	if formula == nil {
+	if compiled == nil {
 		as.Text = *ed.Text
 	} else {
-		v, err := formula.Eval(rules.Of(it))
+		v, err := compiled.Eval(formula.Of(it))
 		if v == nil { // also if the item lacks an input, which leaves it as it is
 			return err
 		}

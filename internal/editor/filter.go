@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/itemreg/itemreg"
-	"github.com/itemreg/itemreg/rules"
+	"github.com/itemreg/itemreg/internal/formula"
 	"github.com/itemreg/itemreg/search"
 )
 
@@ -72,8 +72,8 @@ func (e *Editor) all(ctx context.Context, f filter) (*listing, error) {
 	})
 }
 
-func (e *Editor) compile(s *itemreg.Snapshot, text string) (*rules.Expr, error) {
-	return rules.Compile(text, e.catalogue.fieldNames(s))
+func (e *Editor) compile(s *itemreg.Snapshot, text string) (*formula.Expr, error) {
+	return formula.Compile(text, e.catalogue.fieldNames(s))
 }
 
 // narrow keeps the hits of which an expression is true, and counts them anew.
@@ -86,7 +86,7 @@ func (e *Editor) narrow(ctx context.Context, l *listing, where string) error {
 	defer cancel()
 	kept, tags, kinds := l.Hits[:0], tally{}, tally{}
 	for _, hit := range l.Hits {
-		ok, err := expr.Match(rules.Of(hit.Item))
+		ok, err := expr.Match(formula.Of(hit.Item))
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return fmt.Errorf("%s: %w", hit.Item.Name(), err)
 		}

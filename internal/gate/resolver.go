@@ -107,7 +107,7 @@ func (r *Resolver) owns(name string, h itemreg.StringHash, version int) bool {
 			continue
 		}
 		if !IsHash(e.from) {
-			return r.snapshot.Hasher().Check(e.from) == r.snapshot.Hasher().Check(name)
+			return r.snapshot.Hasher().Fingerprint(e.from) == r.snapshot.Hasher().Fingerprint(name)
 		}
 		if e.step == Free {
 			return true // whatever has the hash now cannot tell

@@ -208,7 +208,7 @@ func (d *decoder) schema(n *parse.Node) {
 		d.project.Schema, err = schema.Parse(text)
 	}
 	if invalid, ok := errors.AsType[*schema.ParseError](err); ok {
-		for _, f := range invalid.Faults {
+		for _, f := range invalid.Problems {
 			d.problems = append(d.problems, source.Problem{Place: d.place(descend(n, f.Path...)), Message: f.Message, Suggestion: f.Suggestion})
 		}
 	} else if err != nil {

@@ -51,7 +51,7 @@ type Record string
 // A Name is a hash with what is known of its text.
 type Name struct {
 	Hash  strhash.Hash
-	Check uint64 // strhash.Hasher.Check of the name under a 32-bit algorithm, else 0
+	Check uint64 // strhash.Hasher.Fingerprint of the name under a 32-bit algorithm, else 0
 	Text  string // empty in a stripped copy
 }
 

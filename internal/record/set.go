@@ -38,6 +38,8 @@ type Incoming struct {
 // Release says what to leave out of a [Set].
 type Release struct {
 	Strip bool // names, templates, and what each item itself says
+
+	_ struct{} // no struct from outside the module can stand in for a Release
 }
 
 // A Source makes the types of package itemreg from an [Incoming].

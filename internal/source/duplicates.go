@@ -16,7 +16,7 @@ type nameIndex struct {
 
 // slot returns the key under which a name is or would be indexed.
 func (x nameIndex) slot(records []Record, name string) (key uint64, index int, found bool) {
-	for key = x.hasher.Check(name); ; key++ {
+	for key = x.hasher.Fingerprint(name); ; key++ {
 		i, ok := x.first[key]
 		if !ok {
 			return key, 0, false

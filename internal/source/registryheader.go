@@ -19,13 +19,13 @@ const HeaderVersion = 1
 // A Header is what a registry holds beside its items. In an export it comes
 // before the records, if there is anything to say.
 type Header struct {
-	Version       int                 `json:"itemreg"`
-	Algorithm     string              `json:"algorithm"`
-	CaseSensitive bool                `json:"case_sensitive,omitempty"`
-	Schema        json.RawMessage     `json:"schema,omitempty"`
-	Redirects     map[string]string   `json:"redirects,omitempty"` // from an old name to the current one
-	Retired       []string            `json:"retired,omitempty"`
-	Migrations    []itemreg.Migration `json:"migrations,omitempty"`
+	Version       int                       `json:"itemreg"`
+	Algorithm     string                    `json:"algorithm"`
+	CaseSensitive bool                      `json:"case_sensitive,omitempty"`
+	Schema        json.RawMessage           `json:"schema,omitempty"`
+	Redirects     map[string]string         `json:"redirects,omitempty"` // from an old name to the current one
+	Retired       []string                  `json:"retired,omitempty"`
+	Migrations    []itemreg.MigrationRecord `json:"migrations,omitempty"`
 }
 
 type registryHeader struct {
@@ -96,7 +96,7 @@ func (h *registryHeader) decode() error {
 		return err
 	}
 	var ps Problems
-	for _, f := range faults.Faults {
+	for _, f := range faults.Problems {
 		ps = append(ps, Problem{Place: h.placeOf(append([]string{"schema"}, f.Path...)...), Message: f.Message, Suggestion: f.Suggestion})
 	}
 	return ps

@@ -349,7 +349,7 @@ func (c *converter) keep(rec *Record, fields map[string]any, named bool) {
 // contentName names a key-less record. Equal records are numbered.
 func (c *converter) contentName(rec *Record) string {
 	content := fmt.Sprintf("%q %q %q %q %s", rec.Kind, rec.Parent, rec.Tags, rec.labels, rec.fields)
-	name := fmt.Sprintf("%s%016x", cmp.Or(c.opts.Prefix, stem(rec.Input.File)+"_"), strhash.Hasher{CaseSensitive: true}.Check(content))
+	name := fmt.Sprintf("%s%016x", cmp.Or(c.opts.Prefix, stem(rec.Input.File)+"_"), strhash.Hasher{CaseSensitive: true}.Fingerprint(content))
 	if c.keyless[name]++; c.keyless[name] > 1 {
 		return fmt.Sprintf("%s_%d", name, c.keyless[name])
 	}

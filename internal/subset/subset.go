@@ -122,7 +122,7 @@ func (n *narrower) refName(ref value.Ref) string {
 func (n *narrower) spelledOut(kind *schema.Kind, own string) string {
 	decoded, _ := value.Decode(own, nil)
 	fields, _ := decoded.(map[string]any)
-	fields, problems := kind.Conform(fields, schema.Options{Partial: true, Resolve: func(v any, _ []string) (any, string, string) {
+	fields, problems := kind.Conform(fields, schema.ConformOptions{Partial: true, Resolve: func(v any, _ []string) (any, string, string) {
 		var it *itemreg.Item
 		switch v := v.(type) {
 		case int64:

@@ -202,7 +202,7 @@ func wholeRegistry() *itemreg.Registry {
 			tx.Put(itemreg.Definition{Name: "7", Kind: "gear", Fields: fields{"weight": 3, "SKU": 5, "sku": "12"}}),
 			tx.Rename("axe", "Hatchet"),
 			tx.Retire("bow"),
-			tx.SetMigrations([]itemreg.Migration{{Version: 1, Name: "axes", Checksum: "12", Moves: []itemreg.Move{{Step: "rename", From: "axe", To: "Hatchet"}}}}),
+			tx.SetMigrations([]itemreg.MigrationRecord{{Version: 1, Name: "axes", Checksum: "12", Moves: []itemreg.Move{{Step: "rename", From: "axe", To: "Hatchet"}}}}),
 		} {
 			must(0, err)
 		}

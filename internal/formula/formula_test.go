@@ -1,4 +1,4 @@
-package rules
+package formula
 
 import (
 	"maps"
@@ -138,7 +138,7 @@ func TestRules(t *testing.T) {
 	} {
 		var ok bool
 		var got string
-		check, err := New().Compile(s.Kind(""), c[0])
+		check, err := Rules{}.Compile(s.Kind(""), c[0])
 		if err == nil {
 			ok, got, err = check(fieldsOf(t, c[1]))
 		}

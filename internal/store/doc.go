@@ -1,6 +1,5 @@
 // Package store keeps a registry's records in a bbolt file that several
-// processes can share. Most programs use package itemreg instead, which gives
-// the records their meaning.
+// processes can share. Package itemreg gives the records their meaning.
 //
 // # Layout, format 1
 //

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 
 	"github.com/itemreg/itemreg"
-	"github.com/itemreg/itemreg/store"
+	"github.com/itemreg/itemreg/internal/store"
 )
 
 // A deploy script can learn a file's revision without loading its items.

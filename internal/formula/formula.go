@@ -1,0 +1,242 @@
+// Package formula evaluates expressions over items: the rules of a schema, such
+// as "sell <= price", and the filters and formulas of tools.
+//
+// The syntax is that of expr (expr-lang.org). The package walks expr's syntax
+// tree itself, because expr's machine computes in Go's int, which wraps around
+// and is 32 bits wide on some platforms. Here integers are exact from -2^63 to
+// 2^64-1 and an error beyond, no function reads a clock, and the work of one
+// evaluation is bounded. The manual's page on schemas lists the operators and
+// functions.
+//
+// A field that is absent or null is nil, and so is arithmetic on it. In a
+// schema's rule a comparison with it is undecided, and only a rule that comes
+// out false is broken. In an [Expr] the comparison is false.
+//
+// Everything here is safe for concurrent use.
+package formula
+
+import (
+	"fmt"
+	"iter"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/itemreg/itemreg/internal/value"
+	"github.com/itemreg/itemreg/schema"
+)
+
+// Rules is the [schema.Evaluator].
+type Rules struct{}
+
+// Compile returns the check for one rule of k.
+func (Rules) Compile(k *schema.Kind, rule string) (func(map[string]any) (bool, string, error), error) {
+	c := compiler{rule: true, fields: k.Type(), names: declared(k.Type())}
+	eval, err := c.compile(rule)
+	if err != nil {
+		return nil, err
+	}
+	return func(fields map[string]any) (bool, string, error) {
+		item := Item{Fields: fields}
+		verdict, err := run(item, func(f *frame) any { return f.truth(eval(f)) })
+		if err == nil && verdict != false {
+			return true, "", nil
+		}
+		return false, detail(item, c.shown), err
+	}, nil
+}
+
+// detail shows the values of the fields that a rule reads.
+func detail(item Item, shown []operand) string {
+	const most = 100
+	parts := make([]string, len(shown))
+	for i, o := range shown {
+		text := "absent"
+		if v, _ := run(item, o.eval); v != nil {
+			text = value.JSON(v)
+		}
+		if len(text) > most {
+			text = strings.ToValidUTF8(text[:most], "") + "…"
+		}
+		parts[i] = o.path + " is " + text
+	}
+	return strings.Join(parts, ", ")
+}
+
+// An Item is what an [Expr] reads. An itemreg.Definition converts to it.
+type Item struct {
+	Name, Kind, Parent string
+	Tags               []string
+	Labels             map[string]string
+	Fields             map[string]any
+	Template           bool
+}
+
+// A Source is an item as readers see it: an *itemreg.Item.
+type Source interface {
+	Name() string
+	Kind() string
+	Parent() string
+	Tags() []string
+	Labels() map[string]string
+	Fields() map[string]any
+	IsTemplate() bool
+}
+
+// Of returns what an [Expr] reads of a stored item, with all that it inherits.
+func Of(it Source) Item {
+	return Item{it.Name(), it.Kind(), it.Parent(), it.Tags(), it.Labels(), it.Fields(), it.IsTemplate()}
+}
+
+// FieldNames returns, for [Compile], the sorted names of the fields that s
+// declares or that any of items has. s may be nil.
+func FieldNames[S Source](s *schema.Schema, items iter.Seq[S]) []string {
+	names := map[string]any{}
+	for _, k := range append(s.Kinds(), s.Kind("")) {
+		for _, name := range declared(k.Type()) {
+			names[name] = nil
+		}
+	}
+	for it := range items {
+		if k := s.Kind(it.Kind()); k == nil || k.Open {
+			maps.Copy(names, it.Fields())
+		}
+	}
+	return slices.Sorted(maps.Keys(names))
+}
+
+// declared returns the names of a record's fields. t may be nil.
+func declared(t *schema.Type) (names []string) {
+	if t != nil {
+		for _, f := range t.Fields {
+			names = append(names, f.Name)
+		}
+	}
+	return names
+}
+
+// An Expr is a compiled expression over an item.
+type Expr struct {
+	eval evalFunc
+}
+
+// Compile reads an expression. Its variables are the given field names, and
+// name, kind, parent, template, tags, labels and fields. The last is the map of
+// all fields, which reaches one whose name is taken or is not a plain word:
+// fields.name, fields["max stack"]. Any other variable is an error that offers
+// the nearest.
+func Compile(text string, fields []string) (*Expr, error) {
+	c := compiler{names: slices.Clone(fields)}
+	eval, err := c.compile(text)
+	if err != nil {
+		return nil, err
+	}
+	return &Expr{eval}, nil
+}
+
+// Match reports whether the expression is true of item. A result that is
+// neither a bool nor nil is an error.
+func (e *Expr) Match(item Item) (bool, error) {
+	v, err := run(item, func(f *frame) any { return f.truth(e.eval(f)) })
+	return v == true, err
+}
+
+// Eval returns the expression's value for item, as a field value. It is nil if
+// the value depends on an absent field, and may share parts with item.
+func (e *Expr) Eval(item Item) (any, error) { return run(item, e.eval) }
+
+// maxWork bounds one evaluation, in values visited or made.
+const maxWork = 5_000_000
+
+type evalFunc func(*frame) any
+
+// A frame is the state of one evaluation. After its first error, operations
+// give nil and loops end, so that no step needs to check.
+type frame struct {
+	item  Item
+	elem  any // "#" in a predicate
+	index int
+	work  int
+	err   error
+}
+
+func run(item Item, eval evalFunc) (any, error) {
+	f := frame{item: item}
+	v := eval(&f)
+	if f.err != nil {
+		return nil, f.err
+	}
+	return v, nil
+}
+
+// failf records the first error and returns nil.
+func (f *frame) failf(format string, args ...any) any {
+	if f.err == nil {
+		f.err = fmt.Errorf(format, args...)
+	}
+	return nil
+}
+
+// spend counts n units of work and reports whether evaluation may go on.
+func (f *frame) spend(n int) bool {
+	if n > maxWork-f.work {
+		f.failf("the expression takes more than %d steps: simplify it", maxWork)
+	} else {
+		f.work += n
+	}
+	return f.err == nil
+}
+
+// textPerStep is how many bytes of text count as one unit of work.
+const textPerStep = 4
+
+// weigh spends what it takes to visit all of v.
+func (f *frame) weigh(v any) bool {
+	switch v := v.(type) {
+	case string:
+		f.spend(len(v) / textPerStep)
+	case []any:
+		for i := 0; i < len(v) && f.err == nil; i++ {
+			f.weigh(v[i])
+		}
+	case map[string]any:
+		for key, elem := range v {
+			if !f.weigh(key) || !f.weigh(elem) {
+				break
+			}
+		}
+	}
+	return f.spend(1)
+}
+
+// truth returns v if it is a bool or nil.
+func (f *frame) truth(v any) any {
+	if _, ok := v.(bool); !ok && v != nil {
+		return f.failf("expected true or false, not %s: compare it with something", value.Describe(v))
+	}
+	return v
+}
+
+// headers are the variables of an Expr that are not fields.
+var headers = map[string]evalFunc{
+	"name":     func(f *frame) any { return f.item.Name },
+	"kind":     func(f *frame) any { return f.item.Kind },
+	"parent":   func(f *frame) any { return f.item.Parent },
+	"template": func(f *frame) any { return f.item.Template },
+	"tags":     func(f *frame) any { return textList(f.item.Tags) },
+	"labels": func(f *frame) any {
+		labels := make(map[string]any, len(f.item.Labels))
+		for lang, label := range f.item.Labels {
+			labels[lang] = label
+		}
+		return labels
+	},
+}
+
+func textList(texts []string) []any {
+	list := make([]any, len(texts))
+	for i, s := range texts {
+		list[i] = s
+	}
+	return list
+}
