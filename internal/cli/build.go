@@ -70,6 +70,12 @@ func (a *app) build(path, db string, opts project.BuildOptions) (*project.Checko
 	if err != nil {
 		return nil, nil, listed(err, "nothing was built")
 	}
+	if !opts.DryRun {
+		finished, err := p.FinishChange()
+		if a.printWarnings(finished); err != nil {
+			return nil, nil, err
+		}
+	}
 	progress := a.progress()
 	checkout := p.Read(project.ReadOptions{Progress: func(file string, records int) { progress.show("Reading "+filepath.Base(file), records, 0) }})
 	opts.Progress = func(done, total int) { progress.show("Checking", done, total) }

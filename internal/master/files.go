@@ -4,15 +4,15 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/itemreg/itemreg"
-	"github.com/itemreg/itemreg/internal/atomicfile"
+	"github.com/itemreg/itemreg/internal/journal"
 	"github.com/itemreg/itemreg/internal/source/parse"
 	"github.com/itemreg/itemreg/migrate"
 )
@@ -26,8 +26,7 @@ type files struct {
 	migrations []migrate.Migration // a new one, if any
 	migration  []byte              // its text
 
-	saved   []string
-	madeDir bool
+	saved []string
 }
 
 func newFiles(dir string) *files {
@@ -37,7 +36,9 @@ func newFiles(dir string) *files {
 func listDir(dir string) (names []string) {
 	entries, _ := os.ReadDir(dir) // a build reports a folder that cannot be read
 	for _, e := range entries {
-		names = append(names, e.Name())
+		if !strings.HasPrefix(e.Name(), ".") {
+			names = append(names, e.Name())
+		}
 	}
 	return names
 }
@@ -62,20 +63,13 @@ func (f *files) readPatched(path string) ([]byte, error) {
 
 // unchanged fails with [ErrStale] if a file is no longer as it was read.
 func (f *files) unchanged() error {
-	for path := range f.original {
-		if err := f.holds(path, f.original[path]); err != nil {
-			return err
+	for path, data := range f.original {
+		if now, err := parse.ReadFile(path); err != nil || !bytes.Equal(now, data) {
+			return fmt.Errorf("%w: %s", ErrStale, path)
 		}
 	}
 	if !slices.Equal(listDir(f.dir), f.listed) {
 		return fmt.Errorf("%w: %s", ErrStale, f.dir)
-	}
-	return nil
-}
-
-func (f *files) holds(path string, data []byte) error {
-	if now, err := parse.ReadFile(path); err != nil || !bytes.Equal(now, data) {
-		return fmt.Errorf("%w: %s", ErrStale, path)
 	}
 	return nil
 }
@@ -122,72 +116,24 @@ func (f *files) addMigration(renames []rename) error {
 	return nil
 }
 
-// save writes every file beside its place, and then moves them all in. After an error, call restore.
-func (f *files) save() error {
-	content := maps.Clone(f.patched)
-	paths := slices.Sorted(maps.Keys(content))
+// save writes the patched files and the migration, all or none.
+func (f *files) save(project string) (*journal.Change, error) {
 	if err := f.unchanged(); err != nil {
-		return err
+		return nil, err
+	}
+	var list []journal.File
+	for _, path := range slices.Sorted(maps.Keys(f.patched)) {
+		list = append(list, journal.File{Path: path, Old: f.original[path], New: f.patched[path]})
 	}
 	for _, m := range f.migrations {
-		f.madeDir = os.Mkdir(f.dir, 0o777) == nil
-		if err := os.MkdirAll(f.dir, 0o777); err != nil {
-			return err
-		}
-		content[m.Path], paths = f.migration, append(paths, m.Path)
+		list = append(list, journal.File{Path: m.Path, New: f.migration, Create: true})
 	}
-	var drafts []*atomicfile.Draft
-	defer func() {
-		for _, d := range drafts {
-			d.Discard()
-		}
-		if f.madeDir {
-			_ = os.Remove(f.dir) // if it is empty
-		}
-	}()
-	for _, path := range paths {
-		// Renaming would replace it all the same, and some version control keeps files so until they are checked out.
-		if info, err := os.Stat(path); err == nil && info.Mode().Perm()&0o200 == 0 {
-			return fmt.Errorf("%s is read-only: check it out, or make it writable: %w", path, fs.ErrPermission)
-		}
-		d, err := atomicfile.Begin(path)
-		if err != nil {
-			return err
-		}
-		drafts = append(drafts, d)
-		if err := d.Fill(func(w io.Writer) error { _, err := w.Write(content[path]); return err }); err != nil {
-			return err
-		}
+	change, err := journal.Apply(project, list)
+	if errors.Is(err, journal.ErrChanged) {
+		return nil, fmt.Errorf("%w: %w", ErrStale, err)
 	}
-	for i, path := range paths {
-		if original, existed := f.original[path]; existed {
-			if err := f.holds(path, original); err != nil {
-				return err
-			}
-		}
-		if err := drafts[i].Commit(); err != nil {
-			return err
-		}
-		f.saved = append(f.saved, path)
+	for _, file := range list {
+		f.saved = append(f.saved, file.Path)
 	}
-	return nil
-}
-
-// restore undoes save, but for a file that someone has changed since.
-func (f *files) restore() error {
-	var errs []error
-	for _, path := range f.saved {
-		if original, existed := f.original[path]; !existed {
-			errs = append(errs, os.Remove(path))
-		} else if f.holds(path, f.patched[path]) == nil {
-			errs = append(errs, atomicfile.WriteBytes(path, original))
-		}
-	}
-	if f.saved = nil; f.madeDir {
-		_ = os.Remove(f.dir) // if it is empty
-	}
-	if err := errors.Join(errs...); err != nil {
-		return fmt.Errorf("some files keep the change, which the next build will take up: %w", err)
-	}
-	return nil
+	return change, err
 }

@@ -13,6 +13,7 @@
 package master
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/itemreg/itemreg"
@@ -32,8 +33,11 @@ var (
 	ErrUnbuilt = errors.New("the sources have changed and do not build")
 )
 
-// Options adjust [UpdateWith]. Only a built registry heeds them.
+// Options adjust [UpdateWith]. All but DryRun are for a built registry.
 type Options struct {
+	// DryRun checks everything, also that the files can say the change, and saves
+	// nothing. A built registry still catches up with its sources.
+	DryRun bool
 	// Like gives, by the name of a new item, the item that it is a copy of. It goes after that one.
 	Like map[string]string
 	// Saved, if set, is told which files were written.
@@ -83,9 +87,15 @@ func change(reg *itemreg.Registry, db string, opts Options, run transact, fn fun
 			if origin, built = project.Built(tx.Base(), db); built {
 				return errBuilt
 			}
-			return fn(tx)
+			if err := fn(tx); err != nil || !opts.DryRun {
+				return err
+			}
+			_, err := tx.Preview()
+			return cmp.Or(err, errTried)
 		})
-		if !built {
+		if errors.Is(err, errTried) {
+			return nil
+		} else if !built {
 			return err
 		}
 	}

@@ -1,6 +1,8 @@
 package master
 
 import (
+	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -14,6 +16,8 @@ import (
 	"golang.org/x/text/encoding/charmap"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/journal"
+	"github.com/itemreg/itemreg/internal/project"
 	"github.com/itemreg/itemreg/internal/source/xlsxtest"
 	"github.com/itemreg/itemreg/internal/testenv"
 )
@@ -246,5 +250,62 @@ func TestOnePriceOfRAthenaIsOneLine(t *testing.T) {
 		if text != want[name] || name == usable && text == files[name] {
 			t.Errorf("%s is not as it should be", name)
 		}
+	}
+}
+
+// cutShort leaves a project as a kill after the first file of a rename does, and returns the files that are meant.
+func cutShort(t *testing.T, s *site) map[string]string {
+	whole := newSite(t, shop)
+	ok(t, whole.do("rename tin | pewter"))
+	want := whole.files()
+	var entries []string
+	for i, name := range []string{"bars.csv", "gear.yaml", "migrations/0001_rename_tin.yaml"} {
+		draft, old := "."+filepath.Base(name)+".0123abcd.tmp", ""
+		if i == 0 {
+			s.write(name, want[name])
+		} else {
+			s.write(filepath.Join(filepath.Dir(name), draft), want[name])
+		}
+		if shop[name] != "" {
+			old = fmt.Sprintf("%x", sha256.Sum256([]byte(shop[name])))
+		}
+		entries = append(entries, fmt.Sprintf(`{"file": %q, "draft": %q, "old": %q, "new": "%x"}`, name, draft, old, sha256.Sum256([]byte(want[name]))))
+	}
+	s.write("itemreg-unfinished.tmp", `{"version": 1, "files": [`+strings.Join(entries, ",")+"]}")
+	return want
+}
+
+func TestAChangeThatWasCutShortIsFinished(t *testing.T) {
+	for name, next := range map[string]func(*site, *project.Project) error{
+		"build":  func(s *site, p *project.Project) error { _, err := p.Build(s.db, project.BuildOptions{}); return err },
+		"change": func(s *site, _ *project.Project) error { return s.do("set iron | price=9") },
+		"watch": func(s *site, _ *project.Project) (err error) {
+			ctx, stop := context.WithCancel(t.Context())
+			defer stop()
+			ok(s.t, project.Watch(ctx, s.dir, s.db, project.WatchOptions{Report: func(r project.Report) {
+				if stop(); r.Err == nil && len(r.Warnings) != 2 {
+					s.t.Errorf("warnings: %v", r.Warnings)
+				}
+				err = r.Err
+			}}))
+			return err
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newSite(t, shop)
+			want := cutShort(t, s)
+			p, err := project.Load(s.dir)
+			ok(t, err)
+			half := s.files()
+			if _, err := p.Build(s.db, project.BuildOptions{DryRun: true}); !strings.Contains(fmt.Sprint(err), "run 'itemreg build', which finishes it") {
+				t.Errorf("a dry run: %v", err)
+			}
+			s.write("gear.yaml", "- key: mug\n")
+			is(t, next(s, p), journal.ErrUnfinished, "gear.yaml lacks the change, and was edited")
+			s.expect(with(half, "gear.yaml", "- key: mug\n"))
+			s.write("gear.yaml", shop["gear.yaml"])
+			ok(t, next(s, p))
+			s.expect(want)
+		})
 	}
 }

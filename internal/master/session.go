@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/journal"
 	"github.com/itemreg/itemreg/internal/project"
 	"github.com/itemreg/itemreg/internal/source"
 )
@@ -38,6 +39,9 @@ func openSession(reg *itemreg.Registry, db string, origin *project.Origin, opts 
 	p, err := project.Load(origin.Project())
 	if err != nil {
 		return nil, err
+	}
+	if _, err := p.FinishChange(); err != nil {
+		return nil, fmt.Errorf("%w, so mend this first:\n%w", ErrUnbuilt, err)
 	}
 	s := &session{reg: reg, db: db, opts: opts, project: p, files: newFiles(p.MigrationsDir())}
 	s.checkout = p.Read(project.ReadOptions{Open: s.files.read})
@@ -146,21 +150,25 @@ func (s *session) commit(in *intent, w *writer) error {
 
 // build commits a checkout together with its files, if judge accepts the result.
 func (s *session) build(next *project.Checkout, opts project.BuildOptions, judge func(base, got *itemreg.Snapshot) error) error {
-	opts.BeforeCommit = func(base, got *itemreg.Snapshot) error {
-		if err := judge(base, got); err != nil {
-			return err
+	var change *journal.Change
+	opts.DryRun = s.opts.DryRun
+	opts.BeforeCommit = func(base, got *itemreg.Snapshot) (err error) {
+		if err = judge(base, got); err == nil && !opts.DryRun {
+			change, err = s.files.save(s.project.Path)
 		}
-		return s.files.save()
+		return err
 	}
 	_, err := next.BuildInto(s.reg, s.db, opts)
 	switch {
+	case err == nil && opts.DryRun:
+		return nil
 	case err == nil:
-		if s.opts.Saved != nil {
+		if change.Keep(); s.opts.Saved != nil {
 			s.opts.Saved(s.files.saved)
 		}
 		return nil
-	case len(s.files.saved) > 0:
-		return errors.Join(err, s.files.restore())
+	case change != nil:
+		return errors.Join(err, change.Undo())
 	case s.files.unchanged() != nil:
 		return s.files.unchanged()
 	case isProblems(err) && !errors.Is(err, ErrUnwritable):

@@ -48,6 +48,11 @@ type Result struct {
 
 // Build reads the project's files and builds the registry at the path db.
 func (p *Project) Build(db string, opts BuildOptions) (*Result, error) {
+	if !opts.DryRun {
+		if _, err := p.FinishChange(); err != nil {
+			return nil, err
+		}
+	}
 	return p.Read(ReadOptions{}).Build(db, opts)
 }
 

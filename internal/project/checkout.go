@@ -5,6 +5,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/itemreg/itemreg/internal/journal"
 	"github.com/itemreg/itemreg/internal/source"
 	"github.com/itemreg/itemreg/internal/source/parse"
 	"github.com/itemreg/itemreg/migrate"
@@ -46,6 +47,14 @@ func (p *Project) Read(opts ReadOptions) *Checkout {
 		opts.Open = parse.ReadFile
 	}
 	c := &Checkout{Project: p, opts: opts, sources: map[*source.Input]*Source{}, rows: map[string]int{}, joined: map[joinedPart]cell{}}
+	release, err := journal.Hold(p.Path)
+	defer release()
+	if err != nil {
+		c.Errors, c.unread = source.Problems{{Message: err.Error()}}, true
+		c.chooseHasher()
+		c.names = newNames(c)
+		return c
+	}
 	for _, s := range p.Sources {
 		c.readSource(s)
 	}
@@ -62,6 +71,16 @@ func (p *Project) Read(opts ReadOptions) *Checkout {
 		c.join(j)
 	}
 	return c
+}
+
+// FinishChange completes a change to several files that a killed process left
+// half made, and warns of each file that it writes. Until then [Project.Read] gives only an error.
+func (p *Project) FinishChange() (warnings source.Problems, err error) {
+	written, err := journal.Finish(p.Path)
+	for _, file := range written {
+		warnings = append(warnings, parse.Errorf(source.Place{File: file}, "written now, to finish a change that was cut short"))
+	}
+	return warnings, err
 }
 
 func (c *Checkout) chooseHasher() {

@@ -14,6 +14,7 @@ import (
 	"github.com/fsnotify/fsnotify"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/journal"
 	"github.com/itemreg/itemreg/internal/source"
 )
 
@@ -125,7 +126,7 @@ func (w *watcher) concerns(event fsnotify.Event) bool {
 // look finds the project's files, watches their folders, and reports whether they differ from the last look.
 func (w *watcher) look() (changed bool) {
 	walk := &walk{dir: filepath.Dir(w.path), folders: []string{filepath.Dir(w.path)}}
-	names := []string{w.path}
+	names := []string{w.path, journal.Path(w.path)}
 	if p := w.project; p != nil {
 		for _, t := range p.tables() {
 			files, _ := p.files(t, walk)
@@ -163,6 +164,12 @@ func (w *watcher) build(allowed bool) (settled bool) {
 	var report Report
 	p, err := w.load()
 	if err == nil {
+		report.Warnings, err = p.FinishChange()
+	}
+	if len(report.Warnings) > 0 {
+		w.look() // what was just written is no reason to start again
+	}
+	if err == nil {
 		checkout := p.Read(ReadOptions{})
 		report.Result, err = checkout.Build(w.db, BuildOptions{
 			Force: w.opts.Force, Hold: !allowed && !w.opts.AllowRemove, heldAt: &w.heldAt,
@@ -173,7 +180,7 @@ func (w *watcher) build(allowed bool) (settled bool) {
 				return nil
 			},
 		})
-		report.Warnings = checkout.Warnings
+		report.Warnings = append(report.Warnings, checkout.Warnings...)
 	}
 	if errors.Is(err, errMoved) || err != nil && w.look() {
 		return false
