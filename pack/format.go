@@ -21,18 +21,24 @@ import (
 //	4     "IRPK"
 //	1     format version, 1
 //	1     byte order: 'L' or 'B'
-//	2     zero
+//	1     the version with its bits inverted
+//	1     zero
 //	4     size of the file
 //	4     size of the metadata
 //	...   metadata: an archive, see [metadata.Archive]
 //	...   the index of hashes: 8 bytes for each pilot, then 12 for each slot
 //	...   the index of numeric ids, likewise
-//	...   entries, sorted by hash: hash (8), length (4), record
+//	...   entries, sorted by hash: hash (8), length (4), [entrySum] (4), record
+//	...   the metadata again
+//	4     its size again
 //	4     CRC-32 (IEEE) of all that comes before
 //
 // A slot is a hash or id (8) and the file offset of its entry (4), or zero if it
 // is vacant. Numbers have the header's byte order and no padding. Records are
 // those of package record, which are the same in both orders.
+//
+// Only [Salvage] reads the second metadata, [oldName], and the sums of the
+// entries and of the index.
 const (
 	magic         = "IRPK"
 	formatVersion = 1
@@ -40,8 +46,12 @@ const (
 	headerSize    = 16
 	pilotSize     = 8
 	slotSize      = 12
-	entryHeadSize = 12
+	entryHeadSize = 16
 	checksumSize  = 4
+	footerSize    = 4 + checksumSize
+
+	// oldName is set in the offset of a slot whose hash is not the item's own.
+	oldName = 1 << 31
 
 	// maxSize lets a 32-bit program, or one array of C#, hold any pack.
 	maxSize = math.MaxInt32
@@ -61,6 +71,7 @@ type metadata struct {
 	dataVersion             int
 	items, entries          uint32
 	hashes, ids             shape
+	hashesSum               uint32 // the CRC-32 of the index of hashes
 	blobs                   map[string]string
 }
 
@@ -78,10 +89,42 @@ func (m *metadata) Archive(a *archive.Archive) {
 	a.Bool(&m.caseSensitive)
 	a.Bool(&m.stripped)
 	a.Int(&m.dataVersion)
-	for _, n := range []*uint32{&m.items, &m.entries, &m.hashes.pilots, &m.hashes.slots, &m.ids.pilots, &m.ids.slots} {
+	for _, n := range []*uint32{&m.items, &m.entries, &m.hashes.pilots, &m.hashes.slots, &m.ids.pilots, &m.ids.slots, &m.hashesSum} {
 		a.Uint32(n)
 	}
 	archive.Map(a, &m.blobs, (*archive.Archive).String, (*archive.Archive).String)
+}
+
+func (m *metadata) unmarshal(data []byte) error {
+	if err := archive.Unmarshal(data, m, nil); errors.Is(err, archive.ErrTooNew) {
+		return fmt.Errorf("%w: %w", itemreg.ErrTooNew, err)
+	} else if err != nil {
+		return damaged("its metadata: %v", err)
+	}
+	if known, err := strhash.ParseAlgorithm(m.algorithm); err != nil || string(known) != m.algorithm {
+		return fmt.Errorf("%w: the pack hashes names with %.40q, so update the program to one that knows it", itemreg.ErrTooNew, m.algorithm)
+	}
+	if !m.hashes.valid() || !m.ids.valid() || m.items > m.entries || m.leastSize() > maxSize {
+		return damaged("its counts are invalid")
+	}
+	return nil
+}
+
+// leastSize is that of the indexes and the entries without their records.
+func (m *metadata) leastSize() uint64 {
+	return m.hashes.size() + m.ids.size() + uint64(m.entries)*entryHeadSize
+}
+
+func (m *metadata) set() record.Set {
+	hasher := strhash.Hasher{Algorithm: strhash.Algorithm(m.algorithm), CaseSensitive: m.caseSensitive}
+	return record.Set{Hasher: hasher, Stripped: m.stripped, Blobs: m.blobs}
+}
+
+// entrySum returns the checksum of the whole entry that belongs at an offset.
+// The offset is part of it, so that bytes inside a record never pass as an entry.
+func entrySum(entry []byte, offset uint32) uint32 {
+	table := crc32.MakeTable(crc32.Castagnoli) // made once, and not at the start of every program
+	return crc32.Update(crc32.Update(offset, table, entry[:entryHeadSize-checksumSize]), table, entry[entryHeadSize:])
 }
 
 // An endian is a byte order. Unlike a [binary.ByteOrder], its calls are inlined.
@@ -106,7 +149,7 @@ type file struct {
 	endian
 	meta         metadata
 	byHash, byID index
-	data         []byte // all but the checksum
+	data         []byte // up to the end of the entries
 	first        int    // the offset of the first entry
 }
 
@@ -124,11 +167,11 @@ func checkHeader(head []byte, size int64) (e endian, err error) {
 		return e, fmt.Errorf("%w: it is empty", ErrNotPack)
 	case !bytes.HasPrefix([]byte(magic), head[:min(len(head), len(magic))]):
 		return e, fmt.Errorf("%w: make one with itemreg pack", ErrNotPack)
-	case len(head) < headerSize || size < headerSize+checksumSize:
+	case len(head) < headerSize || size < headerSize+footerSize:
 		return e, damaged("it has only %d bytes", size)
-	case head[4] > formatVersion:
+	case head[4] > formatVersion && head[6] == ^head[4]:
 		return e, fmt.Errorf("%w: the pack has format %d and this program reads up to %d, so update the program", itemreg.ErrTooNew, head[4], formatVersion)
-	case head[4] == 0 || head[5] != 'L' && head[5] != 'B' || head[6]|head[7] != 0:
+	case head[4] != formatVersion || head[5] != 'L' && head[5] != 'B' || head[6] != ^head[4] || head[7] != 0:
 		return e, damaged("its header is invalid")
 	}
 	e.big = head[5] == 'B'
@@ -144,25 +187,20 @@ func parse(data []byte) (f file, err error) {
 		return f, err
 	}
 	end := len(data) - checksumSize
-	if f.data = data[:end:end]; crc32.ChecksumIEEE(f.data) != f.uint32(data[end:]) {
+	if crc32.ChecksumIEEE(data[:end]) != f.uint32(data[end:]) {
 		return f, damaged("its checksum is wrong")
 	}
-	rest, metaSize := f.data[headerSize:], f.uint32(data[12:])
-	if uint64(metaSize) > uint64(len(rest)) {
+	metaSize := f.uint32(data[12:])
+	if 2*uint64(metaSize) > uint64(len(data)-headerSize-footerSize) {
 		return f, damaged("its metadata is longer than the file")
 	}
-	m := &f.meta
-	if err := archive.Unmarshal(rest[:metaSize], m, nil); errors.Is(err, archive.ErrTooNew) {
-		return f, fmt.Errorf("%w: %w", itemreg.ErrTooNew, err)
-	} else if err != nil {
-		return f, damaged("its metadata: %v", err)
+	end = len(data) - footerSize - int(metaSize)
+	f.data = data[:end:end]
+	m, rest := &f.meta, f.data[headerSize+metaSize:]
+	if err := m.unmarshal(data[headerSize:][:metaSize]); err != nil {
+		return f, err
 	}
-	if known, err := strhash.ParseAlgorithm(m.algorithm); err != nil || string(known) != m.algorithm {
-		return f, fmt.Errorf("%w: the pack hashes names with %.40q, so update the program to one that knows it", itemreg.ErrTooNew, m.algorithm)
-	}
-	rest = rest[metaSize:]
-	if !m.hashes.valid() || !m.ids.valid() || m.items > m.entries ||
-		m.hashes.size()+m.ids.size()+uint64(m.entries)*entryHeadSize > uint64(len(rest)) {
+	if m.leastSize() > uint64(len(rest)) {
 		return f, damaged("its counts do not fit its size")
 	}
 	f.byHash, rest = index{f.endian, m.hashes, rest[:m.hashes.size()]}, rest[m.hashes.size():]
@@ -182,7 +220,7 @@ func (ix *index) find(number uint64) (slot int, ok bool) {
 // at returns what a slot holds.
 func (ix *index) at(slot int) (number uint64, offset uint32) {
 	b := ix.data[int(ix.pilots)*pilotSize+slot*slotSize:]
-	return ix.uint64(b), ix.uint32(b[8:])
+	return ix.uint64(b), ix.uint32(b[8:]) &^ oldName
 }
 
 // entry returns the entry at an offset, if a plausible one lies there.

@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -46,7 +47,7 @@ func TestDamageIsAlwaysAnError(t *testing.T) {
 		refused := func(data []byte, what string, at int) {
 			t.Helper()
 			_, err := pack.FromBytes(data)
-			if !errors.Is(err, itemreg.ErrDamaged) && !errors.Is(err, pack.ErrNotPack) && !errors.Is(err, itemreg.ErrTooNew) {
+			if !errors.Is(err, itemreg.ErrDamaged) && !errors.Is(err, pack.ErrNotPack) {
 				t.Fatalf("%s at %d: got %v", what, at, err)
 			}
 		}
@@ -89,6 +90,12 @@ func resealed(data []byte) []byte {
 	if size := order.Uint32(data[12:]); size >= 4 && uint64(size) <= uint64(len(data)-20) {
 		seal(data[16 : 16+size])
 	}
+	for at := 16; at+18 < len(data); at++ { // whatever looks like an entry
+		if size := order.Uint32(data[at+8:]); data[at+16] == 0x97 && size < 1024 && int(size) <= len(data)-at-16 {
+			covered := slices.Concat(data[at:at+12], data[at+16:][:size])
+			order.PutUint32(data[at+12:], crc32.Update(uint32(at), crc32.MakeTable(crc32.Castagnoli), covered))
+		}
+	}
 	seal(data)
 	return data
 }
@@ -96,11 +103,16 @@ func resealed(data []byte) []byte {
 func TestNewerPacksAreRefused(t *testing.T) {
 	good := must(pack.Marshal(shop(t, strhash.Hasher{}).Snapshot(), nil))
 	for want, data := range map[string][]byte{
-		"format 2": bytes.Replace(good, []byte("IRPK\x01"), []byte("IRPK\x02"), 1),
+		"format 2": bytes.Replace(good, []byte("IRPK\x01L\xfe"), []byte("IRPK\x02L\xfd"), 1),
 		`"xxh9"`:   bytes.Replace(good, []byte("xxh3"), []byte("xxh9"), 1),
 	} {
 		if _, err := pack.FromBytes(resealed(data)); !errors.Is(err, itemreg.ErrTooNew) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error that names %s", err, want)
+		}
+		path := filepath.Join(t.TempDir(), "newer.pack")
+		ok(t, os.WriteFile(path, resealed(data), 0o600))
+		if _, err := pack.Salvage(path, ""); !errors.Is(err, itemreg.ErrTooNew) {
+			t.Errorf("salvaging a pack with %s: got %v", want, err)
 		}
 	}
 }
@@ -148,5 +160,10 @@ func TestNoLengthIsTrusted(t *testing.T) {
 func FuzzFromBytes(f *testing.F) {
 	f.Add(must(pack.Marshal(shop(f, strhash.Hasher{}).Snapshot(), nil)))
 	f.Add(must(pack.Marshal(shop(f, strhash.Hasher{Algorithm: strhash.CRC32}).Snapshot(), &pack.Options{BigEndian: true, KeepNames: true})))
-	f.Fuzz(use)
+	path := filepath.Join(f.TempDir(), "fuzzed.pack")
+	f.Fuzz(func(t *testing.T, data []byte) {
+		use(t, data)
+		salvageAnything(t, path, data)
+		salvageAnything(t, path, resealed(data))
+	})
 }

@@ -1,16 +1,17 @@
 // Package pack freezes a snapshot into one small read-only file that is the
 // same on every machine, and reads it in place.
 //
-// Opening a pack verifies its checksum and reads no item. A lookup goes through
-// a perfect hash, straight to the item's bytes:
+// [WriteFile] and [Marshal] make a pack, and [Open] and [FromBytes] read one.
+// Opening verifies the file's checksum and decodes no item. A lookup goes through
+// a perfect hash, which gives each item a slot of its own, straight to its bytes.
+// [Bind] decodes the items once into structs, for the fastest lookup of this
+// module. Game clients in C++ and C# read the same files.
 //
-//	hash ─▶ pilot ─▶ slot ─▶ entry     header │ metadata │ hashes │ ids │ entries │ checksum
+// By default a pack has no names: they go to the sidecar, a text file beside it.
+// Lookups by name work without that, but an item's name is then its 0x hash.
 //
-// [Bind] decodes the items once into a table of the same design, which is the
-// fastest lookup of this module. Game clients in C++ and C# read the same files.
-//
-// A pack never changes: to take new data, open another. Its checksum finds
-// damage, not tampering.
+// A pack never changes: to take new data, open another. Its checksums find
+// damage, not tampering, and [Salvage] saves what is left of a damaged one.
 package pack
 
 import (
@@ -47,7 +48,8 @@ const pageLen = 64
 type page [pageLen]itemreg.Item
 
 // Open reads the pack at path. If it has no names of its own, they are read
-// from the sidecar path.names when one is first asked for.
+// from the sidecar path.names when one is first asked for. A file that cannot be
+// used gives [ErrNotPack], [itemreg.ErrDamaged] or [itemreg.ErrTooNew].
 func Open(path string) (*Pack, error) {
 	data, err := readFile(path)
 	if err != nil {
@@ -93,7 +95,7 @@ func readFile(path string) ([]byte, error) {
 
 // FromBytes opens a pack that is in memory, such as one from go:embed. It uses
 // data in place, as do the items and strings that come from it, so data must
-// never change again.
+// never change again. It reads no sidecar, and fails as [Open] does.
 func FromBytes(data []byte) (*Pack, error) { return newPack(data, "") }
 
 func newPack(data []byte, path string) (_ *Pack, err error) {
@@ -102,9 +104,8 @@ func newPack(data []byte, path string) (_ *Pack, err error) {
 		return nil, err
 	}
 	m := &p.file.meta
-	p.hasher = strhash.Hasher{Algorithm: strhash.Algorithm(m.algorithm), CaseSensitive: m.caseSensitive}
-	p.narrow = p.hasher.Bits() == 32
-	p.set = record.Incoming{Set: record.Set{Hasher: p.hasher, Stripped: m.stripped, Blobs: m.blobs}, Load: p.file.entries, Path: path}
+	p.set = record.Incoming{Set: m.set(), Load: p.file.entries, Path: path}
+	p.hasher, p.narrow = p.set.Hasher, p.set.Hasher.Bits() == 32
 	if p.source, err = itemreg.FromRecords(p.set, nil); err != nil {
 		return nil, damaged("%v", err)
 	}
@@ -180,14 +181,14 @@ func (p *Pack) ByID(id int64) (*itemreg.Item, bool) {
 // Hash returns the hash of a name under the pack's algorithm.
 func (p *Pack) Hash(name string) itemreg.StringHash { return p.hasher.Sum(name) }
 
-// Len returns the number of items. Templates and redirects do not count.
+// Len returns the number of items. Templates and old names do not count.
 func (p *Pack) Len() int { return int(p.file.meta.items) }
 
 // DataVersion returns the version of the newest migration, or 0.
 func (p *Pack) DataVersion() int { return p.file.meta.dataVersion }
 
-// Snapshot returns the pack's content for all that takes a snapshot: listing,
-// tags, search, the schema and the migration records. The first call indexes
+// Snapshot returns the pack's content as a snapshot, for listing, tags, search,
+// the schema and the migration records. The first call indexes
 // every item. The revision is 0, since a pack depends on its content alone.
 func (p *Pack) Snapshot() *itemreg.Snapshot { return p.snapshot() }
 

@@ -31,8 +31,8 @@ type cell[T any] struct {
 	value T
 }
 
-// Bind decodes the items of the given kinds, or all items, into T, by the rules
-// of [itemreg.Bind].
+// Bind decodes the items of the given kinds into T, by the rules of
+// [itemreg.Bind]. With no kinds it takes every item.
 func Bind[T any](p *Pack, kinds ...string) (*View[T], error) {
 	// The registry is this call's own, so its table of values is garbage afterwards.
 	r, err := p.complete(p.source.Registry())

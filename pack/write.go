@@ -22,16 +22,19 @@ import (
 type Options struct {
 	// BigEndian writes numbers in big-endian order. Every reader takes both.
 	BigEndian bool
-	// KeepNames keeps names, templates and what each item itself says.
+	// KeepNames keeps names, templates and each item's definition before
+	// inheritance. The pack then needs no sidecar.
 	KeepNames bool
 	// Fields, unless nil, are the only fields to include, as paths such as
-	// "price" or "recipe.item". Languages are the same for labels. A field or
-	// language that the snapshot does not know is an error.
-	Fields, Languages []string
+	// "price" or "recipe.item". One that the snapshot does not know is an error.
+	Fields []string
+	// Languages, unless nil, are the only languages whose labels to include. One
+	// that no label has is an error.
+	Languages []string
 }
 
 // Marshal returns the pack of a snapshot. The same content gives the same bytes,
-// however the registry came by it.
+// whatever the registry's history. A pack can be up to 2 GiB.
 func Marshal(s *itemreg.Snapshot, opts *Options) ([]byte, error) {
 	data, _, err := freeze(s, opts)
 	return data, err
@@ -156,7 +159,7 @@ func encode(set record.Set, dataVersion int, bigEndian bool) ([]byte, error) {
 			m.items++
 			byHash.add(uint64(e.Hash), entriesSize)
 			for _, old := range p.Redirects {
-				byHash.add(uint64(old.Hash), entriesSize)
+				byHash.add(uint64(old.Hash), entriesSize+oldName)
 			}
 			if p.Flags&record.HasID != 0 {
 				byID.add(uint64(p.ID), entriesSize)
@@ -176,7 +179,7 @@ func encode(set record.Set, dataVersion int, bigEndian bool) ([]byte, error) {
 		return nil, err
 	}
 	firstEntry := headerSize + uint64(len(meta)) + m.hashes.size() + m.ids.size()
-	size := firstEntry + entriesSize + checksumSize
+	size := firstEntry + entriesSize + uint64(len(meta)) + footerSize
 	if size > maxSize {
 		return nil, errTooLarge
 	}
@@ -185,12 +188,21 @@ func encode(set record.Set, dataVersion int, bigEndian bool) ([]byte, error) {
 	if bigEndian {
 		mark, order = 'B', binary.BigEndian
 	}
-	out := append(append(make([]byte, 0, size), magic...), formatVersion, mark, 0, 0)
+	out := append(append(make([]byte, 0, size), magic...), formatVersion, mark, ^byte(formatVersion), 0)
 	out = order.AppendUint32(order.AppendUint32(out, uint32(size)), uint32(len(meta)))
 	out = byID.appendTo(byHash.appendTo(append(out, meta...), order, firstEntry), order, firstEntry)
-	for _, e := range set.Entries {
-		out = order.AppendUint32(order.AppendUint64(out, uint64(e.Hash)), uint32(len(e.Record)))
-		out = append(out, e.Record...)
+	// The index needed the size of the metadata, which its sum does not change.
+	m.hashesSum = crc32.ChecksumIEEE(out[headerSize+len(meta):][:m.hashes.size()])
+	if meta, err = archive.Marshal(&m, &archive.Options{BigEndian: bigEndian}); err != nil {
+		return nil, err
 	}
+	copy(out[headerSize:], meta)
+	for _, e := range set.Entries {
+		at := len(out)
+		out = order.AppendUint32(order.AppendUint64(out, uint64(e.Hash)), uint32(len(e.Record)))
+		out = append(order.AppendUint32(out, 0), e.Record...)
+		order.PutUint32(out[at+entryHeadSize-checksumSize:], entrySum(out[at:], uint32(at)))
+	}
+	out = order.AppendUint32(append(out, meta...), uint32(len(meta)))
 	return order.AppendUint32(out, crc32.ChecksumIEEE(out)), nil
 }

@@ -2,8 +2,10 @@ package main
 
 import (
 	"errors"
+	"os"
 	"os/exec"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -16,6 +18,7 @@ func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"itemreg": ma
 // TestScripts runs testdata/*.txtar. Beside the usual commands a script has:
 //
 //	exits N PROGRAM ARG...   run it and require the exit status N
+//	replace FILE OLD NEW     change every OLD in a file, which may be binary
 //	shared                   set $DATA to the public test data, or skip
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
@@ -29,6 +32,9 @@ func TestScripts(t *testing.T) {
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": exits,
+			"replace": func(ts *testscript.TestScript, _ bool, args []string) {
+				ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(strings.ReplaceAll(ts.ReadFile(args[0]), args[1], args[2])), 0o600))
+			},
 			"shared": func(ts *testscript.TestScript, _ bool, _ []string) {
 				ts.Setenv("DATA", testenv.Data(ts.Value("t").(testing.TB)))
 			},

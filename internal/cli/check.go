@@ -10,6 +10,7 @@ import (
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/gate"
 	"github.com/itemreg/itemreg/migrate"
+	"github.com/itemreg/itemreg/pack"
 )
 
 func init() { register(groupUpkeep, checkCommand) }
@@ -36,7 +37,7 @@ For a damaged file it says which items are lost, and --salvage copies out the re
 			if err == nil {
 				err = r.Check()
 			}
-			if errors.Is(err, itemreg.ErrDamaged) {
+			if errors.Is(err, itemreg.ErrDamaged) || errors.Is(err, itemreg.ErrNotRegistry) {
 				return a.reportDamage(err, salvage)
 			} else if r == nil {
 				return err
@@ -55,15 +56,23 @@ For a damaged file it says which items are lost, and --salvage copies out the re
 		},
 	}
 	cmd.Flags().StringVar(&against, "against", "", "the release that shipped, `OLD`: a registry, a stripped copy or a pack")
-	cmd.Flags().StringVar(&salvage, "salvage", "", "if the file is damaged, copy what is sound to a new registry at `OUT`")
+	cmd.Flags().StringVar(&salvage, "salvage", "", "if the file is damaged, copy what is sound to a new file of its kind at `OUT`")
 	return cmd
 }
 
 // reportDamage always fails, since the file that was checked is still damaged.
 func (a *app) reportDamage(cause error, out string) error {
-	d, err := itemreg.Salvage(a.db(), out)
+	d, err := pack.Salvage(a.db(), out)
+	switch isPack, unknown := !errors.Is(err, pack.ErrNotPack), errors.Is(cause, itemreg.ErrNotRegistry); {
+	case isPack && unknown:
+		cause = fmt.Errorf("%s: %w (it is a pack that has lost its header)", a.db(), itemreg.ErrDamaged)
+	case unknown:
+		return cause
+	case !isPack:
+		d, err = itemreg.Salvage(a.db(), out)
+	}
 	if errors.Is(err, itemreg.ErrDamaged) {
-		return checkFailure(cause)
+		return problems([]fault{{Message: cause.Error()}}, "too little is left to tell its items or to save any")
 	} else if err != nil {
 		return errors.Join(cause, err)
 	}
@@ -80,7 +89,10 @@ func (a *app) reportDamage(cause error, out string) error {
 	if d.Stale {
 		faults = append(faults, fault{Message: fmt.Sprintf("a commit after revision %d may be lost", d.Revision)})
 	}
-	sound := fmt.Sprintf("%s of %s at revision %d", grouped(d.Sound), count(d.Sound+d.Lost, "item"), d.Revision)
+	sound := fmt.Sprintf("%s of %s", grouped(d.Sound), count(d.Sound+d.Lost, "item"))
+	if d.Revision > 0 { // a pack has none
+		sound += fmt.Sprintf(" at revision %d", d.Revision)
+	}
 	if out == "" {
 		return problems(faults, "--salvage OUT would save "+sound)
 	}

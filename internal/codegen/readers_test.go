@@ -196,12 +196,12 @@ func (s *script) damage(rng *rand.Rand) {
 		binary.LittleEndian.PutUint32(data[len(data)-4:], crc32.ChecksumIEEE(data[:len(data)-4]))
 		return string(data)
 	}
-	for old, newer := range map[string]string{"IRPK\x01": "IRPK\x02", "lookup3": "lookup4"} {
+	for old, newer := range map[string]string{"IRPK\x01L\xfe": "IRPK\x02L\xfd", "lookup3": "lookup4"} {
 		s.ask('P', seal(bytes.Replace(good, []byte(old), []byte(newer), 1)), "error: the pack was written by a newer…")
 	}
 	metadataEnd := 16 + int(binary.LittleEndian.Uint32(good[12:]))
 	for at := range len(good) {
-		if at > 80 && at < metadataEnd { // the schema, which the readers skip
+		if at > 80 && at < metadataEnd || at >= len(good)-metadataEnd+8 { // the schema and the footer, which the readers skip
 			continue
 		}
 		for _, b := range []byte{0xff, byte(rng.Uint32()), 0xc0 + byte(rng.IntN(32))} {

@@ -97,7 +97,8 @@ public partial struct PackItem
 /// <summary>A file written by itemreg pack. Any number of threads may read it.</summary>
 public sealed class PackFile
 {
-    const int HeaderSize = 16, ChecksumSize = 4, PilotSize = 8, SlotSize = 12, EntryHeadSize = 12;
+    const int HeaderSize = 16, ChecksumSize = 4, FooterSize = 8, PilotSize = 8, SlotSize = 12, EntryHeadSize = 16;
+    const long OffsetMask = 0x7fffffff;
 
     struct Index
     {
@@ -123,13 +124,14 @@ public sealed class PackFile
     {
         data = bytes;
         if (data == null || data.Length < 4 || Text(0, 4) != "IRPK") throw new PackException("not a pack: make one with itemreg pack");
-        Require(data.Length >= HeaderSize + ChecksumSize);
+        Require(data.Length >= HeaderSize + FooterSize && data[4] + data[6] == 255);
         RequireKnown(data[4] <= 1);
         big = data[5] == 'B';
-        end = data.Length - ChecksumSize;
+        int summed = data.Length - ChecksumSize;
         long metadata = Size(12);
-        Require(data[4] == 1 && (big || data[5] == 'L') && Number(6, 2) == 0 && Size(8) == data.Length);
-        Require(Size(end) == Checksum() && metadata <= end - HeaderSize);
+        Require(data[4] == 1 && (big || data[5] == 'L') && data[7] == 0 && Size(8) == data.Length);
+        Require(Size(summed) == Checksum(summed) && 2 * metadata <= data.Length - HeaderSize - FooterSize);
+        end = data.Length - FooterSize - (int)metadata;
 
         // After the archive's own header: a version, the algorithm, and 34 bytes of fixed size.
         int at = HeaderSize + 16;
@@ -214,17 +216,17 @@ public sealed class PackFile
         return table;
     }
 
-    uint Checksum()
+    uint Checksum(int length)
     {
         uint[] t = crcTable;
         uint crc = 0xffffffff;
         int i = 0;
-        for (; end - i >= 4; i += 4)
+        for (; length - i >= 4; i += 4)
         {
             crc = t[768 + ((crc ^ data[i]) & 255)] ^ t[512 + ((crc >> 8 ^ data[i + 1]) & 255)] ^
                 t[256 + ((crc >> 16 ^ data[i + 2]) & 255)] ^ t[crc >> 24 ^ data[i + 3]];
         }
-        for (; i < end; i++) crc = t[(crc ^ data[i]) & 255] ^ crc >> 8;
+        for (; i < length; i++) crc = t[(crc ^ data[i]) & 255] ^ crc >> 8;
         return ~crc;
     }
 
@@ -237,7 +239,7 @@ public sealed class PackFile
             key ^= key >> 31;
             ulong pilot = Number(index.Start + ((long)key & index.Pilots - 1) * PilotSize, 8);
             long slot = index.Start + index.Pilots * PilotSize + (long)PackHasher.High(key * pilot, (ulong)index.Slots) * SlotSize;
-            return Number(slot, 8) == number ? ItemAt(Size(slot + 8)) : default(PackItem);
+            return Number(slot, 8) == number ? ItemAt(Size(slot + 8) & OffsetMask) : default(PackItem);
         }
     }
 

@@ -144,7 +144,8 @@ class PackFile {
   }
 
  private:
-  static constexpr std::size_t kHeader = 16, kChecksum = 4, kPilot = 8, kSlot = 12, kEntryHead = 12;
+  static constexpr std::size_t kHeader = 16, kChecksum = 4, kFooter = 8, kPilot = 8, kSlot = 12, kEntryHead = 16;
+  static constexpr std::size_t kOffsetMask = 0x7fffffff;
   static constexpr std::int32_t kMaxSize = 0x7fffffff;
 
   struct Index {
@@ -185,15 +186,16 @@ class PackFile {
 
   PackStatus Parse() {
     if (data_.substr(0, 4) != "IRPK") return PackStatus::kNotPack;
-    if (data_.size() < kHeader + kChecksum || data_.size() > std::size_t{kMaxSize}) return PackStatus::kDamaged;
+    if (data_.size() < kHeader + kFooter || data_.size() > std::size_t{kMaxSize}) return PackStatus::kDamaged;
+    if (Number(4, 1) + Number(6, 1) != 255) return PackStatus::kDamaged;
     if (Number(4, 1) > 1) return PackStatus::kTooNew;
     big_ = data_[5] == 'B';
-    const std::size_t end = data_.size() - kChecksum, metadata = Size(12);
-    if (data_[4] != 1 || (!big_ && data_[5] != 'L') || Number(6, 2) != 0 || Size(8) != data_.size() ||
-        Number(end, 4) != Checksum(data_.substr(0, end)) || metadata > end - kHeader) {
+    const std::size_t summed = data_.size() - kChecksum, metadata = Size(12);
+    if (data_[4] != 1 || (!big_ && data_[5] != 'L') || data_[7] != 0 || Size(8) != data_.size() ||
+        Number(summed, 4) != Checksum(data_.substr(0, summed)) || metadata > (data_.size() - kHeader - kFooter) / 2) {
       return PackStatus::kDamaged;
     }
-    data_.remove_suffix(kChecksum);
+    data_.remove_suffix(metadata + kFooter);
 
     // After the archive's own header: a version, the algorithm, and 34 bytes of fixed size.
     std::size_t at = kHeader + 16;
@@ -210,7 +212,7 @@ class PackFile {
     hashes_ = {kHeader + metadata, Size(at + 18), Size(at + 22)};
     ids_ = {0, Size(at + 26), Size(at + 30)};
     if (!hashes_.valid() || !ids_.valid() || items_ > Size(at + 14) ||
-        hashes_.size() + ids_.size() + Number(at + 14, 4) * kEntryHead > end - hashes_.start) {
+        hashes_.size() + ids_.size() + Number(at + 14, 4) * kEntryHead > data_.size() - hashes_.start) {
       return PackStatus::kDamaged;
     }
     ids_.start = hashes_.start + static_cast<std::size_t>(hashes_.size());
@@ -225,7 +227,7 @@ class PackFile {
     key ^= key >> 31;
     const std::uint64_t pilot = Number(index.start + static_cast<std::size_t>(key & (index.pilots - 1)) * kPilot, 8);
     const std::size_t slot = index.start + index.pilots * kPilot + static_cast<std::size_t>(pack_detail::high(key * pilot, index.slots)) * kSlot;
-    return Number(slot, 8) == number ? ItemAt(Size(slot + 8)) : PackItem();
+    return Number(slot, 8) == number ? ItemAt(Size(slot + 8) & kOffsetMask) : PackItem();
   }
 
   PackItem ItemAt(std::size_t at) const {
@@ -249,7 +251,7 @@ class PackFile {
   }
 
   std::shared_ptr<const std::vector<char>> owned_;
-  std::string_view data_;  // all but the checksum
+  std::string_view data_;  // up to the end of the entries
   pack_detail::hasher hasher_ = pack_detail::kOwnHasher;
   Index hashes_, ids_;
   std::size_t entries_ = 0, items_ = 0;
