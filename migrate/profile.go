@@ -3,7 +3,6 @@ package migrate
 import (
 	"cmp"
 	"errors"
-	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -22,11 +21,21 @@ type profile struct {
 	name   string // the item's, at hand for sorting
 	kept   string // its name in the next release, if both have it
 	words  []string
-	values map[string]string // JSON text by path, with kind, tags and labels
-	paths  []string          // sorted
-	whole  string            // all values that say neither its name nor its id
-	uses   []string          // the fields of kept items that name it
+	fields []field  // sorted by path, with kind, tags and labels
+	whole  string   // all values that say neither its name nor its id
+	uses   []string // the fields of kept items that name it
 	place  place
+}
+
+// A field is a path with its value as JSON.
+type field struct{ path, text string }
+
+// value returns the text at a path, or "".
+func (p *profile) value(path string) string {
+	if i, ok := slices.BinarySearchFunc(p.fields, path, func(f field, path string) int { return strings.Compare(f.path, path) }); ok {
+		return p.fields[i].text
+	}
+	return ""
 }
 
 // A place is where an item that one release lacks stands in the order of ids.
@@ -43,7 +52,11 @@ type comparison struct {
 	keptByWord map[string][]*profile // as the old release has them
 	keptNames  map[string]bool       // their words, with spaces between
 
-	holders   map[string]int  // of each path=value and each whole, in both releases together
+	// Only what an added item has can be shared with it, so only that is counted,
+	// in both releases together.
+	holders map[field]int
+	wholes  map[string]int
+
 	wordUses  map[string]int  // in both releases together
 	unstable  map[string]bool // paths whose values kept items mostly did not keep
 	naming    map[string]bool // paths with text that tells items apart: labels, icons
@@ -53,17 +66,72 @@ type comparison struct {
 
 const labelPath = "label "
 
+// compare goes no further than finding what was removed, if that is nothing.
 func compare(old, next *itemreg.Snapshot) *comparison {
-	g := gate.New(old, next)
-	c := &comparison{holders: map[string]int{}, wordUses: map[string]int{}, unstable: map[string]bool{}, naming: map[string]bool{}}
-	c.old, c.next = c.profiles(old), c.profiles(next)
-	byItem := map[*itemreg.Item]*profile{}
+	c := &comparison{
+		old: profiles(old), next: profiles(next),
+		holders: map[field]int{}, wholes: map[string]int{}, wordUses: map[string]int{}, unstable: map[string]bool{}, naming: map[string]bool{},
+	}
+	heirs := c.match(old, next)
+	if len(c.removed) == 0 {
+		return c
+	}
+	var scratch []field
+	for _, p := range c.next {
+		scratch = fieldsOf(scratch[:0], p.item)
+		p.words, p.fields = words(p.name), slices.Clone(scratch)
+	}
+	seen, changed := map[string]int{}, map[string]int{}
+	for i, p := range c.old {
+		scratch = fieldsOf(scratch[:0], p.item)
+		now := heirs[i]
+		if now != nil && now.name == p.name && slices.Equal(scratch, now.fields) {
+			p.words, p.fields = now.words, now.fields // as for most items
+		} else {
+			p.words, p.fields = words(p.name), slices.Clone(scratch)
+		}
+		if now == nil {
+			continue
+		}
+		for _, f := range p.fields {
+			if seen[f.path]++; now.value(f.path) != f.text {
+				changed[f.path]++
+			}
+		}
+	}
+	for path, n := range changed {
+		c.unstable[path] = 2*n > seen[path]
+	}
+	c.indexKept()
+	c.classify(old)
+	c.stableIDs = seen[c.idPath] > 0 && 100*changed[c.idPath] <= seen[c.idPath]
+	for _, release := range [][]*profile{c.old, c.next} {
+		c.locate(release)
+		c.findUses(release)
+	}
+	c.count()
+	return c
+}
+
+func profiles(s *itemreg.Snapshot) []*profile {
+	list := make([]*profile, 0, s.Len())
+	for it := range s.All() {
+		list = append(list, &profile{item: it, name: strings.Clone(it.Name())})
+	}
+	slices.SortFunc(list, func(a, b *profile) int { return cmp.Compare(a.name, b.name) })
+	return list
+}
+
+// match finds what was kept, removed and added. It returns what each old item
+// became, or nil. A merged one gets nil too: it says nothing about how fields change.
+func (c *comparison) match(old, next *itemreg.Snapshot) []*profile {
+	g, heirs := gate.New(old, next), make([]*profile, len(c.old))
+	byItem := make(map[*itemreg.Item]*profile, len(c.next))
 	for _, p := range c.next {
 		byItem[p.item] = p
 	}
-	seen, changed := map[string]int{}, map[string]int{}
-	for _, p := range c.old {
-		heir, err := g.Resolve(p.item.Name())
+	for i, p := range c.old {
+		heir, err := g.Resolve(p.name)
 		if errors.Is(err, itemreg.ErrNotFound) {
 			c.removed = append(c.removed, p)
 		}
@@ -71,17 +139,20 @@ func compare(old, next *itemreg.Snapshot) *comparison {
 			continue
 		}
 		now := byItem[heir]
-		p.kept, now.kept = heir.Name(), heir.Name()
-		if gate.HashOf(next, p.item.Name()) != heir.Hash() {
-			continue // a merged item says nothing about how fields change
-		}
-		for path, v := range p.values {
-			if seen[path]++; now.values[path] != v {
-				changed[path]++
-			}
+		if p.kept, now.kept = now.name, now.name; gate.HashOf(next, p.name) == heir.Hash() {
+			heirs[i] = now
 		}
 	}
-	c.keptByWord, c.keptNames = map[string][]*profile{}, map[string]bool{}
+	for _, p := range c.next {
+		if p.kept == "" {
+			c.added = append(c.added, p)
+		}
+	}
+	return heirs
+}
+
+func (c *comparison) indexKept() {
+	c.keptByWord, c.keptNames = map[string][]*profile{}, make(map[string]bool, len(c.old))
 	for _, p := range c.old {
 		if p.kept == "" {
 			continue
@@ -91,63 +162,39 @@ func compare(old, next *itemreg.Snapshot) *comparison {
 			c.keptByWord[word] = append(c.keptByWord[word], p)
 		}
 	}
-	for _, p := range c.next {
-		if p.kept == "" {
-			c.added = append(c.added, p)
-		}
-	}
-	for path, n := range changed {
-		c.unstable[path] = 2*n > seen[path]
-	}
-	c.classify(old)
-	c.stableIDs = seen[c.idPath] > 0 && 100*changed[c.idPath] <= seen[c.idPath]
-	for _, release := range [][]*profile{c.old, c.next} {
-		c.locate(release)
-		c.summarize(release)
-	}
-	return c
 }
 
-func (c *comparison) profiles(s *itemreg.Snapshot) []*profile {
-	var list []*profile
-	for it := range s.All() {
-		p := &profile{item: it, name: strings.Clone(it.Name()), words: words(it.Name()), values: map[string]string{}}
-		flatten(p.values, "", it.Fields())
-		for lang, text := range it.Labels() {
-			p.values[labelPath+lang] = value.JSON(text)
-		}
-		if tags := it.Tags(); len(tags) > 0 {
-			p.values["its tags"] = "[" + strings.Join(slices.Sorted(slices.Values(tags)), ", ") + "]"
-		}
-		if it.Kind() != "" {
-			p.values["its kind"] = "(" + it.Kind() + ")"
-		}
-		p.paths = slices.Sorted(maps.Keys(p.values))
-		for path, v := range p.values {
-			c.holders[path+"="+v]++
-		}
-		for _, word := range p.words {
-			c.wordUses[word]++
-		}
-		list = append(list, p)
+// fieldsOf fills an empty list. Kind, tags and labels hide a field that has their path.
+func fieldsOf(list []field, it *itemreg.Item) []field {
+	for lang, text := range it.Labels() {
+		list = append(list, field{labelPath + lang, value.JSON(text)})
 	}
-	slices.SortFunc(list, func(a, b *profile) int { return cmp.Compare(a.name, b.name) })
-	return list
+	if tags := it.Tags(); len(tags) > 0 {
+		list = append(list, field{"its tags", "[" + strings.Join(slices.Sorted(slices.Values(tags)), ", ") + "]"})
+	}
+	if it.Kind() != "" {
+		list = append(list, field{"its kind", "(" + it.Kind() + ")"})
+	}
+	list = flatten(list, "", it.Fields())
+	slices.SortStableFunc(list, func(a, b field) int { return strings.Compare(a.path, b.path) })
+	return slices.CompactFunc(list, func(a, b field) bool { return a.path == b.path })
 }
 
-func flatten(into map[string]string, path string, v any) {
+func flatten(list []field, path string, v any) []field {
 	switch v := v.(type) {
 	case map[string]any:
 		for key, inner := range v {
-			flatten(into, value.JoinKey(path, key), inner)
+			list = flatten(list, value.JoinKey(path, key), inner)
 		}
 	case []any:
 		for i, inner := range v {
-			flatten(into, value.JoinIndex(path, i), inner)
+			list = flatten(list, value.JoinIndex(path, i), inner)
 		}
 	default:
-		into[path] = value.JSON(v)
+		var buffer [64]byte
+		list = append(list, field{path, string(value.AppendJSON(buffer[:0], v))})
 	}
+	return list
 }
 
 // classify finds the id, which is the declared one or else a field called so,
@@ -158,22 +205,24 @@ func (c *comparison) classify(old *itemreg.Snapshot) {
 		if k := old.Schema().Kind(p.item.Kind()); k != nil && k.ID != "" {
 			c.idPath = k.ID
 		}
-		for _, path := range p.paths {
-			v := p.values[path]
-			if _, err := strconv.Atoi(v); err == nil && c.idPath == "" && slices.Contains(idFields, value.Loose(path)) {
-				c.idPath = path
-			}
-			if strings.HasPrefix(v, `"`) && !strings.Contains(path, "[") {
-				if texts[path]++; distinct[path] == nil {
-					distinct[path] = map[string]bool{}
+		for _, f := range p.fields {
+			if c.idPath == "" && f.text[0] <= '9' && f.text[0] != '"' && slices.Contains(idFields, value.Loose(f.path)) {
+				if _, err := strconv.Atoi(f.text); err == nil {
+					c.idPath = f.path
 				}
-				distinct[path][v] = true
 			}
+			if f.text[0] != '"' || c.naming[f.path] || strings.Contains(f.path, "[") {
+				continue
+			}
+			if texts[f.path]++; distinct[f.path] == nil {
+				distinct[f.path] = map[string]bool{}
+				c.naming[f.path] = strings.HasPrefix(f.path, labelPath) || strings.HasSuffix(value.Loose(f.path), "name")
+			}
+			distinct[f.path][f.text] = true
 		}
 	}
 	for path, n := range texts {
-		loose := value.Loose(path)
-		c.naming[path] = strings.HasPrefix(path, labelPath) || strings.HasSuffix(loose, "name") || n >= minTexts && 10*len(distinct[path]) >= 8*n
+		c.naming[path] = c.naming[path] || n >= minTexts && 10*len(distinct[path]) >= 8*n
 	}
 }
 
@@ -184,14 +233,17 @@ const minTexts = 20
 
 // locate gives each item that is not kept its place.
 func (c *comparison) locate(release []*profile) {
-	ids := map[*profile]int64{}
+	type numbered struct {
+		*profile
+		id int64
+	}
+	ordered := make([]numbered, 0, len(release))
 	for _, p := range release {
-		if id, err := strconv.ParseInt(p.values[c.idPath], 10, 64); err == nil {
-			ids[p] = id
+		if id, err := strconv.ParseInt(p.value(c.idPath), 10, 64); err == nil {
+			ordered = append(ordered, numbered{p, id})
 		}
 	}
-	ordered := slices.DeleteFunc(slices.Clone(release), func(p *profile) bool { _, ok := ids[p]; return !ok })
-	slices.SortStableFunc(ordered, func(a, b *profile) int { return cmp.Compare(ids[a], ids[b]) })
+	slices.SortStableFunc(ordered, func(a, b numbered) int { return cmp.Compare(a.id, b.id) })
 	after, start := "", 0
 	for i := 0; i <= len(ordered); i++ {
 		before := ""
@@ -207,36 +259,72 @@ func (c *comparison) locate(release []*profile) {
 	}
 }
 
-// summarize fills in whole and uses.
-func (c *comparison) summarize(release []*profile) {
+// findUses fills in the uses of the items that are not kept.
+func (c *comparison) findUses(release []*profile) {
 	unmatched := map[string]*profile{}
 	for _, p := range release {
 		if p.kept == "" {
-			unmatched[value.JSON(strhash.Fold(p.item.Name()))] = p
+			unmatched[value.JSON(strhash.Fold(p.name))] = p
 		}
 	}
 	for _, p := range release {
-		var whole strings.Builder
-		for _, path := range p.paths {
-			if path != c.idPath && !c.unstable[path] && !c.naming[path] {
-				whole.WriteString("\n" + path + "=" + p.values[path])
+		for _, f := range p.fields {
+			if p.kept == "" || f.text[0] != '"' {
+				continue
 			}
-			if used := unmatched[strhash.Fold(p.values[path])]; used != nil && p.kept != "" && len(used.uses) < maxSharing {
-				used.uses = append(used.uses, p.kept+"'s "+path)
+			if used := unmatched[strhash.Fold(f.text)]; used != nil && len(used.uses) < maxSharing {
+				used.uses = append(used.uses, p.kept+"'s "+f.path)
 			}
 		}
-		p.whole = whole.String()
-		c.holders[p.whole]++
+	}
+}
+
+// unshared stands for a whole that no added item has. No real one looks like it.
+const unshared = "-"
+
+// count fills in each whole, and the counts of both releases.
+func (c *comparison) count() {
+	var whole []byte
+	summarize := func(p *profile) {
+		whole = whole[:0]
+		for _, f := range p.fields {
+			if f.path != c.idPath && !c.unstable[f.path] && !c.naming[f.path] {
+				whole = append(append(append(append(whole, '\n'), f.path...), '='), f.text...)
+			}
+		}
+	}
+	for _, p := range c.added {
+		summarize(p)
+		c.wholes[string(whole)] = 0
+		for _, f := range p.fields {
+			c.holders[f] = 0
+		}
+	}
+	for _, p := range slices.Concat(c.old, c.next) {
+		summarize(p)
+		p.whole = unshared
+		if _, counted := c.wholes[string(whole)]; counted {
+			p.whole = string(whole)
+			c.wholes[p.whole]++
+		}
+		for _, f := range p.fields {
+			if n, counted := c.holders[f]; counted {
+				c.holders[f] = n + 1
+			}
+		}
+		for _, word := range p.words {
+			c.wordUses[word]++
+		}
 	}
 }
 
 // rarity is 1 for a value that one item of each release has, and 0 for one that all have.
-func (c *comparison) rarity(key string) float64 {
+func (c *comparison) rarity(f field) float64 {
 	all := float64(len(c.old) + len(c.next))
-	if c.holders[key] <= 2 {
+	if c.holders[f] <= 2 {
 		return 1
 	}
-	return math.Log(all/float64(c.holders[key])) / math.Log(all/2)
+	return math.Log(all/float64(c.holders[f])) / math.Log(all/2)
 }
 
 // words splits a name at punctuation, capitals and digits.

@@ -73,7 +73,11 @@ func (p *pair) add(points float64, format string, args ...any) {
 func (p *pair) rename() Rename { return Rename{p.from.item.Name(), p.to.item.Name(), p.evidence} }
 
 func draft(old, next *itemreg.Snapshot) *Draft {
+	d := &Draft{Renames: []Rename{}, Undecided: []Removal{}}
 	c := compare(old, next)
+	if len(c.removed) == 0 {
+		return d
+	}
 	sharing := map[string][]*profile{}
 	for _, to := range c.added {
 		for _, key := range c.keys(to) {
@@ -105,7 +109,6 @@ func draft(old, next *itemreg.Snapshot) *Draft {
 		best[i] = slices.Clone(best[i][:min(len(best[i]), maxCandidates)])
 	}
 
-	d := &Draft{Renames: []Rename{}, Undecided: []Removal{}}
 	for i, pairs := range best {
 		if len(pairs) > 0 {
 			rival := rivals[pairs[0].to][1]
@@ -132,8 +135,8 @@ func (c *comparison) keys(p *profile) []string {
 	for _, word := range p.words {
 		keys = append(keys, "word "+word, "stem "+word[:min(len(word), minStem)])
 	}
-	for _, path := range p.paths {
-		keys = append(keys, path+"="+p.values[path])
+	for _, f := range p.fields {
+		keys = append(keys, f.path+"="+f.text)
 	}
 	for _, use := range p.uses {
 		keys = append(keys, "use "+use)
@@ -155,10 +158,9 @@ func (c *comparison) weigh(from, to *profile) pair {
 		}
 	}
 	c.weighValues(&p, likeness)
-	oldID, had := from.values[c.idPath]
-	newID, has := to.values[c.idPath]
+	oldID, newID := from.value(c.idPath), to.value(c.idPath)
 	switch {
-	case !had || !has:
+	case oldID == "" || newID == "":
 	case c.stableIDs && oldID == newID:
 		p.add(idPoints, "same %s %s", c.idPath, oldID)
 		p.decisive = true
@@ -175,18 +177,17 @@ func (c *comparison) weighValues(p *pair, likeness float64) {
 	var label string
 	var differing []string
 	compared, relabelled := 0, false
-	for _, path := range p.from.paths {
-		v := p.from.values[path]
-		same := v == p.to.values[path]
+	for _, f := range p.from.fields {
+		path, same := f.path, f.text == p.to.value(f.path)
 		switch {
 		case path == c.idPath || c.unstable[path]:
 		case c.naming[path]:
 			relabelled = relabelled || !same
-			if same && c.holders[path+"="+v] <= 2 && label == "" {
-				label = path + " " + v
+			if same && c.holders[f] <= 2 && label == "" {
+				label = path + " " + f.text
 			}
 		case same:
-			compared, rarity = compared+1, max(rarity, c.rarity(path+"="+v))
+			compared, rarity = compared+1, max(rarity, c.rarity(f))
 		default:
 			compared, differing = compared+1, append(differing, path)
 		}
@@ -202,7 +203,7 @@ func (c *comparison) weighValues(p *pair, likeness float64) {
 	case len(differing) > 0:
 		p.differs = true
 		p.add(valuePoints*rarity-differPoints*float64(len(differing))/float64(compared), "differs in %s", strings.Join(differing[:min(len(differing), 3)], ", "))
-	case compared >= 3 && p.from.whole == p.to.whole && c.holders[p.from.whole] <= 2:
+	case compared >= 3 && p.from.whole == p.to.whole && c.wholes[p.to.whole] <= 2:
 		p.add(valuePoints+wholePoints, "same fields, like no other item's")
 		p.decisive = true
 	default:
