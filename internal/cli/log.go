@@ -47,7 +47,9 @@ changes to that item, through its renames and with their values.`,
 			if err != nil {
 				return err
 			}
-			keep := func(entries []diff.Entry) []diff.Entry { return entries }
+			changes := func(before, after *itemreg.Snapshot) []diff.Entry {
+				return diff.Outline(before, after, func(diff.Entry) bool { return values || a.json })
+			}
 			var unknown error
 			if len(args) > 0 {
 				// An item that is gone may still be in the history.
@@ -56,9 +58,9 @@ changes to that item, through its renames and with their values.`,
 				if it, unknown = find(r.Snapshot(), name); unknown == nil {
 					name = it.Name()
 				}
-				keep, values = tracing(r.Snapshot(), name), true
+				changes, values = tracing(r.Snapshot(), name), true
 			}
-			log, more, err := readLog(r, limit, len(args) == 0, keep)
+			log, more, err := readLog(r, limit, len(args) == 0, changes)
 			switch {
 			case err != nil:
 				return err
@@ -85,8 +87,11 @@ changes to that item, through its renames and with their values.`,
 	return cmd
 }
 
-// readLog returns the commits of which keep leaves a change, or with all every one.
-func readLog(r *itemreg.Registry, limit int, all bool, keep func([]diff.Entry) []diff.Entry) (log []logEntry, more bool, err error) {
+// A changeLister lists what a commit changed.
+type changeLister func(before, after *itemreg.Snapshot) []diff.Entry
+
+// readLog returns the commits for which changes finds any, or with all every one.
+func readLog(r *itemreg.Registry, limit int, all bool, changes changeLister) (log []logEntry, more bool, err error) {
 	log = []logEntry{}
 	commits, err := r.History()
 	if err != nil || len(commits) == 0 {
@@ -104,7 +109,7 @@ func readLog(r *itemreg.Registry, limit int, all bool, keep func([]diff.Entry) [
 		if after != nil {
 			before, err := r.SnapshotAt(c.Revision - 1)
 			if err == nil {
-				e.Changes = keep(diff.Snapshots(before, after))
+				e.Changes = changes(before, after)
 			} else if !errors.Is(err, itemreg.ErrNoHistory) {
 				return nil, false, err
 			}
@@ -117,14 +122,15 @@ func readLog(r *itemreg.Registry, limit int, all bool, keep func([]diff.Entry) [
 	return log, false, nil
 }
 
-// tracing returns a filter for one item's changes, which must get the commits
+// tracing returns a changeLister for one item's changes, which must get the commits
 // newest first.
-func tracing(s *itemreg.Snapshot, name string) func([]diff.Entry) []diff.Entry {
+func tracing(s *itemreg.Snapshot, name string) changeLister {
 	names := map[itemreg.StringHash]bool{gate.HashOf(s, name): true}
-	return func(entries []diff.Entry) []diff.Entry {
-		entries = slices.DeleteFunc(entries, func(e diff.Entry) bool {
-			return e.What == diff.Registry || !names[gate.HashOf(s, e.Name)] && !names[gate.HashOf(s, e.OldName)]
-		})
+	traced := func(e diff.Entry) bool {
+		return e.What != diff.Registry && (names[gate.HashOf(s, e.Name)] || names[gate.HashOf(s, e.OldName)])
+	}
+	return func(before, after *itemreg.Snapshot) []diff.Entry {
+		entries := slices.DeleteFunc(diff.Outline(before, after, traced), func(e diff.Entry) bool { return !traced(e) })
 		for _, e := range entries {
 			if e.OldName != "" {
 				names[gate.HashOf(s, e.OldName)] = true

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/value"
@@ -57,7 +58,13 @@ func (f Field) MarshalJSON() ([]byte, error) {
 // by name. The result is never nil. Items are compared as readers see them, so
 // a registry does not differ from its release copy.
 func Snapshots(from, to *itemreg.Snapshot) []Entry {
-	c := comparison{release: from.Stripped() || to.Stripped(), rehashed: from.Hasher() != to.Hasher()}
+	return Outline(from, to, func(Entry) bool { return true })
+}
+
+// Outline is [Snapshots] with the fields of only those items and templates that
+// detailed accepts, which spares decoding the others that came or went.
+func Outline(from, to *itemreg.Snapshot, detailed func(Entry) bool) []Entry {
+	c := comparison{detailed: detailed, release: from.Stripped() || to.Stripped(), rehashed: from.Hasher() != to.Hasher()}
 	if c.release && !c.rehashed {
 		c.names = map[string]string{}
 		for _, e := range slices.Concat(from.Names(), to.Names()) {
@@ -78,6 +85,7 @@ func Snapshots(from, to *itemreg.Snapshot) []Entry {
 }
 
 type comparison struct {
+	detailed func(Entry) bool
 	release  bool              // one side lacks templates and what items themselves say
 	rehashed bool              // the sides hash names differently
 	names    map[string]string // by hash as text, where one side may lack them
@@ -106,27 +114,47 @@ func byName(from, to []*itemreg.Item, inFrom, inTo finder) (changes []itemreg.Ch
 	return changes
 }
 
-func (c comparison) entries(what string, changes []itemreg.Change) (entries []Entry) {
-	for _, change := range changes {
-		e := Entry{Op: change.Op, What: what, Name: c.name(cmp.Or(change.New, change.Old).Name())}
-		old, now := c.resolved(change.Old, e.Op), c.resolved(change.New, e.Op)
+func (c comparison) entries(what string, changes []itemreg.Change) []Entry {
+	type named struct {
+		name  string
+		index int
+	}
+	order := make([]named, len(changes))
+	for i, change := range changes {
+		order[i] = named{c.name(cmp.Or(change.New, change.Old).Name()), i}
+	}
+	slices.SortFunc(order, func(a, b named) int { return cmp.Or(strings.Compare(a.name, b.name), a.index-b.index) })
+	entries := make([]Entry, 0, len(changes))
+	for _, n := range order {
+		change := changes[n.index]
+		e := Entry{Op: change.Op, What: what, Name: n.name}
 		if e.Op == itemreg.Renamed {
 			e.OldName = c.name(change.Old.Name())
 		}
-		if e.Op != itemreg.Changed {
-			delete(old.header, "name")
-			delete(now.header, "name")
+		if c.detailed(e) {
+			e.Fields = c.fields(change)
+			if len(e.Fields) == 0 && e.Op == itemreg.Changed {
+				continue
+			}
+		} else if e.Op == itemreg.Changed && len(c.fields(change)) == 0 {
+			continue
 		}
-		e.Fields = compare("", old, now)
-		if len(e.Fields) == 0 && e.Op == itemreg.Changed && !c.release {
-			e.Fields = compare("$own", partsOf(change.Old.Definition()), partsOf(change.New.Definition()))
-		}
-		if len(e.Fields) > 0 || e.Op != itemreg.Changed {
-			entries = append(entries, e)
-		}
+		entries = append(entries, e)
 	}
-	slices.SortStableFunc(entries, func(a, b Entry) int { return cmp.Compare(a.Name, b.Name) })
 	return entries
+}
+
+func (c comparison) fields(change itemreg.Change) []Field {
+	old, now := c.resolved(change.Old, change.Op), c.resolved(change.New, change.Op)
+	if change.Op != itemreg.Changed {
+		delete(old.header, "name")
+		delete(now.header, "name")
+	}
+	fields := compare("", old, now)
+	if len(fields) == 0 && change.Op == itemreg.Changed && !c.release {
+		return compare("$own", partsOf(change.Old.Definition()), partsOf(change.New.Definition()))
+	}
+	return fields
 }
 
 type parts struct{ header, fields map[string]any }

@@ -47,6 +47,16 @@ func TestSnapshots(t *testing.T) {
 - rust
 > tin_bar → tin_ingot
 `
+	const outline = `~ axe
+~ big_axe
++ cup
+    from: "tin_ingot"
+- rust
+> tin_bar → tin_ingot
+`
+	if got := Text(Outline(before, r.Snapshot(), func(e Entry) bool { return e.Name == "cup" })[1:]); got != outline {
+		t.Errorf("the outline is\n%s", got)
+	}
 	if got := Text(Snapshots(before, r.Snapshot())); got != want {
 		t.Errorf("got\n%s", got)
 	}
