@@ -188,8 +188,10 @@ func (n *names) find(text string, kinds []string) (m match) {
 	if m.record != nil {
 		return m
 	}
-	if id, err := strconv.ParseInt(text, 10, 64); err == nil && strconv.FormatInt(id, 10) == text && (!numbered || len(kinds) > 1) {
-		add(n.withID(id))
+	if text != "" && text[0] <= '9' && (!numbered || len(kinds) > 1) { // spares each name the making of an error
+		if id, err := strconv.ParseInt(text, 10, 64); err == nil && strconv.FormatInt(id, 10) == text {
+			add(n.withID(id))
+		}
 	}
 	if m.record == nil {
 		add(n.current(text))

@@ -3,6 +3,7 @@ package source
 import (
 	"strconv"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/text/width"
@@ -17,7 +18,7 @@ type numeral struct {
 var numberCleaner = strings.NewReplacer("\u2212", "-", "\u00a0", "'", "\u202f", "'", "\u2009", "'", "’", "'")
 
 func readNumeral(text string) numeral {
-	if text == "" || text[0] > '9' && text[0] < utf8.RuneSelf || len(text) > 400 {
+	if first, _ := utf8.DecodeRuneInString(text); text == "" || first > '9' && first < utf8.RuneSelf || unicode.IsLetter(first) || len(text) > 400 {
 		return numeral{}
 	}
 	if strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf }) {

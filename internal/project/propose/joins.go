@@ -34,7 +34,10 @@ func (p *proposer) findJoins() {
 	used := map[*table]bool{}
 	for _, t := range p.tables {
 		for _, try := range []func(*table) (join, bool){p.flatTranslations, p.wideTranslations, p.longTable} {
-			if j, ok := try(t); ok && !used[t] && !used[j.target] {
+			if used[t] {
+				break
+			}
+			if j, ok := try(t); ok && !used[j.target] {
 				p.joins = append(p.joins, j)
 				used[t], used[j.value.in], used[j.language.in] = true, true, true
 			}
@@ -57,7 +60,7 @@ const mostly = 0.7
 func (p *proposer) keyedBy(names map[string]bool, from *table) (best *table) {
 	most, total := 0.0, 0.0
 	for _, t := range p.bySize() {
-		if t == from || t.hasLanguageName() || t.languageColumns() != nil {
+		if t == from || t.hasLanguageName() || t.languages != nil {
 			continue
 		}
 		found := share(names, func(name string) bool { return t.keys[strhash.Fold(name)] })
@@ -103,9 +106,10 @@ func (p *proposer) flatTranslations(t *table) (join, bool) {
 func (t *table) languageColumns() (languages map[string]string) {
 	languages = map[string]string{}
 	for _, field := range t.fields {
-		values, _ := t.column(field)
-		if lang := project.ColumnLanguage(field); lang != "" && field != t.key && lang != "id" && share(values, isNumber) < 0.5 {
-			languages[field] = lang
+		if lang := project.ColumnLanguage(field); lang != "" && field != t.key && lang != "id" {
+			if values, _ := t.column(field); share(values, isNumber) < 0.5 {
+				languages[field] = lang
+			}
 		}
 	}
 	if len(languages) == 0 || 2*len(languages) < len(t.fields)-1 {
@@ -115,7 +119,7 @@ func (t *table) languageColumns() (languages map[string]string) {
 }
 
 func (p *proposer) wideTranslations(t *table) (join, bool) {
-	j := join{table: t, item: t.key, languages: t.languageColumns()}
+	j := join{table: t, item: t.key, languages: t.languages}
 	if j.languages != nil {
 		j.target = p.keyedBy(t.keys, t)
 	}

@@ -159,7 +159,7 @@ func (p *proposer) survey() {
 
 // fieldsOf returns a row's fields without those that have another role.
 func (t *table) fieldsOf(row itemreg.Definition) map[string]any {
-	fields := map[string]any{}
+	fields := make(map[string]any, len(row.Fields))
 	maps.Copy(fields, row.Fields)
 	for _, name := range append([]string{t.key, t.label}, t.ignore...) {
 		if name != "" {

@@ -24,6 +24,7 @@ type table struct {
 	fields    []string
 	rows      []itemreg.Definition // their fields include the key's and the label's
 	keys      map[string]bool      // folded names
+	languages map[string]string    // by column, if it is a table of translations
 
 	named     bool // the user named the file
 	unread    bool // it has errors that keep it from being understood
@@ -157,7 +158,7 @@ func withTallHeader(file string, opts source.Options) (best *source.Set, _ sourc
 }
 
 func (t *table) take(set *source.Set, in *source.Input) {
-	t.rows = nil
+	t.rows = make([]itemreg.Definition, 0, in.Records)
 	for i := range set.Records {
 		if r := &set.Records[i]; r.Input == in || r.Input.Sheet == in.Sheet {
 			t.rows = append(t.rows, r.Definition())
@@ -167,8 +168,9 @@ func (t *table) take(set *source.Set, in *source.Input) {
 
 // load takes the records of an input, and chooses their key and label.
 func (t *table) load(set *source.Set, in *source.Input, opts source.Options) {
-	t.take(set, in)
-	if ownNames := in.Native || in.Key == "" && !opts.Keyless; !ownNames {
+	if ownNames := in.Native || in.Key == "" && !opts.Keyless; ownNames {
+		t.take(set, in)
+	} else {
 		// Without a key, the reader leaves every column among the fields.
 		if opts.Keyless, opts.At = true, in.At; in.Sheet != "" {
 			opts.Sheets = []string{in.Sheet}
@@ -192,6 +194,7 @@ func (t *table) load(set *source.Set, in *source.Input, opts source.Options) {
 	if !in.Native {
 		t.chooseLabel()
 	}
+	t.languages = t.languageColumns()
 }
 
 // nullText returns the text that the cells of a sheet or a CSV file use for no value, or "".
@@ -199,9 +202,20 @@ func (t *table) nullText() string {
 	if format, _ := source.ParseFormat(filepath.Ext(t.files[0])); format != source.CSV && format != source.TSV && format != source.XLSX {
 		return ""
 	}
+	nullWords, suspects := []string{"null", "NULL", "N/A", "n/a", "-"}, map[string]bool{}
+	for _, row := range t.rows {
+		for field, v := range row.Fields {
+			if s, _ := v.(string); slices.Contains(nullWords, s) {
+				suspects[field] = true
+			}
+		}
+	}
 	for _, field := range t.fields {
+		if !suspects[field] {
+			continue
+		}
 		values, _ := t.column(field)
-		for _, word := range []string{"null", "NULL", "N/A", "n/a", "-"} {
+		for _, word := range nullWords {
 			if !values[word] {
 				continue
 			}
@@ -237,11 +251,6 @@ func isIdentifier(s string) bool {
 func (t *table) chooseKey(usual string) (key string) {
 	best := 0
 	for i, field := range t.fields {
-		values, filled := t.column(field)
-		// A few repeats or blanks are faults of the data, and no reason for another key.
-		if len(values) == 0 || 100*len(values) < 98*filled || 100*filled < 98*len(t.rows) {
-			continue
-		}
 		parts := words(field)
 		last := ""
 		if len(parts) > 0 {
@@ -249,6 +258,14 @@ func (t *table) chooseKey(usual string) (key string) {
 		}
 		isName := last == "name" || last == "title"
 		keyLike := isName || slices.Contains([]string{"key", "id", "code", "slug", "identifier", "sku"}, last)
+		if !keyLike && field != usual && i > 0 {
+			continue
+		}
+		values, filled := t.column(field)
+		// A few repeats or blanks are faults of the data, and no reason for another key.
+		if len(values) == 0 || 100*len(values) < 98*filled || 100*filled < 98*len(t.rows) {
+			continue
+		}
 		score := 0
 		switch identifiers := share(values, isIdentifier) >= 0.9; {
 		case field == usual && (identifiers || !isName):
