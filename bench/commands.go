@@ -1,16 +1,24 @@
 package main
 
 import (
+	"encoding/json"
+	"errors"
 	"fmt"
+	"io"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/nats-io/nats-server/v2/server"
+
 	"github.com/itemreg/itemreg/internal/cli"
+	"github.com/itemreg/itemreg/internal/natstest"
 )
 
 // childVariable makes this program act as the itemreg command, and names a file
@@ -30,49 +38,112 @@ func init() {
 	register(48, "commands", benchCommands)
 }
 
-// scaledCommands run in this order, in a project with a schema, parents and references.
+// scaledCommands run in this order, in a project with a schema, parents and
+// references. What they take from the folder above is made by [writeCommandInputs].
 var scaledCommands = []string{
 	"init --out proposed.yaml", "build", "get gear_0000007", "list --json", "list --where price>500", "search gaer",
 	"refs set/s00001", "set gear_0000010 price=999", "export all.json", "export all.csv", "export all.xlsx",
 	"import all.json --db copy.db", "strip old.db", "rename gear_0000020 renamed --db copy.db", "diff old.db copy.db",
-	"migrate suggest old.db copy.db", "check --against old.db --db copy.db", "log --db copy.db", "revert 2 --db copy.db",
+	"migrate suggest old.db next.db", "check --against old.db --db copy.db", "log --db copy.db", "revert 2 --db copy.db",
+	"migrate up --dir ../moves --db copy.db", "migrate status --dir ../moves --db copy.db",
+	"migrate saves ../saves.jsonl --at bag[*].item --version-at version --out ../migrated --db copy.db",
 	"gen go -o items.go", "pack items.pack", "stats", "backup backup.db", "compact", "hashlab old.db.names", "symbolize old.db.names",
+	"edit --addr 127.0.0.1:0 --json", "fleet publish live", "fleet follow live --once --db followed.db",
 }
 
-// runCommand returns the nanoseconds and, on Linux, the peak resident bytes.
-func runCommand(dir, line string) (ns, bytes float64, err error) {
+// A site is a project in which commands run, with a fleet of its own.
+type site struct {
+	dir string
+	env []string
+}
+
+// run returns the nanoseconds and, on Linux, the peak resident bytes. The editor
+// is timed until it has answered a list and a search.
+func (s site) run(line string) (ns, bytes float64, err error) {
 	self, err := os.Executable()
 	if err != nil {
 		return 0, 0, err
 	}
 	var stderr strings.Builder
-	cmd, report := exec.Command(self, strings.Fields(line)...), filepath.Join(dir, ".peak")
-	cmd.Dir, cmd.Env, cmd.Stderr = dir, append(os.Environ(), childVariable+"="+report), &stderr
-	start := time.Now()
-	if err := cmd.Run(); err != nil {
+	cmd, report := exec.Command(self, strings.Fields(line)...), filepath.Join(s.dir, ".peak")
+	cmd.Dir, cmd.Env, cmd.Stderr = s.dir, slices.Concat(os.Environ(), s.env, []string{childVariable + "=" + report}), &stderr
+	start, end := time.Now(), time.Time{}
+	if cmd.Args[1] == "edit" {
+		end, err = tryEditor(cmd)
+	} else {
+		err = cmd.Run()
+		end = time.Now()
+	}
+	if err != nil {
 		return 0, 0, fmt.Errorf("itemreg %s: %w\n%s", line, err, stderr.String())
 	}
-	ns = float64(time.Since(start))
 	text, err := os.ReadFile(report)
 	kilobytes, _ := strconv.Atoi(string(text))
-	return ns, float64(kilobytes) * 1024, err
+	return float64(end.Sub(start)), float64(kilobytes) * 1024, err
+}
+
+// tryEditor starts the editor, returns when it had answered, and stops it.
+func tryEditor(cmd *exec.Cmd) (answered time.Time, err error) {
+	stdout, err := cmd.StdoutPipe()
+	if err != nil {
+		return answered, err
+	}
+	if err := cmd.Start(); err != nil {
+		return answered, err
+	}
+	defer func() {
+		if cmd.Process.Signal(os.Interrupt) == nil {
+			err = errors.Join(err, cmd.Wait())
+		} else { // Windows has no such signal
+			_, _ = cmd.Process.Kill(), cmd.Wait()
+		}
+	}()
+	var editor struct{ URL string }
+	if err := json.NewDecoder(stdout).Decode(&editor); err != nil {
+		return answered, err
+	}
+	client := http.Client{Timeout: 2 * time.Minute}
+	for _, query := range []string{"limit=100", "limit=100&q=gaer"} {
+		response, err := client.Get(editor.URL + "api/v1/items?" + query)
+		if err != nil {
+			return answered, err
+		}
+		body, err := io.ReadAll(response.Body)
+		if err = errors.Join(err, response.Body.Close()); err != nil {
+			return answered, err
+		} else if response.StatusCode != http.StatusOK || !strings.Contains(string(body), "gear_") {
+			return answered, fmt.Errorf("the editor's answer to %s has no items: %s %.200s", query, response.Status, body)
+		}
+	}
+	return time.Now(), nil
 }
 
 func benchCommands(r *run) error {
+	nats, err := natstest.Start(r.path("nats"), 1, func(*server.Options) {})
+	if err != nil {
+		return err
+	}
+	defer nats.Close()
 	sizes := pick(r, [2]int{200, 2000}, [2]int{10000, 100000})
 	type samples struct{ ns, bytes []float64 }
 	got := make([][2]samples, len(scaledCommands))
 	for round := range pick(r, 1, 3) {
-		var dirs [2]string
+		var sites [2]site
 		for s, n := range sizes {
-			dirs[s] = r.path(fmt.Sprint(round, "-", n))
-			if err := writeScalingProject(dirs[s], n); err != nil {
+			name := fmt.Sprint("round", round, "-", n)
+			sites[s] = site{filepath.Join(r.path(name), "project"), []string{"NATS_URL=" + nats.URL(), "ITEMREG_FLEET=" + name, "ITEMREG_DB=", "ITEMREG_TOKEN="}}
+			if err := errors.Join(writeCommandInputs(r.path(name), n), writeScalingProject(sites[s].dir, n)); err != nil {
 				return err
 			}
 		}
 		for i, line := range scaledCommands {
-			for s, dir := range dirs {
-				ns, bytes, err := runCommand(dir, line)
+			for s, site := range sites {
+				if strings.HasPrefix(line, "migrate suggest") {
+					if err := site.importNextRelease(); err != nil {
+						return err
+					}
+				}
+				ns, bytes, err := site.run(line)
 				if err != nil {
 					return err
 				}
