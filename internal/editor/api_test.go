@@ -2,11 +2,15 @@ package editor
 
 import (
 	"bufio"
+	"errors"
+	"fmt"
 	"net/http"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/suggest"
 	"github.com/itemreg/itemreg/internal/value"
 )
 
@@ -15,7 +19,7 @@ func TestReading(t *testing.T) {
 	first := s.call(200, "GET /registry", "").has("items", "4", "languages[1]", `{"items":1,"name":"ja"}`, "records.part.fields[1].default", "1", "columns[0].path", `"price"`)
 	s.call(304, "GET /registry", "", "If-None-Match", first.etag)
 	s.call(200, "GET /items?q=剣&lang=ja&column=label.ja&column=weight&column=serial", "").
-		has("items[0].cells", `[{"parts":["鉄の","剣",""],"value":"鉄の剣"},{"inherited":true,"value":3.0},{"value":18446744073709551615}]`)
+		has("items[0].cells", `[{"match":["鉄の","剣",""],"value":"鉄の剣"},{"inherited":true,"value":3.0},{"value":18446744073709551615}]`)
 	s.call(200, "GET /items?q="+itemreg.Hash("iron_bar").Hex(), "").has("total", "1", "items[0].name", `"iron_bar"`)
 	s.call(200, "GET /items?sort=-price&offset=1&limit=1", "").has("total", "4", "items[0].name", `"iron_sword"`, "items[1]", "null")
 	s.call(200, "GET /items?sort=price&offset=3", "").has("items[0].name", `"loot/trap"`)
@@ -40,10 +44,10 @@ func TestSavingNeedsTheVersionThatWasSeen(t *testing.T) {
 	s.call(200, put+"?author=Designer", body, "If-Match", seen).has("revision", "2", "committed", "true")
 	s.call(412, put, body, "If-Match", seen)
 	s.call(412, "DELETE /items/gold_sword", "", "If-Match", seen)
-	s.call(409, put, body, "If-None-Match", "*")
+	s.call(412, put, body, "If-None-Match", "*")
 	s.call(200, "GET /history", "").has("total", "2", "commits[0].author", `"Designer"`)
 	s.call(200, "GET /history/2", "").has("changes[0].fields[1]", `{"new":901,"old":900,"path":"price"}`)
-	s.call(200, "POST /history/2/undo", "")
+	s.call(200, "POST /history/2/revert", "")
 	s.call(200, "GET /items/gold_sword", "").has("fields", `{"price":900,"weight":5.5}`)
 	s.call(404, "GET /history/99", "")
 }
@@ -73,6 +77,59 @@ func TestEdits(t *testing.T) {
 	for _, body := range []string{`{`, `{"revision": 3} 1`, `{"revison": 3}`, `{"revision": 3, "edits": [null]}`, `{"revision": 3, "edits": [{"path": "name", "text": "x"}]}`} {
 		s.call(400, "POST /edits", body)
 	}
+}
+
+func TestNothingInARequestIsIgnored(t *testing.T) {
+	s := serve(t, sample(t), Options{})
+	s.call(400, "DELETE /items/gold_sword?dryrun=true", "").has("error", value.JSON(`this request takes no parameter "dryrun"`+suggest.Hint("dry_run")))
+	for _, query := range []string{"dry_run=true;author=x", "dry_run=false&dry_run=true", "dry_run", "dry_run=%"} {
+		s.call(400, "DELETE /items/gold_sword?"+query, "")
+	}
+	for _, edit := range []string{`"text": "a", "text": "b"`, `"text": "\ud800"`, "\"text\": \"\xe9\"", `"text": 5`} {
+		s.call(400, "POST /edits", `{"revision": 1, "edits": [{"items": ["iron_bar"], "path": "note", `+edit+`}]}`)
+	}
+	s.call(400, "POST /edits", `{"revision": 1, "edits": [{"path": "note", "text": "a"}]}`)
+	s.call(405, "POST /items/gold_sword", "")
+	s.call(404, "GET /item", "")
+	s.call(404, "POST /history/9/revert", "")
+	s.call(200, "GET /registry", "").has("revision", "1")
+}
+
+func TestEditsAreBounded(t *testing.T) {
+	const items = 1000
+	db := filepath.Join(t.TempDir(), "items.db")
+	ok(t, open(t, db).Update(func(tx *itemreg.Tx) (err error) {
+		for i := range items {
+			err = errors.Join(err, tx.Put(itemreg.Definition{Name: fmt.Sprint("item", i)}))
+		}
+		return err
+	}))
+	const all = `{"filter": {}, "path": "a", "text": "1"}`
+	serve(t, db, Options{}).call(413, "POST /edits", `{"revision": 1, "edits": [`+strings.Repeat(all+",", maxValues/items)+all+`]}`)
+}
+
+func TestAnOldNameChangesNothing(t *testing.T) {
+	s := serve(t, sample(t), Options{})
+	s.call(200, "POST /items/gold_sword/rename", `{"to": "gilt_sword"}`)
+	s.call(409, "DELETE /items/gold_sword", "")
+	s.call(409, "DELETE /items/"+itemreg.Hash("gold_sword").Hex(), "")
+	s.call(409, "POST /items/gold_sword/rename", `{"to": "brass_sword"}`)
+	s.call(200, "DELETE /items/GILT_SWORD?dry_run=true", "")
+	s.call(200, "DELETE /items/"+itemreg.Hash("gilt_sword").Hex(), "")
+	s.call(412, "POST /edits", `{"revision": 2, "edits": [{"items": ["gilt_sword"], "path": "price", "text": "1"}]}`)
+}
+
+func TestAnEditInsideAListThatHasChangedConflicts(t *testing.T) {
+	s := serve(t, sample(t), Options{})
+	s.set(200, "iron_sword", "recipe", `[{"item": "loot/trap", "count": 3}, {"item": "iron_bar", "count": 3}]`)
+	s.call(412, "POST /edits", `{"revision": 1, "edits": [{"items": ["iron_sword"], "path": "recipe[0].count", "text": "4"}]}`)
+}
+
+func TestACellOfTagsReadsBackTheSame(t *testing.T) {
+	s := serve(t, sample(t), Options{})
+	s.set(200, "iron_bar", "tags", `["heavy, dull", "metal"]`)
+	cell := s.call(200, "GET /items?q=iron_bar&column=tags", "").body["items"].([]any)[0].(object)["cells"].([]any)[0]
+	s.set(200, "iron_bar", "tags", cell.(object)["value"].(string)).has("committed", "false")
 }
 
 func TestGuards(t *testing.T) {

@@ -22,7 +22,7 @@ import (
 // patience is how long a test waits for what should come at once, on a machine that may be very busy.
 const patience = time.Minute
 
-func startBrowser(t *testing.T) context.Context {
+func startBrowser(t testing.TB) context.Context {
 	opts := append(chromedp.DefaultExecAllocatorOptions[:],
 		chromedp.ExecPath(testenv.Tool(t, "chromium", "chromium-browser", "google-chrome")), chromedp.WindowSize(1400, 1000), chromedp.DisableGPU,
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-background-networking", true),
@@ -37,7 +37,7 @@ func startBrowser(t *testing.T) context.Context {
 
 // A tab acts with real keys and clicks, and waits for conditions, never for a time.
 type tab struct {
-	t   *testing.T
+	t   testing.TB
 	ctx context.Context
 }
 
@@ -212,6 +212,43 @@ func TestInBrowser(t *testing.T) {
 		p.click("dialog button", "Merge")
 		other.sees(field("price"), "111")
 		s.says("gold_sword", `{"price":111,"weight":6.5}`)
+	})
+
+	run("a draft outlives a rename by someone else", "items?item=gold_sword", func(s *site, p tab) {
+		p.fill(field("price"), "111")
+		s.call(200, "POST /items/gold_sword/rename", `{"to": "gilt_sword"}`)
+		p.sees(".facts", "gilt_sword")
+		p.click(".item footer button", "Save")
+		p.click("dialog button", "Merge")
+		p.sees(".toast", "Saved")
+		s.says("gilt_sword", `"price":111`)
+	})
+
+	run("a refused cell is not left without a warning", "items", func(_ *site, p tab) {
+		const warns = "!dispatchEvent(new Event('beforeunload', {cancelable: true}))"
+		p.click(cellOf("iron_bar", "price"), "20")
+		p.keys("2500" + kb.Enter)
+		p.sees(".refusal", "1000")
+		p.until(warns)
+		p.keys(kb.Escape)
+		p.until("!" + warns)
+	})
+
+	run("text of several lines", "items?column=note", func(s *site, p tab) {
+		s.set(200, "iron_bar", "note", "=a\r\n\"b\"")
+		p.click(cellOf("iron_bar", "note"), "=a")
+		p.until("document.dispatchEvent(new ClipboardEvent('copy', {clipboardData: window.copied = new DataTransfer()}))")
+		p.until("copied.getData('text/plain') === " + value.JSON("\"'=a\r\n\"\"b\"\"\""))
+		p.click(cellOf("loot/trap", "note"), "")
+		p.until("document.dispatchEvent(new ClipboardEvent('paste', {clipboardData: copied}))")
+		p.sees(".toast", "Saved")
+		s.says("loot/trap", `{"note":"=a\u000d\n\"b\""}`)
+		p.click(cellOf("loot/trap", "name"), "")
+		p.until("(e => e && (e.focus(), e.setSelectionRange(0, 0), true))(" + element(field("note"), "") + ")")
+		p.keys("x")
+		p.click(".item footer button", "Save")
+		p.sees(cellOf("loot/trap", "note"), "x=a")
+		s.says("loot/trap", `{"note":"x=a\u000d\n\"b\""}`)
 	})
 
 	run("outlier", "chart?x=price&y=weight", func(_ *site, p tab) {

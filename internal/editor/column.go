@@ -47,6 +47,15 @@ func columnPath(field string) string {
 	return value.JoinKey("", field)
 }
 
+// wholeList returns the column of the outermost list that c leads into, or else c.
+// Once a list has changed, an index may mean another element.
+func (c column) wholeList() column {
+	if i := slices.IndexFunc(c.path, func(s value.Step) bool { return s.Index >= 0 }); i > 0 {
+		return column{path: c.path[:i], text: c.path[:i].String()}
+	}
+	return c
+}
+
 // of returns the value that readers of an item see.
 func (c column) of(it *itemreg.Item) (any, bool) {
 	switch c.header {
@@ -68,7 +77,7 @@ func (c column) in(def itemreg.Definition) (any, bool) {
 	case "parent":
 		return present(def.Parent)
 	case "tags":
-		return present(strings.Join(def.Tags, ", "))
+		return present(tagsText(def.Tags))
 	case "label":
 		for lang, label := range def.Labels {
 			if strings.EqualFold(lang, c.lang) {
@@ -78,6 +87,18 @@ func (c column) in(def itemreg.Definition) (any, bool) {
 		return nil, false
 	}
 	return c.path.Get(def.Fields)
+}
+
+// tagsText writes tags so that 'itemreg set' reads the same ones back.
+func tagsText(tags []string) string {
+	if !slices.ContainsFunc(tags, func(tag string) bool { return strings.ContainsAny(tag, `,["`) || tag != strings.TrimSpace(tag) }) {
+		return strings.Join(tags, ", ")
+	}
+	quoted := make([]string, len(tags))
+	for i, tag := range tags {
+		quoted[i] = value.JSON(tag)
+	}
+	return "[" + strings.Join(quoted, ", ") + "]"
 }
 
 func present(text string) (any, bool) { return text, text != "" }

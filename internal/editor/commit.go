@@ -1,7 +1,6 @@
 package editor
 
 import (
-	"errors"
 	"net/http"
 	"strconv"
 
@@ -20,8 +19,6 @@ type outcome struct {
 	Total     int      `json:"total"`
 	Changes   []change `json:"changes"`
 }
-
-var errDryRun = errors.New("dry run")
 
 // commit makes a change, whose function returns the message for the history.
 func (e *Editor) commit(r *http.Request, fn func(*itemreg.Tx) (string, error)) (*outcome, error) {
@@ -48,6 +45,7 @@ func (e *Editor) write(r *http.Request, begin func(master.Options, func(*itemreg
 	var base, next *itemreg.Snapshot
 	out := &outcome{}
 	opts := master.Options{
+		DryRun:  dryRun,
 		Like:    map[string]string{r.PathValue("item"): query.Get("like")},
 		Renamed: func(_, now string) { out.Name = now },
 	}
@@ -58,12 +56,10 @@ func (e *Editor) write(r *http.Request, begin func(master.Options, func(*itemreg
 		}
 		tx.Describe(string(author[:min(len(author), maxAuthor)]), message)
 		base = tx.Base()
-		if next, err = tx.Preview(); err == nil && dryRun {
-			return errDryRun
-		}
+		next, err = tx.Preview()
 		return err
 	})
-	if err != nil && !errors.Is(err, errDryRun) {
+	if err != nil {
 		return nil, err
 	}
 	changes := diff.Snapshots(base, next)

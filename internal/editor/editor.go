@@ -17,7 +17,6 @@ import (
 	"net"
 	"net/http"
 	"path"
-	"strings"
 	"sync"
 	"time"
 
@@ -99,35 +98,9 @@ func (e *Editor) Serve(ctx context.Context, l net.Listener) error {
 	return nil
 }
 
-// routes maps each operation of the API to what answers it.
-func (e *Editor) routes() map[string]http.Handler {
-	return map[string]http.Handler{
-		"GET /registry":                 endpoint(e.describe),
-		"GET /items":                    endpoint(e.list),
-		"GET /points":                   endpoint(e.points),
-		"GET /items/{item}":             endpoint(e.get),
-		"PUT /items/{item}":             endpoint(e.put),
-		"DELETE /items/{item}":          endpoint(e.remove),
-		"GET /items/{item}/details":     endpoint(e.details),
-		"POST /items/{item}/rename":     endpoint(e.rename),
-		"POST /edits":                   endpoint(e.edit),
-		"GET /history":                  endpoint(e.history),
-		"GET /history/{revision}":       endpoint(e.revision),
-		"POST /history/{revision}/undo": endpoint(e.undo),
-		"GET /events":                   http.HandlerFunc(e.events),
-	}
-}
-
 func (e *Editor) handler() http.Handler {
-	api := http.NewServeMux()
-	for pattern, h := range e.routes() {
-		api.Handle(strings.Replace(pattern, " ", " "+apiRoot, 1), h)
-	}
-	api.Handle("/", endpoint(func(r *http.Request) (any, error) {
-		return nil, failf(http.StatusNotFound, "the API has no %s %s: see %s/openapi.yaml", r.Method, r.URL.Path, apiRoot)
-	}))
 	mux := http.NewServeMux()
-	mux.Handle("/api/", e.guardAPI(api))
+	mux.Handle("/api/", e.guardAPI(e.api()))
 	mux.HandleFunc("GET "+apiRoot+"/openapi.yaml", func(w http.ResponseWriter, r *http.Request) { serveFile(w, r, "openapi.yaml") })
 	mux.HandleFunc("/{$}", func(w http.ResponseWriter, r *http.Request) { serveFile(w, r, "page/index.html") })
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) { serveFile(w, r, "page"+r.URL.Path) })

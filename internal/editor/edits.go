@@ -25,6 +25,9 @@ type edit struct {
 	column column
 }
 
+// maxValues bounds what a short request can ask for with filters. One value of every item is always allowed.
+const maxValues = 1_000_000
+
 // A conflict is a value that somebody else changed after the client saw it.
 type conflict struct {
 	Item string      `json:"item"`
@@ -50,9 +53,13 @@ func (e *Editor) edit(r *http.Request) (any, error) {
 			return nil, failf(http.StatusPreconditionFailed, "the registry no longer knows revision %d: look at the items again", *body.Revision)
 		}
 	}
+	values := 0
 	for _, ed := range body.Edits {
 		if err := e.prepare(r, ed); err != nil {
 			return nil, err
+		}
+		if values += len(ed.Items); values > max(maxValues, seen.Len()) {
+			return nil, failf(http.StatusRequestEntityTooLarge, "the edits set more than %d values: send them in parts", max(maxValues, seen.Len()))
 		}
 	}
 	return e.commit(r, func(tx *itemreg.Tx) (string, error) {
@@ -72,6 +79,9 @@ func (e *Editor) edit(r *http.Request) (any, error) {
 func (e *Editor) prepare(r *http.Request, ed *edit) (err error) {
 	if ed == nil || (ed.Text == nil) == (ed.Formula == "") {
 		return failf(http.StatusBadRequest, "an edit needs either text or a formula")
+	}
+	if ed.Items == nil && ed.Filter == nil {
+		return failf(http.StatusBadRequest, "an edit needs items or a filter; the filter {} chooses all")
 	}
 	if ed.column, err = parseColumn(ed.Path); err != nil {
 		return err
@@ -102,23 +112,26 @@ func (e *Editor) prepare(r *http.Request, ed *edit) (err error) {
 func checkUnchanged(seen, base *itemreg.Snapshot, edits []*edit) error {
 	var conflicts []conflict
 	for _, ed := range edits {
+		watched := ed.column.wholeList()
 		for _, name := range ed.Items {
 			was := stored(seen, name)
 			now, err := find(base, name)
-			if err != nil {
+			if err != nil && was != nil {
+				return failf(http.StatusPreconditionFailed, "%s was deleted meanwhile", name)
+			} else if err != nil {
 				return err
 			}
 			if was == now {
 				continue
 			}
-			v, has := ed.column.in(now.Definition())
 			if was != nil {
-				if old, had := ed.column.in(was.Definition()); had == has && value.JSON(old) == value.JSON(v) {
+				v, has := watched.in(now.Definition())
+				if old, had := watched.in(was.Definition()); had == has && value.JSON(old) == value.JSON(v) {
 					continue
 				}
 			}
 			c := conflict{Item: now.Name(), Path: ed.Path}
-			if has {
+			if v, has := ed.column.in(now.Definition()); has {
 				c.Now = &diff.Value{V: v}
 			}
 			conflicts = append(conflicts, c)

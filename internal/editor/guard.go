@@ -45,9 +45,9 @@ func (e *Editor) guard(next http.Handler) http.Handler {
 
 func (e *Editor) guardAPI(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		given := []byte(r.Header.Get("Authorization"))
+		scheme, given, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 		switch {
-		case e.opts.Token != "" && subtle.ConstantTimeCompare(given, []byte("Bearer "+e.opts.Token)) != 1:
+		case e.opts.Token != "" && (!strings.EqualFold(scheme, "Bearer") || subtle.ConstantTimeCompare([]byte(given), []byte(e.opts.Token)) != 1):
 			w.Header().Set("WWW-Authenticate", "Bearer")
 			sendError(w, r, failf(http.StatusUnauthorized, "the token is missing or wrong: open the address that 'itemreg edit' printed, or send 'Authorization: Bearer TOKEN'"))
 		case e.opts.ReadOnly && !reads(r):

@@ -53,27 +53,32 @@ func open(t testing.TB, db string) *itemreg.Registry {
 func sample(t testing.TB) string {
 	t.Helper()
 	db := filepath.Join(t.TempDir(), "items.db")
+	fillSample(t, open(t, db))
+	return db
+}
+
+func fillSample(t testing.TB, reg *itemreg.Registry) {
+	t.Helper()
 	s, err := schema.Parse([]byte(sampleSchema))
 	ok(t, err)
 	var defs []itemreg.Definition
 	ok(t, json.Unmarshal([]byte(sampleItems), &defs))
-	ok(t, open(t, db).Update(func(tx *itemreg.Tx) error {
+	ok(t, reg.Update(func(tx *itemreg.Tx) error {
 		for _, def := range defs {
 			ok(t, tx.Put(def))
 		}
 		return tx.SetSchema(s)
 	}))
-	return db
 }
 
 // A site is an editor that runs on a loopback port for one test.
 type site struct {
-	t   *testing.T
+	t   testing.TB
 	url string
 	reg *itemreg.Registry
 }
 
-func serve(t *testing.T, db string, opts Options) *site {
+func serve(t testing.TB, db string, opts Options) *site {
 	t.Helper()
 	l, err := net.Listen("tcp", "127.0.0.1:0")
 	ok(t, err)
@@ -89,7 +94,7 @@ func serve(t *testing.T, db string, opts Options) *site {
 }
 
 type answer struct {
-	t    *testing.T
+	t    testing.TB
 	etag string
 	body map[string]any
 }

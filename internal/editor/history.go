@@ -116,7 +116,7 @@ func (e *Editor) revision(r *http.Request) (any, error) {
 	return outcome{Revision: n, Committed: true, Total: len(changes), Changes: within(changes, w)}, err
 }
 
-func (e *Editor) undo(r *http.Request) (any, error) {
+func (e *Editor) revert(r *http.Request) (any, error) {
 	n, err := revisionOf(r)
 	if err != nil {
 		return nil, err
@@ -124,5 +124,5 @@ func (e *Editor) undo(r *http.Request) (any, error) {
 	begin := func(opts master.Options, then func(*itemreg.Tx) error) error {
 		return master.RevertWith(e.reg, e.db, opts, n, then)
 	}
-	return e.write(r, begin, func(*itemreg.Tx) (string, error) { return fmt.Sprintf("undo revision %d", n), nil })
+	return e.write(r, begin, func(*itemreg.Tx) (string, error) { return fmt.Sprintf("revert revision %d", n), nil })
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/strhash"
 )
 
 // stored returns the item or template with a name, an old name or a 0x hash, or nil.
@@ -25,8 +26,8 @@ func find(s *itemreg.Snapshot, name string) (*itemreg.Item, error) {
 	return nil, failf(http.StatusNotFound, "no item is named %q", name)
 }
 
-// version returns the ETag of what an item itself says.
-func version(it *itemreg.Item) string {
+// etagOf returns the ETag of what an item itself says.
+func etagOf(it *itemreg.Item) string {
 	text, _ := json.Marshal(it.Definition()) // it was stored, so it is valid
 	return etag(text)
 }
@@ -41,7 +42,7 @@ func (e *Editor) get(r *http.Request) (any, error) {
 
 type details struct {
 	Revision   uint64             `json:"revision"`
-	Version    string             `json:"version"`
+	ETag       string             `json:"etag"`
 	Definition itemreg.Definition `json:"definition"`
 	Resolved   *itemreg.Item      `json:"resolved"`
 	Parent     *itemreg.Item      `json:"parent,omitempty"`
@@ -80,7 +81,7 @@ func (e *Editor) details(r *http.Request) (any, error) {
 		return links{len(list), orEmpty(within(list, w))}
 	}
 	d := details{
-		Revision: s.Revision(), Version: version(it), Definition: it.Definition(), Resolved: it,
+		Revision: s.Revision(), ETag: etagOf(it), Definition: it.Definition(), Resolved: it,
 		Redirects: orEmpty(it.Redirects()), UsedBy: page(users), Children: page(children), home: e.homes(s)(it),
 	}
 	if it.Parent() != "" {
@@ -94,12 +95,16 @@ func current(r *http.Request, s *itemreg.Snapshot) (*itemreg.Item, error) {
 	name, seen := r.PathValue("item"), r.Header.Get("If-Match")
 	it, err := find(s, name)
 	switch {
-	case seen == "":
-		return it, err
+	case seen == "" && err != nil:
+		return nil, err
 	case err != nil:
 		return nil, failf(http.StatusPreconditionFailed, "%s was deleted meanwhile", name)
-	case seen != "*" && !strings.Contains(seen, version(it)):
+	case seen != "" && seen != "*" && !strings.Contains(seen, etagOf(it)):
 		return nil, failf(http.StatusPreconditionFailed, "%s was changed meanwhile", it.Name())
+	}
+	// The item that an old name leads to may be another, into which that one was merged.
+	if hash, _ := strhash.Parse(name); it.Hash() != s.Hasher().Sum(name) && it.Hash() != hash {
+		return nil, failf(http.StatusConflict, "%q is an old name of %q: use the new one", name, it.Name())
 	}
 	return it, nil
 }
@@ -115,7 +120,7 @@ func (e *Editor) put(r *http.Request) (any, error) {
 		}
 		return e.commit(r, func(tx *itemreg.Tx) (string, error) {
 			if it := stored(tx.Base(), def.Name); it != nil {
-				return "", failf(http.StatusConflict, "the name %q is taken: it leads to %s", def.Name, it.Name())
+				return "", failf(http.StatusPreconditionFailed, "the name %q is taken: it leads to %s", def.Name, it.Name())
 			}
 			return "create " + def.Name, tx.Put(def)
 		})

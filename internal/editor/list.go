@@ -2,6 +2,7 @@ package editor
 
 import (
 	"net/http"
+	"strconv"
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/diff"
@@ -45,7 +46,7 @@ type row struct {
 type cell struct {
 	Value     *diff.Value `json:"value,omitempty"`
 	Inherited bool        `json:"inherited,omitempty"`
-	Parts     []string    `json:"parts,omitempty"`
+	Match     []string    `json:"match,omitempty"`
 }
 
 const (
@@ -100,7 +101,7 @@ func cells(hit search.Hit, columns []column, q search.Query) []cell {
 		_, own := c.in(def)
 		list[i] = cell{Value: &diff.Value{V: v}, Inherited: !own}
 		if text, _ := v.(string); hit.Text != "" && (c.header == "name" || c.header == "label") {
-			list[i].Parts = parts(q, text)
+			list[i].Match = parts(q, text)
 		}
 	}
 	return list
@@ -125,10 +126,24 @@ func parts(q search.Query, text string) (pieces []string) {
 
 // A plot holds the numbers of a chart, as lists of one length.
 type plot struct {
-	Total int       `json:"total"`
-	Names []string  `json:"names"`
-	X     []float64 `json:"x"`
-	Y     []float64 `json:"y,omitempty"`
+	Total int      `json:"total"`
+	Names []string `json:"names"`
+	X     floats   `json:"x"`
+	Y     floats   `json:"y,omitempty"`
+}
+
+// floats are written with an exponent when they are large, where encoding/json would write an integer of more than 64 bits.
+type floats []float64
+
+func (list floats) MarshalJSON() ([]byte, error) {
+	text := []byte("[")
+	for i, f := range list {
+		if i > 0 {
+			text = append(text, ',')
+		}
+		text = strconv.AppendFloat(text, f, 'g', -1, 64)
+	}
+	return append(text, ']'), nil
 }
 
 func (e *Editor) points(r *http.Request) (any, error) {
@@ -147,7 +162,7 @@ func (e *Editor) points(r *http.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := plot{Total: all.Total, Names: []string{}, X: []float64{}}
+	p := plot{Total: all.Total, Names: []string{}}
 	for _, hit := range all.Hits {
 		vx, _ := x.of(hit.Item)
 		vy, _ := y.of(hit.Item)

@@ -7,6 +7,11 @@ info:
 
     Field values are exact: integers have up to 64 bits, and 1.0 is a float. Every answer to GET
     but the events has an ETag and honours If-None-Match. A change is one commit or none.
+    An unknown parameter, or an unknown key in a body, is refused.
+
+    A path that you send is written as for `itemreg set`: price, recipe[0].count, label.en, kind. In
+    changes and problems, a path that is not of a field starts with $, as in $labels.en.
+    An answer lists at most 100 problems or conflicts, and that of a change at most 100 of its changes.
 servers: [{url: /api/v1}]
 security: [{}, {token: []}]
 paths:
@@ -51,7 +56,7 @@ paths:
     get:
       summary: What an item itself says
       responses:
-        "200": {description: "The record, whose ETag is for If-Match", content: {application/json: {schema: {$ref: "#/components/schemas/Record"}}}}
+        "200": {description: "The item, whose ETag is for If-Match", content: {application/json: {schema: {$ref: "#/components/schemas/Item"}}}}
         default: {$ref: "#/components/responses/Failure"}
     put:
       summary: Replace or create an item
@@ -62,7 +67,7 @@ paths:
         - {$ref: "#/components/parameters/author"}
         - {name: If-None-Match, in: header, schema: {type: string, enum: ["*"]}}
         - {name: like, in: query, description: The item after which a new one goes in the source files., schema: {type: string}}
-      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Record"}}}}
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Item"}}}}
       responses: {"200": {$ref: "#/components/responses/Outcome"}, default: {$ref: "#/components/responses/Failure"}}
     delete:
       summary: Delete an item that nothing uses
@@ -105,7 +110,7 @@ paths:
       summary: What a commit changed
       parameters: [{$ref: "#/components/parameters/offset"}, {$ref: "#/components/parameters/limit"}]
       responses: {"200": {$ref: "#/components/responses/Outcome"}, default: {$ref: "#/components/responses/Failure"}}
-  /history/{revision}/undo:
+  /history/{revision}/revert:
     parameters: [{$ref: "#/components/parameters/revision"}]
     post:
       summary: Undo a commit with a new one
@@ -121,7 +126,7 @@ components:
   securitySchemes:
     token: {type: http, scheme: bearer, description: Required if the editor was started with a token.}
   parameters:
-    item: {name: item, in: path, required: true, description: "A name, an old name or a 0x hash.", schema: {type: string}}
+    item: {name: item, in: path, required: true, description: "A name, with / as %2F, or a 0x hash. GET also takes an old name.", schema: {type: string}}
     revision: {name: revision, in: path, required: true, schema: {type: integer, minimum: 1}}
     q: {name: q, in: query, description: "Text to search for, or a 0x hash.", schema: {type: string}}
     lang: {name: lang, in: query, description: The language of labels., schema: {type: string}}
@@ -137,14 +142,15 @@ components:
     Outcome: {description: What changed, content: {application/json: {schema: {$ref: "#/components/schemas/Outcome"}}}}
     Failure:
       description: |
-        Nothing changed. 400 a malformed request; 401 no token; 403 read-only, or a foreign host or origin;
-        404 not found; 409 the name is taken, or a later commit is in the way; 412 somebody else changed it;
-        413 too large; 415 not JSON; 422 the data is refused; 428 no If-Match or revision; 503 the file is busy.
+        The change was not made. 400 a malformed request; 401 no token; 403 read-only, or a foreign host or origin;
+        404 not found; 405 another method; 409 the name is taken or old, a later commit is in the way, or the sources
+        do not build; 412 If-Match, If-None-Match or the revision no longer holds; 413 too large; 415 not JSON;
+        422 the data is refused; 428 no If-Match or revision; 500 a file cannot be read or written; 503 a file is busy.
       content: {application/json: {schema: {$ref: "#/components/schemas/Failure"}}}
   schemas:
     Texts: {type: array, items: {type: string}}
     Counts: {type: array, items: {type: object, required: [name, items], properties: {name: {type: string}, items: {type: integer}}}}
-    Record:
+    Item:
       type: object
       required: [name]
       properties:
@@ -206,7 +212,7 @@ components:
               kinds: {type: object, additionalProperties: {type: integer}}
               number: {type: boolean}
               compound: {type: boolean}
-    Parts: {type: array, description: A text in pieces of which every second one matches the search., items: {type: string}}
+    Match: {type: array, description: A text in pieces of which every second one matches the search., items: {type: string}}
     ItemList:
       type: object
       required: [revision, total, partial, items, tags, kinds]
@@ -226,22 +232,22 @@ components:
               hash: {type: string}
               kind: {type: string}
               label: {type: string}
-              match: {$ref: "#/components/schemas/Parts"}
+              match: {$ref: "#/components/schemas/Match"}
               locked: {type: string, description: Why it cannot be changed.}
-              cells: {type: array, items: {type: object, properties: {value: {}, inherited: {type: boolean}, parts: {$ref: "#/components/schemas/Parts"}}}}
+              cells: {type: array, items: {type: object, properties: {value: {}, inherited: {type: boolean}, match: {$ref: "#/components/schemas/Match"}}}}
     Plot:
       type: object
       required: [total, names, x]
       properties: {total: {type: integer}, names: {$ref: "#/components/schemas/Texts"}, x: {type: array, items: {type: number}}, "y": {type: array, items: {type: number}}}
     Details:
       type: object
-      required: [revision, version, definition, resolved, redirects, used_by, children]
+      required: [revision, etag, definition, resolved, redirects, used_by, children]
       properties:
         revision: {type: integer}
-        version: {type: string, description: For If-Match.}
-        definition: {$ref: "#/components/schemas/Record"}
-        resolved: {$ref: "#/components/schemas/Record"}
-        parent: {$ref: "#/components/schemas/Record"}
+        etag: {type: string, description: "That of /items/{item}, for If-Match."}
+        definition: {$ref: "#/components/schemas/Item"}
+        resolved: {$ref: "#/components/schemas/Item"}
+        parent: {$ref: "#/components/schemas/Item"}
         redirects: {$ref: "#/components/schemas/Texts"}
         used_by: {$ref: "#/components/schemas/Links"}
         children: {$ref: "#/components/schemas/Links"}
@@ -251,7 +257,7 @@ components:
       type: object
       required: [revision, edits]
       properties:
-        revision: {type: integer, description: What the client saw. A value that has changed since is a conflict.}
+        revision: {type: integer, description: "What the client saw. A value that has changed since is a conflict, and a list counts as one value."}
         edits:
           type: array
           items:

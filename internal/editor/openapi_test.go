@@ -88,7 +88,7 @@ func misfits(schema object, v any, at string) (faults []string) {
 }
 
 // checkExchange holds a request and its answer to the OpenAPI file, and returns the answer.
-func checkExchange(t *testing.T, req *http.Request, sent string, status int, text []byte) object {
+func checkExchange(t testing.TB, req *http.Request, sent string, status int, text []byte) object {
 	t.Helper()
 	var path, op object
 	for pattern := range dig(spec(), "paths") {
@@ -96,6 +96,9 @@ func checkExchange(t *testing.T, req *http.Request, sent string, status int, tex
 			path = dig(spec(), "paths", pattern)
 			op = dig(path, strings.ToLower(req.Method))
 		}
+	}
+	if op == nil { // no such operation, which fails like any other
+		op = dig(spec(), "paths", "/registry", "get")
 	}
 	got, err := value.ParseJSON(text)
 	ok(t, err)
@@ -121,8 +124,20 @@ func TestOpenAPIHasExactlyTheRoutes(t *testing.T) {
 	var described []string
 	for path := range dig(spec(), "paths") {
 		for method := range dig(spec(), "paths", path) {
-			if method != "parameters" {
-				described = append(described, strings.ToUpper(method)+" "+path)
+			if method == "parameters" {
+				continue
+			}
+			pattern := strings.ToUpper(method) + " " + path
+			described = append(described, pattern)
+			var names []string
+			for _, p := range listAt(dig(spec(), "paths", path, method), "parameters") {
+				if dig(p)["in"] == "query" {
+					names = append(names, dig(p)["name"].(string))
+				}
+			}
+			taken := strings.Fields(new(Editor).routes()[pattern].parameters)
+			if slices.Sort(names); !slices.Equal(names, slices.Sorted(slices.Values(taken))) {
+				t.Errorf("%s takes %q, and is described with %q", pattern, taken, names)
 			}
 		}
 	}

@@ -59,10 +59,24 @@ func TestProjectWithAWorkbook(t *testing.T) {
 		t.Error("an item of a workbook is not locked")
 	}
 	s.set(422, "iron_sword", "price", "121")
+	s.call(422, "POST /edits?dry_run=true", `{"revision": 1, "edits": [{"items": ["iron_sword"], "path": "price", "text": "121"}]}`)
+	s.call(200, "POST /items/coal/rename?dry_run=true", `{"to": "coke"}`).has("committed", "false")
 	s.set(200, "coal", "price", "3").has("revision", "2")
-	s.call(200, "POST /history/2/undo", "")
+	s.call(200, "POST /history/2/revert", "")
 	s.call(200, "GET /items/coal", "").has("fields.price", "2")
 	s.call(200, "PUT /items/peat?like=coal", `{"name": "peat", "kind": "material", "fields": {"id": 999, "price": 2, "sell": 1, "weight": 1.0}}`, "If-None-Match", "*")
 	s.call(200, "POST /items/peat/rename", `{"to": "turf"}`)
 	s.call(200, "GET /items/peat", "").has("name", `"turf"`)
+}
+
+func TestTroubleWithTheSourcesIsNotTheRequestsFault(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "demo")
+	ok(t, demo.Write(dir))
+	s := serve(t, build(t, dir), Options{})
+	ok(t, os.Chmod(filepath.Join(dir, "items", "materials.csv"), 0o444))
+	s.set(500, "coal", "price", "3")
+	ok(t, os.WriteFile(filepath.Join(dir, "items", "loot.json"), []byte("{"), 0o644))
+	s.set(409, "torch", "price", "3")
+	ok(t, os.WriteFile(filepath.Join(dir, project.FileName), []byte("{"), 0o644))
+	s.set(409, "torch", "price", "3")
 }

@@ -2,6 +2,8 @@ package editor
 
 import (
 	"bytes"
+	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,12 +12,15 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
+	"syscall"
 
 	"github.com/zeebo/xxh3"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/journal"
 	"github.com/itemreg/itemreg/internal/master"
 	"github.com/itemreg/itemreg/internal/source"
+	"github.com/itemreg/itemreg/internal/value"
 )
 
 // An endpoint answers with a value to send as JSON, or with an error.
@@ -107,8 +112,10 @@ func asFailure(err error) *failure {
 		}
 	}
 	switch {
-	case total > 0 && errors.Is(err, master.ErrUnbuilt):
-		f.Message = master.ErrUnbuilt.Error()
+	case errors.Is(err, master.ErrUnbuilt):
+		if f.status = http.StatusConflict; total > 0 {
+			f.Message = master.ErrUnbuilt.Error()
+		}
 	case total == 1:
 		f.Message = "there is a problem"
 	case total > 1:
@@ -117,9 +124,9 @@ func asFailure(err error) *failure {
 		f.status = http.StatusNotFound
 	case errors.Is(err, itemreg.ErrNameTaken), errors.Is(err, itemreg.ErrConflict), errors.Is(err, master.ErrStale):
 		f.status = http.StatusConflict
-	case errors.Is(err, itemreg.ErrBusy):
+	case errors.Is(err, itemreg.ErrBusy), errors.Is(err, journal.ErrBusy), errors.Is(err, context.Canceled):
 		f.status = http.StatusServiceUnavailable
-	case errors.Is(err, itemreg.ErrDamaged), errors.As(err, new(*fs.PathError)):
+	case errors.Is(err, itemreg.ErrDamaged), errors.Is(err, fs.ErrPermission), errors.Is(err, fs.ErrNotExist), errors.As(err, new(*fs.PathError)), errors.As(err, new(syscall.Errno)):
 		f.status = http.StatusInternalServerError
 	}
 	return f
@@ -135,14 +142,18 @@ func readJSON(r *http.Request, into any) error {
 		return failf(http.StatusRequestEntityTooLarge, "the request is above the limit of %d MiB", maxBody>>20)
 	}
 	if err == nil {
+		_, err = value.ParseJSON(body) // encoding/json would replace bad characters, and let a repeated key win
+	}
+	if err == nil {
 		dec := json.NewDecoder(bytes.NewReader(body))
 		dec.DisallowUnknownFields()
-		if err = dec.Decode(into); err == nil && len(bytes.TrimSpace(body[dec.InputOffset():])) > 0 {
-			err = errors.New("more follows the JSON value")
-		}
+		err = dec.Decode(into)
+	}
+	if wrong, is := errors.AsType[*json.UnmarshalTypeError](err); is {
+		return failf(http.StatusBadRequest, "%s cannot be a JSON %s: see %s/openapi.yaml", cmp.Or(wrong.Field, "the body"), wrong.Value, apiRoot)
 	}
 	if err != nil {
-		return failf(http.StatusBadRequest, "the body cannot be read: %v", err)
+		return failf(http.StatusBadRequest, "the body cannot be read: %s", strings.TrimPrefix(err.Error(), "json: "))
 	}
 	return nil
 }

@@ -165,11 +165,30 @@ func (t *table) separated(v any, typ *schema.Type, like string) (string, bool) {
 			text := record(v, typ, cmp.Or(source.ListSeparator(like), inner))
 			return text, ok
 		}
-		for _, key := range keysAsIn(v, like) {
+		for _, key := range keysInPlace(v, like, strings.TrimSpace(separator), inner) {
 			texts = append(texts, scalar(key, nil, ":=#")+inner+scalar(v[key], typ.Elem, ""))
 		}
 	}
 	return strings.Join(texts, separator), ok && len(texts) > 0
+}
+
+// keysInPlace returns the keys of a map in the order of a cell such as "a:1|b:2".
+// New keys take the places of those that have gone, so a renamed one stays where it was.
+func keysInPlace(m map[string]any, cell, separator, inner string) (keys []string) {
+	var old []string
+	for entry := range strings.SplitSeq(cell, cmp.Or(separator, " ")) {
+		key, _, _ := strings.Cut(entry, inner)
+		old = append(old, strings.TrimSpace(key))
+	}
+	fresh := slices.DeleteFunc(slices.Sorted(maps.Keys(m)), func(key string) bool { return slices.Contains(old, key) })
+	for i, key := range old {
+		if _, stays := m[key]; stays && slices.Index(old, key) == i {
+			keys = append(keys, key)
+		} else if !stays && len(fresh) > 0 {
+			keys, fresh = append(keys, fresh[0]), fresh[1:]
+		}
+	}
+	return append(keys, fresh...)
 }
 
 // keysAsIn returns the keys of a map in the order in which a text has them, and then the others.

@@ -309,3 +309,23 @@ func TestAChangeThatWasCutShortIsFinished(t *testing.T) {
 		})
 	}
 }
+
+func TestADryRunWritesNothing(t *testing.T) {
+	s := newSite(t, shop)
+	ok(t, UpdateWith(s.reg, s.db, Options{DryRun: true}, func(tx *itemreg.Tx) error { return tx.Rename("tin", "pewter") }))
+	if s.expect(shop); s.reg.Snapshot().Revision() != 1 {
+		t.Error("it made a commit")
+	}
+}
+
+func TestARenamedKeyKeepsItsPlaceInACell(t *testing.T) {
+	files := map[string]string{
+		"itemreg.yaml": "sources: [a.csv]\nschema: {fields: {recipe: 'map<ref, int>'}}",
+		"a.csv":        "key,recipe\nore_dust,\nore,\ncoal,\nbar,ore_dust:1|coal:2|ore:3\n",
+	}
+	s := newSite(t, files)
+	ok(t, s.do("rename coal | anthracite"))
+	if got, want := s.files()["a.csv"], strings.ReplaceAll(files["a.csv"], "coal", "anthracite"); got != want {
+		t.Errorf("got %q", got)
+	}
+}

@@ -37,11 +37,13 @@ func retry(try func() error) (err error) {
 
 func openSession(reg *itemreg.Registry, db string, origin *project.Origin, opts Options) (*session, error) {
 	p, err := project.Load(origin.Project())
-	if err != nil {
-		return nil, err
+	if err == nil {
+		_, err = p.FinishChange()
 	}
-	if _, err := p.FinishChange(); err != nil {
-		return nil, fmt.Errorf("%w, so mend this first:\n%w", ErrUnbuilt, err)
+	if isProblems(err) || errors.Is(err, journal.ErrUnfinished) {
+		return nil, unbuilt(err)
+	} else if err != nil {
+		return nil, err
 	}
 	s := &session{reg: reg, db: db, opts: opts, project: p, files: newFiles(p.MigrationsDir())}
 	s.checkout = p.Read(project.ReadOptions{Open: s.files.read})
@@ -62,10 +64,12 @@ func (s *session) catchUp() (uint64, error) {
 	case errors.Is(err, project.ErrHeld):
 		return 0, fmt.Errorf("%w: %w; if that is right, run 'itemreg build' first", ErrUnbuilt, err)
 	case isProblems(err):
-		return 0, fmt.Errorf("%w, so mend this first:\n%w", ErrUnbuilt, err)
+		return 0, unbuilt(err)
 	}
 	return 0, err
 }
+
+func unbuilt(why error) error { return fmt.Errorf("%w, so mend this first:\n%w", ErrUnbuilt, why) }
 
 var errTried = errors.New("tried")
 

@@ -15,14 +15,20 @@ import { committed } from './undo.js';
  */
 function previewed(title, verb, controls, attempt, done) {
   const preview = h('div', { class: 'preview', 'aria-live': 'polite' });
-  let turn = 0, timer = 0;
+  let turn = 0, timer = 0, checking = false;
   /** @param {boolean} dry */
   const run = async dry => {
-    const mine = ++turn;
     clearTimeout(timer);
+    if (dry && (confirm.disabled || !box.open)) return;
+    const mine = ++turn;
+    // In a large project a preview takes seconds, and the change would wait for all that were asked for.
+    if (dry && checking) return void (timer = setTimeout(run, 200, true));
     confirm.disabled = !dry;
+    checking = true;
     try {
-      const outcome = await attempt({ dry_run: dry });
+      const asked = attempt({ dry_run: dry });
+      if (asked) fill(preview, h('p', { class: 'quiet' }, dry ? 'Checking…' : 'Saving…'));
+      const outcome = await asked;
       if (outcome && !dry) {
         box.close();
         await committed(outcome, done(outcome));
@@ -32,6 +38,7 @@ function previewed(title, verb, controls, attempt, done) {
     } catch (error) {
       if (mine === turn || !dry) fill(preview, failureView(failureOf(error)));
     }
+    checking = false;
     if (!dry) confirm.disabled = false;
   };
   const confirm = button(verb, () => run(false));
@@ -54,14 +61,14 @@ export function renameItem(item) {
 export function deleteItem(item) {
   const { name } = item.definition;
   previewed(`Delete ${name}`, 'Delete', h('p', { class: 'quiet' }, 'If it has shipped, retire it in a migration instead: saved games may hold it.'),
-    query => send('DELETE', itemPath(name), { query, headers: { 'If-Match': item.version } }),
+    query => send('DELETE', itemPath(name), { query, headers: { 'If-Match': item.etag } }),
     () => { go({ item: '' }); return `Deleted ${name}.`; });
 }
 
 /** @param {number} revision */
 export function undoRevision(revision) {
   previewed(`Undo revision ${revision}`, 'Undo', h('p', { class: 'quiet' }, 'Later changes to other values stay.'),
-    query => send('POST', `history/${revision}/undo`, { query }), () => `Undid revision ${revision}.`);
+    query => send('POST', `history/${revision}/revert`, { query }), () => `Undid revision ${revision}.`);
 }
 
 /** @param {Target} target @param {number} size @param {number} revision @param {string} column */

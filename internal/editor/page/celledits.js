@@ -23,6 +23,8 @@ export class CellEdits {
   /** @param {() => void} changed */
   constructor(changed) { this.changed = changed; }
 
+  get unsaved() { return [...this.#typed.values()].some(typed => typed.revision === undefined); }
+
   /** Returns what was typed into a cell, unless the row has it by now. @param {Row} row @param {string} path @param {number} revision the row's */
   at(row, path, revision) {
     const typed = this.#typed.get(`${row.hash} ${path}`);

@@ -40,7 +40,8 @@ export function control(type, v, set) {
     return select;
   }
   if (type.base === 'string' && (/[\r\n]/.test(text) || text.length > 48)) {
-    const area = h('textarea', { spellcheck: 'false', oninput: () => set(area.value || undefined) }, text);
+    const lineEnd = /\r\n?|\n/.exec(text)?.[0] ?? '\n'; // a textarea turns them all into \n
+    const area = h('textarea', { spellcheck: 'false', oninput: () => set(area.value.replaceAll('\n', lineEnd) || undefined) }, text);
     return area;
   }
   const input = h('input', { value: text, spellcheck: 'false', inputmode: isNumeric(type) && 'decimal' });

@@ -8,8 +8,8 @@ import { among, parents, sourceFor, withPicker } from './picker.js';
 import { itemLink } from './route.js';
 import { anyType, kindType, language, registry } from './state.js';
 
-/** A record with more empty fields than this offers them as buttons. */
-const mostEmptyFields = 4;
+/** A record with more empty inputs than this offers them as buttons. */
+const mostEmptyFields = 8;
 
 const newValues = [['string', 'text'], ['float', 'number'], ['bool', 'yes or no'], ['list', 'list'], ['record', 'group']];
 

@@ -99,10 +99,10 @@ export class Grid {
   #cell(row, cell, i, c) {
     const path = this.rows.columns[c], typed = this.edits.at(row, path, this.rows.revisionAt(i)), text = typed?.text ?? brief(cell.value).slice(0, 300);
     const classes = [isNumber(cell.value) && 'number', typed ? typed.problem ? 'refused' : 'pending' : cell.inherited && 'inherited', c === 0 && row.locked && 'locked'];
-    const elsewhere = c === 0 && row.match && !row.cells.some(other => other.parts) && h('small', {}, marked(row.match));
+    const elsewhere = c === 0 && row.match && !row.cells.some(other => other.match) && h('small', {}, marked(row.match));
     return h('div', {
       role: 'gridcell', class: classes.filter(Boolean).join(' '), id: i === this.row && c === this.column && 'cursor', 'data-column': c, 'data-path': path,
       title: typed?.problem ?? (c === 0 && row.locked || text), lang: path.startsWith('label.') && path.slice(6),
-    }, !typed && cell.parts ? marked(cell.parts) : text, elsewhere);
+    }, !typed && cell.match ? marked(cell.match) : text, elsewhere);
   }
 }

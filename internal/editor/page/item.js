@@ -40,6 +40,7 @@ export class ItemPanel {
       if (await get(itemPath(def.name)).catch(() => undefined)) return toast(`The name ${def.name} is taken.`, 'bad');
       this.#unsaved.set(def.name, { draft: new Draft(def, original?.parent), like });
       go({ item: def.name });
+      this.element.focus();
     }, original);
   }
 
@@ -55,10 +56,11 @@ export class ItemPanel {
       /** @type {Details} */
       const item = await get(`${itemPath(name)}/details`, { lang: language() });
       if (key !== this.#shown) return;
-      const kept = this.#unsaved.get(item.definition.name), now = this.#session;
-      const unchanged = now?.item?.version === item.version && same(now.item.parent, item.parent);
+      // A draft is kept under the name that it began with, which someone else may have changed.
+      const kept = [item.definition.name, ...item.redirects].map(one => this.#unsaved.get(one)).find(Boolean), now = this.#session;
+      const unchanged = now?.item?.etag === item.etag && same(now.item.parent, item.parent);
       if (kept ? kept !== now : !unchanged) this.#open(kept ?? { item, draft: new Draft(item.definition, item.parent) });
-      if (kept && !this.#saving && kept.item?.version !== item.version) this.#warn('Someone else has changed this item. Saving will show both versions.');
+      if (kept && !this.#saving && kept.item?.etag !== item.etag) this.#warn('Someone else has changed this item. Saving will show both versions.');
       this.#showHead(item.definition.name, item);
       this.#showRelated(item);
     } catch (error) {
@@ -82,14 +84,14 @@ export class ItemPanel {
     this.#body.inert = true;
     this.#showFoot();
     try {
-      const outcome = await send('PUT', itemPath(name), { body: draft.def, query: { like }, headers: item ? { 'If-Match': item.version } : { 'If-None-Match': '*' } });
+      const outcome = await send('PUT', itemPath(name), { body: draft.def, query: { like }, headers: item ? { 'If-Match': item.etag } : { 'If-None-Match': '*' } });
       this.#unsaved.delete(name);
       if (this.#session === session) this.#session = undefined;
       if (outcome.name && param('item') === name) go({ item: outcome.name }, 'replace');
       await committed(outcome, `Saved ${name}.`);
     } catch (error) {
       const failure = failureOf(error), rest = form.showProblems(failure.problems ?? []);
-      if (statusOf(error) === 412) await this.#conflict(session);
+      if (statusOf(error) === 412 && item) await this.#conflict(session);
       else if (this.#session !== session) toastError(error);
       else fill(this.#notice, failureView({ error: `Not saved: ${failure.error}`, problems: rest }));
     }

@@ -63,7 +63,7 @@ async function start() {
   addEventListener('draftchange', remind);
   addEventListener('itemwanted', () => panel.element.focus());
   addEventListener('keydown', shortcut);
-  addEventListener('beforeunload', event => panel.unsaved.length && event.preventDefault());
+  addEventListener('beforeunload', event => (panel.unsaved.length || table.unsaved) && event.preventDefault());
   matchMedia('(prefers-color-scheme: dark)').addEventListener('change', show);
   show();
   if (!param('item')) top.search.focus();

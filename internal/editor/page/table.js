@@ -2,6 +2,7 @@
 import { changeMany } from './actions.js';
 import { encode, failureOf } from './api.js';
 import { CellEdits } from './celledits.js';
+import { readCells, writeCell } from './clipboard.js';
 import { chooseColumns, shownColumns } from './columns.js';
 import { button, count, fill, h } from './dom.js';
 import { Grid } from './grid.js';
@@ -47,6 +48,9 @@ export class TableView {
     this.#rows.ask({ ...filter(), sort: param('sort'), column: shownColumns() }, epoch);
     this.#redraw();
   }
+
+  /** Whether something typed into a cell is on its way, or was refused. */
+  get unsaved() { return this.#edits.unsaved; }
 
   focus() { this.#grid.element.focus(); }
 
@@ -179,18 +183,18 @@ export class TableView {
 
   /** @param {ClipboardEvent} event */
   #copy(event) {
-    event.clipboardData?.setData('text/plain', asText(this.#cell()?.was));
+    const v = this.#cell()?.was;
+    event.clipboardData?.setData('text/plain', writeCell(asText(v), typeof v === 'string'));
     event.preventDefault();
   }
 
   /** Pastes a block of a spreadsheet's cells at the cursor, as one commit. @param {ClipboardEvent} event */
   #paste(event) {
-    const pasted = event.clipboardData?.getData('text/plain').replace(/\r?\n$/, ''), here = this.#cell(), edits = [];
-    if (!pasted || !here) return;
+    const pasted = event.clipboardData?.getData('text/plain'), here = this.#cell(), edits = [];
+    if (!pasted?.replace(/\r?\n$/, '') || !here) return;
     event.preventDefault();
-    if (/(^|\t)"[^"\t\n]*\n/m.test(pasted)) return toast('A cell of several lines cannot be pasted here. Open the item for that.', 'bad');
-    for (const [down, line] of pasted.split(/\r?\n/).entries()) {
-      for (const [right, text] of line.split('\t').entries()) {
+    for (const [down, line] of readCells(pasted).entries()) {
+      for (const [right, text] of line.entries()) {
         const cell = this.#cell(down, right);
         if (!cell || cell.path === 'name') return toast('Nothing was pasted: the block covers the names, or reaches past the rows and columns in sight.', 'bad');
         edits.push({ ...cell, text });

@@ -23,12 +23,12 @@ interface Registry {
   name: string; revision: number; items: number; read_only: boolean; built: boolean; languages: Count[];
   columns: Column[]; templates: Link[]; kinds: Record<string, Type>; records: Record<string, Type>;
 }
-interface Cell { value?: Value; inherited?: boolean; parts?: string[] }
+interface Cell { value?: Value; inherited?: boolean; match?: string[] }
 interface Row extends Link { match?: string[]; locked?: string; cells: Cell[] }
 interface ItemList { revision: number; total: number; partial: boolean; items: Row[]; tags: Count[]; kinds: Count[] }
 interface Plot { total: number; names: string[]; x: number[]; y?: number[] }
 interface Details {
-  revision: number; version: string; definition: Definition; resolved: Definition; parent?: Definition;
+  revision: number; etag: string; definition: Definition; resolved: Definition; parent?: Definition;
   redirects: string[]; used_by: Links; children: Links; place?: string; locked?: string;
 }
 interface FieldChange { path: string; old?: Value; new?: Value }

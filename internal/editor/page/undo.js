@@ -30,7 +30,7 @@ async function step(from, to, done, none) {
   const revision = from.pop();
   if (!revision) return toast(none);
   try {
-    const outcome = await send('POST', `history/${revision}/undo`);
+    const outcome = await send('POST', `history/${revision}/revert`);
     if (outcome.committed) to.push(outcome.revision);
     toast(done);
     await follow(outcome);
