@@ -67,7 +67,7 @@ func (b *binding[T]) fill(before, to *Snapshot) (slot, error) {
 		seen, d.seen.found = old.witnesses, d.binder.Found()
 		d.count, d.tableEditor = old.count, editView[T](old.table, 0)
 		for h, it := range changedKeys(&old.items, &to.items) {
-			if d.find(h) != nil && get[*Item](&old.items, h).hash == h {
+			if d.has(h) && get[*Item](&old.items, h).hash == h {
 				d.count--
 			}
 			if d.delete(h); b.wants(it) {

@@ -85,18 +85,6 @@ func copyBuckets[B any](from unsafe.Pointer) unsafe.Pointer {
 	return unsafe.Pointer(&page[0])
 }
 
-// add puts h, which is not there yet, in the bucket that starts at head, and
-// returns the place of its value, which is zero.
-func add[V any](head *link, h StringHash) *V {
-	if inline[V]() && head.hash == vacant(uintptr(h%pageLen)) {
-		head.hash = h
-		return &entryOf[V](head).value
-	}
-	e := &entry[V]{link: link{hash: h, next: head.next}}
-	head.next = &e.link
-	return &e.value
-}
-
 // remove takes h, which is there, out of the bucket that starts at head.
 func remove[V any](head *link, h StringHash) {
 	if head.hash == h {

@@ -83,7 +83,7 @@ func (it *Item) equal(other *Item) bool {
 func changedKeys(from, to *table) iter.Seq2[StringHash, *Item] {
 	return func(yield func(StringHash, *Item) bool) {
 		for h := range entries[*Item](from, to) {
-			if to.find(h) == nil && !yield(h, nil) {
+			if !to.has(h) && !yield(h, nil) {
 				return
 			}
 		}

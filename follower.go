@@ -4,12 +4,14 @@ import (
 	"runtime"
 	"slices"
 	"sync/atomic"
+	"unsafe"
 )
 
 // A slot is the table of one view or index at one revision. Slots lie in the
 // snapshot, so one pointer swap changes the items and every view together.
 type slot struct {
-	table
+	table // first, since View.Get takes a slot for its table
+
 	owner *follower
 	count int   // of items; the table also has their redirects
 	err   error // of a fixed view: why it lacks some items
@@ -20,6 +22,22 @@ type slot struct {
 	naming *naming
 
 	witnesses *witnesses // of a view
+}
+
+// A place leads a view or an index to its slot. While a place can be reached,
+// its follower is not dropped, and so every snapshot served has that slot.
+type place struct {
+	current *atomic.Pointer[Snapshot]
+	offset  uintptr // from the snapshot's first slot
+	plain   bool    // the hasher is the default one
+}
+
+func (f *follower) placeIn(current *atomic.Pointer[Snapshot]) place {
+	return place{current, uintptr(f.index) * unsafe.Sizeof(slot{}), current.Load().naming.plain}
+}
+
+func (at *place) slot() *slot {
+	return (*slot)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(at.current.Load().views)), at.offset))
 }
 
 // A follower keeps one slot in step with the registry.

@@ -17,28 +17,43 @@ import (
 // the tables of all views in one slice, and find stays small enough to inline.
 // Whoever holds a table uses one type V with it throughout.
 type table struct {
-	pages  []unsafe.Pointer
-	shift  uint8   // leaves as many of 32 bits as number the pages
-	stride uintptr // bytes from one bucket to the next
+	pages  []unsafe.Pointer // a power of two of them
+	stride uintptr          // bytes from one bucket to the next
 	len    int
 }
 
 // emptyTable serves for every type of value.
-var emptyTable = table{pages: []unsafe.Pointer{copyBuckets[link](nil)}, shift: 32, stride: linkSize}
+var emptyTable = table{pages: []unsafe.Pointer{copyBuckets[link](nil)}, stride: linkSize}
 
-// find returns the address of the value of h, or nil.
-func (t *table) find(h StringHash) unsafe.Pointer {
-	for e := (*link)(unsafe.Add(t.pages[uint64(uint32(h))>>(t.shift&63)], uintptr(h%pageLen)*t.stride)); e != nil; e = e.next {
+// find returns the address of the value of h.
+//
+// A lookup is some twenty instructions, so each counts: without a bounds check,
+// a variable shift and a second test for nil, it is a sixth faster. This must
+// also leave room in the compiler's budget for inlining [View.Get].
+func (t *table) find(h StringHash) (unsafe.Pointer, bool) {
+	for e := (*link)(unsafe.Add(
+		*(*unsafe.Pointer)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(t.pages)), uint64(uint32(h))*uint64(len(t.pages))>>32*pointerSize)),
+		uintptr(h%pageLen)*t.stride)); e != nil; e = e.next {
 		if e.hash == h {
-			return unsafe.Add(unsafe.Pointer(e), linkSize)
+			return unsafe.Add(unsafe.Pointer(e), linkSize), true
 		}
 	}
-	return nil
+	return nil, false
+}
+
+const pointerSize = uint64(unsafe.Sizeof(unsafe.Pointer(nil)))
+
+// pageOf returns the number of the page that find reads for h.
+func (t *table) pageOf(h StringHash) uint64 { return uint64(uint32(h)) * uint64(len(t.pages)) >> 32 }
+
+func (t *table) has(h StringHash) bool {
+	_, ok := t.find(h)
+	return ok
 }
 
 // get returns the value of h, or the zero value.
 func get[V any](t *table, h StringHash) (v V) {
-	if p := t.find(h); p != nil {
+	if p, ok := t.find(h); ok {
 		return *(*V)(p)
 	}
 	return v
@@ -57,7 +72,7 @@ func (t *table) chain(page unsafe.Pointer, i uintptr) *link {
 // shares with except, which may be nil.
 func entries[V any](t, except *table) iter.Seq2[StringHash, *V] {
 	return func(yield func(StringHash, *V) bool) {
-		comparable := except != nil && except.shift == t.shift
+		comparable := except != nil && len(except.pages) == len(t.pages)
 		for n, page := range t.pages {
 			if comparable && except.pages[n] == page {
 				continue
@@ -76,13 +91,15 @@ func entries[V any](t, except *table) iter.Seq2[StringHash, *V] {
 // Every entry that is not the first of its chain costs a mispredicted branch,
 // and about half the load is the share of such entries. So a table has at least
 // minSpread buckets per entry. A view's has up to viewSpread while that makes no
-// more than smallBuckets: at 1,000 items 8 in place of 4 takes 15% off each Get,
-// and adds 0.3 ms to Bind.
+// more than smallBuckets: at 1,000 items 4 in place of 2 takes a quarter off
+// each Get. 8 would take off another 15%, and make Open and Bind half as slow again.
 const (
 	minSpread    = 2
-	viewSpread   = 8
+	viewSpread   = 4
 	smallBuckets = 16 << 10
 )
+
+const maxBlockBytes = 8 << 10
 
 // pagesFor returns the number of pages for n entries.
 func (e *tableEditor[V]) pagesFor(n int) int {
@@ -95,6 +112,8 @@ type tableEditor[V any] struct {
 	table
 	old    []unsafe.Pointer // pages that are still these must be copied before a write
 	blank  unsafe.Pointer   // stands for all the pages that a resize has not written yet
+	spare  []entry[V]       // for entries outside the pages
+	block  int              // how many of those share an allocation
 	room   int              // up to this many entries, the table need not grow
 	spread int              // buckets per entry while the table is small
 	owns   bool             // the directory is the editor's own
@@ -107,7 +126,7 @@ func edit[V any](t table, n int) *tableEditor[V] { return editSpread[V](t, n, mi
 func editView[V any](t table, n int) *tableEditor[V] { return editSpread[V](t, n, viewSpread) }
 
 func editSpread[V any](t table, n, spread int) *tableEditor[V] {
-	e := &tableEditor[V]{table: t, old: t.pages, spread: spread}
+	e := &tableEditor[V]{table: t, old: t.pages, spread: spread, block: 1}
 	e.reserve(n)
 	return e
 }
@@ -122,9 +141,10 @@ func (e *tableEditor[V]) reserve(n int) {
 func (e *tableEditor[V]) resize(n int) {
 	from := e.table
 	e.table = table{pages: make([]unsafe.Pointer, e.pagesFor(n)), stride: strideOf[V]()}
-	e.shift = uint8(32 - bits.TrailingZeros(uint(len(e.pages))))
 	// A page is made when it is first written, and so is still in the cache.
 	e.blank, e.old, e.owns = copyPage[V](nil), nil, true
+	// One entry keeps its whole block alive, so only those of a new table share one.
+	e.block = max(1, min(n/64, maxBlockBytes/int(unsafe.Sizeof(entry[V]{}))))
 	for i := range e.pages {
 		e.pages[i] = e.blank
 	}
@@ -135,7 +155,7 @@ func (e *tableEditor[V]) resize(n int) {
 
 // bucket returns the head of the bucket of h, in a page that may be written.
 func (e *tableEditor[V]) bucket(h StringHash) *link {
-	n := uint64(uint32(h)) >> (e.shift & 63)
+	n := e.pageOf(h)
 	if e.pages[n] == e.blank {
 		e.pages[n] = copyPage[V](nil)
 	} else if e.old != nil && e.pages[n] == e.old[n] {
@@ -151,12 +171,22 @@ func (e *tableEditor[V]) bucket(h StringHash) *link {
 // returns the place of the value, which is zero and is valid until the next edit.
 func (e *tableEditor[V]) insert(h StringHash) *V {
 	e.len++
-	return add[V](e.bucket(h), h)
+	head := e.bucket(h)
+	if inline[V]() && head.hash == vacant(uintptr(h%pageLen)) {
+		head.hash = h
+		return &entryOf[V](head).value
+	}
+	if len(e.spare) == 0 {
+		e.spare = make([]entry[V], e.block)
+	}
+	added := &e.spare[0]
+	e.spare, added.link, head.next = e.spare[1:], link{hash: h, next: head.next}, &added.link
+	return &added.value
 }
 
 // put is insert for any h, growing the table if need be.
 func (e *tableEditor[V]) put(h StringHash) *V {
-	if e.find(h) != nil {
+	if e.has(h) {
 		e.delete(h)
 	} else if e.len >= e.room {
 		e.reserve(e.len + 1)
@@ -165,7 +195,7 @@ func (e *tableEditor[V]) put(h StringHash) *V {
 }
 
 func (e *tableEditor[V]) delete(h StringHash) {
-	if e.find(h) != nil {
+	if e.has(h) {
 		remove[V](e.bucket(h), h)
 		e.len--
 	}

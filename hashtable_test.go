@@ -52,7 +52,7 @@ func modelTest[V comparable](t *testing.T, key func(*rand.Rand) StringHash, valu
 		tab, listed := &tables[i], map[StringHash]V{}
 		for h, v := range entries[V](tab, nil) {
 			listed[h] = *v
-			if unsafe.Pointer(v) != tab.find(h) {
+			if p, _ := tab.find(h); unsafe.Pointer(v) != p {
 				t.Fatalf("version %d: %v is listed but not found", i, h)
 			}
 		}
@@ -61,7 +61,7 @@ func modelTest[V comparable](t *testing.T, key func(*rand.Rand) StringHash, valu
 		}
 		for range 200 {
 			h := key(rng)
-			if _, want := model[h]; (tab.find(h) != nil) != want {
+			if _, want := model[h]; tab.has(h) != want {
 				t.Fatalf("version %d: found %v = %t", i, h, !want)
 			}
 		}

@@ -3,14 +3,12 @@ package itemreg
 import (
 	"errors"
 	"fmt"
-	"sync/atomic"
 )
 
 // An Index finds the items of a view by a number, such as the game's own item
 // id. It changes in the same step as its view, and is safe for concurrent use.
 type Index[T any] struct {
-	current  *atomic.Pointer[Snapshot]
-	index    int
+	place    place
 	follower *follower
 	view     *View[T]
 	fixed    bool
@@ -31,18 +29,18 @@ func NewIndex[T any](v *View[T], id func(*T) (int64, bool)) (*Index[T], error) {
 	if err := v.registry.follow(f, func(*Snapshot) error { return nil }); err != nil {
 		return nil, err
 	}
-	return &Index[T]{current: v.current, index: f.index, follower: f, view: v}, nil
+	return &Index[T]{place: f.placeIn(v.place.current), follower: f, view: v}, nil
 }
 
 // Get returns the item with a number. The value is shared: don't change it.
 func (ix *Index[T]) Get(id int64) (*T, bool) {
-	p := ix.current.Load().views[ix.index].find(idKey(id))
-	return (*T)(p), p != nil
+	p, ok := ix.place.slot().find(idKey(id))
+	return (*T)(p), ok
 }
 
 // At returns the index fixed at one snapshot, like [View.At].
 func (ix *Index[T]) At(s *Snapshot) *Index[T] {
-	return &Index[T]{fixed(s, ix.view.follower, ix.follower), ix.index, ix.follower, ix.view, true}
+	return &Index[T]{ix.follower.placeIn(fixed(s, ix.view.follower, ix.follower)), ix.follower, ix.view, true}
 }
 
 // Close stops following the view, like [View.Close].
@@ -57,9 +55,9 @@ func (ix *Index[T]) Close() {
 func fillIndex[T any](old, viewBefore, view *slot, id func(*T) (int64, bool)) (s slot, err error) {
 	numberOf := func(view *slot, it *Item) (*T, int64, bool) {
 		if it != nil {
-			if val := (*T)(view.find(it.hash)); val != nil {
-				n, ok := id(val)
-				return val, n, ok
+			if p, found := view.find(it.hash); found {
+				n, ok := id((*T)(p))
+				return (*T)(p), n, ok
 			}
 		}
 		return nil, 0, false
@@ -84,7 +82,7 @@ func fillIndex[T any](old, viewBefore, view *slot, id func(*T) (int64, bool)) (s
 		if !ok {
 			continue
 		}
-		if e.find(idKey(n)) == nil {
+		if !e.has(idKey(n)) {
 			*e.put(idKey(n)) = *val
 			continue
 		}

@@ -181,8 +181,8 @@ func (s *Snapshot) follow(rd *store.Reader) (*Snapshot, error) {
 
 func loadWhole(rd *store.Reader) (*Snapshot, error) {
 	head := rd.Head()
-	e := emptySnapshot(head).edit(head.Records, head.Records)
-	if err := rd.Records(e.add); err != nil {
+	e := emptySnapshot(head).edit(0, head.Records)
+	if err := rd.Records(e.runs()); err != nil {
 		return nil, err
 	}
 	blobs, err := rd.Blobs(nil)

@@ -181,7 +181,7 @@ func (r *Registry) Snapshot() *Snapshot { return r.current.Load() }
 
 // Get is [Snapshot.Get] on the current snapshot.
 func (r *Registry) Get(h StringHash) (*Item, bool) {
-	if p := r.current.Load().items.find(h); p != nil {
+	if p, ok := r.current.Load().items.find(h); ok {
 		return *(**Item)(p), true
 	}
 	return nil, false

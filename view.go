@@ -5,7 +5,6 @@ import (
 	"iter"
 	"reflect"
 	"slices"
-	"sync/atomic"
 	"unsafe"
 
 	"github.com/itemreg/itemreg/internal/value"
@@ -15,8 +14,7 @@ import (
 // A View holds items decoded into T, and is the fastest way to read them. It is
 // safe for concurrent use. The values are shared: read them, don't change them.
 type View[T any] struct {
-	current  *atomic.Pointer[Snapshot]
-	index    int
+	place
 	follower *follower
 	registry *Registry // nil if the view is fixed
 }
@@ -55,31 +53,33 @@ func Bind[T any](r *Registry, kinds ...string) (*View[T], error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot bind %s: %w", reflect.TypeFor[T](), err)
 	}
-	return &View[T]{current: &r.current, index: b.follower.index, follower: &b.follower, registry: r}, nil
+	return &View[T]{place: b.follower.placeIn(&r.current), follower: &b.follower, registry: r}, nil
 }
 
 // Get returns the item with a hash, which may be that of an old name.
 func (v *View[T]) Get(h StringHash) (*T, bool) {
-	p := v.current.Load().views[v.index].find(h)
-	return (*T)(p), p != nil
+	// This is v.slot(), written out to stay within what the compiler inlines.
+	p, ok := (*table)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(v.current.Load().views)), v.offset)).find(h)
+	return (*T)(p), ok
 }
 
 // Lookup returns the item with a name, like [Snapshot.Lookup].
 func (v *View[T]) Lookup(name string) (*T, bool) {
-	p := v.current.Load().views[v.index].lookup(name)
+	p := v.lookup(name)
 	return (*T)(p), p != nil
 }
 
-func (s *slot) lookup(name string) unsafe.Pointer {
-	if s.naming.plain {
-		if p := s.find(strhash.Of(name)); p != nil || !mayBeHash(name) {
+func (at *place) lookup(name string) unsafe.Pointer {
+	if at.plain {
+		h := strhash.Of(name)
+		if p, ok := at.slot().find(h); ok || !mayBeHash(name) {
 			return p
 		}
 	}
-	return s.find(s.naming.key(&s.items, name))
+	s := at.slot()
+	p, _ := s.find(s.naming.key(&s.items, name))
+	return p
 }
-
-func (v *View[T]) slot() *slot { return &v.current.Load().views[v.index] }
 
 // Len returns the number of items in the view.
 func (v *View[T]) Len() int { return v.slot().count }
@@ -101,7 +101,7 @@ func (v *View[T]) All() iter.Seq2[*Item, *T] {
 // takes no time for a snapshot that the registry served while the view was
 // following it. Any other is decoded now; see [View.Err].
 func (v *View[T]) At(s *Snapshot) *View[T] {
-	return &View[T]{current: fixed(s, v.follower), index: v.index, follower: v.follower}
+	return &View[T]{place: v.follower.placeIn(fixed(s, v.follower)), follower: v.follower}
 }
 
 // Err is nil unless [View.At] met items that do not fit T, which the view lacks.

@@ -109,7 +109,7 @@ func nested(b *bbolt.Bucket, bucket, key []byte) []byte {
 
 // Verify checks every page and every checksum of the file.
 func (r *Reader) Verify() error {
-	if err := r.Records(func(strhash.Hash, string) {}); err != nil {
+	if err := r.Records(nil); err != nil {
 		return err
 	}
 	if _, err := r.Blobs(nil); err != nil {

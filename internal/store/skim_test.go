@@ -37,7 +37,7 @@ func TestSkimChecksThePathsThatItFollows(t *testing.T) {
 		} else if err != nil || fmt.Sprint(got) != fmt.Sprint(changesOf(updates)) {
 			t.Fatalf("child %d: got %v, %v", i, got, err)
 		}
-		err = f.Skim(func(r *Reader) error { return r.Records(func(strhash.Hash, string) {}) })
+		err = f.Skim(func(r *Reader) error { return r.Records(nil) })
 		wantError(t, err, ErrDamaged, "")
 	}
 	if children <= 3 || noticed < 2 || noticed > 3 {

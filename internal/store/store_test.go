@@ -50,11 +50,17 @@ func newFile(t *testing.T, content records) File {
 	return f
 }
 
+// A collector moves a run into the records of the whole file.
+type collector struct{ run, whole records }
+
+func (c collector) Add(h strhash.Hash, rec string) { c.run[h] = rec }
+func (c collector) Done()                          { maps.Copy(c.whole, c.run) }
+
 func readAll(f File) (content records, head Head, stamp Stamp, err error) {
 	content = records{}
 	err = f.Read(func(r *Reader) error {
 		head, stamp = r.Head(), r.Stamp()
-		return errors.Join(r.Records(func(h strhash.Hash, rec string) { content[h] = rec }), r.Verify())
+		return errors.Join(r.Records(func(int) Run { return collector{records{}, content} }), r.Verify())
 	})
 	return content, head, stamp, err
 }

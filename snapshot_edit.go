@@ -1,0 +1,197 @@
+package itemreg
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/itemreg/itemreg/internal/record"
+	"github.com/itemreg/itemreg/internal/store"
+	"github.com/itemreg/itemreg/schema"
+)
+
+// A snapshotEditor makes the snapshot that follows another.
+type snapshotEditor struct {
+	next          *Snapshot
+	items, hidden *tableEditor[*Item]
+	spare         []Item
+	expected      int
+	malformed     StringHash
+}
+
+// itemsPerBlock is how many items share an allocation.
+const itemsPerBlock = 256
+
+// edit prepares for calls of add, of which about n share allocations and grow
+// make a new entry.
+func (s *Snapshot) edit(n, grow int) *snapshotEditor {
+	next := *s
+	next.views, next.groups = nil, s.groups.inherit()
+	return &snapshotEditor{next: &next, items: edit[*Item](s.items, s.items.len+grow), hidden: edit[*Item](s.hidden, 0), expected: n}
+}
+
+func (e *snapshotEditor) add(h StringHash, data string) {
+	if len(e.spare) == 0 {
+		e.spare = make([]Item, max(1, min(e.expected, itemsPerBlock)))
+	}
+	it := &e.spare[0]
+	e.spare, e.expected = e.spare[1:], e.expected-1
+	*it = Item{h, record.Record(data), e.next.naming}
+	e.enter(it)
+}
+
+func (e *snapshotEditor) enter(it *Item) {
+	h := it.hash
+	if !it.rec.Plausible() {
+		e.malformed = h
+	}
+	e.count(it, 1)
+	if it.rec.Flags()&record.Hidden != 0 {
+		*e.hidden.put(h) = it
+		return
+	}
+	*e.items.put(h) = it
+	if it.rec.Flags()&record.HasRedirects != 0 {
+		for _, old := range it.redirects() {
+			*e.items.put(old.Hash) = it
+		}
+	}
+}
+
+// A loadedRun makes items of some of a file's records. The thread that reads
+// them has their bytes in its cache, so it also looks at their flags, and
+// entering an ordinary item into the table then need not touch its record.
+type loadedRun struct {
+	*snapshotEditor
+	naming *naming
+	all    []Item // ordinary ones from the front, and the others from the back
+	front  int
+	back   int
+	linked int // of the ordinary ones
+}
+
+func (e *snapshotEditor) runs() func(count int) store.Run {
+	naming := e.next.naming
+	return func(count int) store.Run {
+		return &loadedRun{snapshotEditor: e, naming: naming, all: make([]Item, count), back: count}
+	}
+}
+
+func (r *loadedRun) Add(h StringHash, data string) {
+	rec := record.Record(data)
+	if !rec.Plausible() || rec.Flags()&(record.Hidden|record.HasRedirects) != 0 {
+		r.back--
+		r.all[r.back] = Item{h, rec, r.naming}
+		return
+	}
+	if rec.Flags()&record.HasLinks != 0 {
+		r.linked++
+	}
+	r.all[r.front] = Item{h, rec, r.naming}
+	r.front++
+}
+
+func (r *loadedRun) Done() {
+	r.next.count, r.next.linked = r.next.count+r.front, r.next.linked+r.linked
+	for i := range r.all[:r.front] {
+		*r.items.put(r.all[i].hash) = &r.all[i]
+	}
+	for i := r.back; i < len(r.all); i++ {
+		r.enter(&r.all[i])
+	}
+}
+
+func (e *snapshotEditor) remove(it *Item) {
+	e.count(it, -1)
+	e.hidden.delete(it.hash)
+	e.items.delete(it.hash)
+	for _, old := range it.redirects() {
+		e.items.delete(old.Hash)
+	}
+}
+
+func (e *snapshotEditor) count(it *Item, by int) {
+	if it.rec.Flags()&record.Hidden == 0 {
+		e.next.count += by
+	}
+	if it.rec.Flags()&record.HasLinks != 0 {
+		e.next.linked += by
+	}
+}
+
+// done sets the snapshot's blobs and returns it.
+func (e *snapshotEditor) done(blobs map[string]string) (_ *Snapshot, err error) {
+	s := e.next
+	s.items, s.hidden = e.items.done(), e.hidden.done()
+	if e.malformed != 0 {
+		return nil, fmt.Errorf("%w: the record of %s is malformed", ErrDamaged, e.malformed.Hex())
+	}
+	if text := blobs[schemaBlob]; text == "" {
+		s.schema = nil
+	} else if text != s.blobs[schemaBlob] {
+		if s.schema, err = schema.Parse([]byte(text)); err != nil {
+			return nil, fmt.Errorf("the stored schema: %w", err)
+		}
+	}
+	if text := blobs[migrationsBlob]; text != s.blobs[migrationsBlob] {
+		if s.migrations, err = decodeMigrations(text); err != nil {
+			return nil, err
+		}
+	}
+	s.blobs = blobs
+	return s, nil
+}
+
+// apply returns the snapshot that d leads to, at a given revision. It fills in
+// the Old parts of d.
+func (s *Snapshot) apply(d store.Delta, revision uint64) (*Snapshot, error) {
+	grow := 0
+	for i, c := range d.Records {
+		if old := s.stored(c.Hash); old != nil {
+			d.Records[i].Old = string(old.rec)
+		} else {
+			grow++
+		}
+	}
+	// One item that stays keeps its block's replaced records alive, so only a
+	// change of most items shares allocations.
+	shared := 0
+	if len(d.Records) > s.count/2 {
+		shared = len(d.Records)
+	}
+	e := s.edit(shared, grow)
+	// A hash can pass from one item to another, so all removals come first.
+	for _, c := range d.Records {
+		if c.Old != "" {
+			e.remove(s.stored(c.Hash))
+		}
+	}
+	for _, c := range d.Records {
+		if c.New != "" {
+			e.add(c.Hash, c.New)
+		}
+	}
+	blobs := map[string]string{}
+	maps.Copy(blobs, s.blobs)
+	for i, c := range d.Blobs {
+		d.Blobs[i].Old = s.blobs[c.Name]
+		if blobs[c.Name] = c.New; c.New == "" {
+			delete(blobs, c.Name)
+		}
+	}
+	e.next.head = s.head.Apply(d)
+	e.next.head.Revision = revision
+	return e.done(blobs)
+}
+
+// blobChanges lists what turns one set of blobs into another.
+func blobChanges(from, to map[string]string) (changes []store.BlobChange) {
+	names := slices.AppendSeq(slices.Collect(maps.Keys(from)), maps.Keys(to))
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		if from[name] != to[name] {
+			changes = append(changes, store.BlobChange{Name: name, Old: from[name], New: to[name]})
+		}
+	}
+	return changes
+}
