@@ -37,7 +37,7 @@ type meta struct {
 
 // readMeta checks both meta pages. With one damaged there is no telling
 // whether the other is the newest commit, so that is an error too.
-func readMeta(f io.ReaderAt, size int64) (meta, error) {
+func readMeta(f *os.File, size int64) (meta, error) {
 	var newest meta
 	var buf [pageSize + pageHeaderSize + metaSize]byte
 	n, err := f.ReadAt(buf[:], 0)

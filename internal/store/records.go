@@ -43,7 +43,7 @@ type batch struct {
 // records to come. What the runs got is good only if the result is nil.
 func (r *Reader) Records(begin func(count int) Run) error {
 	w := newWalk(r.mapped(), r.handle.stamp.meta)
-	w.listing = true
+	w.listing, w.leaves = true, make([]leaf, 0, min(r.head.Records+1, len(w.data)/pageSize))
 	if err := w.run(r.handle.stamp.meta); err != nil {
 		return err
 	}
