@@ -29,6 +29,7 @@ func TestReading(t *testing.T) {
 	s.call(200, "GET /items/iron_bar/details", "").has("used_by.items[0].path", `"recipe[0].item"`)
 	s.call(200, "GET /items/base_sword/details", "").has("children.total", "2")
 	s.call(404, "GET /items/nothing", "")
+	s.call(400, "GET /points", "").has("error", `"say which number to plot, as in x=price"`)
 	for _, query := range []string{"limit=0", "limit=1001", "offset=-1", "where=prise>1", "column=a[", "sort=-"} {
 		s.call(400, "GET /items?"+query, "")
 	}
@@ -162,7 +163,11 @@ func TestGuards(t *testing.T) {
 func TestEventsTellOfOtherWriters(t *testing.T) {
 	db := sample(t)
 	s := serve(t, db, Options{})
-	res, err := (&http.Client{Timeout: patience}).Get(s.url + apiRoot + "/events")
+	client := &http.Client{Timeout: patience, Transport: &http.Transport{MaxConnsPerHost: 1}}
+	res, err := client.Head(s.url + apiRoot + "/events") // it must leave the connection free
+	ok(t, err)
+	ok(t, res.Body.Close())
+	res, err = client.Get(s.url + apiRoot + "/events")
 	ok(t, err)
 	defer func() { _ = res.Body.Close() }()
 	if res.Header.Get("Content-Security-Policy") == "" {

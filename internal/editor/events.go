@@ -71,6 +71,9 @@ func (e *Editor) events(w http.ResponseWriter, r *http.Request) {
 	control := http.NewResponseController(w)
 	_ = control.SetReadDeadline(time.Time{})
 	w.Header().Set("Content-Type", "text/event-stream")
+	if r.Method == http.MethodHead {
+		return
+	}
 	var lastWrite time.Time
 	write := func(text string) error {
 		lastWrite = time.Now()

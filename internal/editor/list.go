@@ -148,6 +148,9 @@ func (list floats) MarshalJSON() ([]byte, error) {
 
 func (e *Editor) points(r *http.Request) (any, error) {
 	query := r.URL.Query()
+	if !query.Has("x") {
+		return nil, failf(http.StatusBadRequest, "say which number to plot, as in x=price")
+	}
 	x, err := parseColumn(query.Get("x"))
 	if err != nil {
 		return nil, err

@@ -25,6 +25,7 @@ type files struct {
 	listed     []string            // its files, at first
 	migrations []migrate.Migration // a new one, if any
 	migration  []byte              // its text
+	scratch    string              // the file that it was read from, which is gone
 
 	saved []string
 }
@@ -112,6 +113,7 @@ func (f *files) addMigration(renames []rename) error {
 	if f.migrations, err = migrate.Load(scratch); err != nil {
 		return err
 	}
+	f.scratch = file
 	f.migrations[0].Path, f.migration = filepath.Join(f.dir, filepath.Base(file)), []byte(draft.YAML())
 	return nil
 }

@@ -329,3 +329,12 @@ func TestARenamedKeyKeepsItsPlaceInACell(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestARefusedRenameNamesNoScratchFile(t *testing.T) {
+	s := newSite(t, shop)
+	err := s.do("rename iron | #iron") // the row would be a comment
+	if is(t, err, ErrUnwritable, "#iron"); strings.Contains(err.Error(), "0001_") {
+		t.Error(err)
+	}
+	s.expect(shop)
+}

@@ -176,7 +176,7 @@ func (s *session) build(next *project.Checkout, opts project.BuildOptions, judge
 	case s.files.unchanged() != nil:
 		return s.files.unchanged()
 	case isProblems(err) && !errors.Is(err, ErrUnwritable):
-		return notBuilding(err)
+		return notBuilding(err, s.files.scratch)
 	}
 	return err
 }

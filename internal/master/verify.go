@@ -25,10 +25,14 @@ func isProblems(err error) bool {
 }
 
 // notBuilding is the refusal of patched files that a build finds fault with.
-func notBuilding(err error) error {
+// A place in the scratch file of a new migration would tell the user nothing.
+func notBuilding(err error, scratch string) error {
 	problems := parse.AsProblems(err, source.Place{})
 	problems = slices.Clone(problems[:min(len(problems), mostProblems)])
 	for i := range problems {
+		if problems[i].File == scratch {
+			problems[i].Place = source.Place{}
+		}
 		problems[i].Message = "with this change the sources would not build: " + problems[i].Message
 	}
 	return refusal{problems}
