@@ -43,7 +43,7 @@ var layers = [][]string{
 	{"internal/store", "schema", "sidecar"},
 	{"internal/value", "internal/record", "internal/namelist"},
 	{"strhash", "archive"},
-	{"internal/suggest", "internal/typo", "internal/atomicfile", "internal/testenv", "internal/promise", "internal/natstest", "internal/panics"},
+	{"internal/suggest", "internal/typo", "internal/atomicfile", "internal/account", "internal/expect", "internal/testenv", "internal/promise", "internal/natstest", "internal/panics"},
 }
 
 func TestImportsPointDown(t *testing.T) {

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"time"
 
+	"github.com/itemreg/itemreg/internal/account"
 	"github.com/itemreg/itemreg/internal/store"
 )
 
@@ -84,9 +84,7 @@ func (r *Registry) commit(w *store.Writer, tx *Tx) (err error) {
 	if w == nil {
 		return nil
 	}
-	// A container often has no variable for the user.
-	author := cmp.Or(tx.author, os.Getenv("USER"), os.Getenv("USERNAME"), fmt.Sprint("uid ", os.Getuid()))
-	rev := &store.Revision{Time: time.Now(), Author: author, Message: tx.message}
+	rev := &store.Revision{Time: time.Now(), Author: cmp.Or(tx.author, account.Name()), Message: tx.message}
 	if r.seen.exists {
 		// After a failure the stamp is zero, so the next use looks at the file again.
 		r.seen.stamp, err = w.Commit(r.seen.stamp, tx.outcome.delta, *rev)

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/account"
 	"github.com/itemreg/itemreg/internal/gate"
 )
 
@@ -81,7 +82,7 @@ func (f *Fleet) Publish(ctx context.Context, channel string, r *itemreg.Registry
 		return Release{}, err
 	}
 	release.Object, release.Size = objectName(channel, data), int64(len(data))
-	release.Author, release.Message = cmp.Or(opts.Author, os.Getenv("USER"), os.Getenv("USERNAME")), opts.Message
+	release.Author, release.Message = cmp.Or(opts.Author, account.Name()), opts.Message
 	b, err := f.create(ctx, opts.Replicas)
 	if err != nil {
 		return Release{}, err

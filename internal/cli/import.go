@@ -73,7 +73,7 @@ identifier, index, name and id that the records have.`,
 	flags.StringVar(&o.Encoding, "encoding", "", "the `ENCODING` of text files, such as gbk or windows-1252 (default UTF-8)")
 	flags.StringVar(&o.At, "at", "", "the `PATH` to the records in a JSON or YAML document")
 	flags.StringArrayVar(&o.Sheets, "sheet", nil, "a sheet's `NAME` or pattern (default all that are not hidden)")
-	flags.IntVar(&o.HeaderRow, "header-row", 0, "the `ROW` with the column names (default found by looking)")
+	flags.IntVar(&o.HeaderStart, "header-start", 0, "the `ROW` with the column names (default found by looking)")
 	flags.IntVar(&o.HeaderRows, "header-rows", 0, "the header has `N` rows, of which the second may give types")
 	flags.StringVar(&o.Separator, "separator", "", "the `CHARACTER` between CSV cells, or tab (default found by looking)")
 	flags.StringVar(&o.ListSeparator, "list-separator", "", "the `TEXT` between a list's elements in a cell (default | or ; or ,)")

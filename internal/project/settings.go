@@ -87,7 +87,7 @@ func (d *decoder) notationKeys(o *source.Options) keys {
 		"separator":      d.checked(o, func(o *source.Options) handler { return d.text(&o.Separator) }),
 		"decimal":        d.checked(o, func(o *source.Options) handler { return d.text(&o.Decimal) }),
 		"header_rows":    d.checked(o, func(o *source.Options) handler { return d.count(&o.HeaderRows) }),
-		"header_row":     d.count(&o.HeaderRow),
+		"header_start":   d.count(&o.HeaderStart),
 		"list_separator": d.text(&o.ListSeparator),
 		"null":           d.texts(&o.Null),
 		"lang":           d.text(&o.Lang),

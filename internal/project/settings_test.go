@@ -22,7 +22,7 @@ sources:
     on_duplicate: frist
   - key: id
   - files: "a[.csv"
-    header_row: 0
+    header_start: 0
     label: #Name
 translations:
   - files: b.csv
@@ -43,7 +43,7 @@ schema:
     armor: {}
 `).refused(
 		`:1: `, `:4: a source has no key "lable"`, `:5: `+"`decimal:`", `:6: keyless is true or false`, `:7: `, `:8: on_duplicate is one of`,
-		`:9: a source needs `, `:10: "a[.csv" is not a valid pattern`, `:11: header_row is a whole number`, `:12: label has no value`,
+		`:9: a source needs `, `:10: "a[.csv" is not a valid pattern`, `:11: header_start is a whole number`, `:12: label has no value`,
 		":14: `language:` needs `text:`", `:17: "german!" is not a language`, `:19: a lookup needs`, `:20: the project has no key "shema"`,
 		`:25: the rule "prize > 0"`, `:28: the rule "price <"`)
 }

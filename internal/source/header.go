@@ -42,7 +42,7 @@ type column struct {
 func (r *reader) header(t *parse.Table) (*header, error) {
 	var rows []parse.Row
 	for row := range t.Rows() {
-		if row.Blank() || row.Number < r.opts.HeaderRow {
+		if row.Blank() || row.Number < r.opts.HeaderStart {
 			continue
 		}
 		row.Cells = slices.Clone(row.Cells)
@@ -50,15 +50,15 @@ func (r *reader) header(t *parse.Table) (*header, error) {
 			break
 		}
 	}
-	if len(rows) == 0 && r.opts.HeaderRow == 0 {
+	if len(rows) == 0 && r.opts.HeaderStart == 0 {
 		return nil, nil
 	}
 	first := 0
-	if r.opts.HeaderRow == 0 {
+	if r.opts.HeaderStart == 0 {
 		first = r.findNames(rows)
-	} else if len(rows) == 0 || rows[0].Number != r.opts.HeaderRow {
+	} else if len(rows) == 0 || rows[0].Number != r.opts.HeaderStart {
 		return nil, parse.Errorf(Place{File: t.File, Sheet: t.Sheet}, "row %d is blank, but %s says that it has the column names",
-			r.opts.HeaderRow, r.opts.setting("header-row"))
+			r.opts.HeaderStart, r.opts.setting("header-start"))
 	}
 	h := &header{table: t, names: rows[first], end: rows[first].Number, above: rows[:first], marked: isMarker(rows[first].Cell(0).Text)}
 	h.columns = make([]column, len(h.names.Cells))

@@ -41,7 +41,7 @@ type Options struct {
 
 	// For tables.
 	Separator     string   // of CSV: one character or "tab"; by default found by trying
-	HeaderRow     int      // the row with the column names; by default found by looking
+	HeaderStart   int      // the row with the column names; by default found by looking
 	HeaderRows    int      // how many rows the header has, from the names on; a second row may give types
 	Decimal       string   // "." or ","; without it, a number such as 1,250 is refused
 	Null          []string // texts that count as a blank cell
@@ -89,7 +89,7 @@ func (o *Options) Check() error {
 	if o.Separator != "" && o.separator() == 0 {
 		fail("separator", `give one ASCII character or "tab", not %q`, o.Separator)
 	}
-	if o.HeaderRow < 0 || o.HeaderRows < 0 || o.HeaderRows > headerSearch {
+	if o.HeaderStart < 0 || o.HeaderRows < 0 || o.HeaderRows > headerSearch {
 		fail("header-rows", "rows count from 1, and a header has at most %d", headerSearch)
 	}
 	if o.Keyless && o.Key != "" {

@@ -146,7 +146,7 @@ func TestColumns(t *testing.T) {
 	}, {
 		name: "a row of types", file: "a.csv", text: "ID,n\nint32,string\n编号,名\n1,2", errors: list{"a.csv:2: this row holds types"},
 	}, {
-		name: "unmarked header rows", file: "a.csv", text: "x,y,z\nID,n,l,l\nint32,string,[]int32,[]int32\n\n编号,名\n1,2,3,4", opts: opts{HeaderRow: 2, HeaderRows: 4},
+		name: "unmarked header rows", file: "a.csv", text: "x,y,z\nID,n,l,l\nint32,string,[]int32,[]int32\n\n编号,名\n1,2,3,4", opts: opts{HeaderStart: 2, HeaderRows: 4},
 		want: "{'name':'1','fields':{'l':[3,4],'n':'2'}}",
 	}, {
 		name: "marked header rows", file: "a.csv", text: "##var,id,pos,,s,\n##var,,x,y,,\n##type,int,,,string,\n##,编号\ntest,1,2,3,4,a note\n##,2",
