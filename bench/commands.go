@@ -67,7 +67,8 @@ func (s site) run(line string) (ns, bytes float64, err error) {
 	var stderr strings.Builder
 	cmd, report := exec.Command(self, strings.Fields(line)...), filepath.Join(s.dir, ".peak")
 	cmd.Dir, cmd.Env, cmd.Stderr = s.dir, slices.Concat(os.Environ(), s.env, []string{childVariable + "=" + report}), &stderr
-	start, end := time.Now(), time.Time{}
+	var end time.Time
+	start := time.Now()
 	if cmd.Args[1] == "edit" {
 		end, err = tryEditor(cmd)
 	} else {
