@@ -68,6 +68,35 @@ func (t *table) chain(page unsafe.Pointer, i uintptr) *link {
 	return head
 }
 
+// linksIn appends all entries of a page to list. Whether a bucket is vacant
+// cannot be predicted, so this counts where [table.chain] would branch.
+func (t *table) linksIn(page unsafe.Pointer, list []*link) []*link {
+	var heads, chained [pageLen + 1]uint8
+	var h, c int
+	bucket := func(i uint8) *link { return (*link)(unsafe.Add(page, uintptr(i)*t.stride)) }
+	for i := range pageLen {
+		head := bucket(uint8(i))
+		heads[h], chained[c] = uint8(i), uint8(i)
+		h, c = h+oneIf(head.hash != vacant(uintptr(i))), c+oneIf(head.next != nil)
+	}
+	for _, i := range heads[:h] {
+		list = append(list, bucket(i))
+	}
+	for _, i := range chained[:c] {
+		for e := bucket(i).next; e != nil; e = e.next {
+			list = append(list, e)
+		}
+	}
+	return list
+}
+
+func oneIf(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
+}
+
 // entries yields the keys and values of t. It leaves out the pages that t
 // shares with except, which may be nil.
 func entries[V any](t, except *table) iter.Seq2[StringHash, *V] {

@@ -74,17 +74,12 @@ func (s *Snapshot) All() iter.Seq[*Item] {
 func warmItems(t *table) iter.Seq2[StringHash, *Item] {
 	return func(yield func(StringHash, *Item) bool) {
 		const cacheLine, linesPerRecord = 64, 3
-		var batch []*entry[*Item]
+		var batch []*link
 		for _, page := range t.pages {
-			batch = batch[:0]
-			for i := range uintptr(pageLen) {
-				for e := t.chain(page, i); e != nil; e = e.next {
-					batch = append(batch, entryOf[*Item](e))
-				}
-			}
+			batch = t.linksIn(page, batch[:0])
 			var touched byte
 			for _, e := range batch {
-				if rec := e.value.rec; rec != "" {
+				if rec := entryOf[*Item](e).value.rec; rec != "" {
 					for line := range linesPerRecord {
 						touched += rec[min(line*cacheLine, len(rec)-1)]
 					}
@@ -92,7 +87,7 @@ func warmItems(t *table) iter.Seq2[StringHash, *Item] {
 			}
 			use(touched)
 			for _, e := range batch {
-				if !yield(e.hash, e.value) {
+				if !yield(e.hash, entryOf[*Item](e).value) {
 					return
 				}
 			}

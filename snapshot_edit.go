@@ -16,6 +16,7 @@ type snapshotEditor struct {
 	items, hidden *tableEditor[*Item]
 	spare         []Item
 	expected      int
+	later         [][]Item // loaded, and not ordinary
 	malformed     StringHash
 }
 
@@ -93,11 +94,12 @@ func (r *loadedRun) Add(h StringHash, data string) {
 
 func (r *loadedRun) Done() {
 	r.next.count, r.next.linked = r.next.count+r.front, r.next.linked+r.linked
+	r.items.reserve(r.items.len + r.front)
 	for i := range r.all[:r.front] {
-		*r.items.put(r.all[i].hash) = &r.all[i]
+		*r.items.insert(r.all[i].hash) = &r.all[i] // a file's keys are distinct
 	}
-	for i := r.back; i < len(r.all); i++ {
-		r.enter(&r.all[i])
+	if r.back < len(r.all) {
+		r.later = append(r.later, r.all[r.back:])
 	}
 }
 
@@ -121,6 +123,11 @@ func (e *snapshotEditor) count(it *Item, by int) {
 
 // done sets the snapshot's blobs and returns it.
 func (e *snapshotEditor) done(blobs map[string]string) (_ *Snapshot, err error) {
+	for _, items := range e.later {
+		for i := range items {
+			e.enter(&items[i])
+		}
+	}
 	s := e.next
 	s.items, s.hidden = e.items.done(), e.hidden.done()
 	if e.malformed != 0 {

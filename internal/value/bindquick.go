@@ -34,26 +34,17 @@ func prefixOf(key string) (p prefix) {
 	return p
 }
 
-// ahead returns the next 16 bytes, or nil near the end.
-func (r *Reader) ahead() *[16]byte {
-	if len(r.data)-r.at < 16 {
-		return nil
-	}
-	return (*[16]byte)(unsafe.Add(unsafe.Pointer(unsafe.StringData(r.data)), r.at))
-}
-
-// skipPrefix passes over the key if that comes next.
-func (r *Reader) skipPrefix(p *prefix) bool {
-	b := r.ahead()
-	if b == nil || p.len == 0 ||
-		(binary.LittleEndian.Uint64(b[:])&p.masks[0]^p.words[0])|(binary.LittleEndian.Uint64(b[8:])&p.masks[1]^p.words[1]) != 0 {
+// starts reports whether data has the key at a position. Within 16 bytes of the
+// end it says no.
+func (p *prefix) starts(data string, at int) bool {
+	if len(data)-at < 16 {
 		return false
 	}
-	r.at += p.len
-	return true
+	b := (*[16]byte)(unsafe.Add(unsafe.Pointer(unsafe.StringData(data)), at))
+	return (binary.LittleEndian.Uint64(b[:])&p.masks[0]^p.words[0])|(binary.LittleEndian.Uint64(b[8:])&p.masks[1]^p.words[1]) == 0
 }
 
-// A quickKind is a Go type that [Reader.quickly] can fill.
+// A quickKind is a Go type that [Reader.quickFields] can fill.
 type quickKind struct {
 	kind reflect.Kind // Invalid for none; Uint for every integer
 	size uint8        // of an integer
@@ -74,53 +65,69 @@ func quickKindOf(t reflect.Type) quickKind {
 	return quickKind{reflect.Uint, uint8(t.Size()), math.MaxUint32 >> max(0, 32-bits)}
 }
 
-// quickly stores the next value at p, or reports false and reads nothing.
-func (r *Reader) quickly(q quickKind, p unsafe.Pointer) bool {
-	b := r.ahead()
-	if b == nil {
-		return false
-	}
-	switch c := b[0]; q.kind {
-	case reflect.Uint:
-		// The length of a number is hard to predict, so a table replaces branches.
-		form := smallNumbers[c]
-		n := uint32(binary.BigEndian.Uint64(b[:]) << (form.skip & 63) >> (form.drop & 63))
-		if form.len == 0 || n > q.most {
-			return false
+// A shortcut is what [Reader.quickFields] needs of a route's field. A route gets
+// one when the general decoder has been along it, and so has noted the field.
+type shortcut struct {
+	quickKind
+	mark   uint8 // how the field is filled
+	index  int
+	offset uintptr
+}
+
+// quickFields fills the struct at p from up to n keys and values, for as long as
+// each key is the one expected after from and its value is plain. It returns the
+// last route taken, and how many of the n are left.
+func (r *Reader) quickFields(from *route, n uint64, p unsafe.Pointer, filled []uint8) (*route, uint64) {
+	const longest = 9 // a float
+	data, at := r.data, r.at
+fields:
+	for ; n > 0; n-- {
+		next := from.next
+		if next == nil || !next.prefix.starts(data, at) {
+			break
 		}
-		switch q.size {
-		case 4:
-			*(*uint32)(p) = n
-		case 8:
-			*(*uint64)(p) = uint64(n)
-		case 2:
-			*(*uint16)(p) = uint16(n)
+		q, start := &next.shortcut, at+next.prefix.len
+		if q.kind == reflect.Invalid || len(data)-start < longest || filled[q.index] != unfilled {
+			break
+		}
+		b, to := (*[longest]byte)(unsafe.Add(unsafe.Pointer(unsafe.StringData(data)), start)), unsafe.Add(p, q.offset)
+		switch c := b[0]; {
+		case q.kind == reflect.Uint:
+			// The length of a number is hard to predict, so a table replaces branches.
+			form := &smallNumbers[c]
+			v := uint32(binary.BigEndian.Uint64(b[:]) << (form.skip & 63) >> (form.drop & 63))
+			if form.len == 0 || v > q.most {
+				break fields
+			}
+			putInteger(to, q.size, v)
+			at = start + int(form.len)
+		case q.kind == reflect.String && msgpcode.IsFixedString(c) && start+int(c&msgpcode.FixedStrMask) < len(data):
+			at = start + 1 + int(c&msgpcode.FixedStrMask)
+			*(*string)(to) = data[start+1 : at]
+		case q.kind == reflect.Bool && c|1 == msgpcode.True:
+			*(*bool)(to), at = c == msgpcode.True, start+1
+		case q.kind == reflect.Float64 && c == msgpcode.Double:
+			*(*uint64)(to), at = binary.BigEndian.Uint64(b[1:]), start+longest
 		default:
-			*(*uint8)(p) = uint8(n)
+			break fields
 		}
-		r.at += int(form.len)
-	case reflect.String:
-		end := r.at + 1 + int(c&msgpcode.FixedStrMask)
-		if !msgpcode.IsFixedString(c) || end > len(r.data) {
-			return false
-		}
-		*(*string)(p), r.at = r.data[r.at+1:end], end
-	case reflect.Bool:
-		if c|1 != msgpcode.True {
-			return false
-		}
-		*(*bool)(p) = c == msgpcode.True
-		r.at++
-	case reflect.Float64:
-		if c != msgpcode.Double {
-			return false
-		}
-		*(*uint64)(p) = binary.BigEndian.Uint64(b[1:])
-		r.at += 9
-	default:
-		return false
+		from, filled[q.index] = next, q.mark
 	}
-	return true
+	r.at = at
+	return from, n
+}
+
+func putInteger(p unsafe.Pointer, size uint8, v uint32) {
+	switch size {
+	case 4:
+		*(*uint32)(p) = v
+	case 8:
+		*(*uint64)(p) = uint64(v)
+	case 2:
+		*(*uint16)(p) = uint16(v)
+	default:
+		*(*uint8)(p) = uint8(v)
+	}
 }
 
 // smallNumbers says, for the first byte of an unsigned number of up to 32 bits,

@@ -42,11 +42,12 @@ type structField struct {
 // keys in the same order, so the key that followed last time is nearly always
 // the next one, and one comparison replaces a map lookup.
 type route struct {
-	key    string
-	prefix prefix
-	field  *structField // nil: skip the value
-	exact  bool
-	next   *route
+	key      string
+	prefix   prefix
+	field    *structField // nil: skip the value
+	exact    bool
+	next     *route
+	shortcut shortcut
 }
 
 // maxRoutes bounds the memory that data with ever new keys can take.
@@ -149,9 +150,12 @@ func (s *structPlan) decode(t Token, p unsafe.Pointer) *Error {
 		filled = make([]uint8, len(s.fields))
 	}
 	r := &s.start
-	for range t.N {
-		if next := r.next; next != nil && b.reader.skipPrefix(&next.prefix) {
-			r = next
+	for left := t.N; left > 0; left-- {
+		if r, left = b.reader.quickFields(r, left, p, filled); left == 0 {
+			break
+		}
+		if next := r.next; next != nil && next.prefix.len > 0 && next.prefix.starts(b.reader.data, b.reader.at) {
+			r, b.reader.at = next, b.reader.at+next.prefix.len
 		} else if token := b.reader.Next(); token.Type != String {
 			return misfit(token, s.goType)
 		} else if next != nil && next.key == token.S {
@@ -176,8 +180,8 @@ func (s *structPlan) decode(t Token, p unsafe.Pointer) *Error {
 		if r.exact {
 			filled[f.index] = filledExactly
 		}
-		if b.reader.quickly(f.quick, at) {
-			continue
+		if r.prefix.len > 0 && len(f.through) == 0 {
+			r.shortcut = shortcut{f.quick, filled[f.index], f.index, f.offset}
 		}
 		if f.required {
 			if ahead := b.reader; ahead.Next().Type == Null {
