@@ -38,7 +38,7 @@ var layers = [][]string{
 	{"cmd", "internal/cli"},
 	{"internal/editor", "internal/codegen", "internal/demo", "internal/project", "internal/master"},
 	{"search", "migrate", "fleet", "internal/saves", "internal/hashlab"},
-	{"pack", "rules", "internal/formula", "internal/source", "internal/diff", "internal/assign", "internal/journal", "internal/gate", "internal/subset"},
+	{"pack", "rules", "internal/formula", "internal/source", "internal/diff", "internal/assign", "internal/lookup", "internal/journal", "internal/gate", "internal/subset"},
 	{""},
 	{"internal/store", "schema", "sidecar"},
 	{"internal/value", "internal/record", "internal/namelist"},

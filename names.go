@@ -67,7 +67,7 @@ func (s *Snapshot) encodeSymbols() string {
 	checks := map[StringHash]uint64{}
 	for _, e := range s.Names() {
 		if it := s.holderOf(e.Hash); it == nil || it.IsTemplate() {
-			checks[e.Hash] = s.naming.check(e.Name)
+			checks[e.Hash] = s.naming.fingerprint(e.Name)
 		}
 	}
 	return record.EncodeSymbols(checks)
@@ -121,9 +121,9 @@ func (s *Snapshot) readSidecar(path string) (symbols map[StringHash]string, prob
 		if s.naming.narrow {
 			want, known := checks[e.Hash]
 			if it := s.holderOf(e.Hash); it != nil {
-				want, known = it.rec.CheckOf(e.Hash), true
+				want, known = it.rec.FingerprintOf(e.Hash), true
 			}
-			if !known || want != s.naming.check(e.Name) {
+			if !known || want != s.naming.fingerprint(e.Name) {
 				problems = append(problems, fmt.Errorf("%s:%d: %q does not belong to this file: use the sidecar that was written with it", path, e.Line, e.Name))
 				continue
 			}
@@ -135,7 +135,7 @@ func (s *Snapshot) readSidecar(path string) (symbols map[StringHash]string, prob
 
 // checkName verifies a stored name against its hash.
 func (n *naming) checkName(name record.Name) error {
-	if name.Text != "" && (n.hasher.Sum(name.Text) != name.Hash || n.check(name.Text) != name.Check) {
+	if name.Text != "" && (n.hasher.Sum(name.Text) != name.Hash || n.fingerprint(name.Text) != name.Fingerprint) {
 		return fmt.Errorf("the name %q does not have its hash %s", name.Text, name.Hash.Hex())
 	}
 	return nil

@@ -36,15 +36,15 @@ func (n *naming) key(items *table, name string) StringHash {
 	}
 	h := n.hasher.Sum(name)
 	if n.narrow {
-		if it := get[*Item](items, h); it != nil && it.rec.CheckOf(h) != n.hasher.Fingerprint(name) {
+		if it := get[*Item](items, h); it != nil && it.rec.FingerprintOf(h) != n.hasher.Fingerprint(name) {
 			return 0
 		}
 	}
 	return h
 }
 
-// check returns what a record stores to tell name from others of its hash.
-func (n *naming) check(name string) uint64 {
+// fingerprint returns what a record stores to tell name from others of its hash.
+func (n *naming) fingerprint(name string) uint64 {
 	if n.narrow {
 		return n.hasher.Fingerprint(name)
 	}

@@ -7,12 +7,12 @@ import (
 	"math"
 	"os"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/expect"
 	"github.com/itemreg/itemreg/schema"
 	"github.com/itemreg/itemreg/strhash"
 )
@@ -24,32 +24,9 @@ type (
 
 func init() { slog.SetDefault(slog.New(slog.DiscardHandler)) }
 
-func ok(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func equal(t testing.TB, got, want any) {
-	t.Helper()
-	if !reflect.DeepEqual(got, want) {
-		t.Fatalf("got  %#v\nwant %#v", got, want)
-	}
-}
+var ok, equal, fails = expect.OK, expect.Equal, expect.Fails
 
 // fails requires an error whose text has all the parts.
-func fails(t testing.TB, err error, parts ...string) {
-	t.Helper()
-	if err == nil {
-		t.Fatalf("no error; want one with %q", parts)
-	}
-	for _, part := range parts {
-		if !strings.Contains(err.Error(), part) {
-			t.Fatalf("error %q lacks %q", err, part)
-		}
-	}
-}
 
 func is(t testing.TB, err, want error) {
 	t.Helper()

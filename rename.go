@@ -180,7 +180,7 @@ func (tx *Tx) Free(name string) error {
 }
 
 func (tx *Tx) nameOf(name string) record.Name {
-	return record.Name{Hash: tx.naming.hasher.Sum(name), Check: tx.naming.check(name), Text: name}
+	return record.Name{Hash: tx.naming.hasher.Sum(name), Fingerprint: tx.naming.fingerprint(name), Text: name}
 }
 
 func findName(list []record.Name, h StringHash) (int, bool) {

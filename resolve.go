@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/itemreg/itemreg/internal/record"
@@ -124,7 +123,7 @@ func (r *resolver) identify(work []StringHash) (more []StringHash) {
 				r.claimID(id, h, d, kind)
 				affected = append(affected, r.tx.hashOfDigits(id)) // a number means this now
 			}
-			if id, err := strconv.ParseInt(d.name, 10, 64); err == nil {
+			if id, ok := asID(d.name); ok {
 				if it, ok := base.ByID(id); ok {
 					affected = append(affected, it.hash) // and digits mean a name
 				}
@@ -183,7 +182,7 @@ func (r *resolver) report(p Problem) { r.problems[p] = true }
 func (r *resolver) record(h StringHash, d *draft) record.Record {
 	p := record.Parts{
 		Flags: d.flags, Name: d.name, Kind: d.kind, Fields: d.fields, Tags: d.tags, Labels: d.labels,
-		Check: r.tx.naming.check(d.name), Redirects: d.redirects,
+		Fingerprint: r.tx.naming.fingerprint(d.name), Redirects: d.redirects,
 	}
 	if d.flags&record.Retired != 0 || d.parent == "" && r.tx.schema == nil || !r.checkAncestors(d) {
 		return p.Encode()

@@ -23,7 +23,7 @@ func (r *resolver) reference(v any, kinds []string) (result any, message, sugges
 		name = fmt.Sprint(v)
 	}
 	target := r.tx.find(name)
-	if id, err := strconv.ParseInt(name, 10, 64); err == nil && (!isText || !target.isItem()) && r.byID(id) != 0 {
+	if id, ok := asID(name); ok && (!isText || !target.isItem()) && r.byID(id) != 0 {
 		target = r.tx.holder(r.byID(id))
 	}
 	if !target.isItem() {
@@ -120,4 +120,14 @@ func (r *resolver) markKeys(t *schema.Type, v any) any {
 		}
 	}
 	return v
+}
+
+// asID reads a name of digits. It looks at the ends first, because strconv
+// allocates an error for every name that is no number.
+func asID(name string) (int64, bool) {
+	if name == "" || name[0] > '9' || name[len(name)-1]-'0' > 9 {
+		return 0, false
+	}
+	id, err := strconv.ParseInt(name, 10, 64)
+	return id, err == nil
 }

@@ -151,7 +151,7 @@ func FromRecords(set record.Incoming, opts *Options) (source record.Source[Item,
 		bare.naming.symbols = sync.OnceValue(func() map[StringHash]string {
 			s := bare
 			if bare.naming.narrow && statSidecar(set.Path) != nil {
-				s = whole() // the checks of the names are in the records
+				s = whole() // the fingerprints of the names are in the records
 			}
 			return s.loadSidecar(bare.naming.sidecar, (&Registry{options: options}).logger())
 		})

@@ -30,7 +30,7 @@ func (r *Registry) Check() error {
 	for it := range s.everything() {
 		p := it.rec.Parts()
 		err := it.rec.Verify()
-		for _, name := range append(p.Redirects, record.Name{Hash: it.hash, Check: p.Check, Text: p.Name}) {
+		for _, name := range append(p.Redirects, record.Name{Hash: it.hash, Fingerprint: p.Fingerprint, Text: p.Name}) {
 			err = errors.Join(err, s.naming.checkName(name))
 		}
 		if err != nil {

@@ -99,9 +99,7 @@ func benchBuild(r *run) error {
 		for i, n := range sizes {
 			build := func(commits bool) func() {
 				return func() {
-					p, err := project.Load(r.path(fmt.Sprint(n)))
-					must(err)
-					result, err := p.Build(r.path(fmt.Sprintf("%d-%d.db", n, round)), project.BuildOptions{})
+					_, result, err := project.Build(r.path(fmt.Sprint(n)), r.path(fmt.Sprintf("%d-%d.db", n, round)), project.ReadOptions{}, project.BuildOptions{})
 					must(err)
 					if got := result.Snapshot.Len(); got != n+n/100 || result.Committed != commits {
 						must(fmt.Errorf("the build of %d rows gave %d items; committed: %t", n, got, result.Committed))

@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"log/slog"
 	"path/filepath"
-	"reflect"
-	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -18,31 +16,11 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/expect"
 	"github.com/itemreg/itemreg/internal/natstest"
 )
 
-func ok(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func equal(t testing.TB, got, want any) {
-	t.Helper()
-	if !reflect.DeepEqual(got, want) {
-		t.Fatalf("got  %+v\nwant %+v", got, want)
-	}
-}
-
-func fails(t testing.TB, err error, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if err == nil || !strings.Contains(err.Error(), part) {
-			t.Fatalf("error is %v, want one with %q", err, part)
-		}
-	}
-}
+var ok, equal, fails = expect.OK, expect.Equal, expect.Fails
 
 // eventually waits until check returns nil.
 func eventually(t testing.TB, check func() error) {

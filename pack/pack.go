@@ -156,7 +156,7 @@ func (p *Pack) key(name string) itemreg.StringHash {
 		return h
 	}
 	h := p.hasher.Sum(name)
-	if p.narrow && p.entry(&p.file.byHash, uint64(h)).Record.CheckOf(h) != p.hasher.Fingerprint(name) {
+	if p.narrow && p.entry(&p.file.byHash, uint64(h)).Record.FingerprintOf(h) != p.hasher.Fingerprint(name) {
 		return 0
 	}
 	return h

@@ -7,12 +7,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"reflect"
 	"strings"
 	"sync"
 	"testing"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/expect"
 	"github.com/itemreg/itemreg/internal/source"
 	"github.com/itemreg/itemreg/internal/testenv"
 	"github.com/itemreg/itemreg/pack"
@@ -33,19 +33,7 @@ func must[V any](v V, err error) V {
 	return v
 }
 
-func ok(t testing.TB, errs ...error) {
-	t.Helper()
-	if err := errors.Join(errs...); err != nil {
-		t.Fatal(err)
-	}
-}
-
-func equal(t testing.TB, got, want any) {
-	t.Helper()
-	if !reflect.DeepEqual(got, want) {
-		t.Fatalf("got  %v\nwant %v", got, want)
-	}
-}
+var ok, equal = expect.OK, expect.Equal
 
 const shopSchema = `{
 	"fields": {"id": "int64 id", "price": "uint32 = 1", "weight": "float", "upgrade": "ref"},

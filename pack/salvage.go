@@ -107,7 +107,7 @@ func (r *rescue) readSidecar(path string) map[strhash.Hash]string {
 	}
 	if hasher.Bits() == 32 && slices.ContainsFunc(r.sound, func(e record.Entry) bool {
 		name, listed := names[e.Hash]
-		return !listed || hasher.Fingerprint(name) != e.Record.CheckOf(e.Hash)
+		return !listed || hasher.Fingerprint(name) != e.Record.FingerprintOf(e.Hash)
 	}) {
 		return nil
 	}

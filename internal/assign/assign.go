@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/lookup"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/schema"
 )
@@ -54,10 +55,10 @@ func Apply(tx *itemreg.Tx, name string, assignments []Assignment) error {
 	}
 	var kind string
 	var inherited map[string]any
-	if it := stored(tx.Base(), name); it != nil {
+	if it := lookup.Any(tx.Base(), name); it != nil {
 		inherited = it.Fields()
 	}
-	if parent := stored(tx.Base(), def.Parent); parent != nil {
+	if parent := lookup.Any(tx.Base(), def.Parent); parent != nil {
 		if kind = parent.Kind(); inherited == nil {
 			inherited = parent.Fields()
 		}
@@ -71,12 +72,6 @@ func Apply(tx *itemreg.Tx, name string, assignments []Assignment) error {
 		}
 	}
 	return tx.Put(def)
-}
-
-func stored(s *itemreg.Snapshot, name string) *itemreg.Item {
-	it, _ := s.Lookup(name)
-	template, _ := s.Template(name)
-	return cmp.Or(it, template)
 }
 
 func (a Assignment) applyToHeader(def *itemreg.Definition) (isField bool, err error) {

@@ -66,22 +66,13 @@ remove many items is held until you press Enter or run a plain build.`,
 
 // build builds the project at path, and shows its progress and warnings.
 func (a *app) build(path, db string, opts project.BuildOptions) (*project.Checkout, *project.Result, error) {
-	p, err := project.Load(path)
-	if err != nil {
-		return nil, nil, listed(err, "nothing was built")
-	}
-	if !opts.DryRun {
-		finished, err := p.FinishChange()
-		if a.printWarnings(finished); err != nil {
-			return nil, nil, err
-		}
-	}
 	progress := a.progress()
-	checkout := p.Read(project.ReadOptions{Progress: func(file string, records int) { progress.show("Reading "+filepath.Base(file), records, 0) }})
+	read := project.ReadOptions{Progress: func(file string, records int) { progress.show("Reading "+filepath.Base(file), records, 0) }}
 	opts.Progress = func(done, total int) { progress.show("Checking", done, total) }
-	result, err := checkout.Build(db, opts)
-	progress.clear()
-	a.printWarnings(checkout.Warnings)
+	checkout, result, err := project.Build(path, db, read, opts)
+	if progress.clear(); checkout != nil {
+		a.printWarnings(checkout.Warnings)
+	}
 	return checkout, result, listed(err, "nothing was built")
 }
 

@@ -180,9 +180,13 @@ func (a *app) migrateUp(r *itemreg.Registry, list []migrate.Migration, dryRun bo
 		}
 		after = r.Snapshot()
 	}
-	changes, versions := diff.Snapshots(plan.Before, after), []int{}
+	versions := []int{}
 	for _, m := range applied {
 		versions = append(versions, m.Version)
+	}
+	var changes []diff.Entry
+	if a.json || dryRun {
+		changes = diff.Snapshots(plan.Before, after)
 	}
 	result := map[string]any{"version": after.DataVersion(), "applied": versions, "changes": changes, "dry_run": dryRun, "backup": backup}
 	switch {

@@ -10,6 +10,7 @@ import (
 	"github.com/itemreg/itemreg/internal/assign"
 	"github.com/itemreg/itemreg/internal/diff"
 	"github.com/itemreg/itemreg/internal/formula"
+	"github.com/itemreg/itemreg/internal/lookup"
 	"github.com/itemreg/itemreg/internal/value"
 )
 
@@ -114,7 +115,7 @@ func checkUnchanged(seen, base *itemreg.Snapshot, edits []*edit) error {
 	for _, ed := range edits {
 		watched := ed.column.wholeList()
 		for _, name := range ed.Items {
-			was := stored(seen, name)
+			was := lookup.Any(seen, name)
 			now, err := find(base, name)
 			if err != nil && was != nil {
 				return failf(http.StatusPreconditionFailed, "%s was deleted meanwhile", name)
@@ -157,7 +158,7 @@ func (e *Editor) apply(tx *itemreg.Tx, ed *edit) error {
 		}
 	}
 	for _, name := range ed.Items {
-		it := stored(tx.Base(), name)
+		it := lookup.Any(tx.Base(), name)
 		if err := ed.applyTo(tx, it, path, compiled); err != nil {
 			return &itemreg.InvalidError{Problems: []itemreg.Problem{{Item: it.Name(), Path: ed.Path, Message: err.Error()}}}
 		}

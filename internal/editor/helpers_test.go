@@ -12,6 +12,8 @@ import (
 	"testing"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/expect"
+	"github.com/itemreg/itemreg/internal/lookup"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/rules"
 	"github.com/itemreg/itemreg/schema"
@@ -34,12 +36,7 @@ const sampleItems = `[
 	{"name": "loot/trap", "kind": "material", "labels": {"en": "<img src=x onerror=\"window.hacked=1\">"}}
 ]`
 
-func ok(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var ok = expect.OK
 
 func open(t testing.TB, db string) *itemreg.Registry {
 	t.Helper()
@@ -141,7 +138,7 @@ func (a answer) has(pairs ...string) answer {
 
 // own returns the JSON of the fields that an item itself says.
 func (s *site) own(name string) string {
-	if it := stored(s.reg.Snapshot(), name); it != nil {
+	if it := lookup.Any(s.reg.Snapshot(), name); it != nil {
 		return value.JSON(it.Definition().Fields)
 	}
 	return "no item"

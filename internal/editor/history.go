@@ -8,6 +8,7 @@ import (
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/diff"
+	"github.com/itemreg/itemreg/internal/lookup"
 	"github.com/itemreg/itemreg/internal/master"
 )
 
@@ -60,7 +61,7 @@ func (e *Editor) historyOf(s *itemreg.Snapshot, name string, commits []commitInf
 				return nil, err
 			}
 			for _, name := range append([]string{it.Name()}, it.Redirects()...) {
-				if was = stored(s, name); was != nil {
+				if was = lookup.Any(s, name); was != nil {
 					break
 				}
 			}

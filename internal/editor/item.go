@@ -1,7 +1,6 @@
 package editor
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -9,18 +8,12 @@ import (
 	"strings"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/lookup"
 	"github.com/itemreg/itemreg/strhash"
 )
 
-// stored returns the item or template with a name, an old name or a 0x hash, or nil.
-func stored(s *itemreg.Snapshot, name string) *itemreg.Item {
-	it, _ := s.Lookup(name)
-	template, _ := s.Template(name)
-	return cmp.Or(it, template)
-}
-
 func find(s *itemreg.Snapshot, name string) (*itemreg.Item, error) {
-	if it := stored(s, name); it != nil {
+	if it := lookup.Any(s, name); it != nil {
 		return it, nil
 	}
 	return nil, failf(http.StatusNotFound, "no item is named %q", name)
@@ -85,7 +78,7 @@ func (e *Editor) details(r *http.Request) (any, error) {
 		Redirects: orEmpty(it.Redirects()), UsedBy: page(users), Children: page(children), home: e.homes(s)(it),
 	}
 	if it.Parent() != "" {
-		d.Parent = stored(s, it.Parent())
+		d.Parent = lookup.Any(s, it.Parent())
 	}
 	return d, nil
 }
@@ -119,7 +112,7 @@ func (e *Editor) put(r *http.Request) (any, error) {
 			return nil, failf(http.StatusBadRequest, "the address names %q and the body %q", r.PathValue("item"), def.Name)
 		}
 		return e.commit(r, func(tx *itemreg.Tx) (string, error) {
-			if it := stored(tx.Base(), def.Name); it != nil {
+			if it := lookup.Any(tx.Base(), def.Name); it != nil {
 				return "", failf(http.StatusPreconditionFailed, "the name %q is taken: it leads to %s", def.Name, it.Name())
 			}
 			return "create " + def.Name, tx.Put(def)

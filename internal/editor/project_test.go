@@ -15,10 +15,8 @@ import (
 // build returns the path of the registry of the project in dir.
 func build(t *testing.T, dir string) string {
 	t.Helper()
-	p, err := project.Load(dir)
-	ok(t, err)
 	db := filepath.Join(dir, "items.db")
-	_, err = p.Build(db, project.BuildOptions{})
+	_, _, err := project.Build(dir, db, project.ReadOptions{}, project.BuildOptions{})
 	ok(t, err)
 	return db
 }

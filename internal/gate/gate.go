@@ -73,25 +73,25 @@ type Gate struct {
 	resolver   *Resolver
 	sameHasher bool
 	// Under a 32-bit algorithm these tell names with one hash apart, where old has no names.
-	oldChecks, nextChecks map[itemreg.StringHash]uint64
-	breaks                []Break
+	oldFingerprints, nextFingerprints map[itemreg.StringHash]uint64
+	breaks                            []Break
 }
 
 // New prepares to resolve the names of old in next.
 func New(old, next *itemreg.Snapshot) *Gate {
 	g := &Gate{old: old, next: next, resolver: NewResolver(next), sameHasher: old.Hasher().String() == next.Hasher().String()}
 	if g.sameHasher && old.Stripped() && old.Hasher().Bits() == 32 {
-		g.oldChecks, g.nextChecks = nameChecks(old), nameChecks(next)
+		g.oldFingerprints, g.nextFingerprints = fingerprintsOf(old), fingerprintsOf(next)
 	}
 	return g
 }
 
-func nameChecks(s *itemreg.Snapshot) map[itemreg.StringHash]uint64 {
+func fingerprintsOf(s *itemreg.Snapshot) map[itemreg.StringHash]uint64 {
 	checks := map[itemreg.StringHash]uint64{}
 	for _, e := range s.Records(record.Release{}).Entries {
-		checks[e.Hash] = e.Record.CheckOf(e.Hash)
+		checks[e.Hash] = e.Record.FingerprintOf(e.Hash)
 		for _, old := range e.Record.Parts().Redirects {
-			checks[old.Hash] = old.Check
+			checks[old.Hash] = old.Fingerprint
 		}
 	}
 	return checks
@@ -113,7 +113,7 @@ func (g *Gate) moved(name string) bool {
 // Resolve returns what a name of the old release stands for in the next.
 func (g *Gate) Resolve(name string) (*itemreg.Item, error) {
 	it, err := g.resolver.Lookup(name, g.version())
-	if h := HashOf(g.next, name); err == nil && g.oldChecks[h] != g.nextChecks[h] && !g.moved(name) {
+	if h := HashOf(g.next, name); err == nil && g.oldFingerprints[h] != g.nextFingerprints[h] && !g.moved(name) {
 		return nil, itemreg.ErrNotFound
 	}
 	return it, err

@@ -13,14 +13,11 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/itemreg/itemreg/internal/expect"
 )
 
-func ok(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var ok = expect.OK
 
 type tree = map[string]string
 

@@ -12,16 +12,12 @@ import (
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/assign"
+	"github.com/itemreg/itemreg/internal/expect"
 	"github.com/itemreg/itemreg/internal/project"
 	"github.com/itemreg/itemreg/rules"
 )
 
-func ok(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var ok = expect.OK
 
 // A site is a project in a folder of its own, with its registry open.
 type site struct {
@@ -45,9 +41,7 @@ func newSite(t testing.TB, files map[string]string) *site {
 	for name, text := range files {
 		s.write(name, text)
 	}
-	p, err := project.Load(s.dir)
-	ok(t, err)
-	_, err = p.Build(s.db, project.BuildOptions{})
+	_, _, err := project.Build(s.dir, s.db, project.ReadOptions{}, project.BuildOptions{})
 	ok(t, err)
 	s.reg = s.open()
 	t.Cleanup(func() {

@@ -277,7 +277,10 @@ func cutShort(t *testing.T, s *site) map[string]string {
 
 func TestAChangeThatWasCutShortIsFinished(t *testing.T) {
 	for name, next := range map[string]func(*site, *project.Project) error{
-		"build":  func(s *site, p *project.Project) error { _, err := p.Build(s.db, project.BuildOptions{}); return err },
+		"build": func(s *site, p *project.Project) error {
+			_, _, err := project.Build(p.Path, s.db, project.ReadOptions{}, project.BuildOptions{})
+			return err
+		},
 		"change": func(s *site, _ *project.Project) error { return s.do("set iron | price=9") },
 		"watch": func(s *site, _ *project.Project) (err error) {
 			ctx, stop := context.WithCancel(t.Context())
@@ -297,7 +300,7 @@ func TestAChangeThatWasCutShortIsFinished(t *testing.T) {
 			p, err := project.Load(s.dir)
 			ok(t, err)
 			half := s.files()
-			if _, err := p.Build(s.db, project.BuildOptions{DryRun: true}); !strings.Contains(fmt.Sprint(err), "run 'itemreg build', which finishes it") {
+			if _, _, err := project.Build(p.Path, s.db, project.ReadOptions{}, project.BuildOptions{DryRun: true}); !strings.Contains(fmt.Sprint(err), "run 'itemreg build', which finishes it") {
 				t.Errorf("a dry run: %v", err)
 			}
 			s.write("gear.yaml", "- key: mug\n")

@@ -37,3 +37,22 @@ func TestReadFindsTheForm(t *testing.T) {
 		}
 	}
 }
+
+func FuzzRead(f *testing.F) {
+	for _, seed := range []string{"Iron_Sword\r\n# note\n", "e4460934 AFK\n", "408334;1;Tree\n0x1f,Bow\n", "\xff\xfea\x00\n\x00"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		list, err := Read(strings.NewReader(text))
+		if err != nil {
+			return
+		}
+		hasher, _ := list.Hasher()
+		entries, _ := list.Hashed(hasher)
+		for i, e := range entries {
+			if i > 0 && e.Line <= entries[i-1].Line || Mismatch(hasher, e) != "" {
+				t.Fatalf("entry %d of %+v is out of order, or has a wrong hash", i, entries)
+			}
+		}
+	})
+}

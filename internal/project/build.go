@@ -46,14 +46,42 @@ type Result struct {
 	Revision  uint64 // of the registry, afterwards
 }
 
-// Build reads the project's files and builds the registry at the path db.
-func (p *Project) Build(db string, opts BuildOptions) (*Result, error) {
-	if !opts.DryRun {
-		if _, err := p.FinishChange(); err != nil {
-			return nil, err
+// buildTries is how often a build starts again because a file was saved meanwhile.
+const buildTries = 3
+
+// Build reads the project at path, as [Load] finds it, and builds the registry
+// at db. It never commits what the files no longer say, which would undo in the
+// registry a change that was written back while it read them. The checkout is
+// nil only if the project file cannot be used.
+func Build(path, db string, read ReadOptions, opts BuildOptions) (c *Checkout, result *Result, err error) {
+	var finished source.Problems
+	for range buildTries {
+		p, err := Load(path)
+		if err != nil {
+			return nil, nil, err
+		}
+		if !opts.DryRun {
+			written, err := p.FinishChange()
+			if finished = append(finished, written...); err != nil {
+				return &Checkout{Project: p, Set: source.Set{Warnings: finished}}, nil, err
+			}
+		}
+		before, guarded := p.state(), opts
+		guarded.BeforeCommit = func(base, next *itemreg.Snapshot) error {
+			if !opts.DryRun && !before.equal(p.state()) {
+				return errMoved
+			} else if opts.BeforeCommit == nil {
+				return nil
+			}
+			return opts.BeforeCommit(base, next)
+		}
+		c = p.Read(read)
+		c.Warnings = append(slices.Clone(finished), c.Warnings...)
+		if result, err = c.Build(db, guarded); !errors.Is(err, errMoved) {
+			return c, result, err
 		}
 	}
-	return p.Read(ReadOptions{}).Build(db, opts)
+	return c, nil, fmt.Errorf("%w, %d times running: build again when they are at rest, or use --watch", errMoved, buildTries)
 }
 
 // Build makes the registry at the path db match the checkout, in one commit or

@@ -69,11 +69,8 @@ func (f *folder) open() *itemreg.Registry {
 }
 
 func (f *folder) try(opts BuildOptions) (*Result, error) {
-	p, err := Load(f.dir)
-	if err != nil {
-		return nil, err
-	}
-	return p.Build(f.db, opts)
+	_, result, err := Build(f.dir, f.db, ReadOptions{}, opts)
+	return result, err
 }
 
 func (f *folder) build() *Result {

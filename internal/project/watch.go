@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,7 +13,6 @@ import (
 	"github.com/fsnotify/fsnotify"
 
 	"github.com/itemreg/itemreg"
-	"github.com/itemreg/itemreg/internal/journal"
 	"github.com/itemreg/itemreg/internal/source"
 )
 
@@ -98,8 +96,8 @@ type watcher struct {
 	opts     WatchOptions
 	notifier *fsnotify.Watcher
 
-	project *Project               // the latest that loaded, or nil
-	files   map[string]fs.FileInfo // at the last look; nil for one that is missing
+	project *Project // the latest that loaded, or nil
+	files   state    // at the last look
 	held    bool
 	heldAt  uint64
 }
@@ -125,39 +123,18 @@ func (w *watcher) concerns(event fsnotify.Event) bool {
 
 // look finds the project's files, watches their folders, and reports whether they differ from the last look.
 func (w *watcher) look() (changed bool) {
-	walk := &walk{dir: filepath.Dir(w.path), folders: []string{filepath.Dir(w.path)}}
-	names := []string{w.path, journal.Path(w.path)}
-	if p := w.project; p != nil {
-		for _, t := range p.tables() {
-			files, _ := p.files(t, walk)
-			names = append(names, files...)
-		}
-		names = append(names, walk.list(p.MigrationsDir(), 1, nil)...)
-		if p.schemaFile != "" {
-			names, walk.folders = append(names, p.schemaFile), append(walk.folders, filepath.Dir(p.schemaFile))
-		}
-	}
+	names, folders := filesOf(w.path, w.project)
 	// Editors save by renaming, which would end a watch on the file itself.
-	if slices.Sort(walk.folders); w.notifier != nil {
-		for _, folder := range slices.Compact(walk.folders) {
+	if slices.Sort(folders); w.notifier != nil {
+		for _, folder := range slices.Compact(folders) {
 			_ = w.notifier.Add(folder) // it may not exist yet
 		}
 	}
-	files := make(map[string]fs.FileInfo, len(names))
-	for _, name := range names {
-		files[filepath.Clean(name)], _ = os.Stat(name)
-	}
-	changed = !maps.EqualFunc(files, w.files, func(a, b fs.FileInfo) bool {
-		if a == nil || b == nil {
-			return a == b
-		}
-		return a.Size() == b.Size() && a.ModTime().Equal(b.ModTime()) && os.SameFile(a, b)
-	})
+	files := stateOf(names)
+	changed = !files.equal(w.files)
 	w.files = files
 	return changed
 }
-
-var errMoved = errors.New("the files changed during the build")
 
 // build reports false if the build is to be tried again after a quiet period.
 func (w *watcher) build(allowed bool) (settled bool) {

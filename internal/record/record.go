@@ -8,8 +8,8 @@
 //	tags    binary: a msgpack array of text, or nothing
 //	labels  binary: a msgpack map of text, or nothing
 //	extra   binary: nothing, or a msgpack array of
-//	          parent hash, parent name, name check, numeric id,
-//	          redirects as [[hash, name check, name], ...],
+//	          parent hash, parent name, fingerprint, numeric id,
+//	          redirects as [[hash, fingerprint, name], ...],
 //	          and what the item itself says as nil or [kind, tags, fields]
 //
 // Readers need neither the parents nor the schema, because a commit stores the
@@ -50,9 +50,9 @@ type Record string
 
 // A Name is a hash with what is known of its text.
 type Name struct {
-	Hash  strhash.Hash
-	Check uint64 // strhash.Hasher.Fingerprint of the name under a 32-bit algorithm, else 0
-	Text  string // empty in a stripped copy
+	Hash        strhash.Hash
+	Fingerprint uint64 // strhash.Hasher.Fingerprint of the name under a 32-bit algorithm, else 0
+	Text        string // empty in a stripped copy
 }
 
 // Own is what an item itself says, where parents or the schema changed that.
@@ -66,7 +66,7 @@ type Parts struct {
 	Name, Kind           string
 	Fields, Tags, Labels string // encoded
 	Parent               Name
-	Check                uint64
+	Fingerprint          uint64
 	ID                   int64
 	Redirects            []Name // sorted by hash
 	Own                  *Own
@@ -121,19 +121,19 @@ func encodeBinary(e *msgpack.Encoder, parts ...string) {
 }
 
 func (p *Parts) encodeExtra(e *msgpack.Encoder) {
-	if p.Parent.Hash == 0 && p.Check == 0 && p.ID == 0 && len(p.Redirects) == 0 && p.Own == nil {
+	if p.Parent.Hash == 0 && p.Fingerprint == 0 && p.ID == 0 && len(p.Redirects) == 0 && p.Own == nil {
 		return
 	}
 	_ = e.EncodeArrayLen(6)
 	_ = e.EncodeUint(uint64(p.Parent.Hash))
 	_ = e.EncodeString(p.Parent.Text)
-	_ = e.EncodeUint(p.Check)
+	_ = e.EncodeUint(p.Fingerprint)
 	_ = e.EncodeInt(p.ID)
 	_ = e.EncodeArrayLen(len(p.Redirects))
 	for _, n := range p.Redirects {
 		_ = e.EncodeArrayLen(3)
 		_ = e.EncodeUint(uint64(n.Hash))
-		_ = e.EncodeUint(n.Check)
+		_ = e.EncodeUint(n.Fingerprint)
 		_ = e.EncodeString(n.Text)
 	}
 	if p.Own == nil {
@@ -207,9 +207,9 @@ func (r Record) Parent() Name {
 	return Name{Hash: strhash.Hash(rd.Next().N), Text: rd.Next().S}
 }
 
-// CheckOf returns the name check stored for h, which is the record's own hash
+// FingerprintOf returns the fingerprint stored for h, which is the record's own hash
 // or that of one of its redirects. It allocates nothing.
-func (r Record) CheckOf(h strhash.Hash) uint64 {
+func (r Record) FingerprintOf(h strhash.Hash) uint64 {
 	rd := value.NewReader(r.part(extraPart))
 	rd.Next()
 	rd.Next()
@@ -219,7 +219,7 @@ func (r Record) CheckOf(h strhash.Hash) uint64 {
 	if list := rd.Next(); list.Type == value.List {
 		for range list.N {
 			if n := readRedirect(&rd); n.Hash == h {
-				return n.Check
+				return n.Fingerprint
 			}
 		}
 	}
@@ -228,7 +228,7 @@ func (r Record) CheckOf(h strhash.Hash) uint64 {
 
 func readRedirect(rd *value.Reader) Name {
 	rd.Next()
-	return Name{Hash: strhash.Hash(rd.Next().N), Check: rd.Next().N, Text: rd.Next().S}
+	return Name{Hash: strhash.Hash(rd.Next().N), Fingerprint: rd.Next().N, Text: rd.Next().S}
 }
 
 // Parts takes the record apart. The strings share the record's bytes.
@@ -239,7 +239,7 @@ func (r Record) Parts() Parts {
 		return p
 	}
 	p.Parent = Name{Hash: strhash.Hash(rd.Next().N), Text: rd.Next().S}
-	p.Check, p.ID = rd.Next().N, int64(rd.Next().N)
+	p.Fingerprint, p.ID = rd.Next().N, int64(rd.Next().N)
 	if list := rd.Next(); list.Type == value.List {
 		for range list.N {
 			p.Redirects = append(p.Redirects, readRedirect(&rd))

@@ -57,26 +57,26 @@ const SidecarSuffix = ".names"
 const (
 	SchemaBlob     = "schema"
 	MigrationsBlob = "migrations"
-	// SymbolsBlob holds, in a stripped copy under a 32-bit algorithm, the check
+	// SymbolsBlob holds, in a stripped copy under a 32-bit algorithm, the fingerprint
 	// of each name that has no record.
 	SymbolsBlob = "symbols"
 )
 
-// EncodeSymbols returns the [SymbolsBlob] for checks by hash: sorted pairs of
+// EncodeSymbols returns the [SymbolsBlob] for fingerprints by hash: sorted pairs of
 // big-endian numbers, eight bytes each.
-func EncodeSymbols(checks map[strhash.Hash]uint64) string {
+func EncodeSymbols(fingerprints map[strhash.Hash]uint64) string {
 	var out []byte
-	for _, h := range slices.Sorted(maps.Keys(checks)) {
-		out = binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(out, uint64(h)), checks[h])
+	for _, h := range slices.Sorted(maps.Keys(fingerprints)) {
+		out = binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(out, uint64(h)), fingerprints[h])
 	}
 	return string(out)
 }
 
 // DecodeSymbols is the reverse of [EncodeSymbols].
 func DecodeSymbols(blob string) map[strhash.Hash]uint64 {
-	checks := map[strhash.Hash]uint64{}
+	fingerprints := map[strhash.Hash]uint64{}
 	for b := []byte(blob); len(b) >= 16; b = b[16:] {
-		checks[strhash.Hash(binary.BigEndian.Uint64(b))] = binary.BigEndian.Uint64(b[8:])
+		fingerprints[strhash.Hash(binary.BigEndian.Uint64(b))] = binary.BigEndian.Uint64(b[8:])
 	}
-	return checks
+	return fingerprints
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/lookup"
 	"github.com/itemreg/itemreg/internal/source/parse"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/strhash"
@@ -101,21 +102,13 @@ func (o ApplyOptions) setting(flag string) string {
 	return (&Options{Setting: o.Setting}).setting(flag)
 }
 
-func stored(s *itemreg.Snapshot, name string) *itemreg.Item {
-	if it, ok := s.Lookup(name); ok {
-		return it
-	}
-	it, _ := s.Template(name)
-	return it
-}
-
 func (r *Result) count(records []Record, base, next *itemreg.Snapshot) {
 	for i := range records {
 		name := records[i].Name
-		old := stored(base, name)
+		old := lookup.Any(base, name)
 		if old == nil || old.Name() != name && old.Hash() != base.Hasher().Sum(name) {
 			r.Added = append(r.Added, name)
-		} else if now := stored(next, name); old == now || now != nil && reflect.DeepEqual(old.Definition(), now.Definition()) {
+		} else if now := lookup.Any(next, name); old == now || now != nil && reflect.DeepEqual(old.Definition(), now.Definition()) {
 			r.Unchanged++
 		} else {
 			r.Changed = append(r.Changed, name)

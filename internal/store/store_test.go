@@ -14,15 +14,11 @@ import (
 
 	"go.etcd.io/bbolt"
 
+	"github.com/itemreg/itemreg/internal/expect"
 	"github.com/itemreg/itemreg/strhash"
 )
 
-func ok(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var ok = expect.OK
 
 func wantError(t *testing.T, err, kind error, text string) {
 	t.Helper()

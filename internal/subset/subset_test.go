@@ -2,7 +2,6 @@ package subset_test
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -11,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/expect"
 	"github.com/itemreg/itemreg/internal/source"
 	"github.com/itemreg/itemreg/internal/source/export"
 	"github.com/itemreg/itemreg/internal/subset"
@@ -67,12 +67,7 @@ var client = subset.List{
 	Languages: []string{"EN", "pt-br"},
 }
 
-func ok(t *testing.T, errs ...error) {
-	t.Helper()
-	if err := errors.Join(errs...); err != nil {
-		t.Fatal(err)
-	}
-}
+var ok = expect.OK
 
 func imported(t *testing.T, yaml string) *itemreg.Snapshot {
 	t.Helper()

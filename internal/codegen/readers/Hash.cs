@@ -32,8 +32,8 @@ public struct PackHasher
 
     internal static int Lower(int c) { return c >= 'A' && c <= 'Z' ? c + 32 : c; }
 
-    // With check, it returns the XXH3 that tells apart names of one 32-bit hash.
-    internal ulong Sum(string name, bool check)
+    // With fingerprint, it returns the XXH3 that tells apart names of one 32-bit hash.
+    internal ulong Sum(string name, bool fingerprint)
     {
         if (name == null || name.Length > MaxName) return 0;
         var text = new Input { Ascii = name, Folded = folded, Length = name.Length };
@@ -46,7 +46,7 @@ public struct PackHasher
             break;
         }
         if (text.Length > MaxName) return 0;
-        switch (check ? 0 : algorithm)
+        switch (fingerprint ? 0 : algorithm)
         {
             case 0: return Xxh3(text, text.Length);
             case 1: return Fnv(text, 0xcbf29ce484222325, 0x100000001b3, true);
