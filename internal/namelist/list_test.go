@@ -50,7 +50,7 @@ func FuzzRead(f *testing.F) {
 		hasher, _ := list.Hasher()
 		entries, _ := list.Hashed(hasher)
 		for i, e := range entries {
-			if i > 0 && e.Line <= entries[i-1].Line || Mismatch(hasher, e) != "" {
+			if i > 0 && e.Line <= entries[i-1].Line || hasher.Sum(e.Name) != e.Hash {
 				t.Fatalf("entry %d of %+v is out of order, or has a wrong hash", i, entries)
 			}
 		}

@@ -8,7 +8,7 @@ public sealed class PackException : global::System.Exception
 public partial struct PackItem
 {
     const int FlagsPart = 0, NamePart = 1, KindPart = 2, FieldsPart = 3, TagsPart = 4, LabelsPart = 5, ExtraPart = 6;
-    const int CheckPart = 2, IdPart = 3, RedirectsPart = 4;
+    const int FingerprintPart = 2, IdPart = 3, RedirectsPart = 4;
     const long Hidden = 3, HasId = 16;
 
     readonly ulong hash;
@@ -84,13 +84,13 @@ public partial struct PackItem
     internal bool IsOfKind(string kind) { return parts[KindPart].Is(kind); }
 
     // The XXH3 of the name that has this 32-bit hash, which may be an old one.
-    internal ulong? CheckOf(ulong wanted)
+    internal ulong? FingerprintOf(ulong wanted)
     {
         foreach (PackValue.Entry entry in Extra[RedirectsPart])
         {
             if (entry.Value[0].AsUint() == wanted) return entry.Value[1].AsUint();
         }
-        return Extra[CheckPart].AsUint();
+        return Extra[FingerprintPart].AsUint();
     }
 }
 
@@ -174,7 +174,7 @@ public sealed class PackFile
         ulong hash;
         if (ParseHash(name, out hash)) return Get(hash);
         PackItem item = Get(hash = Hash(name));
-        return !item.Exists || !hasher.Narrow || item.CheckOf(hash) == hasher.Sum(name, true) ? item : default(PackItem);
+        return !item.Exists || !hasher.Narrow || item.FingerprintOf(hash) == hasher.Sum(name, true) ? item : default(PackItem);
     }
 
     /// <summary>Every item, in the order of their hashes.</summary>

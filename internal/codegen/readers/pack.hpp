@@ -48,7 +48,7 @@ class PackItem {
  private:
   friend class PackFile;
   enum : std::size_t { kFlags, kName, kKind, kFields, kTags, kLabels, kExtra };
-  enum : std::size_t { kCheck = 2, kId, kRedirects };
+  enum : std::size_t { kFingerprint = 2, kId, kRedirects };
   enum : std::uint64_t { kHidden = 3, kHasId = 16 };
 
   std::uint64_t flags() const { return record_[kFlags].AsUint().value_or(0); }
@@ -63,11 +63,11 @@ class PackItem {
   }
 
   // The XXH3 of the name that has this 32-bit hash, which may be an old one.
-  std::optional<std::uint64_t> CheckOf(StringHash wanted) const {
+  std::optional<std::uint64_t> FingerprintOf(StringHash wanted) const {
     for (const auto& entry : extra()[kRedirects]) {
       if (entry.value[0].AsUint() == wanted) return entry.value[1].AsUint();
     }
-    return extra()[kCheck].AsUint();
+    return extra()[kFingerprint].AsUint();
   }
 
   StringHash hash_ = 0;
@@ -121,7 +121,7 @@ class PackFile {
     if (const auto written = ParseHash(name)) return Get(*written);
     const StringHash hash = Hash(name);
     const PackItem item = Get(hash);
-    return !item || !hasher_.narrow() || item.CheckOf(hash) == pack_detail::xxh3::sum({name, hasher_.folded}) ? item : PackItem();
+    return !item || !hasher_.narrow() || item.FingerprintOf(hash) == pack_detail::xxh3::sum({name, hasher_.folded}) ? item : PackItem();
   }
 
   // Is HashName with the pack's own algorithm.
