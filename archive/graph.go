@@ -191,7 +191,13 @@ func Interface[I any](a *Archive, p *I) {
 			v, _ = as[I](a, object)
 		}
 	default:
-		v, _ = linked[I](a, ref)
+		// What is loaded must be possible to save again.
+		var ok bool
+		if v, ok = linked[I](a, ref); ok {
+			if _, named := a.typeNames[reflect.TypeOf(v)]; !named {
+				a.mismatch("an interface holds a %T, which is not in Options.Types", v)
+			}
+		}
 	}
 	if a.err == nil {
 		*p = v
