@@ -29,7 +29,7 @@ func NewIndex[T any](v *View[T], id func(*T) (int64, bool)) (*Index[T], error) {
 	if err := v.registry.follow(f, func(*Snapshot) error { return nil }); err != nil {
 		return nil, err
 	}
-	return &Index[T]{place: f.placeIn(v.place.current), follower: f, view: v}, nil
+	return &Index[T]{place: f.placeIn(v.current), follower: f, view: v}, nil
 }
 
 // Get returns the item with a number. The value is shared: don't change it.
