@@ -30,10 +30,15 @@ type place struct {
 	current *atomic.Pointer[Snapshot]
 	offset  uintptr // from the snapshot's first slot
 	plain   bool    // the hasher is the default one
+	anchor  *anchor
 }
 
+// An anchor is garbage when a place and all copies of it are. Its pointer keeps
+// the allocator from putting it in one block with others.
+type anchor struct{ _ *byte }
+
 func (f *follower) placeIn(current *atomic.Pointer[Snapshot]) place {
-	return place{current, uintptr(f.index) * unsafe.Sizeof(slot{}), current.Load().naming.plain}
+	return place{current, uintptr(f.index) * unsafe.Sizeof(slot{}), current.Load().naming.plain, new(anchor)}
 }
 
 func (at *place) slot() *slot {
@@ -144,11 +149,11 @@ func (r *Registry) judgeForeign(f *follower, from, to *Snapshot) error {
 	return err
 }
 
-// closeFollower freezes f's slot, which is given up when handle is garbage.
-// Until then a lookup through handle may be under way.
-func closeFollower[H any](f *follower, handle *H) {
+// close freezes f's slot, which is given up when its place is garbage. Until
+// then a lookup may be under way.
+func (f *follower) close(at *place) {
 	if f.closed.CompareAndSwap(false, true) {
-		runtime.AddCleanup(handle, func(f *follower) { f.dropped.Store(true) }, f)
+		runtime.AddCleanup(at.anchor, func(f *follower) { f.dropped.Store(true) }, f)
 	}
 }
 

@@ -1,6 +1,7 @@
 package itemreg
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 )
@@ -38,15 +39,22 @@ func (ix *Index[T]) Get(id int64) (*T, bool) {
 	return (*T)(p), ok
 }
 
-// At returns the index fixed at one snapshot, like [View.At].
+// At returns the index fixed at one snapshot, like [View.At]. See [Index.Err].
 func (ix *Index[T]) At(s *Snapshot) *Index[T] {
 	return &Index[T]{ix.follower.placeIn(fixed(s, ix.view.follower, ix.follower)), ix.follower, ix.view, true}
+}
+
+// Err is nil unless [Index.At] met items that do not fit T, which the index
+// lacks, or two with one number, of which it has either.
+func (ix *Index[T]) Err() error {
+	s := ix.place.current.Load()
+	return cmp.Or(s.views[ix.view.follower.index].err, s.views[ix.follower.index].err)
 }
 
 // Close stops following the view, like [View.Close].
 func (ix *Index[T]) Close() {
 	if !ix.fixed {
-		closeFollower(ix.follower, ix)
+		ix.follower.close(&ix.place)
 	}
 }
 

@@ -111,6 +111,6 @@ func (v *View[T]) Err() error { return v.slot().err }
 // on answering with the data that it has. Closing a fixed view does nothing.
 func (v *View[T]) Close() {
 	if v.registry != nil {
-		closeFollower(v.follower, v)
+		v.follower.close(&v.place)
 	}
 }

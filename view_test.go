@@ -215,6 +215,35 @@ func TestSlotsOfClosedViewsAreReusedSafely(t *testing.T) {
 	equal(t, price(kept, "apple"), 1)
 }
 
+func TestCopyOfAClosedViewKeepsItsData(t *testing.T) {
+	r, err := itemreg.New(priced("apple", 7))
+	ok(t, err)
+	v := bind[goods](t, r)
+	ix, err := itemreg.NewIndex(bind[goods](t, r), func(g *goods) (int64, bool) { return int64(g.Price), true })
+	ok(t, err)
+	view, index := new(*v), new(*ix)
+	v.Close()
+	ix.Close()
+	for i := range 20 {
+		runtime.GC()
+		runtime.Gosched() // cleanups run on another goroutine
+		bind[struct{ Name string }](t, r)
+		ok(t, put(r, priced("apple", 100+i)))
+		indexed, found := index.Get(7)
+		equal(t, []any{price(view, "apple"), found && indexed.Price == 7}, []any{7, true})
+	}
+}
+
+func TestFixedIndexReportsNumbersThatRepeat(t *testing.T) {
+	r, err := itemreg.New(priced("apple", 1), priced("pear", 1))
+	ok(t, err)
+	old := r.Snapshot()
+	ok(t, put(r, priced("pear", 2)))
+	ix, err := itemreg.NewIndex(bind[goods](t, r), func(g *goods) (int64, bool) { return int64(g.Price), true })
+	ok(t, err, ix.Err(), ix.At(r.Snapshot()).Err())
+	fails(t, ix.At(old).Err(), "apple", "pear", "the number 1")
+}
+
 func TestViewsChangeInOneStep(t *testing.T) {
 	r, err := itemreg.New(priced("a", 0), priced("b", 0))
 	ok(t, err)

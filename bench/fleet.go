@@ -61,7 +61,7 @@ func benchFleet(r *run) error {
 		must(err)
 		var view *itemreg.View[item]
 		name := fmt.Sprint("server-", len(t.views))
-		follower, err := f.Follow(ctx, "live", r.path(name+"/items.db"), &fleet.FollowOptions{Server: name, Bind: func(reg *itemreg.Registry) (err error) {
+		follower, err := f.Follow(ctx, "live", r.path(name+"/items.db"), &fleet.FollowOptions{Name: name, Bind: func(reg *itemreg.Registry) (err error) {
 			view, err = itemreg.Bind[item](reg)
 			return err
 		}})

@@ -32,9 +32,9 @@ const (
 
 // Options adjust [Connect]. The zero value works.
 type Options struct {
-	// Name starts the names of the buckets, so that several games can share a
+	// Fleet starts the names of the buckets, so that several games can share a
 	// NATS account. The default is "itemreg".
-	Name string
+	Fleet string
 	// NATS holds credentials and TLS settings, such as [nats.UserCredentials]
 	// and [nats.RootCAs]. This package logs none of them, and no URL.
 	NATS []nats.Option
@@ -67,7 +67,7 @@ func checkName(what, name string) error {
 // succeeds while they are down, and reconnects for as long as it is open.
 func Connect(urls string, opts *Options) (*Fleet, error) {
 	opts = cmp.Or(opts, new(Options))
-	f := &Fleet{name: cmp.Or(opts.Name, "itemreg"), log: cmp.Or(opts.Logger, slog.Default())}
+	f := &Fleet{name: cmp.Or(opts.Fleet, "itemreg"), log: cmp.Or(opts.Logger, slog.Default())}
 	if err := cmp.Or(checkName("fleet", f.name), checkURLs(urls)); err != nil {
 		return nil, err
 	}

@@ -34,9 +34,9 @@ type FollowOptions struct {
 	Bind func(*itemreg.Registry) error
 	// Validate is [itemreg.Options.Validate].
 	Validate func(*itemreg.Snapshot) error
-	// Server names this server in the status, and must differ from all others.
+	// Name names this server in the status, and must differ from all others.
 	// The default is the host's name and the process id.
-	Server string
+	Name string
 	// Poll is how often the channel is read, in case a notice of a move was
 	// lost. Zero means 5 seconds.
 	Poll time.Duration
@@ -91,11 +91,11 @@ func (f *Fleet) Follow(ctx context.Context, channel, path string, opts *FollowOp
 	if w.options.Poll <= 0 {
 		w.options.Poll = defaultPoll
 	}
-	if w.options.Server == "" {
+	if w.options.Name == "" {
 		host, _ := os.Hostname()
-		w.options.Server = fmt.Sprintf("%s:%d", host, os.Getpid())
+		w.options.Name = fmt.Sprintf("%s:%d", host, os.Getpid())
 	}
-	w.status.Name = w.options.Server
+	w.status.Name = w.options.Name
 	var err error
 	if w.path, err = filepath.Abs(path); err != nil {
 		return nil, err

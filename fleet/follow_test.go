@@ -50,7 +50,7 @@ func TestPanicsAndRenamedColumnsTakeNoServerDown(t *testing.T) {
 		return nil
 	}
 	follow := func(name string, opts FollowOptions) *Follower {
-		opts.Server = name
+		opts.Name = name
 		f, err := w.publisher.Follow(ctx, "live", w.server(name).path, &opts)
 		ok(t, err)
 		t.Cleanup(func() { ok(t, f.Close()) })

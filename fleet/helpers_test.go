@@ -143,7 +143,7 @@ func (g *gameServer) start(ctx context.Context, w *world, options ...nats.Option
 
 func (g *gameServer) startOn(ctx context.Context, w *world, f *Fleet) (err error) {
 	g.Follower, err = f.Follow(ctx, "live", g.path, &FollowOptions{
-		Server: g.name, Poll: g.poll,
+		Name: g.name, Poll: g.poll,
 		Bind: func(r *itemreg.Registry) (err error) {
 			g.view, err = itemreg.Bind[priced](r)
 			return err

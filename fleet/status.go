@@ -162,7 +162,7 @@ func (w *Follower) report(ctx context.Context) error {
 		if err != nil {
 			return 0, permanent{err}
 		}
-		return b.servers.Put(ctx, serverKey(w.channel, w.options.Server), data)
+		return b.servers.Put(ctx, serverKey(w.channel, w.options.Name), data)
 	})
 	return err
 }
@@ -175,6 +175,6 @@ func (w *Follower) signOff() {
 		return
 	}
 	if b, err := w.fleet.open(ctx); err == nil {
-		_ = b.servers.Delete(ctx, serverKey(w.channel, w.options.Server))
+		_ = b.servers.Delete(ctx, serverKey(w.channel, w.options.Name))
 	}
 }

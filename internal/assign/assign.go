@@ -26,8 +26,9 @@ func Parse(text string) (Assignment, error) {
 	// An = may also stand inside a quoted key.
 	for i, c := range text {
 		if c == '=' {
-			if path, err := value.ParsePath(text[:i]); err == nil {
-				return Assignment{path, text[i+1:]}, nil
+			if _, err := value.ParsePath(text[:i]); err == nil {
+				path, err := value.ParseTarget(text[:i])
+				return Assignment{path, text[i+1:]}, err
 			}
 		}
 	}

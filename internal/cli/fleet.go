@@ -107,7 +107,7 @@ func (n *fleetFlags) use(log *slog.Logger, fn func(context.Context, *fleet.Fleet
 	if err != nil {
 		return err
 	}
-	f, err := fleet.Connect(urls, &fleet.Options{Name: cmp.Or(n.name, os.Getenv("ITEMREG_FLEET")), NATS: options, Logger: log})
+	f, err := fleet.Connect(urls, &fleet.Options{Fleet: cmp.Or(n.name, os.Getenv("ITEMREG_FLEET")), NATS: options, Logger: log})
 	if err != nil {
 		return err
 	}

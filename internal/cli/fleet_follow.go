@@ -55,7 +55,7 @@ follow by itself, with package fleet.`,
 			})
 		},
 	}
-	cmd.Flags().StringVar(&opts.Server, "name", "", "this server's `NAME` in the status (default host:pid)")
+	cmd.Flags().StringVar(&opts.Name, "name", "", "this server's `NAME` in the status (default host:pid)")
 	cmd.Flags().BoolVar(&once, "once", false, "fetch the current release and exit")
 	cmd.Flags().DurationVar(&timeout, "timeout", time.Minute, "with --once, fail after this `DURATION`")
 	return cmd

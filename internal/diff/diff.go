@@ -226,7 +226,7 @@ func (c comparison) registry(s *itemreg.Snapshot) map[string]any {
 	for _, name := range s.Retired() {
 		retired[c.name(name)] = true
 	}
-	m := map[string]any{"hash": s.Hasher().String(), "version": int64(s.DataVersion()), "retired": retired, "schema": map[string]any{}}
+	m := map[string]any{"hash": s.Hasher().String(), "data_version": int64(s.DataVersion()), "retired": retired, "schema": map[string]any{}}
 	if s.Schema() != nil {
 		text, _ := s.Schema().MapNames(c.name).MarshalJSON() // it was stored, so it marshals
 		m["schema"], _ = value.ParseJSON(text)
@@ -244,9 +244,10 @@ func compare(prefix string, from, to parts) []Field {
 	}
 	fields = append(fields, Values(from.fields, to.fields)...)
 	for i := range fields {
-		if prefix != "" {
-			fields[i].Path = prefix + "." + fields[i].Path
+		if prefix != "" && fields[i].Path[0] != '[' {
+			fields[i].Path = "." + fields[i].Path
 		}
+		fields[i].Path = prefix + fields[i].Path
 	}
 	return fields
 }

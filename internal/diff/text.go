@@ -31,7 +31,7 @@ func Text(entries []Entry) string {
 			continue
 		}
 		for _, f := range e.Fields {
-			b.WriteString("    " + value.Printable(strings.ReplaceAll(f.Path, "$", "")) + ": ")
+			b.WriteString("    " + value.Printable(unmarked(f.Path)) + ": ")
 			if e.Op != itemreg.Added {
 				b.WriteString(show(f.Old) + " → ")
 			}
@@ -39,6 +39,14 @@ func Text(entries []Entry) string {
 		}
 	}
 	return b.String()
+}
+
+// unmarked takes off the $ that tells the parts of an item from its fields.
+func unmarked(path string) string {
+	if rest, ok := strings.CutPrefix(path, "$own.$"); ok {
+		return "own." + rest
+	}
+	return strings.TrimPrefix(path, "$")
 }
 
 func show(v *Value) string {

@@ -22,7 +22,7 @@ type column struct {
 var headers = []string{"name", "kind", "parent", "tags", "label", "labels", "fields"}
 
 func parseColumn(text string) (column, error) {
-	path, err := value.ParsePath(text)
+	path, err := value.ParseTarget(text)
 	if err != nil || len(path) == 0 {
 		return column{}, failf(http.StatusBadRequest, "%q is not a path such as price, recipe[0].count or label.en", text)
 	}

@@ -147,7 +147,7 @@ func checkUnchanged(seen, base *itemreg.Snapshot, edits []*edit) error {
 }
 
 func (e *Editor) apply(tx *itemreg.Tx, ed *edit) error {
-	path, err := value.ParsePath(ed.Path)
+	path, err := value.ParseTarget(ed.Path)
 	if err != nil {
 		return err
 	}

@@ -66,7 +66,12 @@ func Build(path, db string, read ReadOptions, opts BuildOptions) (c *Checkout, r
 				return &Checkout{Project: p, Set: source.Set{Warnings: finished}}, nil, err
 			}
 		}
+		// The settings are read again once their state is known, since only they
+		// say which files there are to look at.
 		before, guarded := p.state(), opts
+		if p, err = Load(path); err != nil {
+			return nil, nil, err
+		}
 		guarded.BeforeCommit = func(base, next *itemreg.Snapshot) error {
 			if !opts.DryRun && !before.equal(p.state()) {
 				return errMoved

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 
@@ -82,6 +83,9 @@ func describe(name string, object types.Object) []string {
 	return []string{name + " var " + show(object.Type())}
 }
 
+// keptComparable lists the structs for which == is promised. The others may gain any field.
+var keptComparable = []string{"strhash.Hasher", "search.Range", "search.Count", "sidecar.Entry", "itemreg.Reference", "itemreg.Move"}
+
 func describeType(name string, named *types.Named) (lines []string) {
 	// An interface is one line, since adding a method to it is a break too.
 	form := show(named.Underlying())
@@ -94,7 +98,7 @@ func describeType(name string, named *types.Named) (lines []string) {
 		}
 	}
 	lines = append(lines, name+" type"+typeParameters(named.TypeParams())+" "+form)
-	if types.Comparable(named) {
+	if types.Comparable(named) && slices.Contains(keptComparable, name) {
 		lines = append(lines, name+" is comparable")
 	}
 	for m := range named.Methods() {

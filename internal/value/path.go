@@ -3,13 +3,15 @@ package value
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 )
 
 // A Path leads to a value inside an item's fields. As text it reads
 // recipe[0].item; a key that is empty or has any of .[]"= in it is quoted, as
-// in stats["a.b"]. A key of digits also indexes a list: recipe.0.item.
+// in stats["a.b"]. So is a first key that starts with $, which marks what an
+// item has beside its fields. A key of digits also indexes a list: recipe.0.item.
 type Path []Step
 
 // A Step is a map key, or a list index if Index is not negative.
@@ -21,7 +23,7 @@ type Step struct {
 // JoinKey returns the text of path followed by a map key.
 func JoinKey(path, key string) string {
 	switch {
-	case key == "" || strings.ContainsAny(key, `.[]"=`):
+	case key == "" || strings.ContainsAny(key, `.[]"=`) || path == "" && key[0] == '$':
 		return path + "[" + strconv.Quote(key) + "]"
 	case path == "":
 		return key
@@ -44,6 +46,24 @@ func ParsePath(text string) (Path, error) {
 			return p, nil
 		}
 	}
+}
+
+// ParseTarget is [ParsePath] for a value to be changed, which may be the item's
+// kind, parent, tags or a label. It takes off the $ that reports put before those.
+func ParseTarget(text string) (Path, error) {
+	bare, marked := strings.CutPrefix(text, "$")
+	p, err := ParsePath(bare)
+	if !marked || err == nil && bare[0] != '[' && isHeader(p) {
+		return p, err
+	}
+	return nil, fmt.Errorf("%s is not $kind, $parent, $tags or $labels.LANG: for a field whose name starts with $, write fields.%[1]s", text)
+}
+
+func isHeader(p Path) bool {
+	if p[0].Key == "labels" {
+		return len(p) == 2 && p[1].Index < 0
+	}
+	return len(p) == 1 && slices.Contains([]string{"kind", "parent", "tags"}, p[0].Key)
 }
 
 // CutStep splits the next step from the text of a path.

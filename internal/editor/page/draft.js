@@ -8,7 +8,7 @@ export const at = (root, keys) => keys.reduce((v, key) => isMap(v) || Array.isAr
 export function pathText(keys) {
   if (keys[0] !== 'fields') return `$${keys.join('.')}`;
   return keys.slice(1).map((key, i) =>
-    typeof key === 'number' ? `[${key}]` : /^$|[.[\]"=]/.test(key) ? `[${JSON.stringify(key)}]` : i ? `.${key}` : key).join('');
+    typeof key === 'number' ? `[${key}]` : /^$|[.[\]"=]/.test(key) || (!i && key.startsWith('$')) ? `[${JSON.stringify(key)}]` : i ? `.${key}` : key).join('');
 }
 
 /** @param {Definition} def @returns {Definition} */
