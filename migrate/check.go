@@ -19,15 +19,15 @@ type Break struct {
 	//	hash-changed     the algorithm differs
 	//	history-changed  the migrations that shipped are not the same any more
 	Kind string `json:"kind"`
-	// Name is the name in the old release, or its hash as text if that has no
+	// Item is the name in the old release, or its hash as text if that has no
 	// names. It is empty for the last two kinds.
-	Name       string `json:"name,omitempty"`
+	Item       string `json:"item,omitempty"`
 	Message    string `json:"message"`
 	Suggestion string `json:"suggestion,omitempty"` // the likely new name of a lost item
 }
 
 // String returns the break as one line.
-func (b Break) String() string { return gate.Break{Name: b.Name, Message: b.Message}.String() }
+func (b Break) String() string { return gate.Break{Item: b.Item, Message: b.Message}.String() }
 
 // Check is the release gate. It returns, sorted by name, every way in which the
 // names, hashes and declared numeric ids that shipped in old would go wrong in
@@ -48,8 +48,8 @@ func Check(old, next *itemreg.Snapshot) []Break {
 	}
 	var breaks []Break
 	for _, f := range found {
-		b := Break{Kind: string(f.Kind), Name: f.Name, Message: f.Message}
-		if to := likely[f.Name]; to != "" && f.Kind == gate.Lost {
+		b := Break{Kind: string(f.Kind), Item: f.Item, Message: f.Message}
+		if to := likely[f.Item]; to != "" && f.Kind == gate.Lost {
 			b.Suggestion = to
 			b.Message = fmt.Sprintf("no longer resolves: was it renamed to %q? Rename or retire it in a migration", to)
 		}

@@ -24,11 +24,12 @@ type Query struct {
 	// Lang is the language to prefer, such as "pt-BR". Empty means "en". Labels
 	// in all languages are searched whatever it is.
 	Lang string
-	// An item must have all of Tags and none of WithoutTags, and be of Kind
-	// unless that is empty. Case makes no difference to these.
+	// An item must have all of Tags and none of WithoutTags, and be of one of
+	// Kinds if there are any; "" there stands for no kind. Case makes no
+	// difference to these.
 	Tags        []string
 	WithoutTags []string
-	Kind        string
+	Kinds       []string
 	// Offset is how many hits to skip, and Limit the most to return after that.
 	// A Limit of zero returns all.
 	Offset, Limit int
@@ -60,7 +61,7 @@ func (q Query) request(s *itemreg.Snapshot) (req index.Request, pasted *itemreg.
 	return index.Request{
 		Query:  match.NewQuery(q.Text),
 		Lang:   q.Lang,
-		Filter: index.NewFilter(q.Kind, q.Tags, q.WithoutTags),
+		Filter: index.NewFilter(q.Kinds, q.Tags, q.WithoutTags),
 		Offset: q.Offset,
 		Limit:  q.Limit,
 	}, pasted

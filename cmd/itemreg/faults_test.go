@@ -4,6 +4,7 @@ package main
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -130,6 +131,17 @@ func TestCheckNamesDamagedItemsAndSalvagesTheRest(t *testing.T) {
 		if err == nil || !bytes.Contains(out, []byte(`the item "item_1234" is lost`)) || !bytes.Contains(out, []byte(want)) {
 			t.Errorf("%s: %v\n%s", args, err, out)
 		}
+	}
+	out, _ := s.command("check --salvage told.db --json").Output()
+	var told struct {
+		Path   string
+		Damage struct {
+			Sound, Lost int
+			Items       []string
+		}
+	}
+	if err := json.Unmarshal(out, &told); err != nil || fmt.Sprint(told) != "{told.db {2999 1 [item_1234]}}" {
+		t.Errorf("%v: %s", err, out)
 	}
 	if got := s.succeeds("check --db saved.db"); !strings.Contains(got, "2,999 items") {
 		t.Error(got)

@@ -94,9 +94,9 @@ func (a *app) reportDamage(cause error, out string) error {
 		sound += fmt.Sprintf(" at revision %d", d.Revision)
 	}
 	if out == "" {
-		return problems(faults, "--salvage OUT would save "+sound)
+		return problemsWith(faults, "--salvage OUT would save "+sound, map[string]any{"damage": d})
 	}
-	return problems(faults, "saved "+sound+" to "+out)
+	return problemsWith(faults, "saved "+sound+" to "+out, map[string]any{"damage": d, "path": out})
 }
 
 func (a *app) checkAgainst(path string, s *itemreg.Snapshot) error {

@@ -18,6 +18,7 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/itemreg/itemreg/internal/suggest"
 )
@@ -64,7 +65,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root.SetArgs(append([]string{}, args...))
 	started := false
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
-		err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
+		err := errors.Join(refuseRepeatedFlags(cmd, args), cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
 		started = err == nil
 		return err
 	}
@@ -145,6 +146,26 @@ func refuseUnknownCommands(cmd *cobra.Command) {
 		}
 		return cmd.Help()
 	}
+}
+
+// refuseRepeatedFlags returns an error if the program's args give different values
+// to a flag that holds one. Left alone, the last would win. It does for --db, so
+// that a call can overrule the registry that an alias or a script names.
+func refuseRepeatedFlags(cmd *cobra.Command, args []string) (repeated error) {
+	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	flags.AddFlagSet(cmd.Flags())
+	given := map[string]string{}
+	// This sets no flag, and cobra has judged the syntax.
+	_ = flags.ParseAll(args, func(f *pflag.Flag, text string) error {
+		_, isList := f.Value.(pflag.SliceValue)
+		if earlier, ok := given[f.Name]; ok && earlier != text && !isList && f.Name != "db" {
+			repeated = usagef("--%s takes one value, and was given different ones: keep one", f.Name)
+		}
+		given[f.Name] = text
+		return repeated
+	})
+	return repeated
 }
 
 // A usageError makes the exit status 2.

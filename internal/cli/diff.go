@@ -55,7 +55,7 @@ With --textconv it prints one file's values, one to a line, for git to compare.`
 			if err := d.read.Check(); err != nil {
 				return usageError{err}
 			}
-			d.flagged = slices.ContainsFunc([]string{"key", "keyless", "label", "at", "sheet", "header-rows", "encoding", "decimal"}, cmd.Flags().Changed)
+			d.flagged = slices.ContainsFunc([]string{"key", "keyless", "label", "at", "sheet", "header-start", "header-rows", "encoding", "decimal"}, cmd.Flags().Changed)
 			if d.textconv {
 				return d.printLines(args[0])
 			}
@@ -72,6 +72,7 @@ With --textconv it prints one file's values, one to a line, for git to compare.`
 	flags.StringVar(&o.Label, "label", "", "the `FIELD` with their display names")
 	flags.StringVar(&o.At, "at", "", "the `PATH` to its records")
 	flags.StringArrayVar(&o.Sheets, "sheet", nil, "a sheet's `NAME` or pattern")
+	flags.IntVar(&o.HeaderStart, "header-start", 0, "the `ROW` with its column names")
 	flags.IntVar(&o.HeaderRows, "header-rows", 0, "its header has `N` rows")
 	flags.StringVar(&o.Encoding, "encoding", "", "its `ENCODING`")
 	flags.StringVar(&o.Decimal, "decimal", "", "its decimal `MARK`")

@@ -63,7 +63,7 @@ identifier, index, name and id that the records have.`,
 	flags.StringVar(&o.Parent, "parent", "", "the `FIELD` that names an item's parent")
 	flags.StringVar(&o.Kind, "kind", "", "the `KIND` of records that give none")
 	flags.StringVar(&o.KindField, "kind-field", "", "the `FIELD` that holds an item's kind")
-	flags.StringVar(&o.Template, "template", "", "the `FIELD` that is true for a template")
+	flags.StringVar(&o.TemplateField, "template-field", "", "the `FIELD` that is true for a template")
 	flags.BoolVar(&o.Templates, "templates", false, "every record is a template")
 	flags.StringVar(&o.Prefix, "prefix", "", "`TEXT` to put before every name and parent")
 	flags.BoolVar(&o.Keyless, "keyless", false, "the records have no key: name each after its content")

@@ -45,6 +45,8 @@ without writing a registry, and lists what is left to mend.`,
 	cmd.Flags().BoolVar(&force, "force", false, "replace that file")
 	cmd.Flags().StringVar(&opts.Encoding, "encoding", "", "the `ENCODING` of text files, such as gbk or windows-1252 (default UTF-8)")
 	cmd.Flags().StringVar(&opts.Decimal, "decimal", "", "the decimal `MARK`: . or ,")
+	cmd.Flags().IntVar(&opts.HeaderStart, "header-start", 0, "the `ROW` with the column names (default found by looking)")
+	cmd.Flags().IntVar(&opts.HeaderRows, "header-rows", 0, "headers have `N` rows, of which the second may give types")
 	return cmd
 }
 

@@ -16,6 +16,8 @@ type saving struct {
 	opened *itemreg.Snapshot // before the registry caught up with its sources
 	before *itemreg.Snapshot
 	files  []string
+	// hasDryRun says that the command has --dry-run, so its JSON tells that this was none.
+	hasDryRun bool
 }
 
 func (a *app) beginSaving() (*saving, error) {
@@ -60,6 +62,9 @@ func (a *app) report(s *saving, err error) error {
 	after := s.reg.Snapshot()
 	entries := diff.Snapshots(s.before, after)
 	result, saved := map[string]any{"revision": after.Revision(), "changes": entries}, ""
+	if s.hasDryRun {
+		result["dry_run"] = false
+	}
 	for i, file := range s.files {
 		s.files[i] = relative(file)
 	}

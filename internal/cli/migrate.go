@@ -112,7 +112,7 @@ func migrateStatusCommand(a *app) *cobra.Command {
 			rows = append(rows, []string{strconv.Itoa(e.Version), string(entries[i].State), cmp.Or(relative(e.Path), e.Name)})
 		}
 		if a.json {
-			return cmp.Or(a.printJSON(map[string]any{"version": s.DataVersion(), "migrations": entries}), faults)
+			return cmp.Or(a.printJSON(map[string]any{"data_version": s.DataVersion(), "migrations": entries}), faults)
 		}
 		if a.printf("%s is at data version %d.\n", a.db(), s.DataVersion()); len(entries) > 0 {
 			a.table(rows)
@@ -180,15 +180,18 @@ func (a *app) migrateUp(r *itemreg.Registry, list []migrate.Migration, dryRun bo
 		}
 		after = r.Snapshot()
 	}
-	versions := []int{}
+	entries, state := []migrate.Entry{}, migrate.Applied
+	if dryRun {
+		state = migrate.Pending
+	}
 	for _, m := range applied {
-		versions = append(versions, m.Version)
+		entries = append(entries, migrate.Entry{Version: m.Version, Name: m.Name, Path: m.Path, State: state})
 	}
 	var changes []diff.Entry
 	if a.json || dryRun {
 		changes = diff.Snapshots(plan.Before, after)
 	}
-	result := map[string]any{"version": after.DataVersion(), "applied": versions, "changes": changes, "dry_run": dryRun, "backup": backup}
+	result := map[string]any{"data_version": after.DataVersion(), "applied": entries, "changes": changes, "dry_run": dryRun, "backup": backup}
 	switch {
 	case len(applied) == 0:
 		return a.result(result, "%s is up to date, at data version %d.", a.db(), after.DataVersion())

@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"cmp"
 	"encoding/csv"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -122,6 +124,7 @@ func (f *savesFlags) complete(args []string) error {
 }
 
 func (a *app) printSavesTable(s *itemreg.Snapshot, opts saves.Options) error {
+	opts.Hex = a.json
 	rows, err := saves.Table(s, opts)
 	if err != nil {
 		return err
@@ -150,11 +153,14 @@ func (a *app) printSavesReport(r *saves.Report, f *savesFlags) error {
 	} else if len(r.Problems) > 0 {
 		failure = problems(r.Problems, "nothing was written")
 	}
-	if a.json {
-		if err := a.printJSON(r); err != nil || failure == nil {
-			return err
-		}
-		return fmt.Errorf("%v", failure) // the report has the problems, so they are not printed again
+	if a.json && failure == nil {
+		return a.printJSON(r)
+	} else if a.json {
+		err := a.printJSON(struct {
+			Error string `json:"error"`
+			*saves.Report
+		}{failure.Error(), r})
+		return cmp.Or(err, errors.New(failure.Error())) // the report has the problems, so they are not printed again
 	}
 	rows := [][]string{{"PATH", "HOLDS", "MATCHED", "CHANGED"}}
 	for _, p := range r.Paths {
@@ -171,11 +177,11 @@ func (a *app) printSavesReport(r *saves.Report, f *savesFlags) error {
 	what := fmt.Sprintf("%s of %s (%s)", grouped(r.ChangedFiles), count(r.Files, "file"), count(r.Saves, "save"))
 	switch {
 	case r.Written && f.Out != "":
-		a.printf("Changed %s to data version %d, and wrote %s to %s.\n", what, r.Version, count(r.Files-r.FailedFiles+r.OtherFiles, "file"), f.Out)
+		a.printf("Changed %s to data version %d, and wrote %s to %s.\n", what, r.DataVersion, count(r.Files-r.FailedFiles+r.OtherFiles, "file"), f.Out)
 	case r.Written:
-		a.printf("Changed %s to data version %d.\n", what, r.Version)
+		a.printf("Changed %s to data version %d.\n", what, r.DataVersion)
 	case failure == nil:
-		a.printf("Would change %s to data version %d.\n", what, r.Version)
+		a.printf("Would change %s to data version %d.\n", what, r.DataVersion)
 	}
 	_ = a.stdout.Flush() // warnings come last on a terminal; Main sees a failure again
 	for _, left := range r.Left[:min(len(r.Left), maxProblems)] {

@@ -91,14 +91,20 @@ func grouped[N int | int64 | uint64](n N) string {
 type problemsError struct {
 	summary string
 	lines   []string
-	all     any
+	json    map[string]any // all that --json prints but "error"
 }
 
 func (e *problemsError) Error() string { return e.summary }
 
 // problems makes such an error. what says what did not happen because of them.
 func problems[P fmt.Stringer](list []P, what string) error {
-	e := &problemsError{summary: fmt.Sprintf("%s; %s", count(len(list), "problem"), what), all: list}
+	return problemsWith(list, what, map[string]any{})
+}
+
+// problemsWith is problems with more keys for --json.
+func problemsWith[P fmt.Stringer](list []P, what string, keys map[string]any) error {
+	keys["problems"] = list
+	e := &problemsError{summary: fmt.Sprintf("%s; %s", count(len(list), "problem"), what), json: keys}
 	for _, p := range list[:min(len(list), maxProblems)] {
 		e.lines = append(e.lines, p.String())
 	}
@@ -118,7 +124,8 @@ func (a *app) printError(err error) {
 			a.warnf("%s", line)
 		}
 		if a.json {
-			_ = a.printJSON(map[string]any{"error": err.Error(), "problems": many.all})
+			many.json["error"] = err.Error()
+			_ = a.printJSON(many.json)
 		}
 	}
 	a.warnf("itemreg: %v", err)

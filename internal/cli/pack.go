@@ -57,7 +57,7 @@ func (a *app) pack(out, endian string, opts *pack.Options) error {
 	if err := pack.WriteFile(out, s, opts); err != nil {
 		return err
 	}
-	report := map[string]any{"path": out, "items": s.Len(), "bytes": fileSize(out), "endian": endian, "data_version": s.DataVersion()}
+	report := map[string]any{"path": out, "items": s.Len(), "bytes": fileSize(out), "endian": endian, "revision": s.Revision(), "data_version": s.DataVersion()}
 	names := ""
 	if !opts.KeepNames && (!s.Stripped() || len(s.Names()) > 0) {
 		report["sidecar"], names = out+".names", ", and their names to "+out+".names"

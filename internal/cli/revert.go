@@ -36,6 +36,7 @@ rename is undone by a migration that renames back.`,
 			if err != nil {
 				return err
 			}
+			s.hasDryRun = true
 			var after *itemreg.Snapshot
 			previewed := errors.New("previewed")
 			err = master.RevertWith(s.reg, a.db(), s.options(), revision, func(tx *itemreg.Tx) (err error) {

@@ -29,7 +29,7 @@ filter and no words, the items are listed by name.`,
   itemreg search 魔法 --lang ja
   itemreg search 'sword #rare -#cursed' --kind weapon`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if len(args) == 0 && len(q.Tags)+len(q.WithoutTags) == 0 && q.Kind == "" && !counts {
+			if len(args) == 0 && len(q.Tags)+len(q.WithoutTags)+len(q.Kinds) == 0 && !counts {
 				return usagef("say what to search for, as in: itemreg search iron sword")
 			}
 			if q.Limit < 0 {
@@ -65,7 +65,7 @@ filter and no words, the items are listed by name.`,
 	f := cmd.Flags()
 	f.StringArrayVar(&q.Tags, "tag", nil, "only items with this `TAG`; repeat it to require several")
 	f.StringArrayVar(&q.WithoutTags, "without-tag", nil, "only items without this `TAG`; repeat it to exclude several")
-	f.StringVar(&q.Kind, "kind", "", "only items of this `KIND`")
+	f.StringArrayVar(&q.Kinds, "kind", nil, "only items of this `KIND`; repeat it to allow several")
 	f.StringVar(&q.Lang, "lang", "", "prefer and show labels in this `LANGUAGE` (default en)")
 	f.IntVar(&q.Limit, "limit", 20, "show at most `N` items; 0 shows all")
 	f.BoolVar(&counts, "counts", false, "count the matches by kind and tag instead")
@@ -75,7 +75,7 @@ filter and no words, the items are listed by name.`,
 // whyNoMatch ends the message for an empty result, naming a tag or kind that no
 // item has.
 func whyNoMatch(s *itemreg.Snapshot, q search.Query) string {
-	if len(q.Tags) == 0 && q.Kind == "" {
+	if len(q.Tags)+len(q.Kinds) == 0 {
 		return "."
 	}
 	all := search.Scan(s, search.Query{Limit: 1})
@@ -83,7 +83,7 @@ func whyNoMatch(s *itemreg.Snapshot, q search.Query) string {
 		what   string
 		wanted []string
 		known  []search.Count
-	}{{"tag", q.Tags, all.Tags}, {"kind", []string{q.Kind}, all.Kinds}} {
+	}{{"tag", q.Tags, all.Tags}, {"kind", q.Kinds, all.Kinds}} {
 		names := make([]string, len(filter.known))
 		for i, c := range filter.known {
 			names[i] = c.Name
@@ -109,7 +109,7 @@ type hitJSON struct {
 type matchJSON struct {
 	Text    string   `json:"text"`
 	Lang    string   `json:"lang,omitempty"`
-	Ranges  [][2]int `json:"ranges"`
+	Ranges  [][2]int `json:"byte_ranges"`
 	Partial bool     `json:"partial,omitempty"`
 }
 

@@ -29,7 +29,11 @@ func filterOf(q url.Values) filter {
 }
 
 func (f filter) query() search.Query {
-	return search.Query{Text: f.Text, Lang: f.Lang, Tags: f.Tags, Kind: f.Kind}
+	q := search.Query{Text: f.Text, Lang: f.Lang, Tags: f.Tags}
+	if f.Kind != "" {
+		q.Kinds = []string{f.Kind}
+	}
+	return q
 }
 
 // A listing is all the items that a filter chooses. It is shared: don't change it.

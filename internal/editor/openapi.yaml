@@ -324,5 +324,16 @@ components:
         error: {type: string}
         problems:
           type: array
-          items: {type: object, required: [message], properties: {item: {type: string}, path: {type: string}, place: {type: string}, message: {type: string}, suggestion: {type: string}}}
+          items:
+            type: object
+            required: [message]
+            properties:
+              item: {type: string}
+              path: {type: string}
+              message: {type: string}
+              suggestion: {type: string}
+              file: {type: string}
+              sheet: {type: string}
+              line: {type: integer}
+              cell: {type: string}
         conflicts: {type: array, items: {type: object, required: [item, path], properties: {item: {type: string}, path: {type: string}, now: {}}}}

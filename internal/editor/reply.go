@@ -64,24 +64,15 @@ func etag(body []byte) string { return fmt.Sprintf(`"%016x"`, xxh3.Hash(body)) }
 // A failure is an error as the API sends it.
 type failure struct {
 	status    int
-	Message   string     `json:"error"`
-	Problems  []problem  `json:"problems,omitempty"`
-	Conflicts []conflict `json:"conflicts,omitempty"`
+	Message   string          `json:"error"`
+	Problems  source.Problems `json:"problems,omitempty"`
+	Conflicts []conflict      `json:"conflicts,omitempty"`
 }
 
 func (f *failure) Error() string { return f.Message }
 
 func failf(status int, format string, args ...any) *failure {
 	return &failure{status: status, Message: fmt.Sprintf(format, args...)}
-}
-
-// A problem is a fault of one value, or of a place in a source file.
-type problem struct {
-	Item       string `json:"item,omitempty"`
-	Path       string `json:"path,omitempty"`
-	Place      string `json:"place,omitempty"`
-	Message    string `json:"message"`
-	Suggestion string `json:"suggestion,omitempty"`
 }
 
 // maxListed bounds the problems, conflicts and changes in one answer.
@@ -103,13 +94,10 @@ func asFailure(err error) *failure {
 	if invalid, ok := errors.AsType[*itemreg.InvalidError](err); ok {
 		total = len(invalid.Problems)
 		for _, p := range head(invalid.Problems) {
-			f.Problems = append(f.Problems, problem{Item: p.Item, Path: p.Path, Message: p.Message, Suggestion: p.Suggestion})
+			f.Problems = append(f.Problems, source.Problem{Item: p.Item, Path: p.Path, Message: p.Message, Suggestion: p.Suggestion})
 		}
 	} else if list, ok := errors.AsType[source.Problems](err); ok {
-		total = len(list)
-		for _, p := range head(list) {
-			f.Problems = append(f.Problems, problem{p.Item, p.Field, p.Place.String(), p.Message, p.Suggestion})
-		}
+		total, f.Problems = len(list), head(list)
 	}
 	switch {
 	case errors.Is(err, master.ErrUnbuilt):

@@ -29,18 +29,18 @@ const (
 // A Break is one way in which a save or a client of the old release would go wrong.
 type Break struct {
 	Kind BreakKind `json:"kind"`
-	// Name is the name in the old release, or its hash as text if that has no
+	// Item is the name in the old release, or its hash as text if that has no
 	// names. It is empty for HashChanged and HistoryChanged.
-	Name    string `json:"name,omitempty"`
+	Item    string `json:"item,omitempty"`
 	Message string `json:"message"`
 }
 
 // String returns the break as one line.
 func (b Break) String() string {
-	if b.Name == "" {
+	if b.Item == "" {
 		return b.Message
 	}
-	return b.Name + ": " + b.Message
+	return b.Item + ": " + b.Message
 }
 
 // Check is the release gate. It returns, sorted by name, every way in which the
@@ -63,7 +63,7 @@ func Check(old, next *itemreg.Snapshot) []Break {
 			g.report(Repointed, name, "was retired, and now stands for %q: free the name in a migration, or choose another", it.Name())
 		}
 	}
-	slices.SortStableFunc(g.breaks, func(a, b Break) int { return cmp.Compare(a.Name, b.Name) })
+	slices.SortStableFunc(g.breaks, func(a, b Break) int { return cmp.Compare(a.Item, b.Item) })
 	return g.breaks
 }
 
@@ -98,7 +98,7 @@ func fingerprintsOf(s *itemreg.Snapshot) map[itemreg.StringHash]uint64 {
 }
 
 func (g *Gate) report(kind BreakKind, name, format string, args ...any) {
-	g.breaks = append(g.breaks, Break{Kind: kind, Name: name, Message: fmt.Sprintf(format, args...)})
+	g.breaks = append(g.breaks, Break{Kind: kind, Item: name, Message: fmt.Sprintf(format, args...)})
 }
 
 func (g *Gate) version() int { return min(g.old.DataVersion(), g.next.DataVersion()) }

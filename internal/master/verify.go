@@ -46,7 +46,7 @@ func notBuilding(err error, scratch string) error {
 func (w *writer) verify(next *project.Checkout, got *itemreg.Snapshot) (map[string]string, error) {
 	var problems source.Problems
 	report := func(name, path, message string) {
-		p := source.Problem{Item: name, Field: path, Message: message}
+		p := source.Problem{Item: name, Path: path, Message: message}
 		if rec := cmp.Or(next.Find(name), w.checkout.Find(name)); rec != nil {
 			p.Place = rec.PlaceOf(path)
 		}

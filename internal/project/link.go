@@ -62,7 +62,7 @@ func (l *linker) record(r *source.Record, kind string) {
 
 func (l *linker) fail(message, suggestion string) {
 	path := l.path.String()
-	p := source.Problem{Place: l.current.PlaceOf(path), Item: l.current.Name, Field: path, Message: message, Suggestion: suggestion}
+	p := source.Problem{Place: l.current.PlaceOf(path), Item: l.current.Name, Path: path, Message: message, Suggestion: suggestion}
 	l.Errors = append(l.Errors, p)
 }
 

@@ -102,7 +102,7 @@ func (n *names) indexKinds() {
 			continue
 		}
 		first := k.byValue[text]
-		c.Errors = append(c.Errors, source.Problem{Place: r.PlaceOf(field), Item: r.Name, Field: field,
+		c.Errors = append(c.Errors, source.Problem{Place: r.PlaceOf(field), Item: r.Name, Path: field,
 			Message: fmt.Sprintf("%s is also the %s of %q (%s), and references go by it: give one of them another", text, field, first.Name, first.Place())})
 	}
 	for _, s := range c.Project.Sources {

@@ -154,20 +154,20 @@ func (d *decoder) source(n *parse.Node, defaults source.Options) *Source {
 	o := &s.Options
 	o.Schema = d.project.Schema
 	d.table(n, "a source", &s.table, keys{
-		"key":          d.text(&o.Key),
-		"keyless":      d.flag(&o.Keyless),
-		"prefix":       d.text(&o.Prefix),
-		"label":        d.text(&o.Label),
-		"tags":         d.texts(&o.Tags),
-		"parent":       d.text(&o.Parent),
-		"kind":         d.kind(&o.Kind),
-		"kind_field":   d.text(&o.KindField),
-		"template":     d.text(&o.Template),
-		"templates":    d.flag(&o.Templates),
-		"ignore":       d.texts(&o.Ignore),
-		"types":        d.checked(o, func(o *source.Options) func(*parse.Node) { return d.textMap(&o.Types) }),
-		"ref_by":       d.text(&s.RefBy),
-		"on_duplicate": d.onDuplicate(&s.onDuplicate),
+		"key":            d.text(&o.Key),
+		"keyless":        d.flag(&o.Keyless),
+		"prefix":         d.text(&o.Prefix),
+		"label":          d.text(&o.Label),
+		"tags":           d.texts(&o.Tags),
+		"parent":         d.text(&o.Parent),
+		"kind":           d.kind(&o.Kind),
+		"kind_field":     d.text(&o.KindField),
+		"template_field": d.text(&o.TemplateField),
+		"templates":      d.flag(&o.Templates),
+		"ignore":         d.texts(&o.Ignore),
+		"types":          d.checked(o, func(o *source.Options) func(*parse.Node) { return d.textMap(&o.Types) }),
+		"ref_by":         d.text(&s.RefBy),
+		"on_duplicate":   d.onDuplicate(&s.onDuplicate),
 	})
 	if err := o.Check(); err != nil {
 		d.failf(n, "%v", err)

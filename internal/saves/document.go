@@ -1,9 +1,7 @@
 package saves
 
 import (
-	"fmt"
 	"io"
-	"strings"
 
 	"github.com/itemreg/itemreg/internal/value"
 )
@@ -162,13 +160,14 @@ func (d *document) path(target int32) (path string) {
 }
 
 // place names a node by file, line and path.
-func (d *document) place(file string, i int32) string {
+func (d *document) place(file string, i int32) Place {
+	p := Place{File: file, Path: d.path(i)}
 	if d.line > 0 {
-		file = fmt.Sprintf("%s:%d", file, d.line+lineEnds(d.data[:d.nodes[i].start]))
+		p.Line = d.line + lineEnds(d.data[:d.nodes[i].start])
 	} else if d.index > 1 {
-		file = fmt.Sprintf("%s: value %d", file, d.index)
+		p.Document = d.index
 	}
-	return strings.TrimSuffix(file+": "+d.path(i), ": ")
+	return p
 }
 
 // lineEnds counts LF, CRLF and CR.

@@ -106,3 +106,14 @@ func TestTableTellsOfNamesThatMeanAnotherItem(t *testing.T) {
 		}
 	}
 }
+
+func TestAProblemInALaterValueOfMsgpackSaysWhich(t *testing.T) {
+	_, report := migrateText(t, "a.msgpack", "\x91\xa3axe\x91\xa4nope", Options{Paths: paths("*"), From: new(0), Strict: true})
+	if len(report.Problems) != 1 {
+		t.Fatal(report.Problems)
+	}
+	p := report.Problems[0]
+	if want := (Place{File: p.File, Document: 2, Path: "[0]"}); p.Place != want || !strings.Contains(p.String(), "a.msgpack: value 2: [0]: ") {
+		t.Errorf("%#v reads %s", p.Place, p)
+	}
+}

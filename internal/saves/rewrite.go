@@ -42,9 +42,9 @@ func (w *rewriter) check(f *file) {
 		f.changed, err = w.copy(f, io.Discard)
 	}
 	if err != nil {
-		place := f.path
-		if syntax, ok := errors.AsType[*syntaxError](err); ok && syntax.line > 0 {
-			place = fmt.Sprintf("%s:%d", place, syntax.line)
+		place := Place{File: f.path}
+		if syntax, ok := errors.AsType[*syntaxError](err); ok {
+			place.Line = syntax.line
 		}
 		w.report.problem(place, err.Error())
 	}
@@ -104,7 +104,7 @@ func (w *rewriter) document(d *document) {
 
 // problem does not look for the place once the report has no room for it.
 func (w *rewriter) problem(i int32, format string, args ...any) {
-	place := ""
+	var place Place
 	if w.failed = true; len(w.report.Problems) < maxListed {
 		place = w.d.place(w.name, i)
 	}
@@ -267,7 +267,7 @@ func (w *rewriter) leave(i int32, count *PathCount, reason string) {
 	if w.Strict && !known {
 		w.problem(i, "%s is %s", w.describe(i), reason)
 	} else {
-		w.report.leave(w.describe(i), reason, func() string { return w.d.place(w.name, i) })
+		w.report.leave(w.describe(i), reason, func() Place { return w.d.place(w.name, i) })
 	}
 }
 

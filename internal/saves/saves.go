@@ -36,6 +36,8 @@ type Options struct {
 	Prefixes []string
 	// Signed means that hashes are stored as signed integers.
 	Signed bool
+	// Hex makes [Table] give hashes as 0x text, unless they are Signed.
+	Hex bool
 
 	// VersionPath leads to a save's data version. If it has a wildcard, each match of
 	// the part up to the last one is a save of its own.
@@ -67,7 +69,7 @@ type Options struct {
 
 // A Report says what a run found.
 type Report struct {
-	Version      int         `json:"version"`
+	DataVersion  int         `json:"data_version"`
 	Files        int         `json:"files"`
 	ChangedFiles int         `json:"changed_files"`
 	FailedFiles  int         `json:"failed_files"`
@@ -103,26 +105,48 @@ type Left struct {
 	Value  string `json:"value"`
 	Reason string `json:"reason"`
 	Count  int64  `json:"count"`
-	First  string `json:"first"` // where
+	First  Place  `json:"first"`
+}
+
+// A Place is as much as is known of where something is in the saves.
+type Place struct {
+	File string `json:"file,omitempty"`
+	Line int64  `json:"line,omitempty"`
+	// Document is set from the second value on, in a file that has no lines.
+	Document int64  `json:"document,omitempty"`
+	Path     string `json:"path,omitempty"`
+}
+
+func (p Place) String() string {
+	text := p.File
+	if p.Line > 0 {
+		text = fmt.Sprintf("%s:%d", text, p.Line)
+	} else if p.Document > 0 {
+		text = fmt.Sprintf("%s: value %d", text, p.Document)
+	}
+	if p.Path != "" {
+		text += ": " + p.Path
+	}
+	return text
 }
 
 // A Problem keeps a file, or the whole run, from being written.
 type Problem struct {
-	Place   string `json:"place,omitempty"`
+	Place
 	Message string `json:"message"`
 }
 
 func (p Problem) String() string {
-	if p.Place == "" {
+	if p.File == "" {
 		return p.Message
 	}
-	return p.Place + ": " + p.Message
+	return p.Place.String() + ": " + p.Message
 }
 
 // maxListed keeps memory flat however many values are wrong.
 const maxListed = 1000
 
-func (r *Report) leave(value, reason string, place func() string) {
+func (r *Report) leave(value, reason string, place func() Place) {
 	key := [2]string{value, reason}
 	if i, ok := r.left[key]; ok {
 		r.Left[i].Count++
@@ -133,7 +157,7 @@ func (r *Report) leave(value, reason string, place func() string) {
 	}
 }
 
-func (r *Report) problem(place, message string) {
+func (r *Report) problem(place Place, message string) {
 	if len(r.Problems) < maxListed {
 		r.Problems = append(r.Problems, Problem{place, message})
 	} else {
@@ -192,7 +216,7 @@ func newJob(s *itemreg.Snapshot, opts Options) (*job, error) {
 }
 
 func (j *job) newReport() *Report {
-	r := &Report{Version: j.today, Left: []Left{}, Problems: []Problem{}, Elsewhere: []string{}, left: map[[2]string]int{}}
+	r := &Report{DataVersion: j.today, Left: []Left{}, Problems: []Problem{}, Elsewhere: []string{}, left: map[[2]string]int{}}
 	for _, p := range j.Paths {
 		r.Paths = append(r.Paths, PathCount{Path: p})
 	}

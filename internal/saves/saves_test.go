@@ -180,9 +180,9 @@ func TestRefusals(t *testing.T) {
 func TestUnknownItemsAreReportedAndKept(t *testing.T) {
 	got, report := migrateText(t, "a.json", "[\"axe\",\n\"tin_bar\",\"rag\",\"tin_bar\"]", Options{Paths: paths("*")})
 	for i := range report.Left {
-		report.Left[i].First = filepath.Base(report.Left[i].First)
+		report.Left[i].First.File = filepath.Base(report.Left[i].First.File)
 	}
-	want := []Left{{`"tin_bar"`, "unknown", 2, "a.json:2: [1]"}, {`"rag"`, "retired", 1, "a.json:2: [2]"}}
+	want := []Left{{`"tin_bar"`, "unknown", 2, Place{"a.json", 2, 0, "[1]"}}, {`"rag"`, "retired", 1, Place{"a.json", 2, 0, "[2]"}}}
 	if got != "[\"hatchet\",\n\"tin_bar\",\"rag\",\"tin_bar\"]" || !reflect.DeepEqual(report.Left, want) || report.Paths[0].Matched != 4 || report.Paths[0].Changed != 1 {
 		t.Errorf("got %s, %+v", got, report)
 	}

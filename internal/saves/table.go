@@ -43,6 +43,12 @@ func Table(s *itemreg.Snapshot, opts Options) ([][]string, error) {
 		}
 		return ""
 	}
+	hash := func(h itemreg.StringHash, of *itemreg.Snapshot) string {
+		if opts.Hex && !opts.Signed {
+			return h.Hex()
+		}
+		return decimal(h, of, opts.Signed)
+	}
 	rows := [][]string{{"status", "old_name", "new_name", "old_hash", "new_hash", "old_id", "new_id"}}
 	done := map[itemreg.StringHash]bool{}
 	for _, name := range names {
@@ -70,9 +76,9 @@ func Table(s *itemreg.Snapshot, opts Options) ([][]string, error) {
 		case it.Hash() == h && id(it) == oldID:
 			continue
 		default:
-			status, newName, newHash, newID = "changed", it.Name(), decimal(it.Hash(), s, opts.Signed), id(it)
+			status, newName, newHash, newID = "changed", it.Name(), hash(it.Hash(), s), id(it)
 		}
-		rows = append(rows, []string{status, name, newName, decimal(h, from, opts.Signed), newHash, oldID, newID})
+		rows = append(rows, []string{status, name, newName, hash(h, from), newHash, oldID, newID})
 	}
 	if !withIDs {
 		for i := range rows {

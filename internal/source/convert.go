@@ -34,7 +34,7 @@ type converter struct {
 }
 
 func (c *converter) problem(n *parse.Node, format string, args ...any) Problem {
-	return Problem{Place: c.place(n.Line, n.Column), Item: c.item, Field: c.path.String(), Message: fmt.Sprintf(format, args...)}
+	return Problem{Place: c.place(n.Line, n.Column), Item: c.item, Path: c.path.String(), Message: fmt.Sprintf(format, args...)}
 }
 
 func (c *converter) failf(n *parse.Node, format string, args ...any) {

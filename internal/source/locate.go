@@ -13,9 +13,9 @@ import (
 
 // Locate returns a commit's problem at the cell or line of this record that it is about.
 func (r *Record) Locate(p itemreg.Problem) Problem {
-	located := Problem{Item: p.Item, Field: p.Path, Message: p.Message, Suggestion: p.Suggestion}
+	located := Problem{Item: p.Item, Path: p.Path, Message: p.Message, Suggestion: p.Suggestion}
 	if p.Path == "$kind" || p.Path == "$parent" {
-		located.Place, located.Field = r.PlaceOfPart(p.Path[1:]), p.Path[1:]
+		located.Place, located.Path = r.PlaceOfPart(p.Path[1:]), p.Path[1:]
 	} else {
 		located.Place = r.PlaceOf(p.Path)
 	}
@@ -31,7 +31,7 @@ func (a *applier) locate(problems []itemreg.Problem) {
 		return strings.ToLower(step.Key)
 	}
 	for _, p := range a.set.Errors {
-		failed[field{p.Item, top(p.Field)}] = p.Field != ""
+		failed[field{p.Item, top(p.Path)}] = p.Path != ""
 	}
 	types := agreedFields(a.tx.Schema())
 	told := map[Problem]bool{}
@@ -43,7 +43,7 @@ func (a *applier) locate(problems []itemreg.Problem) {
 		case rec != nil:
 			a.problems = append(a.problems, rec.Locate(p))
 		default:
-			a.problems = append(a.problems, Problem{Item: p.Item, Field: strings.TrimPrefix(p.Path, "$"), Message: p.Message, Suggestion: p.Suggestion})
+			a.problems = append(a.problems, Problem{Item: p.Item, Path: strings.TrimPrefix(p.Path, "$"), Message: p.Message, Suggestion: p.Suggestion})
 		}
 	}
 }
@@ -60,7 +60,7 @@ func (a *applier) atHeader(rec *Record, p itemreg.Problem, types *schema.Type, t
 		return false
 	}
 	at := Place{File: table.file, Sheet: table.sheet, Line: table.headerLine, Cell: parse.CellName(col, table.headerRow)}
-	if located := (Problem{Place: at, Field: p.Path, Message: p.Message, Suggestion: p.Suggestion}); !told[located] {
+	if located := (Problem{Place: at, Path: p.Path, Message: p.Message, Suggestion: p.Suggestion}); !told[located] {
 		told[located], a.problems = true, append(a.problems, located)
 	}
 	return true

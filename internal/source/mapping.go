@@ -78,7 +78,7 @@ func surveyKeys(d *document) map[string]*keySurvey {
 					s.quoted++
 				}
 				if slip := s.watch.see(n.Text); slip != "" && len(s.slips) < warningsPerColumn {
-					s.slips = append(s.slips, Problem{Place: d.place(&n), Field: n.Key, Message: slip})
+					s.slips = append(s.slips, Problem{Place: d.place(&n), Path: n.Key, Message: slip})
 				}
 			default:
 			}
@@ -142,7 +142,7 @@ func (r *reader) chooseRoles(d *document, keys map[string]*keySurvey) error {
 
 // remapping returns the first option that gives one of these keys another meaning than it has in a native record, or "".
 func (r *reader) remapping(keys []string) (setting string) {
-	usual := map[string]string{"parent": "parent", "kind-field": "kind", "template": "template", "tags": "tags"}
+	usual := map[string]string{"parent": "parent", "kind-field": "kind", "template-field": "template", "tags": "tags"}
 	for _, named := range r.opts.namedFields() {
 		first, _, _ := strings.Cut(named.field, ".")
 		switch {

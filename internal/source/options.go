@@ -29,15 +29,15 @@ type Options struct {
 	Keyless bool   // name each record after its content, so that order doesn't matter
 	Prefix  string // goes before every name and parent
 
-	Label     string   // the field with the label in Lang; by default "label"
-	Lang      string   // "en" by default
-	Tags      []string // fields that hold tags, beside "tags"
-	Parent    string   // the field that names the parent; by default "parent"
-	KindField string   // the field that holds the kind; by default "kind"
-	Kind      string   // for records that don't give theirs
-	Template  string   // the field that is true for a template; by default "template"
-	Templates bool     // every record is a template
-	Ignore    []string // fields to leave out
+	Label         string   // the field with the label in Lang; by default "label"
+	Lang          string   // "en" by default
+	Tags          []string // fields that hold tags, beside "tags"
+	Parent        string   // the field that names the parent; by default "parent"
+	KindField     string   // the field that holds the kind; by default "kind"
+	Kind          string   // for records that don't give theirs
+	TemplateField string   // the field that is true for a template; by default "template"
+	Templates     bool     // every record is a template
+	Ignore        []string // fields to leave out
 
 	// For tables.
 	Separator     string   // of CSV: one character or "tab"; by default found by trying
@@ -89,7 +89,10 @@ func (o *Options) Check() error {
 	if o.Separator != "" && o.separator() == 0 {
 		fail("separator", `give one ASCII character or "tab", not %q`, o.Separator)
 	}
-	if o.HeaderStart < 0 || o.HeaderRows < 0 || o.HeaderRows > headerSearch {
+	if o.HeaderStart < 0 {
+		fail("header-start", "rows count from 1")
+	}
+	if o.HeaderRows < 0 || o.HeaderRows > headerSearch {
 		fail("header-rows", "rows count from 1, and a header has at most %d", headerSearch)
 	}
 	if o.Keyless && o.Key != "" {
@@ -124,7 +127,7 @@ type namedField struct{ setting, field string }
 
 // namedFields lists the fields that the options name, but for the key.
 func (o *Options) namedFields() []namedField {
-	named := []namedField{{"label", o.Label}, {"parent", o.Parent}, {"kind-field", o.KindField}, {"template", o.Template}}
+	named := []namedField{{"label", o.Label}, {"parent", o.Parent}, {"kind-field", o.KindField}, {"template-field", o.TemplateField}}
 	for _, field := range o.Tags {
 		named = append(named, namedField{"tags", field})
 	}

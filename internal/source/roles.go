@@ -107,7 +107,7 @@ func (r *reader) assignRoles(key string, in outline) *roles {
 	}
 	take(key, "name")
 	ro.kind, ro.parent = take(named(o.KindField), "kind"), take(named(o.Parent), "parent")
-	ro.template = take(named(o.Template), "template")
+	ro.template = take(named(o.TemplateField), "template")
 	if name := take(named(o.Label), "label"); name != "" {
 		ro.labels = append(ro.labels, labelField{name, o.lang()})
 	}
@@ -150,7 +150,7 @@ func (ro *roles) takeByName(name string, o *Options, in outline) bool {
 		ro.kind = name
 	case lower == "parent" && o.Parent == "" && ro.parent == "":
 		ro.parent = name
-	case lower == "template" && o.Template == "" && ro.template == "" && in.isFlag(name):
+	case lower == "template" && o.TemplateField == "" && ro.template == "" && in.isFlag(name):
 		ro.template = name
 	default:
 		return false

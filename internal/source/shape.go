@@ -25,7 +25,7 @@ type LabelPart struct{ Name, Lang string }
 // the options name is there even if only other files have it.
 func (in *Input) Parts(opts Options) Parts {
 	ro := in.roles
-	p := Parts{Kind: cmp.Or(ro.kind, opts.KindField), Parent: cmp.Or(ro.parent, opts.Parent), Template: cmp.Or(ro.template, opts.Template), Tags: ro.tags}
+	p := Parts{Kind: cmp.Or(ro.kind, opts.KindField), Parent: cmp.Or(ro.parent, opts.Parent), Template: cmp.Or(ro.template, opts.TemplateField), Tags: ro.tags}
 	if len(p.Tags) == 0 {
 		p.Tags = opts.Tags
 	}

@@ -99,13 +99,14 @@ func ExampleSet_Read() {
 
 func TestOptionsAreChecked(t *testing.T) {
 	for want, opts := range map[string]source.Options{
-		"--decimal":     {Decimal: ";"},
-		"--encoding":    {Encoding: "klingon"},
-		"--separator":   {Separator: "::"},
-		"--format":      {Format: "xml"},
-		"--header-rows": {HeaderRows: -1},
-		"--keyless":     {Keyless: true, Key: "id"},
-		"--type":        {Types: map[string]string{"a": "decimal"}},
+		"--decimal":      {Decimal: ";"},
+		"--encoding":     {Encoding: "klingon"},
+		"--separator":    {Separator: "::"},
+		"--format":       {Format: "xml"},
+		"--header-rows":  {HeaderRows: -1},
+		"--header-start": {HeaderStart: -1},
+		"--keyless":      {Keyless: true, Key: "id"},
+		"--type":         {Types: map[string]string{"a": "decimal"}},
 	} {
 		wantProblems(t, want, read(opts, "a.csv", "key\na").Errors, want)
 	}

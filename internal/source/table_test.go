@@ -102,7 +102,7 @@ func TestColumns(t *testing.T) {
 		want: "{'name':'i_a','kind':'k','parent':'i_p','template':true,'tags':['x','y'],'labels':{'en':'A','ja':'剣'},'fields':{'name':'n'}}\n{'name':'i_b','kind':'other'}",
 	}, {
 		name: "named parts", file: "a.csv", text: "code,title,type,base,abstract,slot,skip,template\na,A,k,p,x,hand|two,1,fire",
-		opts: opts{Key: "CODE", Label: "title", Lang: "de", KindField: "type", Parent: "base", Template: "abstract", Tags: list{"slot", "type"}, Ignore: list{"skip"}},
+		opts: opts{Key: "CODE", Label: "title", Lang: "de", KindField: "type", Parent: "base", TemplateField: "abstract", Tags: list{"slot", "type"}, Ignore: list{"skip"}},
 		want: "{'name':'a','kind':'k','parent':'p','template':true,'tags':['hand','two','k'],'labels':{'de':'A'},'fields':{'template':'fire'}}",
 	}, {
 		name: "paths", file: "a.csv", text: "key,cost.gold,cost.gem,r[1].n,r[0].n,No.,fields.kind,#note\na,1,,2,3,4,k,x",

@@ -2,7 +2,7 @@
 import { failureOf, send } from './api.js';
 import { count, sentence } from './dom.js';
 import { brief } from './json.js';
-import { problemText } from './messages.js';
+import { placeText, problemText } from './messages.js';
 import { columnType } from './state.js';
 import { committed } from './undo.js';
 
@@ -52,7 +52,7 @@ export class CellEdits {
         edits.forEach((e, i) => {
           const theirs = conflicts?.find(c => c.item === e.row.name && c.path === e.path);
           entries[i].problem = theirs ? `Someone else changed this to ${brief(theirs.now) || 'nothing'}. Yours is ${e.text || 'nothing'}.`
-            : problems?.slice(0, 3).map(p => `${p.item ?? p.place ?? ''} ${p.path ?? ''}: ${problemText(p)}`).join('\n') ?? sentence(message);
+            : problems?.slice(0, 3).map(p => `${p.item ?? placeText(p)} ${p.path ?? ''}: ${problemText(p)}`).join('\n') ?? sentence(message);
         });
       }
       this.changed();

@@ -19,11 +19,20 @@ export const toastError = error => toast(failureView(failureOf(error)), 'bad', 1
 /** @param {Problem} p */
 export const problemText = p => p.message + (p.suggestion ? ` (did you mean ${p.suggestion}?)` : '');
 
+/**
+ * Gives "items.csv:3" for text and "items.xlsx:Weapons!B6" for a workbook.
+ * @param {Problem} p
+ */
+export function placeText({ file, sheet, line, cell }) {
+  const inSheet = cell ?? (line && `A${line}`);
+  return [file, sheet ? [sheet, inSheet].filter(Boolean).join('!') : line].filter(Boolean).join(':');
+}
+
 /** @param {Failure} failure */
 export const failureView = failure => h('div', { class: 'failure' },
   h('strong', {}, sentence(failure.error)),
   h('ul', {},
-    failure.problems?.map(p => h('li', {}, p.item && [itemLink(p.item), ' '], p.path && [h('code', {}, p.path), ' '], problemText(p), p.place && h('small', {}, ` ${p.place}`))),
+    failure.problems?.map(p => h('li', {}, p.item && [itemLink(p.item), ' '], p.path && [h('code', {}, p.path), ' '], problemText(p), p.file && h('small', {}, ` ${placeText(p)}`))),
     failure.conflicts?.map(c => h('li', {}, itemLink(c.item), ' ', h('code', {}, c.path), ` is now ${brief(c.now) || 'empty'}`))));
 
 /** @param {FieldChange[]} fields */

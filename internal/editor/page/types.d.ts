@@ -39,7 +39,7 @@ interface Commit {
   added: number; changed: number; removed: number; fields?: FieldChange[];
 }
 interface CommitList { total: number; commits: Commit[] }
-interface Problem { item?: string; path?: string; place?: string; message: string; suggestion?: string }
+interface Problem { item?: string; path?: string; message: string; suggestion?: string; file?: string; sheet?: string; line?: number; cell?: string }
 interface Failure { error: string; problems?: Problem[]; conflicts?: { item: string; path: string; now?: Value }[] }
 interface Notice { revision: number; trouble?: Failure }
 interface Filter { q: string; lang: string; tag: string[]; kind: string; where: string }

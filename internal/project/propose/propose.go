@@ -36,9 +36,11 @@ type proposer struct {
 }
 
 // Project proposes the project file at path for some files and folders. Of the
-// options it uses the encoding and the decimal mark.
+// options it uses the encoding, the decimal mark and the header's start and rows.
 func Project(path string, inputs []string, opts source.Options) (*Proposal, error) {
-	p := &proposer{path: path, defaults: source.Options{Encoding: opts.Encoding, Decimal: opts.Decimal, Setting: project.Setting}}
+	p := &proposer{path: path, defaults: source.Options{
+		Encoding: opts.Encoding, Decimal: opts.Decimal, HeaderStart: opts.HeaderStart, HeaderRows: opts.HeaderRows, Setting: project.Setting,
+	}}
 	seen := map[string]bool{p.relative(path): true}
 	for _, input := range inputs {
 		info, err := os.Stat(input)

@@ -108,7 +108,7 @@ func readSet(file string, opts source.Options) *source.Set {
 func (p *proposer) read(file string, named bool) {
 	opts := p.defaults
 	set := readSet(file, opts)
-	if slices.ContainsFunc(set.Errors, func(e source.Problem) bool { return strings.Contains(e.Message, project.Setting("header-rows")) }) {
+	if opts.HeaderRows == 0 && slices.ContainsFunc(set.Errors, func(e source.Problem) bool { return strings.Contains(e.Message, project.Setting("header-rows")) }) {
 		set, opts = withTallHeader(file, opts)
 	}
 	_, whole := set.Hasher()

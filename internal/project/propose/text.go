@@ -76,12 +76,18 @@ func (p *proposer) text(withSchema bool) string {
 	for _, note := range p.notes {
 		w.line(0, "# "+value.Printable(note))
 	}
-	if o := p.defaults; o.Encoding != "" || o.Decimal != "" {
+	if o := p.defaults; o.Encoding != "" || o.Decimal != "" || o.HeaderStart > 0 || o.HeaderRows > 0 {
 		w.line(0, "\ndefaults:")
 		for _, pair := range [][2]string{{"encoding", o.Encoding}, {"decimal", o.Decimal}} {
 			if pair[1] != "" {
 				w.line(1, pair[0]+": "+quote(pair[1]))
 			}
+		}
+		if o.HeaderStart > 0 {
+			w.line(1, fmt.Sprint("header_start: ", o.HeaderStart))
+		}
+		if o.HeaderRows > 0 {
+			w.line(1, fmt.Sprint("header_rows: ", o.HeaderRows))
 		}
 	}
 	w.line(0, "\nsources:")
@@ -128,7 +134,7 @@ func (p *proposer) table(w *writer, t *table) {
 	w.line(1, "- files: "+list(p.files(t)))
 	w.key("sheets", t.sheet)
 	w.key("at", t.at)
-	if t.headerRows > 0 {
+	if t.headerRows > p.defaults.HeaderRows {
 		w.line(2, fmt.Sprint("header_rows: ", t.headerRows))
 	}
 	w.key("null", t.null)

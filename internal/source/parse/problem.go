@@ -64,7 +64,7 @@ func CellName(col, row int) string { return ColumnName(col) + strconv.Itoa(row) 
 type Problem struct {
 	Place
 	Item       string `json:"item,omitempty"`
-	Field      string `json:"field,omitempty"`
+	Path       string `json:"path,omitempty"`
 	Message    string `json:"message"`
 	Suggestion string `json:"suggestion,omitempty"` // the nearest valid value
 }
@@ -85,7 +85,7 @@ func (p Problem) String() string {
 	if p.Sheet == "" && p.Cell != "" {
 		b.WriteString("cell " + p.Cell + ": ")
 	}
-	for _, part := range []string{p.Item, p.Field} {
+	for _, part := range []string{p.Item, p.Path} {
 		if part != "" {
 			b.WriteString(printable(part) + ": ")
 		}

@@ -10,14 +10,13 @@ import (
 
 // A Filter chooses items by kind and tags. The zero value allows all.
 type Filter struct {
-	kind          string
-	with, without []string
+	kinds, with, without []string
 }
 
-// NewFilter returns a filter for the items of a kind (any, if it is empty) that
-// have every tag in with and none in without. Case makes no difference.
-func NewFilter(kind string, with, without []string) Filter {
-	return Filter{foldTag(kind), foldTags(with), foldTags(without)}
+// NewFilter returns a filter for the items of one of the kinds (any, if there are
+// none) that have every tag in with and none in without. Case makes no difference.
+func NewFilter(kinds, with, without []string) Filter {
+	return Filter{foldTags(kinds), foldTags(with), foldTags(without)}
 }
 
 func foldTag(tag string) string { return strings.ToLower(strings.ToUpper(norm.NFKC.String(tag))) }
@@ -30,11 +29,11 @@ func foldTags(tags []string) []string {
 	return keys
 }
 
-func (f *Filter) empty() bool { return f.kind == "" && len(f.with)+len(f.without) == 0 }
+func (f *Filter) empty() bool { return len(f.kinds)+len(f.with)+len(f.without) == 0 }
 
 func (f *Filter) allows(g *group) bool {
 	lacks := func(tag string) bool { return !g.has(tag) }
-	return (f.kind == "" || f.kind == g.kindKey) &&
+	return (len(f.kinds) == 0 || slices.Contains(f.kinds, g.kindKey)) &&
 		!slices.ContainsFunc(f.with, lacks) && !slices.ContainsFunc(f.without, g.has)
 }
 

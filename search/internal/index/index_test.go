@@ -123,7 +123,7 @@ func (w *world) request(items []Item) (string, *Request) {
 		Offset: pick(w, 0, 0, 0, 0, 2, 25), Limit: pick(w, 0, 1, 1, 3, 10), Count: w.IntN(5) == 0,
 	}
 	if w.IntN(4) == 0 {
-		req.Filter = NewFilter(pick(w, "", "Weapon"), w.tags(), w.tags())
+		req.Filter = NewFilter(strings.Fields(pick(w, "", "", "Weapon", "food Weapon")), w.tags(), w.tags())
 	}
 	return text, req
 }
