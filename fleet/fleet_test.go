@@ -136,7 +136,8 @@ func TestLostNamesNeedForce(t *testing.T) {
 
 	_, err = f.Publish(ctx, "live", shop(t, 1, "tin_ingot", "cap"), nil)
 	fails(t, err, "tin_bar: no longer resolves")
-	equal(t, []any{errors.As(err, new(*BreakError)), w.live().Current}, []any{true, 1})
+	broken, _ := errors.AsType[*BreakError](err)
+	equal(t, []any{broken.Breaks[0].Kind, broken.Breaks[0].Item, w.live().Current}, []any{"lost", "tin_bar", 1})
 
 	ok(t, r.Update(func(tx *itemreg.Tx) error { return errors.Join(tx.Rename("tin_bar", "tin_ingot"), tx.Retire("cap")) }))
 	_, err = f.Publish(ctx, "live", r, nil)

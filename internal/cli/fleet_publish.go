@@ -64,11 +64,7 @@ has kept. If live names no longer resolve there, that needs --force.`,
 
 func (a *app) printMove(channel string, r fleet.Release, err error) error {
 	if broken := (*fleet.BreakError)(nil); errors.As(err, &broken) {
-		var faults []fault
-		for _, reason := range broken.Reasons {
-			faults = append(faults, fault{Message: reason})
-		}
-		return problems(faults, "saved games could break, so the channel was not moved; --force moves it anyway")
+		return problems(broken.Breaks, "saved games could break, so the channel was not moved; --force moves it anyway")
 	} else if err != nil {
 		return err
 	}

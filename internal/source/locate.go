@@ -15,7 +15,7 @@ import (
 func (r *Record) Locate(p itemreg.Problem) Problem {
 	located := Problem{Item: p.Item, Path: p.Path, Message: p.Message, Suggestion: p.Suggestion}
 	if p.Path == "$kind" || p.Path == "$parent" {
-		located.Place, located.Path = r.PlaceOfPart(p.Path[1:]), p.Path[1:]
+		located.Place = r.PlaceOfPart(p.Path[1:])
 	} else {
 		located.Place = r.PlaceOf(p.Path)
 	}
@@ -43,7 +43,7 @@ func (a *applier) locate(problems []itemreg.Problem) {
 		case rec != nil:
 			a.problems = append(a.problems, rec.Locate(p))
 		default:
-			a.problems = append(a.problems, Problem{Item: p.Item, Path: strings.TrimPrefix(p.Path, "$"), Message: p.Message, Suggestion: p.Suggestion})
+			a.problems = append(a.problems, Problem{Item: p.Item, Path: p.Path, Message: p.Message, Suggestion: p.Suggestion})
 		}
 	}
 }

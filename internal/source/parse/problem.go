@@ -85,7 +85,7 @@ func (p Problem) String() string {
 	if p.Sheet == "" && p.Cell != "" {
 		b.WriteString("cell " + p.Cell + ": ")
 	}
-	for _, part := range []string{p.Item, p.Path} {
+	for _, part := range []string{p.Item, strings.TrimPrefix(p.Path, "$")} {
 		if part != "" {
 			b.WriteString(printable(part) + ": ")
 		}
