@@ -29,7 +29,7 @@ func (j *job) hint(missed Path, files []*file) string {
 // elsewhere returns the flags that would lead to old names which the paths miss.
 func (j *job) elsewhere(files []*file) []string {
 	return j.sample(files, func(w *rewriter, i int32) bool {
-		return len(w.edits) > 0 && !w.reached[i] && j.judge(w.d.scalar(i), question{kind: text}).becomes.text != ""
+		return len(w.edits) > 0 && !w.reached[i] && j.judge(w.d.scalar(i), question{}).becomes.text != ""
 	})
 }
 

@@ -13,7 +13,6 @@ import (
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/gate"
-	"github.com/itemreg/itemreg/strhash"
 )
 
 // A rewriter migrates one file at a time.
@@ -28,9 +27,6 @@ type rewriter struct {
 	states []uint64 // of each pattern, for each node on the way down
 
 	reached map[int32]bool // if not nil, it gets the nodes that are taken for items
-
-	verdicts   map[question]map[string]verdict
-	remembered int
 }
 
 // check finds out whether a file would change, and puts its problems in the report.
@@ -286,7 +282,7 @@ func (w *rewriter) item(i int32, count *PathCount, e *era) (*itemreg.Item, scala
 	if w.reached != nil {
 		w.reached[i] = true
 	}
-	v := w.verdictOn(i, question{w.d.nodes[i].kind, count.IDs, *e})
+	v := w.judge(w.d.scalar(i), question{count.IDs, *e})
 	switch {
 	case v.problem != "":
 		w.problem(i, "%s %s", w.describe(i), v.problem)
@@ -297,27 +293,4 @@ func (w *rewriter) item(i int32, count *PathCount, e *era) (*itemreg.Item, scala
 		count.Changed++
 	}
 	return v.item, v.becomes
-}
-
-// maxVerdicts bounds the verdicts that a rewriter remembers. Saves repeat few values many times.
-const maxVerdicts = 1 << 15
-
-func (w *rewriter) verdictOn(i int32, q question) verdict {
-	content := w.d.content(w.d, i)
-	v, ok := w.verdicts[q][string(content)]
-	if ok {
-		return v
-	}
-	v = w.judge(scalar{q.kind, string(content)}, q)
-	if v.item == nil || len(content) > 2*strhash.MaxName {
-		return v
-	}
-	if w.remembered%maxVerdicts == 0 {
-		w.verdicts = map[question]map[string]verdict{}
-	}
-	if w.remembered++; w.verdicts[q] == nil {
-		w.verdicts[q] = map[string]verdict{}
-	}
-	w.verdicts[q][string(content)] = v
-	return v
 }

@@ -159,11 +159,10 @@ func (r reading) then(f func(scalar) (scalar, error)) reading {
 	return r
 }
 
-// A question is all that the fate of a value depends on, beside its text.
+// A question is all that the fate of a value depends on, beside the value.
 type question struct {
-	kind kind
-	ids  bool
-	era  era
+	ids bool
+	era era
 }
 
 // A verdict is the fate of a value. That of an empty slot is the zero one.
@@ -238,9 +237,12 @@ func (j *job) readBare(v scalar, mayBeName bool, e era) reading {
 	if mayBeName {
 		byName = j.readName(v, e)
 	}
+	if byName.err == nil || errors.Is(byName.err, gate.ErrRetired) {
+		return byName
+	}
 	whole, zeros := cutZeros(v.text)
 	n, negative, ok := parseInteger(whole)
-	if !ok || byName.err == nil || errors.Is(byName.err, gate.ErrRetired) {
+	if !ok {
 		return byName
 	}
 	if zeros != "" {
@@ -311,9 +313,11 @@ func (j *job) readHash(h itemreg.StringHash, e era, spell func(itemreg.StringHas
 func (j *job) readName(v scalar, e era) reading {
 	name := v.text
 	r := reading{write: func(it *itemreg.Item) (scalar, error) {
-		switch to := it.Name(); {
-		case gate.HashOf(j.snapshot, name) == it.Hash():
+		// Most names stay, and reading the item's would be one more cache miss.
+		if gate.HashOf(j.snapshot, name) == it.Hash() {
 			return scalar{}, nil
+		}
+		switch to := it.Name(); {
 		case gate.IsHash(to):
 			return scalar{}, errors.New("has a new name, which this stripped copy lacks: put its .names file beside it")
 		case v.kind == number && isInteger(to):
