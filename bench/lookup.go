@@ -171,10 +171,16 @@ func benchPeers(r *run, c catalogue) error {
 	rows := [][]string{{"Time, and times the view's", "Hash hit", "Hash miss", "Name hit", "Name miss", "Heap bytes per item"}}
 	var view finder
 	var bars []bar
+	// The machine's speed drifts, so a bar is its ratio times the view's first time.
+	first := map[bool]float64{}
 	cell := func(name string, miss int, theirs, ours contender) string {
 		ns := race(pick(r, 1, 9), theirs, ours)
 		if miss == 0 {
-			bars = append(bars, bar{name, ns[0], strings.HasPrefix(name, "itemreg")})
+			byName, ratio := strings.HasSuffix(name, "by name"), ns[0]/ns[1]
+			if first[byName] == 0 {
+				first[byName], ratio = ns[0], 1 // the view itself
+			}
+			bars = append(bars, bar{name, ratio * first[byName], strings.HasPrefix(name, "itemreg")})
 		}
 		return fmt.Sprintf("%s (%s)", duration(ns[0]), times(ns[0]/ns[1]))
 	}
