@@ -121,7 +121,7 @@ func entries[V any](t, except *table) iter.Seq2[StringHash, *V] {
 // and about half the load is the share of such entries. So a table has at least
 // minSpread buckets per entry. A view's has up to viewSpread while that makes no
 // more than smallBuckets: at 1,000 items 4 in place of 2 takes a quarter off
-// each Get. 8 would take off another 15%, and make Open and Bind half as slow again.
+// each Get. 8 would take off another 15%, and double the memory that Bind fills.
 const (
 	minSpread    = 2
 	viewSpread   = 4
