@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/itemreg/itemreg/internal/suggest"
+	"github.com/itemreg/itemreg/internal/diag/suggest"
 	"github.com/itemreg/itemreg/schema"
 )
 

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/itemreg/itemreg/internal/store"
-	"github.com/itemreg/itemreg/internal/suggest"
+	"github.com/itemreg/itemreg/internal/boltfile"
+	"github.com/itemreg/itemreg/internal/diag/suggest"
 )
 
 // The kinds of failure that a program may want to tell apart with [errors.Is].
@@ -24,18 +24,18 @@ var (
 	ErrClosed = errors.New("the registry is closed")
 
 	// ErrDamaged means that the file was cut short or changed: see [Salvage].
-	ErrDamaged = store.ErrDamaged
+	ErrDamaged = boltfile.ErrDamaged
 	// ErrNotRegistry means that the file is something else.
-	ErrNotRegistry = store.ErrNotRegistry
+	ErrNotRegistry = boltfile.ErrNotRegistry
 	// ErrTooNew means that the file needs a later release of itemreg.
-	ErrTooNew = store.ErrTooNew
+	ErrTooNew = boltfile.ErrTooNew
 	// ErrBusy means that another process held the file past [Options.Timeout].
-	ErrBusy = store.ErrBusy
+	ErrBusy = boltfile.ErrBusy
 
 	// ErrNoHistory means that the file does not have a revision. It keeps the
 	// last 1,000 commits, or fewer if what they replaced passes 64 MiB. Release
 	// copies and registries in memory keep none.
-	ErrNoHistory = store.ErrNoHistory
+	ErrNoHistory = boltfile.ErrNoHistory
 	// ErrConflict means that a later commit or a migration stands in the way of
 	// [Registry.Revert].
 	ErrConflict = errors.New("conflict")

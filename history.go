@@ -6,7 +6,7 @@ import (
 	"time"
 	"weak"
 
-	"github.com/itemreg/itemreg/internal/store"
+	"github.com/itemreg/itemreg/internal/boltfile"
 )
 
 // A Commit is one entry of the history.
@@ -27,7 +27,7 @@ func (r *Registry) History() (commits []Commit, err error) {
 	if r.file.Path == "" {
 		return nil, nil
 	}
-	err = r.file.Read(func(rd *store.Reader) error {
+	err = r.file.Read(func(rd *boltfile.Reader) error {
 		list, err := rd.History()
 		for _, c := range list {
 			commits = append(commits, Commit{c.Number, c.Time, c.Author, c.Message, c.Added, c.Changed, c.Removed})
@@ -74,7 +74,7 @@ func (r *Registry) recall(revision uint64) (s *Snapshot, err error) {
 	case r.file.Path == "" || r.newest.Stripped():
 		return nil, fmt.Errorf("revision %d: %w: only the file of a working registry has one", revision, ErrNoHistory)
 	}
-	err = r.file.Read(func(rd *store.Reader) (err error) {
+	err = r.file.Read(func(rd *boltfile.Reader) (err error) {
 		if near := r.recalled.Value(); near != nil && near.naming == r.newest.naming && near.Revision() >= revision {
 			if s, err = near.rewind(rd, revision); !errors.Is(err, ErrNoHistory) {
 				return err
@@ -90,7 +90,7 @@ func (r *Registry) recall(revision uint64) (s *Snapshot, err error) {
 	return s, nil
 }
 
-func (s *Snapshot) rewind(rd *store.Reader, revision uint64) (*Snapshot, error) {
+func (s *Snapshot) rewind(rd *boltfile.Reader, revision uint64) (*Snapshot, error) {
 	d, digest, err := rd.Rewind(s.head, revision)
 	if err != nil || revision == s.Revision() {
 		return s, err

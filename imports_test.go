@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/itemreg/itemreg/internal/testenv"
+	"github.com/itemreg/itemreg/internal/testkit/testenv"
 )
 
 const module = "github.com/itemreg/itemreg"
@@ -36,14 +36,17 @@ func TestServersLinkLittle(t *testing.T) {
 var layers = [][]string{
 	{"examples"},
 	{"cmd", "internal/cli"},
-	{"internal/editor", "internal/codegen", "internal/demo", "internal/project", "internal/master"},
-	{"search", "migrate", "fleet", "internal/saves", "internal/hashlab"},
-	{"pack", "rules", "internal/formula", "internal/source", "internal/diff", "internal/assign", "internal/lookup", "internal/journal", "internal/gate", "internal/subset"},
+	{"internal/editor", "internal/codegen", "internal/saves"},
+	{"internal/author"},
+	{"search", "migrate", "fleet"},
+	{"pack", "rules", "internal/formula", "internal/release", "internal/lookup"},
 	{""},
-	{"internal/store", "schema", "sidecar"},
-	{"internal/value", "internal/record", "internal/namelist"},
+	{"store", "internal/commit"},
+	{"internal/boltfile", "schema", "sidecar"},
+	{"internal/syntax"},
+	{"internal/value", "internal/bind", "internal/record"},
 	{"strhash", "archive"},
-	{"internal/suggest", "internal/typo", "internal/atomicfile", "internal/account", "internal/expect", "internal/testenv", "internal/promise", "internal/natstest", "internal/panics"},
+	{"internal/diag", "internal/osfile", "internal/testkit", "internal/promise"},
 }
 
 func TestImportsPointDown(t *testing.T) {
@@ -58,7 +61,7 @@ func TestImportsPointDown(t *testing.T) {
 		}
 		return n
 	}
-	soleImporter := map[string]string{"go.etcd.io/bbolt": "/internal/store", "github.com/expr-lang/expr": "/internal/formula"}
+	soleImporter := map[string]string{"go.etcd.io/bbolt": "/internal/boltfile", "github.com/expr-lang/expr": "/internal/formula"}
 	for _, line := range goList(t, "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...") {
 		paths := strings.Fields(line)
 		own := layerOf(paths[0])

@@ -5,15 +5,15 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/itemreg/itemreg/internal/atomicfile"
-	"github.com/itemreg/itemreg/internal/panics"
-	"github.com/itemreg/itemreg/internal/store"
+	"github.com/itemreg/itemreg/internal/boltfile"
+	"github.com/itemreg/itemreg/internal/diag/panics"
+	"github.com/itemreg/itemreg/internal/osfile/atomicfile"
 )
 
 // A fileState tells cheaply whether there may be something new to load.
 type fileState struct {
 	exists  bool
-	stamp   store.Stamp
+	stamp   boltfile.Stamp
 	skimmed bool        // too few pages were checked for a commit to build on it
 	sidecar os.FileInfo // of a stripped copy, which a deploy may bring after the copy itself
 }
@@ -77,7 +77,7 @@ func (r *Registry) install(candidate string) error {
 	}
 	var next *Snapshot
 	seen := fileState{exists: true, sidecar: statSidecar(candidate)}
-	err := store.File{Path: candidate, Timeout: r.file.Timeout}.Read(func(rd *store.Reader) (err error) {
+	err := boltfile.File{Path: candidate, Timeout: r.file.Timeout}.Read(func(rd *boltfile.Reader) (err error) {
 		seen.stamp = rd.Stamp()
 		next, err = loadWhole(rd)
 		return err
@@ -96,7 +96,7 @@ func (r *Registry) install(candidate string) error {
 	}
 	defer w.Unlock()
 	working := !r.newest.Stripped()
-	_ = r.file.Read(func(rd *store.Reader) error { // a copy that is damaged or gone may be replaced
+	_ = r.file.Read(func(rd *boltfile.Reader) error { // a copy that is damaged or gone may be replaced
 		working = !rd.Head().Stripped
 		return nil
 	})
@@ -132,7 +132,7 @@ func (r *Registry) load(skim bool) error {
 	if skim {
 		read = r.file.Skim
 	}
-	err := read(func(rd *store.Reader) (err error) {
+	err := read(func(rd *boltfile.Reader) (err error) {
 		seen.stamp = rd.Stamp()
 		if r.seen.exists && sameNames {
 			next, err = r.newest.follow(rd)
@@ -157,9 +157,9 @@ func (r *Registry) load(skim bool) error {
 
 // follow applies the commits that came after s. It returns nil if the file's
 // history does not lead from s to its head.
-func (s *Snapshot) follow(rd *store.Reader) (*Snapshot, error) {
+func (s *Snapshot) follow(rd *boltfile.Reader) (*Snapshot, error) {
 	records, err := rd.Since(s.head)
-	if errors.Is(err, store.ErrNoHistory) {
+	if errors.Is(err, boltfile.ErrNoHistory) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
@@ -168,7 +168,7 @@ func (s *Snapshot) follow(rd *store.Reader) (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := store.Delta{Records: records, Blobs: blobChanges(s.blobs, blobs)}
+	d := boltfile.Delta{Records: records, Blobs: blobChanges(s.blobs, blobs)}
 	if rd.Head() == s.head && len(d.Blobs) == 0 {
 		return s, nil
 	}
@@ -179,7 +179,7 @@ func (s *Snapshot) follow(rd *store.Reader) (*Snapshot, error) {
 	return next, nil
 }
 
-func loadWhole(rd *store.Reader) (*Snapshot, error) {
+func loadWhole(rd *boltfile.Reader) (*Snapshot, error) {
 	head := rd.Head()
 	e := emptySnapshot(head).edit(0, head.Records)
 	if err := rd.Records(e.runs()); err != nil {

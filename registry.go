@@ -11,7 +11,7 @@ import (
 	"time"
 	"weak"
 
-	"github.com/itemreg/itemreg/internal/store"
+	"github.com/itemreg/itemreg/internal/boltfile"
 	"github.com/itemreg/itemreg/schema"
 	"github.com/itemreg/itemreg/strhash"
 )
@@ -53,7 +53,7 @@ type Options struct {
 type Registry struct {
 	current atomic.Pointer[Snapshot]
 	options Options
-	file    store.File // no path if the registry is in memory
+	file    boltfile.File // no path if the registry is in memory
 
 	// writing orders commits and reloads, and guards the fields up to following.
 	writing sync.Mutex
@@ -85,7 +85,7 @@ func Open(path string, opts *Options) (*Registry, error) {
 			return nil, err
 		}
 	}
-	r.newest = emptySnapshot(store.EmptyHead(strhash.Hasher{Algorithm: o.Algorithm, CaseSensitive: o.CaseSensitive}, false))
+	r.newest = emptySnapshot(boltfile.EmptyHead(strhash.Hasher{Algorithm: o.Algorithm, CaseSensitive: o.CaseSensitive}, false))
 	if !o.InMemory {
 		if err := r.attach(path); err != nil {
 			return nil, err
@@ -104,7 +104,7 @@ func (r *Registry) attach(path string) error {
 	if err != nil {
 		return err
 	}
-	r.file = store.File{Path: path, Timeout: r.options.Timeout}
+	r.file = boltfile.File{Path: path, Timeout: r.options.Timeout}
 	err = r.catchUp()
 	if !errors.Is(err, fs.ErrNotExist) || r.options.ReadOnly {
 		return err
@@ -122,7 +122,7 @@ func (r *Registry) attach(path string) error {
 	if err := r.catchUp(); !errors.Is(err, fs.ErrNotExist) {
 		return err // another process came first
 	}
-	if err := w.Create(r.newest.head, store.Delta{}, nil); err != nil {
+	if err := w.Create(r.newest.head, boltfile.Delta{}, nil); err != nil {
 		return err
 	}
 	return r.catchUp()

@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/itemreg/itemreg"
-	"github.com/itemreg/itemreg/internal/expect"
+	"github.com/itemreg/itemreg/internal/testkit/expect"
 	"github.com/itemreg/itemreg/schema"
 	"github.com/itemreg/itemreg/strhash"
 )

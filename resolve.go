@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/itemreg/itemreg/internal/boltfile"
 	"github.com/itemreg/itemreg/internal/record"
-	"github.com/itemreg/itemreg/internal/store"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/schema"
 )
@@ -77,7 +77,7 @@ func (r *resolver) mark(h StringHash) bool {
 }
 
 // run returns the records that change, sorted.
-func (r *resolver) run() []store.Change {
+func (r *resolver) run() []boltfile.Change {
 	base := r.tx.base
 	work := slices.AppendSeq(slices.Collect(maps.Keys(r.tx.drafts)), maps.Keys(r.dirty))
 	for i := 0; i < len(work) && base.linked > 0; i++ {
@@ -92,7 +92,7 @@ func (r *resolver) run() []store.Change {
 		work = append(work, r.identify(work)...)
 		slices.Sort(work)
 	}
-	changes := make([]store.Change, 0, len(work))
+	changes := make([]boltfile.Change, 0, len(work))
 	for _, h := range work {
 		var old, now record.Record
 		if it := base.stored(h); it != nil {
@@ -102,7 +102,7 @@ func (r *resolver) run() []store.Change {
 			now = r.record(h, d)
 		}
 		if now != old {
-			changes = append(changes, store.Change{Hash: h, New: string(now)})
+			changes = append(changes, boltfile.Change{Hash: h, New: string(now)})
 		}
 	}
 	return changes

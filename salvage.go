@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/itemreg/itemreg/internal/boltfile"
 	"github.com/itemreg/itemreg/internal/record"
-	"github.com/itemreg/itemreg/internal/store"
 )
 
 // A Damage report says what a damaged file has lost.
@@ -30,11 +30,11 @@ type Damage struct {
 // Unless out is empty, it writes that, without history, to a new registry
 // there. Every item that it copies has passed its checksum.
 func Salvage(path, out string) (*Damage, error) {
-	got, err := store.File{Path: path}.Salvage()
+	got, err := boltfile.File{Path: path}.Salvage()
 	if err != nil {
 		return nil, err
 	}
-	empty := store.EmptyHead(got.Head.Hasher(), got.Head.Stripped)
+	empty := boltfile.EmptyHead(got.Head.Hasher(), got.Head.Stripped)
 	empty.Revision = got.Head.Revision
 	s, err := emptySnapshot(empty).apply(got.Sound, empty.Revision)
 	if err != nil {
@@ -43,7 +43,7 @@ func Salvage(path, out string) (*Damage, error) {
 	d := &Damage{Revision: empty.Revision, Stale: got.Stale, Sound: len(got.Sound.Records), Items: s.lostNames(got.Damaged, path), Parts: []string{}}
 	d.Lost = max(0, got.Head.Records-d.Sound)
 	for _, name := range got.LostBlobs {
-		d.Parts = append(d.Parts, strings.Replace(name, store.NotePrefix, "note ", 1))
+		d.Parts = append(d.Parts, strings.Replace(name, boltfile.NotePrefix, "note ", 1))
 	}
 	if d.Lost == 0 {
 		d.Items = []string{}
@@ -51,7 +51,7 @@ func Salvage(path, out string) (*Damage, error) {
 	if out == "" {
 		return d, nil
 	}
-	w, err := store.File{Path: out}.Lock()
+	w, err := boltfile.File{Path: out}.Lock()
 	if err != nil {
 		return nil, err
 	}
@@ -63,7 +63,7 @@ func Salvage(path, out string) (*Damage, error) {
 }
 
 // lostNames believes a name from a damaged record only if it has the right hash.
-func (s *Snapshot) lostNames(damaged []store.Change, path string) []string {
+func (s *Snapshot) lostNames(damaged []boltfile.Change, path string) []string {
 	known := map[StringHash]string{}
 	if s.Stripped() && !s.naming.narrow {
 		known, _ = s.readSidecar(sidecarPath(path))

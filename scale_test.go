@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/itemreg/itemreg"
-	"github.com/itemreg/itemreg/internal/diff"
+	"github.com/itemreg/itemreg/internal/release/diff"
 )
 
 func numbered(prefix string, i int) string { return fmt.Sprint(prefix, i) }

@@ -5,8 +5,8 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/itemreg/itemreg/internal/boltfile"
 	"github.com/itemreg/itemreg/internal/record"
-	"github.com/itemreg/itemreg/internal/store"
 	"github.com/itemreg/itemreg/schema"
 	"github.com/itemreg/itemreg/strhash"
 )
@@ -26,7 +26,7 @@ type Snapshot struct {
 	hidden     table // *Item: templates and retired names
 	count      int   // of items
 	linked     int   // of records with a parent or references
-	head       store.Head
+	head       boltfile.Head
 	blobs      map[string]string
 	schema     *schema.Schema
 	migrations []MigrationRecord
@@ -117,7 +117,7 @@ func (s *Snapshot) Stripped() bool { return s.head.Stripped }
 func (s *Snapshot) Schema() *schema.Schema { return s.schema }
 
 // Note returns what [Tx.SetNote] stored under a key, or "".
-func (s *Snapshot) Note(key string) string { return s.blobs[store.NotePrefix+key] }
+func (s *Snapshot) Note(key string) string { return s.blobs[boltfile.NotePrefix+key] }
 
 // Stats walks the whole hash table and describes it.
 func (s *Snapshot) Stats() TableStats { return s.items.stats() }
@@ -176,6 +176,6 @@ func (s *Snapshot) everything() iter.Seq[*Item] {
 	}
 }
 
-func emptySnapshot(head store.Head) *Snapshot {
+func emptySnapshot(head boltfile.Head) *Snapshot {
 	return &Snapshot{items: emptyTable, hidden: emptyTable, naming: newNaming(head.Hasher()), head: head, groups: newGroupings()}
 }

@@ -5,8 +5,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/itemreg/itemreg/internal/boltfile"
 	"github.com/itemreg/itemreg/internal/record"
-	"github.com/itemreg/itemreg/internal/store"
 	"github.com/itemreg/itemreg/schema"
 )
 
@@ -71,9 +71,9 @@ type loadedRun struct {
 	linked int // of the ordinary ones
 }
 
-func (e *snapshotEditor) runs() func(count int) store.Run {
+func (e *snapshotEditor) runs() func(count int) boltfile.Run {
 	naming := e.next.naming
-	return func(count int) store.Run {
+	return func(count int) boltfile.Run {
 		return &loadedRun{snapshotEditor: e, naming: naming, all: make([]Item, count), back: count}
 	}
 }
@@ -151,7 +151,7 @@ func (e *snapshotEditor) done(blobs map[string]string) (_ *Snapshot, err error) 
 
 // apply returns the snapshot that d leads to, at a given revision. It fills in
 // the Old parts of d.
-func (s *Snapshot) apply(d store.Delta, revision uint64) (*Snapshot, error) {
+func (s *Snapshot) apply(d boltfile.Delta, revision uint64) (*Snapshot, error) {
 	grow := 0
 	for i, c := range d.Records {
 		if old := s.stored(c.Hash); old != nil {
@@ -192,12 +192,12 @@ func (s *Snapshot) apply(d store.Delta, revision uint64) (*Snapshot, error) {
 }
 
 // blobChanges lists what turns one set of blobs into another.
-func blobChanges(from, to map[string]string) (changes []store.BlobChange) {
+func blobChanges(from, to map[string]string) (changes []boltfile.BlobChange) {
 	names := slices.AppendSeq(slices.Collect(maps.Keys(from)), maps.Keys(to))
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
 		if from[name] != to[name] {
-			changes = append(changes, store.BlobChange{Name: name, Old: from[name], New: to[name]})
+			changes = append(changes, boltfile.BlobChange{Name: name, Old: from[name], New: to[name]})
 		}
 	}
 	return changes

@@ -12,9 +12,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/itemreg/itemreg/internal/atomicfile"
+	"github.com/itemreg/itemreg/internal/boltfile"
+	"github.com/itemreg/itemreg/internal/osfile/atomicfile"
 	"github.com/itemreg/itemreg/internal/record"
-	"github.com/itemreg/itemreg/internal/store"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/sidecar"
 	"github.com/itemreg/itemreg/strhash"
@@ -25,13 +25,13 @@ import (
 // copy, but no other file. A snapshot that has lost its names leaves an
 // earlier sidecar as it is.
 func (s *Snapshot) Strip(path string) error {
-	file := store.File{Path: path}
+	file := boltfile.File{Path: path}
 	w, err := file.Lock()
 	if err != nil {
 		return err
 	}
 	defer w.Unlock()
-	err = file.Read(func(rd *store.Reader) error {
+	err = file.Read(func(rd *boltfile.Reader) error {
 		if !rd.Head().Stripped {
 			return errors.New("it is a working registry")
 		}
@@ -50,7 +50,7 @@ func (s *Snapshot) Strip(path string) error {
 		return err
 	}
 	set := s.Records(record.Release{Strip: true})
-	head := store.EmptyHead(set.Hasher, true)
+	head := boltfile.EmptyHead(set.Hasher, true)
 	head.Revision = set.Revision
 	if err := w.Create(head, deltaOf(set), nil); err != nil {
 		return err
@@ -61,10 +61,10 @@ func (s *Snapshot) Strip(path string) error {
 	return names.Commit()
 }
 
-func deltaOf(set record.Set) store.Delta {
-	d := store.Delta{Records: make([]store.Change, len(set.Entries)), Blobs: blobChanges(nil, set.Blobs)}
+func deltaOf(set record.Set) boltfile.Delta {
+	d := boltfile.Delta{Records: make([]boltfile.Change, len(set.Entries)), Blobs: blobChanges(nil, set.Blobs)}
 	for i, e := range set.Entries {
-		d.Records[i] = store.Change{Hash: e.Hash, New: string(e.Record)}
+		d.Records[i] = boltfile.Change{Hash: e.Hash, New: string(e.Record)}
 	}
 	return d
 }
@@ -74,7 +74,7 @@ func deltaOf(set record.Set) store.Delta {
 func (s *Snapshot) Records(how record.Release) record.Set {
 	set := record.Set{Hasher: s.Hasher(), Stripped: s.Stripped() || how.Strip, Revision: s.Revision(), Blobs: map[string]string{}}
 	maps.Copy(set.Blobs, s.blobs)
-	maps.DeleteFunc(set.Blobs, func(name, _ string) bool { return strings.HasPrefix(name, store.NotePrefix) })
+	maps.DeleteFunc(set.Blobs, func(name, _ string) bool { return strings.HasPrefix(name, boltfile.NotePrefix) })
 	strip := how.Strip && !s.Stripped()
 	set.Entries = make([]record.Entry, 0, s.Len())
 	for it := range s.everything() {
@@ -135,7 +135,7 @@ func FromRecords(set record.Incoming, opts *Options) (source record.Source[Item,
 		options = *opts
 	}
 	options.ReadOnly = true
-	bare, err := emptySnapshot(store.EmptyHead(set.Hasher, set.Stripped)).apply(store.Delta{Blobs: blobChanges(nil, set.Blobs)}, set.Revision)
+	bare, err := emptySnapshot(boltfile.EmptyHead(set.Hasher, set.Stripped)).apply(boltfile.Delta{Blobs: blobChanges(nil, set.Blobs)}, set.Revision)
 	if err != nil {
 		return source, err
 	}
@@ -166,7 +166,7 @@ func (s *Snapshot) filled(list []record.Entry) *Snapshot {
 	e := s.edit(len(list), len(list))
 	for _, entry := range list {
 		e.add(entry.Hash, string(entry.Record))
-		e.next.head = e.next.head.Apply(store.Delta{Records: []store.Change{{Hash: entry.Hash, New: string(entry.Record)}}})
+		e.next.head = e.next.head.Apply(boltfile.Delta{Records: []boltfile.Change{{Hash: entry.Hash, New: string(entry.Record)}}})
 	}
 	e.next.items, e.next.hidden = e.items.done(), e.hidden.done()
 	return e.next

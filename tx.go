@@ -6,8 +6,8 @@ import (
 	"maps"
 	"unicode/utf8"
 
+	"github.com/itemreg/itemreg/internal/boltfile"
 	"github.com/itemreg/itemreg/internal/record"
-	"github.com/itemreg/itemreg/internal/store"
 	"github.com/itemreg/itemreg/schema"
 	"github.com/itemreg/itemreg/strhash"
 )
@@ -250,7 +250,7 @@ func (tx *Tx) SetNote(key, data string) error {
 	if !utf8.ValidString(key) {
 		return fmt.Errorf("the key %q of a note is not UTF-8 text", key)
 	}
-	return tx.setBlob(store.NotePrefix+key, data)
+	return tx.setBlob(boltfile.NotePrefix+key, data)
 }
 
 func (tx *Tx) setBlob(name, data string) error {
@@ -270,7 +270,7 @@ func (tx *Tx) setBlob(name, data string) error {
 
 // An outcome is what a transaction would commit.
 type outcome struct {
-	delta store.Delta
+	delta boltfile.Delta
 	next  *Snapshot
 }
 
@@ -291,7 +291,7 @@ func (tx *Tx) Preview() (*Snapshot, error) {
 		if r, err = newResolver(tx); err != nil {
 			return nil, err
 		}
-		out = &outcome{delta: store.Delta{Records: r.run()}}
+		out = &outcome{delta: boltfile.Delta{Records: r.run()}}
 	}
 	out.next, out.delta.Blobs = tx.base, blobChanges(tx.base.blobs, tx.blobs)
 	if len(out.delta.Records)+len(out.delta.Blobs) > 0 {

@@ -7,8 +7,8 @@ import (
 	"io/fs"
 	"time"
 
-	"github.com/itemreg/itemreg/internal/account"
-	"github.com/itemreg/itemreg/internal/store"
+	"github.com/itemreg/itemreg/internal/boltfile"
+	"github.com/itemreg/itemreg/internal/osfile/account"
 )
 
 // Update runs fn and commits what it did, all or nothing. When Update returns
@@ -20,7 +20,7 @@ import (
 // Close. A commit that breaks the schema or a link fails with an
 // [*InvalidError], and one that a view cannot decode with [ErrRefused].
 func (r *Registry) Update(fn func(*Tx) error) error {
-	return r.asWriter(func(w *store.Writer) error {
+	return r.asWriter(func(w *boltfile.Writer) error {
 		tx := newTx(r.newest, r.options.Rules)
 		defer func() { tx.done = true }()
 		if err := fn(tx); err != nil {
@@ -45,7 +45,7 @@ func (r *Registry) Update(fn func(*Tx) error) error {
 
 // asWriter calls fn as the only writer, with r.newest up to date. For a
 // registry in memory w is nil.
-func (r *Registry) asWriter(fn func(w *store.Writer) error) error {
+func (r *Registry) asWriter(fn func(w *boltfile.Writer) error) error {
 	r.writing.Lock()
 	defer r.writing.Unlock()
 	if err := r.writable(); err != nil {
@@ -80,11 +80,11 @@ func (r *Registry) writable() error {
 	return nil
 }
 
-func (r *Registry) commit(w *store.Writer, tx *Tx) (err error) {
+func (r *Registry) commit(w *boltfile.Writer, tx *Tx) (err error) {
 	if w == nil {
 		return nil
 	}
-	rev := &store.Revision{Time: time.Now(), Author: cmp.Or(tx.author, account.Name()), Message: tx.message}
+	rev := &boltfile.Revision{Time: time.Now(), Author: cmp.Or(tx.author, account.Name()), Message: tx.message}
 	if r.seen.exists {
 		// After a failure the stamp is zero, so the next use looks at the file again.
 		r.seen.stamp, err = w.Commit(r.seen.stamp, tx.outcome.delta, *rev)

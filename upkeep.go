@@ -7,9 +7,9 @@ import (
 	"io/fs"
 	"os"
 
-	"github.com/itemreg/itemreg/internal/atomicfile"
+	"github.com/itemreg/itemreg/internal/boltfile"
+	"github.com/itemreg/itemreg/internal/osfile/atomicfile"
 	"github.com/itemreg/itemreg/internal/record"
-	"github.com/itemreg/itemreg/internal/store"
 )
 
 var errNoFile = errors.New("this needs a registry file, not a pack or a registry in memory")
@@ -21,7 +21,7 @@ func (r *Registry) Check() error {
 	s := r.Snapshot()
 	var faults []error
 	if r.file.Path != "" {
-		faults = append(faults, r.file.Read((*store.Reader).Verify))
+		faults = append(faults, r.file.Read((*boltfile.Reader).Verify))
 	}
 	if s.naming.sidecar != "" {
 		_, problems := s.readSidecar(s.naming.sidecar)
@@ -61,7 +61,7 @@ func (r *Registry) Backup(path string) error {
 	if r.file.Path == "" {
 		return errNoFile
 	}
-	w, err := store.File{Path: path, Timeout: r.file.Timeout}.Lock()
+	w, err := boltfile.File{Path: path, Timeout: r.file.Timeout}.Lock()
 	if err != nil {
 		return err
 	}
@@ -98,7 +98,7 @@ func checkAbsent(path string) error {
 // Compact rewrites the file without its unused space. Commits do that by
 // themselves when a quarter of the file is unused.
 func (r *Registry) Compact() error {
-	return r.asWriter(func(w *store.Writer) error {
+	return r.asWriter(func(w *boltfile.Writer) error {
 		if w == nil {
 			return errNoFile
 		}

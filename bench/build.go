@@ -10,7 +10,7 @@ import (
 	"runtime/metrics"
 	"time"
 
-	"github.com/itemreg/itemreg/internal/project"
+	"github.com/itemreg/itemreg/internal/author/project"
 )
 
 func init() { register(45, "build", benchBuild) }

@@ -18,7 +18,7 @@ import (
 	"github.com/nats-io/nats-server/v2/server"
 
 	"github.com/itemreg/itemreg/internal/cli"
-	"github.com/itemreg/itemreg/internal/natstest"
+	"github.com/itemreg/itemreg/internal/testkit/natstest"
 )
 
 // childVariable makes this program act as the itemreg command, and names a file

@@ -13,7 +13,7 @@ import (
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/fleet"
-	"github.com/itemreg/itemreg/internal/natstest"
+	"github.com/itemreg/itemreg/internal/testkit/natstest"
 )
 
 func init() { register(75, "fleet", benchFleet) }

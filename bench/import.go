@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"github.com/itemreg/itemreg"
-	"github.com/itemreg/itemreg/internal/atomicfile"
-	"github.com/itemreg/itemreg/internal/source"
-	"github.com/itemreg/itemreg/internal/source/export"
+	"github.com/itemreg/itemreg/internal/author/export"
+	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/internal/osfile/atomicfile"
 )
 
 func init() { register(40, "import", benchImport) }

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/itemreg/itemreg"
-	"github.com/itemreg/itemreg/internal/typo"
+	"github.com/itemreg/itemreg/internal/diag/typo"
 	"github.com/itemreg/itemreg/search"
 )
 

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 
 	"github.com/itemreg/itemreg"
-	"github.com/itemreg/itemreg/internal/source"
+	"github.com/itemreg/itemreg/internal/author/source"
 )
 
 // tableFlags name a real table to measure with.

@@ -14,7 +14,7 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/itemreg/itemreg"
-	"github.com/itemreg/itemreg/internal/natstest"
+	"github.com/itemreg/itemreg/internal/testkit/natstest"
 )
 
 func briefly(t *testing.T) context.Context {

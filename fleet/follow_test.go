@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/itemreg/itemreg"
-	"github.com/itemreg/itemreg/internal/store"
+	"github.com/itemreg/itemreg/internal/boltfile"
 	"github.com/itemreg/itemreg/strhash"
 )
 
@@ -77,9 +77,9 @@ func TestNewerLocalFileIsKept(t *testing.T) {
 	w := newWorld(t, 1, nil)
 	w.publish(1)
 	g := w.server("game")
-	writer, err := store.File{Path: g.path}.Lock()
+	writer, err := boltfile.File{Path: g.path}.Lock()
 	ok(t, err)
-	ok(t, writer.Create(store.EmptyHead(strhash.Hasher{Algorithm: "sha9"}, false), store.Delta{}, nil))
+	ok(t, writer.Create(boltfile.EmptyHead(strhash.Hasher{Algorithm: "sha9"}, false), boltfile.Delta{}, nil))
 	writer.Unlock()
 	ok(t, g.start(t.Context(), w))
 	equal(t, g.price(), 1)

@@ -16,8 +16,8 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/itemreg/itemreg"
-	"github.com/itemreg/itemreg/internal/expect"
-	"github.com/itemreg/itemreg/internal/natstest"
+	"github.com/itemreg/itemreg/internal/testkit/expect"
+	"github.com/itemreg/itemreg/internal/testkit/natstest"
 )
 
 var ok, equal, fails = expect.OK, expect.Equal, expect.Fails

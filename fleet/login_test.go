@@ -11,7 +11,7 @@ import (
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
 
-	"github.com/itemreg/itemreg/internal/natstest"
+	"github.com/itemreg/itemreg/internal/testkit/natstest"
 )
 
 // hides fails if a secret is in the log, the status or one of the errors.

@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"github.com/itemreg/itemreg"
-	"github.com/itemreg/itemreg/internal/account"
-	"github.com/itemreg/itemreg/internal/gate"
+	"github.com/itemreg/itemreg/internal/osfile/account"
+	"github.com/itemreg/itemreg/internal/release/gate"
 )
 
 // The bounds on what a channel's pointer holds, which every follower polls.

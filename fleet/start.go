@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/itemreg/itemreg"
-	"github.com/itemreg/itemreg/internal/atomicfile"
-	"github.com/itemreg/itemreg/internal/panics"
+	"github.com/itemreg/itemreg/internal/diag/panics"
+	"github.com/itemreg/itemreg/internal/osfile/atomicfile"
 )
 
 // start gives the follower its registry.

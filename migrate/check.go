@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/itemreg/itemreg"
-	"github.com/itemreg/itemreg/internal/gate"
+	"github.com/itemreg/itemreg/internal/release/gate"
 )
 
 // A Break is one way in which a save or a client of the old release would go wrong.

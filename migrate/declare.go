@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/itemreg/itemreg"
-	"github.com/itemreg/itemreg/internal/suggest"
+	"github.com/itemreg/itemreg/internal/diag/suggest"
 	"github.com/itemreg/itemreg/strhash"
 )
 

@@ -10,8 +10,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/itemreg/itemreg/internal/atomicfile"
-	"github.com/itemreg/itemreg/internal/source/parse"
+	"github.com/itemreg/itemreg/internal/osfile/atomicfile"
+	"github.com/itemreg/itemreg/internal/syntax/parse"
 )
 
 // A Draft is a migration that is still to be written to a file.

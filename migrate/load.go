@@ -14,7 +14,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/itemreg/itemreg/internal/source/parse"
+	"github.com/itemreg/itemreg/internal/syntax/parse"
 )
 
 // A Migration is one numbered change. [Load] and [Func] make them.

@@ -10,7 +10,7 @@ import (
 	"unicode"
 
 	"github.com/itemreg/itemreg"
-	"github.com/itemreg/itemreg/internal/gate"
+	"github.com/itemreg/itemreg/internal/release/gate"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/strhash"
 )

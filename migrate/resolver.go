@@ -2,7 +2,7 @@ package migrate
 
 import (
 	"github.com/itemreg/itemreg"
-	"github.com/itemreg/itemreg/internal/gate"
+	"github.com/itemreg/itemreg/internal/release/gate"
 )
 
 // The errors of a [Resolver], which also returns [itemreg.ErrNotFound].

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/itemreg/itemreg/internal/gate"
-	"github.com/itemreg/itemreg/internal/source/parse"
-	"github.com/itemreg/itemreg/internal/suggest"
+	"github.com/itemreg/itemreg/internal/diag/suggest"
+	"github.com/itemreg/itemreg/internal/release/gate"
+	"github.com/itemreg/itemreg/internal/syntax/parse"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/schema"
 	"github.com/itemreg/itemreg/strhash"

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/itemreg/itemreg"
-	"github.com/itemreg/itemreg/internal/gate"
+	"github.com/itemreg/itemreg/internal/release/gate"
 )
 
 // Evidence is counted in points. The examples that they must get right are in the tests.

@@ -11,9 +11,9 @@ import (
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/archive"
-	"github.com/itemreg/itemreg/internal/atomicfile"
+	"github.com/itemreg/itemreg/internal/osfile/atomicfile"
 	"github.com/itemreg/itemreg/internal/record"
-	"github.com/itemreg/itemreg/internal/subset"
+	"github.com/itemreg/itemreg/internal/release/subset"
 	"github.com/itemreg/itemreg/sidecar"
 )
 

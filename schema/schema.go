@@ -29,7 +29,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/itemreg/itemreg/internal/suggest"
+	"github.com/itemreg/itemreg/internal/diag/suggest"
 )
 
 // A Schema is a parsed and checked set of declarations.

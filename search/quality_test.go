@@ -13,8 +13,8 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
-	"github.com/itemreg/itemreg/internal/testenv"
-	"github.com/itemreg/itemreg/internal/typo"
+	"github.com/itemreg/itemreg/internal/diag/typo"
+	"github.com/itemreg/itemreg/internal/testkit/testenv"
 	"github.com/itemreg/itemreg/search"
 )
 

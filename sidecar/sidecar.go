@@ -24,7 +24,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/itemreg/itemreg/internal/namelist"
+	"github.com/itemreg/itemreg/internal/syntax/namelist"
 	"github.com/itemreg/itemreg/strhash"
 )
 

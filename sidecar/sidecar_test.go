@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/itemreg/itemreg/internal/namelist"
+	"github.com/itemreg/itemreg/internal/syntax/namelist"
 	"github.com/itemreg/itemreg/strhash"
 )
 

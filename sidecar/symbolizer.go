@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/itemreg/itemreg/internal/namelist"
+	"github.com/itemreg/itemreg/internal/syntax/namelist"
 	"github.com/itemreg/itemreg/strhash"
 )
 

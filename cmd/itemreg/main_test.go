@@ -10,7 +10,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/itemreg/itemreg/internal/testenv"
+	"github.com/itemreg/itemreg/internal/testkit/testenv"
 )
 
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"itemreg": main}) }

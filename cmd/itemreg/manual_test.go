@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/itemreg/itemreg/internal/testenv"
+	"github.com/itemreg/itemreg/internal/testkit/testenv"
 )
 
 var (

@@ -12,8 +12,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/itemreg/itemreg/internal/project"
-	"github.com/itemreg/itemreg/internal/source"
+	"github.com/itemreg/itemreg/internal/author/project"
+	"github.com/itemreg/itemreg/internal/author/source"
 )
 
 func init() { register(groupData, buildCommand) }

@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/itemreg/itemreg"
-	"github.com/itemreg/itemreg/internal/demo"
-	"github.com/itemreg/itemreg/internal/project"
+	"github.com/itemreg/itemreg/internal/author/project"
+	"github.com/itemreg/itemreg/internal/cli/demo"
 	"github.com/itemreg/itemreg/search"
 )
 

@@ -2,7 +2,7 @@ package cli
 
 import (
 	"github.com/itemreg/itemreg"
-	"github.com/itemreg/itemreg/internal/suggest"
+	"github.com/itemreg/itemreg/internal/diag/suggest"
 	"github.com/itemreg/itemreg/search"
 )
 

@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/itemreg/itemreg"
-	"github.com/itemreg/itemreg/internal/diff"
-	"github.com/itemreg/itemreg/internal/project"
-	"github.com/itemreg/itemreg/internal/source"
+	"github.com/itemreg/itemreg/internal/author/project"
+	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/internal/release/diff"
 	"github.com/itemreg/itemreg/rules"
 	"github.com/itemreg/itemreg/strhash"
 )

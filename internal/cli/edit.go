@@ -15,8 +15,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/author/project"
 	"github.com/itemreg/itemreg/internal/editor"
-	"github.com/itemreg/itemreg/internal/project"
 )
 
 func init() { register(groupItems, editCommand) }

@@ -9,11 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/itemreg/itemreg/internal/atomicfile"
-	"github.com/itemreg/itemreg/internal/project"
-	"github.com/itemreg/itemreg/internal/source"
-	"github.com/itemreg/itemreg/internal/source/export"
-	"github.com/itemreg/itemreg/internal/subset"
+	"github.com/itemreg/itemreg/internal/author/export"
+	"github.com/itemreg/itemreg/internal/author/project"
+	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/internal/osfile/atomicfile"
+	"github.com/itemreg/itemreg/internal/release/subset"
 )
 
 func init() { register(groupData, exportCommand) }

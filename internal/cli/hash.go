@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/itemreg/itemreg/internal/namelist"
-	"github.com/itemreg/itemreg/internal/source/parse"
+	"github.com/itemreg/itemreg/internal/syntax/namelist"
+	"github.com/itemreg/itemreg/internal/syntax/parse"
 	"github.com/itemreg/itemreg/strhash"
 )
 

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/itemreg/itemreg/internal/hashlab"
-	"github.com/itemreg/itemreg/internal/namelist"
+	"github.com/itemreg/itemreg/internal/cli/hashlab"
+	"github.com/itemreg/itemreg/internal/syntax/namelist"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/strhash"
 )

@@ -13,9 +13,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/itemreg/itemreg"
-	"github.com/itemreg/itemreg/internal/project"
-	"github.com/itemreg/itemreg/internal/source"
-	"github.com/itemreg/itemreg/internal/source/parse"
+	"github.com/itemreg/itemreg/internal/author/project"
+	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/internal/syntax/parse"
 	"github.com/itemreg/itemreg/strhash"
 )
 

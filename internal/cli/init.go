@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/itemreg/itemreg/internal/atomicfile"
-	"github.com/itemreg/itemreg/internal/project"
-	"github.com/itemreg/itemreg/internal/project/propose"
-	"github.com/itemreg/itemreg/internal/source"
+	"github.com/itemreg/itemreg/internal/author/project"
+	"github.com/itemreg/itemreg/internal/author/propose"
+	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/internal/osfile/atomicfile"
 )
 
 func init() { register(groupData, initCommand) }

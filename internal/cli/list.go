@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/diag/suggest"
 	"github.com/itemreg/itemreg/internal/formula"
-	"github.com/itemreg/itemreg/internal/suggest"
 )
 
 func init() { register(groupItems, listCommand) }

@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/itemreg/itemreg"
-	"github.com/itemreg/itemreg/internal/diff"
-	"github.com/itemreg/itemreg/internal/gate"
+	"github.com/itemreg/itemreg/internal/release/diff"
+	"github.com/itemreg/itemreg/internal/release/gate"
 	"github.com/itemreg/itemreg/internal/value"
 )
 

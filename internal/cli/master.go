@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/itemreg/itemreg"
-	"github.com/itemreg/itemreg/internal/diff"
-	"github.com/itemreg/itemreg/internal/master"
+	"github.com/itemreg/itemreg/internal/author/writeback"
+	"github.com/itemreg/itemreg/internal/release/diff"
 )
 
 // A saving is one change to the master copy, and what there is to say about it.
@@ -28,12 +28,12 @@ func (a *app) beginSaving() (*saving, error) {
 	return &saving{reg: r, opened: r.Snapshot()}, nil
 }
 
-func (s *saving) options() master.Options {
-	return master.Options{Saved: func(files []string) { s.files = files }}
+func (s *saving) options() writeback.Options {
+	return writeback.Options{Saved: func(files []string) { s.files = files }}
 }
 
 func (s *saving) update(db, message string, edit func(*itemreg.Tx) error) error {
-	return master.UpdateWith(s.reg, db, s.options(), func(tx *itemreg.Tx) error {
+	return writeback.UpdateWith(s.reg, db, s.options(), func(tx *itemreg.Tx) error {
 		s.before = tx.Base()
 		tx.Describe("", message)
 		return edit(tx)
@@ -51,10 +51,10 @@ func (a *app) change(message string, edit func(*itemreg.Tx) error) error {
 
 // report prints what a change did, unless it ended in an error.
 func (a *app) report(s *saving, err error) error {
-	if s.before != nil && s.before.Digest() != s.opened.Digest() && master.Of(s.before, a.db()).Built() {
+	if s.before != nil && s.before.Digest() != s.opened.Digest() && writeback.Of(s.before, a.db()).Built() {
 		_, _ = fmt.Fprintf(a.stderr, "The sources had changed, and were built first as revision %d.\n", s.before.Revision())
 	}
-	if errors.Is(err, master.ErrUnbuilt) {
+	if errors.Is(err, writeback.ErrUnbuilt) {
 		return err
 	} else if err != nil {
 		return listed(err, "nothing was changed")

@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/itemreg/itemreg"
-	"github.com/itemreg/itemreg/internal/gate"
+	"github.com/itemreg/itemreg/internal/release/gate"
 	"github.com/itemreg/itemreg/internal/saves"
 )
 

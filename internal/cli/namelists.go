@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/itemreg/itemreg"
-	"github.com/itemreg/itemreg/internal/namelist"
+	"github.com/itemreg/itemreg/internal/syntax/namelist"
 	"github.com/itemreg/itemreg/strhash"
 )
 

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/itemreg/itemreg/internal/source/parse"
-	"github.com/itemreg/itemreg/internal/subset"
+	"github.com/itemreg/itemreg/internal/release/subset"
+	"github.com/itemreg/itemreg/internal/syntax/parse"
 )
 
 // onlyFlags are the flags that name all the fields and languages to include.

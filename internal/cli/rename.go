@@ -4,7 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/itemreg/itemreg"
-	"github.com/itemreg/itemreg/internal/master"
+	"github.com/itemreg/itemreg/internal/author/writeback"
 )
 
 func init() { register(groupItems, renameCommand) }
@@ -28,7 +28,7 @@ a change to a workbook, write only that file.`,
 				return err
 			}
 			from, to := args[0], args[1]
-			if s.before, err = master.Adopt(s.reg, a.db(), s.options(), from, to); err == nil && s.before == nil {
+			if s.before, err = writeback.Adopt(s.reg, a.db(), s.options(), from, to); err == nil && s.before == nil {
 				err = s.update(a.db(), "rename "+from+" "+to, func(tx *itemreg.Tx) error { return rename(tx, from, to) })
 			}
 			return a.report(s, err)

@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/itemreg/itemreg"
-	"github.com/itemreg/itemreg/internal/diff"
-	"github.com/itemreg/itemreg/internal/master"
+	"github.com/itemreg/itemreg/internal/author/writeback"
+	"github.com/itemreg/itemreg/internal/release/diff"
 )
 
 func init() { register(groupUpkeep, revertCommand) }
@@ -39,7 +39,7 @@ rename is undone by a migration that renames back.`,
 			s.hasDryRun = true
 			var after *itemreg.Snapshot
 			previewed := errors.New("previewed")
-			err = master.RevertWith(s.reg, a.db(), s.options(), revision, func(tx *itemreg.Tx) (err error) {
+			err = writeback.RevertWith(s.reg, a.db(), s.options(), revision, func(tx *itemreg.Tx) (err error) {
 				s.before = tx.Base()
 				if after, err = tx.Preview(); err == nil && dryRun {
 					return previewed

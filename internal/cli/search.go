@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/itemreg/itemreg"
-	"github.com/itemreg/itemreg/internal/suggest"
+	"github.com/itemreg/itemreg/internal/diag/suggest"
 	"github.com/itemreg/itemreg/search"
 )
 

@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/itemreg/itemreg"
-	"github.com/itemreg/itemreg/internal/assign"
+	"github.com/itemreg/itemreg/internal/author/assign"
 )
 
 func init() { register(groupItems, setCommand) }

@@ -9,7 +9,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/itemreg/itemreg/internal/atomicfile"
+	"github.com/itemreg/itemreg/internal/osfile/atomicfile"
 )
 
 // Output is one generated file.

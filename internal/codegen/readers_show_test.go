@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/itemreg/itemreg"
-	"github.com/itemreg/itemreg/internal/testenv"
+	"github.com/itemreg/itemreg/internal/testkit/testenv"
 	"github.com/itemreg/itemreg/schema"
 	"github.com/itemreg/itemreg/strhash"
 )

@@ -14,8 +14,8 @@ import (
 	"testing"
 
 	"github.com/itemreg/itemreg"
-	"github.com/itemreg/itemreg/internal/source"
-	"github.com/itemreg/itemreg/internal/testenv"
+	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/internal/testkit/testenv"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/pack"
 	"github.com/itemreg/itemreg/schema"

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/itemreg/itemreg"
-	"github.com/itemreg/itemreg/internal/suggest"
+	"github.com/itemreg/itemreg/internal/diag/suggest"
 	"github.com/itemreg/itemreg/internal/value"
 )
 

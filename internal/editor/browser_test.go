@@ -14,8 +14,8 @@ import (
 	"github.com/chromedp/chromedp/kb"
 	"github.com/xuri/excelize/v2"
 
-	"github.com/itemreg/itemreg/internal/demo"
-	"github.com/itemreg/itemreg/internal/testenv"
+	"github.com/itemreg/itemreg/internal/cli/demo"
+	"github.com/itemreg/itemreg/internal/testkit/testenv"
 	"github.com/itemreg/itemreg/internal/value"
 )
 

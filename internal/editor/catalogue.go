@@ -10,7 +10,7 @@ import (
 	"sync"
 
 	"github.com/itemreg/itemreg"
-	"github.com/itemreg/itemreg/internal/project"
+	"github.com/itemreg/itemreg/internal/author/project"
 	"github.com/itemreg/itemreg/internal/value"
 )
 

@@ -5,8 +5,8 @@ import (
 	"strconv"
 
 	"github.com/itemreg/itemreg"
-	"github.com/itemreg/itemreg/internal/diff"
-	"github.com/itemreg/itemreg/internal/master"
+	"github.com/itemreg/itemreg/internal/author/writeback"
+	"github.com/itemreg/itemreg/internal/release/diff"
 )
 
 type change = diff.Entry
@@ -22,13 +22,13 @@ type outcome struct {
 
 // commit makes a change, whose function returns the message for the history.
 func (e *Editor) commit(r *http.Request, fn func(*itemreg.Tx) (string, error)) (*outcome, error) {
-	return e.write(r, func(opts master.Options, fn func(*itemreg.Tx) error) error {
-		return master.UpdateWith(e.reg, e.db, opts, fn)
+	return e.write(r, func(opts writeback.Options, fn func(*itemreg.Tx) error) error {
+		return writeback.UpdateWith(e.reg, e.db, opts, fn)
 	}, fn)
 }
 
 // write is the way of every change. begin opens the transaction.
-func (e *Editor) write(r *http.Request, begin func(master.Options, func(*itemreg.Tx) error) error, fn func(*itemreg.Tx) (string, error)) (*outcome, error) {
+func (e *Editor) write(r *http.Request, begin func(writeback.Options, func(*itemreg.Tx) error) error, fn func(*itemreg.Tx) (string, error)) (*outcome, error) {
 	const maxAuthor = 100
 	query := r.URL.Query()
 	dryRun, err := strconv.ParseBool(query.Get("dry_run"))
@@ -44,7 +44,7 @@ func (e *Editor) write(r *http.Request, begin func(master.Options, func(*itemreg
 	}
 	var base, next *itemreg.Snapshot
 	out := &outcome{}
-	opts := master.Options{
+	opts := writeback.Options{
 		DryRun:  dryRun,
 		Like:    map[string]string{r.PathValue("item"): query.Get("like")},
 		Renamed: func(_, now string) { out.Name = now },

@@ -21,7 +21,7 @@ import (
 	"time"
 
 	"github.com/itemreg/itemreg"
-	"github.com/itemreg/itemreg/internal/project"
+	"github.com/itemreg/itemreg/internal/author/project"
 	"github.com/itemreg/itemreg/search"
 )
 

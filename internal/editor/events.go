@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/itemreg/itemreg"
-	"github.com/itemreg/itemreg/internal/project"
+	"github.com/itemreg/itemreg/internal/author/project"
 )
 
 // A status holds why the last build of the project failed, or nil.

@@ -12,8 +12,8 @@ import (
 	"testing"
 
 	"github.com/itemreg/itemreg"
-	"github.com/itemreg/itemreg/internal/expect"
 	"github.com/itemreg/itemreg/internal/lookup"
+	"github.com/itemreg/itemreg/internal/testkit/expect"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/rules"
 	"github.com/itemreg/itemreg/schema"

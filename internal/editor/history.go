@@ -7,9 +7,9 @@ import (
 	"strconv"
 
 	"github.com/itemreg/itemreg"
-	"github.com/itemreg/itemreg/internal/diff"
+	"github.com/itemreg/itemreg/internal/author/writeback"
 	"github.com/itemreg/itemreg/internal/lookup"
-	"github.com/itemreg/itemreg/internal/master"
+	"github.com/itemreg/itemreg/internal/release/diff"
 )
 
 type commitInfo struct {
@@ -122,8 +122,8 @@ func (e *Editor) revert(r *http.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	begin := func(opts master.Options, then func(*itemreg.Tx) error) error {
-		return master.RevertWith(e.reg, e.db, opts, n, then)
+	begin := func(opts writeback.Options, then func(*itemreg.Tx) error) error {
+		return writeback.RevertWith(e.reg, e.db, opts, n, then)
 	}
 	return e.write(r, begin, func(*itemreg.Tx) (string, error) { return fmt.Sprintf("revert revision %d", n), nil })
 }

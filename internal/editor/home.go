@@ -4,7 +4,7 @@ import (
 	"path/filepath"
 
 	"github.com/itemreg/itemreg"
-	"github.com/itemreg/itemreg/internal/master"
+	"github.com/itemreg/itemreg/internal/author/writeback"
 )
 
 // A home says where in the sources an item lives, and why it cannot be changed here.
@@ -14,7 +14,7 @@ type home struct {
 }
 
 func (e *Editor) homes(s *itemreg.Snapshot) func(*itemreg.Item) home {
-	m := master.Of(s, e.db)
+	m := writeback.Of(s, e.db)
 	return func(it *itemreg.Item) home {
 		h := m.Home(it)
 		if !h.Known {

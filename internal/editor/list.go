@@ -5,7 +5,7 @@ import (
 	"strconv"
 
 	"github.com/itemreg/itemreg"
-	"github.com/itemreg/itemreg/internal/diff"
+	"github.com/itemreg/itemreg/internal/release/diff"
 	"github.com/itemreg/itemreg/search"
 )
 

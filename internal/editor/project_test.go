@@ -7,9 +7,9 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/itemreg/itemreg/internal/demo"
-	"github.com/itemreg/itemreg/internal/project"
-	"github.com/itemreg/itemreg/internal/testenv"
+	"github.com/itemreg/itemreg/internal/author/project"
+	"github.com/itemreg/itemreg/internal/cli/demo"
+	"github.com/itemreg/itemreg/internal/testkit/testenv"
 )
 
 // build returns the path of the registry of the project in dir.
@@ -32,7 +32,7 @@ func TestOnePriceIsOneLineInGit(t *testing.T) {
 	}
 	dir := t.TempDir()
 	ok(t, os.CopyFS(filepath.Join(dir, "rathena"), os.DirFS(testenv.Data(t, "rathena"))))
-	settings, err := os.ReadFile("../project/testdata/rathena.yaml")
+	settings, err := os.ReadFile("../author/project/testdata/rathena.yaml")
 	ok(t, err)
 	ok(t, os.WriteFile(filepath.Join(dir, project.FileName), settings, 0o644))
 	git := func(args ...string) string {

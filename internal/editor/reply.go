@@ -17,9 +17,9 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/itemreg/itemreg"
-	"github.com/itemreg/itemreg/internal/journal"
-	"github.com/itemreg/itemreg/internal/master"
-	"github.com/itemreg/itemreg/internal/source"
+	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/internal/author/writeback"
+	"github.com/itemreg/itemreg/internal/osfile/journal"
 	"github.com/itemreg/itemreg/internal/value"
 )
 
@@ -100,9 +100,9 @@ func asFailure(err error) *failure {
 		total, f.Problems = len(list), head(list)
 	}
 	switch {
-	case errors.Is(err, master.ErrUnbuilt):
+	case errors.Is(err, writeback.ErrUnbuilt):
 		if f.status = http.StatusConflict; total > 0 {
-			f.Message = master.ErrUnbuilt.Error()
+			f.Message = writeback.ErrUnbuilt.Error()
 		}
 	case total == 1:
 		f.Message = "there is a problem"
@@ -110,7 +110,7 @@ func asFailure(err error) *failure {
 		f.Message = fmt.Sprintf("there are %d problems", total)
 	case errors.Is(err, itemreg.ErrNotFound), errors.Is(err, itemreg.ErrNoHistory):
 		f.status = http.StatusNotFound
-	case errors.Is(err, itemreg.ErrNameTaken), errors.Is(err, itemreg.ErrConflict), errors.Is(err, master.ErrStale):
+	case errors.Is(err, itemreg.ErrNameTaken), errors.Is(err, itemreg.ErrConflict), errors.Is(err, writeback.ErrStale):
 		f.status = http.StatusConflict
 	case errors.Is(err, itemreg.ErrBusy), errors.Is(err, journal.ErrBusy), errors.Is(err, context.Canceled):
 		f.status = http.StatusServiceUnavailable

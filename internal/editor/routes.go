@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/itemreg/itemreg/internal/suggest"
+	"github.com/itemreg/itemreg/internal/diag/suggest"
 )
 
 // A route is one operation of the API.

@@ -1,7 +1,7 @@
 package editor
 
 import (
-	"github.com/itemreg/itemreg/internal/diff"
+	"github.com/itemreg/itemreg/internal/release/diff"
 	"github.com/itemreg/itemreg/schema"
 )
 

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/itemreg/itemreg/internal/testenv"
+	"github.com/itemreg/itemreg/internal/testkit/testenv"
 )
 
 const module = "github.com/itemreg/itemreg"

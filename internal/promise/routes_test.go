@@ -9,7 +9,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
-	"github.com/itemreg/itemreg/internal/testenv"
+	"github.com/itemreg/itemreg/internal/testkit/testenv"
 )
 
 // The editor's own tests hold its server to the OpenAPI file, and this one holds

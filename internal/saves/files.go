@@ -14,7 +14,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/itemreg/itemreg/internal/atomicfile"
+	"github.com/itemreg/itemreg/internal/osfile/atomicfile"
 )
 
 // A file is one of the run's inputs.

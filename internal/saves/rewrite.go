@@ -12,7 +12,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/itemreg/itemreg"
-	"github.com/itemreg/itemreg/internal/gate"
+	"github.com/itemreg/itemreg/internal/release/gate"
 )
 
 // A rewriter migrates one file at a time.

@@ -8,7 +8,7 @@ import (
 	"strconv"
 
 	"github.com/itemreg/itemreg"
-	"github.com/itemreg/itemreg/internal/gate"
+	"github.com/itemreg/itemreg/internal/release/gate"
 )
 
 // Table returns, below a header, a row for each item that a save of the version

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/itemreg/itemreg"
-	"github.com/itemreg/itemreg/internal/gate"
+	"github.com/itemreg/itemreg/internal/release/gate"
 	"github.com/itemreg/itemreg/strhash"
 )
 

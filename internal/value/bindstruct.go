@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unsafe"
 
-	"github.com/itemreg/itemreg/internal/suggest"
+	"github.com/itemreg/itemreg/internal/diag/suggest"
 )
 
 // A structPlan says where each key of a map goes in one struct type.

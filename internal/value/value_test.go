@@ -12,7 +12,7 @@ import (
 
 	"github.com/vmihailenco/msgpack/v5"
 
-	"github.com/itemreg/itemreg/internal/testenv"
+	"github.com/itemreg/itemreg/internal/testkit/testenv"
 	"github.com/itemreg/itemreg/strhash"
 )
 

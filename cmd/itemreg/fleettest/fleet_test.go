@@ -13,7 +13,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/itemreg/itemreg/internal/cli"
-	"github.com/itemreg/itemreg/internal/natstest"
+	"github.com/itemreg/itemreg/internal/testkit/natstest"
 )
 
 func TestMain(m *testing.M) {

@@ -1,0 +1,276 @@
+package project
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/internal/osfile/atomicfile"
+	"github.com/itemreg/itemreg/rules"
+)
+
+// BuildOptions adjust a build.
+type BuildOptions struct {
+	// Force goes on where the build would fail with [ErrWouldDiscard].
+	Force bool
+	// Hold makes a build that would empty a file or remove many items fail with [ErrHeld].
+	Hold bool
+	// DryRun checks everything and commits nothing.
+	DryRun bool
+	// Author and Message are for the history. The message is "build" by default.
+	Author, Message string
+	// Progress, if set, is called now and then with the number of records done.
+	Progress func(done, total int)
+	// BeforeCommit, if set, sees the result once all checks have passed, while
+	// other writers wait. An error from it abandons the build.
+	BeforeCommit func(base, next *itemreg.Snapshot) error
+
+	// heldAt, if set, is the digest of the registry at which a build was held,
+	// or 0. Until that changes, any removal is held.
+	heldAt *uint64
+}
+
+// A Result says what a build did, by the sorted names of items. What they inherit counts.
+type Result struct {
+	Added, Changed, Renamed, Removed []string
+	// Snapshot is the registry's content after the build, or what it would be in a dry run.
+	Snapshot *itemreg.Snapshot
+	// Committed is false if the registry was up to date. It can be true with no
+	// item changed, such as when rows have moved.
+	Committed bool
+	Revision  uint64 // of the registry, afterwards
+}
+
+// buildTries is how often a build starts again because a file was saved meanwhile.
+const buildTries = 3
+
+// Build reads the project at path, as [Load] finds it, and builds the registry
+// at db. It never commits what the files no longer say, which would undo in the
+// registry a change that was written back while it read them. The checkout is
+// nil only if the project file cannot be used.
+func Build(path, db string, read ReadOptions, opts BuildOptions) (c *Checkout, result *Result, err error) {
+	var finished source.Problems
+	for range buildTries {
+		p, err := Load(path)
+		if err != nil {
+			return nil, nil, err
+		}
+		if !opts.DryRun {
+			written, err := p.FinishChange()
+			if finished = append(finished, written...); err != nil {
+				return &Checkout{Project: p, Set: source.Set{Warnings: finished}}, nil, err
+			}
+		}
+		// The settings are read again once their state is known, since only they
+		// say which files there are to look at.
+		before, guarded := p.state(), opts
+		if p, err = Load(path); err != nil {
+			return nil, nil, err
+		}
+		guarded.BeforeCommit = func(base, next *itemreg.Snapshot) error {
+			if !opts.DryRun && !before.equal(p.state()) {
+				return errMoved
+			} else if opts.BeforeCommit == nil {
+				return nil
+			}
+			return opts.BeforeCommit(base, next)
+		}
+		c = p.Read(read)
+		c.Warnings = append(slices.Clone(finished), c.Warnings...)
+		if result, err = c.Build(db, guarded); !errors.Is(err, errMoved) {
+			return c, result, err
+		}
+	}
+	return c, nil, fmt.Errorf("%w, %d times running: build again when they are at rest, or use --watch", errMoved, buildTries)
+}
+
+// Build makes the registry at the path db match the checkout, in one commit or
+// none, and creates it if need be. If the files have faults, the error is
+// [source.Problems] and has them all.
+func (c *Checkout) Build(db string, opts BuildOptions) (*Result, error) {
+	reg, err := c.open(db)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = reg.Close() }() // a commit is on disk before this
+	if old := reg.Snapshot(); !source.SameHasher(old.Hasher(), c.hasher) && !old.Stripped() {
+		return c.rehash(reg, db, opts)
+	}
+	return c.BuildInto(reg, db, opts)
+}
+
+// open opens the registry at db, or one that its first commit will put there.
+func (c *Checkout) open(db string) (*itemreg.Registry, error) {
+	reg, err := itemreg.Open(db, &itemreg.Options{Rules: rules.New()})
+	if errors.Is(err, fs.ErrNotExist) {
+		return c.create(db)
+	}
+	if errors.Is(err, itemreg.ErrDamaged) {
+		err = fmt.Errorf("%w; if only builds have written to it, remove it and build again", err)
+	}
+	return reg, err
+}
+
+func (c *Checkout) create(db string) (*itemreg.Registry, error) {
+	return itemreg.Open(db, &itemreg.Options{
+		CreateOnCommit: true, Rules: rules.New(), Algorithm: c.hasher.Algorithm, CaseSensitive: c.hasher.CaseSensitive,
+	})
+}
+
+// Snapshot builds the checkout in memory.
+func (c *Checkout) Snapshot() (*itemreg.Snapshot, error) {
+	reg, err := itemreg.Open("", &itemreg.Options{InMemory: true, Rules: rules.New(), Algorithm: c.hasher.Algorithm, CaseSensitive: c.hasher.CaseSensitive})
+	if err != nil {
+		return nil, err
+	}
+	if _, err := c.BuildInto(reg, "", BuildOptions{}); err != nil {
+		return nil, err
+	}
+	return reg.Snapshot(), nil
+}
+
+var errDryRun = errors.New("dry run")
+
+// BuildInto is [Checkout.Build] for a registry that is open, with [rules.New]
+// as its evaluator. db is its path, or "" if it lives in memory.
+func (c *Checkout) BuildInto(reg *itemreg.Registry, db string, opts BuildOptions) (*Result, error) {
+	var result *Result
+	err := reg.Update(func(tx *itemreg.Tx) (err error) {
+		if result, err = c.apply(tx, db, opts); err == nil && opts.DryRun {
+			return errDryRun
+		}
+		return err
+	})
+	if err != nil && !errors.Is(err, errDryRun) {
+		return nil, err
+	}
+	return result, nil
+}
+
+func (c *Checkout) apply(tx *itemreg.Tx, db string, opts BuildOptions) (*Result, error) {
+	base := tx.Base()
+	if !source.SameHasher(base.Hasher(), c.hasher) {
+		return nil, fmt.Errorf("the registry hashes with %s, and the project now with %s: run 'itemreg build', which replaces it", base.Hasher(), c.hasher)
+	}
+	if err := errors.Join(forgetHistory(tx), tx.SetSchema(c.Project.Schema)); err != nil {
+		return nil, err
+	}
+	_, err := c.Apply(tx, source.ApplyOptions{Sync: true, AllowRemove: true, Progress: opts.Progress, Setting: Setting, Finish: func() error {
+		// An export among the sources brings a schema, which the project's overrules.
+		if s := c.Project.Schema; s != nil {
+			if err := tx.SetSchema(s); err != nil {
+				return err
+			}
+		}
+		return c.declare(tx)
+	}})
+	if err != nil {
+		return nil, err
+	}
+	next, err := tx.Preview()
+	if err != nil {
+		return nil, err
+	}
+	result := summarize(base, next)
+	if err := c.guard(base, next, db, result, opts); err != nil {
+		return nil, err
+	}
+	if opts.Message == "" {
+		opts.Message = "build"
+	}
+	tx.Describe(opts.Author, opts.Message)
+	if err := tx.SetNote(noteKey, c.note(next, db)); err != nil {
+		return nil, err
+	}
+	if result.Snapshot, err = tx.Preview(); err != nil {
+		return nil, err
+	}
+	if result.Revision = base.Revision(); result.Snapshot != base && !opts.DryRun {
+		result.Committed, result.Revision = true, result.Snapshot.Revision()
+	}
+	if opts.BeforeCommit != nil {
+		err = opts.BeforeCommit(base, result.Snapshot)
+	}
+	return result, err
+}
+
+func (c *Checkout) guard(base, next *itemreg.Snapshot, db string, result *Result, opts BuildOptions) error {
+	if !opts.Force {
+		if err := checkDiscards(base, next, db); err != nil {
+			return err
+		}
+	}
+	if !opts.Hold {
+		return nil
+	}
+	err := c.checkRemovals(base, db, result.Removed, opts.heldAt != nil && *opts.heldAt == base.Digest())
+	if err != nil && opts.heldAt != nil {
+		*opts.heldAt = base.Digest()
+	}
+	return err
+}
+
+func summarize(base, next *itemreg.Snapshot) *Result {
+	r := &Result{}
+	for _, change := range next.Changes(base) {
+		switch change.Op {
+		case itemreg.Added:
+			r.Added = append(r.Added, change.New.Name())
+		case itemreg.Changed:
+			r.Changed = append(r.Changed, change.New.Name())
+		case itemreg.Renamed:
+			r.Renamed = append(r.Renamed, change.Old.Name())
+		case itemreg.Removed:
+			r.Removed = append(r.Removed, change.Old.Name())
+		}
+	}
+	for _, names := range [][]string{r.Added, r.Changed, r.Renamed, r.Removed} {
+		slices.Sort(names)
+	}
+	return r
+}
+
+// rehash replaces a registry whose algorithm is not the project's, since no commit can change that.
+func (c *Checkout) rehash(old *itemreg.Registry, db string, opts BuildOptions) (result *Result, err error) {
+	// The transaction changes nothing. It keeps other writers away until the new file is in place.
+	errReplaced := errors.New("replaced")
+	err = old.Update(func(tx *itemreg.Tx) error {
+		base := tx.Base()
+		if origin, built := Built(base, db); !opts.Force && base.Revision() > 0 && (!built || !origin.Intact(base)) {
+			return fmt.Errorf("%w: %s hashes with %s and the project with %s, so it must be replaced, but a build did not give it all that it holds. "+
+				"Set `hash:` and `case_sensitive:` to match, or add --force ('itemreg backup' keeps a copy)", ErrWouldDiscard, db, base.Hasher(), c.hasher)
+		}
+		if result, err = c.replace(db, opts); err != nil {
+			return err
+		}
+		return errReplaced
+	})
+	if errors.Is(err, errReplaced) {
+		return result, nil
+	}
+	return nil, err
+}
+
+func (c *Checkout) replace(db string, opts BuildOptions) (*Result, error) {
+	target := atomicfile.Resolve(db)
+	dir, err := os.MkdirTemp(filepath.Dir(target), ".itemreg-build-")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	draft := filepath.Join(dir, filepath.Base(target))
+	reg, err := c.create(draft)
+	if err != nil {
+		return nil, err
+	}
+	result, err := c.BuildInto(reg, db, opts)
+	if closeErr := reg.Close(); err != nil || closeErr != nil || opts.DryRun {
+		return result, errors.Join(err, closeErr)
+	}
+	return result, atomicfile.Rename(draft, target)
+}

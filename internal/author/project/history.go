@@ -1,0 +1,71 @@
+package project
+
+import (
+	"errors"
+	"io/fs"
+
+	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/internal/syntax/parse"
+	"github.com/itemreg/itemreg/migrate"
+)
+
+// A history is what the migration files say about names.
+type history struct {
+	migrations []migrate.Migration
+	current    map[string]string // by folded old name
+}
+
+func (c *Checkout) readHistory() {
+	at := source.Place{File: c.Project.MigrationsDir()}
+	list, err := migrate.Load(at.File)
+	if errors.Is(err, fs.ErrNotExist) && !exists(at.File) {
+		err = nil
+	}
+	if list = append(list, c.opts.Unsaved...); err == nil && len(list) == 0 {
+		return
+	}
+	var redirects map[string]string
+	if err == nil {
+		redirects, err = migrate.Redirects(c.hasher, list)
+	}
+	if _, hasHeader := c.Hasher(); hasHeader && err == nil {
+		err = errors.New("an export among the sources has a header, which would give old names and a data version too: " +
+			"move its schema to the project file, and remove the header")
+	}
+	if err != nil {
+		c.Errors, c.unread = append(c.Errors, parse.AsProblems(err, at)...), true
+		return
+	}
+	c.history = history{list, make(map[string]string, len(redirects))}
+	for old, now := range redirects {
+		c.history.current[c.names.fold(old)] = now
+	}
+}
+
+// declare gives the transaction, which holds the sources' items, their old names and data version.
+func (c *Checkout) declare(tx *itemreg.Tx) error {
+	if len(c.history.migrations) == 0 {
+		return nil
+	}
+	if err := migrate.Declare(tx, c.history.migrations); !c.unread {
+		return err
+	}
+	return nil // the item that it misses may be in a file that could not be read
+}
+
+// forgetHistory removes the redirects, retired names and migration records,
+// which only the checkout may give. The items that it deletes to that end come
+// back with their records.
+func forgetHistory(tx *itemreg.Tx) error {
+	errs := []error{tx.SetMigrations(nil)}
+	for it := range tx.Base().All() {
+		if len(it.Redirects()) > 0 {
+			errs = append(errs, tx.Delete(it.Name()))
+		}
+	}
+	for _, name := range tx.Base().Retired() {
+		errs = append(errs, tx.Free(name))
+	}
+	return errors.Join(errs...)
+}

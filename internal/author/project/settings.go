@@ -1,0 +1,321 @@
+package project
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/internal/syntax/parse"
+	"github.com/itemreg/itemreg/rules"
+	"github.com/itemreg/itemreg/schema"
+	"github.com/itemreg/itemreg/strhash"
+)
+
+// Setting gives the project file's key for a flag of the import command.
+func Setting(flag string) string {
+	if flag == "sheet" || flag == "type" {
+		flag += "s"
+	}
+	return "`" + strings.ReplaceAll(flag, "-", "_") + ":`"
+}
+
+func (d *decoder) top(root *parse.Node) {
+	p := d.project
+	hasher := func() *strhash.Hasher {
+		p.hasher = cmp.Or(p.hasher, &strhash.Hasher{})
+		return p.hasher
+	}
+	defaults := source.Options{Setting: Setting}
+	var sources, translations, tags []parse.Node
+	isMap := d.each(root, "the project", keys{
+		"sources":        func(n *parse.Node) { sources = entries(n) },
+		"translations":   func(n *parse.Node) { translations = entries(n) },
+		"tags":           func(n *parse.Node) { tags = entries(n) },
+		"defaults":       func(n *parse.Node) { d.each(n, "defaults", d.notationKeys(&defaults)) },
+		"schema":         d.schema,
+		"migrations":     func(n *parse.Node) { p.migrations = slashed(d.scalar(n.Key, n)) },
+		"on_duplicate":   d.onDuplicate(&p.onDuplicate),
+		"case_sensitive": func(n *parse.Node) { d.flag(&hasher().CaseSensitive)(n) },
+		"hash": func(n *parse.Node) {
+			var err error
+			if hasher().Algorithm, err = strhash.ParseAlgorithm(n.Text); err != nil {
+				d.failf(n, "%v", err)
+			}
+		},
+	})
+	if isMap && len(sources) == 0 && len(d.problems) == 0 {
+		d.failf(descend(root, "sources"), "the project has no sources: list the files of items, as in `sources: [items.csv]`")
+	}
+	for i := range sources {
+		p.Sources = append(p.Sources, d.source(&sources[i], defaults))
+	}
+	for i := range translations {
+		p.joins = append(p.joins, d.translations(&translations[i], defaults))
+	}
+	for i := range tags {
+		p.joins = append(p.joins, d.tags(&tags[i], defaults))
+	}
+}
+
+func (d *decoder) onDuplicate(to *source.OnDuplicate) func(*parse.Node) {
+	return func(n *parse.Node) { *to = source.OnDuplicate(d.choice(n, "error", "first", "last")) }
+}
+
+// checked decodes one option, and reports at its line what is wrong with it taken alone.
+func (d *decoder) checked(o *source.Options, decode func(o *source.Options) func(*parse.Node)) func(*parse.Node) {
+	return func(n *parse.Node) {
+		before, alone := len(d.problems), source.Options{Setting: Setting}
+		if decode(&alone)(n); len(d.problems) > before {
+			return
+		}
+		if err := alone.Check(); err != nil {
+			d.failf(n, "%v", err)
+		} else {
+			decode(o)(n)
+		}
+	}
+}
+
+// notationKeys are those that say how a team writes its files, and so can have defaults.
+func (d *decoder) notationKeys(o *source.Options) keys {
+	type handler = func(*parse.Node)
+	return keys{
+		"encoding":       d.checked(o, func(o *source.Options) handler { return d.text(&o.Encoding) }),
+		"separator":      d.checked(o, func(o *source.Options) handler { return d.text(&o.Separator) }),
+		"decimal":        d.checked(o, func(o *source.Options) handler { return d.text(&o.Decimal) }),
+		"header_rows":    d.checked(o, func(o *source.Options) handler { return d.count(&o.HeaderRows) }),
+		"header_start":   d.count(&o.HeaderStart),
+		"list_separator": d.text(&o.ListSeparator),
+		"null":           d.texts(&o.Null),
+		"lang":           d.text(&o.Lang),
+	}
+}
+
+// table decodes what all tables have, and the keys of one sort of table. A
+// pattern alone stands for a table with no other keys.
+func (d *decoder) table(n *parse.Node, what string, t *table, own keys) {
+	t.at = d.place(n)
+	if n.IsScalar() {
+		if t.patterns = d.patterns(n); n.Kind == parse.Null && n.Text == "" {
+			d.failf(n, "this entry is empty: name its files, or remove the -")
+		}
+		return
+	}
+	o := &t.Options
+	// A message about a data file that blames a key also says where that key stands.
+	places := map[string]source.Place{}
+	for _, item := range n.Items() {
+		places[Setting(item.Key)] = d.place(&item)
+	}
+	o.Setting = func(flag string) string {
+		if at, given := places[Setting(flag)]; given {
+			return Setting(flag) + " at " + at.String()
+		}
+		return Setting(flag)
+	}
+	known := d.notationKeys(o)
+	maps.Copy(known, keys{
+		"files":   func(n *parse.Node) { t.patterns = d.patterns(n) },
+		"exclude": func(n *parse.Node) { t.exclude = d.patterns(n) },
+		"sheets":  d.texts(&o.Sheets),
+		"at":      d.text(&o.At),
+		"format": func(n *parse.Node) {
+			var err error
+			if o.Format, err = source.ParseFormat(n.Text); err != nil {
+				d.failf(n, "%v", err)
+			}
+		},
+	})
+	maps.Copy(known, own)
+	before := len(d.problems)
+	if d.each(n, what, known) && len(t.patterns) == 0 && len(d.problems) == before {
+		d.failf(n, "%s needs `files:`, such as `files: items/*.csv`", what)
+	}
+}
+
+func (d *decoder) patterns(n *parse.Node) (patterns []pattern) {
+	before := len(d.problems)
+	for _, item := range entries(n) {
+		p, err := newPattern(d.scalar("files", &item), d.place(&item))
+		if err == nil {
+			patterns = append(patterns, p)
+		} else if len(d.problems) == before {
+			d.failf(&item, "%v", err)
+		}
+	}
+	return patterns
+}
+
+func (d *decoder) source(n *parse.Node, defaults source.Options) *Source {
+	s := &Source{table: table{Options: defaults}}
+	o := &s.Options
+	o.Schema = d.project.Schema
+	d.table(n, "a source", &s.table, keys{
+		"key":            d.text(&o.Key),
+		"keyless":        d.flag(&o.Keyless),
+		"prefix":         d.text(&o.Prefix),
+		"label":          d.text(&o.Label),
+		"tags":           d.texts(&o.Tags),
+		"parent":         d.text(&o.Parent),
+		"kind":           d.kind(&o.Kind),
+		"kind_field":     d.text(&o.KindField),
+		"template_field": d.text(&o.TemplateField),
+		"templates":      d.flag(&o.Templates),
+		"ignore":         d.texts(&o.Ignore),
+		"types":          d.checked(o, func(o *source.Options) func(*parse.Node) { return d.textMap(&o.Types) }),
+		"ref_by":         d.text(&s.RefBy),
+		"on_duplicate":   d.onDuplicate(&s.onDuplicate),
+	})
+	if err := o.Check(); err != nil {
+		d.failf(n, "%v", err)
+	}
+	return s
+}
+
+func (d *decoder) kind(to *string) func(*parse.Node) {
+	return func(n *parse.Node) {
+		*to = d.scalar(n.Key, n)
+		if err := d.project.Schema.CheckKind(*to); err != nil {
+			d.failf(n, "%v", err)
+		}
+	}
+}
+
+// schema decodes a schema, which stands in place or in the file that n names.
+func (d *decoder) schema(n *parse.Node) {
+	if n.Kind == parse.Null {
+		return
+	}
+	if n.IsScalar() {
+		path := resolve(d.project.Dir(), slashed(n.Text))
+		d.project.schemaFile = path
+		data, err := parse.ReadFile(path)
+		if err != nil {
+			d.failf(n, "schema is a map, or the name of a file that holds one: %v", err)
+			return
+		}
+		defer func(file string) { d.file = file }(d.file)
+		d.file = path
+		if n = d.document(data); n == nil {
+			return
+		}
+	}
+	text, err := n.JSON(d.file)
+	if err == nil {
+		d.project.Schema, err = schema.Parse(text)
+	}
+	if invalid, ok := errors.AsType[*schema.ParseError](err); ok {
+		for _, f := range invalid.Problems {
+			d.problems = append(d.problems, source.Problem{Place: d.place(descend(n, f.Path...)), Message: f.Message, Suggestion: f.Suggestion})
+		}
+	} else if err != nil {
+		d.problems = append(d.problems, parse.AsProblems(err, d.place(n))...)
+	} else {
+		d.checkRules(n)
+	}
+}
+
+// checkRules reports each faulty rule once, at its line.
+func (d *decoder) checkRules(root *parse.Node) {
+	s, evaluator, failed := d.project.Schema, rules.New(), map[int32]bool{}
+	for _, k := range append(slices.Clone(s.Kinds()), s.Kind("")) {
+		if k == nil {
+			continue
+		}
+		for _, rule := range k.Rules {
+			_, err := evaluator.Compile(k, rule)
+			if err == nil {
+				continue
+			}
+			at := root
+			for _, n := range slices.Concat(entries(descend(root, "kinds", k.Name, "rules")), entries(descend(root, "rules"))) {
+				if strings.TrimSpace(n.Text) == strings.TrimSpace(rule) {
+					at = &n
+				}
+			}
+			if !failed[at.Line] {
+				failed[at.Line] = true
+				d.failf(at, "the rule %q: %v", rule, err)
+			}
+		}
+	}
+}
+
+// join decodes what translation tables and tag tables share.
+func (d *decoder) join(n *parse.Node, what string, j *join, defaults source.Options, own keys) {
+	j.Options = defaults
+	j.Options.Lang, j.Options.Types = "", map[string]string{"*": "string"}
+	maps.Copy(own, keys{
+		"item":       d.text(&j.Options.Key),
+		"kind":       d.kind(&j.kind),
+		"on_unknown": func(n *parse.Node) { j.skipUnknown = d.choice(n, "error", "skip") == "skip" },
+	})
+	d.table(n, what, &j.table, own)
+}
+
+func (d *decoder) translations(n *parse.Node, defaults source.Options) *join {
+	j := &join{}
+	d.join(n, "a translation table", j, defaults, keys{
+		"text":     d.column(&j.value, defaults),
+		"language": d.column(&j.language, defaults),
+		"ignore":   d.texts(&j.Options.Ignore),
+		"lang": func(n *parse.Node) {
+			if j.lang = d.scalar(n.Key, n); j.lang != langFromFile && !isLanguage(j.lang) {
+				d.failf(n, "%s", notLanguage(j.lang))
+			}
+		},
+		"languages": func(n *parse.Node) {
+			j.languages = map[string]string{}
+			for _, item := range entries(n) {
+				pairs := item.Items()
+				if item.IsScalar() {
+					item.Key = item.Text
+					pairs = []parse.Node{item}
+				}
+				for _, pair := range pairs {
+					if j.languages[pair.Key] = pair.Text; !isLanguage(pair.Text) {
+						d.failf(&pair, "%s", notLanguage(pair.Text))
+					}
+				}
+			}
+		},
+	})
+	switch {
+	case j.languages != nil && (j.language.name != "" || j.lang != "" || j.value.name != ""):
+		d.failf(n, "`languages:` is for a table with a column for each language, and cannot go with `language:`, `lang:` or `text:`")
+	case j.language.name != "" && j.lang != "":
+		d.failf(n, "give either `language:`, the column with each row's language, or `lang:`, the language of all rows")
+	case j.language.name != "" && j.value.name == "":
+		d.failf(n, "`language:` needs `text:`, the column with the label")
+	case j.value.name != "" && j.language.name == "" && j.lang == "":
+		d.failf(n, "`text:` needs `language:`, the column with each row's language, or `lang:`, the language of all rows")
+	}
+	return j
+}
+
+func (d *decoder) tags(n *parse.Node, defaults source.Options) *join {
+	j := &join{tags: true, value: column{name: "tag"}}
+	d.join(n, "a tag table", j, defaults, keys{"tag": d.column(&j.value, defaults)})
+	return j
+}
+
+// column decodes a column's name, or a map that also says where its values are looked up.
+func (d *decoder) column(c *column, defaults source.Options) func(*parse.Node) {
+	return func(n *parse.Node) {
+		if n.IsScalar() {
+			c.name = d.scalar(n.Key, n)
+			return
+		}
+		c.name, c.lookup = "", &lookup{table: table{Options: defaults}}
+		o, before := &c.lookup.Options, len(d.problems)
+		o.Types = map[string]string{"*": "string"}
+		d.table(n, "a lookup", &c.lookup.table, keys{"column": d.text(&c.name), "from": d.text(&o.Key), "to": d.text(&c.lookup.to)})
+		if len(d.problems) == before && (c.name == "" || o.Key == "" || c.lookup.to == "") {
+			d.failf(n, "a lookup needs `column:`, `from:` and `to:`, as in {column: language_id, files: languages.csv, from: id, to: tag}")
+		}
+		c.name = cmp.Or(c.name, n.Key)
+	}
+}

@@ -1,0 +1,190 @@
+package project
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/fsnotify/fsnotify"
+
+	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/author/source"
+)
+
+// DefaultQuiet outlasts the steps in which editors save a file, and is not felt as a wait.
+const DefaultQuiet = 300 * time.Millisecond
+
+// WatchOptions adjust [Watch].
+type WatchOptions struct {
+	// Quiet is how long the files must stay as they are before a build. Zero means [DefaultQuiet].
+	Quiet time.Duration
+	// Poll is the time between looks at the files, for changes that the system
+	// does not announce, as on a network share. Zero means a second.
+	Poll time.Duration
+	// AllowRemove keeps builds from being held. See [BuildOptions.Hold].
+	AllowRemove bool
+	// Allow lets the build that is held go ahead, unless the files have changed since.
+	Allow <-chan struct{}
+	// Force is [BuildOptions.Force] until a build has succeeded.
+	Force bool
+	// Report, if set, is called after each build, on the goroutine of Watch.
+	Report func(Report)
+}
+
+// A Report is the outcome of one of the builds of [Watch].
+type Report struct {
+	Result   *Result // nil if Err is set
+	Err      error
+	Warnings source.Problems
+}
+
+// Watch builds the project at path into the registry at db, and again whenever
+// the project file, a table or a migration file changes, until ctx ends. A
+// build that fails is reported, and leaves the registry as it was. Watch itself
+// fails only if there is no project file to start with.
+func Watch(ctx context.Context, path, db string, opts WatchOptions) error {
+	w := &watcher{path: fileAt(path), db: db, opts: opts}
+	if _, err := Load(w.path); errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	var events <-chan fsnotify.Event
+	var failures <-chan error
+	// If the system has no watches left, polling still sees every change.
+	if notifier, err := fsnotify.NewWatcher(); err == nil {
+		defer func() { _ = notifier.Close() }()
+		w.notifier, events, failures = notifier, notifier.Events, notifier.Errors
+	}
+	wait := cmp.Or(opts.Quiet, DefaultQuiet)
+	quiet, poll := time.NewTimer(0), time.NewTicker(cmp.Or(opts.Poll, time.Second))
+	defer quiet.Stop()
+	defer poll.Stop()
+	w.look()
+	for {
+		again := false
+		select {
+		case <-ctx.Done():
+			return nil
+		case event := <-events:
+			again = w.concerns(event)
+		case err := <-failures:
+			again = err != nil // events may have been lost
+		case <-poll.C:
+			again = w.look()
+		case _, open := <-opts.Allow:
+			if !open {
+				opts.Allow = nil
+			} else if w.held {
+				again = w.look() || !w.build(true)
+			}
+		case <-quiet.C:
+			again = w.look() || !w.build(false)
+		}
+		if again {
+			w.held = false
+			quiet.Reset(wait)
+		}
+	}
+}
+
+type watcher struct {
+	path, db string
+	opts     WatchOptions
+	notifier *fsnotify.Watcher
+
+	project *Project // the latest that loaded, or nil
+	files   state    // at the last look
+	held    bool
+	heldAt  uint64
+}
+
+// concerns reports whether an event may mean a change to the project's files.
+func (w *watcher) concerns(event fsnotify.Event) bool {
+	name := filepath.Clean(event.Name)
+	switch _, known := w.files[name]; {
+	case event.Op == fsnotify.Chmod:
+		return false
+	case known:
+		if event.Op != fsnotify.Write {
+			w.look()
+		} else {
+			w.files[name], _ = os.Stat(name)
+		}
+		return true
+	case event.Op == fsnotify.Write || isScratch(filepath.Base(name)):
+		return false
+	}
+	return w.look()
+}
+
+// look finds the project's files, watches their folders, and reports whether they differ from the last look.
+func (w *watcher) look() (changed bool) {
+	names, folders := filesOf(w.path, w.project)
+	// Editors save by renaming, which would end a watch on the file itself.
+	if slices.Sort(folders); w.notifier != nil {
+		for _, folder := range slices.Compact(folders) {
+			_ = w.notifier.Add(folder) // it may not exist yet
+		}
+	}
+	files := stateOf(names)
+	changed = !files.equal(w.files)
+	w.files = files
+	return changed
+}
+
+// build reports false if the build is to be tried again after a quiet period.
+func (w *watcher) build(allowed bool) (settled bool) {
+	var report Report
+	p, err := w.load()
+	if err == nil {
+		report.Warnings, err = p.FinishChange()
+	}
+	if len(report.Warnings) > 0 {
+		w.look() // what was just written is no reason to start again
+	}
+	if err == nil {
+		checkout := p.Read(ReadOptions{})
+		report.Result, err = checkout.Build(w.db, BuildOptions{
+			Force: w.opts.Force, Hold: !allowed && !w.opts.AllowRemove, heldAt: &w.heldAt,
+			BeforeCommit: func(_, _ *itemreg.Snapshot) error {
+				if w.look() {
+					return errMoved
+				}
+				return nil
+			},
+		})
+		report.Warnings = append(report.Warnings, checkout.Warnings...)
+	}
+	if errors.Is(err, errMoved) || err != nil && w.look() {
+		return false
+	}
+	if report.Err, w.held = err, errors.Is(err, ErrHeld); err == nil {
+		w.heldAt, w.opts.Force = 0, false
+	}
+	if w.opts.Report != nil {
+		w.opts.Report(report)
+	}
+	return !errors.Is(err, itemreg.ErrBusy)
+}
+
+// load reads the project file, and adds the files that it names to those being watched.
+func (w *watcher) load() (*Project, error) {
+	p, err := decodeFile(w.path)
+	if p == nil {
+		return nil, err
+	}
+	before := w.files
+	w.project = p
+	w.look()
+	// A change to a file that was known must still show at the next look.
+	for name := range w.files {
+		if info, known := before[name]; known {
+			w.files[name] = info
+		}
+	}
+	return p, err
+}

@@ -1,0 +1,169 @@
+// Package propose writes a first itemreg.yaml from data files.
+//
+//	files ─▶ tables ─▶ keys, labels ─▶ joins ─▶ kinds, prefixes ─▶ types, references ─▶ text
+//
+// Everything in a proposal is a guess that the data bears out. It never hides a
+// fault of the data, such as a repeated key: the build reports that, and the
+// proposal says in a comment what could be done.
+package propose
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/itemreg/itemreg/internal/author/project"
+	"github.com/itemreg/itemreg/internal/author/source"
+)
+
+// A Proposal is a project file.
+type Proposal struct {
+	Text string
+	// Notes say which files were left out, and why. They also stand in Text, as comments.
+	Notes []string
+}
+
+type proposer struct {
+	path     string         // of the project file
+	defaults source.Options // only those that the user gave
+	tables   []*table       // of items
+	joins    []join
+	notes    []string
+	kinds    []*kind
+}
+
+// Project proposes the project file at path for some files and folders. Of the
+// options it uses the encoding, the decimal mark and the header's start and rows.
+func Project(path string, inputs []string, opts source.Options) (*Proposal, error) {
+	p := &proposer{path: path, defaults: source.Options{
+		Encoding: opts.Encoding, Decimal: opts.Decimal, HeaderStart: opts.HeaderStart, HeaderRows: opts.HeaderRows, Setting: project.Setting,
+	}}
+	seen := map[string]bool{p.relative(path): true}
+	for _, input := range inputs {
+		info, err := os.Stat(input)
+		if err != nil {
+			return nil, err
+		}
+		files := []string{input}
+		if info.IsDir() {
+			if files, err = project.DataFiles(input); err != nil {
+				return nil, err
+			}
+			files = slices.DeleteFunc(files, func(file string) bool { return isToolFile(project.Relative(input, file)) })
+		}
+		for _, file := range files {
+			if !seen[p.relative(file)] {
+				seen[p.relative(file)] = true
+				p.read(file, !info.IsDir())
+			}
+		}
+	}
+	p.dropVersions()
+	p.findJoins()
+	p.group()
+	if len(p.tables) == 0 {
+		return nil, errors.New(strings.Join(append(p.notes, "found no table of items: name the CSV, XLSX, JSON or YAML files that hold them"), "\n"))
+	}
+	p.nameKinds()
+	p.choosePrefixes()
+	p.survey()
+	text := p.text(true)
+	if _, err := project.Parse(path, []byte(text)); err != nil {
+		p.notef("Left out the schema, which would not be valid: %v", strings.SplitN(err.Error(), "\n", 2)[0])
+		text = p.text(false)
+	}
+	return &Proposal{Text: text, Notes: p.notes}, nil
+}
+
+func (p *proposer) relative(file string) string { return project.Relative(filepath.Dir(p.path), file) }
+
+func (p *proposer) notef(format string, args ...any) {
+	p.notes = append(p.notes, fmt.Sprintf(format, args...))
+}
+
+// isToolFile reports whether a file that was found in a folder belongs to itemreg or another tool.
+func isToolFile(name string) bool {
+	parts := strings.Split(strings.ToLower(name), "/")
+	base := parts[len(parts)-1]
+	return slices.ContainsFunc(parts, func(part string) bool {
+		return slices.Contains([]string{"migrations", "node_modules", "vendor", project.FileName, "package.json", "package-lock.json", "tsconfig.json"}, part)
+	}) || strings.HasSuffix(base, ".schema.json")
+}
+
+// dropVersions keeps only the last of several files that hold the same items.
+func (p *proposer) dropVersions() {
+	byStem := map[string][]*table{}
+	for _, t := range p.tables {
+		stem := strings.Join(words(t.stem()), " ") + "/" + t.sheet
+		byStem[stem] = append(byStem[stem], t)
+	}
+	p.tables = slices.DeleteFunc(p.tables, func(t *table) bool {
+		peers := byStem[strings.Join(words(t.stem()), " ")+"/"+t.sheet]
+		last := slices.MaxFunc(peers, func(a, b *table) int { return strings.Compare(padNumbers(a.files[0]), padNumbers(b.files[0])) })
+		if t == last || t.key != last.key || len(t.rows) < 2 || t.hasLanguageName() || 2*t.shares(last) <= len(t.rows) {
+			return false
+		}
+		p.notef("Left out %s, which looks like another version of %s", p.relative(t.files[0]), p.relative(last.files[0]))
+		return true
+	})
+}
+
+// group makes one table of the files of a folder that are alike, such as those with one item each.
+func (p *proposer) group() {
+	first := map[string]*table{}
+	p.tables = slices.DeleteFunc(p.tables, func(t *table) bool {
+		if t.sheet != "" || t.unread || t.whole {
+			return false
+		}
+		fields := strings.Join(slices.Sorted(slices.Values(t.fields)), ",")
+		if t.single {
+			fields = ""
+		}
+		form := fmt.Sprintf("%q", []any{filepath.Dir(t.files[0]), filepath.Ext(t.files[0]), t.key, t.label, t.at, t.null, t.headerRows, fields})
+		into := first[form]
+		if into == nil {
+			first[form] = t
+			return false
+		}
+		if t.shares(into) > 0 && !t.single {
+			return false
+		}
+		into.absorb(t)
+		return true
+	})
+	p.tables = slices.DeleteFunc(p.tables, func(t *table) bool {
+		lone := t.single && !t.named && len(t.rows) == 1
+		if lone {
+			p.notef("Left out %s, which has no list of records", p.relative(t.files[0]))
+		}
+		return lone
+	})
+}
+
+// choosePrefixes gives a prefix to each table that shares a key with a larger one.
+func (p *proposer) choosePrefixes() {
+	taken := map[string]bool{}
+	for _, t := range p.bySize() {
+		for key := range t.keys {
+			if taken[key] {
+				t.prefix = t.kind + "/"
+			}
+		}
+		switch {
+		case t.keyless:
+			t.prefix = t.kind + "/"
+		case t.prefix == "":
+			for key := range t.keys {
+				taken[key] = true
+			}
+		}
+	}
+}
+
+// bySize returns the tables of items, largest first.
+func (p *proposer) bySize() []*table {
+	return slices.SortedStableFunc(slices.Values(p.tables), func(a, b *table) int { return len(b.rows) - len(a.rows) })
+}

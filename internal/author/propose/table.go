@@ -1,0 +1,320 @@
+package propose
+
+import (
+	"cmp"
+	"maps"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/author/project"
+	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/internal/syntax/parse"
+	"github.com/itemreg/itemreg/internal/value"
+	"github.com/itemreg/itemreg/strhash"
+)
+
+// A table is a file or a sheet with its records, and what is proposed for it.
+type table struct {
+	files     []string
+	sheet, at string
+	fields    []string
+	rows      []itemreg.Definition // their fields include the key's and the label's
+	keys      map[string]bool      // folded names
+	languages map[string]string    // by column, if it is a table of translations
+
+	named     bool // the user named the file
+	unread    bool // it has errors that keep it from being understood
+	whole     bool // it is an export with a header
+	single    bool // each file is one record
+	onlySheet bool
+	ownKinds  bool // the records or their parents say their kinds
+
+	key, label, lang, null string
+	headerRows             int
+	keyless                bool
+	kind, prefix, refBy    string
+	ignore                 []string
+}
+
+func (t *table) stem() string {
+	return strings.TrimSuffix(filepath.Base(t.files[0]), filepath.Ext(t.files[0]))
+}
+
+func (t *table) hasLanguageName() bool { return project.ColumnLanguage(t.stem()) != "" }
+
+// shares counts the keys that both tables have.
+func (t *table) shares(other *table) (n int) {
+	for key := range t.keys {
+		if other.keys[key] {
+			n++
+		}
+	}
+	return n
+}
+
+func (t *table) absorb(other *table) {
+	t.files, t.rows = append(t.files, other.files...), append(t.rows, other.rows...)
+	maps.Copy(t.keys, other.keys)
+	for _, name := range other.fields {
+		if !slices.Contains(t.fields, name) {
+			t.fields = append(t.fields, name)
+		}
+	}
+}
+
+// text returns a value that can be a key as text, and "" for any other.
+func text(v any) string {
+	switch v := v.(type) {
+	case string:
+		return v
+	case int64, uint64:
+		return value.JSON(v)
+	}
+	return ""
+}
+
+// column returns the distinct values of a field that can be keys, and how many rows have one.
+func (t *table) column(field string) (values map[string]bool, filled int) {
+	values = map[string]bool{}
+	for _, row := range t.rows {
+		if s := text(row.Fields[field]); s != "" {
+			values[s], filled = true, filled+1
+		}
+	}
+	return values, filled
+}
+
+// field returns the first of some names that the table has, in any letter case and with any separators.
+func (t *table) field(names ...string) string {
+	for _, name := range names {
+		if i := slices.IndexFunc(t.fields, func(f string) bool { return strings.Join(words(f), "") == name }); i >= 0 {
+			return t.fields[i]
+		}
+	}
+	return ""
+}
+
+func readSet(file string, opts source.Options) *source.Set {
+	var set source.Set
+	set.Read(opts, file)
+	return &set
+}
+
+// read adds a file's tables.
+func (p *proposer) read(file string, named bool) {
+	opts := p.defaults
+	set := readSet(file, opts)
+	if opts.HeaderRows == 0 && slices.ContainsFunc(set.Errors, func(e source.Problem) bool { return strings.Contains(e.Message, project.Setting("header-rows")) }) {
+		set, opts = withTallHeader(file, opts)
+	}
+	_, whole := set.Hasher()
+	if len(set.Inputs) == 0 {
+		opts.Keyless = true
+		if keyless := readSet(file, opts); len(keyless.Inputs) > 0 {
+			set = keyless
+		}
+	}
+	if len(set.Inputs) == 0 {
+		if format, _ := source.ParseFormat(filepath.Ext(file)); named || format != source.JSON && format != source.YAML {
+			p.tables = append(p.tables, &table{files: []string{file}, unread: true, keys: map[string]bool{}})
+		} else if len(set.Errors) > 0 {
+			p.notef("Left out %s: %s", p.relative(file), set.Errors[0].Message)
+		}
+		return
+	}
+	for _, in := range set.Inputs {
+		t := &table{
+			files: []string{file}, sheet: in.Sheet, at: in.At, fields: in.Fields, keys: map[string]bool{},
+			named: named, whole: whole, onlySheet: len(set.Inputs) == 1, headerRows: opts.HeaderRows,
+		}
+		t.load(set, in, opts)
+		t.single = len(t.rows) == 1 && t.at == "" && (in.Format == source.JSON || in.Format == source.YAML) && !isList(file)
+		p.tables = append(p.tables, t)
+	}
+}
+
+var listStart = regexp.MustCompile(`^\x{FEFF}?(\s|#.*|---)*(\[|-\s)`)
+
+// isList reports whether a JSON or YAML file starts as a list does.
+func isList(file string) bool {
+	data, _ := parse.ReadFile(file) // it was read before
+	return listStart.Match(data)
+}
+
+// withTallHeader tries more and more rows for a header that has a row of
+// types, until the rows below it fit those types.
+func withTallHeader(file string, opts source.Options) (best *source.Set, _ source.Options) {
+	chosen := opts
+	for opts.HeaderRows = 2; opts.HeaderRows <= 6; opts.HeaderRows++ {
+		if set := readSet(file, opts); best == nil || len(set.Errors) < len(best.Errors) {
+			best, chosen = set, opts
+		}
+	}
+	return best, chosen
+}
+
+func (t *table) take(set *source.Set, in *source.Input) {
+	t.rows = make([]itemreg.Definition, 0, in.Records)
+	for i := range set.Records {
+		if r := &set.Records[i]; r.Input == in || r.Input.Sheet == in.Sheet {
+			t.rows = append(t.rows, r.Definition())
+		}
+	}
+}
+
+// load takes the records of an input, and chooses their key and label.
+func (t *table) load(set *source.Set, in *source.Input, opts source.Options) {
+	if ownNames := in.Native || in.Key == "" && !opts.Keyless; ownNames {
+		t.take(set, in)
+	} else {
+		// Without a key, the reader leaves every column among the fields.
+		if opts.Keyless, opts.At = true, in.At; in.Sheet != "" {
+			opts.Sheets = []string{in.Sheet}
+		}
+		t.take(readSet(in.File, opts), in)
+		if t.null = t.nullText(); t.null != "" {
+			opts.Null = []string{t.null}
+			t.take(readSet(in.File, opts), in)
+		}
+		t.key = t.chooseKey(in.Key)
+		t.keyless = t.key == ""
+		for i := range t.rows {
+			t.rows[i].Name = text(t.rows[i].Fields[t.key])
+		}
+	}
+	for _, row := range t.rows {
+		if row.Name != "" {
+			t.keys[strhash.Fold(row.Name)] = true
+		}
+	}
+	if !in.Native {
+		t.chooseLabel()
+	}
+	t.languages = t.languageColumns()
+}
+
+// nullText returns the text that the cells of a sheet or a CSV file use for no value, or "".
+func (t *table) nullText() string {
+	if format, _ := source.ParseFormat(filepath.Ext(t.files[0])); format != source.CSV && format != source.TSV && format != source.XLSX {
+		return ""
+	}
+	nullWords, suspects := []string{"null", "NULL", "N/A", "n/a", "-"}, map[string]bool{}
+	for _, row := range t.rows {
+		for field, v := range row.Fields {
+			if s, _ := v.(string); slices.Contains(nullWords, s) {
+				suspects[field] = true
+			}
+		}
+	}
+	for _, field := range t.fields {
+		if !suspects[field] {
+			continue
+		}
+		values, _ := t.column(field)
+		for _, word := range nullWords {
+			if !values[word] {
+				continue
+			}
+			// Only "null" means nothing wherever it stands. The others do so among numbers.
+			delete(values, word)
+			if strings.EqualFold(word, "null") || len(values) > 0 && share(values, isNumber) == 1 {
+				return word
+			}
+		}
+	}
+	return ""
+}
+
+// share returns the part of the values that pass a test.
+func share(values map[string]bool, test func(string) bool) float64 {
+	n := 0
+	for v := range values {
+		if test(v) {
+			n++
+		}
+	}
+	return float64(n) / float64(max(len(values), 1))
+}
+
+func isNumber(s string) bool { return s != "" && strings.Trim(s, "0123456789.-") == "" }
+
+// isIdentifier tells a programmer's name for a thing from a player's.
+func isIdentifier(s string) bool {
+	return !isNumber(s) && !strings.ContainsFunc(s, func(r rune) bool { return r == ' ' || r > unicode.MaxASCII })
+}
+
+// chooseKey returns the field that best names the rows, or "". usual is the one that a reader would take.
+func (t *table) chooseKey(usual string) (key string) {
+	best := 0
+	for i, field := range t.fields {
+		parts := words(field)
+		last := ""
+		if len(parts) > 0 {
+			last = parts[len(parts)-1]
+		}
+		isName := last == "name" || last == "title"
+		keyLike := isName || slices.Contains([]string{"key", "id", "code", "slug", "identifier", "sku"}, last)
+		if !keyLike && field != usual && i > 0 {
+			continue
+		}
+		values, filled := t.column(field)
+		// A few repeats or blanks are faults of the data, and no reason for another key.
+		if len(values) == 0 || 100*len(values) < 98*filled || 100*filled < 98*len(t.rows) {
+			continue
+		}
+		score := 0
+		switch identifiers := share(values, isIdentifier) >= 0.9; {
+		case field == usual && (identifiers || !isName):
+			score = 5
+			if !identifiers {
+				score = 3
+			}
+		case identifiers && keyLike:
+			score = 4
+		case len(parts) == 1 && last == "id":
+			score = 3
+		case field == usual, i == 0 && (identifiers || keyLike && len(t.fields) > 2):
+			score = 2
+		}
+		if score > best {
+			key, best = field, score
+		}
+	}
+	if usual != "" && !strings.EqualFold(usual, "name") && best < 3 {
+		return usual
+	}
+	return cmp.Or(key, usual)
+}
+
+func (t *table) chooseLabel() {
+	if !slices.ContainsFunc(t.fields, func(f string) bool { return strings.HasPrefix(strings.ToLower(f), "label") }) {
+		for _, name := range []string{"displayname", "name", "title"} {
+			field := t.field(name)
+			if values, _ := t.column(field); t.label == "" && field != t.key && len(values) > 0 {
+				t.label, t.lang = field, languageOf(values)
+			}
+		}
+	}
+}
+
+// languageOf returns the language that the script of most texts gives away, or "".
+func languageOf(texts map[string]bool) string {
+	in := func(scripts ...*unicode.RangeTable) float64 {
+		return share(texts, func(s string) bool {
+			return strings.ContainsFunc(s, func(r rune) bool { return unicode.In(r, scripts...) })
+		})
+	}
+	switch {
+	case in(unicode.Hiragana, unicode.Katakana) > 0.2:
+		return "ja"
+	case in(unicode.Hangul) > 0.5:
+		return "ko"
+	case in(unicode.Han) > 0.5:
+		return "zh"
+	}
+	return ""
+}

@@ -1,0 +1,246 @@
+package source
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/itemreg/itemreg/internal/diag/suggest"
+	"github.com/itemreg/itemreg/internal/syntax/parse"
+	"github.com/itemreg/itemreg/internal/value"
+)
+
+// nativeKeys are those of a native record. Its hash follows from its name, and is not read.
+var nativeKeys = []string{"name", "kind", "parent", "template", "tags", "labels", "fields", "hash"}
+
+// A document is the records of a JSON or YAML file.
+type document struct {
+	in      *Input
+	opts    *Options
+	text    string
+	records []parse.Node
+	keyed   bool // the records are the values of a map, and named by its keys
+	header  *parse.Node
+}
+
+// load parses the text and finds the records. With an error there may still be some.
+func (d *document) load() error {
+	read := parse.JSON
+	if d.in.Format == YAML {
+		read = parse.YAML
+	}
+	roots, err := read(d.in.File, d.text)
+	if err != nil {
+		return err
+	}
+	if len(roots) == 0 {
+		return parse.Errorf(d.in.Place(), "the file has nothing but comments")
+	}
+	var problems Problems
+	d.records, d.header = nil, nil
+	if d.opts.At == "" && (len(roots) > 1 && d.in.Format != YAML || d.in.Format == JSONLines) && !slices.ContainsFunc(roots, isList) {
+		d.records, roots = roots, nil
+	}
+	for i := range roots {
+		if i == 0 && isRegistryHeader(&roots[0]) && d.opts.At == "" {
+			problems = append(problems, parse.AsProblems(d.splitHeader(&roots[0]), d.in.Place())...)
+			continue
+		}
+		problems = append(problems, parse.AsProblems(d.find(&roots[i]), d.in.Place())...)
+	}
+	if d.header == nil && len(d.records) > 0 && !d.keyed && isRegistryHeader(&d.records[0]) {
+		first := d.records[0]
+		d.header, d.records = &first, d.records[1:]
+	}
+	return problems.Err()
+}
+
+// splitHeader takes an export's header that stands alone, or has the records under "items".
+func (d *document) splitHeader(root *parse.Node) error {
+	items := root.Items()
+	header := parse.NewMap(slices.DeleteFunc(slices.Clone(items), func(n parse.Node) bool { return n.Key == "items" }))
+	header.Line, d.header = root.Line, &header
+	if records := child(items, "items"); records != nil {
+		return d.collect(records, false)
+	}
+	return nil
+}
+
+func isList(n parse.Node) bool { return n.Kind == parse.List }
+
+func (d *document) place(n *parse.Node) Place { return Place{File: d.in.File, Line: int(n.Line)} }
+
+func (d *document) add(records []parse.Node) {
+	if d.records == nil {
+		d.records = records
+	} else {
+		d.records = append(d.records[:len(d.records):cap(d.records)], records...)
+	}
+}
+
+// child returns the item with a key, or else with it in another letter case.
+func child(items []parse.Node, key string) *parse.Node {
+	var near *parse.Node
+	for i := range items {
+		if items[i].Key == key {
+			return &items[i]
+		}
+		if near == nil && len(items[i].Key) == len(key) && strings.EqualFold(items[i].Key, key) {
+			near = &items[i]
+		}
+	}
+	return near
+}
+
+func keysOf(items []parse.Node) []string {
+	keys := make([]string, len(items))
+	for i := range items {
+		keys[i] = items[i].Key
+	}
+	return keys
+}
+
+func (d *document) find(root *parse.Node) error {
+	at := strings.NewReplacer("[]", "", "[*]", "").Replace(strings.TrimPrefix(d.opts.At, "$"))
+	if at = strings.Trim(at, "./"); at == "" {
+		return d.collect(root, d.opts.At == "")
+	}
+	path, err := value.ParsePath(at)
+	if err != nil {
+		return parse.Errorf(d.in.Place(), "%s: %v", d.opts.setting("at"), err)
+	}
+	d.in.At = d.opts.At
+	return d.follow(root, path)
+}
+
+// A missingKey is the error of a path that names a key which a map lacks.
+type missingKey struct{ error }
+
+func (e missingKey) Unwrap() error { return e.error }
+
+func (d *document) follow(n *parse.Node, path value.Path) error {
+	if len(path) == 0 {
+		return d.collect(n, false)
+	}
+	items := n.Items()
+	switch step := path[0]; {
+	case n.Kind == parse.List && step.Index >= 0 && step.Index < len(items):
+		return d.follow(&items[step.Index], path[1:])
+	case n.Kind == parse.List && step.Index < 0:
+		// Some elements may lack the path, but not all.
+		var missing error
+		found := len(items) == 0
+		for i := range items {
+			err := d.follow(&items[i], path)
+			if _, lacks := errors.AsType[missingKey](err); !lacks && err != nil {
+				return err
+			}
+			missing, found = cmp.Or(missing, err), found || err == nil
+		}
+		if !found {
+			return missing
+		}
+		return nil
+	case n.Kind == parse.Map && step.Index < 0:
+		if next := child(items, step.Key); next != nil {
+			return d.follow(next, path[1:])
+		}
+		p := parse.Errorf(d.place(n), "%s leads to %q, but the keys here are %s", d.opts.setting("at"), step.Key, listOf(keysOf(items)))
+		p.Suggestion = suggest.Nearest(step.Key, keysOf(items))
+		return missingKey{p}
+	}
+	return parse.Errorf(d.place(n), "%s leads on to %s, but this is %s", d.opts.setting("at"), path, n.Describe())
+}
+
+// collect takes the records from a list of them, a map of them, or a single
+// one. If it may search, it also takes a map's only list of records.
+func (d *document) collect(n *parse.Node, search bool) error {
+	items := n.Items()
+	switch {
+	case n.Kind == parse.Null:
+		return nil
+	case n.Kind == parse.List:
+		d.add(items)
+		return nil
+	case n.Kind != parse.Map:
+		return parse.Errorf(d.place(n), "expected a list of records, not %s", n.Describe())
+	}
+	// Text editors look for the file's JSON Schema under this key.
+	if i := slices.IndexFunc(items, func(m parse.Node) bool { return m.Key == "$schema" && m.IsScalar() }); i >= 0 {
+		items = slices.Delete(slices.Clone(items), i, i+1)
+		rest := parse.NewMap(items)
+		rest.Key, rest.Line = n.Key, n.Line
+		n = &rest
+	}
+	key := child(items, d.opts.keyAmong(keysOf(items)))
+	single := key != nil && key.Key != "" && key.IsScalar()
+	allMaps := !slices.ContainsFunc(items, func(item parse.Node) bool { return item.Kind != parse.Map })
+	var lists []parse.Node
+	if search {
+		lists = d.listsOfRecords(items, single, allMaps)
+	}
+	switch {
+	case len(lists) == 1 && !single && lists[0].Kind == parse.List:
+		d.in.At = value.JoinKey("", lists[0].Key)
+		d.add(lists[0].Items())
+	case len(lists) > 0:
+		return parse.Errorf(d.place(n), `it is not clear where the records are: give %s one of %s, or "." for the document itself`,
+			d.opts.setting("at"), listOf(keysOf(lists)))
+	case allMaps && !d.opts.Keyless:
+		d.keyed = true
+		d.add(items)
+	case (key == nil || key.Key == "") && !d.opts.Keyless && d.opts.Key == "" && !slices.ContainsFunc(items, func(m parse.Node) bool { return m.Kind != parse.Map && m.Kind != parse.Null }):
+		empty := &items[slices.IndexFunc(items, func(m parse.Node) bool { return m.Kind == parse.Null })]
+		return parse.Errorf(d.place(empty), "%q has no record: write {} after it for an item without fields", empty.Key)
+	default:
+		d.add([]parse.Node{*n})
+	}
+	return nil
+}
+
+// listsOfRecords returns the members of a map that may hold the records.
+func (d *document) listsOfRecords(items []parse.Node, single, allMaps bool) (lists []parse.Node) {
+	if allMaps && len(items) > 3 {
+		return nil
+	}
+	for _, item := range items {
+		inner := item.Items()
+		switch {
+		case len(inner) == 0 || inner[0].Kind != parse.Map:
+		case item.Kind == parse.List:
+			if !single || d.opts.keyAmong(keysOf(inner[0].Items())) != "" {
+				lists = append(lists, item)
+			}
+		case !single && !slices.ContainsFunc(inner, func(n parse.Node) bool { return n.Kind != parse.Map || slices.Contains(nativeKeys, n.Key) }):
+			lists = append(lists, item)
+		}
+	}
+	return lists
+}
+
+func (d *document) field(r *Record, path value.Path) (Place, bool) {
+	if d.records == nil {
+		_ = d.load() // it loaded before
+	}
+	n := &d.records[r.index]
+	switch {
+	case path[0] == partStep:
+		path = path[1:]
+	case d.in.Native:
+		path = append(value.Path{{Key: "fields", Index: -1}}, path...)
+	}
+	for _, step := range path {
+		var next *parse.Node
+		if items := n.Items(); n.Kind == parse.Map {
+			next = child(items, step.Key)
+		} else if step.Index >= 0 && step.Index < len(items) {
+			next = &items[step.Index]
+		}
+		if next == nil {
+			break
+		}
+		n = next
+	}
+	return d.place(n), true
+}

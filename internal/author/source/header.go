@@ -1,0 +1,287 @@
+package source
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/itemreg/itemreg/internal/syntax/parse"
+	"github.com/itemreg/itemreg/schema"
+)
+
+// headerSearch is how many rows that are not blank may come before and in a header.
+const headerSearch = 64
+
+// A header is what the top of a table says about its columns.
+type header struct {
+	table   *parse.Table
+	names   parse.Row
+	end     int // the number of its last row
+	columns []column
+	// marked says that the header rows start with ##, which leaves the first column to row tags.
+	marked bool
+	above  []parse.Row // titles and the like
+}
+
+type column struct {
+	name     string       // "" if it has none
+	comment  bool         // its name starts with #
+	dated    bool         // its name says that it holds dates
+	damaged  bool         // see warnOfDamage
+	spanned  bool         // it goes on from the column before, under one merged name
+	typ      *schema.Type // from its name or the options, which overrules the schema
+	rowType  *schema.Type // from a row of types, which the schema overrules
+	survey   survey
+	inferred *schema.Type
+	warnings int
+	watch    textWatch
+}
+
+// header returns nil for a table with nothing in it.
+func (r *reader) header(t *parse.Table) (*header, error) {
+	var rows []parse.Row
+	for row := range t.Rows() {
+		if row.Blank() || row.Number < r.opts.HeaderStart {
+			continue
+		}
+		row.Cells = slices.Clone(row.Cells)
+		if rows = append(rows, row); len(rows) == 2*headerSearch {
+			break
+		}
+	}
+	if len(rows) == 0 && r.opts.HeaderStart == 0 {
+		return nil, nil
+	}
+	first := 0
+	if r.opts.HeaderStart == 0 {
+		first = r.findNames(rows)
+	} else if len(rows) == 0 || rows[0].Number != r.opts.HeaderStart {
+		return nil, parse.Errorf(Place{File: t.File, Sheet: t.Sheet}, "row %d is blank, but %s says that it has the column names",
+			r.opts.HeaderStart, r.opts.setting("header-start"))
+	}
+	h := &header{table: t, names: rows[first], end: rows[first].Number, above: rows[:first], marked: isMarker(rows[first].Cell(0).Text)}
+	h.columns = make([]column, len(h.names.Cells))
+	for i, cell := range h.names.Cells {
+		if i > 0 || !h.marked {
+			h.columns[i].name, h.columns[i].spanned = strings.TrimSpace(cell.Text), cell.Merged && i > 0 && h.names.Cell(i-1).Text == cell.Text
+		}
+	}
+	if err := r.moreHeaderRows(h, rows[first+1:]); err != nil {
+		return nil, err
+	}
+	for i := range h.columns {
+		r.readName(&h.columns[i])
+	}
+	return h, nil
+}
+
+func isMarker(text string) bool {
+	word, ok := strings.CutPrefix(strings.ToLower(text), "##")
+	word, _, _ = strings.Cut(word, "#")
+	return ok && slices.Contains([]string{"", "var", "type", "group", "comment", "desc", "+"}, word)
+}
+
+// filled counts the cells of a row that have something of their own.
+func filled(row parse.Row) (n int) {
+	for _, c := range row.Cells {
+		if !c.Blank() && !c.Merged {
+			n++
+		}
+	}
+	return n
+}
+
+// findNames returns the index of the row with the column names. A row is passed
+// over only for a fuller one, so that data is never taken for a title.
+func (r *reader) findNames(rows []parse.Row) int {
+	rows = rows[:min(len(rows), headerSearch)]
+	widest := 0
+	for _, row := range rows {
+		if !isComment(row) {
+			widest = max(widest, filled(row))
+		}
+	}
+	for i, row := range rows {
+		if strings.HasPrefix(strings.ToLower(row.Cell(0).Text), "##var") {
+			return i
+		}
+	}
+	keyed, wide, above := -1, -1, 0
+	for i, row := range rows {
+		width := filled(row)
+		if isMarker(row.Cell(0).Text) && width > 1 && wide < 0 {
+			return i
+		}
+		if i+1 < len(rows) && width > 1 && keyed < 0 && wide < 0 && continues(rows[i+1], row) {
+			return i
+		}
+		if isComment(row) || width <= above {
+			continue
+		}
+		above = width
+		names, numbers := rowNames(row)
+		hasKey := r.opts.keyAmong(names) != "" && (keyed < 0 && wide < 0 || !numbers)
+		// A later row with the key wins only after a gap or a much narrower row, such as "Name,Spring sale".
+		if hasKey && (keyed < 0 || 2*filled(rows[keyed]) <= widest || row.Number > rows[i-1].Number+1) {
+			keyed = i
+		}
+		if 2*width > widest && wide < 0 && (i == 0 || !numbers) {
+			wide = i
+		}
+	}
+	if keyed >= 0 && (wide <= keyed || wide == keyed+1 && rows[wide].Number == rows[keyed].Number+1) {
+		return keyed
+	}
+	if wide >= 0 {
+		return wide
+	}
+	return max(slices.IndexFunc(rows, func(row parse.Row) bool { return !isComment(row) }), 0)
+}
+
+// continues reports whether a row has names of its own under some of the names
+// above it, while merged cells carry the others down.
+func continues(row, above parse.Row) bool {
+	if _, numbers := rowNames(row); numbers || row.Number != above.Number+1 || filled(row) == 0 {
+		return false
+	}
+	for i, c := range row.Cells {
+		if c.Merged && !c.Blank() && c.Text == above.Cell(i).Text {
+			return true
+		}
+	}
+	return false
+}
+
+// rowNames returns a row's cells as column names, and whether a number is among them.
+func rowNames(row parse.Row) (names []string, numbers bool) {
+	for _, c := range row.Cells {
+		name, _ := cutType(strings.TrimSpace(c.Text))
+		names, numbers = append(names, name), numbers || readNumeral(c.Text).valid()
+	}
+	return names, numbers
+}
+
+// isComment reports whether a row is plainly a remark.
+func isComment(row parse.Row) bool {
+	text := row.Cell(0).Text
+	if !strings.HasPrefix(text, "#") && !strings.HasPrefix(text, "//") || parse.IsErrorText(text) {
+		return false
+	}
+	return strings.HasPrefix(text, "##") || strings.HasPrefix(text, "# ") || strings.HasPrefix(text, "// ") || filled(row) == 1
+}
+
+// moreHeaderRows reads the rows between the names and the data.
+func (r *reader) moreHeaderRows(h *header, rows []parse.Row) error {
+	h.end += max(r.opts.HeaderRows-1, 0)
+	for _, row := range rows {
+		switch mark := strings.ToLower(row.Cell(0).Text); {
+		case h.marked && strings.HasPrefix(mark, "##type"):
+			h.readTypes(row)
+		case h.marked && (strings.HasPrefix(mark, "##var") || mark == "##+"):
+			h.readSubNames(row)
+		case h.marked && strings.HasPrefix(mark, "##"):
+		case !h.marked && continues(row, h.names):
+			h.readSubNames(row)
+			h.end = max(h.end, row.Number)
+		case row.Number != h.names.Number+1 || !looksLikeTypes(row):
+			return nil
+		case r.opts.HeaderRows > 1:
+			h.readTypes(row)
+		case r.opts.HeaderRows == 0 && IsTypeName(row.Cell(0).Text):
+			return parse.Errorf(h.table.Place(row, -1), "this row holds types, not an item: say with %s how many rows the header has (tabtoy's has 4)",
+				r.opts.setting("header-rows"))
+		}
+	}
+	return nil
+}
+
+func looksLikeTypes(row parse.Row) bool {
+	types := 0
+	for _, c := range row.Cells {
+		if readNumeral(c.Text).valid() {
+			return false
+		}
+		if headerType(c.Text) != nil {
+			types++
+		}
+	}
+	return types > 1 && 2*types > filled(row) && slices.ContainsFunc(row.Cells, func(c parse.Cell) bool {
+		return strings.HasPrefix(strings.ToLower(c.Text), "int") || strings.EqualFold(c.Text, "string")
+	})
+}
+
+func (h *header) readTypes(row parse.Row) {
+	for i := range h.columns {
+		h.columns[i].rowType = headerType(row.Cell(i).Text)
+	}
+}
+
+// readSubNames reads a second row of names, which are those of the fields of the names above.
+func (h *header) readSubNames(row parse.Row) {
+	for len(h.columns) < len(row.Cells) {
+		h.columns = append(h.columns, column{})
+	}
+	outer := ""
+	for i := range h.columns {
+		col, sub := &h.columns[i], row.Cell(i)
+		if col.name != "" {
+			outer = col.name
+		}
+		if !sub.Blank() && outer != "" && (!sub.Merged || sub.Text != col.name) {
+			*col = column{name: outer + "." + sub.Text, spanned: sub.Merged}
+		}
+	}
+}
+
+// cutType splits a header such as "sku:string" or "drops[]".
+func cutType(text string) (name string, t *schema.Type) {
+	if i := strings.LastIndexByte(text, ':'); i > 0 {
+		if t := headerType(text[i+1:]); t != nil {
+			return strings.TrimSpace(text[:i]), t
+		}
+	}
+	if name, ok := strings.CutSuffix(text, "[]"); ok && name != "" {
+		return name, headerType("list")
+	}
+	return text, nil
+}
+
+func (r *reader) readName(col *column) {
+	if strings.HasPrefix(col.name, "#") && col.name != r.opts.Key {
+		col.name, col.comment = "", true
+	}
+	col.name, col.typ = cutType(col.name)
+	col.dated = dateColumn.MatchString(col.name)
+	col.typ = cmp.Or(r.namedType(col.name), col.typ)
+	if all, ok := r.opts.Types["*"]; ok && col.typ == nil {
+		col.typ = headerType(all)
+	}
+}
+
+// namedType returns the type that the options give a field by its name, or nil.
+func (r *reader) namedType(field string) *schema.Type {
+	if len(r.opts.Types) == 0 {
+		return nil
+	}
+	t, ok := r.types[field]
+	if !ok {
+		if name := findName(slices.Sorted(maps.Keys(r.opts.Types)), field); name != "" {
+			t, r.found[name] = headerType(r.opts.Types[name]), true
+		}
+		r.types[field] = t
+	}
+	return t
+}
+
+// columnNames returns the distinct names, in order.
+func (h *header) columnNames() []string {
+	var names []string
+	seen := map[string]bool{"": true}
+	for _, col := range h.columns {
+		if !seen[col.name] {
+			names, seen[col.name] = append(names, col.name), true
+		}
+	}
+	return names
+}

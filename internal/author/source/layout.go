@@ -1,0 +1,173 @@
+package source
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/itemreg/itemreg/internal/syntax/parse"
+	"github.com/itemreg/itemreg/internal/value"
+	"github.com/itemreg/itemreg/schema"
+)
+
+// A branch is a value that columns hold between them: "cost" for the columns
+// "cost.gold" and "cost.gems". It has either columns or branches.
+type branch struct {
+	step     value.Step
+	header   string // the name of its first column
+	columns  []int  // several if a name is repeated or merged
+	branches []*branch
+	byStep   map[value.Step]*branch
+	exact    bool // it is written fields.name, and so spelt as meant
+}
+
+// A layout says which columns of a table hold which values.
+type layout struct {
+	file, sheet           string
+	headerLine, headerRow int
+	fields                branch
+	byName                map[string][]int
+}
+
+// columnPath returns the path that a column's name stands for.
+func columnPath(name string) (path value.Path, exact bool) {
+	path, err := value.ParsePath(name)
+	// "No." and "Max. level" are names with a full stop in them.
+	if err != nil || !strings.Contains(name, `["`) && (strings.Contains(name, ". ") || strings.Contains(name, " .") || strings.Contains(name, " [")) {
+		return value.Path{{Key: name, Index: -1}}, false
+	}
+	if len(path) > 1 && path[0].Key == "fields" && path[1].Index < 0 {
+		return path[1:], true
+	}
+	return path, false
+}
+
+func (r *reader) layout(h *header, ro *roles) *layout {
+	l := &layout{file: h.table.File, sheet: h.table.Sheet, headerLine: h.names.Line, headerRow: h.names.Number, byName: map[string][]int{}}
+	for i, col := range h.columns {
+		if col.name == "" {
+			continue
+		}
+		earlier := l.byName[col.name]
+		l.byName[col.name] = append(earlier, i)
+		ifDeclared, taken := ro.taken[col.name]
+		clash := -1
+		if path, exact := columnPath(col.name); len(path) >= value.MaxDepth {
+			r.errorf(h.table.Place(h.names, i), "the column's name nests deeper than the limit of %d levels", value.MaxDepth)
+		} else if !taken || ifDeclared {
+			clash = l.fields.add(path, i, col.name, exact)
+		}
+		if len(earlier) > 0 && !col.spanned && !slices.Contains(ro.tags, col.name) && findName(r.opts.Ignore, col.name) == "" && !r.isList(col) {
+			clash = earlier[0]
+		}
+		if clash >= 0 {
+			r.errorf(h.table.Place(h.names, i), `the column %q clashes with %q in cell %s: rename one, or end both names with [] if they hold one list`,
+				col.name, h.columns[clash].name, parse.CellName(clash, h.names.Number))
+		}
+	}
+	return l
+}
+
+// isList reports whether something declares that a column holds a list.
+func (r *reader) isList(col column) bool {
+	if t := cmp.Or(col.typ, col.rowType); t != nil {
+		return t.Base == schema.List
+	}
+	f := declaredField(agreedFields(r.opts.Schema), col.name)
+	return f != nil && f.Type.Base == schema.List
+}
+
+func (b *branch) firstColumn() int {
+	for len(b.columns) == 0 {
+		b = b.branches[0]
+	}
+	return b.columns[0]
+}
+
+// add puts a column at a path. It returns the column that is in the way, or -1.
+func (b *branch) add(path value.Path, col int, header string, exact bool) int {
+	for _, step := range path {
+		if len(b.columns) > 0 || len(b.branches) > 0 && (b.branches[0].step.Index < 0) != (step.Index < 0) {
+			return b.firstColumn()
+		}
+		next := b.byStep[step]
+		if next == nil {
+			next = &branch{step: step, header: header, exact: exact}
+			if b.byStep == nil {
+				b.byStep = map[value.Step]*branch{}
+			}
+			b.byStep[step], b.branches = next, append(b.branches, next)
+			if step.Index >= 0 {
+				slices.SortFunc(b.branches, func(x, y *branch) int { return cmp.Compare(x.step.Index, y.step.Index) })
+			}
+		}
+		b = next
+	}
+	if len(b.branches) > 0 || len(b.columns) > 0 && b.header != header {
+		return b.firstColumn()
+	}
+	b.columns = append(b.columns, col)
+	return -1
+}
+
+func (b *branch) find(step value.Step) *branch {
+	if next := b.byStep[step]; next != nil {
+		return next
+	}
+	for _, next := range b.branches {
+		if step.Index < 0 && strings.EqualFold(next.step.Key, step.Key) || step.Index >= 0 && next.step.Key == strconv.Itoa(step.Index) {
+			return next
+		}
+	}
+	return nil
+}
+
+// A rowLocator finds cells. Blank cells leave no element in a list that spans
+// columns, so it keeps the columns of the elements of rows that have such gaps.
+type rowLocator struct {
+	*layout
+	elements map[elementsKey][]int
+}
+
+type elementsKey struct {
+	row  int32
+	list *branch
+}
+
+func (l *rowLocator) field(r *Record, path value.Path) (Place, bool) {
+	col := -1
+	if path[0] == partStep {
+		if cols := l.byName[path[1].Key]; len(cols) > 0 {
+			col = cols[0]
+		}
+	} else {
+		col = l.column(r, path)
+	}
+	if col < 0 {
+		return Place{}, false
+	}
+	return Place{File: l.file, Sheet: l.sheet, Line: int(r.line), Cell: parse.CellName(col, int(r.index))}, true
+}
+
+func (l *rowLocator) column(r *Record, path value.Path) int {
+	b := &l.fields
+	for _, step := range path {
+		next, at := b.find(step), step.Index
+		if positions, ok := l.elements[elementsKey{r.index, b}]; ok && at >= 0 && at < len(positions) {
+			at = positions[at]
+		}
+		switch {
+		case at >= 0 && at < len(b.columns):
+			return b.columns[at]
+		case at >= 0 && at < len(b.branches):
+			next = b.branches[at]
+		case next == nil && b == &l.fields:
+			return -1
+		case next == nil:
+			return b.firstColumn()
+		}
+		b = next
+	}
+	return b.firstColumn()
+}

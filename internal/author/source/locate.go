@@ -1,0 +1,97 @@
+package source
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/syntax/parse"
+	"github.com/itemreg/itemreg/internal/value"
+	"github.com/itemreg/itemreg/schema"
+)
+
+// Locate returns a commit's problem at the cell or line of this record that it is about.
+func (r *Record) Locate(p itemreg.Problem) Problem {
+	located := Problem{Item: p.Item, Path: p.Path, Message: p.Message, Suggestion: p.Suggestion}
+	if p.Path == "$kind" || p.Path == "$parent" {
+		located.Place = r.PlaceOfPart(p.Path[1:])
+	} else {
+		located.Place = r.PlaceOf(p.Path)
+	}
+	return located
+}
+
+// locate adds a commit's problems, but for those that only follow from an error in reading.
+func (a *applier) locate(problems []itemreg.Problem) {
+	type field struct{ item, name string }
+	failed := map[field]bool{}
+	top := func(path string) string {
+		step, _, _ := value.CutStep(path, true)
+		return strings.ToLower(step.Key)
+	}
+	for _, p := range a.set.Errors {
+		failed[field{p.Item, top(p.Path)}] = p.Path != ""
+	}
+	types := agreedFields(a.tx.Schema())
+	told := map[Problem]bool{}
+	for _, p := range problems {
+		switch rec := a.record(p.Item); {
+		case failed[field{p.Item, top(p.Path)}]:
+		case a.set.unread && (p.Path == "$parent" || isReference(types, p.Path)):
+		case rec != nil && a.atHeader(rec, p, types, told):
+		case rec != nil:
+			a.problems = append(a.problems, rec.Locate(p))
+		default:
+			a.problems = append(a.problems, Problem{Item: p.Item, Path: p.Path, Message: p.Message, Suggestion: p.Suggestion})
+		}
+	}
+}
+
+// atHeader reports a column that no kind declares once, at its name, instead of in every row.
+func (a *applier) atHeader(rec *Record, p itemreg.Problem, types *schema.Type, told map[Problem]bool) bool {
+	table, isTable := rec.Input.locator.(*rowLocator)
+	path, err := value.ParsePath(p.Path)
+	if !isTable || err != nil || len(path) > 1 || declaredField(types, path[0].Key) != nil {
+		return false
+	}
+	col := table.column(rec, path)
+	if col < 0 {
+		return false
+	}
+	at := Place{File: table.file, Sheet: table.sheet, Line: table.headerLine, Cell: parse.CellName(col, table.headerRow)}
+	if located := (Problem{Place: at, Path: p.Path, Message: p.Message, Suggestion: p.Suggestion}); !told[located] {
+		told[located], a.problems = true, append(a.problems, located)
+	}
+	return true
+}
+
+func isReference(t *schema.Type, path string) bool {
+	steps, _ := value.ParsePath(path)
+	for _, step := range steps {
+		if f := declaredField(t, step.Key); f != nil {
+			t = f.Type
+		} else if t = t.Elem; t == nil {
+			return false
+		}
+	}
+	return t.Base == schema.Ref
+}
+
+// Sort puts problems in the order in which one would meet them: files and
+// sheets as they first appear, then by line and column. It returns its argument.
+func Sort(ps Problems) Problems {
+	rank := map[Place]int{}
+	for _, p := range ps {
+		if in := (Place{File: p.File, Sheet: p.Sheet}); rank[in] == 0 {
+			rank[in] = len(rank) + 1
+		}
+	}
+	slices.SortStableFunc(ps, func(a, b Problem) int {
+		if a.File != b.File || a.Sheet != b.Sheet {
+			return cmp.Compare(rank[Place{File: a.File, Sheet: a.Sheet}], rank[Place{File: b.File, Sheet: b.Sheet}])
+		}
+		return cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(len(a.Cell), len(b.Cell)), cmp.Compare(a.Cell, b.Cell))
+	})
+	return ps
+}

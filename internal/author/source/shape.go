@@ -1,0 +1,89 @@
+package source
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/itemreg/itemreg/internal/syntax/parse"
+	"github.com/itemreg/itemreg/internal/value"
+	"github.com/itemreg/itemreg/schema"
+)
+
+// Parts names the columns, or the keys, that give an input's items their parts,
+// for whoever writes to it. A name is "" where there is none.
+type Parts struct {
+	Kind, Parent, Template string
+	Tags                   []string
+	Labels                 []LabelPart
+}
+
+// A LabelPart holds the label in Lang or, in a document, a map of labels.
+type LabelPart struct{ Name, Lang string }
+
+// Parts returns the parts of the input, which was read with opts. A part that
+// the options name is there even if only other files have it.
+func (in *Input) Parts(opts Options) Parts {
+	ro := in.roles
+	p := Parts{Kind: cmp.Or(ro.kind, opts.KindField), Parent: cmp.Or(ro.parent, opts.Parent), Template: cmp.Or(ro.template, opts.TemplateField), Tags: ro.tags}
+	if len(p.Tags) == 0 {
+		p.Tags = opts.Tags
+	}
+	for _, l := range ro.labels {
+		p.Labels = append(p.Labels, LabelPart{l.name, cmp.Or(l.lang, opts.lang())})
+	}
+	if opts.Label != "" && findName(in.Fields, opts.Label) == "" {
+		p.Labels = append(p.Labels, LabelPart{opts.Label, opts.lang()})
+	}
+	return p
+}
+
+// IsField reports whether a column or key holds a field of an item whose fields have the type t.
+func (in *Input) IsField(name string, t *schema.Type) bool { return in.roles.isField(name, t) }
+
+// A Heading is what the top of a CSV file says.
+type Heading struct {
+	Separator byte
+	Row, End  int // the numbers of the row of names and of the header's last row
+	Columns   []Column
+}
+
+// A Column is one column of a [Heading].
+type Column struct {
+	Name string     // without its type; "" if it is not read
+	Path value.Path // of the field that it holds, if it holds one
+	// Type is from its name or the options and overrules the schema. RowType is from a row of types and does not.
+	Type, RowType *schema.Type
+	JSON          bool // its cells are JSON
+}
+
+// Heading reads the header of a CSV input again, from its text and its options.
+func (in *Input) Heading(text string, opts Options) (*Heading, error) {
+	separator := opts.separator()
+	if separator == 0 && in.Format == TSV && strings.Contains(text, "\t") {
+		separator = '\t'
+	}
+	t, err := parse.CSV(in.File, text, separator)
+	if err != nil {
+		return nil, err
+	}
+	r := &reader{set: &Set{}, opts: &opts, found: map[string]bool{}, types: map[string]*schema.Type{}}
+	h, err := r.header(t)
+	if h == nil {
+		return nil, cmp.Or[error](err, parse.Errorf(in.Place(), "the table is empty"))
+	}
+	heading := &Heading{Separator: t.Separator, Row: h.names.Number, End: max(h.end, h.names.Number+opts.HeaderRows-1)}
+	for _, col := range h.columns {
+		path, _ := columnPath(col.name)
+		heading.Columns = append(heading.Columns, Column{col.name, path, col.typ, col.rowType, col.typ == jsonType})
+	}
+	return heading, nil
+}
+
+// ListSeparator returns what separates the elements of the list in a cell, or "" if nothing does.
+func ListSeparator(text string) string {
+	if i := slices.IndexFunc(listSeparators, func(s string) bool { return strings.Contains(text, s) }); i >= 0 {
+		return listSeparators[i]
+	}
+	return ""
+}

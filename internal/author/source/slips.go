@@ -1,0 +1,105 @@
+package source
+
+import (
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/itemreg/itemreg/internal/syntax/parse"
+)
+
+// A textWatch looks among the texts of a field that has no declared type for
+// what is kept as written, but was probably meant as something else.
+type textWatch struct {
+	seen      map[string]bool
+	spellings map[string]string // the first of each word
+	warned    bool              // of the form of a value
+}
+
+// watchedTexts is how many different texts of a field are looked at. A field
+// with more is prose, not a choice among keywords.
+const watchedTexts = 64
+
+var (
+	// localDate matches the usual ways to write a date other than 2024-01-31.
+	localDate = regexp.MustCompile(`^(?i:\d\d?[/.-]\d\d?[/.-](19|20)\d\d|(19|20)\d\d[/.]\d\d?[/.]\d\d?|\d\d?/\d\d?/\d\d|` +
+		`(\d\d?[ -])?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?[ -](\d\d?,? )?(19|20)\d\d)( \d\d?:\d\d.*)?$`)
+	// quantity matches a number with a currency or a common unit.
+	quantity = regexp.MustCompile(`^-?(\p{Sc}\s?-?\d[\d.,]*|\d[\d.,]*[\s\x{a0}]?(%|\p{Sc}|(?i:k?g|lbs?|oz|m?s|sec|min|h|[ck]?m|[gsc]p|gold|usd|eur)))$`)
+)
+
+// see returns a warning about a text, or "".
+func (w *textWatch) see(text string) string {
+	if len(w.seen) >= watchedTexts || len(text) > 100 || w.seen[text] {
+		return ""
+	}
+	if first := w.firstSpelling(text); first != text {
+		return fmt.Sprintf("%s is spelt %s further up, which makes two different values: mend one, or declare the field as an enum", parse.Quote(text), parse.Quote(first))
+	}
+	var warning string
+	switch {
+	case w.warned:
+	case localDate.MatchString(text):
+		warning = dateAdvice(text)
+	case len(w.seen) == 1 && quantity.MatchString(text):
+		warning = "values such as " + parse.Quote(text) + " stay text: leave out the unit to have numbers"
+	}
+	w.warned = w.warned || warning != ""
+	return warning
+}
+
+func dateAdvice(text string) string {
+	return "dates such as " + parse.Quote(text) + " stay text as they are written: write them as 2024-01-31 to have one spelling"
+}
+
+// firstSpelling notes a text, and returns the first that was the same word.
+func (w *textWatch) firstSpelling(text string) string {
+	if w.seen == nil {
+		w.seen, w.spellings = map[string]bool{}, map[string]string{}
+	}
+	w.seen[text] = true
+	word := strings.TrimRight(strings.ToLower(strings.TrimSpace(norm.NFKC.String(text))), ".")
+	if first, ok := w.spellings[word]; ok && word != "" {
+		return first
+	}
+	w.spellings[word] = text
+	return text
+}
+
+// warnOfWord points out a kind or a tag that is spelt in another way than one met before.
+func (c *converter) warnOfWord(w *textWatch, what, word string, n *parse.Node) {
+	if w.seen[word] {
+		return
+	}
+	if first := w.firstSpelling(word); first != word {
+		c.set.Warnings = append(c.set.Warnings, c.problem(n, "the %s %q is spelt %q elsewhere, which makes two different %[1]ss", what, word, first))
+	}
+}
+
+func looksLikeJSON(text string) bool {
+	return (strings.HasPrefix(text, "[") || strings.HasPrefix(text, "{")) && json.Valid([]byte(text))
+}
+
+// warnOfSpelling points out a field whose name differs only in letter case from one met before.
+func (r *reader) warnOfSpelling(at Place, field string) {
+	if r.opts.Schema != nil {
+		return
+	}
+	if other := r.stored().spelling(field); other != field {
+		r.warnf(at, "the field %q is spelt %q in the registry, which makes two different fields", field, other)
+		return
+	}
+	folded := strings.ToLower(strings.TrimSpace(field))
+	first, ok := r.set.spellings[folded]
+	if ok && first != field {
+		r.warnf(at, "the field %q is spelt %q elsewhere, which makes two different fields", field, first)
+	} else if !ok {
+		if r.set.spellings == nil {
+			r.set.spellings = map[string]string{}
+		}
+		r.set.spellings[folded] = field
+	}
+}

@@ -1,0 +1,137 @@
+package writeback
+
+import (
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/author/assign"
+	"github.com/itemreg/itemreg/internal/author/project"
+	"github.com/itemreg/itemreg/internal/testkit/expect"
+	"github.com/itemreg/itemreg/rules"
+)
+
+var ok = expect.OK
+
+// A site is a project in a folder of its own, with its registry open.
+type site struct {
+	t       testing.TB
+	dir, db string
+	reg     *itemreg.Registry
+}
+
+func unpack(archive string) map[string]string {
+	files := map[string]string{}
+	for _, f := range txtar.Parse([]byte(archive)).Files {
+		files[f.Name] = string(f.Data)
+	}
+	return files
+}
+
+// newSite builds a project. When the test ends, a fresh build must give what the registry holds.
+func newSite(t testing.TB, files map[string]string) *site {
+	t.Helper()
+	s := &site{t: t, dir: t.TempDir(), db: filepath.Join(t.TempDir(), "items.db")}
+	for name, text := range files {
+		s.write(name, text)
+	}
+	_, _, err := project.Build(s.dir, s.db, project.ReadOptions{}, project.BuildOptions{})
+	ok(t, err)
+	s.reg = s.open()
+	t.Cleanup(func() {
+		if !t.Failed() {
+			s.checkBuild()
+		}
+	})
+	return s
+}
+
+func (s *site) open() *itemreg.Registry {
+	reg, err := itemreg.Open(s.db, &itemreg.Options{Rules: rules.New()})
+	ok(s.t, err)
+	s.t.Cleanup(func() { _ = reg.Close() })
+	return reg
+}
+
+func (s *site) checkBuild() {
+	s.t.Helper()
+	p, err := project.Load(s.dir)
+	ok(s.t, err)
+	fresh, err := p.Read(project.ReadOptions{}).Snapshot()
+	ok(s.t, err)
+	if ok(s.t, s.reg.Reload()); fresh.Digest() != s.reg.Snapshot().Digest() {
+		s.t.Error("a fresh build differs from the registry")
+	}
+}
+
+func (s *site) write(name, text string) {
+	path := filepath.Join(s.dir, name)
+	ok(s.t, os.MkdirAll(filepath.Dir(path), 0o777))
+	ok(s.t, os.WriteFile(path, []byte(text), 0o666))
+}
+
+func (s *site) files() map[string]string {
+	files := map[string]string{}
+	ok(s.t, fs.WalkDir(os.DirFS(s.dir), ".", func(name string, e fs.DirEntry, err error) error {
+		if err == nil && !e.IsDir() {
+			var data []byte
+			data, err = os.ReadFile(filepath.Join(s.dir, name))
+			files[name] = string(data)
+		}
+		return err
+	}))
+	return files
+}
+
+func (s *site) expect(want map[string]string) {
+	s.t.Helper()
+	got := s.files()
+	for _, name := range keysOf(want, got) {
+		if at(got, name) != at(want, name) {
+			s.t.Errorf("%s is\n%s\nwant\n%s", name, got[name], want[name])
+		}
+	}
+}
+
+// do makes one commit of lines such as "set a | price=1", "rm a", "rename a | b" and "copy a | b".
+func (s *site) do(commands string) error {
+	opts := Options{Like: map[string]string{}}
+	return UpdateWith(s.reg, s.db, opts, func(tx *itemreg.Tx) (err error) {
+		for line := range strings.Lines(commands) {
+			verb, rest, _ := strings.Cut(strings.TrimSpace(line), " ")
+			switch args := strings.Split(rest, " | "); verb {
+			case "set":
+				assignments := make([]assign.Assignment, len(args)-1)
+				for i, arg := range args[1:] {
+					assignments[i], err = assign.Parse(strings.ReplaceAll(arg, "↵", "\n"))
+					ok(s.t, err)
+				}
+				err = assign.Apply(tx, args[0], assignments)
+			case "rm":
+				err = tx.Delete(args[0])
+			case "rename":
+				err = tx.Rename(args[0], args[1])
+			case "copy":
+				def, _ := tx.Get(args[0])
+				def.Name, opts.Like[args[1]] = args[1], args[0]
+				err = tx.Put(def)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func with(files map[string]string, name, text string) map[string]string {
+	files = maps.Clone(files)
+	files[name] = text
+	return files
+}

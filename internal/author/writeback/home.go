@@ -1,0 +1,52 @@
+package writeback
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/author/project"
+	"github.com/itemreg/itemreg/internal/author/source"
+)
+
+// A Copy says where the master copy of a snapshot is. It reads no file.
+type Copy struct{ origin *project.Origin }
+
+// Of returns the master copy of a snapshot of the registry at the path db.
+func Of(s *itemreg.Snapshot, db string) Copy {
+	origin, _ := project.Built(s, db)
+	return Copy{origin}
+}
+
+// Built reports whether source files are the master copy.
+func (c Copy) Built() bool { return c.origin != nil }
+
+// Project returns the path of the project file, or "" if the registry is not built.
+func (c Copy) Project() string {
+	if c.origin == nil {
+		return ""
+	}
+	return c.origin.Project()
+}
+
+// A Home is where an item is written.
+type Home struct {
+	Place source.Place
+	Known bool // it has a place in a source file
+	// ReadOnly says why the item cannot be changed, or is "" if it can.
+	ReadOnly string
+}
+
+// Home returns where an item or a template stood at the last build.
+func (c Copy) Home(it *itemreg.Item) Home {
+	var h Home
+	if c.origin != nil {
+		h.Place, h.Known = c.origin.Where(it)
+	}
+	if h.Place.Sheet != "" {
+		h.ReadOnly = fmt.Sprintf("It is in a workbook: edit it at %s.", h.Place)
+	}
+	return h
+}
+
+var errWorkbook = errors.New("this is in a workbook, which itemreg never writes: change it there, then run 'itemreg build'")

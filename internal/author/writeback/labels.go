@@ -1,0 +1,133 @@
+package writeback
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/itemreg/itemreg/internal/author/source"
+)
+
+// setLabel changes a label wherever it stands, and puts a new one where its like are. label may be absent.
+func (j *job) setLabel(parts []source.LabelPart, lang string, label any) {
+	text, keep := label.(string)
+	found := j.changeJoinedLabel(lang, text)
+	inMap := func(name string, labels map[string]any) {
+		labels = maps.Collect(maps.All(labels))
+		if delete(labels, lang); keep {
+			labels[lang] = text
+		}
+		if j.set(name, labels); len(labels) == 0 {
+			j.set(name, nil)
+		}
+	}
+	for _, part := range parts {
+		switch v := j.part(part.Name).(type) {
+		case nil:
+		case map[string]any:
+			if _, has := v[lang]; has {
+				found = true
+				inMap(part.Name, v)
+			}
+		default:
+			if part.Lang == lang {
+				found = true
+				if j.set(part.Name, nil); keep {
+					j.set(part.Name, text)
+				}
+			}
+		}
+	}
+	if found || !keep {
+		return
+	}
+	_, isDocument := j.text.(*entry)
+	holdsMap := func(part source.LabelPart) bool {
+		_, isMap := j.part(part.Name).(map[string]any)
+		return isMap || isDocument && strings.EqualFold(part.Name, "labels")
+	}
+	own := slices.IndexFunc(parts, func(part source.LabelPart) bool { return part.Lang == lang && !holdsMap(part) })
+	switch mapped := slices.IndexFunc(parts, holdsMap); {
+	case own >= 0:
+		j.set(parts[own].Name, text)
+	case j.addJoinedLabel(lang, text, true):
+	case mapped >= 0:
+		part := parts[mapped]
+		labels, _ := j.part(part.Name).(map[string]any)
+		if only, isText := j.part(part.Name).(string); isText {
+			labels = map[string]any{part.Lang: only}
+		}
+		inMap(part.Name, labels)
+	case j.addJoinedLabel(lang, text, false):
+	default:
+		j.set("label."+lang, text)
+	}
+}
+
+// splitTags reads what a record or a row has for its tags.
+func splitTags(v any, separator string) (tags []string) {
+	switch v := v.(type) {
+	case nil:
+	case []any:
+		for _, tag := range v {
+			tags = append(tags, textOf(tag))
+		}
+	case map[string]any:
+		for _, tag := range slices.Sorted(maps.Keys(v)) {
+			if v[tag] == true {
+				tags = append(tags, tag)
+			}
+		}
+	default:
+		text := textOf(v)
+		for tag := range strings.SplitSeq(text, cmp.Or(separator, source.ListSeparator(text), "\n")) {
+			if tag = strings.TrimSpace(tag); tag != "" {
+				tags = append(tags, tag)
+			}
+		}
+	}
+	return tags
+}
+
+// without returns the elements of a that b lacks.
+func without(a, b []string) []string {
+	return slices.DeleteFunc(slices.Clone(a), func(e string) bool { return slices.Contains(b, e) })
+}
+
+// setTags takes tags out of the parts and rows that have them. New ones go to the first part, or else to a tag table.
+func (j *job) setTags(parts []string) {
+	if slices.Equal(j.old.Tags, j.def.Tags) {
+		return
+	}
+	gone, added := without(j.old.Tags, j.def.Tags), without(j.def.Tags, j.old.Tags)
+	j.removeJoinedTags(gone)
+	if len(parts) == 0 || j.in.Native && !slices.Contains(j.in.Fields, "tags") {
+		added, parts = slices.DeleteFunc(added, j.addJoinedTag), []string{"tags"}
+	}
+	for _, name := range parts {
+		v := j.text.part(name)
+		if e, isDocument := j.text.(*entry); isDocument && v == nil && e.othersHaveMap(name) {
+			v = map[string]any{}
+		}
+		had := splitTags(v, j.options.ListSeparator)
+		tags := append(without(had, gone), added...)
+		if added = nil; len(without(j.def.Tags, tags)) == 0 {
+			tags = j.def.Tags // in their order
+		}
+		switch flags, isMap := v.(map[string]any); {
+		case slices.Equal(had, tags):
+		case len(tags) == 0 && !isMap:
+			j.set(name, nil)
+		case isMap:
+			flags = maps.Clone(flags)
+			maps.DeleteFunc(flags, func(tag string, _ any) bool { return slices.Contains(gone, tag) })
+			for _, tag := range tags {
+				flags[tag] = true
+			}
+			j.set(name, flags)
+		default:
+			j.set(name, anyList(tags))
+		}
+	}
+}

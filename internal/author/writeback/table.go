@@ -1,0 +1,305 @@
+package writeback
+
+import (
+	"cmp"
+	"maps"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/internal/syntax/parse"
+	"github.com/itemreg/itemreg/internal/syntax/patch"
+	"github.com/itemreg/itemreg/internal/value"
+	"github.com/itemreg/itemreg/schema"
+)
+
+// A table is a CSV file with its header understood.
+type table struct {
+	*patch.Table
+	*source.Heading
+	opts  source.Options
+	plain bool
+	mark  string // the decimal mark, found on first use
+}
+
+func readTable(in *source.Input, opts source.Options, text string, plain bool) (*table, error) {
+	heading, err := in.Heading(text, opts)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := patch.ReadTable(text, heading.Separator)
+	return &table{Table: rows, Heading: heading, opts: opts, plain: plain}, err
+}
+
+// A row is a record of a table.
+type row struct {
+	*table
+	in    *source.Input
+	cells *patch.Row
+}
+
+func (t *table) record(in *source.Input, rec *source.Record, add bool) *row {
+	r := &row{table: t, in: in, cells: t.Table.Row(min(t.End, t.Len()))}
+	if rec != nil {
+		r.cells = t.Table.Row(rec.Index())
+	}
+	if add {
+		r.cells = r.cells.AddRow()
+	}
+	return r
+}
+
+func (r *row) remove() error {
+	r.cells.Remove()
+	return nil
+}
+
+// text returns what a cell says, which is nothing if it has a word for null.
+func (r *row) text(col int) string {
+	if text := r.cells.Cell(col); !slices.Contains(r.opts.Null, text) {
+		return text
+	}
+	return ""
+}
+
+// columns returns the indexes of the columns that pass a test.
+func (t *table) columns(pass func(source.Column) bool) (cols []int) {
+	for i, col := range t.Columns {
+		if col.Name != "" && pass(col) {
+			cols = append(cols, i)
+		}
+	}
+	return cols
+}
+
+func (t *table) named(name string) []int {
+	if cols := t.columns(func(col source.Column) bool { return col.Name == name }); cols != nil {
+		return cols
+	}
+	return t.columns(func(col source.Column) bool { return strings.EqualFold(col.Name, name) })
+}
+
+func (r *row) part(name string) any {
+	var texts []any
+	for _, col := range r.named(name) {
+		if text := r.text(col); text != "" {
+			texts = append(texts, text)
+		}
+	}
+	switch len(texts) {
+	case 0:
+		return nil
+	case 1:
+		if v, err := value.ParseJSON([]byte(texts[0].(string))); err == nil && r.Columns[r.named(name)[0]].JSON {
+			return v
+		}
+		return texts[0]
+	}
+	return texts
+}
+
+func (t *table) addColumn(header string, col source.Column) int {
+	i := t.AddColumn(t.Table.Row(t.Heading.Row), parse.ProtectFormula(header))
+	t.Columns = append(t.Columns, make([]source.Column, i+1-len(t.Columns))...)
+	t.Columns[i] = col
+	return i
+}
+
+var tagsType = &schema.Type{Base: schema.List, Elem: &schema.Type{Base: schema.String}}
+
+func (r *row) write(was, now content, t *schema.Type) error {
+	if r.in.Key != "" && was.key != now.key {
+		now.parts[r.in.Key] = now.key
+	}
+	for _, name := range keysOf(was.parts, now.parts) {
+		v, cols := at(now.parts, name), r.named(name)
+		if len(cols) == 0 {
+			cols = []int{r.addColumn(name, source.Column{Name: name, Path: value.Path{{Index: -1}}})}
+		}
+		var t *schema.Type
+		if _, isList := v.([]any); isList {
+			t = tagsType
+		}
+		r.spread(cols, v, t)
+	}
+	for _, key := range keysOf(was.fields, now.fields) {
+		r.member(nil, r.columns(func(col source.Column) bool { return r.in.IsField(col.Name, t) }), key, was.fields, now.fields, t)
+	}
+	return nil
+}
+
+// member writes one member of a map or record of type t, whose values the columns hold.
+func (r *row) member(path value.Path, cols []int, key string, was, now map[string]any, t *schema.Type) {
+	own := func(same func(a, b string) bool) []int {
+		return slices.DeleteFunc(slices.Clone(cols), func(i int) bool { return !same(r.Columns[i].Path[len(path)].Key, key) })
+	}
+	inner, step := own(func(a, b string) bool { return a == b }), value.Step{Key: key, Index: -1}
+	if len(inner) == 0 && t != nil && t.Field(key) != nil {
+		if inner = own(strings.EqualFold); len(inner) > 0 {
+			step = r.Columns[inner[0]].Path[len(path)]
+		}
+	}
+	r.field(append(slices.Clip(path), step), inner, at(was, key), at(now, key), memberType(t, key))
+}
+
+// field writes the value at a path, which the columns hold between them. was and now may be absent.
+func (r *row) field(path value.Path, cols []int, was, now any, t *schema.Type) {
+	if reflect.DeepEqual(was, now) {
+		return
+	}
+	members, isMap := now.(map[string]any)
+	elements, isList := now.([]any)
+	switch {
+	case len(cols) == 0 && now == absent{}:
+	case len(cols) > 0 && len(r.Columns[cols[0]].Path) == len(path):
+		r.spread(cols, now, t)
+	case len(cols) == 0 && (len(members) == 0 || r.plain || t != nil && t.Base == schema.Map):
+		r.spread([]int{r.newColumn(path, now, t)}, now, t)
+	case isList:
+		old, _ := was.([]any)
+		r.elements(path, cols, old, elements, t)
+	case isMap:
+		old, _ := was.(map[string]any)
+		for _, key := range keysOf(old, members) {
+			r.member(path, cols, key, old, members, t)
+		}
+	default:
+		for _, col := range cols {
+			r.set(col, absent{}, nil)
+		}
+	}
+}
+
+// elements writes a list that has columns for each element, such as drops[0].item and drops[1].item.
+func (r *row) elements(path value.Path, cols []int, was, now []any, t *schema.Type) {
+	groups, dotted := map[int][]int{}, false
+	for _, col := range cols {
+		step := r.Columns[col].Path[len(path)]
+		if step.Index < 0 {
+			step.Index, _ = strconv.Atoi(step.Key)
+			dotted = true
+		}
+		groups[step.Index] = append(groups[step.Index], col)
+	}
+	indexes := slices.Sorted(maps.Keys(groups))
+	// Blank cells leave no element.
+	filled := slices.DeleteFunc(slices.Clone(indexes), func(i int) bool {
+		return !slices.ContainsFunc(groups[i], func(col int) bool { return r.text(col) != "" })
+	})
+	if len(filled) == len(now) {
+		indexes = filled
+	}
+	for len(indexes) < len(now) {
+		indexes = append(indexes, indexes[len(indexes)-1]+1)
+	}
+	for i, index := range indexes {
+		var old, v any = absent{}, absent{}
+		if n := slices.Index(filled, index); n >= 0 && n < len(was) {
+			old = was[n]
+		}
+		if i < len(now) {
+			v = now[i]
+		}
+		step := value.Step{Index: index}
+		if dotted {
+			step = value.Step{Key: strconv.Itoa(index), Index: -1}
+		}
+		r.field(append(slices.Clip(path), step), groups[index], old, v, elemType(t))
+	}
+}
+
+func elemType(t *schema.Type) *schema.Type {
+	if t == nil {
+		return nil
+	}
+	return t.Elem
+}
+
+func isTyped(t *schema.Type) bool { return t != nil && t.Base != schema.Any }
+
+// newColumn adds a column for a value, with a type in its name if the value would not be read right without.
+func (r *row) newColumn(path value.Path, v any, t *schema.Type) int {
+	col := source.Column{Name: path.String(), Path: path}
+	// It must not be taken for a part of the item, a comment or the key.
+	if top := path[0].Key; source.HasRole(top) || !r.in.IsField(top, nil) || strings.HasPrefix(top, "#") {
+		col.Name = append(value.Path{{Key: "fields", Index: -1}}, path...).String()
+	}
+	header := col.Name
+	switch text, isText := v.(string); {
+	case v == nil || v == "" || !isTyped(t) && !isScalar(v):
+		header, col.JSON = header+":json", true
+	case !isTyped(t) && isText && !source.StaysText(text):
+		header += ":string"
+	}
+	return r.addColumn(header, col)
+}
+
+// spread writes a value in one column, or in several that have one name.
+func (r *row) spread(cols []int, v any, t *schema.Type) {
+	if len(cols) == 1 {
+		r.set(cols[0], v, t)
+		return
+	}
+	values, isList := v.([]any)
+	typeOf := func(int) *schema.Type { return elemType(t) }
+	if members, isMap := v.(map[string]any); isMap && t != nil && t.Base == schema.Record {
+		for _, f := range t.Fields {
+			values = append(values, at(members, f.Name))
+		}
+		typeOf = func(i int) *schema.Type { return t.Fields[min(i, len(t.Fields)-1)].Type }
+	} else if !isList {
+		values = []any{v}
+	}
+	for first := cols[0]; isList && len(cols) < len(values); {
+		cols = append(cols, r.addColumn(r.Table.Row(r.Heading.Row).Cell(first), r.Columns[first]))
+	}
+	for i, col := range cols {
+		if i >= len(values) {
+			r.set(col, absent{}, nil)
+		} else if _, whole := r.separated(values[i:i+1], tagsType, ""); isList && !whole && isScalar(values[i]) && values[i] == textOf(values[i]) {
+			r.cells.Set(col, value.JSON(values[i:i+1])) // each cell is read as a list, which would split this text
+		} else {
+			r.set(col, values[i], typeOf(i))
+		}
+	}
+}
+
+// set writes a value in one cell.
+func (r *row) set(col int, v any, t *schema.Type) {
+	old, column, text := r.text(col), r.Columns[col], ""
+	switch {
+	case v == absent{}:
+	case column.JSON:
+		text = value.JSON(v)
+	default:
+		if column.Type != nil && (column.Type.Base != schema.List || !isTyped(t)) || !isTyped(t) {
+			t = cmp.Or(column.Type, column.RowType)
+		}
+		text = r.format(v, t, old, r.example(col, v))
+	}
+	if _, isNumber := v.(float64); text == old {
+		return
+	} else if _, isInt := v.(int64); !isNumber && !isInt {
+		text = parse.ProtectFormula(text)
+	}
+	r.cells.Set(col, text)
+}
+
+// example returns a cell of a column that shows how a value like v is written there, or "".
+func (r *row) example(col int, v any) string {
+	const searched = 500 // rows, so that a change to every row of a large table stays quick
+	shows := func(text string) bool {
+		return text != "" && !slices.Contains(r.opts.Null, text) && (isScalar(v) || source.ListSeparator(text) != "" || strings.ContainsAny(text[:1], "[{("))
+	}
+	if own := r.text(col); shows(own) {
+		return own
+	}
+	for n := r.End + 1; n <= min(r.Len(), r.End+searched); n++ {
+		if text := r.Table.Row(n).Cell(col); shows(text) {
+			return text
+		}
+	}
+	return r.text(col)
+}

@@ -1,0 +1,238 @@
+package writeback
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"math/big"
+	"reflect"
+	"slices"
+
+	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/author/project"
+	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/internal/syntax/parse"
+	"github.com/itemreg/itemreg/internal/value"
+)
+
+// mostProblems keeps readable a refusal that concerns a whole column.
+const mostProblems = 5
+
+func isProblems(err error) bool {
+	_, is := errors.AsType[source.Problems](err)
+	return is
+}
+
+// notBuilding is the refusal of patched files that a build finds fault with.
+// A place in the scratch file of a new migration would tell the user nothing.
+func notBuilding(err error, scratch string) error {
+	problems := parse.AsProblems(err, source.Place{})
+	problems = slices.Clone(problems[:min(len(problems), mostProblems)])
+	for i := range problems {
+		if problems[i].File == scratch {
+			problems[i].Place = source.Place{}
+		}
+		problems[i].Message = "with this change the sources would not build: " + problems[i].Message
+	}
+	return refusal{problems}
+}
+
+// verify refuses the build of the patched files, got, unless it is the registry
+// that is meant. It returns the new names of records that have no key.
+//
+// Three things may differ, since no reader can tell: how a reference is spelt,
+// the order of tags, and whether a number that was edited is 3 or 3.0.
+func (w *writer) verify(next *project.Checkout, got *itemreg.Snapshot) (map[string]string, error) {
+	var problems source.Problems
+	report := func(name, path, message string) {
+		p := source.Problem{Item: name, Path: path, Message: message}
+		if rec := cmp.Or(next.Find(name), w.checkout.Find(name)); rec != nil {
+			p.Place = rec.PlaceOf(path)
+		}
+		problems = append(problems, p)
+	}
+	var unexpected, unnamed []*itemreg.Item
+	for _, name := range differing(w.want, got) {
+		want, has := stored(w.want, name), stored(got, name)
+		switch edited := want != nil && w.edited[want.Hash()]; {
+		case want == nil:
+			unexpected = append(unexpected, has)
+		case has == nil && w.isKeyless(w.checkout.Find(name)):
+			unnamed = append(unnamed, want)
+		case has == nil:
+			report(name, "", "the file would not be read as having this item: choose another name, or change the file in a text editor")
+		case want.Name() != has.Name():
+			report(name, "", fmt.Sprintf("the file would spell the name %q", has.Name()))
+		default:
+			path, message := w.compare(want, has, edited)
+			if message != "" && edited && w.isKeyless(w.checkout.Find(name)) { // its twin has taken the name
+				unnamed, unexpected = append(unnamed, want), append(unexpected, has)
+			} else if message != "" {
+				report(name, path, message)
+			}
+		}
+		if len(problems) == mostProblems {
+			return nil, refusal{problems}
+		}
+	}
+	renamed := map[string]string{}
+	for _, want := range unnamed {
+		i := slices.IndexFunc(unexpected, func(has *itemreg.Item) bool {
+			_, message := w.compare(want, has, true)
+			return message == ""
+		})
+		if i < 0 {
+			report(want.Name(), "", "the file would not be read as saying this: change it in a text editor")
+			return nil, refusal{problems}
+		}
+		renamed[want.Name()] = unexpected[i].Name()
+		unexpected = slices.Delete(unexpected, i, i+1)
+	}
+	for _, has := range unexpected[:min(len(unexpected), max(mostProblems-len(problems), 0))] {
+		report(has.Name(), "", "the sources would have this item, which is not meant, as when two records have one name: change them in a text editor")
+	}
+	if len(problems) == 0 && !slices.Equal(w.want.Retired(), got.Retired()) {
+		return nil, errOvertaken
+	} else if len(problems) > 0 {
+		return nil, refusal{problems}
+	}
+	return renamed, nil
+}
+
+// absent stands for a value that is not there, which is not the same as null.
+type absent struct{}
+
+func at[V any](m map[string]V, key string) any {
+	if v, ok := m[key]; ok {
+		return v
+	}
+	return absent{}
+}
+
+func keysOf[V any](a, b map[string]V) []string {
+	keys := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
+	slices.Sort(keys)
+	return slices.Compact(keys)
+}
+
+// compare says where and how two items differ, in what readers see or in what they themselves say.
+func (w *writer) compare(want, has *itemreg.Item, edited bool) (path, message string) {
+	a, b := want.Definition(), has.Definition()
+	parts := func(it *itemreg.Item, def itemreg.Definition) map[string]any {
+		m := map[string]any{
+			"kind": def.Kind, "parent": it.Parent(), "template": def.Template,
+			"tags": anyList(slices.Compact(slices.Sorted(slices.Values(def.Tags)))), "old names": anyList(it.Redirects()),
+		}
+		for lang, label := range def.Labels {
+			m["label "+lang] = label
+		}
+		return m
+	}
+	refs := map[string]bool{}
+	for _, ref := range want.References() {
+		refs[ref.Path] = true
+	}
+	var own, ownNow any = a.Fields, b.Fields
+	if len(w.names) > 0 { // a workbook goes on using the old ones
+		own, ownNow = w.renamed(own), w.renamed(ownNow)
+	}
+	d := cmp.Or(
+		differ("", parts(want, a), parts(has, b), func(string, any, any) bool { return false }),
+		differ("", want.Fields(), has.Fields(), func(_ string, x, y any) bool { return (edited || a.Parent != "") && sameNumber(x, y) }),
+		differ("", own, ownNow, func(path string, x, y any) bool {
+			return refs[path] && x != absent{} && y != absent{} || edited && sameNumber(x, y)
+		}),
+	)
+	switch {
+	case d == nil:
+		return "", ""
+	case !edited:
+		remedy := "the two share it through a YAML alias or the like, so change the file in a text editor"
+		if reflect.TypeOf(d.want) != reflect.TypeOf(d.has) {
+			remedy = "a column has one type, so declare it in the schema or the header"
+		}
+		return d.path, fmt.Sprintf("the change would also turn this from %s into %s: %s", describe(d.want), describe(d.has), remedy)
+	}
+	return d.path, fmt.Sprintf("the file cannot say %s here, as it would be read as %s: %s", describe(d.want), describe(d.has), advice(d))
+}
+
+func advice(d *difference) string {
+	switch {
+	case d.want == absent{}:
+		return "it is given elsewhere, such as by the project file or a YAML alias"
+	case d.has == absent{} && (d.want == nil || d.want == ""):
+		return "a blank cell counts as no value, so remove the value instead"
+	}
+	return "give a value like the others, or declare the field's type in the schema or the header"
+}
+
+func describe(v any) string {
+	if v == (absent{}) {
+		return "nothing"
+	}
+	return shorten(value.JSON(v))
+}
+
+func shorten(text string) string {
+	const most = 80
+	if runes := []rune(text); len(runes) > most {
+		return string(runes[:most]) + "..."
+	}
+	return text
+}
+
+type difference struct {
+	path      string
+	want, has any
+}
+
+// differ returns the first place at which two values differ and are not excused.
+func differ(path string, want, has any, excused func(path string, want, has any) bool) *difference {
+	wantMap, isMap := want.(map[string]any)
+	if hasMap, ok := has.(map[string]any); ok && isMap {
+		for _, key := range keysOf(wantMap, hasMap) {
+			if d := differ(value.JoinKey(path, key), at(wantMap, key), at(hasMap, key), excused); d != nil {
+				return d
+			}
+		}
+		return nil
+	}
+	wantList, isList := want.([]any)
+	if hasList, ok := has.([]any); ok && isList && len(wantList) == len(hasList) {
+		for i := range wantList {
+			if d := differ(value.JoinIndex(path, i), wantList[i], hasList[i], excused); d != nil {
+				return d
+			}
+		}
+		return nil
+	}
+	if reflect.DeepEqual(want, has) || excused(path, want, has) {
+		return nil
+	}
+	return &difference{path, want, has}
+}
+
+func sameNumber(a, b any) bool {
+	exact := func(v any) *big.Float {
+		switch v := v.(type) {
+		case int64:
+			return new(big.Float).SetInt64(v)
+		case uint64:
+			return new(big.Float).SetUint64(v)
+		case float64:
+			return big.NewFloat(v)
+		}
+		return nil
+	}
+	x, y := exact(a), exact(b)
+	return x != nil && y != nil && x.Cmp(y) == 0
+}
+
+func anyList(texts []string) []any {
+	list := make([]any, len(texts))
+	for i, text := range texts {
+		list[i] = text
+	}
+	return list
+}

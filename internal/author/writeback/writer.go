@@ -1,0 +1,260 @@
+package writeback
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/internal/syntax/parse"
+	"github.com/itemreg/itemreg/internal/syntax/patch"
+	"github.com/itemreg/itemreg/schema"
+)
+
+// A writer turns an intent into patched files.
+type writer struct {
+	*session
+	*intent
+	plain  bool // spell values in the surest way, not as their neighbours are
+	edited map[itemreg.StringHash]bool
+	open   map[string]*openFile
+	joins  []*join     // read on first use
+	homes  []candidate // made on first use
+}
+
+// An openFile is the text of a file, and the changes to it. It is a table or a document.
+type openFile struct {
+	text, encoding string
+	table          *table
+	document       *patch.Document
+}
+
+// A record is the text of one record, old or new.
+type record interface {
+	// part returns what stands under the name of a column or key, or nil.
+	part(name string) any
+	// write makes it say now instead of was. The fields have the type t, which may be nil.
+	write(was, now content, t *schema.Type) error
+	remove() error
+}
+
+// content is a record in its file's own terms.
+type content struct {
+	key           string         // without the source's prefix
+	parts, fields map[string]any // the parts by their columns or keys
+}
+
+func newContent(key string) content { return content{key: key, parts: map[string]any{}} }
+
+func newWriter(s *session, in *intent, plain bool) *writer {
+	return &writer{session: s, intent: in, plain: plain, edited: map[itemreg.StringHash]bool{}, open: map[string]*openFile{}}
+}
+
+func (w *writer) write() error {
+	for _, e := range w.edits {
+		if e.now != nil {
+			w.edited[e.now.Hash()] = true
+		}
+		if err := w.edit(e); err != nil {
+			var at source.Place
+			if rec := w.checkout.Find(e.name()); rec != nil {
+				at = rec.Place()
+			}
+			return refuse(at, e.name(), err)
+		}
+	}
+	clear(w.files.patched)
+	for _, path := range slices.Sorted(maps.Keys(w.open)) {
+		data, err := w.open[path].bytes(w.files.original[path])
+		if err != nil {
+			return refuse(source.Place{File: path}, "", err)
+		}
+		if !bytes.Equal(data, w.files.original[path]) {
+			w.files.patched[path] = data
+		}
+	}
+	return nil
+}
+
+func (f *openFile) bytes(original []byte) (data []byte, err error) {
+	var text string
+	if f.table != nil {
+		text, err = f.table.Text()
+	} else {
+		text, err = f.document.Text()
+	}
+	if err != nil {
+		return nil, err
+	}
+	return patch.Encode(original, f.text, text, f.encoding)
+}
+
+// record returns the text of a record that was read. With add, it returns a new
+// record after that one, or in an input that has none.
+func (w *writer) record(in *source.Input, opts source.Options, rec *source.Record, add bool) (record, error) {
+	if in.Format == source.XLSX && rec != nil && !add {
+		return nil, parse.Errorf(rec.Place(), "%v", errWorkbook)
+	} else if in.Format == source.XLSX {
+		return nil, parse.Errorf(in.Place(), "%v", errWorkbook)
+	}
+	f := w.open[in.File]
+	if f == nil {
+		text, err := parse.Decode(in.File, w.files.original[in.File], parse.TextOptions{Encoding: opts.Encoding})
+		if err != nil {
+			return nil, err
+		}
+		f = &openFile{text: text, encoding: opts.Encoding}
+		if in.Format == source.CSV || in.Format == source.TSV {
+			f.table, err = readTable(in, opts, text, w.plain)
+		} else if f.document, err = patch.ReadDocument(text, in.Format != source.YAML); err == nil {
+			f.document.Plain = w.plain
+		}
+		if err != nil {
+			return nil, err
+		}
+		w.open[in.File] = f
+	}
+	if f.table != nil {
+		return f.table.record(in, rec, add), nil
+	}
+	return findEntry(f.document, in, opts, rec, add)
+}
+
+func (w *writer) isKeyless(rec *source.Record) bool {
+	return rec != nil && w.checkout.SourceOf(rec).Options.Keyless
+}
+
+// A job is one edit on its way into its files.
+type job struct {
+	*writer
+	item     *source.Record // nil if it is new
+	in       *source.Input
+	options  source.Options
+	text     record
+	old, def itemreg.Definition
+	kind     string // that it has or inherits
+	was, now content
+	rows     []*joinedRow
+}
+
+func (w *writer) edit(e edit) (err error) {
+	j := &job{writer: w, was: newContent(""), now: newContent("")}
+	var beside *source.Record
+	if e.old != nil {
+		j.old, j.item = e.old.Definition(), w.checkout.Find(e.old.Name())
+		j.in, beside = j.item.Input, j.item
+	} else if j.in, beside, err = w.homeOf(e.now); err != nil {
+		return err
+	}
+	if j.in.Format == source.XLSX && w.follows(e) && j.old.Name == e.now.Name() {
+		return nil // the old name that it uses still leads to the item
+	}
+	j.options = w.checkout.SourceOf(&source.Record{Input: j.in}).Options
+	if j.text, err = w.record(j.in, j.options, beside, e.old == nil); err != nil {
+		return err
+	}
+	if e.now == nil {
+		return errors.Join(j.text.remove(), j.removeRows())
+	}
+	j.def, j.kind = e.now.Definition(), e.now.Kind()
+	t := w.typeOf(e.now)
+	ids := usesIDs(j.old.Fields, t)
+	j.was.fields, j.now.fields = w.spell(w.base, j.old.Fields, t, ids), w.spell(w.want, j.def.Fields, t, ids)
+	if err := j.setParts(); err != nil {
+		return err
+	}
+	if err := j.writeRows(); err != nil {
+		return err
+	}
+	return j.text.write(j.was, j.now, t)
+}
+
+// typeOf returns the type of an item's fields. A template with no kind has that of a child.
+func (w *writer) typeOf(it *itemreg.Item) *schema.Type {
+	for it.Kind() == "" && it.IsTemplate() {
+		children := slices.Collect(w.want.Children(it.Hash()))
+		if len(children) == 0 {
+			break
+		}
+		it = children[0]
+	}
+	if w.want.Schema() == nil {
+		return nil
+	}
+	return w.want.Schema().Kind(it.Kind()).Type()
+}
+
+// unprefixed returns a name as the job's file writes it.
+func (j *job) unprefixed(name string) (string, error) {
+	key, ok := strings.CutPrefix(name, j.options.Prefix)
+	if name != "" && (!ok || key == "") {
+		return "", fmt.Errorf("the names and parents in this file start with %q, and %q does not", j.options.Prefix, name)
+	}
+	return key, nil
+}
+
+// set changes what stands under the name of a part. nil removes it.
+func (j *job) set(name string, v any) {
+	if old := j.text.part(name); old != nil {
+		j.was.parts[name] = old
+	}
+	if delete(j.now.parts, name); v != nil {
+		j.now.parts[name] = v
+	}
+}
+
+// part returns what is to stand under a name.
+func (j *job) part(name string) any {
+	_, changed := j.was.parts[name]
+	if v, ok := j.now.parts[name]; ok || changed {
+		return v
+	}
+	return j.text.part(name)
+}
+
+func unlessZero[T comparable](v T) any {
+	var zero T
+	if v == zero {
+		return nil
+	}
+	return v
+}
+
+func (j *job) setParts() (err error) {
+	o, parts := j.options, j.in.Parts(j.options)
+	if o.Keyless && j.old.Name != j.def.Name {
+		return errors.New("the records of this file have no key, and are named after their content")
+	}
+	j.was.key, _ = j.unprefixed(j.old.Name)
+	if j.now.key, err = j.unprefixed(j.def.Name); err != nil && !o.Keyless {
+		return err
+	}
+	switch kind := cmp.Or(parts.Kind, "kind"); {
+	case j.def.Kind == j.old.Kind:
+	case j.def.Kind == o.Kind && j.text.part(kind) == nil:
+	default:
+		j.set(kind, unlessZero(j.def.Kind))
+	}
+	if j.def.Parent != j.old.Parent {
+		parent, err := j.unprefixed(j.def.Parent)
+		if err != nil {
+			return err
+		}
+		j.set(cmp.Or(parts.Parent, "parent"), unlessZero(parent))
+	}
+	if j.def.Template != j.old.Template && !o.Templates {
+		j.set(cmp.Or(parts.Template, "template"), unlessZero(j.def.Template))
+	}
+	j.setTags(parts.Tags)
+	for _, lang := range keysOf(j.old.Labels, j.def.Labels) {
+		if label := at(j.def.Labels, lang); label != at(j.old.Labels, lang) {
+			j.setLabel(parts.Labels, lang, label)
+		}
+	}
+	return nil
+}

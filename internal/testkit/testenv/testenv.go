@@ -1,0 +1,50 @@
+// Package testenv finds what some tests need from outside the repository. When
+// a thing is missing the test is skipped, or fails if the variable CI is set.
+package testenv
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+)
+
+// Root returns the repository's top folder.
+func Root() string {
+	_, file, _, _ := runtime.Caller(0)
+	return filepath.Join(filepath.Dir(file), "..", "..", "..")
+}
+
+// Data returns the path of a file or folder of the public test data, which
+// lies in ../shared/data.
+func Data(t testing.TB, elem ...string) string {
+	t.Helper()
+	path := filepath.Join(append([]string{Root(), "..", "shared", "data"}, elem...)...)
+	if _, err := os.Stat(path); err != nil {
+		Missing(t, "the public test data "+path)
+	}
+	return path
+}
+
+// Tool returns the path of the first of the named programs that is installed.
+func Tool(t testing.TB, names ...string) string {
+	t.Helper()
+	for _, name := range names {
+		if path, err := exec.LookPath(name); err == nil {
+			return path
+		}
+	}
+	Missing(t, strings.Join(names, " or ")+" on the PATH")
+	return ""
+}
+
+// Missing ends a test that cannot run without what.
+func Missing(t testing.TB, what string) {
+	t.Helper()
+	if os.Getenv("CI") != "" {
+		t.Fatalf("this test needs %s", what)
+	}
+	t.Skipf("this test needs %s", what)
+}
