@@ -17,14 +17,15 @@ import (
 
 // A profile is what [Suggest] knows of an item in one release.
 type profile struct {
-	item   *itemreg.Item
-	name   string // the item's, at hand for sorting
-	kept   string // its name in the next release, if both have it
-	words  []string
-	fields []field  // sorted by path, with kind, tags and labels
-	whole  string   // all values that say neither its name nor its id
-	uses   []string // the fields of kept items that name it
-	place  place
+	item    *itemreg.Item
+	name    string // the item's, at hand for sorting
+	kept    string // its name in the next release, if both have it
+	words   []string
+	fields  []field  // sorted by path, with kind, tags and labels
+	whole   string   // all values that say neither its name nor its id
+	uses    []string // the fields of kept items that name it
+	place   place
+	keyless bool // it needs no migration, and is no item's successor
 }
 
 // A field is a path with its value as JSON.
@@ -68,11 +69,12 @@ const labelPath = "label "
 
 // compare goes no further than finding what was removed, if that is nothing.
 func compare(old, next *itemreg.Snapshot) *comparison {
+	g := gate.New(old, next)
 	c := &comparison{
-		old: profiles(old), next: profiles(next),
+		old: profiles(old, g), next: profiles(next, g),
 		holders: map[field]int{}, wholes: map[string]int{}, wordUses: map[string]int{}, unstable: map[string]bool{}, naming: map[string]bool{},
 	}
-	heirs := c.match(old, next)
+	heirs := c.match(g, next)
 	if len(c.removed) == 0 {
 		return c
 	}
@@ -113,10 +115,10 @@ func compare(old, next *itemreg.Snapshot) *comparison {
 	return c
 }
 
-func profiles(s *itemreg.Snapshot) []*profile {
+func profiles(s *itemreg.Snapshot, g *gate.Gate) []*profile {
 	list := make([]*profile, 0, s.Len())
 	for it := range s.All() {
-		list = append(list, &profile{item: it, name: strings.Clone(it.Name())})
+		list = append(list, &profile{item: it, name: strings.Clone(it.Name()), keyless: g.Keyless(it)})
 	}
 	slices.SortFunc(list, func(a, b *profile) int { return cmp.Compare(a.name, b.name) })
 	return list
@@ -124,15 +126,15 @@ func profiles(s *itemreg.Snapshot) []*profile {
 
 // match finds what was kept, removed and added. It returns what each old item
 // became, or nil. A merged one gets nil too: it says nothing about how fields change.
-func (c *comparison) match(old, next *itemreg.Snapshot) []*profile {
-	g, heirs := gate.New(old, next), make([]*profile, len(c.old))
+func (c *comparison) match(g *gate.Gate, next *itemreg.Snapshot) []*profile {
+	heirs := make([]*profile, len(c.old))
 	byItem := make(map[*itemreg.Item]*profile, len(c.next))
 	for _, p := range c.next {
 		byItem[p.item] = p
 	}
 	for i, p := range c.old {
 		heir, err := g.Resolve(p.name)
-		if errors.Is(err, itemreg.ErrNotFound) {
+		if errors.Is(err, itemreg.ErrNotFound) && !p.keyless {
 			c.removed = append(c.removed, p)
 		}
 		if err != nil {
@@ -144,7 +146,7 @@ func (c *comparison) match(old, next *itemreg.Snapshot) []*profile {
 		}
 	}
 	for _, p := range c.next {
-		if p.kept == "" {
+		if p.kept == "" && !p.keyless {
 			c.added = append(c.added, p)
 		}
 	}

@@ -132,7 +132,7 @@ func fingerprint(s *itemreg.Snapshot) (entries []entry, rest uint32) {
 		entries[i] = entry{hash: e.Hash, check: crc32.ChecksumIEEE(buf)}
 	}
 	for _, name := range slices.Sorted(maps.Keys(set.Blobs)) {
-		if blob := set.Blobs[name]; blob != "" {
+		if blob := set.Blobs[name]; blob != "" && !strings.HasSuffix(name, record.KeylessNote) {
 			rest = crc32.Update(rest, crc32.IEEETable, []byte(name+"\x00"+blob+"\x00"))
 		}
 	}

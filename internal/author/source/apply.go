@@ -10,6 +10,7 @@ import (
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/lookup"
+	"github.com/itemreg/itemreg/internal/record"
 	"github.com/itemreg/itemreg/internal/syntax/parse"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/strhash"
@@ -95,7 +96,22 @@ func (s *Set) Apply(tx *itemreg.Tx, opts ApplyOptions) (*Result, error) {
 			ErrTooManyRemoved, gone, base.Len(), listOf(result.Removed[:3]), opts.setting("allow-remove"))
 	}
 	result.count(s.Records, base, next)
-	return result, nil
+	return result, a.noteKeyless(next)
+}
+
+// noteKeyless lists the key-less records for the release gate.
+func (a *applier) noteKeyless(next *itemreg.Snapshot) error {
+	var hashes []strhash.Hash
+	if !a.opts.Sync {
+		hashes = record.DecodeKeyless(next.Note(record.KeylessNote))
+	}
+	for i := range a.set.Records {
+		if r := &a.set.Records[i]; r.keyless {
+			hashes = append(hashes, a.hasher.Sum(r.Name))
+		}
+	}
+	exists := func(h strhash.Hash) bool { _, ok := next.Get(h); return ok }
+	return a.tx.SetNote(record.KeylessNote, record.EncodeKeyless(hashes, exists))
 }
 
 func (o ApplyOptions) setting(flag string) string {

@@ -15,6 +15,7 @@ type Record struct {
 	Input              *Input
 	Template           bool
 
+	keyless bool  // it is named after its content
 	index   int32 // the row's number, or the record's position in its document
 	line    int32
 	endLine int32

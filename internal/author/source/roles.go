@@ -337,7 +337,7 @@ func (c *converter) keep(rec *Record, fields map[string]any, named bool) {
 		return
 	}
 	if rec.Name == "" {
-		rec.Name = c.contentName(rec)
+		rec.Name, rec.keyless = c.contentName(rec), true
 	}
 	rec.Input.Records++
 	c.set.Records = append(c.set.Records, *rec)

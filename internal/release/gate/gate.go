@@ -46,6 +46,7 @@ func (b Break) String() string {
 // Check is the release gate. It returns, sorted by name, every way in which the
 // names, hashes and declared numeric ids that shipped in old would go wrong in
 // next. Either may be a stripped copy or a pack, with or without its sidecar.
+// The names of key-less records may come and go.
 func Check(old, next *itemreg.Snapshot) []Break {
 	g := New(old, next)
 	if !g.sameHasher {
@@ -74,12 +75,14 @@ type Gate struct {
 	sameHasher bool
 	// Under a 32-bit algorithm these tell names with one hash apart, where old has no names.
 	oldFingerprints, nextFingerprints map[itemreg.StringHash]uint64
+	keyless                           map[*itemreg.Item]bool
 	breaks                            []Break
 }
 
 // New prepares to resolve the names of old in next.
 func New(old, next *itemreg.Snapshot) *Gate {
 	g := &Gate{old: old, next: next, resolver: NewResolver(next), sameHasher: old.Hasher().String() == next.Hasher().String()}
+	g.keyless = findKeyless(old, next)
 	if g.sameHasher && old.Stripped() && old.Hasher().Bits() == 32 {
 		g.oldFingerprints, g.nextFingerprints = fingerprintsOf(old), fingerprintsOf(next)
 	}
@@ -145,7 +148,7 @@ func (g *Gate) checkHistory() {
 func (g *Gate) checkItem(it *itemreg.Item) {
 	heir, err := g.Resolve(it.Name())
 	lost := errors.Is(err, itemreg.ErrNotFound)
-	if lost {
+	if lost && !g.Keyless(it) {
 		g.report(Lost, it.Name(), "no longer resolves: bring it back, or rename or retire it in a migration")
 	}
 	for _, name := range it.Redirects() {
@@ -162,7 +165,7 @@ func (g *Gate) checkItem(it *itemreg.Item) {
 	if !ok {
 		return
 	}
-	if holder, taken := g.next.ByID(id); taken && holder != heir {
+	if holder, taken := g.next.ByID(id); taken && holder != heir && (!g.Keyless(it) || !g.Keyless(holder)) {
 		g.report(IDReused, it.Name(), "its id %d now belongs to %q: give that item an id that never shipped", id, holder.Name())
 	}
 	if heir == nil || g.gaveWay(it, heir) {
