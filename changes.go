@@ -46,6 +46,22 @@ func (s *Snapshot) Changes(earlier *Snapshot) []Change {
 	return changes
 }
 
+// RetiredChanges lists, sorted, the names that are retired and were not in an earlier
+// snapshot, and those that no longer are. The terms of [Snapshot.Changes] hold.
+func (s *Snapshot) RetiredChanges(earlier *Snapshot) (retired, freed []string) {
+	for old, now := range differences(&earlier.hidden, &s.hidden) {
+		if now != nil && !now.IsTemplate() {
+			retired = append(retired, now.Name())
+		}
+		if old != nil && !old.IsTemplate() {
+			freed = append(freed, old.Name())
+		}
+	}
+	slices.Sort(retired)
+	slices.Sort(freed)
+	return retired, freed
+}
+
 // differences yields the pairs of items with one hash that are not the same in
 // two tables. One of a pair may be nil. Redirects are left out.
 func differences(from, to *table) iter.Seq2[*Item, *Item] {

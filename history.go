@@ -74,7 +74,7 @@ func (r *Registry) recall(revision uint64) (s *Snapshot, err error) {
 	case r.file.Path == "" || r.newest.Stripped():
 		return nil, fmt.Errorf("revision %d: %w: only the file of a working registry has one", revision, ErrNoHistory)
 	}
-	err = r.file.Read(func(rd *boltfile.Reader) (err error) {
+	err = r.file.ReadAgain(r.seen.checked(), func(rd *boltfile.Reader) (err error) {
 		if near := r.recalled.Value(); near != nil && near.naming == r.newest.naming && near.Revision() >= revision {
 			if s, err = near.rewind(rd, revision); !errors.Is(err, ErrNoHistory) {
 				return err
@@ -91,7 +91,7 @@ func (r *Registry) recall(revision uint64) (s *Snapshot, err error) {
 }
 
 func (s *Snapshot) rewind(rd *boltfile.Reader, revision uint64) (*Snapshot, error) {
-	d, digest, err := rd.Rewind(s.head, revision)
+	d, digest, err := rd.Rewind(s.head, s.blobs, revision)
 	if err != nil || revision == s.Revision() {
 		return s, err
 	}

@@ -18,6 +18,14 @@ type fileState struct {
 	sidecar os.FileInfo // of a stripped copy, which a deploy may bring after the copy itself
 }
 
+// checked returns the stamp if every page was checked, and else the zero one.
+func (f fileState) checked() boltfile.Stamp {
+	if f.skimmed {
+		return boltfile.Stamp{}
+	}
+	return f.stamp
+}
+
 func sameInfo(a, b os.FileInfo) bool {
 	if a == nil || b == nil {
 		return a == nil && b == nil

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"sort"
+	"strings"
 )
 
 // A MigrationRecord tells of one numbered change between releases. Package
@@ -29,6 +31,12 @@ func (s *Snapshot) Migrations() []MigrationRecord {
 	return mapMigrations(s.migrations, s.naming.reveal)
 }
 
+// MigrationsAfter returns those of [Snapshot.Migrations] that came after a data version.
+func (s *Snapshot) MigrationsAfter(version int) []MigrationRecord {
+	first := sort.Search(len(s.migrations), func(i int) bool { return s.migrations[i].Version > version })
+	return mapMigrations(s.migrations[first:], s.naming.reveal)
+}
+
 // DataVersion returns the version of the newest migration, or 0.
 func (s *Snapshot) DataVersion() int {
 	if len(s.migrations) == 0 {
@@ -49,10 +57,20 @@ func (tx *Tx) SetMigrations(list []MigrationRecord) error {
 	return tx.setBlob(migrationsBlob, encodeMigrations(list))
 }
 
+// AddMigration sets the record of migrations to that of [Tx.Base] and one more.
+func (tx *Tx) AddMigration(m MigrationRecord) error {
+	added := []MigrationRecord{m}
+	if last := tx.base.DataVersion(); last == 0 || m.Version <= last {
+		return tx.SetMigrations(append(tx.base.Migrations(), added...))
+	}
+	return tx.setBlob(migrationsBlob, strings.TrimSuffix(tx.base.blobs[migrationsBlob], "]")+","+encodeMigrations(added)[1:])
+}
+
 // mapMigrations returns a copy with every item name replaced.
-func mapMigrations(list []MigrationRecord, f func(string) string) []MigrationRecord {
-	list = slices.Clone(list)
-	for i := range list {
+func mapMigrations(stored []*MigrationRecord, f func(string) string) []MigrationRecord {
+	list := slices.Grow([]MigrationRecord(nil), len(stored))
+	for i, m := range stored {
+		list = append(list, *m)
 		list[i].Moves = slices.Clone(list[i].Moves)
 		for j := range list[i].Moves {
 			m := &list[i].Moves[j]
@@ -72,8 +90,32 @@ func encodeMigrations(list []MigrationRecord) string {
 	return string(text)
 }
 
-func decodeMigrations(text string) (list []MigrationRecord, err error) {
-	if text != "" && json.Unmarshal([]byte(text), &list) != nil {
+// migrationsIn decodes a record of migrations. If that extends the one of s, or
+// is its beginning, it decodes only the difference.
+func (s *Snapshot) migrationsIn(text string) ([]*MigrationRecord, error) {
+	own := s.blobs[migrationsBlob]
+	if added := migrationsBeyond(own, text); len(added) > 0 {
+		return slices.Concat(s.migrations, added), nil
+	}
+	if dropped := len(migrationsBeyond(text, own)); dropped > 0 && dropped < len(s.migrations) {
+		return s.migrations[:len(s.migrations)-dropped], nil
+	}
+	return decodeMigrations(text)
+}
+
+// migrationsBeyond returns what the JSON list long has after all of short, or nil
+// if it does not start so.
+func migrationsBeyond(short, long string) []*MigrationRecord {
+	rest, ok := strings.CutPrefix(long, strings.TrimSuffix(short, "]"))
+	if !ok || !strings.HasSuffix(short, "}]") || !strings.HasPrefix(rest, ",") {
+		return nil
+	}
+	list, _ := decodeMigrations("[" + rest[1:]) // the caller's full decoding reports the damage
+	return list
+}
+
+func decodeMigrations(text string) (list []*MigrationRecord, err error) {
+	if text != "" && json.Unmarshal([]byte(text), &list) != nil || slices.Contains(list, nil) {
 		return nil, fmt.Errorf("%w: its migration records are malformed", ErrDamaged)
 	}
 	return list, nil

@@ -29,7 +29,7 @@ type Snapshot struct {
 	head       boltfile.Head
 	blobs      map[string]string
 	schema     *schema.Schema
-	migrations []MigrationRecord
+	migrations []*MigrationRecord // each migration copies the list
 	groups     *groupings
 }
 

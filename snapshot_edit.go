@@ -141,7 +141,7 @@ func (e *snapshotEditor) done(blobs map[string]string) (_ *Snapshot, err error) 
 		}
 	}
 	if text := blobs[migrationsBlob]; text != s.blobs[migrationsBlob] {
-		if s.migrations, err = decodeMigrations(text); err != nil {
+		if s.migrations, err = s.migrationsIn(text); err != nil {
 			return nil, err
 		}
 	}

@@ -308,3 +308,13 @@ func (tx *Tx) Preview() (*Snapshot, error) {
 	tx.outcome = out
 	return out.next, nil
 }
+
+// Fork returns a transaction that builds on what [Tx.Preview] gives and is never
+// committed. A chain of forks is a dry run of several commits.
+func (tx *Tx) Fork() (*Tx, error) {
+	next, err := tx.Preview()
+	if err != nil {
+		return nil, err
+	}
+	return newTx(next, tx.rules), nil
+}

@@ -15,7 +15,7 @@ type Tx struct {
 
 	before *itemreg.Snapshot
 	moves  []itemreg.Move
-	ahead  []*step // the steps still to come, in this migration and the next ones
+	queue  *queue // for the steps still to come, in this migration and the next ones
 }
 
 // Rename gives an item a new name, and makes the old one lead to it.
@@ -109,14 +109,9 @@ func (tx *Tx) surviving(name string) (string, bool) {
 	if _, ok := tx.Get(name); ok {
 		return name, true
 	}
-	for _, s := range tx.ahead {
-		for _, from := range s.names {
-			if s.movesNames() && s.op != opFree && tx.same(from, name) {
-				name = s.to
-				if _, ok := tx.Get(name); ok || name == "" {
-					return name, true
-				}
-			}
+	for move, ok := tx.queue.nextMove(name, tx.queue.current); ok; move, ok = tx.queue.nextMove(move.to, move.step) {
+		if _, exists := tx.Get(move.to); exists || move.to == "" {
+			return move.to, true
 		}
 	}
 	return "", false

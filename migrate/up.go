@@ -98,20 +98,30 @@ func pending(s *itemreg.Snapshot, list []Migration) ([]Migration, error) {
 // which stay applied if a later one fails. Several processes may call it at
 // once: each migration is applied by one of them.
 func Up(r *itemreg.Registry, list []Migration) (applied []Migration, err error) {
+	var todo *queue
+	var left *itemreg.Snapshot // by the last migration that this call applied
 	for {
-		var todo []Migration
+		var m Migration
 		err := r.Update(func(tx *itemreg.Tx) (err error) {
-			if todo, err = pending(tx.Base(), list); err != nil || len(todo) == 0 {
-				return err
+			if left == nil || left.Digest() != tx.Base().Digest() { // or another process came between
+				list, err := pending(tx.Base(), list)
+				if err != nil {
+					return err
+				}
+				todo = newQueue(list, tx.Base().Hasher())
 			}
-			tx.Describe("", fmt.Sprintf("migration %d %s", todo[0].Version, todo[0].Name))
-			_, err = applyFirst(tx, tx.Base(), todo)
+			if left = nil; len(todo.migrations) == 0 {
+				return nil
+			}
+			m = todo.migrations[0]
+			tx.Describe("", fmt.Sprintf("migration %d %s", m.Version, m.Name))
+			left, err = todo.applyFirst(tx)
 			return err
 		})
-		if err != nil || len(todo) == 0 {
+		if err != nil || left == nil {
 			return applied, err
 		}
-		applied = append(applied, todo[0])
+		applied = append(applied, m)
 	}
 }
 
@@ -128,8 +138,10 @@ func DryRun(r *itemreg.Registry, list []Migration) (*Plan, error) {
 	err := r.Update(func(tx *itemreg.Tx) (err error) {
 		plan.Before, plan.After = tx.Base(), tx.Base()
 		plan.Pending, err = pending(tx.Base(), list)
-		for i := 0; err == nil && i < len(plan.Pending); i++ {
-			plan.After, err = applyFirst(tx, plan.After, plan.Pending[i:])
+		for todo := newQueue(plan.Pending, tx.Base().Hasher()); err == nil && len(todo.migrations) > 0; {
+			if tx, err = tx.Fork(); err == nil {
+				plan.After, err = todo.applyFirst(tx)
+			}
 		}
 		return cmp.Or(err, abandon)
 	})
@@ -137,34 +149,4 @@ func DryRun(r *itemreg.Registry, list []Migration) (*Plan, error) {
 		return nil, err
 	}
 	return &plan, nil
-}
-
-// applyFirst applies todo[0] to a transaction whose content is that of before.
-func applyFirst(inner *itemreg.Tx, before *itemreg.Snapshot, todo []Migration) (*itemreg.Snapshot, error) {
-	m, tx := todo[0], &Tx{Tx: inner, before: before}
-	for _, later := range todo {
-		for i := range later.steps {
-			tx.ahead = append(tx.ahead, &later.steps[i])
-		}
-	}
-	for range m.steps {
-		s := tx.ahead[0]
-		tx.ahead = tx.ahead[1:]
-		if err := tx.apply(s); err != nil {
-			return nil, s.fail(err)
-		}
-	}
-	if m.run != nil {
-		if err := m.run(tx); err != nil {
-			return nil, fmt.Errorf("%s: %w", m, err)
-		}
-	}
-	if err := tx.SetMigrations(append(before.Migrations(), m.record(tx.moves))); err != nil {
-		return nil, err
-	}
-	after, err := tx.Preview()
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", m, err)
-	}
-	return after, nil
 }

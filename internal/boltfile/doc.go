@@ -9,7 +9,7 @@
 //	blobs/<name>/data       one blob: the schema, migration records or a note
 //	history/<rev>/info      [Revision], as a msgpack map
 //	history/<rev>/changed   the hashes that the commit changed
-//	history/<rev>/undo      their earlier records, and earlier blobs
+//	history/<rev>/undo      their earlier records, and earlier blobs or their lengths
 //
 // Hashes and revisions are eight bytes, big-endian. In an item's key the hash
 // has its halves swapped, which is the order of a hash table's pages. Every value starts with an

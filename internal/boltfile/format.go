@@ -136,6 +136,9 @@ type storedRevision struct {
 	UnixMilli  int64  `msgpack:"unix_milli"`
 	BaseDigest uint64 `msgpack:"base_digest"`
 	Bytes      int64  `msgpack:"bytes"`
+	// Extended takes the place of Undoable where the undo data gives a blob as a
+	// length, so that the first release does not try to read it.
+	Extended bool `msgpack:"extended,omitempty"`
 }
 
 const checksumSize = 8

@@ -25,6 +25,15 @@ const (
 	maxUndoBytes    = maxHistoryBytes / 2 // of one commit
 )
 
+// The record of migrations is one blob, which each migration extends. Keeping it
+// whole each time would make the history grow with the square of their number, so a
+// commit may keep only its earlier length. The first release cannot undo such a commit, so
+// this is done only where both the blob and the history are larger than these.
+const (
+	smallBlobBytes    = 4 << 10
+	roomyHistoryBytes = 1 << 20
+)
+
 // ErrNoHistory means that the history no longer reaches back far enough.
 var ErrNoHistory = errors.New("the history does not reach back that far")
 
@@ -42,10 +51,10 @@ func appendHistory(b *bbolt.Bucket, base storedHead, rev Revision, d Delta) (int
 			rev.Changed++
 		}
 	}
-	undo := encodeUndo(d)
-	rev.Undoable = undo != ""
+	undo, extended := encodeUndo(d, base.HistoryBytes > roomyHistoryBytes)
+	rev.Undoable = undo != "" && !extended
 	rev.Author, rev.Message = asText(rev.Author), asText(rev.Message)
-	stored := storedRevision{rev, rev.Time.UnixMilli(), base.Digest, int64(len(changed) + len(undo))}
+	stored := storedRevision{rev, rev.Time.UnixMilli(), base.Digest, int64(len(changed) + len(undo)), extended}
 	info, err := sealStruct(rev.Number, stored)
 	if err != nil {
 		return 0, err
@@ -98,8 +107,9 @@ func trimHistory(b *bbolt.Bucket, newest uint64, size int64) (int64, error) {
 }
 
 // encodeUndo returns the earlier records as a msgpack array, then the earlier
-// blobs as a map, or "" if that is too much.
-func encodeUndo(d Delta) string {
+// blobs as a map, or "" if that is too much. If shorten is set, a blob that the commit
+// extended is given as its earlier length, and extended says that there is one.
+func encodeUndo(d Delta, shorten bool) (undo string, extended bool) {
 	var buf bytes.Buffer
 	e := msgpack.NewEncoder(&buf) // writes to memory cannot fail
 	put := func(data string) {
@@ -109,17 +119,24 @@ func encodeUndo(d Delta) string {
 	_ = e.EncodeArrayLen(len(d.Records))
 	for _, c := range d.Records {
 		if put(c.Old); buf.Len() > maxUndoBytes {
-			return ""
+			return "", false
 		}
 	}
 	content := slices.DeleteFunc(slices.Clone(d.Blobs), func(c BlobChange) bool { return strings.HasPrefix(c.Name, NotePrefix) })
 	_ = e.EncodeMapLen(len(content))
 	for _, c := range content {
 		_ = e.EncodeString(c.Name)
-		put(c.Old)
+		if n := len(c.Old); shorten && n > smallBlobBytes && len(c.New) > n && cutTo(c.New, n) == c.Old {
+			_, extended = e.EncodeUint(uint64(n)), true
+		} else {
+			put(c.Old)
+		}
 	}
-	return buf.String()
+	return buf.String(), extended
 }
+
+// cutTo shortens a blob to n bytes and keeps its last one, which closes a JSON list.
+func cutTo(blob string, n int) string { return blob[:n-1] + blob[len(blob)-1:] }
 
 func badHistory(rev uint64) error {
 	return damaged("the history of revision %d fails its checksum", rev)
@@ -132,7 +149,7 @@ func readRevision(b *bbolt.Bucket, n uint64) (rev storedRevision, err error) {
 	if !unsealStruct(n, nested(b, number(n), infoKey), &rev) {
 		return rev, badHistory(n)
 	}
-	rev.Time = time.UnixMilli(rev.UnixMilli)
+	rev.Time, rev.Undoable = time.UnixMilli(rev.UnixMilli), rev.Undoable || rev.Extended
 	return rev, nil
 }
 
@@ -207,10 +224,10 @@ func (r *Reader) Since(base Head) ([]Change, error) {
 	return changes, nil
 }
 
-// Rewind returns what takes the content of from back to an earlier revision,
-// with each Old left empty, and the digest that this must lead to. It fails
+// Rewind returns what takes the content of from, which has fromBlobs, back to an earlier
+// revision, with each Old left empty, and the digest that this must lead to. It fails
 // with [ErrNoHistory] unless both are in this file's own history.
-func (r *Reader) Rewind(from Head, to uint64) (d Delta, digest uint64, err error) {
+func (r *Reader) Rewind(from Head, fromBlobs map[string]string, to uint64) (d Delta, digest uint64, err error) {
 	history := r.tx.Bucket(historyBucket)
 	if from != r.head.Head {
 		if next, err := readRevision(history, from.Revision+1); err != nil {
@@ -238,6 +255,16 @@ func (r *Reader) Rewind(from Head, to uint64) (d Delta, digest uint64, err error
 		for _, c := range undo.Blobs {
 			blobs[c.Name] = c.New
 		}
+		for name, length := range undo.lengths {
+			later, changed := blobs[name]
+			if !changed {
+				later = fromBlobs[name]
+			}
+			if length == 0 || length >= uint64(len(later)) {
+				return d, 0, badHistory(n)
+			}
+			blobs[name] = cutTo(later, int(length))
+		}
 	}
 	for _, h := range slices.Sorted(maps.Keys(records)) {
 		d.Records = append(d.Records, Change{Hash: h, New: records[h]})
@@ -248,33 +275,43 @@ func (r *Reader) Rewind(from Head, to uint64) (d Delta, digest uint64, err error
 	return d, oldest.BaseDigest, nil
 }
 
-// undo returns what takes the content of a revision back to that of the one
-// before, with each Old left empty. It can fail with [ErrNoHistory].
-func (r *Reader) undo(revision uint64) (Delta, error) {
+// A reversal takes the content of a revision back to that of the one before.
+type reversal struct {
+	Delta                     // with each Old left empty
+	lengths map[string]uint64 // of the blobs that are to be shortened with [cutTo]
+}
+
+// undo reads the reversal of a revision. It can fail with [ErrNoHistory].
+func (r *Reader) undo(revision uint64) (reversal, error) {
 	history := r.tx.Bucket(historyBucket)
 	rev, err := readRevision(history, revision)
 	if err != nil {
-		return Delta{}, err
+		return reversal{}, err
 	}
 	if !rev.Undoable {
-		return Delta{}, fmt.Errorf("revision %d replaced more than %d MiB: %w", revision, maxUndoBytes>>20, ErrNoHistory)
+		return reversal{}, fmt.Errorf("revision %d replaced more than %d MiB: %w", revision, maxUndoBytes>>20, ErrNoHistory)
 	}
 	hashes, err := r.changed(revision)
 	data, _, ok := unseal(revision, nested(history, number(revision), undoKey))
 	rd := value.NewReader(string(data))
 	if err != nil || !ok || rd.Next().N != uint64(len(hashes)) {
-		return Delta{}, badHistory(revision)
+		return reversal{}, badHistory(revision)
 	}
-	var d Delta
+	d := reversal{lengths: map[string]uint64{}}
 	for _, h := range hashes {
 		d.Records = append(d.Records, Change{Hash: h, New: rd.Next().S})
 	}
 	blobs := rd.Next()
 	if blobs.Type != value.Map {
-		return Delta{}, badHistory(revision)
+		return reversal{}, badHistory(revision)
 	}
 	for range blobs.N {
-		d.Blobs = append(d.Blobs, BlobChange{Name: rd.Next().S, New: rd.Next().S})
+		name, earlier := rd.Next().S, rd.Next()
+		if length, isLength := earlier.Int64(); isLength {
+			d.lengths[name] = uint64(length)
+		} else {
+			d.Blobs = append(d.Blobs, BlobChange{Name: name, New: earlier.S})
+		}
 	}
 	return d, nil
 }

@@ -22,18 +22,26 @@ type Reader struct {
 }
 
 // Read calls fn while it holds the file against writers, so fn should be brief.
-func (f File) Read(fn func(*Reader) error) error { return f.read(false, fn) }
+func (f File) Read(fn func(*Reader) error) error { return f.read(false, Stamp{}, fn) }
 
-func (f File) read(skim bool, fn func(*Reader) error) error {
+// ReadAgain is [File.Read], but does not check the pages again if the file still has
+// the stamp of an earlier Read or commit.
+func (f File) ReadAgain(checked Stamp, fn func(*Reader) error) error {
+	return f.read(false, checked, fn)
+}
+
+func (f File) read(skim bool, checked Stamp, fn func(*Reader) error) error {
 	return f.named(f.use(true, func(h *handle) error {
 		return h.db.View(func(tx *bbolt.Tx) (err error) {
 			r := &Reader{handle: h, tx: tx}
-			w := newWalk(r.mapped(), h.stamp.meta)
-			w.skimming = skim
-			if err := w.run(h.stamp.meta); err != nil {
-				return err
+			if !checked.Equal(h.stamp) {
+				w := newWalk(r.mapped(), h.stamp.meta)
+				w.skimming = skim
+				if err := w.run(h.stamp.meta); err != nil {
+					return err
+				}
+				r.skipped = w.skipped
 			}
-			r.skipped = w.skipped
 			if r.head, err = readHead(tx); err != nil {
 				return err
 			}

@@ -10,7 +10,7 @@ import (
 // Skim is [File.Read] at a cost that does not grow with the number of records:
 // of their pages it checks only those that fn comes to use. Damage elsewhere goes
 // unseen, so a commit must not build on the stamp of such a reader.
-func (f File) Skim(fn func(*Reader) error) error { return f.read(true, fn) }
+func (f File) Skim(fn func(*Reader) error) error { return f.read(true, Stamp{}, fn) }
 
 // checkPaths makes it safe for a skimming reader to look up the hashes.
 func (r *Reader) checkPaths(hashes []strhash.Hash) error {

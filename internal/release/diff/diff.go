@@ -72,7 +72,7 @@ func Outline(from, to *itemreg.Snapshot, detailed func(Entry) bool) []Entry {
 		}
 	}
 	entries := []Entry{}
-	if fields := Values(c.registry(from), c.registry(to)); len(fields) > 0 {
+	if fields := c.registries(from, to); len(fields) > 0 {
 		entries = append(entries, Entry{Op: itemreg.Changed, What: Registry, Fields: fields})
 	}
 	if !c.release {
@@ -104,7 +104,9 @@ func byName(from, to []*itemreg.Item, inFrom, inTo finder) (changes []itemreg.Ch
 				c.Op = itemreg.Changed
 			}
 		}
-		changes = append(changes, c)
+		if c.Old != c.New {
+			changes = append(changes, c)
+		}
 	}
 	for _, now := range to {
 		if !paired[now] {
@@ -221,13 +223,26 @@ func (c comparison) reveal(v any) any {
 	return v
 }
 
-func (c comparison) registry(s *itemreg.Snapshot) map[string]any {
+// registries compares what belongs to no item. It leaves out what the two are known
+// to share, since a log compares a thousand pairs.
+func (c comparison) registries(from, to *itemreg.Snapshot) []Field {
+	var retiredBefore, retiredNow []string
+	if c.rehashed {
+		retiredBefore, retiredNow = from.Retired(), to.Retired()
+	} else {
+		retiredNow, retiredBefore = to.RetiredChanges(from)
+	}
+	withSchema := from.Schema() != to.Schema()
+	return Values(c.registry(from, retiredBefore, withSchema), c.registry(to, retiredNow, withSchema))
+}
+
+func (c comparison) registry(s *itemreg.Snapshot, retiredNames []string, withSchema bool) map[string]any {
 	retired := map[string]any{}
-	for _, name := range s.Retired() {
+	for _, name := range retiredNames {
 		retired[c.name(name)] = true
 	}
 	m := map[string]any{"hash": s.Hasher().String(), "data_version": int64(s.DataVersion()), "retired": retired, "schema": map[string]any{}}
-	if s.Schema() != nil {
+	if withSchema && s.Schema() != nil {
 		text, _ := s.Schema().MapNames(c.name).MarshalJSON() // it was stored, so it marshals
 		m["schema"], _ = value.ParseJSON(text)
 	}

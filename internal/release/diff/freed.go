@@ -19,12 +19,12 @@ func followFreed(from, to *itemreg.Snapshot, changes []itemreg.Change) []itemreg
 			added[c.New] = i
 		}
 	}
-	changes, resolver := slices.Clone(changes), gate.NewResolver(to)
+	changes, resolver := slices.Clone(changes), gate.NewResolverFrom(to, from.DataVersion())
 	for i, c := range changes {
 		if c.Op != itemreg.Removed && c.Op != itemreg.Changed {
 			continue
 		}
-		heir, _ := resolver.Get(c.Old.Hash(), from.DataVersion())
+		heir := resolver.Heir(c.Old.Hash(), from.DataVersion())
 		if at, ok := added[heir]; ok {
 			// What has the old name now, if anything, is the item that was added.
 			changes[i], changes[at].New = itemreg.Change{Op: itemreg.Renamed, Old: c.Old, New: heir}, c.New

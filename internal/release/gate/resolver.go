@@ -3,6 +3,7 @@ package gate
 import (
 	"errors"
 	"fmt"
+	"sync"
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/strhash"
@@ -29,7 +30,7 @@ const (
 type Resolver struct {
 	snapshot *itemreg.Snapshot
 	events   map[itemreg.StringHash][]event // oldest first
-	retired  map[itemreg.StringHash]bool
+	retired  func() map[itemreg.StringHash]bool
 }
 
 // An event is one move of a name.
@@ -41,19 +42,26 @@ type event struct {
 }
 
 // NewResolver reads the history that s carries.
-func NewResolver(s *itemreg.Snapshot) *Resolver {
-	r := &Resolver{snapshot: s, events: map[itemreg.StringHash][]event{}, retired: map[itemreg.StringHash]bool{}}
+func NewResolver(s *itemreg.Snapshot) *Resolver { return NewResolverFrom(s, 0) }
+
+// NewResolverFrom reads only as much of it as saves of a data version, or a later one, need.
+func NewResolverFrom(s *itemreg.Snapshot, version int) *Resolver {
+	r := &Resolver{snapshot: s, events: map[itemreg.StringHash][]event{}}
 	order := 0
-	for _, m := range s.Migrations() {
+	for _, m := range s.MigrationsAfter(version) {
 		for _, move := range m.Moves {
 			order++
 			from := HashOf(s, move.From)
 			r.events[from] = append(r.events[from], event{order, m.Version, move.Step, move.From, HashOf(s, move.To)})
 		}
 	}
-	for _, name := range s.Retired() {
-		r.retired[HashOf(s, name)] = true
-	}
+	r.retired = sync.OnceValue(func() map[itemreg.StringHash]bool {
+		retired := map[itemreg.StringHash]bool{}
+		for _, name := range s.Retired() {
+			retired[HashOf(s, name)] = true
+		}
+		return retired
+	})
 	return r
 }
 
@@ -84,10 +92,17 @@ func (r *Resolver) Get(h itemreg.StringHash, version int) (*itemreg.Item, error)
 	if it, ok := r.snapshot.Get(h); ok {
 		return it, nil
 	}
-	if h == gone || r.retired[h] {
+	if h == gone || r.retired()[h] {
 		return nil, ErrRetired
 	}
 	return nil, itemreg.ErrNotFound
+}
+
+// Heir is [Resolver.Get] without the work of telling why there is no item.
+func (r *Resolver) Heir(h itemreg.StringHash, version int) *itemreg.Item {
+	h, _ = r.follow(h, version)
+	it, _ := r.snapshot.Get(h)
+	return it
 }
 
 // Lookup is [Resolver.Get] for a name, or a hash as 0x text.
