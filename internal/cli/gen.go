@@ -17,8 +17,8 @@ import (
 func init() { register(groupData, genCommand) }
 
 type genOptions struct {
-	out, pkg, kind, at string
-	check              bool
+	out, pkg, suffix, kind, at string
+	check                      bool
 }
 
 func genCommand(a *app) *cobra.Command {
@@ -41,6 +41,7 @@ Under go generate, the output is itemreg_gen.go in the current package.`,
 	f.StringVarP(&o.out, "out", "o", "", "write to `FILE` instead of stdout")
 	f.BoolVar(&o.check, "check", false, "write nothing, and fail if the file is out of date")
 	f.StringVar(&o.pkg, "package", "", "the `NAME` of the Go package, or of the C# or C++ namespace")
+	f.StringVar(&o.suffix, "type-suffix", "", "for csharp: a `WORD` to put after the name of each type, as in MaterialDef")
 	f.StringVar(&o.kind, "kind", "", "for jsonschema: the `KIND` of records that name none")
 	f.StringVar(&o.at, "at", "", "for jsonschema: the `PATH` of the records in a document")
 	return cmd
@@ -48,7 +49,7 @@ Under go generate, the output is itemreg_gen.go in the current package.`,
 
 // input checks the options, and returns what they say about the output.
 func (o genOptions) input(lang string) (in codegen.Input, err error) {
-	in = codegen.Input{Package: o.pkg, Kind: o.kind}
+	in = codegen.Input{Package: o.pkg, TypeSuffix: o.suffix, Kind: o.kind}
 	switch err := codegen.CheckLanguage(lang); {
 	case err != nil:
 		return in, err
@@ -56,6 +57,8 @@ func (o genOptions) input(lang string) (in codegen.Input, err error) {
 		return in, errors.New("--check needs the file to compare: add --out FILE")
 	case lang != "jsonschema" && o.kind+o.at != "":
 		return in, errors.New("--kind and --at are for jsonschema only")
+	case lang != "csharp" && o.suffix != "":
+		return in, errors.New("--type-suffix is for csharp only")
 	case o.pkg != "" && (lang == "ts" || lang == "jsonschema"):
 		return in, fmt.Errorf("--package does not apply to %s", lang)
 	case lang == "go" && o.pkg == "" && o.out != "":

@@ -45,6 +45,7 @@ func (w *writer) cppTypes() {
 				w.linef("%s,", id)
 			}
 		})
+		w.cppTypeAlias(w.names[t])
 	}
 	for _, t := range w.records {
 		if w.cyclic[t] {
@@ -59,11 +60,14 @@ func (w *writer) cppTypes() {
 				w.linef("std::string name{};")
 				w.linef("StringHash hash{};")
 			}
-			for i, id := range w.cppFields(t) {
+			ids := w.cppFields(t)
+			for i, id := range ids {
 				w.comment(t.Fields[i].Description)
 				w.linef("%s %s{};", w.cppFieldType(t.Fields[i]), id)
 			}
+			w.cppAccessors(ids)
 		})
+		w.cppTypeAlias(w.names[t])
 	}
 }
 

@@ -5,8 +5,9 @@ static class PackDecoder
 
     internal delegate T Reader<T>(PackValue v, int depth);
 
-    // Gathers, on its way out, the path of a value that does not fit.
-    sealed class misfit : global::System.Exception
+    // Gathers, on its way out, the path of a value that does not fit. Its name starts in lower case
+    // so that it hides no generated type.
+    sealed class misfitError : global::System.Exception
     {
         public string Path = "";
 
@@ -19,7 +20,7 @@ static class PackDecoder
         {
             return read(item.Fields, 0) ?? Absent<T>(default(PackValue));
         }
-        catch (misfit e)
+        catch (misfitError e)
         {
             throw new PackException("item " + item.Name + ": field " + e.Path + " does not fit its type: generate the code again");
         }
@@ -27,7 +28,7 @@ static class PackDecoder
 
     static T Absent<T>(PackValue v)
     {
-        if (v.Type != PackType.Null) throw new misfit();
+        if (v.Type != PackType.Null) throw new misfitError();
         return default(T);
     }
 
@@ -81,11 +82,11 @@ static class PackDecoder
         {
             try
             {
-                if (entry.Value.Type == PackType.Invalid) throw new misfit();
+                if (entry.Value.Type == PackType.Invalid) throw new misfitError();
                 add(into, entry.Key, entry.Value, depth + 1);
                 place++;
             }
-            catch (misfit e)
+            catch (misfitError e)
             {
                 e.Under(entry.Key.AsString() ?? place.ToString());
                 throw;
@@ -105,7 +106,7 @@ static class PackDecoder
         if (!Opens(v, PackType.Map, depth)) return null;
         return Fill(new Dictionary<K, T>(), v, depth, (map, key, value, d) =>
         {
-            if (key.Type == PackType.Null) throw new misfit();
+            if (key.Type == PackType.Null) throw new misfitError();
             map[readKey(key, d)] = read(value, d);
         });
     }

@@ -149,9 +149,9 @@ class PackFile {
   static constexpr std::int32_t kMaxSize = 0x7fffffff;
 
   struct Index {
-    std::size_t start = 0, pilots = 0, slots = 0;
-    std::uint64_t size() const { return std::uint64_t{pilots} * kPilot + std::uint64_t{slots} * kSlot; }
-    bool valid() const { return slots > 0 && pilots > 0 && (pilots & (pilots - 1)) == 0; }
+    std::size_t start = 0, pilots = 0, slot_count = 0;
+    std::uint64_t size() const { return std::uint64_t{pilots} * kPilot + std::uint64_t{slot_count} * kSlot; }
+    bool valid() const { return slot_count > 0 && pilots > 0 && (pilots & (pilots - 1)) == 0; }
   };
 
   // The caller has checked that the bytes are there.
@@ -221,12 +221,12 @@ class PackFile {
   }
 
   PackItem Find(const Index& index, std::uint64_t number) const {
-    if (index.slots == 0) return PackItem();
+    if (index.slot_count == 0) return PackItem();
     std::uint64_t key = (number ^ number >> 30) * 0xbf58476d1ce4e5b9;
     key = (key ^ key >> 27) * 0x94d049bb133111eb;
     key ^= key >> 31;
     const std::uint64_t pilot = Number(index.start + static_cast<std::size_t>(key & (index.pilots - 1)) * kPilot, 8);
-    const std::size_t slot = index.start + index.pilots * kPilot + static_cast<std::size_t>(pack_detail::high(key * pilot, index.slots)) * kSlot;
+    const std::size_t slot = index.start + index.pilots * kPilot + static_cast<std::size_t>(pack_detail::high(key * pilot, index.slot_count)) * kSlot;
     return Number(slot, 8) == number ? ItemAt(Size(slot + 8) & kOffsetMask) : PackItem();
   }
 
