@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/expr-lang/expr/ast"
+	"github.com/expr-lang/expr/conf"
 	"github.com/expr-lang/expr/file"
 	"github.com/expr-lang/expr/parser"
 	"github.com/expr-lang/expr/parser/lexer"
@@ -60,7 +61,8 @@ func (c *compiler) compile(text string) (evalFunc, error) {
 	if len(text) > maxText {
 		return nil, fmt.Errorf("the expression is longer than %d bytes", maxText)
 	}
-	tree, err := parser.Parse(c.liftIntegers(text))
+	// The empty configuration lifts the parser's own limit on nodes; maxText bounds its work.
+	tree, err := parser.ParseWithConfig(c.liftIntegers(text), &conf.Config{})
 	if err != nil {
 		return nil, syntaxError(err)
 	}

@@ -164,3 +164,16 @@ func FuzzExpr(f *testing.F) {
 		}
 	})
 }
+
+func TestAnExpressionMayHave20000Parts(t *testing.T) {
+	// The parts are len, the list and its elements.
+	list := func(parts int) string { return "len([" + strings.Repeat("1,", parts-2) + "])" }
+	for text, want := range map[string]string{
+		list(20_000): "19998", list(20_001): "!the expression has more than 20000 parts",
+		"1" + strings.Repeat("+1", 9_999): "10000",
+	} {
+		if got := evaluate(text, sword(t)); got != want {
+			t.Errorf("%.20s of %d bytes: got %.200s, want %s", text, len(text), got, want)
+		}
+	}
+}
