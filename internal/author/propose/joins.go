@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/itemreg/itemreg/internal/author/project"
-	"github.com/itemreg/itemreg/strhash"
 )
 
 // A join is a table that gives labels or tags to the items of another.
@@ -52,40 +51,6 @@ func (p *proposer) findJoins() {
 	}
 }
 
-// mostly is the share of a column's distinct values that must be keys of a
-// table for the column to refer to it. The rest are then reported as dangling.
-const mostly = 0.7
-
-// keyedBy returns the table that has most of the names, if one has enough.
-func (p *proposer) keyedBy(names map[string]bool, from *table) (best *table) {
-	most, total := 0.0, 0.0
-	for _, t := range p.bySize() {
-		if t == from || t.hasLanguageName() || t.languages != nil {
-			continue
-		}
-		found := share(names, func(name string) bool { return t.keys[strhash.Fold(name)] })
-		if total += found; found > most {
-			best, most = t, found
-		}
-	}
-	if total < mostly {
-		return nil
-	}
-	return best
-}
-
-// numberedBy returns the table whose ids a field holds, by its name and its values, or nil.
-func (p *proposer) numberedBy(field string, numbers map[string]bool, from *table) *table {
-	for _, t := range p.bySize() {
-		if id := t.field("id"); t != from && id != "" && pointsAt(field, t) {
-			if ids, filled := t.column(id); len(ids) == filled && share(numbers, func(n string) bool { return ids[n] }) >= mostly {
-				return t
-			}
-		}
-	}
-	return nil
-}
-
 // flatTranslations recognizes de.json with {"iron_sword": "Eisenschwert"}, and de.csv with two columns.
 func (p *proposer) flatTranslations(t *table) (join, bool) {
 	j, names := join{table: t, lang: project.ColumnLanguage(t.stem())}, t.keys
@@ -98,7 +63,7 @@ func (p *proposer) flatTranslations(t *table) (join, bool) {
 			names[name] = true
 		}
 	}
-	j.target = p.keyedBy(names, t)
+	j.target = p.index.keyedBy(names, t)
 	return j, j.target != nil
 }
 
@@ -121,7 +86,7 @@ func (t *table) languageColumns() (languages map[string]string) {
 func (p *proposer) wideTranslations(t *table) (join, bool) {
 	j := join{table: t, item: t.key, languages: t.languages}
 	if j.languages != nil {
-		j.target = p.keyedBy(t.keys, t)
+		j.target = p.index.keyedBy(t.keys, t)
 	}
 	return j, j.target != nil
 }
@@ -133,7 +98,7 @@ func (p *proposer) longTable(t *table) (j join, ok bool) {
 	}
 	for _, field := range t.fields {
 		values, _ := t.column(field)
-		numbered := p.numberedBy(field, values, t)
+		numbered := p.index.numberedBy(field, values, t)
 		if numbered != nil && numbered.key == numbered.field("id") && j.target != nil {
 			return j, false // its numbers have no names to stand for
 		}
@@ -146,8 +111,8 @@ func (p *proposer) longTable(t *table) (j join, ok bool) {
 			j.language = lookup{field, numbered}
 		case says("tag", "flag"):
 			j.value, j.isTags = lookup{field, numbered}, true
-		case j.target == nil && (numbered != nil || p.keyedBy(values, t) != nil):
-			j.item, j.target, j.byNumber = field, cmp.Or(numbered, p.keyedBy(values, t)), numbered != nil
+		case j.target == nil && (numbered != nil || p.index.keyedBy(values, t) != nil):
+			j.item, j.target, j.byNumber = field, cmp.Or(numbered, p.index.keyedBy(values, t)), numbered != nil
 		case says("name", "text", "label", "title", "translation", "value"):
 			j.value = lookup{column: field}
 		default:

@@ -33,12 +33,16 @@ type proposer struct {
 	joins    []join
 	notes    []string
 	kinds    []*kind
+
+	index       *tableIndex               // of tables, made anew when they change
+	kindsByName map[string][]int          // the places in kinds of those that have a folded name
+	fileCounts  map[string]map[string]int // by folder and extension, as far as they were needed
 }
 
 // Project proposes the project file at path for some files and folders. Of the
 // options it uses the encoding, the decimal mark and the header's start and rows.
 func Project(path string, inputs []string, opts source.Options) (*Proposal, error) {
-	p := &proposer{path: path, defaults: source.Options{
+	p := &proposer{path: path, fileCounts: map[string]map[string]int{}, defaults: source.Options{
 		Encoding: opts.Encoding, Decimal: opts.Decimal, HeaderStart: opts.HeaderStart, HeaderRows: opts.HeaderRows, Setting: project.Setting,
 	}}
 	seen := map[string]bool{p.relative(path): true}
@@ -62,11 +66,13 @@ func Project(path string, inputs []string, opts source.Options) (*Proposal, erro
 		}
 	}
 	p.dropVersions()
+	p.index = newTableIndex(p.bySize())
 	p.findJoins()
 	p.group()
 	if len(p.tables) == 0 {
 		return nil, errors.New(strings.Join(append(p.notes, "found no table of items: name the CSV, XLSX, JSON or YAML files that hold them"), "\n"))
 	}
+	p.index = newTableIndex(p.bySize())
 	p.nameKinds()
 	p.choosePrefixes()
 	p.survey()
@@ -95,14 +101,17 @@ func isToolFile(name string) bool {
 
 // dropVersions keeps only the last of several files that hold the same items.
 func (p *proposer) dropVersions() {
-	byStem := map[string][]*table{}
+	type family struct{ stem, sheet string }
+	familyOf, newest, order := map[*table]family{}, map[family]*table{}, map[*table]string{}
 	for _, t := range p.tables {
-		stem := strings.Join(words(t.stem()), " ") + "/" + t.sheet
-		byStem[stem] = append(byStem[stem], t)
+		f := family{strings.Join(words(t.stem()), " "), t.sheet}
+		familyOf[t], order[t] = f, padNumbers(t.files[0])
+		if newest[f] == nil || order[t] > order[newest[f]] {
+			newest[f] = t
+		}
 	}
 	p.tables = slices.DeleteFunc(p.tables, func(t *table) bool {
-		peers := byStem[strings.Join(words(t.stem()), " ")+"/"+t.sheet]
-		last := slices.MaxFunc(peers, func(a, b *table) int { return strings.Compare(padNumbers(a.files[0]), padNumbers(b.files[0])) })
+		last := newest[familyOf[t]]
 		if t == last || t.key != last.key || len(t.rows) < 2 || t.hasLanguageName() || 2*t.shares(last) <= len(t.rows) {
 			return false
 		}
@@ -128,7 +137,7 @@ func (p *proposer) group() {
 			first[form] = t
 			return false
 		}
-		if t.shares(into) > 0 && !t.single {
+		if !t.single && t.shares(into) > 0 {
 			return false
 		}
 		into.absorb(t)

@@ -52,14 +52,15 @@ func (p *proposer) schema(w *writer) {
 
 // members writes a record's fields. lead goes before the first, in place of its last indent.
 func (p *proposer) members(w *writer, depth int, k *kind, s *shape, lead string) {
+	var order map[string]int
+	if s == &k.shape {
+		order = k.table.fieldOrder()
+	}
 	rank := func(name string) int {
-		if s != &k.shape {
-			return 0
+		if place, ok := order[name]; ok {
+			return place
 		}
-		first, _, _ := strings.Cut(name, ".")
-		return slices.IndexFunc(k.table.fields, func(f string) bool {
-			return f == name || strings.HasPrefix(f, first+".") || strings.HasPrefix(f, first+"[")
-		})
+		return -1
 	}
 	names := slices.SortedFunc(maps.Keys(s.members), func(a, b string) int { return cmp.Or(rank(a)-rank(b), strings.Compare(a, b)) })
 	for i, name := range names {
@@ -181,28 +182,19 @@ func (p *proposer) reference(field string, s *shape) string {
 	var targets []*kind
 	exact := 0
 	// Where kinds share keys, the one that has most of the texts is meant.
-	for {
-		var best *kind
-		var found []string
-		for _, k := range p.kinds {
-			var own []string
-			for text := range left {
-				if k.names[strhash.Fold(text)] != "" {
-					own = append(own, text)
-				}
-			}
-			if len(own) > len(found) {
-				best, found = k, own
-			}
+	held := map[int][]string{}
+	for text := range left {
+		for _, i := range p.kindsByName[strhash.Fold(text)] {
+			held[i] = append(held[i], text)
 		}
-		if best == nil {
-			break
-		}
-		targets = append(targets, best)
-		for _, text := range found {
-			if delete(left, text); best.names[strhash.Fold(text)] == text {
+	}
+	for _, i := range coverOrder(held) {
+		targets = append(targets, p.kinds[i])
+		for _, text := range held[i] {
+			if _, open := left[text]; open && p.kinds[i].names[strhash.Fold(text)] == text {
 				exact++
 			}
+			delete(left, text)
 		}
 	}
 	found := total - len(left)
@@ -212,6 +204,32 @@ func (p *proposer) reference(field string, s *shape) string {
 		return ""
 	}
 	return refType(targets)
+}
+
+// coverOrder picks, until all texts are covered, the holder that has most of those
+// that are left. Of equal ones it takes the lowest.
+func coverOrder(held map[int][]string) (order []int) {
+	// A count only falls, so a holder is counted again only when its turn comes.
+	byCount, most := map[int][]int{}, 0
+	for holder, texts := range held {
+		byCount[len(texts)], most = append(byCount[len(texts)], holder), max(most, len(texts))
+	}
+	covered := map[string]bool{}
+	for count := most; count > 0; count-- {
+		slices.Sort(byCount[count])
+		for _, holder := range byCount[count] {
+			open := slices.DeleteFunc(slices.Clone(held[holder]), func(text string) bool { return covered[text] })
+			if len(open) < count {
+				byCount[len(open)] = append(byCount[len(open)], holder)
+				continue
+			}
+			order = append(order, holder)
+			for _, text := range open {
+				covered[text] = true
+			}
+		}
+	}
+	return order
 }
 
 func refType(targets []*kind) string {
@@ -235,7 +253,7 @@ func (p *proposer) referenceByNumber(from *kind, field string, s *shape) string 
 	for n := range s.distinct {
 		numbers[n] = true
 	}
-	t := p.numberedBy(field, numbers, from.table)
+	t := p.index.numberedBy(field, numbers, from.table)
 	if t == nil || !p.reachByNumber(t) {
 		return ""
 	}
@@ -248,7 +266,7 @@ func (p *proposer) referenceByNumber(from *kind, field string, s *shape) string 
 // reachByNumber arranges that references can use the table's ids, if that can be done.
 func (p *proposer) reachByNumber(t *table) bool {
 	id := t.field("id")
-	if id == t.key || !slices.ContainsFunc(p.kinds, func(k *kind) bool { return k.table == t && k.id == "" }) {
+	if id == t.key || !slices.ContainsFunc(t.kinds, func(k *kind) bool { return k.id == "" }) {
 		return true
 	}
 	if !t.ownKinds {

@@ -137,7 +137,7 @@ func (p *proposer) survey() {
 			}
 			if kinds[row.Kind] == nil {
 				kinds[row.Kind] = &kind{name: row.Kind, table: t, names: map[string]string{}}
-				p.kinds = append(p.kinds, kinds[row.Kind])
+				p.kinds, t.kinds = append(p.kinds, kinds[row.Kind]), append(t.kinds, kinds[row.Kind])
 			}
 			if row.Template {
 				templates = append(templates, row)
@@ -152,6 +152,12 @@ func (p *proposer) survey() {
 					s.add(v, row.Name)
 				}
 			}
+		}
+	}
+	p.kindsByName = map[string][]int{}
+	for i, k := range p.kinds {
+		for name := range k.names {
+			p.kindsByName[name] = append(p.kindsByName[name], i)
 		}
 	}
 	p.chooseIDs()

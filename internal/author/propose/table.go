@@ -22,6 +22,8 @@ type table struct {
 	files     []string
 	sheet, at string
 	fields    []string
+	places    map[string]int       // in fields
+	spelt     map[string]string    // the first of fields that has some words, by those words joined
 	rows      []itemreg.Definition // their fields include the key's and the label's
 	keys      map[string]bool      // folded names
 	languages map[string]string    // by column, if it is a table of translations
@@ -38,6 +40,7 @@ type table struct {
 	keyless                bool
 	kind, prefix, refBy    string
 	ignore                 []string
+	kinds                  []*kind // those that it is the first to have
 }
 
 func (t *table) stem() string {
@@ -60,9 +63,18 @@ func (t *table) absorb(other *table) {
 	t.files, t.rows = append(t.files, other.files...), append(t.rows, other.rows...)
 	maps.Copy(t.keys, other.keys)
 	for _, name := range other.fields {
-		if !slices.Contains(t.fields, name) {
-			t.fields = append(t.fields, name)
-		}
+		t.addField(name)
+	}
+}
+
+// addField appends a field, unless the table has it.
+func (t *table) addField(name string) {
+	if _, ok := t.places[name]; ok {
+		return
+	}
+	t.places[name], t.fields = len(t.fields), append(t.fields, name)
+	if plain := strings.Join(words(name), ""); t.spelt[plain] == "" {
+		t.spelt[plain] = name
 	}
 }
 
@@ -88,14 +100,20 @@ func (t *table) column(field string) (values map[string]bool, filled int) {
 	return values, filled
 }
 
-// field returns the first of some names that the table has, in any letter case and with any separators.
-func (t *table) field(names ...string) string {
-	for _, name := range names {
-		if i := slices.IndexFunc(t.fields, func(f string) bool { return strings.Join(words(f), "") == name }); i >= 0 {
-			return t.fields[i]
+// field returns the first field that has a name, in any letter case and with any separators, or "".
+func (t *table) field(name string) string { return t.spelt[name] }
+
+// fieldOrder returns, for each field of the items, the place of its first column.
+func (t *table) fieldOrder() map[string]int {
+	order := maps.Clone(t.places)
+	for i, column := range t.fields {
+		for end, c := range column {
+			if known, ok := order[column[:end]]; (c == '.' || c == '[') && (!ok || known > i) {
+				order[column[:end]] = i
+			}
 		}
 	}
-	return ""
+	return order
 }
 
 func readSet(file string, opts source.Options) *source.Set {
@@ -128,8 +146,11 @@ func (p *proposer) read(file string, named bool) {
 	}
 	for _, in := range set.Inputs {
 		t := &table{
-			files: []string{file}, sheet: in.Sheet, at: in.At, fields: in.Fields, keys: map[string]bool{},
+			files: []string{file}, sheet: in.Sheet, at: in.At, places: map[string]int{}, spelt: map[string]string{}, keys: map[string]bool{},
 			named: named, whole: whole, onlySheet: len(set.Inputs) == 1, headerRows: opts.HeaderRows,
+		}
+		for _, name := range in.Fields {
+			t.addField(name)
 		}
 		t.load(set, in, opts)
 		t.single = len(t.rows) == 1 && t.at == "" && (in.Format == source.JSON || in.Format == source.YAML) && !isList(file)

@@ -118,15 +118,25 @@ func (p *proposer) files(t *table) []string {
 	}
 	if len(names) > 2 {
 		dir, ext := filepath.Dir(t.files[0]), filepath.Ext(t.files[0])
-		all, err := project.DataFiles(dir)
-		all = slices.DeleteFunc(all, func(file string) bool {
-			return filepath.Dir(file) != dir || !strings.EqualFold(filepath.Ext(file), ext) || p.relative(file) == p.relative(p.path)
-		})
-		if err == nil && len(all) == len(names) && !strings.ContainsAny(p.relative(dir), "*?[") {
+		if p.filesLike(dir, ext) == len(names) && !strings.ContainsAny(p.relative(dir), "*?[") {
 			return []string{path.Join(p.relative(dir), "*"+ext)}
 		}
 	}
 	return names
+}
+
+// filesLike counts the data files right in a folder that have an extension, or returns 0 if it cannot.
+func (p *proposer) filesLike(dir, ext string) int {
+	if p.fileCounts[dir] == nil {
+		p.fileCounts[dir] = map[string]int{}
+		all, err := project.DataFiles(dir)
+		for _, file := range all {
+			if err == nil && filepath.Dir(file) == dir && p.relative(file) != p.relative(p.path) {
+				p.fileCounts[dir][strings.ToLower(filepath.Ext(file))]++
+			}
+		}
+	}
+	return p.fileCounts[dir][strings.ToLower(ext)]
 }
 
 // table starts a list's entry with where the records are.

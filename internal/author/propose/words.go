@@ -94,12 +94,3 @@ func (p *proposer) nameKinds() {
 		}
 	}
 }
-
-// pointsAt reports whether a field's name says that it holds ids of the table, as category_id does of item_categories.csv.
-func pointsAt(field string, t *table) bool {
-	parts, subject := words(field), t.subject()
-	if n := len(parts); n > 1 && (parts[n-1] == "id" || parts[n-1] == "ids") {
-		return singular(parts[n-2]) == subject[len(subject)-1]
-	}
-	return false
-}
