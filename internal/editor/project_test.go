@@ -62,7 +62,7 @@ func TestProjectWithAWorkbook(t *testing.T) {
 	s.set(200, "coal", "price", "3").has("revision", "2")
 	s.call(200, "POST /history/2/revert", "")
 	s.call(200, "GET /items/coal", "").has("fields.price", "2")
-	s.call(200, "PUT /items/peat?like=coal", `{"name": "peat", "kind": "material", "fields": {"id": 999, "price": 2, "sell": 1, "weight": 1.0}}`, "If-None-Match", "*")
+	s.call(200, "PUT /items/peat?like=coal", `{"name": "peat", "kind": "ingredient", "fields": {"id": 999, "price": 2, "sell": 1, "weight": 1.0}}`, "If-None-Match", "*")
 	s.call(200, "POST /items/peat/rename", `{"to": "turf"}`)
 	s.call(200, "GET /items/peat", "").has("name", `"turf"`)
 }

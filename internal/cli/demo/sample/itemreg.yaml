@@ -3,13 +3,13 @@
 sources:
   - items/templates.yaml         # parents that are not items themselves
   - files: items/materials.csv
-    kind: material
+    kind: ingredient
   - files: items/supplies.csv
     kind: supply
   - files: items/gear.xlsx       # two sheets; each row takes its kind from its parent
   - files: items/loot.json
     kind: loot
-    prefix: loot/                # so that a table can share the key "spider_silk" with a material
+    prefix: loot/                # so that a table can share the key "spider_silk" with an ingredient
 
 translations:
   - lang/names.csv               # a column for each language
@@ -32,7 +32,7 @@ schema:
   rules:
     - sell <= price
   kinds:
-    material:
+    ingredient:
       fields:
         stack: uint16 1..999 = 99
     supply:
@@ -58,7 +58,7 @@ schema:
     loot:
       fields:
         drops:
-          - item: ref(material, supply, weapon, armour) required
+          - item: ref(ingredient, supply, weapon, armour) required
             count: uint8 1.. = 1
             chance: float64 0..1 required
       rules:
