@@ -14,14 +14,33 @@ import (
 type ledger struct {
 	hasher  strhash.Hasher
 	past    map[uint64]*pastName   // by [strhash.Hasher.Fingerprint]
-	leading map[uint64][]*pastName // to a current name; some may have moved on
+	leading map[uint64][]*pastName // the moves to a current name
 	records []itemreg.MigrationRecord
 }
 
 // A pastName leads to an item or, if to is empty, is retired.
 type pastName struct {
 	name, to string
-	step     *step // the last that decided so
+	step     *step     // the last that decided so
+	next     *pastName // the later move of the item that it led to
+}
+
+// settle brings to and step up to date with the later moves. It shortens the
+// way, so that a long chain of renames is walked only once.
+func (p *pastName) settle() *pastName {
+	if p == nil {
+		return nil
+	}
+	last := p
+	for last.next != nil {
+		last = last.next
+	}
+	for on := p; on != last; {
+		next := on.next
+		on.to, on.step, on.next = last.to, last.step, last
+		on = next
+	}
+	return p
 }
 
 func newLedger(hasher strhash.Hasher, list []Migration) (*ledger, error) {
@@ -53,6 +72,9 @@ func newLedger(hasher strhash.Hasher, list []Migration) (*ledger, error) {
 		}
 		l.records = append(l.records, m.record(moves))
 	}
+	for _, p := range l.past {
+		p.settle()
+	}
 	return l, nil
 }
 
@@ -60,7 +82,7 @@ func (m Migration) record(moves []itemreg.Move) itemreg.MigrationRecord {
 	return itemreg.MigrationRecord{Version: m.Version, Name: m.Name, Checksum: m.checksum, Moves: moves}
 }
 
-func (l *ledger) find(name string) *pastName { return l.past[l.hasher.Fingerprint(name)] }
+func (l *ledger) find(name string) *pastName { return l.past[l.hasher.Fingerprint(name)].settle() }
 
 func (l *ledger) same(a, b string) bool { return l.hasher.Fingerprint(a) == l.hasher.Fingerprint(b) }
 
@@ -96,16 +118,15 @@ func (l *ledger) enter(s *step, name string) (string, error) {
 	case l.same(name, to) && s.op != opRename:
 		return "", fmt.Errorf("the redirects would form a loop: %s → %s", name, to)
 	}
-	followers := l.leading[l.hasher.Fingerprint(name)]
+	moved := &pastName{name: name, to: to, step: s}
+	for _, earlier := range l.leading[l.hasher.Fingerprint(name)] {
+		earlier.next = moved
+	}
 	delete(l.leading, l.hasher.Fingerprint(name))
 	if !l.same(name, to) {
-		p := &pastName{name: name}
-		l.past[l.hasher.Fingerprint(name)], followers = p, append(followers, p)
+		l.past[l.hasher.Fingerprint(name)] = moved
 	}
-	for _, p := range followers {
-		p.to, p.step = to, s
-	}
-	l.leading[l.hasher.Fingerprint(to)] = append(l.leading[l.hasher.Fingerprint(to)], followers...)
+	l.leading[l.hasher.Fingerprint(to)] = append(l.leading[l.hasher.Fingerprint(to)], moved)
 	return s.to, nil
 }
 

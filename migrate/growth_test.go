@@ -1,16 +1,19 @@
 package migrate_test
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"reflect"
 	"runtime"
+	"strings"
 	"testing"
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/release/diff"
 	"github.com/itemreg/itemreg/migrate"
+	"github.com/itemreg/itemreg/schema"
 )
 
 // A cost measures work in ways that do not depend on the machine.
@@ -100,4 +103,71 @@ func TestHistoryOfManyMigrationsIsSmallAndWhole(t *testing.T) {
 			t.Errorf("at version %d the history gives %d migrations, or other ones", version, len(got))
 		}
 	}
+}
+
+func TestGateCostsInStepWithOldNames(t *testing.T) {
+	s := must(schema.Parse([]byte(`{"fields": {"id": "int id"}}`)))
+	measure := func(n int) cost {
+		r := registry()
+		update(t, r, func(tx *itemreg.Tx) (err error) {
+			for i, name := range numbered("item_%d", n+1) {
+				err = errors.Join(err, tx.Put(itemreg.Definition{Name: name, Fields: map[string]any{"id": i}}))
+			}
+			return errors.Join(err, tx.SetSchema(s))
+		})
+		old := r.Snapshot()
+		update(t, r, func(tx *itemreg.Tx) (err error) {
+			for _, name := range numbered("item_%d", n) {
+				err = errors.Join(err, tx.Merge(name, fmt.Sprint("item_", n)))
+			}
+			return err
+		})
+		return costOf(func() {
+			if breaks := migrate.Check(old, r.Snapshot()); len(breaks) > 0 {
+				t.Errorf("the gate finds %v", breaks[0])
+			}
+		})
+	}
+	inStep(t, "bytes", measure(180).bytes, measure(1800).bytes)
+}
+
+func TestALongChainOfRenamesResolves(t *testing.T) {
+	const n = 2000
+	var steps []string
+	for i := range n {
+		steps = append(steps, fmt.Sprintf("{rename: item_%d, to: item_%d}", i, i+1))
+	}
+	list := files(strings.Join(steps[:n/2], ", "), strings.Join(steps[n/2:], ", "))
+	old := must(build([]string{fmt.Sprint("item_", n/2)}, list[:1]))
+	next := must(build([]string{fmt.Sprint("item_", n)}, list))
+	if breaks := migrate.Check(old, next); len(breaks) > 0 {
+		t.Errorf("the gate finds %v", breaks[0])
+	}
+	resolver := migrate.NewResolver(next)
+	for _, name := range numbered("item_%d", n) {
+		if it, err := resolver.Lookup(name, 0); err != nil || it.Name() != fmt.Sprint("item_", n) {
+			t.Fatalf("%s resolves to %v, %v", name, it, err)
+		}
+	}
+}
+
+func TestSuggestCostsInStepWithNumberedNames(t *testing.T) {
+	measure := func(n int) cost {
+		old, next := registry(numbered("old_sword_%d", n)...).Snapshot(), registry(numbered("new_sword_%d", n)...).Snapshot()
+		return costOf(func() {
+			d := must(migrate.Suggest(old, next))
+			for _, u := range d.Undecided {
+				d.Renames = append(d.Renames, u.Candidates[0])
+			}
+			for _, r := range d.Renames {
+				if r.To != strings.Replace(r.From, "old", "new", 1) {
+					t.Fatalf("the likeliest new name of %s is %s", r.From, r.To)
+				}
+			}
+			if len(d.Renames) != n {
+				t.Errorf("%d of %d names have a likely new one", len(d.Renames), n)
+			}
+		})
+	}
+	inStep(t, "allocations", measure(1000).allocations, measure(10000).allocations)
 }

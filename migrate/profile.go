@@ -50,8 +50,9 @@ type comparison struct {
 	old, next      []*profile
 	removed, added []*profile
 
-	keptByWord map[string][]*profile // as the old release has them
-	keptNames  map[string]bool       // their words, with spaces between
+	keptByWord   map[string][]*profile // as the old release has them
+	keptNames    map[string]bool       // their words, with spaces between
+	variantWords map[string]bool       // the answers of marksVariants
 
 	// Only what an added item has can be shared with it, so only that is counted,
 	// in both releases together.
@@ -155,6 +156,7 @@ func (c *comparison) match(g *gate.Gate, next *itemreg.Snapshot) []*profile {
 
 func (c *comparison) indexKept() {
 	c.keptByWord, c.keptNames = map[string][]*profile{}, make(map[string]bool, len(c.old))
+	c.variantWords = map[string]bool{}
 	for _, p := range c.old {
 		if p.kept == "" {
 			continue

@@ -36,6 +36,9 @@ const (
 	maxCandidates = 3
 	// maxSharing bounds the work: a word or value that more new items share finds no candidates.
 	maxSharing = 200
+	// A removed item is weighed against those that share its rarest words and values, until
+	// it has had its part of pairBudget, or minPairs if that is more.
+	pairBudget, minPairs = 200_000, 12
 )
 
 // Suggest compares two releases and drafts the migration between them. Each item
@@ -60,17 +63,21 @@ func Suggest(old, next *itemreg.Snapshot) (*Draft, error) {
 type pair struct {
 	from, to *profile
 	points   float64
+	explain  bool // evidence is wanted
 	evidence []string
 	differs  bool // in a field
 	decisive bool // some of the evidence fits no other item
 }
 
 func (p *pair) add(points float64, format string, args ...any) {
-	p.points += points
-	p.evidence = append(p.evidence, fmt.Sprintf(format, args...))
+	if p.points += points; p.explain {
+		p.evidence = append(p.evidence, fmt.Sprintf(format, args...))
+	}
 }
 
-func (p *pair) rename() Rename { return Rename{p.from.item.Name(), p.to.item.Name(), p.evidence} }
+func (c *comparison) rename(p pair) Rename {
+	return Rename{p.from.item.Name(), p.to.item.Name(), c.weigh(pair{from: p.from, to: p.to, explain: true}).evidence}
+}
 
 func draft(old, next *itemreg.Snapshot) *Draft {
 	d := &Draft{Renames: []Rename{}, Undecided: []Removal{}}
@@ -87,24 +94,14 @@ func draft(old, next *itemreg.Snapshot) *Draft {
 	best := make([][]pair, len(c.removed))
 	rivals := map[*profile][2]float64{} // the two best scores of each added item
 	for i, from := range c.removed {
-		tried := map[*profile]bool{}
-		for _, key := range c.keys(from) {
-			if len(sharing[key]) > maxSharing {
-				continue
-			}
-			for _, to := range sharing[key] {
-				if tried[to] {
-					continue
-				}
-				tried[to] = true
-				if p := c.weigh(from, to); p.points >= mention || len(c.added) == 1 && len(c.removed) == 1 {
-					top := rivals[to]
-					best[i], rivals[to] = append(best[i], p), [2]float64{max(top[0], p.points), max(top[1], min(top[0], p.points))}
-				}
+		for _, to := range c.candidates(from, sharing) {
+			if p := c.weigh(pair{from: from, to: to}); p.points >= mention || len(c.added) == 1 && len(c.removed) == 1 {
+				top := rivals[to]
+				best[i], rivals[to] = append(best[i], p), [2]float64{max(top[0], p.points), max(top[1], min(top[0], p.points))}
 			}
 		}
 		slices.SortFunc(best[i], func(a, b pair) int {
-			return cmp.Or(cmp.Compare(b.points, a.points), cmp.Compare(a.to.item.Name(), b.to.item.Name()))
+			return cmp.Or(cmp.Compare(b.points, a.points), cmp.Compare(a.to.name, b.to.name))
 		})
 		best[i] = slices.Clone(best[i][:min(len(best[i]), maxCandidates)])
 	}
@@ -116,24 +113,49 @@ func draft(old, next *itemreg.Snapshot) *Draft {
 				rival = max(rival, pairs[1].points)
 			}
 			if pairs[0].points >= max(enough, rival+clearLead) && !c.twins(pairs[0]) {
-				d.Renames = append(d.Renames, pairs[0].rename())
+				d.Renames = append(d.Renames, c.rename(pairs[0]))
 				continue
 			}
 		}
 		removal := Removal{Name: c.removed[i].item.Name(), Candidates: []Rename{}}
 		for _, p := range pairs {
-			removal.Candidates = append(removal.Candidates, p.rename())
+			removal.Candidates = append(removal.Candidates, c.rename(p))
 		}
 		d.Undecided = append(d.Undecided, removal)
 	}
 	return d
 }
 
+// candidates returns the added items to weigh a removed one against.
+func (c *comparison) candidates(from *profile, sharing map[string][]*profile) (found []*profile) {
+	var groups [][]*profile
+	for _, key := range c.keys(from) {
+		if group := sharing[key]; len(group) > 0 && len(group) <= maxSharing {
+			groups = append(groups, group)
+		}
+	}
+	slices.SortStableFunc(groups, func(a, b []*profile) int { return len(a) - len(b) })
+	most, tried := max(minPairs, pairBudget/len(c.removed)), map[*profile]bool{}
+	for i, group := range groups {
+		if i > 0 && len(found)+len(group) > most {
+			break
+		}
+		for _, to := range group {
+			if !tried[to] {
+				tried[to], found = true, append(found, to)
+			}
+		}
+	}
+	return found
+}
+
 // keys returns what a removed and an added item must share one of to be weighed.
 func (c *comparison) keys(p *profile) []string {
 	keys := []string{"all", "whole " + p.whole, "after " + p.place.after, "before " + p.place.before}
 	for _, word := range p.words {
-		keys = append(keys, "word "+word, "stem "+word[:min(len(word), minStem)])
+		if keys = append(keys, "word "+word); !isNumber(word) {
+			keys = append(keys, "stem "+word[:min(len(word), minStem)])
+		}
 	}
 	for _, f := range p.fields {
 		keys = append(keys, f.path+"="+f.text)
@@ -144,8 +166,8 @@ func (c *comparison) keys(p *profile) []string {
 	return keys
 }
 
-func (c *comparison) weigh(from, to *profile) pair {
-	p := pair{from: from, to: to}
+func (c *comparison) weigh(p pair) pair {
+	from, to := p.from, p.to
 	likeness := c.likeness(from.words, to.words)
 	if likeness > 0 {
 		p.add(namePoints*likeness, "names %.0f%% alike", 100*likeness)

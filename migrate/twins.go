@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // Items come in families, whose members look as much alike as an item and its new
@@ -13,6 +14,8 @@ const (
 	familyLikeness = 0.8
 	// and its fields come within these points of the pair's.
 	familyPoints = 0.5
+	// maxFamily bounds the work: a pair whose rarest word more kept items have counts as twins.
+	maxFamily = 2000
 )
 
 // twins reports whether a pair may as well be two members of a family: their names
@@ -39,6 +42,9 @@ func (c *comparison) twins(p pair) bool {
 			family, found = c.keptByWord[word], true
 		}
 	}
+	if len(family) > maxFamily {
+		return true
+	}
 	likeness := c.likeness(from, to)
 	fields := func(of *profile) float64 {
 		q := pair{from: of, to: p.to}
@@ -54,19 +60,35 @@ func (c *comparison) twins(p pair) bool {
 // isVariant reports whether long is short with a word that also sets two kept items
 // apart: enchanted_apple and apple, beside enchanted_book and book.
 func (c *comparison) isVariant(long, short []string) bool {
-	without := func(words []string, i int) []string { return slices.Delete(slices.Clone(words), i, i+1) }
 	for i, word := range long {
-		if slices.Equal(without(long, i), short) && slices.ContainsFunc(c.keptByWord[word], func(kept *profile) bool {
-			return c.keptNames[strings.Join(without(kept.words, slices.Index(kept.words, word)), " ")]
-		}) {
+		if slices.Equal(without(long, i), short) && c.marksVariants(word) {
 			return true
 		}
 	}
 	return false
 }
 
+// marksVariants reports whether two kept items differ in just a word.
+func (c *comparison) marksVariants(word string) bool {
+	marks, known := c.variantWords[word]
+	if !known {
+		marks = slices.ContainsFunc(c.keptByWord[word], func(kept *profile) bool {
+			return c.keptNames[strings.Join(without(kept.words, slices.Index(kept.words, word)), " ")]
+		})
+		c.variantWords[word] = marks
+	}
+	return marks
+}
+
+func without(words []string, i int) []string { return slices.Delete(slices.Clone(words), i, i+1) }
+
+func isNumber(word string) bool {
+	first, _ := utf8.DecodeRuneInString(word)
+	return unicode.IsDigit(first)
+}
+
 func withoutNumbers(words []string) []string {
-	return slices.DeleteFunc(slices.Clone(words), func(word string) bool { return unicode.IsDigit([]rune(word)[0]) })
+	return slices.DeleteFunc(slices.Clone(words), isNumber)
 }
 
 // fitsPattern reports whether words has each word that a and b share, in its place.

@@ -76,15 +76,16 @@ type Gate struct {
 	// Under a 32-bit algorithm these tell names with one hash apart, where old has no names.
 	oldFingerprints, nextFingerprints map[itemreg.StringHash]uint64
 	keyless                           map[*itemreg.Item]bool
+	ids                               map[*itemreg.Item]numericID // of heirs
 	breaks                            []Break
 }
 
 // New prepares to resolve the names of old in next.
 func New(old, next *itemreg.Snapshot) *Gate {
 	g := &Gate{old: old, next: next, resolver: NewResolver(next), sameHasher: old.Hasher().String() == next.Hasher().String()}
-	g.keyless = findKeyless(old, next)
+	g.keyless, g.ids = findKeyless(old, next), map[*itemreg.Item]numericID{}
 	if g.sameHasher && old.Stripped() && old.Hasher().Bits() == 32 {
-		g.oldFingerprints, g.nextFingerprints = fingerprintsOf(old), fingerprintsOf(next)
+		g.oldFingerprints, g.nextFingerprints = fingerprintsOf(old), g.resolver.fingerprints()
 	}
 	return g
 }
@@ -171,11 +172,26 @@ func (g *Gate) checkItem(it *itemreg.Item) {
 	if heir == nil || g.gaveWay(it, heir) {
 		return
 	}
-	if now, has := heir.ID(); !has {
+	if now, has := g.idOf(heir); !has {
 		g.report(IDChanged, it.Name(), "had the id %d and now has none: restore it", id)
 	} else if now != id {
 		g.report(IDChanged, it.Name(), "its id changed from %d to %d: restore it", id, now)
 	}
+}
+
+// idOf is [itemreg.Item.ID], which reads all of an item's old names, once for each item.
+func (g *Gate) idOf(it *itemreg.Item) (int64, bool) {
+	id, known := g.ids[it]
+	if !known {
+		id.number, id.present = it.ID()
+		g.ids[it] = id
+	}
+	return id.number, id.present
+}
+
+type numericID struct {
+	number  int64
+	present bool
 }
 
 // gaveWay reports whether an item was merged into heir, which has an id of its own.
@@ -183,7 +199,7 @@ func (g *Gate) gaveWay(it, heir *itemreg.Item) bool {
 	if _, merged := g.resolver.follow(HashOf(g.next, it.Name()), g.version()); merged {
 		return true
 	}
-	id, _ := heir.ID()
+	id, _ := g.idOf(heir)
 	other, ok := g.old.ByID(id)
 	if !ok || other == it {
 		return false

@@ -3,6 +3,8 @@ package gate
 import (
 	"errors"
 	"fmt"
+	"slices"
+	"sort"
 	"sync"
 
 	"github.com/itemreg/itemreg"
@@ -28,17 +30,24 @@ const (
 
 // A Resolver follows names through a snapshot's migrations.
 type Resolver struct {
-	snapshot *itemreg.Snapshot
-	events   map[itemreg.StringHash][]event // oldest first
-	retired  func() map[itemreg.StringHash]bool
+	snapshot     *itemreg.Snapshot
+	events       map[itemreg.StringHash][]event // oldest first
+	retired      func() map[itemreg.StringHash]bool
+	fingerprints func() map[itemreg.StringHash]uint64 // of current and old names
 }
 
 // An event is one move of a name.
 type event struct {
-	order, version int
-	step           string
-	from           string             // may be a hash as text
-	to             itemreg.StringHash // or zero
+	version int
+	step    string
+	from    string // may be a hash as text
+	fate    fate   // of the name, after this move and all later ones
+}
+
+// A fate is where a name ends.
+type fate struct {
+	hash   itemreg.StringHash
+	merged bool // on the way its item gave way to another
 }
 
 // NewResolver reads the history that s carries.
@@ -47,14 +56,30 @@ func NewResolver(s *itemreg.Snapshot) *Resolver { return NewResolverFrom(s, 0) }
 // NewResolverFrom reads only as much of it as saves of a data version, or a later one, need.
 func NewResolverFrom(s *itemreg.Snapshot, version int) *Resolver {
 	r := &Resolver{snapshot: s, events: map[itemreg.StringHash][]event{}}
-	order := 0
-	for _, m := range s.MigrationsAfter(version) {
-		for _, move := range m.Moves {
-			order++
-			from := HashOf(s, move.From)
-			r.events[from] = append(r.events[from], event{order, m.Version, move.Step, move.From, HashOf(s, move.To)})
+	// Going from new to old, the fate of a move's target is already known.
+	fateOf := func(h itemreg.StringHash) fate {
+		if later := r.events[h]; len(later) > 0 {
+			return later[len(later)-1].fate
+		}
+		return fate{hash: h}
+	}
+	for _, m := range slices.Backward(s.MigrationsAfter(version)) {
+		for _, move := range slices.Backward(m.Moves) {
+			from, to := HashOf(s, move.From), HashOf(s, move.To)
+			e := event{m.Version, move.Step, move.From, fateOf(from)}
+			if to != 0 {
+				e.fate = fateOf(to)
+				e.fate.merged = e.fate.merged || move.Step == Merge || move.Step == Retire
+			} else if move.Step == Free {
+				e.fate = fate{hash: gone}
+			}
+			r.events[from] = append(r.events[from], e)
 		}
 	}
+	for _, events := range r.events {
+		slices.Reverse(events)
+	}
+	r.fingerprints = sync.OnceValue(func() map[itemreg.StringHash]uint64 { return fingerprintsOf(s) })
 	r.retired = sync.OnceValue(func() map[itemreg.StringHash]bool {
 		retired := map[itemreg.StringHash]bool{}
 		for _, name := range s.Retired() {
@@ -117,10 +142,7 @@ func (r *Resolver) Lookup(name string, version int) (*itemreg.Item, error) {
 // owns reports whether a 32-bit hash stood for this very name, and not for
 // another that collides with it.
 func (r *Resolver) owns(name string, h itemreg.StringHash, version int) bool {
-	for _, e := range r.events[h] {
-		if e.version <= version {
-			continue
-		}
+	for _, e := range r.eventsAfter(h, version) {
 		if !IsHash(e.from) {
 			return r.snapshot.Hasher().Fingerprint(e.from) == r.snapshot.Hasher().Fingerprint(name)
 		}
@@ -128,7 +150,10 @@ func (r *Resolver) owns(name string, h itemreg.StringHash, version int) bool {
 			return true // whatever has the hash now cannot tell
 		}
 	}
-	_, byHash := r.snapshot.Get(h)
+	it, byHash := r.snapshot.Get(h)
+	if byHash && it.Hash() != h { // a lookup would read all of the item's old names
+		return r.fingerprints()[h] == r.snapshot.Hasher().Fingerprint(name)
+	}
 	_, byName := r.snapshot.Lookup(name)
 	return byHash == byName
 }
@@ -140,18 +165,13 @@ const gone = ^itemreg.StringHash(0)
 // follow takes a hash through the moves made after a version. merged reports
 // that on the way its item gave way to another.
 func (r *Resolver) follow(h itemreg.StringHash, version int) (_ itemreg.StringHash, merged bool) {
-	order := 0
-	for events := r.events[h]; len(events) > 0; {
-		e := events[0]
-		events = events[1:]
-		switch {
-		case e.version <= version || e.order <= order:
-		case e.to != 0:
-			merged = merged || e.step == Merge || e.step == Retire
-			h, order, events = e.to, e.order, r.events[e.to]
-		case e.step == Free:
-			return gone, merged
-		}
+	if events := r.eventsAfter(h, version); len(events) > 0 {
+		return events[0].fate.hash, events[0].fate.merged
 	}
-	return h, merged
+	return h, false
+}
+
+func (r *Resolver) eventsAfter(h itemreg.StringHash, version int) []event {
+	events := r.events[h]
+	return events[sort.Search(len(events), func(i int) bool { return events[i].version > version }):]
 }
