@@ -22,6 +22,9 @@ var (
 	ErrReadOnly = errors.New("the registry is read-only")
 	// ErrClosed refuses all but reads after [Registry.Close].
 	ErrClosed = errors.New("the registry is closed")
+	// ErrNested refuses a call that would have to wait for the commit or reload that it is
+	// made from, such as [Registry.Update] inside Update or [Options.Validate].
+	ErrNested = errors.New("this cannot be called from inside a commit or a reload of the same registry")
 
 	// ErrDamaged means that the file was cut short or changed: see [Salvage].
 	ErrDamaged = boltfile.ErrDamaged

@@ -86,8 +86,10 @@ func (s *Snapshot) withViews(n int) *Snapshot {
 // follow fills a new follower's slot, lets accept judge that, and keeps the
 // slot in step from then on.
 func (r *Registry) follow(f *follower, accept func(*Snapshot) error) error {
-	r.following.Lock()
-	defer r.following.Unlock()
+	if err := r.take(r.following); err != nil {
+		return err
+	}
+	defer r.following.Release()
 	r.dropFollowers()
 	for slices.ContainsFunc(r.followers, func(g *follower) bool { return g.index == f.index }) {
 		f.index++

@@ -45,15 +45,25 @@ func (r *Registry) History() (commits []Commit, err error) {
 // previous result if the caller still holds it: to go through many revisions,
 // go from new to old.
 func (r *Registry) SnapshotAt(revision uint64) (*Snapshot, error) {
-	r.writing.Lock()
-	defer r.writing.Unlock()
-	if r.closed {
+	if r.isClosed() {
 		return nil, ErrClosed
 	}
-	if err := r.catchUp(); err != nil {
+	at, err := r.newestForReading()
+	if err != nil {
 		return nil, err
 	}
-	return r.recall(revision)
+	return r.recall(at, revision)
+}
+
+// newestForReading returns the file's newest commit without waiting for a commit
+// or a reload in this process, which may be what is asking.
+func (r *Registry) newestForReading() (loaded, error) {
+	if !r.writing.Try() {
+		return r.fetch(*r.published.Load(), false)
+	}
+	defer r.writing.Release()
+	err := r.catchUp()
+	return r.loaded, err
 }
 
 // A futureRevision is an [ErrNoHistory] at the other end of the history.
@@ -65,29 +75,37 @@ func (e futureRevision) Error() string {
 
 func (futureRevision) Unwrap() error { return ErrNoHistory }
 
-func (r *Registry) recall(revision uint64) (s *Snapshot, err error) {
-	switch newest := r.newest.Revision(); {
+func (r *Registry) recall(at loaded, revision uint64) (s *Snapshot, err error) {
+	switch newest := at.newest.Revision(); {
 	case revision == newest:
-		return r.newest, nil
+		return at.newest, nil
 	case revision > newest:
 		return nil, futureRevision{revision, newest}
-	case r.file.Path == "" || r.newest.Stripped():
+	case r.file.Path == "" || at.newest.Stripped():
 		return nil, fmt.Errorf("revision %d: %w: only the file of a working registry has one", revision, ErrNoHistory)
 	}
-	err = r.file.ReadAgain(r.seen.checked(), func(rd *boltfile.Reader) (err error) {
-		if near := r.recalled.Value(); near != nil && near.naming == r.newest.naming && near.Revision() >= revision {
+	err = r.file.ReadAgain(at.seen.checked(), func(rd *boltfile.Reader) (err error) {
+		if near := r.lastRecalled(); near != nil && near.naming == at.newest.naming && near.Revision() >= revision {
 			if s, err = near.rewind(rd, revision); !errors.Is(err, ErrNoHistory) {
 				return err
 			}
 		}
-		s, err = r.newest.rewind(rd, revision)
+		s, err = at.newest.rewind(rd, revision)
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	r.recalled = weak.Make(s)
+	last := weak.Make(s)
+	r.recalled.Store(&last)
 	return s, nil
+}
+
+func (r *Registry) lastRecalled() *Snapshot {
+	if last := r.recalled.Load(); last != nil {
+		return last.Value()
+	}
+	return nil
 }
 
 func (s *Snapshot) rewind(rd *boltfile.Reader, revision uint64) (*Snapshot, error) {

@@ -10,6 +10,17 @@ import (
 	"github.com/itemreg/itemreg/internal/osfile/atomicfile"
 )
 
+// loaded is what a registry has read of its file.
+type loaded struct {
+	newest *Snapshot // the file's newest commit, which views may have refused
+	seen   fileState // the state in which newest was read
+}
+
+func (r *Registry) keep(l loaded) {
+	r.loaded = l
+	r.published.Store(&l)
+}
+
 // A fileState tells cheaply whether there may be something new to load.
 type fileState struct {
 	exists  bool
@@ -38,16 +49,13 @@ func sameInfo(a, b os.FileInfo) bool {
 // they changed. If the file is damaged or missing, or a view or
 // [Options.Validate] refuses its data, the last good snapshot goes on serving.
 func (r *Registry) Reload() error {
-	r.writing.Lock()
-	defer r.writing.Unlock()
-	if r.closed {
-		return ErrClosed
-	}
-	err := r.reload()
-	if err == nil && r.Counters().Problem != "" {
-		r.report(r.current.Load(), nil, false) // that of a candidate, which a watch leaves standing
-	}
-	return err
+	return r.exclusively(func() error {
+		err := r.reload()
+		if err == nil && r.Counters().Problem != "" {
+			r.report(r.current.Load(), nil, false) // that of a candidate, which a watch leaves standing
+		}
+		return err
+	})
 }
 
 func (r *Registry) reload() error {
@@ -68,15 +76,12 @@ func (r *Registry) reload() error {
 // so data that is damaged or refused never takes the place of the good file.
 // The registry must be a release copy too, on the same file system.
 func (r *Registry) Install(candidate string) error {
-	r.writing.Lock()
-	defer r.writing.Unlock()
-	if r.closed {
-		return ErrClosed
-	}
-	before := r.current.Load()
-	err := r.install(candidate)
-	r.report(before, err, false)
-	return err
+	return r.exclusively(func() error {
+		before := r.current.Load()
+		err := r.install(candidate)
+		r.report(before, err, false)
+		return err
+	})
 }
 
 func (r *Registry) install(candidate string) error {
@@ -117,7 +122,7 @@ func (r *Registry) install(candidate string) error {
 		if err := atomicfile.MovePair(candidate, r.file.Path, sidecarPath("")); err != nil {
 			return err
 		}
-		r.newest, r.seen = next, seen
+		r.keep(loaded{next, seen})
 		return nil
 	})
 }
@@ -127,23 +132,32 @@ func (r *Registry) catchUp() error { return r.load(false) }
 
 // load is catchUp. If skim is set, it checks only the pages that it reads.
 func (r *Registry) load(skim bool) error {
-	if r.file.Path == "" {
-		return nil
+	now, err := r.fetch(r.loaded, skim)
+	if err == nil {
+		r.keep(now)
 	}
-	sameNames := !r.newest.Stripped() || sameInfo(r.seen.sidecar, statSidecar(r.file.Path))
-	if r.seen.exists && sameNames && (skim || !r.seen.skimmed) && r.seen.stamp.Equal(r.file.Stamp()) {
-		return nil
+	return err
+}
+
+// fetch returns the file's newest commit, reading only what it must beyond an earlier one.
+func (r *Registry) fetch(have loaded, skim bool) (loaded, error) {
+	if r.file.Path == "" {
+		return have, nil
+	}
+	sameNames := !have.newest.Stripped() || sameInfo(have.seen.sidecar, statSidecar(r.file.Path))
+	if have.seen.exists && sameNames && (skim || !have.seen.skimmed) && have.seen.stamp.Equal(r.file.Stamp()) {
+		return have, nil
 	}
 	var next *Snapshot
-	seen := fileState{exists: true, skimmed: skim, sidecar: r.seen.sidecar}
+	seen := fileState{exists: true, skimmed: skim, sidecar: have.seen.sidecar}
 	read := r.file.Read
 	if skim {
 		read = r.file.Skim
 	}
 	err := read(func(rd *boltfile.Reader) (err error) {
 		seen.stamp = rd.Stamp()
-		if r.seen.exists && sameNames {
-			next, err = r.newest.follow(rd)
+		if have.seen.exists && sameNames {
+			next, err = have.newest.follow(rd)
 		}
 		if next == nil && err == nil {
 			next, err = loadWhole(rd)
@@ -151,16 +165,15 @@ func (r *Registry) load(skim bool) error {
 		return err
 	})
 	if err != nil {
-		return err
+		return have, err
 	}
 	if !next.Stripped() {
 		seen.sidecar = nil
-	} else if next.naming != r.newest.naming {
+	} else if next.naming != have.newest.naming {
 		seen.sidecar = statSidecar(r.file.Path)
 		next.useSidecar(sidecarPath(r.file.Path), r.logger())
 	}
-	r.newest, r.seen = next, seen
-	return nil
+	return loaded{next, seen}, nil
 }
 
 // follow applies the commits that came after s. It returns nil if the file's
@@ -203,8 +216,10 @@ func loadWhole(rd *boltfile.Reader) (*Snapshot, error) {
 // serve lets the validator and every view judge next, then calls commit, which
 // may be nil, and if all went well makes next current in one step.
 func (r *Registry) serve(next *Snapshot, commit func() error) error {
-	r.following.Lock()
-	defer r.following.Unlock()
+	if err := r.take(r.following); err != nil {
+		return err
+	}
+	defer r.following.Release()
 	from := r.current.Load()
 	if from != nil && from.groups == next.groups && commit == nil {
 		return nil // it is being served

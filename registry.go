@@ -1,17 +1,18 @@
 package itemreg
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"log/slog"
 	"path/filepath"
-	"sync"
 	"sync/atomic"
 	"time"
 	"weak"
 
 	"github.com/itemreg/itemreg/internal/boltfile"
+	"github.com/itemreg/itemreg/internal/osfile/turn"
 	"github.com/itemreg/itemreg/schema"
 	"github.com/itemreg/itemreg/strhash"
 )
@@ -38,8 +39,8 @@ type Options struct {
 	// registry whose schema has rules need it.
 	Rules schema.Evaluator
 	// Validate, if set, sees all data before it is served: at Open, and before
-	// each commit and reload, which an error refuses whole. It must not call
-	// Update, Reload or Bind.
+	// each commit and reload, which an error refuses whole. It may read the
+	// registry, but a call that would change it or bind to it fails with [ErrNested].
 	Validate func(*Snapshot) error
 
 	// Timeout bounds each wait for another process. Zero means 30 seconds.
@@ -55,17 +56,18 @@ type Registry struct {
 	options Options
 	file    boltfile.File // no path if the registry is in memory
 
-	// writing orders commits and reloads, and guards the fields up to following.
-	writing sync.Mutex
-	closed  bool
-	newest  *Snapshot // the file's newest commit, which views may have refused
-	seen    fileState // the state in which newest was read
-	failed  attempt   // the last reload, unless it went well
+	// writing orders commits and reloads, and guards loaded and failed.
+	writing *turn.Lock
+	loaded
+	failed attempt // the last reload, unless it went well
+
+	published atomic.Pointer[loaded] // a copy of loaded, for those who do not wait for writing
+	closed    chan struct{}
 	// recalled is the last result of SnapshotAt, for as long as its caller has it.
-	recalled weak.Pointer[Snapshot]
+	recalled atomic.Pointer[weak.Pointer[Snapshot]]
 
 	// following guards followers, and is held from judging a snapshot to serving it.
-	following sync.Mutex
+	following *turn.Lock
 	followers []*follower
 
 	events events
@@ -74,10 +76,7 @@ type Registry struct {
 // Open loads the registry at path, and checks all of its items. With nil
 // options the file must exist.
 func Open(path string, opts *Options) (*Registry, error) {
-	r := new(Registry)
-	if opts != nil {
-		r.options = *opts
-	}
+	r := newRegistry(opts)
 	o := &r.options
 	if o.Algorithm != "" {
 		var err error
@@ -85,13 +84,54 @@ func Open(path string, opts *Options) (*Registry, error) {
 			return nil, err
 		}
 	}
-	r.newest = emptySnapshot(boltfile.EmptyHead(strhash.Hasher{Algorithm: o.Algorithm, CaseSensitive: o.CaseSensitive}, false))
+	r.keep(loaded{newest: emptySnapshot(boltfile.EmptyHead(strhash.Hasher{Algorithm: o.Algorithm, CaseSensitive: o.CaseSensitive}, false))})
 	if !o.InMemory {
 		if err := r.attach(path); err != nil {
 			return nil, err
 		}
 	}
 	return r.start()
+}
+
+func newRegistry(opts *Options) *Registry {
+	r := &Registry{writing: turn.New(), following: turn.New(), closed: make(chan struct{})}
+	if opts != nil {
+		r.options = *opts
+	}
+	return r
+}
+
+// take waits for one of the registry's locks, which are held while the program's own functions run.
+func (r *Registry) take(l *turn.Lock) error {
+	patience := cmp.Or(r.options.Timeout, boltfile.DefaultTimeout)
+	switch err := l.Take(patience); {
+	case errors.Is(err, turn.ErrNested):
+		return ErrNested
+	case err != nil:
+		return fmt.Errorf("%w, or waited %v for one in the goroutine that started this one", ErrNested, patience)
+	}
+	return nil
+}
+
+// exclusively calls fn while no commit or reload is under way, unless the registry is closed.
+func (r *Registry) exclusively(fn func() error) error {
+	if err := r.take(r.writing); err != nil {
+		return err
+	}
+	defer r.writing.Release()
+	if r.isClosed() {
+		return ErrClosed
+	}
+	return fn()
+}
+
+func (r *Registry) isClosed() bool {
+	select {
+	case <-r.closed:
+		return true
+	default:
+		return false
+	}
 }
 
 // attach loads the file, after creating it if the options say so.
@@ -196,11 +236,15 @@ func (r *Registry) Hash(name string) StringHash { return r.current.Load().naming
 // Close waits for a commit under way, and ends commits, reloads, watches and
 // subscriptions. Reads go on answering from the last snapshot.
 func (r *Registry) Close() error {
-	r.writing.Lock()
-	defer r.writing.Unlock()
-	r.closed = true
-	r.events.close()
-	return nil
+	err := r.exclusively(func() error {
+		close(r.closed)
+		r.events.close()
+		return nil
+	})
+	if errors.Is(err, ErrClosed) {
+		return nil
+	}
+	return err
 }
 
 func (r *Registry) logger() *slog.Logger {

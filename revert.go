@@ -41,11 +41,11 @@ func (r *Registry) undo(tx *Tx, revision uint64) error {
 	if revision == 0 {
 		return errors.New("the first commit is revision 1")
 	}
-	after, err := r.recall(revision)
+	after, err := r.recall(r.loaded, revision)
 	if err != nil {
 		return err
 	}
-	before, err := r.recall(revision - 1)
+	before, err := r.recall(r.loaded, revision-1)
 	if err != nil {
 		return err
 	}

@@ -161,7 +161,11 @@ func FromRecords(set record.Incoming, opts *Options) (source record.Source[Item,
 		})
 	}
 	source.Item = func(e record.Entry) Item { return Item{e.Hash, e.Record, bare.naming} }
-	source.Registry = func() (*Registry, error) { return (&Registry{options: options, newest: whole()}).start() }
+	source.Registry = func() (*Registry, error) {
+		r := newRegistry(&options)
+		r.keep(loaded{newest: whole()})
+		return r.start()
+	}
 	return source, nil
 }
 

@@ -16,8 +16,8 @@ import (
 // changes nothing, there is no commit.
 //
 // fn builds on the file's newest commit, whoever made it, and other writers
-// wait meanwhile. It may read the registry, but must not call Update, Reload or
-// Close. A commit that breaks the schema or a link fails with an
+// wait meanwhile. It may read the registry, but Update, Reload and Close fail there with
+// [ErrNested]. A commit that breaks the schema or a link fails with an
 // [*InvalidError], and one that a view cannot decode with [ErrRefused].
 func (r *Registry) Update(fn func(*Tx) error) error {
 	return r.asWriter(func(w *boltfile.Writer) error {
@@ -33,21 +33,17 @@ func (r *Registry) Update(fn func(*Tx) error) error {
 		if next == tx.base && (w == nil || r.seen.exists) {
 			return r.serve(next, nil)
 		}
-		return r.serve(next, func() error {
-			err := r.commit(w, tx)
-			if err == nil {
-				r.newest = next
-			}
-			return err
-		})
+		return r.serve(next, func() error { return r.commit(w, tx) })
 	})
 }
 
 // asWriter calls fn as the only writer, with r.newest up to date. For a
 // registry in memory w is nil.
 func (r *Registry) asWriter(fn func(w *boltfile.Writer) error) error {
-	r.writing.Lock()
-	defer r.writing.Unlock()
+	return r.exclusively(func() error { return r.withFileLock(fn) })
+}
+
+func (r *Registry) withFileLock(fn func(w *boltfile.Writer) error) error {
 	if err := r.writable(); err != nil {
 		return err
 	}
@@ -70,8 +66,6 @@ func (r *Registry) asWriter(fn func(w *boltfile.Writer) error) error {
 
 func (r *Registry) writable() error {
 	switch {
-	case r.closed:
-		return ErrClosed
 	case r.newest.Stripped():
 		return fmt.Errorf("%w: it is a stripped release copy; change the registry that it was made from", ErrReadOnly)
 	case r.options.ReadOnly:
@@ -81,19 +75,23 @@ func (r *Registry) writable() error {
 }
 
 func (r *Registry) commit(w *boltfile.Writer, tx *Tx) (err error) {
-	if w == nil {
-		return nil
-	}
+	now := r.loaded
 	rev := &boltfile.Revision{Time: time.Now(), Author: cmp.Or(tx.author, account.Name()), Message: tx.message}
-	if r.seen.exists {
+	switch {
+	case w == nil:
+	case now.seen.exists:
 		// After a failure the stamp is zero, so the next use looks at the file again.
-		r.seen.stamp, err = w.Commit(r.seen.stamp, tx.outcome.delta, *rev)
-		return err
+		now.seen.stamp, err = w.Commit(now.seen.stamp, tx.outcome.delta, *rev)
+	default:
+		if tx.outcome.next == tx.base {
+			rev = nil
+		}
+		err = w.Create(tx.base.head, tx.outcome.delta, rev)
+		now.seen.exists = err == nil
 	}
-	if tx.outcome.next == tx.base {
-		rev = nil
+	if err == nil {
+		now.newest = tx.outcome.next
 	}
-	err = w.Create(tx.base.head, tx.outcome.delta, rev)
-	r.seen.exists = err == nil
+	r.keep(now)
 	return err
 }

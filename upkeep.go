@@ -61,6 +61,9 @@ func (r *Registry) Backup(path string) error {
 	if r.file.Path == "" {
 		return errNoFile
 	}
+	if err := checkAbsent(path); err != nil {
+		return err // before waiting for its lock, which a commit of this very file may hold
+	}
 	w, err := boltfile.File{Path: path, Timeout: r.file.Timeout}.Lock()
 	if err != nil {
 		return err

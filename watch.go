@@ -28,19 +28,25 @@ func (r *Registry) Watch(ctx context.Context, interval time.Duration) {
 	for ctx.Err() == nil && r.poll() {
 		select {
 		case <-ctx.Done():
+		case <-r.closed:
 		case <-ticker.C:
 		}
 	}
 }
 
-// poll reports whether the registry is still open.
+// poll reports whether the watch can go on.
 func (r *Registry) poll() bool {
-	r.writing.Lock()
-	defer r.writing.Unlock()
-	if !r.closed && (!r.failed.final() || !r.failed.state.equal(r.look())) {
-		_ = r.reload() // it has been reported
+	err := r.exclusively(func() error {
+		if !r.failed.final() || !r.failed.state.equal(r.look()) {
+			_ = r.reload() // it has been reported
+		}
+		return nil
+	})
+	if err == ErrNested { //nolint:errorlint // wrapped, it is a wait that ran out, and the next look may succeed
+		r.logger().Error("items not watched", "file", r.file.Path, "reason", err)
+		return false
 	}
-	return !r.closed
+	return !errors.Is(err, ErrClosed)
 }
 
 // look returns the present state of the file.

@@ -62,7 +62,10 @@ func (st *state) at(s *itemreg.Snapshot) *state {
 			remove, add = append(remove, c.New.Name()), append(add, c.New)
 		}
 	}
-	return &state{s, st.index.Update(remove, add)}
+	return &state{s, st.index.Update(remove, add, func(h itemreg.StringHash) index.Item {
+		it, _ := s.Get(h)
+		return it
+	})}
 }
 
 // current returns the state to search, catching up first if need be.

@@ -86,8 +86,7 @@ func (st *state) answer(q Query, count bool) Page {
 
 	hits := make([]Hit, len(result.Hits))
 	for i, h := range result.Hits {
-		// The index may hold an equal item from before a reload.
-		it, _ := st.snapshot.Get(h.Item.(*itemreg.Item).Hash())
+		it, _ := st.snapshot.Get(h.Item)
 		hits[i] = Hit{it, h.Text, h.Lang, h.Partial()}
 	}
 	c := result.Counts

@@ -218,3 +218,20 @@ func TestKilledCommandLeavesTheOldFileOrTheNew(t *testing.T) {
 		}
 	}
 }
+
+// There is room for the renamed table and the migration, but neither for the
+// commit nor for another copy of the table as it was.
+func TestRenameOnAFullDiskLeavesAllOrNothing(t *testing.T) {
+	program, err := exec.LookPath("itemreg")
+	must(t, err)
+	s, long := &site{t, program, t.TempDir()}, strings.Repeat("long", 200)
+	table := "key,uses\n" + long + ",\n"
+	for i := range 40 {
+		table += fmt.Sprintf("item_%d,%s\n", i, long)
+	}
+	s.restore(map[string]string{"items.csv": table, "itemreg.yaml": "sources: [items.csv]\nschema: {fields: {uses: ref}}\n"})
+	s.succeeds("build")
+	cmd := s.command("")
+	cmd.Path, cmd.Args = "/bin/sh", []string{"sh", "-c", `ulimit -f 8; exec "$0" rename ` + long + " short", s.program}
+	s.refused(cmd, "file too large")
+}

@@ -14,8 +14,8 @@ import (
 	"github.com/itemreg/itemreg/internal/osfile/atomicfile"
 )
 
-// defaultTimeout outlasts the commit of a million items on a slow disk.
-const defaultTimeout = 30 * time.Second
+// DefaultTimeout outlasts the commit of a million items on a slow disk.
+const DefaultTimeout = 30 * time.Second
 
 // A File names a registry file. It holds nothing open, and is safe for
 // concurrent use.
@@ -27,7 +27,7 @@ type File struct {
 
 func (f File) timeout() time.Duration {
 	if f.Timeout == 0 {
-		return defaultTimeout
+		return DefaultTimeout
 	}
 	return f.Timeout
 }

@@ -42,12 +42,17 @@ func find(s *itemreg.Snapshot, arg string) (*itemreg.Item, error) {
 // it may have another item in mind.
 func findCurrent(s *itemreg.Snapshot, arg string) (*itemreg.Item, error) {
 	it, err := find(s, arg)
-	if _, byName := s.Lookup(arg); err == nil && byName && s.Hasher().Sum(arg) != it.Hash() {
-		if h, _ := strhash.Parse(arg); h != it.Hash() {
-			return nil, fmt.Errorf("%q is an old name of %q: use the new one", arg, it.Name())
-		}
+	if err == nil && isOldName(s, arg) {
+		return nil, fmt.Errorf("%q is an old name of %q: use the new one", arg, it.Name())
 	}
 	return it, err
+}
+
+// isOldName reports whether a name or a 0x hash leads to an item by a redirect.
+func isOldName(s *itemreg.Snapshot, arg string) bool {
+	it, found := s.Lookup(arg)
+	h, _ := strhash.Parse(arg)
+	return found && it.Hash() != h && it.Hash() != s.Hasher().Sum(arg)
 }
 
 // sortedByName sorts items in place, in any letter case, and returns them.

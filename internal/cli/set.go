@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -45,9 +46,13 @@ In a registry that is built from sources, change the item's lines in its file.`,
 			}
 			return a.change("set "+strings.Join(args, " "), func(tx *itemreg.Tx) error {
 				name := args[0]
-				if it, err := find(tx.Base(), name); err == nil {
+				it, err := find(tx.Base(), name)
+				switch {
+				case err == nil && create && isOldName(tx.Base(), name):
+					return fmt.Errorf("%w: %q is an old name of %q; saves may still hold it, so choose another, or free it in a migration", itemreg.ErrNameTaken, name, it.Name())
+				case err == nil:
 					name = it.Name()
-				} else if !create {
+				case !create:
 					return err
 				}
 				return assign.Apply(tx, name, assignments)

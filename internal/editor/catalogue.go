@@ -62,6 +62,7 @@ func (c *catalogue) count(it *itemreg.Item, n int) {
 			use.compound += n
 		}
 		use.items += n
+		key = fieldKey{strings.Clone(key.kind), strings.Clone(key.name), strings.Clone(key.inner)} // not to keep the item's load alive
 		if c.fields[key] = use; use.items == 0 {
 			delete(c.fields, key)
 		}
@@ -76,7 +77,7 @@ func (c *catalogue) count(it *itemreg.Item, n int) {
 		}
 	}
 	for lang := range it.Labels() {
-		c.languages.add(lang, n)
+		c.languages.add(strings.Clone(lang), n)
 	}
 }
 

@@ -67,7 +67,12 @@ func (c *Change) write() error {
 			return err
 		}
 		e.Draft = filepath.Base(draft)
-		c.entries = append(c.entries, e)
+		if !f.Create {
+			e.Backup, err = backUp(f)
+		}
+		if c.entries = append(c.entries, e); err != nil {
+			return err
+		}
 		c.step()
 	}
 	if len(c.entries) > 1 { // one rename is whole by itself
@@ -79,7 +84,7 @@ func (c *Change) write() error {
 	for _, e := range c.entries {
 		err := e.move()
 		// A rename can fail after it has happened, in making itself durable.
-		if now, _ := sumOf(e.path); err == nil || now == e.New && !errors.Is(err, ErrChanged) {
+		if err == nil || !errors.Is(err, ErrChanged) && e.holds(e.New) == nil {
 			c.moved++
 		}
 		if err != nil {
@@ -129,6 +134,23 @@ func stage(path string, data []byte) (string, error) {
 	return d.Path, d.Explain(err)
 }
 
+// backUp gives the file as it is a second name, which it returns. Where the file
+// system has no hard links, that is of a copy.
+func backUp(f File) (string, error) {
+	d, err := atomicfile.Begin(f.Path)
+	if err != nil {
+		return "", err
+	}
+	if d.Discard(); os.Link(atomicfile.Resolve(f.Path), d.Path) == nil {
+		return filepath.Base(d.Path), nil
+	}
+	copied, err := stage(f.Path, f.Old)
+	if err != nil {
+		return "", err
+	}
+	return filepath.Base(copied), nil
+}
+
 func (e entry) holds(want string) error {
 	now, err := sumOf(e.path)
 	if err == nil && now != want {
@@ -151,6 +173,9 @@ func (e entry) move() error {
 // Keep ends the change.
 func (c *Change) Keep() {
 	defer c.unlock()
+	for _, e := range c.entries {
+		e.clear()
+	}
 	_ = os.Remove(c.journal) // one whose files all have the change stands in nobody's way
 }
 
@@ -180,16 +205,11 @@ func (c *Change) putBack(e entry, f File) error {
 		return atomicfile.Rename(e.path, e.draftPath())
 	}
 	if len(c.entries) > 1 {
-		draft, err := stage(e.path, f.New)
-		if err == nil {
-			err = atomicfile.Rename(draft, e.draftPath())
-		}
-		if err != nil {
-			return err
-		}
+		// Without its draft, a kill from here on leaves a change that a person must finish.
+		_ = os.Link(atomicfile.Resolve(e.path), e.draftPath())
 		c.step()
 	}
-	return atomicfile.WriteBytes(e.path, f.Old)
+	return atomicfile.Rename(e.beside(e.Backup), atomicfile.Resolve(e.path))
 }
 
 // discard removes a journal that has no more to say, and then its drafts.
@@ -199,7 +219,7 @@ func discard(journal string, entries []entry, step func()) error {
 	}
 	step()
 	for _, e := range entries {
-		_ = os.Remove(e.draftPath()) // if it is there
+		e.clear()
 	}
 	return nil
 }

@@ -11,6 +11,7 @@
 package journal
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -40,12 +41,25 @@ type entry struct {
 	Draft string `json:"draft"` // a name in the folder of the file, once links are followed
 	Old   string `json:"old"`   // SHA-256 in hex, or "" for a new file
 	New   string `json:"new"`
+	// Backup is a name like Draft, of the file as it was. With it, undoing needs no room on the disk.
+	Backup string `json:"backup,omitempty"`
 
 	path string
 }
 
-func (e entry) draftPath() string {
-	return filepath.Join(filepath.Dir(atomicfile.Resolve(e.path)), e.Draft)
+func (e entry) beside(name string) string {
+	return filepath.Join(filepath.Dir(atomicfile.Resolve(e.path)), name)
+}
+
+func (e entry) draftPath() string { return e.beside(e.Draft) }
+
+// clear removes the draft and the backup, if they are there.
+func (e entry) clear() {
+	for _, name := range []string{e.Draft, e.Backup} {
+		if name != "" {
+			_ = os.Remove(e.beside(name))
+		}
+	}
 }
 
 func sum(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
@@ -106,8 +120,10 @@ func decode(dir string, text []byte) ([]entry, error) {
 			e.path = filepath.Join(dir, e.path)
 		}
 		// A journal can come with a checkout, so it may move or remove nothing but a file's own draft.
-		if of, ok := atomicfile.DraftOf(e.Draft); !ok || of != filepath.Base(atomicfile.Resolve(e.path)) || e.Draft != filepath.Base(e.Draft) {
-			return nil, fmt.Errorf("%q is not a draft of %q", e.Draft, e.File)
+		for _, name := range []string{e.Draft, cmp.Or(e.Backup, e.Draft)} {
+			if of, ok := atomicfile.DraftOf(name); !ok || of != filepath.Base(atomicfile.Resolve(e.path)) || name != filepath.Base(name) {
+				return nil, fmt.Errorf("%q is not a draft of %q", name, e.File)
+			}
 		}
 	}
 	return r.Files, nil

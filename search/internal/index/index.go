@@ -19,6 +19,7 @@ import (
 	"slices"
 
 	"github.com/itemreg/itemreg/search/internal/match"
+	"github.com/itemreg/itemreg/strhash"
 )
 
 // An Index is immutable and safe for concurrent use.
@@ -47,8 +48,8 @@ const (
 )
 
 // Update returns an index without the items named in remove and with those in
-// add. It costs in proportion to the change.
-func (ix *Index) Update(remove []string, add []Item) *Index {
+// add. It costs in proportion to the change. kept gives any of the other items.
+func (ix *Index) Update(remove []string, add []Item, kept func(strhash.Hash) Item) *Index {
 	var parts []part
 	for _, p := range ix.parts {
 		if p = p.without(remove); p.live > 0 {
@@ -61,9 +62,9 @@ func (ix *Index) Update(remove []string, add []Item) *Index {
 		if last.live > 2*len(add) || last.live+len(add) > budget {
 			break
 		}
-		for i, it := range last.items {
+		for i, h := range last.hashes {
 			if last.has(uint32(i)) {
-				add = append(add, it)
+				add = append(add, kept(h))
 			}
 		}
 	}
@@ -81,7 +82,7 @@ func (p part) without(names []string) part {
 			continue
 		}
 		if shared {
-			own := bitset(nil).reset(len(p.items))
+			own := bitset(nil).reset(len(p.names))
 			copy(own, p.removed)
 			p.removed, shared = own, false
 		}
@@ -97,7 +98,7 @@ func (ix *Index) Worn() bool {
 	live, removed := 0, 0
 	for _, p := range ix.parts {
 		live += p.live
-		removed += len(p.items) - p.live
+		removed += len(p.names) - p.live
 	}
 	return len(ix.parts) > maxParts || removed > max(live, smallMerge)
 }
@@ -123,7 +124,7 @@ func (r *Request) end() int {
 
 // A Hit is an item and the text of it that matched best.
 type Hit struct {
-	Item Item
+	Item strhash.Hash
 	Text string
 	Lang string
 

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/itemreg/itemreg/search/internal/match"
+	"github.com/itemreg/itemreg/strhash"
 )
 
 type testItem struct {
@@ -18,6 +19,7 @@ type testItem struct {
 	labels          map[string]string
 }
 
+func (it *testItem) Hash() strhash.Hash        { return strhash.Hasher{CaseSensitive: true}.Sum(it.name) }
 func (it *testItem) Name() string              { return it.name }
 func (it *testItem) Kind() string              { return it.kind }
 func (it *testItem) Tags() []string            { return it.tags }
@@ -141,7 +143,7 @@ func TestIndexMatchesScanThroughUpdates(t *testing.T) {
 	searches, answered := 0, 0
 	for seed := range uint64(96) {
 		w := newWorld(seed)
-		model := map[string]Item{}
+		model, byHash := map[string]Item{}, map[strhash.Hash]Item{}
 		ix := New(nil)
 		for _, size := range []int{pick(w, 5, 60, 400), 1, 20, 3, 1} {
 			var remove []string
@@ -155,9 +157,9 @@ func TestIndexMatchesScanThroughUpdates(t *testing.T) {
 			for range size {
 				it := w.item()
 				remove = append(remove, it.name)
-				model[it.name], added[it.name] = it, it
+				model[it.name], added[it.name], byHash[it.Hash()] = it, it, it
 			}
-			ix = ix.Update(remove, slices.Collect(maps.Values(added)))
+			ix = ix.Update(remove, slices.Collect(maps.Values(added)), func(h strhash.Hash) Item { return byHash[h] })
 
 			items := slices.SortedFunc(maps.Values(model), func(a, b Item) int { return strings.Compare(a.Name(), b.Name()) })
 			for range 20 {
@@ -196,9 +198,11 @@ func TestUpdateLeavesTheOldIndexAloneAndIndexesLittle(t *testing.T) {
 		items[i] = &testItem{name: fmt.Sprint("ore_", i)}
 	}
 	first := New(slices.Clone(items))
-	ix := first
+	ix, bars := first, map[strhash.Hash]Item{}
 	for i := range 200 {
-		ix = ix.Update([]string{fmt.Sprint("ore_", i)}, []Item{&testItem{name: fmt.Sprint("bar_", i)}})
+		bar := &testItem{name: fmt.Sprint("bar_", i)}
+		bars[bar.Hash()] = bar
+		ix = ix.Update([]string{fmt.Sprint("ore_", i)}, []Item{bar}, func(h strhash.Hash) Item { return bars[h] })
 	}
 	if ix.parts[0].segment != first.parts[0].segment || len(ix.parts) > 9 || ix.Worn() {
 		t.Errorf("200 updates left %d segments, worn %t, or rebuilt the first", len(ix.parts), ix.Worn())
@@ -212,7 +216,7 @@ func TestUpdateLeavesTheOldIndexAloneAndIndexesLittle(t *testing.T) {
 	for _, it := range items[:4000] {
 		most = append(most, it.Name())
 	}
-	if !ix.Update(most, nil).Worn() {
+	if !ix.Update(most, nil, nil).Worn() {
 		t.Error("an index that has lost most of its items is not worn")
 	}
 }

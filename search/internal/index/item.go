@@ -9,8 +9,10 @@ import (
 	"github.com/itemreg/itemreg/strhash"
 )
 
-// An Item is what the index reads of an item.
+// An Item is what the index reads of an item. The index keeps neither the item nor
+// its strings, since one of them would keep a whole replaced catalogue in memory.
 type Item interface {
+	Hash() strhash.Hash
 	Name() string
 	Kind() string
 	Tags() []string

@@ -60,7 +60,7 @@ func startRun(p *part, req *Request) *run {
 		r.verdicts = zeroed(r.verdicts, len(p.groups))
 	}
 	r.ranked = r.ranked.reset(len(p.texts))
-	r.items = r.items.reset(len(p.items))
+	r.items = r.items.reset(len(p.names))
 	return r
 }
 
@@ -169,7 +169,7 @@ func (r *run) hits(from int) []Hit {
 	for i := range hits {
 		k, h := r.keys[from+i], &hits[i]
 		item := r.itemOf(k)
-		h.Item, h.name = r.segment.items[item], r.names[item]
+		h.Item, h.name = r.hashes[item], r.names[item]
 		if !r.listing() {
 			t := &r.texts[uint32(k)]
 			h.Text, h.Lang = r.stored[uint32(k)], r.sources[t.source].Lang

@@ -14,7 +14,14 @@ func Scan(items iter.Seq[Item], req *Request) Result {
 		hits   []Hit
 		texts  []sourceText
 		folder words.Folder
+		counts tally
 	)
+	count := func(it Item) {
+		if req.Count {
+			g := newGroup(it.Kind(), it.Tags())
+			counts.add(&g, 1)
+		}
+	}
 	fewest := req.Query.MaxMissing()
 	for it := range items {
 		if !req.Filter.empty() {
@@ -24,7 +31,8 @@ func Scan(items iter.Seq[Item], req *Request) Result {
 		}
 		name := it.Name()
 		if len(req.Query.Words) == 0 {
-			hits = append(hits, Hit{Item: it, name: name})
+			hits = append(hits, Hit{Item: it.Hash(), name: name})
+			count(it)
 			continue
 		}
 		var best Hit
@@ -35,27 +43,20 @@ func Scan(items iter.Seq[Item], req *Request) Result {
 			if !ok {
 				continue
 			}
-			h := Hit{it, src.text, src.Lang, name, rank + match.Language(req.Lang, src.Source), len(t.Letters)}
-			if best.Item == nil || compareHits(h, best) < 0 {
+			h := Hit{it.Hash(), src.text, src.Lang, name, rank + match.Language(req.Lang, src.Source), len(t.Letters)}
+			if best.Item == 0 || compareHits(h, best) < 0 {
 				best = h
 			}
 		}
-		if best.Item == nil {
+		if best.Item == 0 {
 			continue
 		}
 		if missing := best.rank.MissingWords(); missing < fewest {
-			fewest, hits = missing, hits[:0]
+			fewest, hits, counts = missing, hits[:0], tally{}
 		}
 		hits = append(hits, best)
+		count(it)
 	}
 	slices.SortFunc(hits, compareHits)
-
-	var counts tally
-	if req.Count {
-		for _, h := range hits {
-			g := newGroup(h.Item.Kind(), h.Item.Tags())
-			counts.add(&g, 1)
-		}
-	}
 	return Result{req.page(hits, 0), counts.result()}
 }

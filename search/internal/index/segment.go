@@ -3,10 +3,12 @@ package index
 import (
 	"encoding/binary"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/itemreg/itemreg/search/internal/match"
 	"github.com/itemreg/itemreg/search/internal/words"
+	"github.com/itemreg/itemreg/strhash"
 )
 
 // A segment is the index of a fixed set of items.
@@ -14,7 +16,7 @@ import (
 // Items are numbered in order of name, and texts by length and then item. Those
 // are the last two ranking rules, so among equal ranks the lower number wins.
 type segment struct {
-	items   []Item
+	hashes  []strhash.Hash
 	names   []string
 	groupOf []uint32
 	groups  []group
@@ -57,11 +59,11 @@ func (s *segment) ofLength(n int) (first, count uint32) {
 }
 
 func newSegment(items []Item) *segment {
-	s := &segment{items: items}
-	s.sortItems()
+	s := new(segment)
+	s.sortItems(items)
 	var wg sync.WaitGroup
-	wg.Go(s.groupItems)
-	s.foldTexts()
+	wg.Go(func() { s.groupItems(items) })
+	s.foldTexts(items)
 	s.sortTexts()
 	wg.Go(func() { s.grams = newGrams(s) })
 	s.trie = newTrie(s)
@@ -69,14 +71,14 @@ func newSegment(items []Item) *segment {
 	return s
 }
 
-func (s *segment) sortItems() {
+func (s *segment) sortItems(items []Item) {
 	type named struct {
 		head uint64 // the first bytes, which settle most comparisons
 		name string
 		item Item
 	}
-	all := make([]named, len(s.items))
-	for i, it := range s.items {
+	all := make([]named, len(items))
+	for i, it := range items {
 		name := it.Name()
 		var head [8]byte
 		for j := range min(len(name), len(head)) {
@@ -93,18 +95,19 @@ func (s *segment) sortItems() {
 		}
 		return compareNames(a.name, b.name)
 	})
-	s.names = make([]string, len(all))
+	s.names, s.hashes = make([]string, len(all)), make([]strhash.Hash, len(all))
 	for i, n := range all {
-		s.names[i], s.items[i] = n.name, n.item
+		s.names[i], s.hashes[i], items[i] = n.name, n.item.Hash(), n.item
 	}
+	detach(s.names)
 }
 
-func (s *segment) groupItems() {
-	s.groupOf = make([]uint32, len(s.items))
+func (s *segment) groupItems(items []Item) {
+	s.groupOf = make([]uint32, len(items))
 	ids := map[string]uint32{}
 	var key []byte
 	add := func(part string) { key = append(binary.AppendUvarint(key, uint64(len(part))), part...) }
-	for i, it := range s.items {
+	for i, it := range items {
 		kind, tags := it.Kind(), it.Tags()
 		key = key[:0]
 		add(kind)
@@ -115,21 +118,21 @@ func (s *segment) groupItems() {
 		if !ok {
 			id = uint32(len(s.groups))
 			ids[string(key)] = id
-			s.groups = append(s.groups, newGroup(kind, tags))
+			s.groups = append(s.groups, newGroup(strings.Clone(kind), detach(slices.Clone(tags))))
 		}
 		s.groupOf[i] = id
 	}
 }
 
-func (s *segment) foldTexts() {
+func (s *segment) foldTexts(items []Item) {
 	var (
 		folder words.Folder
 		texts  []sourceText
 	)
 	ids := map[match.Source]uint32{}
-	s.texts = make([]text, 0, 2*len(s.items))
-	s.stored = make([]string, 0, 2*len(s.items))
-	for i, it := range s.items {
+	s.texts = make([]text, 0, 2*len(items))
+	s.stored = make([]string, 0, 2*len(items))
+	for i, it := range items {
 		texts = appendTexts(texts[:0], it)
 		for _, src := range texts {
 			t := folder.Stored(src.text)
@@ -140,7 +143,7 @@ func (s *segment) foldTexts() {
 			if !ok {
 				source = uint32(len(s.sources))
 				ids[src.Source] = source
-				s.sources = append(s.sources, src.Source)
+				s.sources = append(s.sources, match.Source{Role: src.Role, Lang: strings.Clone(src.Lang)})
 			}
 			s.texts = append(s.texts, text{
 				at: uint32(len(s.folded)), item: uint32(i), source: source, spelling: t.Spelling,
@@ -176,7 +179,16 @@ func (s *segment) sortTexts() {
 		texts[i].at = uint32(len(folded))
 		folded = append(folded, s.folded[t.at:][:t.starts+t.length]...)
 	}
-	s.texts, s.stored, s.folded = texts, stored, folded
+	s.texts, s.stored, s.folded = texts, detach(stored), folded
+}
+
+// detach moves the texts into one new allocation, and returns them.
+func detach(texts []string) []string {
+	all := strings.Clone(strings.Join(texts, "")) // Join returns a lone text as it is
+	for i, text := range texts {
+		texts[i], all = all[:len(text)], all[len(text):]
+	}
+	return texts
 }
 
 // accumulate turns counts into running totals.
