@@ -116,14 +116,18 @@ func (s *Snapshot) readSidecar(path string) (symbols map[StringHash]string, prob
 		problems = append(problems, fmt.Errorf("%s:%d: %s", path, p.Line, p.Message))
 	}
 	checks := record.DecodeSymbols(s.blobs[record.SymbolsBlob])
+	read := map[*Item]bool{}
 	symbols = make(map[StringHash]string, len(lines))
 	for _, e := range lines {
 		if s.naming.narrow {
-			want, known := checks[e.Hash]
-			if it := s.holderOf(e.Hash); it != nil {
-				want, known = it.rec.FingerprintOf(e.Hash), true
+			if it := s.holderOf(e.Hash); it != nil && !read[it] {
+				// One item can have thousands of old names, so its record is read once.
+				read[it], checks[it.hash] = true, it.rec.FingerprintOf(it.hash)
+				for _, old := range it.redirects() {
+					checks[old.Hash] = old.Fingerprint
+				}
 			}
-			if !known || want != s.naming.fingerprint(e.Name) {
+			if want, known := checks[e.Hash]; !known || want != s.naming.fingerprint(e.Name) {
 				problems = append(problems, fmt.Errorf("%s:%d: %q does not belong to this file: use the sidecar that was written with it", path, e.Line, e.Name))
 				continue
 			}
