@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"iter"
 	"slices"
+
+	"github.com/itemreg/itemreg/internal/record"
 )
 
 // An Op says what happened to an item.
@@ -91,7 +93,7 @@ func differences(from, to *table) iter.Seq2[*Item, *Item] {
 
 // equal also compares what sidecars say, which is no part of the records.
 func (it *Item) equal(other *Item) bool {
-	return it.rec == other.rec && (it.naming == other.naming || it.Name() == other.Name())
+	return record.Same(it.rec, other.rec) && (it.naming == other.naming || it.Name() == other.Name())
 }
 
 // changedKeys yields each hash, of an item or a redirect, that leads elsewhere

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/itemreg/itemreg/internal/boltfile"
+	"github.com/itemreg/itemreg/internal/commit"
 	"github.com/itemreg/itemreg/internal/diag/suggest"
 )
 
@@ -13,9 +14,9 @@ import (
 // A missing file matches [io/fs.ErrNotExist].
 var (
 	// ErrNotFound means that no item has the name.
-	ErrNotFound = errors.New("no such item")
+	ErrNotFound = commit.ErrNotFound
 	// ErrNameTaken means that a name is an item, a redirect or retired already.
-	ErrNameTaken = errors.New("the name is taken")
+	ErrNameTaken = commit.ErrNameTaken
 	// ErrRefused means that a view or [Options.Validate] rejected the data.
 	ErrRefused = errors.New("the data was refused")
 	// ErrReadOnly refuses a change to a release copy, or under [Options.ReadOnly].
@@ -41,7 +42,7 @@ var (
 	ErrNoHistory = boltfile.ErrNoHistory
 	// ErrConflict means that a later commit or a migration stands in the way of
 	// [Registry.Revert].
-	ErrConflict = errors.New("conflict")
+	ErrConflict = commit.ErrConflict
 )
 
 // A CollisionError refuses a name because a different one has the same hash.
@@ -50,9 +51,7 @@ type CollisionError struct {
 	Hash        StringHash
 }
 
-func (e *CollisionError) Error() string {
-	return fmt.Sprintf("%q and %q have the same hash, %s: change one of the names", e.Name, e.Other, e.Hash.Hex())
-}
+func (e *CollisionError) Error() string { return (*commit.CollisionError)(e).Error() }
 
 // A Problem is one way in which an item breaks the schema or a link.
 type Problem struct {

@@ -1,6 +1,7 @@
 package itemreg
 
 import (
+	"cmp"
 	"iter"
 	"math/bits"
 	"slices"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/itemreg/itemreg/internal/commit"
 	"github.com/itemreg/itemreg/internal/record"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/schema"
@@ -32,8 +34,9 @@ const (
 	byTag groupBy = iota
 	byKind
 	byID
-	byLink   // the parent and each referred item
-	byUnique // each value of a unique field
+	byParent
+	byReference // each referred item
+	byUnique    // each value of a unique field
 	groupByCount
 )
 
@@ -65,20 +68,12 @@ func idKey(id int64) StringHash {
 	return StringHash(bits.RotateLeft64(uint64(id)*0x9e3779b97f4a7c15, 32))
 }
 
-// uniqueKey returns the key of an item's value at a path, if it has one.
-func uniqueKey(it *Item, path string) (StringHash, bool) {
-	r := value.NewReader(it.rec.Fields())
-	if !r.Seek(path, it.naming.hasher) {
-		return 0, false
-	}
-	start, first := r.Rest(), r
-	r.Skip()
-	return textKey(it.Kind() + "\x00" + path + "\x00" + start[:len(start)-len(r.Rest())]), first.Next().Type != value.Null
-}
+// links reports whether the groups are by what a record points to, and so include templates.
+func (by groupBy) links() bool { return by == byParent || by == byReference }
 
 // keys returns the groups of an item, which may be nil, sorted.
 func (by groupBy) keys(keys []StringHash, it *Item, s *schema.Schema) []StringHash {
-	if it == nil || by != byLink && it.rec.Flags()&record.Hidden != 0 {
+	if it == nil || !by.links() && it.rec.Flags()&record.Hidden != 0 {
 		return keys
 	}
 	switch by {
@@ -92,16 +87,19 @@ func (by groupBy) keys(keys []StringHash, it *Item, s *schema.Schema) []StringHa
 		if id, ok := it.ID(); ok {
 			keys = append(keys, idKey(id))
 		}
-	case byLink:
-		if it.Parent() != "" {
+	case byParent:
+		if it.rec.Flags()&record.HasLinks != 0 && it.rec.Parent().Hash != 0 {
 			keys = append(keys, it.rec.Parent().Hash)
 		}
-		for _, ref := range it.References() {
-			keys = append(keys, ref.To)
+	case byReference:
+		for r := value.NewReader(it.rec.Fields()); it.rec.Flags()&record.HasLinks != 0 && r.Rest() != ""; {
+			if t := r.Next(); t.Type == value.Reference {
+				keys = append(keys, t.Ref().Hash)
+			}
 		}
 	case byUnique:
-		for _, path := range uniquePaths(s, it) {
-			if key, ok := uniqueKey(it, path); ok {
+		for _, path := range s.Kind(it.Kind()).Unique() {
+			if key, ok := commit.UniqueKey(it.rec, path, it.naming.hasher); ok {
 				keys = append(keys, key)
 			}
 		}
@@ -110,16 +108,9 @@ func (by groupBy) keys(keys []StringHash, it *Item, s *schema.Schema) []StringHa
 	return slices.Compact(keys)
 }
 
-func uniquePaths(s *schema.Schema, it *Item) []string {
-	if k := s.Kind(it.Kind()); k != nil {
-		return k.Unique()
-	}
-	return nil
-}
-
 // group returns the sorted hashes under a key. The slice is shared.
 func (s *Snapshot) group(by groupBy, key StringHash) []StringHash {
-	if by == byLink && s.linked == 0 {
+	if s.head.Records == 0 || by.links() && s.linked == 0 {
 		return nil
 	}
 	lazy := &s.groups.by[by]
@@ -138,31 +129,52 @@ func (s *Snapshot) group(by groupBy, key StringHash) []StringHash {
 	return get[[]StringHash](&g.members, key)
 }
 
+// A move is an item that joins or leaves a group.
+type move struct {
+	key, item StringHash
+	leaves    bool
+}
+
 func (g *grouping) patch(by groupBy, s *Snapshot) *grouping {
-	joined, left := map[StringHash][]StringHash{}, map[StringHash][]StringHash{}
+	var moves []move
 	var before, after []StringHash
-	for _, tables := range [][2]*table{{&g.items, &s.items}, {&g.hidden, &s.hidden}} {
-		for old, now := range differences(tables[0], tables[1]) {
-			before, after = by.keys(before[:0], old, s.schema), by.keys(after[:0], now, s.schema)
-			if slices.Equal(before, after) {
-				continue
-			}
-			for _, key := range before {
-				left[key] = append(left[key], old.hash)
-			}
-			for _, key := range after {
-				joined[key] = append(joined[key], now.hash)
+	note := func(old, now *Item) {
+		before, after = by.keys(before[:0], old, s.schema), by.keys(after[:0], now, s.schema)
+		if slices.Equal(before, after) {
+			return
+		}
+		for _, key := range before {
+			moves = append(moves, move{key, old.hash, true})
+		}
+		for _, key := range after {
+			moves = append(moves, move{key, now.hash, false})
+		}
+	}
+	if g.owner == nil {
+		for it := range s.everything() {
+			note(nil, it)
+		}
+	} else {
+		for _, tables := range [][2]*table{{&g.items, &s.items}, {&g.hidden, &s.hidden}} {
+			for old, now := range differences(tables[0], tables[1]) {
+				note(old, now)
 			}
 		}
 	}
-	e := edit[[]StringHash](g.members, max(g.members.len, len(joined)))
-	for key := range left {
-		if _, ok := joined[key]; !ok {
-			joined[key] = nil
+	slices.SortFunc(moves, func(a, b move) int { return cmp.Compare(a.key, b.key) })
+	keys := len(slices.CompactFunc(slices.Clone(moves), func(a, b move) bool { return a.key == b.key }))
+	e := edit[[]StringHash](g.members, max(g.members.len, keys))
+	for len(moves) > 0 {
+		key := moves[0].key
+		var drop, add []StringHash
+		for ; len(moves) > 0 && moves[0].key == key; moves = moves[1:] {
+			if moves[0].leaves {
+				drop = append(drop, moves[0].item)
+			} else {
+				add = append(add, moves[0].item)
+			}
 		}
-	}
-	for key, add := range joined {
-		if members := mergeMembers(get[[]StringHash](&g.members, key), left[key], add); len(members) > 0 {
+		if members := mergeMembers(get[[]StringHash](&g.members, key), drop, add); len(members) > 0 {
 			*e.put(key) = members
 		} else {
 			e.delete(key)
@@ -219,21 +231,13 @@ func (s *Snapshot) ByID(id int64) (*Item, bool) {
 
 // Children yields the items and templates whose parent has the hash, in the
 // order of their own.
-func (s *Snapshot) Children(parent StringHash) iter.Seq[*Item] {
-	return func(yield func(*Item) bool) {
-		for it := range s.members(byLink, parent) {
-			if it.rec.Parent().Hash == parent && !yield(it) {
-				return
-			}
-		}
-	}
-}
+func (s *Snapshot) Children(parent StringHash) iter.Seq[*Item] { return s.members(byParent, parent) }
 
 // ReferencesTo returns the fields that refer to the item with the hash,
 // inherited ones included.
 func (s *Snapshot) ReferencesTo(h StringHash) []Reference {
 	var refs []Reference
-	for it := range s.members(byLink, h) {
+	for it := range s.members(byReference, h) {
 		refs = append(refs, slices.DeleteFunc(it.References(), func(ref Reference) bool { return ref.To != h })...)
 	}
 	return refs

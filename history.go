@@ -7,6 +7,7 @@ import (
 	"weak"
 
 	"github.com/itemreg/itemreg/internal/boltfile"
+	"github.com/itemreg/itemreg/internal/commit"
 )
 
 // A Commit is one entry of the history.
@@ -45,9 +46,6 @@ func (r *Registry) History() (commits []Commit, err error) {
 // previous result if the caller still holds it: to go through many revisions,
 // go from new to old.
 func (r *Registry) SnapshotAt(revision uint64) (*Snapshot, error) {
-	if r.isClosed() {
-		return nil, ErrClosed
-	}
 	at, err := r.newestForReading()
 	if err != nil {
 		return nil, err
@@ -58,6 +56,9 @@ func (r *Registry) SnapshotAt(revision uint64) (*Snapshot, error) {
 // newestForReading returns the file's newest commit without waiting for a commit
 // or a reload in this process, which may be what is asking.
 func (r *Registry) newestForReading() (loaded, error) {
+	if r.isClosed() {
+		return *r.published.Load(), ErrClosed
+	}
 	if !r.writing.Try() {
 		return r.fetch(*r.published.Load(), false)
 	}
@@ -118,4 +119,29 @@ func (s *Snapshot) rewind(rd *boltfile.Reader, revision uint64) (*Snapshot, erro
 		return nil, fmt.Errorf("%w: its history does not lead back to revision %d", ErrDamaged, revision)
 	}
 	return earlier, err
+}
+
+// Revert undoes one commit as a new one, and keeps what later commits did to
+// other items, fields, labels and tags, and their renames. If it is undone already,
+// there is no commit. then, unless it is nil, goes on with the same transaction: it
+// can describe the commit, preview it, or fail to make this a dry run.
+//
+// Revert fails with [ErrConflict] if a later commit changed the same value, or
+// if a migration ran in that commit or since; with [ErrNoHistory]; and like
+// [Registry.Update] if the result is not valid.
+func (r *Registry) Revert(revision uint64, then func(*Tx) error) error {
+	return r.Update(func(tx *Tx) error {
+		history := func(n uint64) (commit.Snapshot, error) {
+			s, err := r.recall(r.loaded, n)
+			return content{s}, err
+		}
+		if err := tx.engine.Revert(revision, history, commit.ForgetRenames); err != nil {
+			return err
+		}
+		tx.Describe("", fmt.Sprintf("revert revision %d", revision))
+		if then == nil {
+			return nil
+		}
+		return then(tx)
+	})
 }

@@ -168,7 +168,8 @@ func TestRevertExplainsWhyNot(t *testing.T) {
 	migrating := func(tx *itemreg.Tx) error { return tx.SetMigrations([]itemreg.MigrationRecord{{Version: 1}}) }
 	for want, steps := range map[string][2]step{
 		`item "axe": price was changed again`: {putting(priced("axe", 2)), putting(priced("axe", 3))},
-		`"axe" has been removed, renamed`:     {putting(priced("axe", 2)), func(tx *itemreg.Tx) error { return tx.Rename("axe", "adze") }},
+		`"axe" has been removed, renamed`:     {putting(priced("axe", 2)), deleting},
+		`"axe" has been merged into "bow"`:    {putting(priced("axe", 2)), func(tx *itemreg.Tx) error { return tx.Merge("axe", "bow") }},
 		`"cap" has been changed`:              {putting(priced("cap", 2)), putting(priced("cap", 3))},
 		`the name "axe" is in use again`:      {deleting, func(tx *itemreg.Tx) error { return tx.Redirect("axe", "bow") }},
 		"it ran a migration":                  {migrating, deleting},
@@ -201,4 +202,17 @@ func TestRevertOfAnItemThatWasRenamedSince(t *testing.T) {
 	fails(t, err, `"bow" has been renamed`, `"long_bow"`)
 	ok(t, errors.Join(r.Revert(3, nil), r.Revert(2, nil)))
 	equal(t, names(r.Snapshot().All()), []string{"axe"})
+}
+
+func TestRevertFollowsLaterRenames(t *testing.T) {
+	r, _ := create(t, itemreg.Options{}, priced("ore", 1), priced("coal", 1))
+	ok(t, setSchema(t, r, `{"fields": {"price": "int", "from": "ref"}}`))
+	ok(t, put(r, def{Name: "axe", Fields: fields{"price": 1, "from": "ore"}}))
+	ok(t, put(r, def{Name: "axe", Fields: fields{"price": 2, "from": "coal"}}))
+	ok(t, r.Update(func(tx *itemreg.Tx) error {
+		return errors.Join(tx.Rename("axe", "adze"), tx.Rename("ore", "iron_ore"), tx.Rename("coal", "charcoal"))
+	}))
+	ok(t, r.Revert(4, nil))
+	it, _ := r.Lookup("axe")
+	equal(t, it.Definition(), def{Name: "adze", Fields: fields{"price": int64(1), "from": "iron_ore"}})
 }

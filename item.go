@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/itemreg/itemreg/internal/commit"
 	"github.com/itemreg/itemreg/internal/record"
 	"github.com/itemreg/itemreg/internal/value"
 )
@@ -93,7 +94,7 @@ func (it *Item) HasTag(tag string) bool {
 }
 
 // Labels returns the display names by language.
-func (it *Item) Labels() map[string]string { return decodeLabels(it.rec.Labels()) }
+func (it *Item) Labels() map[string]string { return record.Labels(it.rec.Labels()) }
 
 // Label returns the display name for a language. It falls back from "pt-BR" to
 // "pt", then to "en", then to the first label; an item with none gives "".
@@ -132,7 +133,7 @@ func sameLanguage(a, b string) bool {
 }
 
 // Fields returns a copy of all fields. A reference appears as its item's name.
-func (it *Item) Fields() map[string]any { return decodeFields(it.rec.Fields(), it.naming.refName) }
+func (it *Item) Fields() map[string]any { return record.Fields(it.rec.Fields(), it.naming.refName) }
 
 // Field returns a copy of the value at a path.
 func (it *Item) Field(path string) (any, bool) {
@@ -195,7 +196,7 @@ func (it *Item) References() []Reference {
 // without defaults. A release copy keeps only the result, so there Definition
 // returns that, with no parent.
 func (it *Item) Definition() Definition {
-	def := draftOf(it.rec).definition(it.naming.refName)
+	def := Definition(commit.DefinitionOf(it.rec, it.naming.refName))
 	def.Name = it.Name()
 	return def
 }

@@ -189,7 +189,7 @@ func (s *Snapshot) follow(rd *boltfile.Reader) (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := boltfile.Delta{Records: records, Blobs: blobChanges(s.blobs, blobs)}
+	d := boltfile.Delta{Records: records, Blobs: boltfile.BlobChanges(s.blobs, blobs)}
 	if rd.Head() == s.head && len(d.Blobs) == 0 {
 		return s, nil
 	}

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/commit"
 )
 
 // A random call is kept if the transaction stays valid, so that they grow long.
@@ -18,7 +19,7 @@ func TestIndexedRenamesEqualPlainOnes(t *testing.T) {
 		run := func(plain, keep bool) (outcome string) {
 			err := r.Update(func(tx *itemreg.Tx) error {
 				if plain {
-					itemreg.ReadAllDrafts(tx)
+					commit.Of(tx).Plainly = true
 				}
 				for _, call := range calls {
 					randomCall(rand.New(rand.NewPCG(seed, call)), tx)

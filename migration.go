@@ -54,7 +54,7 @@ func (tx *Tx) SetMigrations(list []MigrationRecord) error {
 		}
 		last = m.Version
 	}
-	return tx.setBlob(migrationsBlob, encodeMigrations(list))
+	return tx.engine.SetBlob(migrationsBlob, encodeMigrations(list))
 }
 
 // AddMigration sets the record of migrations to that of [Tx.Base] and one more.
@@ -63,7 +63,7 @@ func (tx *Tx) AddMigration(m MigrationRecord) error {
 	if last := tx.base.DataVersion(); last == 0 || m.Version <= last {
 		return tx.SetMigrations(append(tx.base.Migrations(), added...))
 	}
-	return tx.setBlob(migrationsBlob, strings.TrimSuffix(tx.base.blobs[migrationsBlob], "]")+","+encodeMigrations(added)[1:])
+	return tx.engine.SetBlob(migrationsBlob, strings.TrimSuffix(tx.base.blobs[migrationsBlob], "]")+","+encodeMigrations(added)[1:])
 }
 
 // mapMigrations returns a copy with every item name replaced.

@@ -1,6 +1,7 @@
 package itemreg
 
 import (
+	"github.com/itemreg/itemreg/internal/record"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/strhash"
 )
@@ -43,18 +44,7 @@ func (n *naming) key(items *table, name string) StringHash {
 	return h
 }
 
-// fingerprint returns what a record stores to tell name from others of its hash.
-func (n *naming) fingerprint(name string) uint64 {
-	if n.narrow {
-		return n.hasher.Fingerprint(name)
-	}
-	return 0
-}
-
-// same reports whether two spellings are one name.
-func (n *naming) same(a, b string) bool {
-	return a == b || !n.hasher.CaseSensitive && strhash.Fold(a) == strhash.Fold(b)
-}
+func (n *naming) fingerprint(name string) uint64 { return record.Fingerprint(n.hasher, name) }
 
 // show returns the stored name, or else the sidecar's, or else the hash as text.
 func (n *naming) show(h StringHash, stored string) string {

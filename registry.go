@@ -42,6 +42,10 @@ type Options struct {
 	// each commit and reload, which an error refuses whole. It may read the
 	// registry, but a call that would change it or bind to it fails with [ErrNested].
 	Validate func(*Snapshot) error
+	// MaxInherited limits the bytes that all items together get from parents and
+	// defaults, since each stores its result. A commit that would take them further
+	// past it fails. Zero means 512 MiB.
+	MaxInherited int64
 
 	// Timeout bounds each wait for another process. Zero means 30 seconds.
 	Timeout time.Duration
@@ -200,8 +204,8 @@ func New(defs ...Definition) (*Registry, error) {
 	}
 	err = r.Update(func(tx *Tx) error {
 		for _, def := range defs {
-			if earlier := tx.find(def.Name); earlier.draft != nil {
-				return fmt.Errorf("%w: %q is defined twice (first as %q)", ErrNameTaken, def.Name, earlier.name)
+			if earlier, ok := tx.Get(def.Name); ok {
+				return fmt.Errorf("%w: %q is defined twice (first as %q)", ErrNameTaken, def.Name, earlier.Name)
 			}
 			if err := tx.Put(def); err != nil {
 				return err

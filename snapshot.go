@@ -26,6 +26,7 @@ type Snapshot struct {
 	hidden     table // *Item: templates and retired names
 	count      int   // of items
 	linked     int   // of records with a parent or references
+	size       int64 // of all records, in bytes
 	head       boltfile.Head
 	blobs      map[string]string
 	schema     *schema.Schema

@@ -1,11 +1,13 @@
 package itemreg
 
 import (
+	"cmp"
 	"fmt"
+	"iter"
 	"maps"
-	"slices"
 
 	"github.com/itemreg/itemreg/internal/boltfile"
+	"github.com/itemreg/itemreg/internal/commit"
 	"github.com/itemreg/itemreg/internal/record"
 	"github.com/itemreg/itemreg/schema"
 )
@@ -68,7 +70,8 @@ type loadedRun struct {
 	all    []Item // ordinary ones from the front, and the others from the back
 	front  int
 	back   int
-	linked int // of the ordinary ones
+	linked int   // of the ordinary ones
+	size   int64 // likewise
 }
 
 func (e *snapshotEditor) runs() func(count int) boltfile.Run {
@@ -88,12 +91,14 @@ func (r *loadedRun) Add(h StringHash, data string) {
 	if rec.Flags()&record.HasLinks != 0 {
 		r.linked++
 	}
+	r.size += int64(len(rec))
 	r.all[r.front] = Item{h, rec, r.naming}
 	r.front++
 }
 
 func (r *loadedRun) Done() {
 	r.next.count, r.next.linked = r.next.count+r.front, r.next.linked+r.linked
+	r.next.size += r.size
 	r.items.reserve(r.items.len + r.front)
 	for i := range r.all[:r.front] {
 		*r.items.insert(r.all[i].hash) = &r.all[i] // a file's keys are distinct
@@ -113,6 +118,7 @@ func (e *snapshotEditor) remove(it *Item) {
 }
 
 func (e *snapshotEditor) count(it *Item, by int) {
+	e.next.size += int64(by * len(it.rec))
 	if it.rec.Flags()&record.Hidden == 0 {
 		e.next.count += by
 	}
@@ -191,14 +197,63 @@ func (s *Snapshot) apply(d boltfile.Delta, revision uint64) (*Snapshot, error) {
 	return e.done(blobs)
 }
 
-// blobChanges lists what turns one set of blobs into another.
-func blobChanges(from, to map[string]string) (changes []boltfile.BlobChange) {
-	names := slices.AppendSeq(slices.Collect(maps.Keys(from)), maps.Keys(to))
-	slices.Sort(names)
-	for _, name := range slices.Compact(names) {
-		if from[name] != to[name] {
-			changes = append(changes, boltfile.BlobChange{Name: name, Old: from[name], New: to[name]})
+// content is a snapshot as the commit engine reads it.
+type content struct{ s *Snapshot }
+
+func (c content) Head() boltfile.Head      { return c.s.head }
+func (c content) Schema() *schema.Schema   { return c.s.schema }
+func (c content) Blobs() map[string]string { return c.s.blobs }
+func (c content) Size() int64              { return c.s.size }
+
+func (c content) Children(h StringHash) []StringHash  { return c.s.group(byParent, h) }
+func (c content) Referrers(h StringHash) []StringHash { return c.s.group(byReference, h) }
+func (c content) Sharers(key StringHash) []StringHash { return c.s.group(byUnique, key) }
+
+func (c content) Record(h StringHash) record.Record {
+	if it := c.s.stored(h); it != nil {
+		return it.rec
+	}
+	return ""
+}
+
+func (c content) Owner(h StringHash) StringHash {
+	if it := c.s.holderOf(h); it != nil {
+		return it.hash
+	}
+	return 0
+}
+
+func (c content) WithID(id int64) StringHash {
+	if it, ok := c.s.ByID(id); ok {
+		return it.hash
+	}
+	return 0
+}
+
+func (c content) Records() iter.Seq2[StringHash, record.Record] {
+	return func(yield func(StringHash, record.Record) bool) {
+		for it := range c.s.everything() {
+			if !yield(it.hash, it.rec) {
+				return
+			}
 		}
 	}
-	return changes
+}
+
+func (c content) Differences(other commit.Snapshot) iter.Seq[StringHash] {
+	return func(yield func(StringHash) bool) {
+		from, to := other.(content).s, c.s
+		for _, tables := range [][2]*table{{&from.items, &to.items}, {&from.hidden, &to.hidden}} {
+			for old, now := range differences(tables[0], tables[1]) {
+				if !yield(cmp.Or(old, now).hash) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (c content) Apply(d boltfile.Delta, revision uint64) (commit.Snapshot, error) {
+	next, err := c.s.apply(d, revision)
+	return content{next}, err
 }

@@ -62,7 +62,7 @@ func (s *Snapshot) Strip(path string) error {
 }
 
 func deltaOf(set record.Set) boltfile.Delta {
-	d := boltfile.Delta{Records: make([]boltfile.Change, len(set.Entries)), Blobs: blobChanges(nil, set.Blobs)}
+	d := boltfile.Delta{Records: make([]boltfile.Change, len(set.Entries)), Blobs: boltfile.BlobChanges(nil, set.Blobs)}
 	for i, e := range set.Entries {
 		d.Records[i] = boltfile.Change{Hash: e.Hash, New: string(e.Record)}
 	}
@@ -139,7 +139,7 @@ func FromRecords(set record.Incoming, opts *Options) (source record.Source[Item,
 		options = *opts
 	}
 	options.ReadOnly = true
-	bare, err := emptySnapshot(boltfile.EmptyHead(set.Hasher, set.Stripped)).apply(boltfile.Delta{Blobs: blobChanges(nil, set.Blobs)}, set.Revision)
+	bare, err := emptySnapshot(boltfile.EmptyHead(set.Hasher, set.Stripped)).apply(boltfile.Delta{Blobs: boltfile.BlobChanges(nil, set.Blobs)}, set.Revision)
 	if err != nil {
 		return source, err
 	}

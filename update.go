@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/itemreg/itemreg/internal/boltfile"
+	"github.com/itemreg/itemreg/internal/commit"
 	"github.com/itemreg/itemreg/internal/osfile/account"
 )
 
@@ -21,20 +22,42 @@ import (
 // [*InvalidError], and one that a view cannot decode with [ErrRefused].
 func (r *Registry) Update(fn func(*Tx) error) error {
 	return r.asWriter(func(w *boltfile.Writer) error {
-		tx := newTx(r.newest, r.options.Rules)
-		defer func() { tx.done = true }()
+		tx := newTx(r.newest, r.commitOptions())
+		defer tx.engine.End()
 		if err := fn(tx); err != nil {
 			return err
 		}
-		next, err := tx.Preview()
+		out, err := tx.engine.Resolve()
 		if err != nil {
-			return err
+			return public(err)
 		}
+		next := out.Next.(content).s
 		if next == tx.base && (w == nil || r.seen.exists) {
 			return r.serve(next, nil)
 		}
-		return r.serve(next, func() error { return r.commit(w, tx) })
+		return r.serve(next, func() error { return r.commit(w, tx, out.Delta, next) })
 	})
+}
+
+// DryRun is [Registry.Update] that commits nothing, and returns the snapshot that the
+// commit would give. It keeps no writer waiting, and views and Validate do not judge it.
+func (r *Registry) DryRun(fn func(*Tx) error) (*Snapshot, error) {
+	at, err := r.newestForReading()
+	if err != nil && (at.seen.exists || !errors.Is(err, fs.ErrNotExist)) {
+		return nil, err
+	} else if at.newest.Stripped() {
+		return nil, errStripped
+	}
+	tx := newTx(at.newest, r.commitOptions())
+	defer tx.engine.End()
+	if err := fn(tx); err != nil {
+		return nil, err
+	}
+	return tx.Preview()
+}
+
+func (r *Registry) commitOptions() commit.Options {
+	return commit.Options{Rules: r.options.Rules, MaxInherited: r.options.MaxInherited}
 }
 
 // asWriter calls fn as the only writer, with r.newest up to date. For a
@@ -64,33 +87,35 @@ func (r *Registry) withFileLock(fn func(w *boltfile.Writer) error) error {
 	return fn(w)
 }
 
+var errStripped = fmt.Errorf("%w: it is a stripped release copy; change the registry that it was made from", ErrReadOnly)
+
 func (r *Registry) writable() error {
 	switch {
 	case r.newest.Stripped():
-		return fmt.Errorf("%w: it is a stripped release copy; change the registry that it was made from", ErrReadOnly)
+		return errStripped
 	case r.options.ReadOnly:
 		return ErrReadOnly
 	}
 	return nil
 }
 
-func (r *Registry) commit(w *boltfile.Writer, tx *Tx) (err error) {
+func (r *Registry) commit(w *boltfile.Writer, tx *Tx, d boltfile.Delta, next *Snapshot) (err error) {
 	now := r.loaded
 	rev := &boltfile.Revision{Time: time.Now(), Author: cmp.Or(tx.author, account.Name()), Message: tx.message}
 	switch {
 	case w == nil:
 	case now.seen.exists:
 		// After a failure the stamp is zero, so the next use looks at the file again.
-		now.seen.stamp, err = w.Commit(now.seen.stamp, tx.outcome.delta, *rev)
+		now.seen.stamp, err = w.Commit(now.seen.stamp, d, *rev)
 	default:
-		if tx.outcome.next == tx.base {
+		if next == tx.base {
 			rev = nil
 		}
-		err = w.Create(tx.base.head, tx.outcome.delta, rev)
+		err = w.Create(tx.base.head, d, rev)
 		now.seen.exists = err == nil
 	}
 	if err == nil {
-		now.newest = tx.outcome.next
+		now.newest = next
 	}
 	r.keep(now)
 	return err

@@ -8,6 +8,7 @@ import (
 	"os"
 
 	"github.com/itemreg/itemreg/internal/boltfile"
+	"github.com/itemreg/itemreg/internal/commit"
 	"github.com/itemreg/itemreg/internal/osfile/atomicfile"
 	"github.com/itemreg/itemreg/internal/record"
 )
@@ -40,18 +41,7 @@ func (r *Registry) Check() error {
 	if err := errors.Join(faults...); err != nil || s.Stripped() {
 		return err
 	}
-	resolver, err := newResolver(newTx(s, r.options.Rules))
-	if err != nil {
-		return err
-	}
-	resolver.markAll()
-	for _, c := range resolver.run() {
-		faults = append(faults, fmt.Errorf("item %q is not what its parents and the schema make it", s.stored(c.Hash).Name()))
-	}
-	if err := resolver.finish(s); err != nil {
-		return err
-	}
-	return errors.Join(faults...)
+	return public(commit.Check(content{s}, r.commitOptions()))
 }
 
 // Backup checks the file and writes a compact copy of its newest commit,

@@ -210,14 +210,17 @@ func (c *checker) list(t *Type, in []any) []any {
 	return out
 }
 
-func (c *checker) entries(t *Type, in map[string]any) map[string]any {
+// entries gives a [value.RefMap] where the keys were resolved to stored references.
+func (c *checker) entries(t *Type, in map[string]any) any {
 	c.length(t, len(in), "entries")
 	keys := slices.AppendSeq(make([]string, 0, len(in)), maps.Keys(in))
 	slices.Sort(keys)
 	out := make(map[string]any, len(in))
+	var byRef value.RefMap
 	for _, key := range keys {
 		first := len(c.problems)
-		v, name := in[key], keyText(c.value(t.Key, key))
+		conformed := c.value(t.Key, key)
+		v, name := in[key], keyText(conformed)
 		if _, taken := out[name]; taken {
 			c.failf("", "the map has the key %q twice, written in different ways: keep one", name)
 		}
@@ -226,7 +229,16 @@ func (c *checker) entries(t *Type, in map[string]any) map[string]any {
 			v = c.value(t.Elem, v)
 		}
 		out[name] = v
+		if ref, stored := conformed.(value.Ref); stored {
+			if byRef == nil {
+				byRef = make(value.RefMap, len(in))
+			}
+			byRef[ref] = v
+		}
 		c.locate(first, value.Step{Key: key, Index: -1})
+	}
+	if byRef != nil {
+		return byRef
 	}
 	return out
 }

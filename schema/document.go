@@ -217,7 +217,7 @@ func (r renamer) field(f *Field, t *Type) any {
 		text += " " + t.rangeText()
 	}
 	if f.Default != nil {
-		text += " = " + defaultText(t, mapRefs(t, f.Default, r.ref))
+		text += " = " + defaultText(t, (&refWalker{visit: r.ref}).value(t, f.Default))
 	}
 	if f.Description != "" {
 		text += " -- " + f.Description
@@ -225,11 +225,11 @@ func (r renamer) field(f *Field, t *Type) any {
 	return text
 }
 
-func (r renamer) ref(v any) any {
-	if name, ok := v.(string); ok {
+func (r renamer) ref(ref Reference) any {
+	if name, ok := ref.Value.(string); ok {
 		return r(name)
 	}
-	return v
+	return ref.Value
 }
 
 func defaultText(t *Type, v any) string {

@@ -4,73 +4,116 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"slices"
 
 	"github.com/itemreg/itemreg/internal/value"
 )
 
 // MapRefs returns a copy of fields with each reference replaced by what f
-// returns for it. The calls come in no fixed order. Nulls and values that don't
-// have their declared shape are left alone, and parts that can hold no
-// reference are shared with fields.
+// returns for it. Nulls and values that don't have their declared shape are left
+// alone, and parts that can hold no reference are shared with fields.
 //
 // Where references are the keys of a map, an integer result is taken for a hash
 // and written as its 0x text. If two keys would become one, that map keeps its
 // old keys, so that no entry is lost and [Kind.Conform] can report the clash.
 func (k *Kind) MapRefs(fields map[string]any, f func(v any) any) map[string]any {
-	if !k.Type().HasRefs() {
-		return maps.Clone(fields)
-	}
-	out, _ := mapRefs(k.record, fields, f).(map[string]any)
+	out, _ := k.Type().WalkRefs(fields, func(ref Reference) any { return f(ref.Value) })
 	return out
 }
 
-func mapRefs(t *Type, v any, f func(any) any) any {
+// A Reference is what [Type.WalkRefs] tells of one.
+type Reference struct {
+	Value any   // a name, or a numeric id as an int64 or a uint64
+	Type  *Type // its Base is [Ref]
+	IsKey bool  // it is the key of a map, and so has to stay text
+
+	path value.Path
+}
+
+// Path returns where the reference stands. It works only during the call that was given r.
+func (r Reference) Path() string { return r.path.String() }
+
+// WalkRefs is [Kind.MapRefs] for the fields of a record type, which may be nil, with
+// more to go by. Fields are visited as declared, and maps in the order of their keys.
+// The problems are the maps in which two keys would become one.
+func (t *Type) WalkRefs(fields map[string]any, f func(Reference) any) (map[string]any, []Problem) {
+	if !t.HasRefs() {
+		return maps.Clone(fields), nil
+	}
+	w := refWalker{visit: f}
+	out, _ := w.value(t, fields).(map[string]any)
+	return out, w.problems
+}
+
+type refWalker struct {
+	visit    func(Reference) any
+	path     value.Path
+	problems []Problem
+}
+
+func (w *refWalker) inside(step value.Step, t *Type, v any) any {
+	w.path = append(w.path, step)
+	v = w.value(t, v)
+	w.path = w.path[:len(w.path)-1]
+	return v
+}
+
+func (w *refWalker) value(t *Type, v any) any {
 	if !t.hasRefs {
 		return v
 	}
 	switch in := v.(type) {
-	case string, int64, uint64, value.Ref:
+	case string, value.Ref:
 		if t.Base == Ref {
-			return f(v)
-		}
-	case float64:
-		if id := whole(v); t.Base == Ref && id != nil {
-			return f(id)
+			return w.visit(Reference{Value: v, Type: t, path: w.path})
 		}
 	case []any:
 		if t.Base == List {
 			out := make([]any, len(in))
 			for i, elem := range in {
-				out[i] = mapRefs(t.Elem, elem, f)
+				out[i] = w.inside(value.Step{Index: i}, t.Elem, elem)
 			}
 			return out
 		}
 	case map[string]any:
+		if t.Base == Map {
+			return w.entries(t, in)
+		}
 		out := maps.Clone(in)
-		for key, elem := range in {
-			if field := t.Field(key); field != nil {
-				out[key] = mapRefs(field.Type, elem, f)
-			} else if t.Base == Map {
-				out[key] = mapRefs(t.Elem, elem, f)
+		for _, f := range t.Fields {
+			if elem, ok := in[f.Name]; ok {
+				out[f.Name] = w.inside(value.Step{Key: f.Name, Index: -1}, f.Type, elem)
 			}
 		}
-		if t.Base == Map && t.Key.Base == Ref {
-			return mapKeys(out, f)
-		}
 		return out
+	default:
+		if id := whole(v); t.Base == Ref && id != nil {
+			return w.visit(Reference{Value: id, Type: t, path: w.path})
+		}
 	}
 	return v
 }
 
-func mapKeys(in map[string]any, f func(any) any) map[string]any {
-	out := make(map[string]any, len(in))
-	for key, v := range in {
-		out[keyText(f(key))] = v
+func (w *refWalker) entries(t *Type, in map[string]any) map[string]any {
+	out, keys := maps.Clone(in), slices.Sorted(maps.Keys(in))
+	for _, key := range keys {
+		out[key] = w.inside(value.Step{Key: key, Index: -1}, t.Elem, in[key])
 	}
-	if len(out) < len(in) {
-		return in
+	if t.Key.Base != Ref {
+		return out
 	}
-	return out
+	renamed, from := make(map[string]any, len(in)), make(map[string]string, len(in))
+	for _, key := range keys {
+		name := keyText(w.visit(Reference{key, t.Key, true, append(w.path, value.Step{Key: key, Index: -1})}))
+		if other, taken := from[name]; taken {
+			w.problems = append(w.problems, Problem{Path: w.path.String(), Message: fmt.Sprintf("the keys %q and %q are one item: remove one", other, key)})
+		}
+		renamed[name], from[name] = out[key], key
+	}
+	if len(renamed) < len(out) {
+		return out
+	}
+	return renamed
 }
 
 // keyText returns a reference as the key of a map.

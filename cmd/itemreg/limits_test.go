@@ -32,6 +32,37 @@ func zipBomb(t *testing.T) string {
 	return file.String()
 }
 
+func TestInheritingTooMuchIsRefusedUnderAMemoryCap(t *testing.T) {
+	dir := t.TempDir()
+	run := func(children int, args string) (string, error) {
+		table := "name,parent,text\nbase,," + strings.Repeat("x", 1<<20) + "\n"
+		for i := range children {
+			table += fmt.Sprintf("child_%d,base,\n", i)
+		}
+		must(t, os.WriteFile(filepath.Join(dir, "items.csv"), []byte(table), 0o600))
+		cmd := exec.Command("/bin/sh", "-c", "ulimit -d 4194304; exec itemreg "+args)
+		cmd.Dir = dir
+		out, err := cmd.CombinedOutput()
+		return string(out), err
+	}
+	must(t, os.WriteFile(filepath.Join(dir, "itemreg.yaml"), []byte("sources: [items.csv]\nmax_inherited: 2\n"), 0o600))
+	for _, c := range []struct {
+		children      int
+		args, refusal string
+	}{
+		{5000, "import items.csv", "limit of 512 MiB"},
+		{3, "build --db built.db", "limit of 2 MiB"},
+		{3, "build --db built.db --max-inherited 4", ""},
+		{3, "import items.csv --max-inherited 4", ""},
+		{0, "set child_3 --create parent=base --max-inherited 4", "limit of 4 MiB"},
+		{0, "set child_0 text=short --max-inherited 1", ""},
+	} {
+		if out, err := run(c.children, c.args); (err == nil) != (c.refusal == "") || !strings.Contains(out, c.refusal) {
+			t.Errorf("%s: %v\n%.500s", c.args, err, out)
+		}
+	}
+}
+
 func TestLimitsAreNamedUnderAMemoryCap(t *testing.T) {
 	laughs, ancestors := "- name: a\n  fields:\n    l0: &l0 [x, x, x, x, x, x, x, x, x, x]\n", "name,parent\nn0,\n"
 	for i := 1; i < 30; i++ {

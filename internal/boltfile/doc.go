@@ -10,6 +10,7 @@
 //	history/<rev>/info      [Revision], as a msgpack map
 //	history/<rev>/changed   the hashes that the commit changed
 //	history/<rev>/undo      their earlier records, and earlier blobs or their lengths
+//	history/<next rev>      an empty value, in a file of compact records
 //
 // Hashes and revisions are eight bytes, big-endian. In an item's key the hash
 // has its halves swapped, which is the order of a hash table's pages. Every value starts with an

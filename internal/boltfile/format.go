@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"math/bits"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -213,3 +214,15 @@ func (h storedHead) withBlobs(changes []BlobChange) map[string]string {
 }
 
 func sumText(sum uint64) string { return strconv.FormatUint(sum, 16) }
+
+// BlobChanges lists what turns one set of blobs into another.
+func BlobChanges(from, to map[string]string) (changes []BlobChange) {
+	names := slices.AppendSeq(slices.Collect(maps.Keys(from)), maps.Keys(to))
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		if from[name] != to[name] {
+			changes = append(changes, BlobChange{Name: name, Old: from[name], New: to[name]})
+		}
+	}
+	return changes
+}

@@ -59,7 +59,10 @@ func appendHistory(b *bbolt.Bucket, base storedHead, rev Revision, d Delta) (int
 	if err != nil {
 		return 0, err
 	}
-	b.FillPercent = 1 // it only grows at its end
+	b.FillPercent = 1                                    // it only grows at its end
+	if err := b.Delete(number(rev.Number)); err != nil { // what keeps the first release out, if it is there
+		return 0, err
+	}
 	entry, err := b.CreateBucket(number(rev.Number))
 	if err != nil {
 		return 0, err

@@ -13,6 +13,7 @@ import (
 	"go.etcd.io/bbolt"
 
 	"github.com/itemreg/itemreg/internal/osfile/atomicfile"
+	"github.com/itemreg/itemreg/internal/record"
 )
 
 // A Writer is the one process that may change a file. It does not hold the
@@ -159,6 +160,12 @@ func finishCommit(tx *bbolt.Tx, base storedHead, d Delta, rev *Revision) (err er
 		head.Revision++
 		rev.Number = head.Revision
 		if head.HistoryBytes, err = appendHistory(tx.Bucket(historyBucket), base, *rev, d); err != nil {
+			return err
+		}
+	}
+	if _, compact := head.Blobs[NotePrefix+record.CompactNote]; compact {
+		// The first release fails to commit where its next entry's key is taken.
+		if err := tx.Bucket(historyBucket).Put(number(head.Revision+1), nil); err != nil {
 			return err
 		}
 	}

@@ -41,7 +41,7 @@ remove many items is held until you press Enter or run a plain build.`,
 			case watch && watching.Quiet <= 0:
 				return usagef("--quiet-period must be more than zero, such as 500ms")
 			case watch:
-				watching.Force = opts.Force
+				watching.Force, watching.MaxInherited = opts.Force, a.maxInherited()
 				return a.watchProject(path, watching)
 			case cmd.Flags().Changed("quiet-period"):
 				return usagef("--quiet-period goes with --watch")
@@ -68,6 +68,7 @@ remove many items is held until you press Enter or run a plain build.`,
 func (a *app) build(path, db string, opts project.BuildOptions) (*project.Checkout, *project.Result, error) {
 	progress := a.progress()
 	read := project.ReadOptions{Progress: func(file string, records int) { progress.show("Reading "+filepath.Base(file), records, 0) }}
+	opts.MaxInherited = a.maxInherited()
 	opts.Progress = func(done, total int) { progress.show("Checking", done, total) }
 	checkout, result, err := project.Build(path, db, read, opts)
 	if progress.clear(); checkout != nil {

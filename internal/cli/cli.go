@@ -50,8 +50,9 @@ type app struct {
 	stdout *bufio.Writer // flushed at the end; a command that runs on flushes it itself
 	stderr io.Writer
 
-	dbFlag string
-	json   bool
+	dbFlag          string
+	json            bool
+	maxInheritedMiB uint32
 }
 
 // version is set by the release build; otherwise the module's version is used.
@@ -104,6 +105,7 @@ func (a *app) root() *cobra.Command {
 	root.SetErr(a.stderr)
 	root.PersistentFlags().StringVar(&a.dbFlag, "db", "", "the registry's `PATH` (default $ITEMREG_DB, else items.db)")
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON value")
+	root.PersistentFlags().Uint32Var(&a.maxInheritedMiB, "max-inherited", 0, "the `MiB` that all items together may inherit (default 512)")
 	for _, group := range []string{groupData, groupItems, groupRelease, groupUpkeep, groupHashes} {
 		root.AddGroup(&cobra.Group{ID: group, Title: group})
 	}

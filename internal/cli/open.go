@@ -15,10 +15,12 @@ import (
 // db returns the path of the registry that the user chose.
 func (a *app) db() string { return cmp.Or(a.dbFlag, os.Getenv("ITEMREG_DB"), "items.db") }
 
+func (a *app) maxInherited() int64 { return int64(a.maxInheritedMiB) << 20 }
+
 // open opens the registry file at path, or the pack if opts are read-only. It
 // adds rules and a logger to opts.
 func (a *app) open(path string, opts itemreg.Options) (*itemreg.Registry, error) {
-	opts.Rules = rules.New()
+	opts.Rules, opts.MaxInherited = rules.New(), a.maxInherited()
 	if opts.Logger == nil {
 		opts.Logger = a.logger()
 	}

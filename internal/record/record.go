@@ -15,15 +15,15 @@
 // Readers need neither the parents nor the schema, because a commit stores the
 // result of both. The parts are wrapped as binary so that reaching one skips
 // the others without reading them.
+//
+// What the item itself says is nil where it equals the result. In a file with the
+// [CompactNote] it is also nil where it is the result with each reference as its name.
 package record
 
 import (
-	"bytes"
 	"errors"
-	"sync"
 	"unsafe"
 
-	"github.com/vmihailenco/msgpack/v5"
 	"github.com/vmihailenco/msgpack/v5/msgpcode"
 
 	"github.com/itemreg/itemreg/internal/value"
@@ -88,61 +88,67 @@ const arrayOfSeven = 0x90 | (1 + partCount)
 // NoFields is the encoding of an empty map.
 const NoFields = "\x80"
 
-var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
-
 // Encode puts the parts together. It derives the flag HasRedirects itself.
 func (p *Parts) Encode() Record {
-	buf := buffers.Get().(*bytes.Buffer)
-	e := msgpack.GetEncoder()
-	defer buffers.Put(buf)
-	defer msgpack.PutEncoder(e)
-	buf.Reset()
-	e.Reset(buf) // writes to memory cannot fail
+	var scratch [512]byte
+	return Record(p.Append(scratch[:0]))
+}
 
-	p.encodeExtra(e)
-	extra := buf.String()
-	buf.Reset()
+// Append is [Parts.Encode] into a buffer.
+func (p *Parts) Append(b []byte) []byte {
 	flags := p.Flags &^ HasRedirects
 	if len(p.Redirects) > 0 {
 		flags |= HasRedirects
 	}
-	buf.Write([]byte{arrayOfSeven, byte(flags)})
-	_ = e.EncodeString(p.Name)
-	_ = e.EncodeString(p.Kind)
-	encodeBinary(e, p.Fields, p.Tags, p.Labels, extra)
-	return Record(buf.String())
+	b = value.AppendText(value.AppendText(append(b, arrayOfSeven, byte(flags)), p.Name), p.Kind)
+	b = value.AppendBytes(value.AppendBytes(value.AppendBytes(b, p.Fields), p.Tags), p.Labels)
+	var scratch [512]byte
+	return value.AppendBytes(b, p.appendExtra(scratch[:0]))
 }
 
-func encodeBinary(e *msgpack.Encoder, parts ...string) {
-	for _, part := range parts {
-		_ = e.EncodeBytesLen(len(part))
-		e.Writer().(*bytes.Buffer).WriteString(part)
-	}
-}
-
-func (p *Parts) encodeExtra(e *msgpack.Encoder) {
+func (p *Parts) appendExtra(b []byte) []byte {
 	if p.Parent.Hash == 0 && p.Fingerprint == 0 && p.ID == 0 && len(p.Redirects) == 0 && p.Own == nil {
-		return
+		return b
 	}
-	_ = e.EncodeArrayLen(6)
-	_ = e.EncodeUint(uint64(p.Parent.Hash))
-	_ = e.EncodeString(p.Parent.Text)
-	_ = e.EncodeUint(p.Fingerprint)
-	_ = e.EncodeInt(p.ID)
-	_ = e.EncodeArrayLen(len(p.Redirects))
+	b = value.AppendText(value.AppendUint(value.AppendListHead(b, 6), uint64(p.Parent.Hash)), p.Parent.Text)
+	b = value.AppendListHead(value.AppendInt(value.AppendUint(b, p.Fingerprint), p.ID), len(p.Redirects))
 	for _, n := range p.Redirects {
-		_ = e.EncodeArrayLen(3)
-		_ = e.EncodeUint(uint64(n.Hash))
-		_ = e.EncodeUint(n.Fingerprint)
-		_ = e.EncodeString(n.Text)
+		b = value.AppendText(value.AppendUint(value.AppendUint(value.AppendListHead(b, 3), uint64(n.Hash)), n.Fingerprint), n.Text)
 	}
 	if p.Own == nil {
-		_ = e.EncodeNil()
-		return
+		return append(b, msgpcode.Nil)
 	}
-	_ = e.EncodeArrayLen(3)
-	_ = e.EncodeString(p.Own.Kind)
-	encodeBinary(e, p.Own.Tags, p.Own.Fields)
+	return value.AppendBytes(value.AppendBytes(value.AppendText(value.AppendListHead(b, 3), p.Own.Kind), p.Own.Tags), p.Own.Fields)
+}
+
+// Said returns what the item itself says.
+func (p *Parts) Said() Own {
+	switch {
+	case p.Own != nil:
+		return *p.Own
+	case p.Flags&HasLinks != 0:
+		return Own{p.Kind, p.Tags, string(value.AppendRefsAsNames(make([]byte, 0, len(p.Fields)), p.Fields))}
+	}
+	return Own{p.Kind, p.Tags, p.Fields}
+}
+
+// Compact drops Own if [Parts.Said] gives the same without it.
+func (p *Parts) Compact() {
+	var scratch [512]byte
+	if p.Own != nil && p.Own.Kind == p.Kind && p.Own.Tags == p.Tags && p.Own.Fields == string(value.AppendRefsAsNames(scratch[:0], p.Fields)) {
+		p.Own = nil
+	}
+}
+
+// Same reports whether two records are equal, or one is the compact form of the other.
+func Same(a, b Record) bool {
+	if len(a) == len(b) || a.Fields() != b.Fields() {
+		return a == b
+	}
+	x, y := a.Parts(), b.Parts()
+	x.Compact()
+	y.Compact()
+	return x.Encode() == y.Encode()
 }
 
 // Flags returns the record's flags.
@@ -290,4 +296,34 @@ func Texts(encoded string) []string {
 		texts[i] = rd.Next().S
 	}
 	return texts
+}
+
+// Labels decodes an encoded map of labels, or returns nil if it has none.
+func Labels(encoded string) map[string]string {
+	texts := Texts(encoded)
+	if len(texts) == 0 {
+		return nil
+	}
+	labels := make(map[string]string, len(texts)/2)
+	for i := 0; i+1 < len(texts); i += 2 {
+		labels[texts[i]] = texts[i+1]
+	}
+	return labels
+}
+
+// Fields decodes an encoded map of fields. It never returns nil, so that a caller can add to the result.
+func Fields(encoded string, ref value.RefFunc) map[string]any {
+	v, _ := value.Decode(encoded, ref)
+	if fields, ok := v.(map[string]any); ok {
+		return fields
+	}
+	return map[string]any{}
+}
+
+// Fingerprint returns what a record stores to tell a name from others of its hash.
+func Fingerprint(h strhash.Hasher, name string) uint64 {
+	if h.Bits() == 32 {
+		return h.Fingerprint(name)
+	}
+	return 0
 }

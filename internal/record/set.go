@@ -80,3 +80,8 @@ func DecodeSymbols(blob string) map[strhash.Hash]uint64 {
 	}
 	return fingerprints
 }
+
+// CompactNote is the key of the note that makes commits write compact records: see
+// [Parts.Compact]. The first release reads those, but would lose their fields in a
+// commit, so a file that has the note keeps that release from committing.
+const CompactNote = "itemreg.compact"

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"encoding"
-	"encoding/binary"
 	"encoding/json"
 	"maps"
 	"math"
@@ -15,7 +14,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/vmihailenco/msgpack/v5"
-	"github.com/vmihailenco/msgpack/v5/msgpcode"
 )
 
 // refExtension is the msgpack extension type of a [Ref]: the hash, big-endian,
@@ -49,6 +47,18 @@ func Encode(v any) (string, error) {
 		return "", err
 	}
 	return e.buf.String(), nil
+}
+
+// Append is [Encode] for a value that lies inside depth lists and maps. It appends to b.
+func Append(b []byte, v any, depth int) ([]byte, *Error) {
+	e := encoders.Get().(*encoder)
+	defer encoders.Put(e)
+	e.buf.Reset()
+	e.keys = e.keys[:0]
+	if err := e.value(v, depth); err != nil {
+		return b, err
+	}
+	return append(b, e.buf.Bytes()...), nil
 }
 
 // Normalize returns a copy of v made of values proper.
@@ -90,9 +100,7 @@ func (e *encoder) value(v any, depth int) *Error {
 	case string:
 		return e.text(v)
 	case Ref:
-		_ = e.out.EncodeExtHeader(refExtension, 8+len(v.Name))
-		e.buf.Write(binary.BigEndian.AppendUint64(e.buf.AvailableBuffer(), uint64(v.Hash)))
-		e.buf.WriteString(v.Name)
+		e.buf.Write(AppendRef(e.buf.AvailableBuffer(), v))
 	case []any:
 		return e.list(len(v), func(i int) any { return v[i] }, depth)
 	case []string:
@@ -170,20 +178,6 @@ func (e *encoder) refMap(m RefMap, depth int) *Error {
 		}
 	}
 	return nil
-}
-
-// StripRefs returns the encoded value data without the names in its references.
-func StripRefs(data string) string {
-	var out []byte
-	for r := NewReader(data); r.Rest() != ""; {
-		start := r.at
-		if t := r.Next(); t.Type == Reference {
-			out = binary.BigEndian.AppendUint64(append(out, msgpcode.FixExt8, refExtension), t.N)
-		} else {
-			out = append(out, data[start:r.at]...)
-		}
-	}
-	return string(out)
 }
 
 func (e *encoder) reflected(v reflect.Value, depth int) *Error {

@@ -165,6 +165,13 @@ func (r *Reader) Skip() bool {
 	return true
 }
 
+// Raw passes over one value and returns its encoding.
+func (r *Reader) Raw() string {
+	start := r.at
+	r.Skip()
+	return r.data[start:r.at]
+}
+
 // Seek moves to the value at the text form of a path. hasher serves to match
 // map keys that are references.
 func (r *Reader) Seek(path string, hasher strhash.Hasher) bool {
@@ -176,6 +183,11 @@ func (r *Reader) Seek(path string, hasher strhash.Hasher) bool {
 		path = rest
 	}
 	return true
+}
+
+// SeekKey moves to the value of a key, in the map that comes next.
+func (r *Reader) SeekKey(key string) bool {
+	return r.enter(Step{Key: key, Index: -1}, strhash.Hasher{})
 }
 
 func (r *Reader) enter(s Step, hasher strhash.Hasher) bool {
@@ -304,6 +316,9 @@ func (t Token) scalar(ref RefFunc) (any, *Error) {
 	}
 	return nil, errorf("the msgpack data is cut short, or holds a timestamp or another extension")
 }
+
+// Ref returns a [Reference] token as such.
+func (t Token) Ref() Ref { return Ref{Hash: strhash.Hash(t.N), Name: t.S} }
 
 // Int64 returns the token as an integer, if it is a whole number in range.
 func (t Token) Int64() (int64, bool) {

@@ -1,6 +1,7 @@
 package project
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/internal/commit"
 	"github.com/itemreg/itemreg/internal/osfile/atomicfile"
 	"github.com/itemreg/itemreg/rules"
 )
@@ -22,6 +24,8 @@ type BuildOptions struct {
 	Hold bool
 	// DryRun checks everything and commits nothing.
 	DryRun bool
+	// MaxInherited, in bytes, overrules the project's own limit.
+	MaxInherited int64
 	// Author and Message are for the history. The message is "build" by default.
 	Author, Message string
 	// Progress, if set, is called now and then with the number of records done.
@@ -157,6 +161,8 @@ func (c *Checkout) apply(tx *itemreg.Tx, db string, opts BuildOptions) (*Result,
 	if !source.SameHasher(base.Hasher(), c.hasher) {
 		return nil, fmt.Errorf("the registry hashes with %s, and the project now with %s: run 'itemreg build', which replaces it", base.Hasher(), c.hasher)
 	}
+	engine := commit.Of(tx)
+	engine.MaxInherited = cmp.Or(opts.MaxInherited, engine.MaxInherited, c.Project.MaxInherited)
 	if err := errors.Join(forgetHistory(tx), tx.SetSchema(c.Project.Schema)); err != nil {
 		return nil, err
 	}

@@ -34,6 +34,8 @@ type Project struct {
 	Path    string // of the project file, as it was given
 	Schema  *schema.Schema
 	Sources []*Source
+	// MaxInherited is itemreg.Options.MaxInherited for this project, or 0.
+	MaxInherited int64
 
 	hasher      *strhash.Hasher // nil if the file does not say
 	onDuplicate source.OnDuplicate

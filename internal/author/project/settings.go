@@ -39,6 +39,11 @@ func (d *decoder) top(root *parse.Node) {
 		"migrations":     func(n *parse.Node) { p.migrations = slashed(d.scalar(n.Key, n)) },
 		"on_duplicate":   d.onDuplicate(&p.onDuplicate),
 		"case_sensitive": func(n *parse.Node) { d.flag(&hasher().CaseSensitive)(n) },
+		"max_inherited": func(n *parse.Node) {
+			var mib int
+			d.count(&mib)(n)
+			p.MaxInherited = int64(mib) << 20
+		},
 		"hash": func(n *parse.Node) {
 			var err error
 			if hasher().Algorithm, err = strhash.ParseAlgorithm(n.Text); err != nil {

@@ -32,6 +32,8 @@ type WatchOptions struct {
 	Allow <-chan struct{}
 	// Force is [BuildOptions.Force] until a build has succeeded.
 	Force bool
+	// MaxInherited is as in [BuildOptions].
+	MaxInherited int64
 	// Report, if set, is called after each build, on the goroutine of Watch.
 	Report func(Report)
 }
@@ -149,7 +151,7 @@ func (w *watcher) build(allowed bool) (settled bool) {
 	if err == nil {
 		checkout := p.Read(ReadOptions{})
 		report.Result, err = checkout.Build(w.db, BuildOptions{
-			Force: w.opts.Force, Hold: !allowed && !w.opts.AllowRemove, heldAt: &w.heldAt,
+			Force: w.opts.Force, MaxInherited: w.opts.MaxInherited, Hold: !allowed && !w.opts.AllowRemove, heldAt: &w.heldAt,
 			BeforeCommit: func(_, _ *itemreg.Snapshot) error {
 				if w.look() {
 					return errMoved

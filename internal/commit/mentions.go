@@ -1,4 +1,4 @@
-package itemreg
+package commit
 
 import (
 	"maps"
@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/itemreg/itemreg/internal/value"
+	"github.com/itemreg/itemreg/strhash"
 )
 
 // mentions finds the drafts of a transaction that may use a name. Without it,
@@ -14,17 +15,17 @@ import (
 // whatever becomes of kinds and the schema.
 type mentions struct {
 	passes   int
-	unread   []StringHash // drafts stored since the last pass
-	read     map[StringHash]said
-	byName   map[StringHash][]StringHash
-	children map[StringHash][]StringHash
+	unread   []strhash.Hash // drafts stored since the last pass
+	read     map[strhash.Hash]Encoded
+	byName   map[strhash.Hash][]strhash.Hash
+	children map[strhash.Hash][]strhash.Hash
 }
 
 // plainPasses go through all drafts, which for most transactions is cheaper than
 // an index.
 const plainPasses = 2
 
-func (m *mentions) changed(h StringHash) {
+func (m *mentions) changed(h strhash.Hash) {
 	if m.read != nil {
 		m.unread = append(m.unread, h)
 	}
@@ -32,12 +33,12 @@ func (m *mentions) changed(h StringHash) {
 
 // users returns, with repeats, at least the drafts that say or inherit a name
 // or an id that moved, and those stored since the last call.
-func (m *mentions) users(tx *Tx, moved moves) []StringHash {
-	if m.passes++; m.passes <= plainPasses {
+func (m *mentions) users(tx *Tx, moved moves) []strhash.Hash {
+	if m.passes++; m.passes <= plainPasses || tx.Plainly {
 		return slices.Collect(maps.Keys(tx.drafts))
 	}
 	if m.read == nil {
-		m.read, m.byName, m.children = map[StringHash]said{}, map[StringHash][]StringHash{}, map[StringHash][]StringHash{}
+		m.read, m.byName, m.children = map[strhash.Hash]Encoded{}, map[strhash.Hash][]strhash.Hash{}, map[strhash.Hash][]strhash.Hash{}
 		m.unread = slices.Collect(maps.Keys(tx.drafts))
 	}
 	users := m.unread
@@ -45,14 +46,14 @@ func (m *mentions) users(tx *Tx, moved moves) []StringHash {
 	for _, h := range users {
 		m.index(tx, h)
 	}
-	var work []StringHash
+	var work []strhash.Hash
 	for _, h := range moved.from {
 		work = append(append(work, m.byName[h]...), m.children[h]...)
 	}
 	for id := range moved.ids {
 		work = append(work, m.byName[tx.hashOfDigits(id)]...)
 	}
-	seen := map[StringHash]bool{}
+	seen := map[strhash.Hash]bool{}
 	for i := 0; i < len(work); i++ {
 		if h := work[i]; !seen[h] {
 			seen[h], users, work = true, append(users, h), append(work, m.children[h]...)
@@ -62,15 +63,15 @@ func (m *mentions) users(tx *Tx, moved moves) []StringHash {
 }
 
 // index reads the draft of h, and those of its ancestors.
-func (m *mentions) index(tx *Tx, h StringHash) {
+func (m *mentions) index(tx *Tx, h strhash.Hash) {
 	d := tx.draft(h)
-	if d == nil || m.read[h] == d.said {
+	if d == nil || m.read[h] == d.Encoded {
 		return
 	}
-	m.read[h] = d.said
-	for r := value.NewReader(d.fields); r.Rest() != ""; {
+	m.read[h] = d.Encoded
+	for r := value.NewReader(d.Fields); r.Rest() != ""; {
 		t := r.Next()
-		name, _ := t.Hash(tx.naming.hasher)
+		name, _ := t.Hash(tx.hasher)
 		if id, ok := t.Int64(); ok {
 			name = tx.hashOfDigits(id)
 		}
@@ -78,13 +79,13 @@ func (m *mentions) index(tx *Tx, h StringHash) {
 			m.byName[name] = append(m.byName[name], h)
 		}
 	}
-	if d.parent != "" {
-		name, _ := value.Token{Type: value.String, S: d.parent}.Hash(tx.naming.hasher)
+	if d.Parent != "" {
+		name, _ := value.Token{Type: value.String, S: d.Parent}.Hash(tx.hasher)
 		m.children[name] = append(m.children[name], h)
 		m.index(tx, tx.parentOf(d).hash)
 	}
 }
 
-func (tx *Tx) hashOfDigits(id int64) StringHash {
-	return tx.naming.hasher.Sum(strconv.FormatInt(id, 10))
+func (tx *Tx) hashOfDigits(id int64) strhash.Hash {
+	return tx.hasher.Sum(strconv.FormatInt(id, 10))
 }

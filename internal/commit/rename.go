@@ -1,4 +1,4 @@
-package itemreg
+package commit
 
 import (
 	"cmp"
@@ -14,9 +14,9 @@ import (
 // moves holds the renames whose links have not been rewritten yet. Doing that
 // late lets one pass serve many renames.
 type moves struct {
-	from      []StringHash
-	templates map[StringHash]string // new names of templates, which leave no redirect
-	ids       map[int64]string      // the heirs of merged items
+	from      []strhash.Hash
+	templates map[strhash.Hash]string // new names of templates, which leave no redirect
+	ids       map[int64]string        // the heirs of merged items
 }
 
 // Rename gives an item or a template a new name. References to it and its
@@ -38,15 +38,15 @@ func (tx *Tx) Rename(from, to string) error {
 		tx.rewriteLinks()
 		old.draft = tx.draft(old.hash)
 	}
-	renamed := &draft{old.said, withoutName(old.redirects, h)}
-	renamed.name = to
+	renamed := &draft{old.Encoded, withoutName(old.redirects, h)}
+	renamed.Name = to
 	if h != old.hash {
 		tx.store(old.hash, nil)
 		tx.moved.from = append(tx.moved.from, old.hash)
 		if old.isItem() {
-			renamed.redirects = withNames(renamed.redirects, tx.nameOf(old.name))
+			renamed.redirects = withNames(renamed.redirects, tx.nameOf(old.Name))
 		} else {
-			tx.moved.templates = map[StringHash]string{old.hash: to}
+			tx.moved.templates = map[strhash.Hash]string{old.hash: to}
 		}
 	}
 	tx.store(h, renamed)
@@ -63,22 +63,22 @@ func (tx *Tx) Merge(from, into string) error {
 	if err != nil {
 		return err
 	}
-	heir, err := tx.target(old.name, into)
+	heir, err := tx.target(old.Name, into)
 	if err != nil {
 		return err
 	}
 	if !old.isItem() {
-		return fmt.Errorf("%q is a template: only items can be merged", old.name)
+		return fmt.Errorf("%q is a template: only items can be merged", old.Name)
 	}
 	if id, ok := tx.numericID(old.draft, tx.kindOf(old.draft)); ok {
 		if tx.moved.ids == nil {
 			tx.moved.ids = map[int64]string{}
 		}
-		tx.moved.ids[id] = heir.name
+		tx.moved.ids[id] = heir.Name
 	}
 	tx.moved.from = append(tx.moved.from, old.hash)
 	tx.store(old.hash, nil)
-	tx.addRedirects(heir, withNames(old.redirects, tx.nameOf(old.name))...)
+	tx.addRedirects(heir, withNames(old.redirects, tx.nameOf(old.Name))...)
 	return nil
 }
 
@@ -93,9 +93,9 @@ func (tx *Tx) Redirect(from, to string) error {
 	case err != nil:
 		return err
 	case found.redirect && found.hash == heir.hash:
-		heir.draft = &draft{heir.said, withoutName(heir.redirects, h)} // the spelling may be new
-	case found.live() && !found.redirect:
-		return fmt.Errorf("%w: %q is still an item, so it cannot lead to %q", ErrNameTaken, found.name, to)
+		heir.draft = &draft{heir.Encoded, withoutName(heir.redirects, h)} // the spelling may be new
+	case found.isLive() && !found.redirect:
+		return fmt.Errorf("%w: %q is still an item, so it cannot lead to %q", ErrNameTaken, found.Name, to)
 	case found.draft != nil:
 		return found.taken()
 	}
@@ -116,7 +116,7 @@ func (tx *Tx) addRedirects(heir holder, names ...record.Name) {
 	for _, name := range names {
 		tx.redirects[name.Hash] = heir.hash
 	}
-	tx.replace(heir.hash, &draft{heir.said, list})
+	tx.replace(heir.hash, &draft{heir.Encoded, list})
 }
 
 // target finds the item that the name from is to lead to.
@@ -125,8 +125,8 @@ func (tx *Tx) target(from, to string) (holder, error) {
 	if !heir.isItem() {
 		return holder{}, fmt.Errorf("%w: %q", ErrNotFound, to)
 	}
-	if tx.naming.same(heir.name, from) {
-		return holder{}, fmt.Errorf("the redirects would form a loop: %s → %s → %s", from, to, heir.name)
+	if tx.same(heir.Name, from) {
+		return holder{}, fmt.Errorf("the redirects would form a loop: %s → %s → %s", from, to, heir.Name)
 	}
 	return heir, nil
 }
@@ -142,10 +142,10 @@ func (tx *Tx) Retire(name string) error {
 		return err
 	}
 	if found.redirect {
-		return fmt.Errorf("%q is an old name of %q: retire that, or free the old name first", name, found.name)
+		return fmt.Errorf("%q is an old name of %q: retire that, or free the old name first", name, found.Name)
 	}
 	tombstone := func(name string) *draft {
-		return &draft{said: said{flags: record.Retired, name: name, fields: record.NoFields}}
+		return &draft{Encoded: Encoded{Flags: record.Retired, Name: name, Fields: record.NoFields}}
 	}
 	if found.draft != nil {
 		for _, old := range found.redirects {
@@ -165,14 +165,14 @@ func (tx *Tx) Free(name string) error {
 	case found.draft == nil:
 		return fmt.Errorf("%w: %q is neither an old name nor a retired one", ErrNotFound, name)
 	case found.redirect:
-		h := tx.naming.hasher.Sum(found.spelling)
+		h := tx.hasher.Sum(found.spelling)
 		tx.moved.from = append(tx.moved.from, h, found.hash)
 		tx.rewriteLinks()
 		d := tx.draft(found.hash)
-		tx.replace(found.hash, &draft{d.said, withoutName(d.redirects, h)})
+		tx.replace(found.hash, &draft{d.Encoded, withoutName(d.redirects, h)})
 		tx.redirects[h] = 0
-	case found.live():
-		return fmt.Errorf("%w: %q is still an item; rename or retire it first", ErrNameTaken, found.name)
+	case found.isLive():
+		return fmt.Errorf("%w: %q is still an item; rename or retire it first", ErrNameTaken, found.Name)
 	default:
 		tx.store(found.hash, nil)
 	}
@@ -180,11 +180,11 @@ func (tx *Tx) Free(name string) error {
 }
 
 func (tx *Tx) nameOf(name string) record.Name {
-	return record.Name{Hash: tx.naming.hasher.Sum(name), Fingerprint: tx.naming.fingerprint(name), Text: name}
+	return record.Name{Hash: tx.hasher.Sum(name), Fingerprint: tx.fingerprint(name), Text: name}
 }
 
-func findName(list []record.Name, h StringHash) (int, bool) {
-	return slices.BinarySearchFunc(list, h, func(n record.Name, h StringHash) int { return cmp.Compare(n.Hash, h) })
+func findName(list []record.Name, h strhash.Hash) (int, bool) {
+	return slices.BinarySearchFunc(list, h, func(n record.Name, h strhash.Hash) int { return cmp.Compare(n.Hash, h) })
 }
 
 func withNames(list []record.Name, more ...record.Name) []record.Name {
@@ -193,7 +193,7 @@ func withNames(list []record.Name, more ...record.Name) []record.Name {
 	return list
 }
 
-func withoutName(list []record.Name, h StringHash) []record.Name {
+func withoutName(list []record.Name, h strhash.Hash) []record.Name {
 	return slices.DeleteFunc(slices.Clone(list), func(n record.Name) bool { return n.Hash == h })
 }
 
@@ -207,7 +207,7 @@ func (tx *Tx) rewriteLinks() {
 	tx.moved = moves{}
 	users := tx.mentions.users(tx, moved)
 	for _, h := range moved.from {
-		users = append(users, tx.base.group(byLink, h)...)
+		users = append(append(users, tx.base.Children(h)...), tx.base.Referrers(h)...)
 	}
 	slices.Sort(users)
 	users = slices.Compact(users)
@@ -215,17 +215,17 @@ func (tx *Tx) rewriteLinks() {
 	current := func(name string) string {
 		h, isHash := strhash.Parse(name)
 		if !isHash {
-			h = tx.naming.hasher.Sum(name)
+			h = tx.hasher.Sum(name)
 		}
 		if found := tx.find(name); found.redirect {
-			return found.name
+			return found.Name
 		}
 		return cmp.Or(moved.templates[h], name)
 	}
 	for _, h := range users {
-		if d := tx.draft(h); d != nil && d.parent != "" && current(d.parent) != d.parent {
+		if d := tx.draft(h); d != nil && d.Parent != "" && current(d.Parent) != d.Parent {
 			child := *d
-			child.parent = current(d.parent)
+			child.Parent = current(d.Parent)
 			tx.replace(h, &child)
 		}
 	}
@@ -235,7 +235,7 @@ func (tx *Tx) rewriteLinks() {
 	_ = tx.setSchema(tx.schema.MapNames(current)) // it was stored before, so it marshals
 	tx.rewriteReferences(users, func(v any) any {
 		if id, ok := v.(int64); ok {
-			_, isID := tx.base.ByID(id)
+			isID := tx.base.WithID(id) != 0
 			if digits := strconv.FormatInt(id, 10); moved.ids[id] != "" {
 				v = moved.ids[id]
 			} else if !isID && current(digits) != digits {
@@ -251,9 +251,9 @@ func (tx *Tx) rewriteLinks() {
 
 // rewriteReferences also goes through the users' parents, since only an item's
 // own kind tells which of the values that it inherits are references.
-func (tx *Tx) rewriteReferences(users []StringHash, current func(any) any) {
+func (tx *Tx) rewriteReferences(users []strhash.Hash, current func(any) any) {
 	type visit struct {
-		hash StringHash
+		hash strhash.Hash
 		kind string
 	}
 	visited := map[visit]bool{}
@@ -266,10 +266,10 @@ func (tx *Tx) rewriteReferences(users []StringHash, current func(any) any) {
 		kind := tx.schema.Kind(kindName)
 		for kind != nil && d != nil && !visited[visit{h, kindName}] {
 			visited[visit{h, kindName}] = true
-			fields, err := value.Encode(kind.MapRefs(decodeFields(d.fields, nil), current))
-			if err == nil && fields != d.fields {
+			fields, err := value.Encode(kind.MapRefs(record.Fields(d.Fields, nil), current))
+			if err == nil && fields != d.Fields {
 				rewritten := *d
-				rewritten.fields = fields
+				rewritten.Fields = fields
 				tx.replace(h, &rewritten)
 			}
 			parent := tx.parentOf(d)
@@ -280,8 +280,8 @@ func (tx *Tx) rewriteReferences(users []StringHash, current func(any) any) {
 
 // parentOf returns the zero holder if d has no parent or names none that exists.
 func (tx *Tx) parentOf(d *draft) holder {
-	if d.parent != "" {
-		if parent := tx.find(d.parent); parent.live() {
+	if d.Parent != "" {
+		if parent := tx.find(d.Parent); parent.isLive() {
 			return parent
 		}
 	}
@@ -291,8 +291,8 @@ func (tx *Tx) parentOf(d *draft) holder {
 // kindOf returns the kind that d has or inherits.
 func (tx *Tx) kindOf(d *draft) string {
 	for depth := 0; d != nil && depth <= maxInheritance; depth++ {
-		if d.kind != "" {
-			return d.kind
+		if d.Kind != "" {
+			return d.Kind
 		}
 		d = tx.parentOf(d).draft
 	}
@@ -305,8 +305,8 @@ func (tx *Tx) numericID(d *draft, kind string) (int64, bool) {
 	if k == nil || k.ID == "" || !d.isItem() {
 		return 0, false
 	}
-	r := value.NewReader(d.fields)
-	if !r.Seek(value.JoinKey("", k.ID), tx.naming.hasher) {
+	r := value.NewReader(d.Fields)
+	if !r.SeekKey(k.ID) {
 		return 0, false
 	}
 	return r.Next().Int64()

@@ -1,4 +1,4 @@
-package itemreg
+package commit
 
 import (
 	"errors"
@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/itemreg/itemreg/internal/record"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/schema"
 )
@@ -23,7 +24,7 @@ func (r *resolver) compileRules() error {
 	if !s.HasRules() {
 		return nil
 	}
-	if r.tx.rules == nil {
+	if r.tx.Rules == nil {
 		return errNoEvaluator
 	}
 	r.rules = map[*schema.Kind][]rule{}
@@ -39,7 +40,7 @@ func (r *resolver) compileRules() error {
 func (r *resolver) compileKind(k *schema.Kind) error {
 	r.rules[k] = nil
 	for _, text := range k.Rules {
-		check, err := r.tx.rules.Compile(k, text)
+		check, err := r.tx.Rules.Compile(k, text)
 		if err != nil {
 			return fmt.Errorf("the schema's rule %q: %w", text, err)
 		}
@@ -57,7 +58,7 @@ func (r *resolver) checkRules(k *schema.Kind, item, encoded string) {
 			r.report(Problem{Item: item, Message: err.Error()})
 		}
 	}
-	fields := decodeFields(encoded, value.Ref.String)
+	fields := record.Fields(encoded, value.Ref.String)
 	for _, rule := range r.rules[k] {
 		if ok, detail, err := rule.check(fields); err != nil {
 			r.report(Problem{Item: item, Message: fmt.Sprintf("the rule %q cannot be checked: %v", rule.text, err)})

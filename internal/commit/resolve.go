@@ -1,0 +1,289 @@
+package commit
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/itemreg/itemreg/internal/boltfile"
+	"github.com/itemreg/itemreg/internal/record"
+	"github.com/itemreg/itemreg/internal/value"
+	"github.com/itemreg/itemreg/schema"
+	"github.com/itemreg/itemreg/strhash"
+)
+
+// A resolver turns a transaction's drafts into records: it lays each item over
+// its parents, applies the schema and checks references.
+type resolver struct {
+	tx        *Tx
+	untouched *Tx                   // on the same base, with no changes
+	dirty     map[strhash.Hash]bool // records to make again, beside those of tx.drafts
+	ids       map[int64]strhash.Hash
+	parents   map[strhash.Hash]inherited
+	rules     map[*schema.Kind][]rule
+	missing   map[strhash.Hash]string // names that references may hold without an item
+	unique    []strhash.Hash          // items that have unique fields
+	problems  map[Problem]bool
+	hints     hints
+	quick     quickConformer
+
+	reshaped bool // the schema is not that of the base, so what was checked there counts for nothing
+	links    bool // the current item has references
+}
+
+func newResolver(tx *Tx) (*resolver, error) {
+	r := &resolver{
+		tx: tx, untouched: Begin(tx.base, tx.Options), dirty: map[strhash.Hash]bool{}, ids: map[int64]strhash.Hash{}, parents: map[strhash.Hash]inherited{},
+		missing: map[strhash.Hash]string{}, problems: map[Problem]bool{},
+	}
+	for _, name := range tx.schema.Missing() {
+		r.missing[tx.hasher.Sum(name)] = name
+	}
+	r.quick.resolver = r
+	if slices.ContainsFunc(shapingBlobs, func(name string) bool { return tx.blobs[name] != tx.base.Blobs()[name] }) {
+		r.markAll()
+	}
+	return r, r.compileRules()
+}
+
+func (r *resolver) markAll() {
+	r.reshaped = true
+	for h := range r.tx.base.Records() {
+		r.mark(h)
+	}
+}
+
+func (r *resolver) marked(h strhash.Hash) bool {
+	_, drafted := r.tx.drafts[h]
+	return drafted || r.dirty[h]
+}
+
+// mark reports whether h is new among the records to make again.
+func (r *resolver) mark(h strhash.Hash) bool {
+	if r.marked(h) {
+		return false
+	}
+	r.dirty[h] = true
+	return true
+}
+
+// run returns the records that change, sorted.
+func (r *resolver) run() ([]boltfile.Change, error) {
+	work := r.work()
+	budget := newBudget(r.tx, work)
+	changes := make([]boltfile.Change, 0, len(work))
+	for _, h := range work {
+		old, now := r.tx.base.Record(h), record.Record("")
+		if d := r.tx.draft(h); d != nil {
+			p := r.record(h, d)
+			if err := budget.spend(&p); err != nil {
+				return nil, err
+			}
+			if r.tx.blobs[compactBlob] != "" {
+				p.Compact()
+			}
+			now = p.Encode()
+		}
+		if now != old {
+			changes = append(changes, boltfile.Change{Hash: h, New: string(now)})
+		}
+	}
+	return changes, nil
+}
+
+// work returns, sorted, the hashes of the records that the transaction can reach.
+func (r *resolver) work() []strhash.Hash {
+	work := slices.AppendSeq(slices.AppendSeq(make([]strhash.Hash, 0, len(r.tx.drafts)+len(r.dirty)), maps.Keys(r.tx.drafts)), maps.Keys(r.dirty))
+	for i := 0; i < len(work); i++ {
+		for _, child := range r.tx.base.Children(work[i]) {
+			if r.mark(child) {
+				work = append(work, child)
+			}
+		}
+	}
+	slices.Sort(work)
+	if r.tx.schema == nil {
+		return work
+	}
+	if more := r.identify(work); len(more) > 0 {
+		work = append(work, more...)
+		slices.Sort(work)
+	}
+	return work
+}
+
+// identify notes the numeric ids of the items in work. It returns the further
+// items whose references may now resolve otherwise.
+func (r *resolver) identify(work []strhash.Hash) (more []strhash.Hash) {
+	base := r.tx.base
+	var affected []strhash.Hash
+	for _, h := range work {
+		d, was := r.tx.draft(h), base.Record(h).Parts()
+		if d == nil {
+			affected = append(affected, h)
+			continue
+		}
+		kind := r.tx.kindOf(d)
+		id, hasID := r.tx.numericID(d, kind)
+		sameID := was.ID == id && (was.Flags&record.HasID != 0) == hasID
+		if hasID {
+			r.claimID(id, h, d, kind, sameID)
+		}
+		if r.reshaped || sameID && was.Name == d.Name && was.Kind == kind && was.Flags&record.Hidden == d.Flags && slices.Equal(was.Redirects, d.redirects) {
+			continue
+		}
+		affected = append(affected, h)
+		if hasID {
+			affected = append(affected, r.tx.hashOfDigits(id)) // a number means this now
+		}
+		if id, ok := asID(d.Name); ok && base.WithID(id) != 0 {
+			affected = append(affected, base.WithID(id)) // and digits mean a name
+		}
+		for _, name := range d.redirects {
+			affected = append(affected, name.Hash) // it may have been known to be missing
+		}
+	}
+	for _, target := range affected {
+		for _, h := range slices.Concat(base.Referrers(target), base.Children(target)) {
+			if r.mark(h) {
+				more = append(more, h)
+				// It keeps its id, but byID no longer asks the base about it.
+				if p := base.Record(h).Parts(); p.Flags&record.HasID != 0 {
+					r.ids[p.ID] = h
+				}
+			}
+		}
+	}
+	return more
+}
+
+// claimID notes an item's id. If it had that one before, no record outside the work can have it.
+func (r *resolver) claimID(id int64, h strhash.Hash, d *draft, kind string, had bool) {
+	other := r.ids[id]
+	if !had {
+		other = r.byID(id)
+	}
+	if other != 0 {
+		path := value.JoinKey("", r.tx.schema.Kind(kind).ID)
+		r.report(Problem{Item: d.Name, Path: path, Message: fmt.Sprintf("the id %d is also that of %q: give one of them another", id, r.tx.draft(other).Name)})
+		return
+	}
+	r.ids[id] = h
+}
+
+func (r *resolver) byID(id int64) strhash.Hash {
+	if h, ok := r.ids[id]; ok {
+		return h
+	}
+	if h := r.tx.base.WithID(id); h != 0 && !r.marked(h) {
+		return h
+	}
+	return 0
+}
+
+func (r *resolver) report(p Problem) { r.problems[p] = true }
+
+// record makes the record of a draft. After a problem it need not be right.
+func (r *resolver) record(h strhash.Hash, d *draft) record.Parts {
+	p := record.Parts{
+		Flags: d.Flags, Name: d.Name, Kind: d.Kind, Fields: d.Fields, Tags: d.Tags, Labels: d.Labels,
+		Fingerprint: r.tx.fingerprint(d.Name), Redirects: d.redirects,
+	}
+	if !d.isLive() || d.Parent == "" && r.tx.schema == nil || d.Parent != "" && !r.checkAncestors(d) {
+		return p
+	}
+	if err := r.tx.schema.CheckKind(d.Kind); err != nil {
+		r.report(Problem{Item: d.Name, Path: "$kind", Message: err.Error()})
+		return p
+	}
+	r.links = false
+	if !r.quick.conform(d, &p) && !r.conform(d, &p) {
+		return p
+	}
+	if r.links {
+		p.Flags |= record.HasLinks
+	}
+	if id, ok := r.tx.numericID(d, p.Kind); ok {
+		p.ID, p.Flags = id, p.Flags|record.HasID
+	}
+	if p.Kind != d.Kind || p.Tags != d.Tags || p.Fields != d.Fields {
+		p.Own = &record.Own{Kind: d.Kind, Tags: d.Tags, Fields: d.Fields}
+	}
+	if kind := r.tx.schema.Kind(p.Kind); kind != nil && d.isItem() {
+		r.checkRules(kind, d.Name, p.Fields)
+		if len(kind.Unique()) > 0 {
+			r.unique = append(r.unique, h)
+		}
+	}
+	return p
+}
+
+// conform gives p what the parents and the schema make of d, or reports its problems and returns false.
+func (r *resolver) conform(d *draft, p *record.Parts) bool {
+	got := r.inherit(d)
+	if parent := r.tx.parentOf(d); parent.draft != nil {
+		p.Parent, p.Flags = record.Name{Hash: parent.hash, Text: parent.Name}, p.Flags|record.HasLinks
+	}
+	kind := r.tx.schema.Kind(got.kind)
+	fields, problems := kind.Conform(got.fields, schema.ConformOptions{Partial: !d.isItem(), Resolve: r.reference})
+	if len(problems) > 0 {
+		blame := r.blamer(d, kind)
+		for _, fault := range problems {
+			r.report(Problem{blame(fault.Path), fault.Path, fault.Message, fault.Suggestion})
+		}
+		return false
+	}
+	var err1, err2 error
+	p.Kind = got.kind
+	p.Tags, err1 = encodeTags(got.tags)
+	p.Fields, err2 = value.Encode(fields)
+	if err := cmp.Or(err1, err2); err != nil {
+		r.report(Problem{Item: d.Name, Message: err.Error()})
+	}
+	return true
+}
+
+// finish makes the checks that need the next snapshot, and returns all problems.
+func (r *resolver) finish(next Snapshot) error {
+	for _, h := range r.unique {
+		rec, old := next.Record(h), r.tx.base.Record(h)
+		for _, path := range r.tx.schema.Kind(rec.Kind()).Unique() {
+			key, has := UniqueKey(rec, path, r.tx.hasher)
+			// Whoever takes a value that another keeps is found from its own side.
+			if was, _ := UniqueKey(old, path, r.tx.hasher); has && (key != was || r.reshaped || old.Flags()&record.Hidden != 0) {
+				r.checkUnique(next, h, path, next.Sharers(key))
+			}
+		}
+	}
+	if len(r.problems) == 0 {
+		return nil
+	}
+	return Problems(slices.SortedFunc(maps.Keys(r.problems), func(a, b Problem) int {
+		return cmp.Or(cmp.Compare(a.Item, b.Item), cmp.Compare(a.Path, b.Path), cmp.Compare(a.Message, b.Message))
+	}))
+}
+
+// UniqueKey returns a hash of an item's kind and its value at a path, if it has one there.
+func UniqueKey(rec record.Record, path string, hasher strhash.Hasher) (strhash.Hash, bool) {
+	r := value.NewReader(rec.Fields())
+	if !r.Seek(path, hasher) {
+		return 0, false
+	}
+	first := r
+	return strhash.Hash(xxh3.HashString(rec.Kind() + "\x00" + path + "\x00" + r.Raw())), first.Next().Type != value.Null
+}
+
+func (r *resolver) checkUnique(next Snapshot, h strhash.Hash, path string, sharers []strhash.Hash) {
+	i := slices.IndexFunc(sharers, func(other strhash.Hash) bool { return other != h })
+	if i < 0 {
+		return
+	}
+	rec := next.Record(h)
+	fields := value.NewReader(rec.Fields())
+	fields.Seek(path, r.tx.hasher)
+	v, _ := fields.Value(value.Ref.String)
+	r.report(Problem{Item: rec.Name(), Path: path, Message: fmt.Sprintf("%s must be unique, but %q has it too", value.Describe(v), next.Record(sharers[i]).Name())})
+}
