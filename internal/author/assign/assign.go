@@ -156,7 +156,7 @@ func isList(v any) bool {
 }
 
 func (a Assignment) value(kind *schema.Kind) (any, error) {
-	if t := typeAt(kind, a.Path); t != nil && slices.Contains([]schema.Base{schema.String, schema.Enum}, t.Base) {
+	if t := TypeAt(kind, a.Path); t != nil && slices.Contains([]schema.Base{schema.String, schema.Enum}, t.Base) {
 		return unquote(a.Text), nil
 	}
 	v, err := value.ParseJSON([]byte(a.Text))
@@ -170,8 +170,8 @@ func (a Assignment) value(kind *schema.Kind) (any, error) {
 	return a.Text, nil
 }
 
-// typeAt returns the declared type of the value at a path, or nil.
-func typeAt(kind *schema.Kind, path value.Path) *schema.Type {
+// TypeAt returns the declared type of the value at a path, or nil.
+func TypeAt(kind *schema.Kind, path value.Path) *schema.Type {
 	if kind == nil {
 		return nil
 	}

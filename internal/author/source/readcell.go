@@ -1,0 +1,44 @@
+package source
+
+import (
+	"errors"
+
+	"github.com/itemreg/itemreg/internal/syntax/parse"
+	"github.com/itemreg/itemreg/schema"
+)
+
+// ReadCell reads text as a table's cell in a column of type t. separator is what
+// stands between the entries of a list, or "" for any of the usual ones.
+//
+// Text that does not fit the type stays text, for the commit to refuse. A single
+// number may have either decimal mark, unless it could then be read in two ways.
+func ReadCell(text string, t *schema.Type, separator string) (any, error) {
+	c := cellConverter(separator)
+	if t.Base == schema.Int || t.Base == schema.Uint || t.Base == schema.Float {
+		c.notation = notation{semicolons: true, sawPoint: true}
+	}
+	v := c.value(&parse.Node{Text: text}, t)
+	return v, c.firstError()
+}
+
+// ReadTags is [ReadCell] for a column of tags.
+func ReadTags(text, separator string) ([]string, error) {
+	c := cellConverter(separator)
+	tags := c.appendTags(nil, &parse.Node{Text: text})
+	return tags, c.firstError()
+}
+
+func cellConverter(separator string) *converter {
+	return &converter{
+		reader: &reader{set: &Set{}, opts: &Options{ListSeparator: separator}},
+		place:  func(int32, uint16) Place { return Place{} },
+		cells:  true,
+	}
+}
+
+func (c *converter) firstError() error {
+	if len(c.set.Errors) == 0 {
+		return nil
+	}
+	return errors.New(c.set.Errors[0].Message)
+}
