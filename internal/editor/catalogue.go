@@ -12,6 +12,7 @@ import (
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/project"
 	"github.com/itemreg/itemreg/internal/value"
+	"github.com/itemreg/itemreg/schema"
 )
 
 // A catalogue knows which fields and languages the items use. It follows the
@@ -26,7 +27,7 @@ type catalogue struct {
 // A fieldKey is a top-level field of a kind, or with inner a key of the map in it.
 type fieldKey struct{ kind, name, inner string }
 
-type fieldUse struct{ items, numbers, compound int }
+type fieldUse struct{ items, numbers, texts, lists, maps int }
 
 // advance needs the lock.
 func (c *catalogue) advance(s *itemreg.Snapshot) {
@@ -58,8 +59,12 @@ func (c *catalogue) count(it *itemreg.Item, n int) {
 		switch v.(type) {
 		case int64, uint64, float64:
 			use.numbers += n
-		case []any, map[string]any:
-			use.compound += n
+		case string:
+			use.texts += n
+		case []any:
+			use.lists += n
+		case map[string]any:
+			use.maps += n
 		}
 		use.items += n
 		key = fieldKey{strings.Clone(key.kind), strings.Clone(key.name), strings.Clone(key.inner)} // not to keep the item's load alive
@@ -98,6 +103,30 @@ func (c *catalogue) fieldNames(s *itemreg.Snapshot) []string {
 	return slices.Sorted(maps.Keys(names))
 }
 
+// shape returns the shape that all values at a path have in the items of a kind, or anyType.
+func (c *catalogue) shape(s *itemreg.Snapshot, kind string, path value.Path) *schema.Type {
+	if len(path) > 2 || path[len(path)-1].Index >= 0 {
+		return anyType
+	}
+	key := fieldKey{kind: kind, name: path[0].Key}
+	if len(path) == 2 {
+		key.inner = path[1].Key
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.advance(s)
+	switch use := c.fields[key]; use.items {
+	case 0:
+	case use.texts:
+		return textType
+	case use.lists:
+		return listType
+	case use.maps:
+		return mapType
+	}
+	return anyType
+}
+
 // A columnInfo offers a field as a column of the table or an axis of a chart.
 type columnInfo struct {
 	Path     string         `json:"path"`
@@ -129,7 +158,7 @@ func (c *catalogue) survey(s *itemreg.Snapshot) ([]*columnInfo, []count) {
 		info.Items += use.items
 		info.Kinds[key.kind] += use.items
 		info.numbers += use.numbers
-		info.Number, info.Compound = info.numbers*2 > info.Items, info.Compound || use.compound > 0
+		info.Number, info.Compound = info.numbers*2 > info.Items, info.Compound || use.lists+use.maps > 0
 	}
 	for key, use := range c.fields {
 		add(key, use)

@@ -58,6 +58,7 @@ type Editor struct {
 	catalogue catalogue
 	lists     lastResult[listKey, *listing]
 	diffs     lastResult[diffKey, []change]
+	fileLists lastResult[*itemreg.Snapshot, fileList]
 	status    status
 	writing   sync.Mutex
 }

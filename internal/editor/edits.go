@@ -1,6 +1,8 @@
 package editor
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -16,14 +18,19 @@ import (
 
 // An edit sets one value of some items: those it names, and those that its filter chooses.
 type edit struct {
-	Items   []string `json:"items"`
-	Filter  *filter  `json:"filter"`
-	Except  []string `json:"except"`
-	Path    string   `json:"path"`
-	Text    *string  `json:"text"`
-	Formula string   `json:"formula"`
+	Items    []string `json:"items"`
+	Filter   *filter  `json:"filter"`
+	Except   []string `json:"except"`
+	Path     string   `json:"path"`
+	Text     *string  `json:"text"`
+	Formula  string   `json:"formula"`
+	Cell     *string  `json:"cell"`
+	Add      string   `json:"add"`
+	Remove   string   `json:"remove"`
+	Revision *uint64  `json:"revision"`
 
 	column column
+	seen   *itemreg.Snapshot // what the client saw of the value
 }
 
 // maxValues bounds what a short request can ask for with filters. One value of every item is always allowed.
@@ -47,16 +54,17 @@ func (e *Editor) edit(r *http.Request) (any, error) {
 	if body.Revision == nil {
 		return nil, failf(http.StatusPreconditionRequired, "send the revision that the edits are based on")
 	}
-	seen := e.reg.Snapshot()
-	if seen.Revision() != *body.Revision {
-		var err error
-		if seen, err = e.reg.SnapshotAt(*body.Revision); err != nil {
-			return nil, failf(http.StatusPreconditionFailed, "the registry no longer knows revision %d: look at the items again", *body.Revision)
-		}
+	snapshots := map[uint64]*itemreg.Snapshot{}
+	seen, err := e.seenAt(*body.Revision, snapshots)
+	if err != nil {
+		return nil, err
 	}
 	values := 0
 	for _, ed := range body.Edits {
 		if err := e.prepare(r, ed); err != nil {
+			return nil, err
+		}
+		if ed.seen, err = e.seenAt(*cmp.Or(ed.Revision, body.Revision), snapshots); err != nil {
 			return nil, err
 		}
 		if values += len(ed.Items); values > max(maxValues, seen.Len()) {
@@ -64,22 +72,47 @@ func (e *Editor) edit(r *http.Request) (any, error) {
 		}
 	}
 	return e.commit(r, func(tx *itemreg.Tx) (string, error) {
-		if err := checkUnchanged(seen, tx.Base(), body.Edits); err != nil {
+		if err := checkUnchanged(tx.Base(), body.Edits); err != nil {
 			return "", err
 		}
-		for _, ed := range body.Edits {
-			if err := e.apply(tx, ed); err != nil {
-				return "", err
-			}
-		}
-		return summarize(body.Edits), nil
+		return summarize(body.Edits), e.applyAll(tx, body.Edits)
 	})
+}
+
+// seenAt returns the snapshot of a revision, and notes it among those that the request has loaded.
+func (e *Editor) seenAt(revision uint64, loaded map[uint64]*itemreg.Snapshot) (s *itemreg.Snapshot, err error) {
+	const maxRevisions = 100
+	if s = loaded[revision]; s != nil {
+		return s, nil
+	}
+	if len(loaded) == maxRevisions {
+		return nil, failf(http.StatusBadRequest, "the edits are based on more than %d revisions: send them in parts", maxRevisions)
+	}
+	if s = e.reg.Snapshot(); s.Revision() != revision {
+		if s, err = e.reg.SnapshotAt(revision); err != nil {
+			return nil, failf(http.StatusPreconditionFailed, "the registry no longer knows revision %d: look at the items again", revision)
+		}
+	}
+	loaded[revision] = s
+	return s, nil
+}
+
+func (ed *edit) retags() bool { return ed.Add != "" || ed.Remove != "" }
+
+// ways counts the ways in which an edit gives its value.
+func (ed *edit) ways() (n int) {
+	for _, given := range []bool{ed.Text != nil, ed.Formula != "", ed.Cell != nil, ed.retags()} {
+		if given {
+			n++
+		}
+	}
+	return n
 }
 
 // prepare checks an edit, and turns its filter into names.
 func (e *Editor) prepare(r *http.Request, ed *edit) (err error) {
-	if ed == nil || (ed.Text == nil) == (ed.Formula == "") {
-		return failf(http.StatusBadRequest, "an edit needs either text or a formula")
+	if ed == nil || ed.ways() != 1 {
+		return failf(http.StatusBadRequest, "an edit needs either text or a formula, or else a cell, or tags to add or remove")
 	}
 	if ed.Items == nil && ed.Filter == nil {
 		return failf(http.StatusBadRequest, "an edit needs items or a filter; the filter {} chooses all")
@@ -89,6 +122,9 @@ func (e *Editor) prepare(r *http.Request, ed *edit) (err error) {
 	}
 	if ed.column.header == "name" {
 		return failf(http.StatusBadRequest, "to change a name, use rename; a field called name has the path fields.name")
+	}
+	if ed.retags() && ed.column.header != "tags" {
+		return failf(http.StatusBadRequest, "add and remove are for the path tags, not %s", ed.Path)
 	}
 	if ed.Filter != nil {
 		all, err := e.all(r.Context(), *ed.Filter)
@@ -110,19 +146,19 @@ func (e *Editor) prepare(r *http.Request, ed *edit) (err error) {
 
 // checkUnchanged refuses edits of values that differ from what the client saw.
 // Two people may change different values of one item at the same time.
-func checkUnchanged(seen, base *itemreg.Snapshot, edits []*edit) error {
+func checkUnchanged(base *itemreg.Snapshot, edits []*edit) error {
 	var conflicts []conflict
 	for _, ed := range edits {
 		watched := ed.column.wholeList()
 		for _, name := range ed.Items {
-			was := lookup.Any(seen, name)
+			was := lookup.Any(ed.seen, name)
 			now, err := find(base, name)
 			if err != nil && was != nil {
 				return failf(http.StatusPreconditionFailed, "%s was deleted meanwhile", name)
 			} else if err != nil {
 				return err
 			}
-			if was == now {
+			if was == now || ed.retags() {
 				continue
 			}
 			if was != nil {
@@ -146,38 +182,57 @@ func checkUnchanged(seen, base *itemreg.Snapshot, edits []*edit) error {
 	return f
 }
 
-func (e *Editor) apply(tx *itemreg.Tx, ed *edit) error {
-	path, err := value.ParseTarget(ed.Path)
-	if err != nil {
-		return err
-	}
-	var compiled *formula.Expr
-	if ed.Formula != "" {
-		if compiled, err = e.compile(tx.Base(), ed.Formula); err != nil {
-			return failf(http.StatusBadRequest, "%v", err)
-		}
-	}
-	for _, name := range ed.Items {
-		it := lookup.Any(tx.Base(), name)
-		if err := ed.applyTo(tx, it, path, compiled); err != nil {
-			return &itemreg.InvalidError{Problems: []itemreg.Problem{{Item: it.Name(), Path: ed.Path, Message: err.Error()}}}
-		}
-	}
-	return nil
-}
-
-func (ed *edit) applyTo(tx *itemreg.Tx, it *itemreg.Item, path value.Path, compiled *formula.Expr) error {
-	as := assign.Assignment{Path: path}
-	if compiled == nil {
-		as.Text = *ed.Text
-	} else {
-		v, err := compiled.Eval(formula.Of(it))
-		if v == nil { // also if the item lacks an input, which leaves it as it is
+// applyAll makes the edits. It reports every value that is refused, and not just the first.
+func (e *Editor) applyAll(tx *itemreg.Tx, edits []*edit) error {
+	var problems []itemreg.Problem
+	cells := cellReader{e, tx.Base(), e.listSeparators(tx.Base())}
+	for _, ed := range edits {
+		path, err := value.ParseTarget(ed.Path)
+		if err != nil {
 			return err
 		}
-		as.Text = value.JSON(v)
+		var compiled *formula.Expr
+		if ed.Formula != "" {
+			if compiled, err = e.compile(tx.Base(), ed.Formula); err != nil {
+				return failf(http.StatusBadRequest, "%v", err)
+			}
+		}
+		for _, name := range ed.Items {
+			it := lookup.Any(tx.Base(), name)
+			text, err := ed.textFor(tx, it, compiled, cells)
+			if err == nil {
+				err = assign.Apply(tx, it.Name(), []assign.Assignment{{Path: path, Text: text}})
+			}
+			if err != nil && !errors.Is(err, errAsItIs) {
+				problems = append(problems, itemreg.Problem{Item: it.Name(), Path: ed.Path, Message: err.Error()})
+			}
+		}
 	}
-	return assign.Apply(tx, it.Name(), []assign.Assignment{as})
+	if problems == nil {
+		return nil
+	}
+	_, err := tx.Preview()
+	if invalid, ok := errors.AsType[*itemreg.InvalidError](err); ok {
+		problems = append(problems, invalid.Problems...)
+	}
+	return &itemreg.InvalidError{Problems: problems}
+}
+
+// textFor returns what an edit assigns to an item, or errAsItIs.
+func (ed *edit) textFor(tx *itemreg.Tx, it *itemreg.Item, compiled *formula.Expr, cells cellReader) (string, error) {
+	switch {
+	case ed.Text != nil:
+		return *ed.Text, nil
+	case ed.Cell != nil:
+		return cells.read(it, ed.column, *ed.Cell)
+	case ed.retags():
+		return retag(tx, it, ed.Add, ed.Remove)
+	}
+	v, err := compiled.Eval(formula.Of(it))
+	if v == nil { // also if the item lacks an input
+		return "", cmp.Or(err, errAsItIs)
+	}
+	return value.JSON(v), nil
 }
 
 // summarize returns the history's message for edits.

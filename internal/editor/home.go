@@ -1,9 +1,14 @@
 package editor
 
 import (
+	"net/http"
 	"path/filepath"
+	"slices"
+	"sync"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/author/project"
+	"github.com/itemreg/itemreg/internal/author/source"
 	"github.com/itemreg/itemreg/internal/author/writeback"
 )
 
@@ -20,9 +25,91 @@ func (e *Editor) homes(s *itemreg.Snapshot) func(*itemreg.Item) home {
 		if !h.Known {
 			return home{Locked: h.ReadOnly}
 		}
-		if rel, err := filepath.Rel(filepath.Dir(m.Project()), h.Place.File); err == nil {
-			h.Place.File = filepath.ToSlash(rel)
-		}
+		h.Place.File = inProject(m.Project(), h.Place.File)
 		return home{h.Place.String(), h.ReadOnly}
+	}
+}
+
+// inProject returns a file's path from the folder of the project file.
+func inProject(projectFile, file string) string {
+	if rel, err := filepath.Rel(filepath.Dir(projectFile), file); err == nil {
+		return filepath.ToSlash(rel)
+	}
+	return file
+}
+
+// A sourceFile is a file that can take a new item.
+type sourceFile struct {
+	File      string            `json:"file"`
+	Prefix    string            `json:"prefix,omitempty"`
+	Kind      string            `json:"kind,omitempty"`
+	Templates bool              `json:"templates,omitempty"`
+	Kinds     map[string]int    `json:"kinds"`
+	Last      string            `json:"last"`
+	LastOf    map[string]string `json:"last_of"`
+}
+
+type fileList struct {
+	Files []*sourceFile `json:"files"`
+}
+
+func (e *Editor) files(*http.Request) (any, error) {
+	s := e.reg.Snapshot()
+	return e.fileLists.get(s, func() (fileList, error) {
+		list := fileList{[]*sourceFile{}}
+		m := writeback.Of(s, e.db)
+		if !m.Built() {
+			return list, nil
+		}
+		p, err := project.Load(m.Project())
+		if err != nil {
+			return list, err
+		}
+		checkout := p.Read(project.ReadOptions{})
+		byInput := map[*source.Input]*sourceFile{}
+		for i := range checkout.Records {
+			rec := &checkout.Records[i]
+			o := &checkout.SourceOf(rec).Options
+			if o.Keyless || rec.Input.Format == source.XLSX {
+				continue
+			}
+			f := byInput[rec.Input]
+			if f == nil {
+				f = &sourceFile{
+					File: inProject(p.Path, rec.Input.File), Prefix: o.Prefix, Kind: o.Kind, Templates: o.Templates,
+					Kinds: map[string]int{}, LastOf: map[string]string{},
+				}
+				byInput[rec.Input], list.Files = f, append(list.Files, f)
+			}
+			kind := checkout.KindOf(rec)
+			f.Kinds[kind]++
+			f.Last, f.LastOf[kind] = rec.Name, rec.Name
+		}
+		return list, nil
+	})
+}
+
+// listSeparators returns a function that gives the list separator which an item's
+// source declares, or "". It reads the sources only if one of them declares any.
+func (e *Editor) listSeparators(s *itemreg.Snapshot) func(*itemreg.Item) string {
+	read := sync.OnceValue(func() *project.Checkout {
+		m := writeback.Of(s, e.db)
+		if !m.Built() {
+			return nil
+		}
+		declares := func(src *project.Source) bool { return src.Options.ListSeparator != "" }
+		p, err := project.Load(m.Project())
+		if err != nil || !slices.ContainsFunc(p.Sources, declares) {
+			return nil // the commit reports a project file that cannot be read
+		}
+		return p.Read(project.ReadOptions{})
+	})
+	return func(it *itemreg.Item) string {
+		if checkout := read(); checkout != nil {
+			if rec := checkout.Find(it.Name()); rec != nil {
+				return checkout.SourceOf(rec).Options.ListSeparator
+			}
+		}
+		return ""
 	}
 }

@@ -2,9 +2,9 @@ package editor
 
 import (
 	"net/http"
-	"strconv"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/lookup"
 	"github.com/itemreg/itemreg/internal/release/diff"
 	"github.com/itemreg/itemreg/search"
 )
@@ -45,6 +45,7 @@ type row struct {
 
 type cell struct {
 	Value     *diff.Value `json:"value,omitempty"`
+	Text      string      `json:"text,omitempty"` // of a list or map
 	Inherited bool        `json:"inherited,omitempty"`
 	Match     []string    `json:"match,omitempty"`
 }
@@ -60,14 +61,9 @@ func (e *Editor) list(r *http.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(query["column"]) > maxColumns {
-		return nil, failf(http.StatusBadRequest, "ask for at most %d columns", maxColumns)
-	}
-	columns := make([]column, len(query["column"]))
-	for i, path := range query["column"] {
-		if columns[i], err = parseColumn(path); err != nil {
-			return nil, err
-		}
+	columns, err := parseColumns(query["column"])
+	if err != nil {
+		return nil, err
 	}
 	f := filterOf(query)
 	page, err := e.page(r.Context(), f, w)
@@ -75,12 +71,74 @@ func (e *Editor) list(r *http.Request) (any, error) {
 		return nil, err
 	}
 	list := itemList{Revision: page.Snapshot.Revision(), Total: page.Total, Items: []row{}, Tags: counts(page.Tags), Kinds: counts(page.Kinds)}
-	q, homeOf := f.query(), e.homes(page.Snapshot)
+	rowOf := e.rowMaker(page.Snapshot, columns, f.query())
 	for _, hit := range page.Hits {
 		list.Partial = hit.Partial
-		list.Items = append(list.Items, row{linkTo(hit.Item, f.Lang), parts(q, hit.Text), homeOf(hit.Item).Locked, cells(hit, columns, q)})
+		list.Items = append(list.Items, rowOf(hit))
 	}
 	return list, nil
+}
+
+func parseColumns(paths []string) (columns []column, err error) {
+	if len(paths) > maxColumns {
+		return nil, failf(http.StatusBadRequest, "ask for at most %d columns", maxColumns)
+	}
+	columns = make([]column, len(paths))
+	for i, path := range paths {
+		if columns[i], err = parseColumn(path); err != nil {
+			return nil, err
+		}
+	}
+	return columns, nil
+}
+
+type nameList struct {
+	Revision uint64   `json:"revision"`
+	Names    []string `json:"names"`
+}
+
+// names lists all that a filter finds, so that a client can hold rows by name and not by number.
+func (e *Editor) names(r *http.Request) (any, error) {
+	all, err := e.all(r.Context(), filterOf(r.URL.Query()))
+	if err != nil {
+		return nil, err
+	}
+	list := nameList{all.Snapshot.Revision(), make([]string, len(all.Hits))}
+	for i, hit := range all.Hits {
+		list.Names[i] = hit.Item.Name()
+	}
+	return list, nil
+}
+
+type rowList struct {
+	Revision uint64         `json:"revision"`
+	Rows     map[string]row `json:"rows"` // by the name that was asked for
+}
+
+func (e *Editor) rows(r *http.Request) (any, error) {
+	query, s := r.URL.Query(), e.reg.Snapshot()
+	columns, err := parseColumns(query["column"])
+	if err != nil {
+		return nil, err
+	}
+	if len(query["name"]) > maxLimit {
+		return nil, failf(http.StatusBadRequest, "ask for at most %d names", maxLimit)
+	}
+	q := filterOf(query).query()
+	list, rowOf := rowList{s.Revision(), map[string]row{}}, e.rowMaker(s, columns, q)
+	for _, name := range query["name"] {
+		if it := lookup.Any(s, name); it != nil {
+			list.Rows[name] = rowOf(search.Hit{Item: it})
+		}
+	}
+	return list, nil
+}
+
+func (e *Editor) rowMaker(s *itemreg.Snapshot, columns []column, q search.Query) func(search.Hit) row {
+	homeOf := e.homes(s)
+	return func(hit search.Hit) row {
+		return row{linkTo(hit.Item, q.Lang), parts(q, hit.Text), homeOf(hit.Item).Locked, e.cells(s, hit.Item, columns, q)}
+	}
 }
 
 func counts(from []search.Count) []count {
@@ -91,16 +149,19 @@ func counts(from []search.Count) []count {
 	return list
 }
 
-func cells(hit search.Hit, columns []column, q search.Query) []cell {
-	list, def := make([]cell, len(columns)), hit.Item.Definition()
+func (e *Editor) cells(s *itemreg.Snapshot, it *itemreg.Item, columns []column, q search.Query) []cell {
+	list, def := make([]cell, len(columns)), it.Definition()
 	for i, c := range columns {
-		v, ok := c.of(hit.Item)
+		v, ok := c.of(it)
 		if !ok {
 			continue
 		}
 		_, own := c.in(def)
 		list[i] = cell{Value: &diff.Value{V: v}, Inherited: !own}
-		if text, _ := v.(string); hit.Text != "" && (c.header == "name" || c.header == "label") {
+		if shape := shapeOf(v); shape == listType || shape == mapType {
+			list[i].Text = cellText(v, e.typeOf(s, it, c))
+		}
+		if text, _ := v.(string); q.Text != "" && (c.header == "name" || c.header == "label") {
 			list[i].Match = parts(q, text)
 		}
 	}
@@ -122,60 +183,4 @@ func parts(q search.Query, text string) (pieces []string) {
 		return nil
 	}
 	return append(pieces, text[end:])
-}
-
-// A plot holds the numbers of a chart, as lists of one length.
-type plot struct {
-	Total int      `json:"total"`
-	Names []string `json:"names"`
-	X     floats   `json:"x"`
-	Y     floats   `json:"y,omitempty"`
-}
-
-// floats are written with an exponent when they are large, where encoding/json would write an integer of more than 64 bits.
-type floats []float64
-
-func (list floats) MarshalJSON() ([]byte, error) {
-	text := []byte("[")
-	for i, f := range list {
-		if i > 0 {
-			text = append(text, ',')
-		}
-		text = strconv.AppendFloat(text, f, 'g', -1, 64)
-	}
-	return append(text, ']'), nil
-}
-
-func (e *Editor) points(r *http.Request) (any, error) {
-	query := r.URL.Query()
-	if !query.Has("x") {
-		return nil, failf(http.StatusBadRequest, "say which number to plot, as in x=price")
-	}
-	x, err := parseColumn(query.Get("x"))
-	if err != nil {
-		return nil, err
-	}
-	y, scatter := x, query.Get("y") != ""
-	if scatter {
-		if y, err = parseColumn(query.Get("y")); err != nil {
-			return nil, err
-		}
-	}
-	all, err := e.all(r.Context(), filterOf(query))
-	if err != nil {
-		return nil, err
-	}
-	p := plot{Total: all.Total, Names: []string{}}
-	for _, hit := range all.Hits {
-		vx, _ := x.of(hit.Item)
-		vy, _ := y.of(hit.Item)
-		fx, hasX := asFloat(vx)
-		fy, hasY := asFloat(vy)
-		if hasX && hasY {
-			if p.Names, p.X = append(p.Names, hit.Item.Name()), append(p.X, fx); scatter {
-				p.Y = append(p.Y, fy)
-			}
-		}
-	}
-	return p, nil
 }

@@ -37,6 +37,36 @@ paths:
       responses:
         "200": {description: A page of items, content: {application/json: {schema: {$ref: "#/components/schemas/ItemList"}}}}
         default: {$ref: "#/components/responses/Failure"}
+  /names:
+    get:
+      summary: The names of all the items that a filter finds, in order
+      parameters:
+        - {$ref: "#/components/parameters/q"}
+        - {$ref: "#/components/parameters/lang"}
+        - {$ref: "#/components/parameters/tag"}
+        - {$ref: "#/components/parameters/kind"}
+        - {$ref: "#/components/parameters/where"}
+        - {name: sort, in: query, description: As for /items., schema: {type: string}}
+      responses:
+        "200": {description: The names, content: {application/json: {schema: {$ref: "#/components/schemas/NameList"}}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /rows:
+    get:
+      summary: The rows of some items, whatever filter finds them
+      parameters:
+        - {name: name, in: query, description: "A name, an old name or a 0x hash.", schema: {type: array, maxItems: 1000, items: {type: string}}}
+        - {name: column, in: query, description: As for /items., schema: {type: array, maxItems: 200, items: {type: string}}}
+        - {name: q, in: query, description: Text to mark in names and labels., schema: {type: string}}
+        - {$ref: "#/components/parameters/lang"}
+      responses:
+        "200": {description: The rows, content: {application/json: {schema: {$ref: "#/components/schemas/RowList"}}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /files:
+    get:
+      summary: The source files that can take a new item
+      responses:
+        "200": {description: None unless the registry is built from a project, content: {application/json: {schema: {$ref: "#/components/schemas/FileList"}}}}
+        default: {$ref: "#/components/responses/Failure"}
   /points:
     get:
       summary: One or two numbers of each item that a filter finds, as floats
@@ -186,7 +216,7 @@ components:
           items:
             type: object
             required: [name, type]
-            properties: {name: {type: string}, description: {type: string}, type: {$ref: "#/components/schemas/Type"}, default: {}, required: {type: boolean}, unique: {type: boolean}}
+            properties: {name: {type: string}, description: {type: string}, type: {$ref: "#/components/schemas/Type"}, default: {}, required: {type: boolean}, unique: {type: boolean}, id: {type: boolean, description: It is never inherited.}}
     Registry:
       type: object
       required: [name, revision, items, read_only, built, languages, columns, templates, kinds, records]
@@ -234,7 +264,34 @@ components:
               label: {type: string}
               match: {$ref: "#/components/schemas/Match"}
               locked: {type: string, description: Why it cannot be changed.}
-              cells: {type: array, items: {type: object, properties: {value: {}, inherited: {type: boolean}, match: {$ref: "#/components/schemas/Match"}}}}
+              cells: {type: array, items: {type: object, properties: {value: {}, text: {type: string, description: "A list or map as the table shows it, which an edit takes as its cell."}, inherited: {type: boolean}, match: {$ref: "#/components/schemas/Match"}}}}
+    NameList: {type: object, required: [revision, names], properties: {revision: {type: integer}, names: {$ref: "#/components/schemas/Texts"}}}
+    RowList:
+      type: object
+      required: [revision, rows]
+      properties:
+        revision: {type: integer}
+        rows:
+          type: object
+          description: By the name that was asked for. A name that leads to no item is left out.
+          additionalProperties: {$ref: "#/components/schemas/ItemList/properties/items/items"}
+    FileList:
+      type: object
+      required: [files]
+      properties:
+        files:
+          type: array
+          items:
+            type: object
+            required: [file, kinds, last, last_of]
+            properties:
+              file: {type: string}
+              prefix: {type: string, description: What the names of its items start with.}
+              kind: {type: string, description: The kind that it gives its items.}
+              templates: {type: boolean, description: It holds only templates.}
+              kinds: {type: object, description: How many items it has of each kind., additionalProperties: {type: integer}}
+              last: {type: string, description: Its last item. Give this as like to put a new item there.}
+              last_of: {type: object, description: Its last item of each kind., additionalProperties: {type: string}}
     Plot:
       type: object
       required: [total, names, x]
@@ -270,6 +327,14 @@ components:
               path: {type: string}
               text: {type: string, description: As for `itemreg set`. Empty text resets the value.}
               formula: {type: string, description: An expression in place of text. It skips items that lack an input.}
+              cell:
+                type: string
+                description: |
+                  In place of text, a value as a table's cell holds it: .5, fuel|ore, coal:1|tin:2, or what /items
+                  gives as text. An item that has this value, if only by inheriting it, stays as it is.
+              add: {type: string, description: "In place of text, tags to add, as in fuel|ore. This never conflicts."}
+              remove: {type: string, description: "In place of text, tags to remove."}
+              revision: {type: integer, description: "What the client saw of this value, if not the revision of the whole."}
     FieldChanges: {type: array, items: {type: object, required: [path], properties: {path: {type: string}, old: {}, new: {}}}}
     Outcome:
       type: object

@@ -146,11 +146,13 @@ func readJSON(r *http.Request, into any) error {
 	return nil
 }
 
+// maxLimit bounds the items in one answer.
+const maxLimit = 1000
+
 // A window is the part of a long list that a request asks for.
 type window struct{ offset, limit int }
 
 func windowOf(r *http.Request) (window, error) {
-	const maxLimit = 1000
 	offset, err := whole(r, "offset", 0, 0, 1<<30)
 	if err != nil {
 		return window{}, err

@@ -21,6 +21,9 @@ func (e *Editor) routes() map[string]route {
 	return map[string]route{
 		"GET /registry":                   {endpoint(e.describe), ""},
 		"GET /items":                      {endpoint(e.list), "sort column" + filtering + paging},
+		"GET /names":                      {endpoint(e.names), "sort" + filtering},
+		"GET /rows":                       {endpoint(e.rows), "name column q lang"},
+		"GET /files":                      {endpoint(e.files), ""},
 		"GET /points":                     {endpoint(e.points), "x y" + filtering},
 		"GET /items/{item}":               {endpoint(e.get), ""},
 		"PUT /items/{item}":               {endpoint(e.put), "like" + changing},
@@ -43,6 +46,9 @@ func (rt route) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	rt.answer.ServeHTTP(w, r)
 }
 
+// repeatable lists the parameters that take several values.
+var repeatable = []string{"tag", "column", "name"}
+
 // checkQuery refuses what would otherwise be ignored, as a misspelt dry_run must not be.
 func (rt route) checkQuery(text string) error {
 	query, err := url.ParseQuery(text)
@@ -54,7 +60,7 @@ func (rt route) checkQuery(text string) error {
 		if !slices.Contains(known, name) {
 			return failf(http.StatusBadRequest, "this request takes no parameter %q%s", name, suggest.Hint(suggest.Nearest(name, known)))
 		}
-		if len(query[name]) > 1 && name != "tag" && name != "column" {
+		if len(query[name]) > 1 && !slices.Contains(repeatable, name) {
 			return failf(http.StatusBadRequest, "%s is given more than once", name)
 		}
 	}

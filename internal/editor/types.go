@@ -28,6 +28,7 @@ type fieldInfo struct {
 	Default     *diff.Value `json:"default,omitempty"`
 	Required    bool        `json:"required,omitempty"`
 	Unique      bool        `json:"unique,omitempty"`
+	ID          bool        `json:"id,omitempty"`
 }
 
 // kindsOf returns the declared kinds, after what governs items with no kind.
@@ -54,7 +55,7 @@ func describeSchema(s *schema.Schema) (kinds, records map[string]*typeInfo) {
 func describeRecord(fields []*schema.Field, open bool) *typeInfo {
 	info := &typeInfo{Base: schema.Record, Text: "record", Open: open}
 	for _, f := range fields {
-		info.Fields = append(info.Fields, fieldInfo{f.Name, f.Description, describeType(f.Type), optional(f.Default), f.Required, f.Unique || f.ID})
+		info.Fields = append(info.Fields, fieldInfo{f.Name, f.Description, describeType(f.Type), optional(f.Default), f.Required, f.Unique || f.ID, f.ID})
 	}
 	return info
 }

@@ -1,0 +1,98 @@
+package editor
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/author/assign"
+	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/internal/lookup"
+	"github.com/itemreg/itemreg/internal/value"
+	"github.com/itemreg/itemreg/schema"
+)
+
+// errAsItIs means that an edit leaves an item alone.
+var errAsItIs = errors.New("the item has this value")
+
+// typeOf returns the type with which an item's cell is shown and read. An undeclared
+// value keeps its shape, and a new one takes the shape that the rest of its column has.
+func (e *Editor) typeOf(s *itemreg.Snapshot, it *itemreg.Item, c column) *schema.Type {
+	if c.header != "" {
+		return textType
+	}
+	if t := assign.TypeAt(s.Schema().Kind(it.Kind()), c.path); t != nil && t.Base != schema.Any {
+		return t
+	}
+	if v, has := c.of(it); has && v != nil {
+		return shapeOf(v)
+	}
+	return e.catalogue.shape(s, it.Kind(), c.path)
+}
+
+// A cellReader turns what is typed or pasted into cells into text for package assign.
+type cellReader struct {
+	editor    *Editor
+	base      *itemreg.Snapshot
+	separator func(*itemreg.Item) string
+}
+
+// read returns errAsItIs for the value that the cell shows, so that pasting a
+// block back does not turn what is inherited into the item's own.
+func (r cellReader) read(it *itemreg.Item, c column, text string) (string, error) {
+	if strings.TrimSpace(text) == "" {
+		return "", nil
+	}
+	t := r.editor.typeOf(r.base, it, c)
+	shown, has := c.of(it)
+	if has && text == cellText(shown, t) {
+		return "", errAsItIs
+	}
+	var separator string
+	if t.Elem != nil || t.Base == schema.Record || c.header == "tags" {
+		if own := r.separator(it); strings.Contains(text, own) {
+			separator = own
+		}
+	}
+	if c.header == "tags" {
+		return r.readTags(it, text, separator)
+	}
+	v, err := readCell(text, t, separator)
+	if err == nil && has && value.JSON(v) == value.JSON(shown) {
+		err = errAsItIs
+	}
+	return value.JSON(v), err
+}
+
+// readTags keeps the tags that come from the parent out of the item's own.
+func (r cellReader) readTags(it *itemreg.Item, text, separator string) (string, error) {
+	tags, err := source.ReadTags(strings.TrimSpace(text), separator)
+	if parent := lookup.Any(r.base, it.Parent()); parent != nil {
+		own := it.Definition().Tags
+		tags = slices.DeleteFunc(tags, func(tag string) bool { return parent.HasTag(tag) && !slices.Contains(own, tag) })
+	}
+	return tagsText(tags), err
+}
+
+// retag returns an item's own tags with some added and some removed.
+func retag(tx *itemreg.Tx, it *itemreg.Item, add, remove string) (string, error) {
+	added, addErr := source.ReadTags(add, "")
+	removed, removeErr := source.ReadTags(remove, "")
+	if err := errors.Join(addErr, removeErr); err != nil {
+		return "", err
+	}
+	def, _ := tx.Get(it.Name())
+	parent := lookup.Any(tx.Base(), def.Parent)
+	isInherited := func(tag string) bool { return parent != nil && parent.HasTag(tag) }
+	if i := slices.IndexFunc(removed, isInherited); i >= 0 {
+		return "", errors.New("the tag " + removed[i] + " comes from " + parent.Name() + ": remove it there")
+	}
+	tags := slices.DeleteFunc(def.Tags, func(tag string) bool { return slices.Contains(removed, tag) })
+	for _, tag := range added {
+		if !slices.Contains(tags, tag) && !isInherited(tag) {
+			tags = append(tags, tag)
+		}
+	}
+	return tagsText(tags), nil
+}

@@ -1,0 +1,137 @@
+package editor
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/internal/value"
+	"github.com/itemreg/itemreg/schema"
+)
+
+// The types that an undeclared value is read with, so that it keeps its shape.
+var (
+	anyType  = &schema.Type{Base: schema.Any}
+	textType = &schema.Type{Base: schema.String}
+	listType = &schema.Type{Base: schema.List, Elem: anyType}
+	mapType  = &schema.Type{Base: schema.Map, Key: textType, Elem: anyType}
+)
+
+func shapeOf(v any) *schema.Type {
+	switch v.(type) {
+	case string:
+		return textType
+	case []any:
+		return listType
+	case map[string]any:
+		return mapType
+	}
+	return anyType
+}
+
+// cellText returns a value as the table shows it, which is text that [readCell] reads back.
+func cellText(v any, t *schema.Type) string {
+	exact := value.JSON(v)
+	switch shapeOf(v) {
+	case textType:
+		return v.(string)
+	case anyType:
+		return exact
+	}
+	text := briefText(v, t)
+	if back, err := readCell(text, t, ""); err != nil || text == "" || value.JSON(back) != exact {
+		return exact
+	}
+	return text
+}
+
+// briefText writes a value to be read at a glance, as in "item: coal, count: 2 | item: tin".
+// In a map, a key that is true stands alone.
+func briefText(v any, t *schema.Type) string {
+	if t == nil || t.Base == schema.Any {
+		t = shapeOf(v)
+	}
+	var parts []string
+	separator := ", "
+	switch v := v.(type) {
+	case string:
+		return v
+	case []any:
+		for _, elem := range v {
+			if shape := shapeOf(elem); shape == mapType || shape == listType {
+				separator = " | "
+			}
+			parts = append(parts, briefText(elem, t.Elem))
+		}
+	case map[string]any:
+		for _, key := range keysInOrder(v, t) {
+			if v[key] == true && t.Base == schema.Map {
+				parts = append(parts, key)
+			} else {
+				parts = append(parts, key+": "+briefText(v[key], nil))
+			}
+		}
+	default:
+		return value.JSON(v)
+	}
+	return strings.Join(parts, separator)
+}
+
+// keysInOrder returns a record's keys as they are declared, and then the others by name.
+func keysInOrder(m map[string]any, t *schema.Type) []string {
+	var keys []string
+	for _, f := range t.Fields {
+		if _, has := m[f.Name]; has {
+			keys = append(keys, f.Name)
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(m)) {
+		if t.Fields == nil || t.Field(key) == nil {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}
+
+// readCell reads text as a source reads a cell, and also as [briefText] writes it.
+// separator is the source's own between the entries of a list, or "".
+func readCell(text string, t *schema.Type, separator string) (any, error) {
+	if t.Base == schema.String {
+		return text, nil
+	}
+	text = strings.TrimSpace(text)
+	if t.Base == schema.Any && (strings.HasPrefix(text, "[") || strings.HasPrefix(text, "{")) {
+		t = listType // which takes any JSON, and refuses a slip in it
+	}
+	if t.Base == schema.Map && (t.Elem.Base == schema.Bool || t.Elem.Base == schema.Any) {
+		text = spellOutFlags(text, separator)
+	}
+	v, err := source.ReadCell(text, t, separator)
+	isNumeric := t.Base == schema.Int || t.Base == schema.Uint || t.Base == schema.Float
+	if err != nil && isNumeric {
+		return nil, fmt.Errorf("%q is not clear as a number: write it as in 1250 or 1.25", text)
+	}
+	return v, err
+}
+
+// spellOutFlags turns "Mage, Monk: false" into "Mage: true, Monk: false".
+func spellOutFlags(text, separator string) string {
+	if strings.ContainsAny(text, "{[(") {
+		return text
+	}
+	if separator == "" {
+		separator = source.ListSeparator(text)
+	}
+	entries := []string{text}
+	if separator != "" {
+		entries = strings.Split(text, separator)
+	}
+	for i, entry := range entries {
+		if strings.TrimSpace(entry) != "" && !strings.ContainsAny(entry, "=:,#") {
+			entries[i] += ": true"
+		}
+	}
+	return strings.Join(entries, separator)
+}
