@@ -29,7 +29,7 @@ func Begin(path string) (*Draft, error) {
 		return nil, fmt.Errorf("cannot write %s: it is not a regular file", path)
 	}
 	dir, base := filepath.Split(target)
-	d := &Draft{Path: fmt.Sprintf("%s.%s.%08x.tmp", dir, base, rand.Uint32()), target: target}
+	d := &Draft{Path: fmt.Sprintf("%s.%s.%08x.tmp", dir, Stem(base), rand.Uint32()), target: target}
 	f, err := os.OpenFile(d.Path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return nil, cannotWrite(path, err)
@@ -121,7 +121,7 @@ func Sweep(path string) {
 	dir, base := filepath.Split(Resolve(path))
 	entries, _ := os.ReadDir(filepath.Clean(dir))
 	for _, e := range entries {
-		if target, ok := DraftOf(e.Name()); ok && target == base {
+		if stem, ok := DraftOf(e.Name()); ok && stem == Stem(base) {
 			_ = os.Remove(dir + e.Name())
 		}
 	}

@@ -121,7 +121,7 @@ func decode(dir string, text []byte) ([]entry, error) {
 		}
 		// A journal can come with a checkout, so it may move or remove nothing but a file's own draft.
 		for _, name := range []string{e.Draft, cmp.Or(e.Backup, e.Draft)} {
-			if of, ok := atomicfile.DraftOf(name); !ok || of != filepath.Base(atomicfile.Resolve(e.path)) || name != filepath.Base(name) {
+			if of, ok := atomicfile.DraftOf(name); !ok || of != atomicfile.Stem(filepath.Base(atomicfile.Resolve(e.path))) || name != filepath.Base(name) {
 				return nil, fmt.Errorf("%q is not a draft of %q", name, e.File)
 			}
 		}
