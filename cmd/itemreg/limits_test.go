@@ -12,6 +12,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/itemreg/itemreg/internal/source/xlsxtest"
 )
 
 // zipBomb returns a workbook of a megabyte whose sheet unzips to over 1 GiB.
@@ -72,6 +74,17 @@ func TestLimitsAreNamedUnderAMemoryCap(t *testing.T) {
 		ancestors += fmt.Sprintf("n%d,n%d\n", i, i-1)
 	}
 	deep := `[{"name": "a", "fields": {"x": ` + strings.Repeat("[", 1e6) + strings.Repeat("]", 1e6) + `}}]`
+	long := strings.Repeat("x", 32_000)
+	rows := func(count int, cells string) string {
+		var b strings.Builder
+		for i := range count {
+			fmt.Fprintf(&b, "\nn%d%s", i, cells)
+		}
+		return b.String()
+	}
+	shared := xlsxtest.Sheet{Name: "S", Rows: "name|a|b|c|d|e" + rows(30_000, strings.Repeat(`| t="s"><v>0</v>`, 5))}
+	merged := xlsxtest.Sheet{Name: "S", Rows: "name|a|b|c|d|e\nn|" + long + rows(30_000, ""), Merges: []string{"B2:F30002"}}
+	sprawl := xlsxtest.Sheet{Name: "S", Rows: "name|a\nn|x" + rows(30_000, ""), Merges: []string{"B2:XFD30002"}}
 	for file, c := range map[string]struct{ content, limit string }{
 		"name.csv":      {"name\n" + strings.Repeat("n", 1025), "1,024"},
 		"item.csv":      {"name,text\na," + strings.Repeat("x", 17<<20), "16 MiB"},
@@ -80,6 +93,9 @@ func TestLimitsAreNamedUnderAMemoryCap(t *testing.T) {
 		"ancestors.csv": {ancestors, "limit of 64"},
 		"aliases.yaml":  {laughs, "100 times"},
 		"bomb.xlsx":     {zipBomb(t), "1 GiB"},
+		"shared.xlsx":   {string(xlsxtest.Book([]string{"<t>" + long + "</t>"}, shared)), "1 GiB"},
+		"merged.xlsx":   {string(xlsxtest.Book(nil, merged)), "1 GiB"},
+		"sprawl.xlsx":   {string(xlsxtest.Book(nil, sprawl)), "1 GiB"},
 		"huge.csv":      {"name\na\n", "1 GiB"},
 	} {
 		dir := t.TempDir()

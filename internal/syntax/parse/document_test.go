@@ -131,7 +131,7 @@ var yamlLists = map[string]bool{ // whether it can be read in pieces
 func checkPieces(t *testing.T, text string) bool {
 	t.Helper()
 	got, ok := yamlInPieces("f", text, 1)
-	if want, err := yamlWhole("f", text, 0); ok && (err != nil || !reflect.DeepEqual([]Node{got}, want)) {
+	if want, err := yamlWhole("f", text, 0, MaxSize); ok && (err != nil || !reflect.DeepEqual([]Node{got}, want)) {
 		t.Errorf("%q in pieces is %v, but whole %v, %v", text, got, want, err)
 	}
 	return ok

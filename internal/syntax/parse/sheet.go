@@ -53,7 +53,51 @@ func (w *Workbook) Table(s Sheet) (*Table, error) {
 	if sh.area() > MaxSize {
 		return nil, Errorf(Place{File: w.file, Sheet: s.Name}, "spans more than the limit of %d cells: clear the columns far to the right", MaxSize)
 	}
+	w.copies[s.part] = sh.copies()
+	size := w.unzipped
+	for _, n := range w.copies {
+		size += n
+	}
+	if size > MaxSize {
+		delete(w.copies, s.part)
+		return nil, Errorf(Place{File: w.file, Sheet: s.Name},
+			"takes the workbook over the limit of 1 GiB, counting shared and merged text once for each cell that shows it: shorten the text that many cells repeat, or split the file")
+	}
 	return &Table{File: w.file, Sheet: s.Name, rows: sh.yieldRows}, nil
+}
+
+// copies returns the bytes that the sheet would gain if each cell held its own text.
+func (sh *sheet) copies() (size int64) {
+	const markup = len(`<c r="A1" t="str"><v></v></c>`)
+	length := func(c sheetCell) int {
+		if c.size < 0 {
+			return len(sh.book.strings[c.start].text)
+		}
+		return int(c.size)
+	}
+	for _, c := range sh.cells {
+		if c.size < 0 {
+			size += int64(length(c))
+		}
+	}
+	for _, m := range sh.merges {
+		top, cells := sh.rowsBefore(m.top), sh.cells[:0]
+		if top < len(sh.rows) && int(sh.rows[top].number) == m.top {
+			if cells = sh.cells[:sh.rows[top].end]; top > 0 {
+				cells = cells[sh.rows[top-1].end:]
+			}
+		}
+		if i, ok := slices.BinarySearchFunc(cells, m.left, func(c sheetCell, col int) int { return int(c.col) - col }); ok {
+			size += (int64(sh.rowsBefore(m.bottom+1)-top)*int64(m.right-m.left+1) - 1) * int64(length(cells[i])+markup)
+		}
+	}
+	return size
+}
+
+// rowsBefore counts the rows that have cells above the one with a number.
+func (sh *sheet) rowsBefore(number int) int {
+	i, _ := slices.BinarySearchFunc(sh.rows, number, func(r sheetRow, n int) int { return cmp.Compare(int(r.number), n) })
+	return i
 }
 
 // area is the number of cells that going through the rows visits.
@@ -61,12 +105,8 @@ func (sh *sheet) area() (cells int64) {
 	for _, row := range sh.rows {
 		cells += int64(sh.cells[row.end-1].col) + 1
 	}
-	rowsBefore := func(number int) int {
-		i, _ := slices.BinarySearchFunc(sh.rows, number, func(r sheetRow, n int) int { return cmp.Compare(int(r.number), n) })
-		return i
-	}
 	for _, m := range sh.merges {
-		cells += int64(rowsBefore(m.bottom+1)-rowsBefore(m.top)) * int64(m.right+1)
+		cells += int64(sh.rowsBefore(m.bottom+1)-sh.rowsBefore(m.top)) * int64(m.right+1)
 	}
 	return cells
 }
@@ -191,9 +231,9 @@ func (sh *sheet) cellOf(cellType string, style dateStyle, text []byte) (sheetCel
 		switch {
 		case err != nil || i < 0 || i >= len(sh.book.strings):
 			return sheetCell{}, fmt.Errorf("the shared string %s is missing", Quote(string(text)))
-		case sh.book.strings[i] == "":
+		case sh.book.strings[i].text == "":
 			return sheetCell{}, nil
-		case strings.ContainsRune(sh.book.strings[i], utf8.RuneError):
+		case sh.book.strings[i].lost:
 			return sh.store(Error, []byte(LostText)), nil
 		}
 		return sheetCell{start: int32(i), size: -1}, nil
@@ -246,7 +286,7 @@ func (sh *sheet) yieldRows(yield func(Row) bool) {
 		row = Row{Number: n, Line: n, EndLine: n, Cells: row.Cells[:0]}
 		for _, c := range sh.cells[start:r.end] {
 			if c.size < 0 {
-				set(int(c.col), Cell{Text: sh.book.strings[c.start]})
+				set(int(c.col), Cell{Text: sh.book.strings[c.start].text})
 			} else {
 				set(int(c.col), Cell{Text: text[c.start : c.start+c.size], Kind: c.kind})
 			}

@@ -9,6 +9,7 @@ import (
 	"io"
 	"path"
 	"strings"
+	"unicode/utf8"
 )
 
 // A Workbook is an XLSX file whose sheets are read on request.
@@ -20,11 +21,19 @@ type Workbook struct {
 
 	file       string
 	parts      map[string]*zip.File
-	strings    []string
+	strings    []sharedString
 	dateStyles []dateStyle
 	date1904   bool
 	// uncalculated says that the program which wrote it wants its formulas worked out on opening.
 	uncalculated bool
+	unzipped     int64
+	copies       map[string]int64 // for each sheet that was read, the bytes that sharing and merging add
+}
+
+// A sharedString is text that any number of cells can show.
+type sharedString struct {
+	text string
+	lost bool // it has U+FFFD
 }
 
 // A Sheet is one of a workbook's worksheets.
@@ -46,15 +55,14 @@ func OpenWorkbook(file string, data []byte) (*Workbook, error) {
 	if bytes.Contains(data[:min(len(data), 100)], []byte("mimetypeapplication/vnd.oasis.opendocument")) {
 		return nil, Errorf(Place{File: file}, "is an OpenDocument file: save it as .xlsx")
 	}
-	w := &Workbook{file: file, parts: map[string]*zip.File{}}
+	w := &Workbook{file: file, parts: map[string]*zip.File{}, copies: map[string]int64{}}
 	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
 		return nil, w.damaged(err)
 	}
 	// The zip reader refuses a part that outgrows its declared size.
-	var size uint64
 	for _, f := range archive.File {
-		if size += min(f.UncompressedSize64, MaxSize+1); size > MaxSize {
+		if w.unzipped += int64(min(f.UncompressedSize64, MaxSize+1)); w.unzipped > MaxSize {
 			return nil, Errorf(Place{File: file}, "is over the limit of 1 GiB when unzipped: split it")
 		}
 		w.parts[partKey(f.Name)] = f
@@ -176,13 +184,14 @@ func (w *Workbook) readIndex() error {
 }
 
 func (w *Workbook) readStrings(r io.Reader) error {
-	w.strings = []string{}
+	w.strings = []sharedString{}
 	var text []byte
 	s := newXMLScanner(r)
 	for s.next() {
 		if s.opens && string(s.name) == "si" {
 			text = s.richText(text[:0])
-			w.strings = append(w.strings, string(cellText(text)))
+			shown := string(cellText(text))
+			w.strings = append(w.strings, sharedString{shown, strings.ContainsRune(shown, utf8.RuneError)})
 		}
 	}
 	return s.err

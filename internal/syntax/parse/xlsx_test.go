@@ -139,7 +139,7 @@ func TestWorkbookLimit(t *testing.T) {
 func FuzzSheet(f *testing.F) {
 	f.Add(`<row r="2"><c r="B2" t="s" s="0"><v>0</v></c><c t="inlineStr"><is><t>&#65;_x0041_</t></is></c></row><mergeCell ref="B2:C3"/>`)
 	f.Fuzz(func(t *testing.T, text string) {
-		sh := &sheet{book: &Workbook{strings: []string{"a"}, dateStyles: []dateStyle{asDate}}}
+		sh := &sheet{book: &Workbook{strings: []sharedString{{text: "a"}}, dateStyles: []dateStyle{asDate}}}
 		if sh.read(strings.NewReader(text)) != nil || sh.area() > 1<<20 {
 			return
 		}

@@ -18,15 +18,15 @@ func YAML(file, text string) ([]Node, error) {
 	if doc, ok := yamlInPieces(file, text, pieceSize); ok {
 		return []Node{doc}, nil
 	}
-	return yamlWhole(file, text, 0)
+	return yamlWhole(file, text, 0, MaxSize)
 }
 
-// yamlWhole reads text, which starts after so many lines of its file.
-func yamlWhole(file, text string, linesBefore int) ([]Node, error) {
+// yamlWhole reads text, which starts after so many lines of its file, and may expand to so many bytes.
+func yamlWhole(file, text string, linesBefore int, most int64) ([]Node, error) {
 	r := yamlReader{
 		file:        file,
 		linesBefore: linesBefore,
-		budget:      min(MaxAliasGrowth*int64(len(text)), MaxSize),
+		budget:      min(MaxAliasGrowth*int64(len(text)), most),
 		anchors:     map[*yaml.Node]*anchored{},
 		shared:      map[string]string{},
 	}

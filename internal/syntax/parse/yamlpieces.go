@@ -26,8 +26,9 @@ func yamlInPieces(file, text string, size int) (Node, bool) {
 	if len(cuts) < 3 {
 		return Node{}, false
 	}
+	share := func(from, to int) int64 { return MaxSize * int64(to-from) / int64(len(text)) } // of the limit on the file
 	// The first piece carries what comes before the list, and so shows where the list belongs.
-	docs, err := yamlWhole(file, text[:cuts[1].offset], 0)
+	docs, err := yamlWhole(file, text[:cuts[1].offset], 0, share(0, cuts[1].offset))
 	if err != nil || len(docs) != 1 {
 		return Node{}, false
 	}
@@ -46,7 +47,7 @@ func yamlInPieces(file, text string, size int) (Node, bool) {
 		wg.Go(func() {
 			for i := int(next.Add(1)); i < len(pieces) && !failed.Load(); i = int(next.Add(1)) {
 				from, to := cuts[i], cuts[i+1]
-				piece, err := yamlWhole(file, text[from.offset:to.offset], from.lines)
+				piece, err := yamlWhole(file, text[from.offset:to.offset], from.lines, share(from.offset, to.offset))
 				if err != nil || len(piece) != 1 || piece[0].Kind != List || len(piece[0].items) != to.entries-from.entries {
 					failed.Store(true)
 					return
