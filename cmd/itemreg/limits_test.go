@@ -13,7 +13,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/itemreg/itemreg/internal/source/xlsxtest"
+	"github.com/itemreg/itemreg/internal/testkit/xlsxtest"
 )
 
 // zipBomb returns a workbook of a megabyte whose sheet unzips to over 1 GiB.

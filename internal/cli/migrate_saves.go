@@ -177,7 +177,7 @@ func (a *app) printSavesReport(r *saves.Report, f *savesFlags) error {
 	what := fmt.Sprintf("%s of %s (%s)", grouped(r.ChangedFiles), count(r.Files, "file"), count(r.Saves, "save"))
 	switch {
 	case r.Written && f.Out != "":
-		a.printf("Changed %s to data version %d, and wrote %s to %s.\n", what, r.DataVersion, count(r.Files-r.FailedFiles+r.OtherFiles, "file"), f.Out)
+		a.printf("Changed %s to data version %d, and wrote %s to %s.\n", what, r.DataVersion, count(r.Files-r.FailedFiles+r.OtherFiles+r.Links, "file"), f.Out)
 	case r.Written:
 		a.printf("Changed %s to data version %d.\n", what, r.DataVersion)
 	case failure == nil:

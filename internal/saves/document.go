@@ -1,7 +1,8 @@
 package saves
 
 import (
-	"io"
+	"iter"
+	"strings"
 
 	"github.com/itemreg/itemreg/internal/value"
 )
@@ -18,18 +19,21 @@ const (
 	null kind = iota
 	text
 	number
+	opaque // a bool, binary data or an extension
 	list
 	object
-	opaque // a bool, binary data or an extension
 )
 
-// A node is a value in a document. Its children follow it; those of an object are
-// keys and values in turn.
+// A node is a value in a document. Nodes are made as a walk reaches them and are
+// not kept, since a tree of small numbers takes many times the size of its text.
 type node struct {
 	kind       kind
-	start, end int32 // its bytes
-	after      int32 // the index of the first node that is not inside it
+	start, end int // its bytes; for the end of a list or map, ask [document.end]
+	depth      int
+	label      label // in its parent
 }
+
+func (n node) isScalar() bool { return n.kind == text || n.kind == number }
 
 // A scalar is what a node of kind text or number says. A number is in decimal.
 type scalar struct {
@@ -37,37 +41,47 @@ type scalar struct {
 	text string
 }
 
-// An edit replaces a range of a document's bytes.
-type edit struct {
-	start, end int32
-	with       []byte
+// A child is an entry of a list, which has no key, or of an object.
+type child struct {
+	key, value node
+	after      int // the end of the value before it
 }
 
-// A document is a stretch of a file that holds one value, or none.
+// A document is a stretch of a file that holds one value, or none. Its syntax has been checked.
 type document struct {
 	syntax
-	data  []byte
-	nodes []node
+	data  string
+	root  node       // of kind null if there is none
 	line  int64      // at which data starts, or 0 if the format has no lines
-	utf16 utf16Order // of the file, or nil
 	index int64      // of the value in the file, from 1
+	utf16 utf16Order // of the file, or nil
+
+	trail      []label // by depth, of the lists and maps that were entered last
+	closed     node    // the list or map that was last walked to its end
+	countedTo  int     // the offset that was last given a line,
+	linesAbove int64   // and the line ends before it
 }
 
 // A syntax reads and writes single values of a format.
 type syntax interface {
-	// content returns the text of a scalar node. It may share the document's bytes.
-	content(d *document, i int32) []byte
-	// encode returns v in a form as like that of node i as can be.
-	encode(d *document, i int32, v scalar) []byte
-	// remove takes out the entries of an object that follow the given values.
-	remove(d *document, object int32, previous []int32) []edit
+	// entry reads entry i of a list or map, which follows the offset after. If
+	// there is none, it reports false, and the offset is that of the parent's end.
+	entry(d *document, parent node, i, after int) (key, value node, end int, ok bool)
+	// skip returns the end of the value that starts at an offset.
+	skip(d *document, start int) int
+	// content returns the text of a scalar.
+	content(d *document, n node) string
+	// encode returns v in a form as like that of n as can be.
+	encode(d *document, n node, v scalar) string
+	// shrink returns the edits that an object needs beside losing so many entries.
+	shrink(d *document, object node, by int) []edit
 	// insert adds an entry to an object, or returns nil if it cannot.
-	insert(d *document, object int32, key string, v scalar) []edit
+	insert(d *document, object node, key string, v scalar) []edit
 }
 
 // A format calls each with all the bytes of a file, in order. The document is
 // valid only during the call.
-type format func(r io.Reader, each func(*document) error) error
+type format func(in *input, each func(*document) error) error
 
 var formats = map[string]format{
 	"json": readJSON, "jsonl": readJSONLines, "ndjson": readJSONLines,
@@ -83,87 +97,83 @@ type syntaxError struct {
 
 func (e *syntaxError) Error() string { return e.message }
 
-var errTooLarge = &syntaxError{message: "one save is past the limit of 1 GiB"}
-
-// open adds a node, whose end is set by [document.close].
-func (d *document) open(k kind, start int) int32 {
-	d.nodes = append(d.nodes, node{kind: k, start: int32(start)})
-	return int32(len(d.nodes) - 1)
+// hold makes d the next document of its file.
+func (d *document) hold(data string, root node) {
+	d.data, d.root, d.closed, d.countedTo, d.linesAbove = data, root, root, 0, 0
 }
 
-func (d *document) close(i int32, end int) {
-	d.nodes[i].end, d.nodes[i].after = int32(end), int32(len(d.nodes))
+func (d *document) raw(n node) string { return d.data[n.start:n.end] }
+
+func (d *document) scalar(n node) scalar { return scalar{n.kind, d.content(d, n)} }
+
+// end returns the offset after a value. It scans only what a walk has passed over.
+func (d *document) end(n node) int {
+	switch {
+	case n.kind < list:
+		return n.end
+	case n.start == d.closed.start:
+		return d.closed.end
+	}
+	return d.skip(d, n.start)
 }
 
-func (d *document) bytes(i int32) []byte { return d.data[d.nodes[i].start:d.nodes[i].end] }
-
-func (d *document) isScalar(i int32) bool {
-	return d.nodes[i].kind == text || d.nodes[i].kind == number
-}
-
-func (d *document) scalar(i int32) scalar { return scalar{d.nodes[i].kind, string(d.content(d, i))} }
-
-// A child is an entry of a list, where key is -1, or of an object, where index is.
-type child struct {
-	key, value int32
-	index      int
-}
-
-func (d *document) children(parent int32) func(yield func(child) bool) {
+func (d *document) children(parent node) iter.Seq[child] {
 	return func(yield func(child) bool) {
-		for i, index := parent+1, 0; i < d.nodes[parent].after; index++ {
-			c := child{-1, i, index}
-			if d.nodes[parent].kind == object {
-				c = child{i, d.nodes[i].after, -1}
-			}
-			if !yield(c) {
+		if parent.kind < list {
+			return
+		}
+		d.trail = append(d.trail[:parent.depth], parent.label)
+		for i, after := 0, parent.start; ; i++ {
+			key, v, end, ok := d.entry(d, parent, i, after)
+			if !ok {
+				d.closed = node{start: parent.start, end: end}
 				return
 			}
-			i = d.nodes[c.value].after
+			if v.depth = parent.depth + 1; parent.kind == list {
+				v.label.index = i
+			} else if v.label.index = -1; key.isScalar() {
+				v.label.key = d.content(d, key)
+			}
+			key.depth, key.label = v.depth, v.label
+			if !yield(child{key, v, after}) {
+				return
+			}
+			after = d.end(v)
 		}
 	}
 }
 
-func (d *document) key(c child) []byte {
-	if c.key < 0 || !d.isScalar(c.key) {
-		return nil
+// first returns the first entry of a list or map, if it has any.
+func (d *document) first(parent node) (child, bool) {
+	for c := range d.children(parent) {
+		return c, true
 	}
-	return d.content(d, c.key)
+	return child{}, false
 }
-
-func (d *document) label(c child) label { return label{d.key(c), c.index, d.isRow()} }
 
 func (d *document) isRow() bool {
 	_, ok := d.syntax.(*csvSyntax)
 	return ok
 }
 
-// path returns the way to a node, for a message.
-func (d *document) path(target int32) (path string) {
-	for at := int32(0); at != target; {
-		for c := range d.children(at) {
-			if target >= d.nodes[c.value].after {
-				continue
-			}
-			if c.key < 0 {
-				path = value.JoinIndex(path, c.index)
-			} else {
-				path = value.JoinKey(path, string(d.key(c)))
-			}
-			if at = c.value; target < at {
-				return path
-			}
-			break
+// place names a node by file, line and path. No list or map outside its parent
+// may have been entered since the node was made.
+func (d *document) place(file string, n node) Place {
+	p := Place{File: file}
+	for _, l := range append(d.trail[:n.depth:n.depth], n.label)[1:] {
+		if l.index >= 0 {
+			p.Path = value.JoinIndex(p.Path, l.index)
+		} else {
+			p.Path = value.JoinKey(p.Path, strings.Clone(l.key)) // a report must not keep the file in memory
 		}
 	}
-	return path
-}
-
-// place names a node by file, line and path.
-func (d *document) place(file string, i int32) Place {
-	p := Place{File: file, Path: d.path(i)}
 	if d.line > 0 {
-		p.Line = d.line + lineEnds(d.data[:d.nodes[i].start])
+		if n.start >= d.countedTo {
+			d.linesAbove += lineEnds(d.data[d.countedTo:n.start])
+		} else {
+			d.linesAbove -= lineEnds(d.data[n.start:d.countedTo])
+		}
+		d.countedTo, p.Line = n.start, d.line+d.linesAbove
 	} else if d.index > 1 {
 		p.Document = d.index
 	}
@@ -171,11 +181,10 @@ func (d *document) place(file string, i int32) Place {
 }
 
 // lineEnds counts LF, CRLF and CR.
-func lineEnds(data []byte) (n int64) {
-	for i, c := range data {
-		if c == '\n' || c == '\r' && (i+1 == len(data) || data[i+1] != '\n') {
-			n++
-		}
+func lineEnds(text string) int64 {
+	n := strings.Count(text, "\n")
+	if cr := strings.Count(text, "\r"); cr > 0 {
+		n += cr - strings.Count(text, "\r\n")
 	}
-	return n
+	return int64(n)
 }

@@ -1,26 +1,28 @@
 package saves
 
 import (
-	"bytes"
 	"cmp"
-	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/itemreg/itemreg/internal/osfile/atomicfile"
 )
 
 // A file is one of the run's inputs.
 type file struct {
-	path, target    string
-	format          format // nil if it is not a save
+	path, target string
+	resolved     string // path without links
+	size         int64
+	format       format // nil if it is not a save
+	linked       bool   // path is a link, or leads through one inside an input
+	twin         *file  // the entry that counts for the same save, if this is only another name for it
+	fault        error  // why it cannot be read or written
+
 	changed, failed bool
 }
 
@@ -28,32 +30,37 @@ type lister struct {
 	*job
 	fallback format
 	files    []*file
-	sources  map[string]string // by target
+	targets  map[string]*file // by target without links
 }
 
 // list returns the files in the inputs, in a fixed order.
 func (j *job) list(inputs []string) ([]*file, error) {
-	l := lister{job: j, fallback: formats[strings.ToLower(j.Format)], sources: map[string]string{}}
+	l := lister{job: j, fallback: formats[strings.ToLower(j.Format)], targets: map[string]*file{}}
 	for _, input := range inputs {
-		info, err := os.Stat(input)
+		own, err := os.Lstat(input)
 		if err != nil {
 			return nil, err
 		}
-		relative := filepath.Base(realPath(input))
-		if !info.IsDir() {
-			relative = filepath.Base(input)
-			if err = l.add(input, relative, info, l.formatOf(input)); err == nil && l.formatOf(input) == nil {
+		info, err := os.Stat(input)
+		switch {
+		case err != nil || !info.IsDir():
+			f := &file{path: input, format: l.formatOf(input), linked: own.Mode()&fs.ModeSymlink != 0}
+			if f.format == nil {
+				f.format = l.formatOf(realPath(input))
+			}
+			if err = l.add(f, filepath.Base(input), info, err); err == nil && f.format == nil && f.fault == nil {
 				err = fmt.Errorf("%s: its name doesn't tell its format: give --format json, jsonl, csv or msgpack", input)
 			}
-		} else if len(inputs) == 1 {
-			err = l.folder(input, "", false, nil)
-		} else {
-			err = l.folder(input, relative, false, nil)
+		case len(inputs) == 1:
+			err = l.folder(folder{path: input})
+		default:
+			err = l.folder(folder{path: input, relative: filepath.Base(realPath(input))})
 		}
 		if err != nil {
 			return nil, err
 		}
 	}
+	l.joinLinks()
 	return l.files, l.checkTargets()
 }
 
@@ -64,56 +71,109 @@ func (l *lister) formatOf(path string) format {
 	return l.fallback
 }
 
+// A folder is one that is being listed.
+type folder struct {
+	path, relative string
+	hidden, linked bool
+	above          []string // the folders that led to it, without links
+}
+
 // folder follows symbolic links, since a save that is passed over stays old.
-func (l *lister) folder(dir, relative string, hidden bool, above []string) error {
-	resolved := realPath(dir)
-	if slices.Contains(above, resolved) {
-		return fmt.Errorf("%s is a link to a folder that it lies in", dir)
+func (l *lister) folder(dir folder) error {
+	resolved := realPath(dir.path)
+	if slices.Contains(dir.above, resolved) {
+		return nil // a link back to a folder that is being listed
+	}
+	if slices.ContainsFunc(dir.above, func(above string) bool { return within(above, resolved) }) {
+		l.refuse(dir.path, errors.New("is a link to a folder that it lies in: remove it, or name the saves' folders one by one"))
+		return nil
 	}
 	if l.Out != "" && within(realPath(l.Out), resolved) {
-		return fmt.Errorf("--out %s lies in %s, so a second run would read what the first wrote: choose a folder outside", l.Out, dir)
+		return fmt.Errorf("--out %s lies in %s, so a second run would read what the first wrote: choose a folder outside", l.Out, dir.path)
 	}
-	entries, err := os.ReadDir(dir)
+	entries, err := os.ReadDir(dir.path)
+	if err != nil {
+		l.refuse(dir.path, err)
+	}
 	for _, e := range entries {
-		path, hidden := filepath.Join(dir, e.Name()), hidden || strings.HasPrefix(e.Name(), ".")
 		if _, isDraft := atomicfile.DraftOf(e.Name()); isDraft {
 			continue
 		}
-		info, err := os.Stat(path)
-		if err != nil {
-			return err
-		}
-		var f format
-		if matches, _ := filepath.Match(cmp.Or(l.Match, "*"), e.Name()); matches && !hidden {
-			f = l.formatOf(path)
-		}
-		if info.IsDir() {
-			err = l.folder(path, filepath.Join(relative, e.Name()), hidden, append(above, resolved))
-		} else {
-			err = l.add(path, filepath.Join(relative, e.Name()), info, f)
+		path, relative := filepath.Join(dir.path, e.Name()), filepath.Join(dir.relative, e.Name())
+		hidden, linked := dir.hidden || strings.HasPrefix(e.Name(), "."), dir.linked || e.Type()&fs.ModeSymlink != 0
+		matches, _ := filepath.Match(cmp.Or(l.Match, "*"), e.Name())
+		switch info, statErr := os.Stat(path); {
+		case statErr == nil && info.IsDir():
+			err = l.folder(folder{path, relative, hidden, linked, append(dir.above, resolved)})
+		case matches && !hidden:
+			err = l.add(&file{path: path, format: l.formatOf(path), linked: linked}, relative, info, statErr)
+		default:
+			err = l.add(&file{path: path, linked: linked}, relative, info, statErr)
 		}
 		if err != nil {
 			return err
 		}
-	}
-	return err
-}
-
-func (l *lister) add(path, relative string, info fs.FileInfo, f format) error {
-	if !info.Mode().IsRegular() {
-		return fmt.Errorf("%s is not a regular file", path)
-	}
-	target := path
-	if l.Out != "" {
-		target = filepath.Join(l.Out, relative)
-	}
-	key := realPath(target)
-	if other, taken := l.sources[key]; taken && realPath(other) != realPath(path) {
-		return fmt.Errorf("%s and %s would both be written to %s: give the folder that holds them both", other, path, target)
-	} else if !taken {
-		l.sources[key], l.files = path, append(l.files, &file{path: path, target: target, format: f})
 	}
 	return nil
+}
+
+// refuse lists something that cannot be read, so that it is a problem like that of a damaged save.
+func (l *lister) refuse(path string, err error) {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = fmt.Errorf("cannot be read: %w", pathErr.Err)
+	}
+	l.files = append(l.files, &file{path: path, fault: err})
+}
+
+// add lists a file, given what os.Stat said of it.
+func (l *lister) add(f *file, relative string, info fs.FileInfo, statErr error) error {
+	switch {
+	case errors.Is(statErr, fs.ErrNotExist) && f.linked:
+		f.fault = errors.New("is a link that leads nowhere: mend it, or remove it")
+	case statErr != nil:
+		f.fault = statErr
+	case !info.Mode().IsRegular():
+		f.fault = errors.New("is not a regular file: move it out of the saves")
+	}
+	if f.fault != nil {
+		l.refuse(f.path, f.fault)
+		return nil
+	}
+	f.resolved, f.size, f.target = realPath(f.path), info.Size(), f.path
+	key := f.resolved
+	if l.Out != "" {
+		f.target = filepath.Join(l.Out, relative)
+		key = realPath(f.target)
+	}
+	switch other := l.targets[key]; {
+	case other == nil:
+		l.targets[key], l.files = f, append(l.files, f)
+	case other.resolved != f.resolved:
+		return fmt.Errorf("%s and %s would both be written to %s: give the folder that holds them both", other.path, f.path, f.target)
+	case f.outranks(other):
+		*other = *f
+	}
+	return nil
+}
+
+// outranks reports whether f is the better of two names for one file: a save's before any other, and its own before a link.
+func (f *file) outranks(other *file) bool {
+	return f.format != nil && (other.format == nil || other.linked && !f.linked)
+}
+
+// joinLinks makes every name of a save in the output folder get the migrated content.
+func (l *lister) joinLinks() {
+	best := map[string]*file{}
+	for _, f := range l.files {
+		if other := best[f.resolved]; f.format != nil && (other == nil || f.outranks(other)) {
+			best[f.resolved] = f
+		}
+	}
+	for _, f := range l.files {
+		if save := best[f.resolved]; save != nil && save != f {
+			f.twin, f.format = save, save.format
+		}
+	}
 }
 
 // checkTargets keeps a run with an output folder from replacing any of its inputs.
@@ -122,24 +182,11 @@ func (l *lister) checkTargets() error {
 		return nil
 	}
 	for _, f := range l.files {
-		if _, isTarget := l.sources[realPath(f.path)]; isTarget {
+		if l.targets[f.resolved] != nil {
 			return fmt.Errorf("--out %s would replace %s: choose another folder, or give --in-place", l.Out, f.path)
 		}
 	}
 	return nil
-}
-
-// compare checks a file whose target is there already. That must be what an earlier
-// run wrote: anything else may be a save that was played since.
-func (w *rewriter) compare(f *file) (err error) {
-	want, there := sha256.New(), sha256.New()
-	if f.changed, err = w.copy(f, want); err != nil || w.failed {
-		return err
-	}
-	if err := copyFile(there, f.target); err != nil || bytes.Equal(want.Sum(nil), there.Sum(nil)) {
-		return err
-	}
-	return fmt.Errorf("%s exists and has other content, which may be newer: remove it, or choose another folder", f.target)
 }
 
 // realPath is absolute and has no links, as far as it exists.
@@ -157,100 +204,4 @@ func realPath(path string) string {
 func within(path, dir string) bool {
 	relative, err := filepath.Rel(dir, path)
 	return err == nil && filepath.IsLocal(relative)
-}
-
-// writers is how many files are written at once. Most of the time goes to waiting for the disk.
-const writers = 8
-
-func (j *job) write(files []*file) error {
-	sweep(files)
-	files = slices.DeleteFunc(slices.Clone(files), func(f *file) bool { return f.failed || j.Out == "" && !f.changed })
-	var (
-		mu    sync.Mutex
-		next  int
-		first error
-		wg    sync.WaitGroup
-	)
-	take := func(err error) *file {
-		mu.Lock()
-		defer mu.Unlock()
-		if first = cmp.Or(first, err); first != nil || next == len(files) {
-			return nil
-		}
-		j.progress("writing", next, len(files))
-		next++
-		return files[next-1]
-	}
-	for range writers {
-		wg.Go(func() {
-			w := &rewriter{job: j, report: j.newReport()}
-			for f := take(nil); f != nil; {
-				f = take(w.write(f))
-			}
-		})
-	}
-	wg.Wait()
-	return first
-}
-
-// sweep removes what a killed run left of the files' drafts.
-func sweep(files []*file) {
-	targets := map[string]map[string]bool{}
-	for _, f := range files {
-		dir, base := filepath.Split(realPath(f.target))
-		if targets[dir] == nil {
-			targets[dir] = map[string]bool{}
-		}
-		targets[dir][base] = true
-	}
-	for dir, bases := range targets {
-		entries, _ := os.ReadDir(dir)
-		for _, e := range entries {
-			if base, isDraft := atomicfile.DraftOf(e.Name()); isDraft && bases[base] {
-				_ = os.Remove(filepath.Join(dir, e.Name()))
-			}
-		}
-	}
-}
-
-func (w *rewriter) write(f *file) error {
-	before, err := os.Stat(f.path)
-	if err != nil {
-		return err
-	}
-	if err := os.MkdirAll(filepath.Dir(f.target), 0o777); err != nil {
-		return err
-	}
-	draft, err := atomicfile.Begin(f.target)
-	if err != nil {
-		return err
-	}
-	defer draft.Discard()
-	_ = os.Chmod(draft.Path, before.Mode().Perm()|0o200) // a private save stays private, where there are modes
-	errChanged := errors.New(f.path + " was changed by another program meanwhile: stop whatever writes it")
-	err = draft.Fill(func(out io.Writer) error {
-		if _, err := w.copy(f, out); err != nil {
-			return fmt.Errorf("%s: %w", f.path, err)
-		} else if w.failed {
-			return errChanged
-		}
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	if now, err := os.Stat(f.path); err != nil || now.Size() != before.Size() || !now.ModTime().Equal(before.ModTime()) {
-		return errChanged
-	}
-	return draft.Commit()
-}
-
-func copyFile(out io.Writer, path string) error {
-	in, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = in.Close() }()
-	_, err = io.Copy(out, in)
-	return err
 }

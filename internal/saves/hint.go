@@ -2,8 +2,8 @@ package saves
 
 import (
 	"errors"
+	"io"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
@@ -19,7 +19,7 @@ const (
 // hint returns the end of a message about a path that is wrong: where the first
 // saves do hold the names of items.
 func (j *job) hint(missed Path, files []*file) string {
-	flags := j.sample(files, func(w *rewriter, i int32) bool { return j.read(w.d.scalar(i), false, era{}).item != nil })
+	flags := j.sample(files, func(w *rewriter, n node) bool { return j.read(w.d.scalar(n), false, era{}).item != nil })
 	if len(flags) == 0 || missed.IDs {
 		return ""
 	}
@@ -28,48 +28,55 @@ func (j *job) hint(missed Path, files []*file) string {
 
 // elsewhere returns the flags that would lead to old names which the paths miss.
 func (j *job) elsewhere(files []*file) []string {
-	return j.sample(files, func(w *rewriter, i int32) bool {
-		return len(w.edits) > 0 && !w.reached[i] && j.judge(w.d.scalar(i), question{}).becomes.text != ""
+	return j.sample(files, func(w *rewriter, n node) bool {
+		return w.out.changed && !w.reached.has(n.start) && j.judge(w.d.scalar(n), question{}).becomes.text != ""
 	})
 }
 
 // sample returns, as flags, the paths to the texts of the first saves that are wanted.
-func (j *job) sample(files []*file, wanted func(w *rewriter, i int32) bool) []string {
-	w := &rewriter{job: j, report: j.newReport(), reached: map[int32]bool{}}
+func (j *job) sample(files []*file, wanted func(w *rewriter, n node) bool) []string {
+	w := &rewriter{job: j, report: j.newReport(), out: output{to: io.Discard}}
 	found, seen := map[string]bool{}, 0
 	for _, f := range files {
-		if f.format == nil || seen >= hintDocuments {
+		if f.format == nil || f.twin != nil || seen >= hintDocuments {
 			continue
 		}
-		in, err := os.Open(f.path)
-		if err != nil {
-			continue
-		}
-		_ = f.format(in, func(d *document) error { // its faults are in the report already
-			clear(w.reached)
-			if w.document(d); len(d.nodes) > 0 {
-				d.find(func(i int32) bool { return d.nodes[i].kind == text && wanted(w, i) }, 0, "", found)
-			}
+		_ = f.read(func(d *document) error { // its faults are in the report already
+			w.reached = make(offsets, len(d.data)/64+1)
+			_ = w.document(d)
+			d.find(func(n node) bool { return n.kind == text && wanted(w, n) }, d.root, "", found)
 			if seen++; seen >= hintDocuments {
 				return errors.New("enough")
 			}
 			return nil
 		})
-		_ = in.Close()
+		w.d, w.reached = nil, nil
 	}
 	return append([]string{}, slices.Sorted(maps.Keys(found))[:min(len(found), hintPaths)]...)
 }
 
-func (d *document) find(wanted func(i int32) bool, i int32, path string, found map[string]bool) {
-	if wanted(i) {
+// offsets is a set of offsets in a document, a bit for each.
+type offsets []uint64
+
+func (o offsets) add(at int)      { o[at/64] |= 1 << (at % 64) }
+func (o offsets) has(at int) bool { return o[at/64]>>(at%64)&1 != 0 }
+
+func (d *document) find(wanted func(node) bool, n node, path string, found map[string]bool) {
+	if len(found) < maxListed && wanted(n) {
 		found["--at '"+path+"'"] = true
 	}
-	for c := range d.children(i) {
+	if n.kind < list {
+		return
+	}
+	anyEntry := path + "[*]"
+	for c := range d.children(n) {
 		switch {
-		case c.key < 0:
-			d.find(wanted, c.value, path+"[*]", found)
-		case d.isRow() || !wanted(c.key):
-			d.find(wanted, c.value, value.JoinKey(path, string(d.key(c))), found)
+		case len(found) >= maxListed:
+			return
+		case n.kind == list:
+			d.find(wanted, c.value, anyEntry, found)
+		case !wanted(c.key):
+			d.find(wanted, c.value, value.JoinKey(path, c.value.label.key), found)
 		case path == "":
 			found["--keys ."] = true
 		default:

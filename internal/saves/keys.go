@@ -14,35 +14,26 @@ import (
 // A slot is an entry of a map whose keys are items.
 type slot struct {
 	child
-	previous int32 // the value before it
-	becomes  scalar
+	becomes scalar
 }
 
-func (w *rewriter) keys(i int32, count *PathCount, e *era) {
-	d := w.d
-	if d.isRow() && i == 0 {
-		w.problem(i, "the columns of CSV cannot be renamed: give the column that holds items with --at")
-		return
-	}
-	if k := d.nodes[i].kind; k != object {
-		if k != null && (k != list || d.nodes[i].after > i+1) { // PHP and Lua write an empty map as []
-			w.leave(i, count, "not a map")
-		}
+// keys migrates the keys of a map.
+func (w *rewriter) keys(n node, count *PathCount, e *era) {
+	if w.d.isRow() {
+		w.problem(n, "the columns of CSV cannot be renamed: give the column that holds items with --at")
 		return
 	}
 	slots := map[*itemreg.Item][]slot{}
 	var order []*itemreg.Item
-	var previous int32
-	var removed []int32
-	for c := range d.children(i) {
+	for c := range w.d.children(n) {
 		if it, v := w.item(c.key, count, e); it != nil {
 			if slots[it] == nil {
 				order = append(order, it)
 			}
-			slots[it] = append(slots[it], slot{c, previous, v})
+			slots[it] = append(slots[it], slot{c, v})
 		}
-		previous = c.value
 	}
+	removed := 0
 	for _, it := range order {
 		group := slots[it]
 		if !slices.ContainsFunc(group, func(s slot) bool { return s.becomes.text != "" }) {
@@ -51,15 +42,31 @@ func (w *rewriter) keys(i int32, count *PathCount, e *era) {
 		if first := group[0]; first.becomes.text != "" {
 			w.replace(first.key, first.becomes)
 		}
-		if len(group) > 1 && w.addUp(it, group) {
+		if len(group) > 1 && w.distinct(group) && w.addUp(it, group) {
 			for _, s := range group[1:] {
-				removed = append(removed, s.previous)
+				w.out.edit(edit{start: s.after, end: s.value.end})
+				removed++
 			}
 		}
 	}
-	if len(removed) > 0 {
-		w.edits = append(w.edits, d.remove(d, i, removed)...)
+	if removed > 0 {
+		w.out.edit(w.d.shrink(w.d, n, removed)...)
 	}
+}
+
+// distinct refuses a key that the map repeats. A game reads only one of its
+// values, and which one depends on the game.
+func (w *rewriter) distinct(group []slot) bool {
+	seen := map[scalar]bool{}
+	for _, s := range group {
+		key := w.d.scalar(s.key)
+		if seen[key] {
+			w.problem(s.key, "the key %s is there twice, so its value is unclear: remove one", w.describe(s.key))
+			return false
+		}
+		seen[key] = true
+	}
+	return true
 }
 
 // addUp gives the first slot the sum of all, if that is allowed and can be done.
@@ -67,7 +74,10 @@ func (w *rewriter) addUp(it *itemreg.Item, group []slot) bool {
 	clash := fmt.Sprintf("the keys %s and %s both become %q", w.describe(group[0].key), w.describe(group[1].key), it.Name())
 	sum, whole := new(big.Rat), true
 	for _, s := range group {
-		v := w.d.scalar(s.value)
+		var v scalar
+		if s.value.isScalar() {
+			v = w.d.scalar(s.value)
+		}
 		n, err := value.ParseNumber(v.text)
 		if v.kind != number || err != nil {
 			w.problem(s.key, "%s, and %s cannot be added up: merge them yourself", clash, w.describe(s.value))

@@ -2,7 +2,6 @@ package saves
 
 import (
 	"fmt"
-	"io"
 	"math"
 	"strconv"
 
@@ -11,8 +10,8 @@ import (
 
 // readMsgpack reads one value, or several in a row. Unlike an item's fields, a
 // save may hold any msgpack: extensions, binary data, keys that are not text.
-func readMsgpack(r io.Reader, each func(*document) error) error {
-	data, err := readWhole(r)
+func readMsgpack(in *input, each func(*document) error) error {
+	data, err := in.whole()
 	if err != nil {
 		return err
 	}
@@ -21,21 +20,24 @@ func readMsgpack(r io.Reader, each func(*document) error) error {
 	}
 	d := &document{syntax: msgpackSyntax{}}
 	for offset := 0; offset < len(data); offset += len(d.data) {
-		d.data, d.nodes, d.index = data[offset:], d.nodes[:0], d.index+1
-		end, fault := parseMsgpack(d, 0, 0)
-		if fault == "" && d.nodes[0].kind != list && d.nodes[0].kind != object {
+		h, _ := readHead(data[offset:])
+		end, fault := skipMsgpack(data[offset:], 0, 0)
+		if fault == "" && h.kind < list {
 			end, fault = 0, "a save is a map or a list"
 		}
 		if fault != "" {
 			return &syntaxError{message: fmt.Sprintf("not valid msgpack at byte %d: %s", offset+end, fault)}
 		}
-		d.data = d.data[:end]
+		d.hold(data[offset:offset+end], node{kind: h.kind, end: end})
+		d.index++
 		if err := each(d); err != nil {
 			return err
 		}
 	}
 	return nil
 }
+
+const msgpackFalse = "\xc2"
 
 // A head is the start of a msgpack value: a code, then width bytes that hold n.
 type head struct {
@@ -45,7 +47,7 @@ type head struct {
 }
 
 // readHead reports false if data is too short or starts with the unused code.
-func readHead(data []byte) (h head, ok bool) {
+func readHead(data string) (h head, ok bool) {
 	if len(data) == 0 {
 		return h, false
 	}
@@ -82,7 +84,7 @@ func readHead(data []byte) (h head, ok bool) {
 	if len(data) <= h.width {
 		return h, false
 	}
-	for _, b := range data[1 : 1+h.width] {
+	for _, b := range []byte(data[1 : 1+h.width]) {
 		h.n = h.n<<8 | uint64(b)
 	}
 	if data[0] >= 0xc7 && data[0] <= 0xc9 {
@@ -91,19 +93,20 @@ func readHead(data []byte) (h head, ok bool) {
 	return h, true
 }
 
-func parseMsgpack(d *document, at, depth int) (end int, fault string) {
+// skipMsgpack checks the value at an offset, and returns its end.
+func skipMsgpack(data string, at, depth int) (end int, fault string) {
 	const cutShort = "it is cut short or damaged"
-	h, ok := readHead(d.data[at:])
+	h, ok := readHead(data[at:])
 	if !ok {
 		return at, cutShort
 	}
 	if depth > maxDepth {
 		return at, fmt.Sprintf("it is nested past the limit of %d levels", maxDepth)
 	}
-	i, end := d.open(h.kind, at), at+1+h.width
+	end = at + 1 + h.width
 	switch h.kind {
 	case text, opaque:
-		if h.n > uint64(len(d.data)-end) {
+		if h.n > uint64(len(data)-end) {
 			return at, cutShort
 		}
 		end += int(h.n)
@@ -112,97 +115,122 @@ func parseMsgpack(d *document, at, depth int) (end int, fault string) {
 		fallthrough
 	case list:
 		for range h.n {
-			if end, fault = parseMsgpack(d, end, depth+1); fault != "" {
+			if end, fault = skipMsgpack(data, end, depth+1); fault != "" {
 				return end, fault
 			}
 		}
 	}
-	d.close(i, end)
 	return end, ""
 }
 
 type msgpackSyntax struct{}
 
-func (msgpackSyntax) content(d *document, i int32) []byte {
-	raw := d.bytes(i)
+func (s msgpackSyntax) entry(d *document, parent node, i, after int) (key, value node, end int, ok bool) {
+	h, _ := readHead(d.data[parent.start:])
+	if after = max(after, parent.start+1+h.width); uint64(i) == h.n {
+		return key, value, after, false
+	}
+	if parent.kind == object {
+		key = s.node(d, after)
+		after = d.end(key)
+	}
+	return key, s.node(d, after), 0, true
+}
+
+func (msgpackSyntax) node(d *document, at int) node {
+	h, _ := readHead(d.data[at:])
+	n := node{kind: h.kind, start: at, end: at + 1 + h.width}
+	if h.kind == text || h.kind == opaque {
+		n.end += int(h.n)
+	}
+	return n
+}
+
+func (msgpackSyntax) skip(d *document, start int) int {
+	end, _ := skipMsgpack(d.data, start, 0)
+	return end
+}
+
+func (msgpackSyntax) content(d *document, n node) string { return msgpackContent(d.raw(n)) }
+
+func msgpackContent(raw string) string {
 	h, _ := readHead(raw)
 	switch c := raw[0]; {
 	case h.kind != number:
 		return raw[1+h.width:]
 	case c == 0xca:
-		return []byte(value.FormatFloat(float64(math.Float32frombits(uint32(h.n)))))
+		return value.FormatFloat(float64(math.Float32frombits(uint32(h.n))))
 	case c == 0xcb:
-		return []byte(value.FormatFloat(math.Float64frombits(h.n)))
+		return value.FormatFloat(math.Float64frombits(h.n))
 	case c >= 0xd0:
 		unused := 64 - 8*max(h.width, 1)
-		return strconv.AppendInt(nil, int64(h.n<<unused)>>unused, 10)
+		return strconv.FormatInt(int64(h.n<<unused)>>unused, 10)
 	}
-	return strconv.AppendUint(nil, h.n, 10)
+	return strconv.FormatUint(h.n, 10)
 }
 
-func appendHead(b []byte, code byte, width int, n uint64) []byte {
-	b = append(b, code)
+func writeHead(code byte, width int, n uint64) string {
+	b := []byte{code}
 	for shift := 8 * (width - 1); shift >= 0; shift -= 8 {
 		b = append(b, byte(n>>shift))
 	}
-	return b
+	return string(b)
 }
 
 // encode keeps the old code where the value fits it, since a reader may expect that one.
-func (s msgpackSyntax) encode(d *document, i int32, v scalar) []byte {
-	raw := d.bytes(i)
+func (msgpackSyntax) encode(d *document, n node, v scalar) string {
+	raw := d.raw(n)
 	h, _ := readHead(raw)
-	var same []byte
+	var same string
 	switch f, _ := strconv.ParseFloat(v.text, 64); {
 	case h.kind != v.kind || h.width == 0:
 		return shortest(v)
 	case v.kind == text && uint64(len(v.text))>>(8*h.width) == 0:
-		return append(appendHead(nil, raw[0], h.width, uint64(len(v.text))), v.text...)
+		return writeHead(raw[0], h.width, uint64(len(v.text))) + v.text
 	case v.kind == text:
 		return shortest(v)
 	case raw[0] == 0xca:
-		same = appendHead(nil, raw[0], h.width, uint64(math.Float32bits(float32(f))))
+		same = writeHead(raw[0], h.width, uint64(math.Float32bits(float32(f))))
 	default:
-		n, _, _ := parseInteger(v.text)
-		same = appendHead(nil, raw[0], h.width, n)
+		bits, _, _ := parseInteger(v.text)
+		same = writeHead(raw[0], h.width, bits)
 	}
-	if back := s.content(&document{data: same, nodes: []node{{end: int32(len(same))}}}, 0); string(back) == v.text {
+	if msgpackContent(same) == v.text {
 		return same
 	}
 	return shortest(v)
 }
 
-func shortest(v scalar) []byte {
+func shortest(v scalar) string {
 	var x any = v.text
 	if v.kind == number {
 		x, _ = value.ParseNumber(v.text)
 	}
 	data, _ := value.Encode(x) // a name or a finite number
-	return []byte(data)
+	return string(data)
 }
 
 // recount changes the number of an object's entries.
-func recount(d *document, object int32, by int) edit {
-	raw, start := d.bytes(object), d.nodes[object].start
-	h, _ := readHead(raw)
-	e := edit{start: start, end: start + 1 + int32(h.width)}
+func recount(d *document, object node, by int) edit {
+	h, _ := readHead(d.data[object.start:])
+	e := edit{start: object.start, end: object.start + 1 + h.width}
 	switch n := uint64(int64(h.n) + int64(by)); {
 	case h.width == 0 && n < 16:
-		e.with = []byte{0x80 | byte(n)}
+		e.with = writeHead(0x80|byte(n), 0, 0)
 	case h.width <= 2 && n <= math.MaxUint16:
-		e.with = appendHead(nil, 0xde, 2, n)
+		e.with = writeHead(0xde, 2, n)
 	default:
-		e.with = appendHead(nil, 0xdf, 4, n)
+		e.with = writeHead(0xdf, 4, n)
 	}
 	return e
 }
 
-func (msgpackSyntax) remove(d *document, object int32, previous []int32) []edit {
-	return append(jsonSyntax{}.remove(d, object, previous), recount(d, object, -len(previous)))
+func (msgpackSyntax) shrink(d *document, object node, by int) []edit {
+	return []edit{recount(d, object, -by)}
 }
 
-func (msgpackSyntax) insert(d *document, object int32, key string, v scalar) []edit {
+func (msgpackSyntax) insert(d *document, object node, key string, v scalar) []edit {
 	e := recount(d, object, 1)
-	e.with = append(append(e.with, shortest(scalar{text, key})...), shortest(v)...)
+	e.with += shortest(scalar{text, key}) + shortest(v)
 	return []edit{e}
 }

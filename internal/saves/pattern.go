@@ -3,6 +3,7 @@ package saves
 import (
 	"fmt"
 	"math/bits"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -15,6 +16,8 @@ type segment struct {
 	index int  // that the key also stands for, or -1
 	any   bool // *
 	deep  bool // **
+	// inBrackets says that it is written as for a list: [0] or [*].
+	inBrackets bool
 }
 
 // A pattern is matched by keeping, for each node on the way down, the set of
@@ -35,11 +38,11 @@ func parsePattern(text string) (pattern, error) {
 	var p pattern
 	for rest != "" {
 		if after, ok := strings.CutPrefix(rest, "[*]"); ok {
-			p, rest = append(p, segment{any: true}), after
+			p, rest = append(p, segment{any: true, inBrackets: true}), after
 			continue
 		}
 		if after, ok := strings.CutPrefix(rest, "[]"); ok {
-			p, rest = append(p, segment{any: true}), after
+			p, rest = append(p, segment{any: true, inBrackets: true}), after
 			continue
 		}
 		if strings.HasPrefix(rest, "..") {
@@ -52,7 +55,7 @@ func parsePattern(text string) (pattern, error) {
 			return nil, fmt.Errorf(`%q is not a path: write it like inventory[*].id, **.item or slots["a.b"]`, text)
 		}
 		if s.index >= 0 {
-			s.key = strconv.Itoa(s.index)
+			s.key, s.inBrackets = strconv.Itoa(s.index), true
 		} else if i, err := strconv.ParseUint(s.key, 10, 31); err == nil {
 			s.index = int(i)
 		}
@@ -86,6 +89,10 @@ func (p pattern) start() uint64 { return p.skipDeep(1) }
 
 func (p pattern) matches(state uint64) bool { return state>>len(p)&1 != 0 }
 
+func (p pattern) hasDeep() bool {
+	return slices.ContainsFunc(p, func(s segment) bool { return s.deep })
+}
+
 // skipDeep adds the states in which ** stands for nothing.
 func (p pattern) skipDeep(state uint64) uint64 {
 	for i, s := range p {
@@ -98,7 +105,7 @@ func (p pattern) skipDeep(state uint64) uint64 {
 
 // A label is a child's key or, in a list, its index.
 type label struct {
-	key     []byte
+	key     string
 	index   int
 	anyCase bool // as for a column, which databases spell as they like
 }
@@ -123,5 +130,5 @@ func (s segment) is(l label) bool {
 	if l.index >= 0 {
 		return l.index == s.index
 	}
-	return string(l.key) == s.key || l.anyCase && strings.EqualFold(string(l.key), s.key)
+	return l.key == s.key || l.anyCase && strings.EqualFold(l.key, s.key)
 }

@@ -5,14 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"os"
-	"slices"
-	"strconv"
 	"unicode/utf8"
 
 	"github.com/itemreg/itemreg"
-	"github.com/itemreg/itemreg/internal/release/gate"
 )
 
 // A rewriter migrates one file at a time.
@@ -20,19 +16,22 @@ type rewriter struct {
 	*job
 	report *Report
 
-	name   string
-	failed bool
-	d      *document
-	edits  []edit
-	states []uint64 // of each pattern, for each node on the way down
+	name            string
+	changed, failed bool
+	d               *document
+	out             output
+	states          []uint64 // of each pattern, for each node on the way down
+	versionAt       int      // the offset of the version of the save that was entered last
 
-	reached map[int32]bool // if not nil, it gets the nodes that are taken for items
+	reached offsets // if not nil, it gets the starts of the nodes that are taken for items
 }
 
 // check finds out whether a file would change, and puts its problems in the report.
 func (w *rewriter) check(f *file) {
 	var err error
-	if _, statErr := os.Stat(f.target); w.Out != "" && statErr == nil {
+	if f.fault != nil {
+		err = f.fault
+	} else if _, statErr := os.Stat(f.target); w.Out != "" && statErr == nil {
 		err = w.compare(f)
 	} else if f.format != nil {
 		f.changed, err = w.copy(f, io.Discard)
@@ -48,205 +47,128 @@ func (w *rewriter) check(f *file) {
 }
 
 func (w *rewriter) copy(f *file, out io.Writer) (changed bool, err error) {
-	w.name, w.failed = f.path, false
+	w.name, w.changed, w.failed, w.out.to = f.path, false, false, out
 	if f.format == nil {
 		return false, copyFile(out, f.path)
 	}
-	in, err := os.Open(f.path)
-	if err != nil {
-		return false, err
-	}
-	defer func() { _ = in.Close() }()
-	return w.stream(f.format, in, out)
+	err = f.read(w.document)
+	w.d, w.out = nil, output{} // they hold the file's text
+	return w.changed, err
 }
 
-func (w *rewriter) stream(read format, in io.Reader, out io.Writer) (changed bool, err error) {
-	err = read(in, func(d *document) error {
-		w.document(d)
-		changed = changed || len(w.edits) > 0
-		at := int32(0)
-		for _, e := range w.edits {
-			_, _ = out.Write(d.stored(d.data[at:e.start])) // out keeps its first error
-			_, _ = out.Write(d.stored(e.with))
-			at = e.end
-		}
-		_, err := out.Write(d.stored(d.data[at:]))
-		return err
-	})
-	return changed, err
-}
-
-// document leaves the edits for d in w.edits, in order.
-func (w *rewriter) document(d *document) {
-	w.d, w.edits, w.states = d, w.edits[:0], w.states[:0]
-	if len(d.nodes) == 0 {
-		return
-	}
+// document writes d with its edits.
+func (w *rewriter) document(d *document) error {
+	w.d, w.states, w.versionAt = d, w.states[:0], -1
+	w.out.begin()
 	for _, p := range w.patterns {
 		w.states = append(w.states, p.start())
 	}
-	w.visit(0, nil)
-	if d.line > 0 && slices.ContainsFunc(w.edits, func(e edit) bool { return utf8.RuneCount(e.with) < len(e.with) }) && !utf8.Valid(d.data) {
-		w.problem(0, "is not UTF-8, so a new name that is not ASCII would be garbled: convert the file")
+	if d.root.end > 0 {
+		w.visit(d.root, nil, nil)
 	}
-	slices.SortStableFunc(w.edits, func(a, b edit) int { return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(a.end, b.end)) })
-	for i := 1; i < len(w.edits); i++ {
-		if w.edits[i].start < w.edits[i-1].end {
-			w.problem(0, "one value would change twice: the paths to items, counts and the version must not overlap")
-			w.edits = w.edits[:0]
-		}
+	err := w.out.finish(d)
+	if w.out.beyondASCII && d.line > 0 && !utf8.ValidString(d.data) {
+		w.problem(d.root, "is not UTF-8, so a new name that is not ASCII would be garbled: convert the file")
 	}
+	if w.out.overlap {
+		w.problem(d.root, "one value would change twice: the paths to items, counts and the version must not overlap")
+	}
+	w.changed = w.changed || w.out.changed
+	return err
 }
 
 // problem does not look for the place once the report has no room for it.
-func (w *rewriter) problem(i int32, format string, args ...any) {
+func (w *rewriter) problem(n node, format string, args ...any) {
 	var place Place
 	if w.failed = true; len(w.report.Problems) < maxListed {
-		place = w.d.place(w.name, i)
+		place = w.d.place(w.name, n)
 	}
 	w.report.problem(place, fmt.Sprintf(format, args...))
 }
 
-func (w *rewriter) replace(i int32, v scalar) {
-	w.edits = append(w.edits, edit{w.d.nodes[i].start, w.d.nodes[i].end, w.d.encode(w.d, i, v)})
+func (w *rewriter) replace(n node, v scalar) {
+	w.out.edit(edit{n.start, n.end, w.d.encode(w.d, n, v)})
 }
 
-// visit handles a node whose states are the last on the stack. Outside a save e is nil.
-func (w *rewriter) visit(i int32, e *era) {
-	d, n := w.d, len(w.patterns)
-	base := len(w.states) - n
-	if w.patterns[n-1].matches(w.states[base+n-1]) && d.nodes[i].kind != null {
+// visit handles a node whose states are the last on the stack. Outside a save e is
+// nil. Inside a value whose shape is in doubt, astray is the path that it does not fit.
+func (w *rewriter) visit(n node, e *era, astray *PathCount) {
+	d, count := w.d, len(w.patterns)
+	base := len(w.states) - count
+	states := w.states[base:]
+	w.out.passed(d, n.start)
+	if w.patterns[count-1].matches(states[count-1]) && n.kind != null {
 		w.report.Saves++
-		if e = w.enter(i); e == nil {
+		if e = w.enter(n); e == nil {
 			return
 		}
 	}
-	// Where several paths match, the first that is about values and the first about keys count.
-	var asValue, asKeys *PathCount
+	if path := w.fits(n, states, e); path != nil {
+		astray = path
+	}
+	asValue, asKeys := w.match(n, states, e)
+	if astray != nil && asValue == nil {
+		w.missed(n, astray, astray.IDs, e)
+	}
+	if n.kind < list {
+		return
+	}
+	var keysAstray *PathCount
+	if n.kind == object && asKeys == nil && !d.isRow() {
+		keysAstray = cmp.Or(astray, w.listPath(states))
+	}
+	for c := range d.children(n) {
+		if keysAstray != nil {
+			w.missed(c.key, keysAstray, keysAstray.IDs && keysAstray == astray, e)
+		}
+		alive := uint64(0)
+		for p, pat := range w.patterns {
+			next := pat.next(states[p], c.value.label)
+			w.states, alive = append(w.states, next), alive|next
+		}
+		if alive != 0 || astray != nil {
+			w.visit(c.value, e, astray)
+		}
+		w.states = w.states[:base+count]
+	}
+}
+
+// match migrates a node that paths end at. Where several do, the first that is
+// about values and the first about keys count.
+func (w *rewriter) match(n node, states []uint64, e *era) (asValue, asKeys *PathCount) {
 	for p, path := range w.Paths {
-		first := asValue
+		first, usable := asValue, n.isScalar() || n.kind == null
 		if path.Keys {
-			first = asKeys
+			first, usable = asKeys, n.kind == object
 		}
 		switch count := &w.report.Paths[p]; {
-		case !w.patterns[p].matches(w.states[base+p]):
-		case e == nil && d.nodes[i].kind != null:
-			w.problem(i, "lies outside every save, so it has no version: check the paths")
+		case !w.patterns[p].matches(states[p]):
+		case e == nil && n.kind != null:
+			w.problem(n, "lies outside every save, so it has no version: check the paths")
+		case !usable:
 		case first != nil && first.IDs != path.IDs:
-			w.problem(i, "is matched both as a name and as an id, by %s and %s: narrow one of them", first.Text, path.Text)
+			w.problem(n, "is matched both as a name and as an id, by %s and %s: narrow one of them", first.Text, path.Text)
 		case first != nil:
 			count.Matched++
 		case path.Keys:
 			asKeys = count
-			w.keys(i, count, e)
+			w.keys(n, count, e)
 		default:
 			asValue = count
-			if _, v := w.item(i, count, e); v.text != "" {
-				w.replace(i, v)
+			if _, v := w.item(n, count, e); v.text != "" {
+				w.replace(n, v)
 			}
 		}
 	}
-	for c := range d.children(i) {
-		label, alive := d.label(c), uint64(0)
-		for p, pat := range w.patterns {
-			next := pat.next(w.states[base+p], label)
-			w.states, alive = append(w.states, next), alive|next
-		}
-		if alive != 0 {
-			w.visit(c.value, e)
-		}
-		w.states = w.states[:base+n]
-	}
+	return asValue, asKeys
 }
 
-// enter reads and raises the version of the save at node i. It returns nil for a
-// save that cannot be migrated.
-func (w *rewriter) enter(save int32) *era {
-	version, ok := w.assumedVersion(), true
-	if w.VersionPath != "" {
-		version, ok = w.raiseVersion(save)
-	}
-	switch {
-	case !ok:
-	case version > w.today:
-		w.problem(save, "%v: its data version is %d, and the registry's is %d", gate.ErrNewerSave, version, w.today)
-	case w.Old == nil || version == w.Old.DataVersion() || version == w.today:
-		return &era{version, w.Old != nil && version == w.Old.DataVersion()}
-	default:
-		w.problem(save, "its data version is %d, but --old has %d: give the release that wrote it", version, w.Old.DataVersion())
-	}
-	return nil
-}
-
-func (o *Options) assumedVersion() int {
-	if o.From != nil {
-		return *o.From
-	}
-	if o.Old != nil {
-		return o.Old.DataVersion()
-	}
-	return 0
-}
-
-func (w *rewriter) raiseVersion(save int32) (version int, ok bool) {
-	d, parent, at := w.d, int32(-1), save
-	for _, s := range w.version {
-		if parent, at = at, -1; parent < 0 {
-			break
-		}
-		for c := range d.children(parent) {
-			if s.is(d.label(c)) && at >= 0 {
-				w.problem(c.value, "the key is there twice, so the save's version is unclear")
-				return 0, false
-			} else if s.is(d.label(c)) {
-				at = c.value
-			}
-		}
-	}
-	today := scalar{number, strconv.Itoa(w.today)}
-	if at >= 0 && d.nodes[at].kind != null {
-		v := d.scalar(at)
-		n, whole := wholeNumber(v.text)
-		if !d.isScalar(at) || !whole || n < 0 || n > math.MaxInt32 {
-			w.problem(at, "%s is not a data version, which is a whole number from 0", w.describe(at))
-			return 0, false
-		}
-		if int(n) != w.today {
-			w.replace(at, respell(v, int64(w.today)))
-		}
-		return int(n), true
-	}
-	switch {
-	case at < 0 && d.isRow():
-		w.problem(save, "has no cell in a column %s: the first row must name the columns", w.VersionPath)
-		return 0, false
-	case at < 0 && d.nodes[save].kind == list:
-		w.problem(save, "is a list with no version at %s: if each entry is a save, start the paths with [*]", w.VersionPath)
-		return 0, false
-	case w.From == nil:
-		w.problem(save, "has no version at %s: say with --from which version such saves have", w.VersionPath)
-		return 0, false
-	}
-	var added []edit
-	if at >= 0 {
-		w.replace(at, today)
-		return *w.From, true
-	} else if parent >= 0 && d.nodes[parent].kind == object {
-		added = d.insert(d, parent, w.version[len(w.version)-1].key, today)
-	}
-	if added == nil {
-		w.problem(save, "has no place for a version at %s: name a key of a map that is there", w.VersionPath)
-	}
-	w.edits = append(w.edits, added...)
-	return *w.From, added != nil
-}
-
-func (w *rewriter) describe(i int32) string {
-	switch w.d.nodes[i].kind {
+func (w *rewriter) describe(n node) string {
+	switch n.kind {
 	case text:
-		return fmt.Sprintf("%.200q", w.d.content(w.d, i))
+		return fmt.Sprintf("%.200q", w.d.content(w.d, n))
 	case number:
-		return fmt.Sprintf("%.200s", w.d.content(w.d, i))
+		return fmt.Sprintf("%.200s", w.d.content(w.d, n))
 	case list:
 		return "a list"
 	case object:
@@ -255,39 +177,39 @@ func (w *rewriter) describe(i int32) string {
 	return "a bool or binary value"
 }
 
-func (w *rewriter) leave(i int32, count *PathCount, reason string) {
+func (w *rewriter) leave(n node, count *PathCount, reason string) {
 	known := reason == retired || reason == Replaced
 	if count.known = count.known || known; count.stranger == "" && !known {
-		count.stranger = w.describe(i) + " is " + reason
+		count.stranger = w.describe(n) + " is " + reason
 	}
 	if w.Strict && !known {
-		w.problem(i, "%s is %s", w.describe(i), reason)
+		w.problem(n, "%s is %s", w.describe(n), reason)
 	} else {
-		w.report.leave(w.describe(i), reason, func() Place { return w.d.place(w.name, i) })
+		w.report.leave(w.describe(n), reason, func() Place { return w.d.place(w.name, n) })
 	}
 }
 
 // item returns today's item for a value or a key, if there is one, and what to
 // write in its place, if anything.
-func (w *rewriter) item(i int32, count *PathCount, e *era) (*itemreg.Item, scalar) {
-	if w.d.nodes[i].kind == null {
+func (w *rewriter) item(n node, count *PathCount, e *era) (*itemreg.Item, scalar) {
+	if n.kind == null {
 		count.Matched++
 		return nil, scalar{}
 	}
-	if !w.d.isScalar(i) {
-		w.leave(i, count, "not a name or a number")
+	if !n.isScalar() {
+		w.leave(n, count, "not a name or a number")
 		return nil, scalar{}
 	}
 	count.Matched++
 	if w.reached != nil {
-		w.reached[i] = true
+		w.reached.add(n.start)
 	}
-	v := w.judge(w.d.scalar(i), question{count.IDs, *e})
+	v := w.judge(w.d.scalar(n), question{count.IDs, *e})
 	switch {
 	case v.problem != "":
-		w.problem(i, "%s %s", w.describe(i), v.problem)
+		w.problem(n, "%s %s", w.describe(n), v.problem)
 	case v.left != "":
-		w.leave(i, count, v.left)
+		w.leave(n, count, v.left)
 	}
 	if count.known = count.known || v.item != nil; v.becomes.text != "" {
 		count.Changed++

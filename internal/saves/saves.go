@@ -1,6 +1,6 @@
 // Package saves brings players' data up to date with a registry's migrations.
 //
-//	file ─▶ documents ─▶ nodes with their byte ranges ─▶ values at the paths ─▶ edits ─▶ file
+//	file ─▶ documents ─▶ values at the paths, with their byte ranges ─▶ edits ─▶ file
 //
 // A document is a JSON or msgpack value, or a row of CSV. It is never encoded
 // again: an edit replaces one range of bytes, and all others are copied.
@@ -74,6 +74,7 @@ type Report struct {
 	ChangedFiles int         `json:"changed_files"`
 	FailedFiles  int         `json:"failed_files"`
 	OtherFiles   int         `json:"other_files"` // not saves; copied to the output folder
+	Links        int         `json:"links"`       // further names of saves; they get the same content in the output folder
 	Saves        int64       `json:"saves"`
 	Paths        []PathCount `json:"paths"`
 	Left         []Left      `json:"left"`
@@ -93,8 +94,9 @@ type PathCount struct {
 	Matched int64 `json:"matched"`
 	Changed int64 `json:"changed"`
 
-	known    bool   // it led to an item, or to one that is retired
-	stranger string // the first value that was neither
+	known     bool   // it led to an item, or to one that is retired
+	stranger  string // the first value that was neither
+	misshapen bool   // some value on it had the wrong shape
 }
 
 // Replaced is the reason of a [Left] that gave way to the placeholder.
@@ -250,30 +252,81 @@ func Run(s *itemreg.Snapshot, inputs []string, opts Options) (*Report, error) {
 		return nil, err
 	}
 
+	report := j.check(files)
+	if report.Files == 0 {
+		return nil, errors.New("found no saves: they end in .json, .jsonl, .csv or .msgpack; for others give --format")
+	}
+	wrongPaths := j.wrongPaths(report, files)
+	if report.Problems = slices.Insert(report.Problems, 0, wrongPaths...); len(wrongPaths) > 0 {
+		return report, nil
+	}
+	report.Elsewhere = j.elsewhere(files)
+	if opts.DryRun || report.FailedFiles > 0 && !opts.KeepGoing {
+		return report, nil
+	}
+	if err := j.write(files); err != nil {
+		return nil, fmt.Errorf("%w; every file is whole, so the same command can go on from here", err)
+	}
+	for _, f := range files {
+		if f.fault != nil && !f.failed {
+			report.count(f, -1)
+			report.problem(Place{File: f.path}, f.fault.Error())
+			f.failed = true
+			report.count(f, 1)
+		}
+	}
+	report.Written = true
+	return report, nil
+}
+
+// check reads all the files and writes none.
+func (j *job) check(files []*file) *Report {
 	report := j.newReport()
 	w := &rewriter{job: j, report: report}
 	for i, f := range files {
 		j.progress("checking", i, len(files))
-		switch w.check(f); {
-		case f.format == nil && !f.failed:
-			report.OtherFiles++
-			continue
-		case f.failed:
-			report.FailedFiles++
-		case f.changed:
-			report.ChangedFiles++
+		if f.twin == nil {
+			w.check(f)
+			report.count(f, 1)
 		}
-		report.Files++
 	}
-	if report.Files == 0 {
-		return nil, errors.New("found no saves: they end in .json, .jsonl, .csv or .msgpack; for others give --format")
+	for _, f := range files {
+		if f.twin == nil {
+			continue
+		}
+		if f.failed = f.twin.failed; !f.failed {
+			// Its values have been counted, but its target may be in the way.
+			w.report = j.newReport()
+			w.check(f)
+			report.Problems = append(report.Problems, w.report.Problems...)
+			report.count(f, 1)
+		}
 	}
-	// A path that is wrong must stop the run, which would mark the saves as migrated.
-	wrongPath := false
+	return report
+}
+
+// count adds a file to the totals n times.
+func (r *Report) count(f *file, n int) {
+	switch {
+	case f.failed:
+		r.Files, r.FailedFiles = r.Files+n, r.FailedFiles+n
+	case f.twin != nil:
+		r.Links += n
+	case f.format == nil:
+		r.OtherFiles += n
+	case f.changed:
+		r.Files, r.ChangedFiles = r.Files+n, r.ChangedFiles+n
+	default:
+		r.Files += n
+	}
+}
+
+// wrongPaths finds the paths that must stop the run, which would mark the saves as migrated.
+func (j *job) wrongPaths(report *Report, files []*file) (problems []Problem) {
 	for _, p := range report.Paths {
 		var fault string
 		switch {
-		case report.FailedFiles > 0 && !opts.KeepGoing: // files that could not be read might have matched
+		case report.FailedFiles > 0 && !j.KeepGoing && !p.misshapen: // files that could not be read might have matched
 			continue
 		case p.Matched == 0:
 			fault = "matched nothing"
@@ -282,18 +335,7 @@ func Run(s *itemreg.Snapshot, inputs []string, opts Options) (*Report, error) {
 		default:
 			continue
 		}
-		wrongPath = true
-		report.Problems = append(report.Problems, Problem{Message: fmt.Sprintf("the path %s %s%s", p.Text, fault, j.hint(p.Path, files))})
+		problems = append(problems, Problem{Message: fmt.Sprintf("the path %s %s%s", p.Text, fault, j.hint(p.Path, files))})
 	}
-	if !wrongPath {
-		report.Elsewhere = j.elsewhere(files)
-	}
-	if opts.DryRun || wrongPath || report.FailedFiles > 0 && !opts.KeepGoing {
-		return report, nil
-	}
-	if err := j.write(files); err != nil {
-		return nil, fmt.Errorf("%w; every file is whole, so the same command can go on from here", err)
-	}
-	report.Written = true
-	return report, nil
+	return problems
 }

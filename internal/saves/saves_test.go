@@ -233,8 +233,8 @@ func TestEveryMsgpackEncodingIsPassedOver(t *testing.T) {
 
 func convert(j *job, f format, in io.Reader) (string, error) {
 	var out strings.Builder
-	w := &rewriter{job: j, report: j.newReport()}
-	_, err := w.stream(f, in, &out)
+	w := &rewriter{job: j, report: j.newReport(), out: output{to: &out}}
+	err := f(&input{r: in}, w.document)
 	if err == nil && w.failed {
 		err = fmt.Errorf("%v", w.report.Problems)
 	}
@@ -268,7 +268,8 @@ func TestMemoryStaysFlat(t *testing.T) {
 	j := must(newJob(today, Options{Paths: paths("i.*"), VersionPath: "v"}))
 	w, start, heap := &rewriter{job: j, report: j.newReport()}, &heapWatcher{}, &heapWatcher{}
 	must(start.Write(nil))
-	must(w.stream(readJSONLines, in, heap))
+	w.out.to = heap
+	must(0, readJSONLines(&input{r: in}, w.document))
 	if heap.bytes < 20<<20 || heap.peak > start.peak+2<<20 || w.report.Unlisted != 100_000-maxListed {
 		t.Errorf("the heap went from %d to %d over %d bytes, with %d unlisted", start.peak, heap.peak, heap.bytes, w.report.Unlisted)
 	}
@@ -301,7 +302,7 @@ func FuzzFormats(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, name := range []string{"json", "jsonl", "csv", "msgpack"} {
 			once, err := convert(j, formats[name], strings.NewReader(text))
-			if name == "json" && json.Valid([]byte(text)) && (err == nil && !json.Valid([]byte(once)) || strings.Contains(fmt.Sprint(err), "expected")) {
+			if name == "json" && json.Valid([]byte(text)) && (err == nil && !json.Valid([]byte(once)) || strings.Contains(fmt.Sprint(err), "not valid JSON") && !strings.Contains(err.Error(), "nested")) {
 				t.Fatalf("valid JSON gave %q, %v", once, err)
 			}
 			if err != nil {

@@ -64,13 +64,16 @@ func (u *utf16Reader) next() (rune, error) {
 }
 
 // stored returns whole characters of the document as its file holds them.
-func (d *document) stored(data []byte) []byte {
+func (d *document) stored(data string) string {
 	if d.utf16 == nil {
 		return data
 	}
 	wide := make([]byte, 0, 2*len(data))
-	for _, unit := range utf16.Encode([]rune(string(data))) {
-		wide = d.utf16.AppendUint16(wide, unit)
+	var units [2]uint16
+	for _, r := range data {
+		for _, unit := range utf16.AppendRune(units[:0], r) {
+			wide = d.utf16.AppendUint16(wide, unit)
+		}
 	}
-	return wide
+	return string(wide)
 }

@@ -1,0 +1,81 @@
+package saves
+
+import (
+	"cmp"
+	"io"
+	"slices"
+	"unicode/utf8"
+)
+
+// An edit replaces a range of a document's bytes.
+type edit struct {
+	start, end int
+	with       string
+}
+
+// An output writes a document with its edits. They arrive roughly in order, and
+// are written as the walk leaves them behind, so that they do not pile up.
+type output struct {
+	to      io.Writer
+	err     error // the first from writing
+	pending []edit
+	flushAt int // the length of pending at which to write
+	written int // bytes of the document
+
+	// What the document's edits were like.
+	changed, overlap, beyondASCII bool
+}
+
+// editBatch is how many edits are sorted and written together.
+const editBatch = 1024
+
+func (o *output) begin() {
+	*o = output{to: o.to, pending: o.pending[:0], flushAt: editBatch}
+}
+
+func (o *output) edit(edits ...edit) {
+	for _, e := range edits {
+		o.pending, o.changed = append(o.pending, e), true
+		o.beyondASCII = o.beyondASCII || utf8.RuneCountInString(e.with) < len(e.with)
+	}
+}
+
+// passed says that no edit will start before an offset any more.
+func (o *output) passed(d *document, offset int) {
+	if len(o.pending) >= o.flushAt {
+		o.flush(d, offset)
+	}
+}
+
+func (o *output) flush(d *document, before int) {
+	slices.SortStableFunc(o.pending, func(a, b edit) int { return cmp.Or(a.start-b.start, a.end-b.end) })
+	done := 0
+	for ; done < len(o.pending) && o.pending[done].start < before; done++ {
+		e := o.pending[done]
+		if o.overlap = o.overlap || e.start < o.written; !o.overlap {
+			o.write(d, d.data[o.written:e.start])
+			o.write(d, e.with)
+			o.written = e.end
+		}
+	}
+	o.pending = slices.Delete(o.pending, 0, done)
+	o.flushAt = max(editBatch, 2*len(o.pending))
+}
+
+func (o *output) finish(d *document) error {
+	o.flush(d, len(d.data)+1)
+	o.write(d, d.data[o.written:])
+	return o.err
+}
+
+// write goes by chunks, since a writer may copy what it is given.
+func (o *output) write(d *document, text string) {
+	for text != "" && o.err == nil && o.to != io.Discard {
+		n := min(len(text), chunk)
+		for d.utf16 != nil && n < len(text) && !utf8.RuneStart(text[n]) {
+			n++
+		}
+		_, o.err = io.WriteString(o.to, d.stored(text[:n]))
+		text = text[n:]
+	}
+}
