@@ -20,15 +20,15 @@ var ErrNoRelease = errors.New("no such release")
 type buckets struct {
 	releases          jetstream.ObjectStore
 	channels, servers jetstream.KeyValue
-	// The streams behind two of them, for what the buckets' own API lacks.
-	chunks, pointers jetstream.Stream
+	// The streams behind them, for what the buckets' own API lacks.
+	chunks, pointers, reports jetstream.Stream
 }
 
 func (f *Fleet) releasesBucket() string { return f.name + "-releases" }
 func (f *Fleet) channelsBucket() string { return f.name + "-channels" }
 func (f *Fleet) serversBucket() string  { return f.name + "-servers" }
 
-// movedSubject gets a message whenever a channel is written.
+// movedSubject gets a message whenever a channel is written, and its roll calls.
 func (f *Fleet) movedSubject(channel string) string { return f.name + ".moved." + channel }
 
 func (f *Fleet) chunkSubject(nuid string) string { return "$O." + f.releasesBucket() + ".C." + nuid }
@@ -60,6 +60,10 @@ func (f *Fleet) open(ctx context.Context) (*buckets, error) {
 			b.pointers, err = f.js.Stream(ctx, "KV_"+f.channelsBucket())
 			return
 		},
+		func(ctx context.Context) (err error) {
+			b.reports, err = f.js.Stream(ctx, "KV_"+f.serversBucket())
+			return
+		},
 	} {
 		if err := f.retry(ctx, requestTimeout, func(ctx context.Context) error { return f.explain(find(ctx)) }); err != nil {
 			return nil, err
@@ -76,54 +80,32 @@ func (f *Fleet) explain(err error) error {
 	switch {
 	case errors.Is(err, jetstream.ErrBucketNotFound), errors.Is(err, jetstream.ErrStreamNotFound):
 		return permanent{fmt.Errorf("%w: nothing has been published to the fleet %q", ErrNoRelease, f.name)}
-	case errors.Is(err, nats.ErrNoResponders) && f.conn.ConnectedClusterName() == "":
-		return permanent{errors.New("the NATS server has no JetStream: start it with --jetstream")}
+	case errors.Is(err, nats.ErrNoResponders) && f.alone():
+		return permanent{errors.New("the NATS server has no JetStream: start it with --jetstream, or if it is a leaf node, see that it reaches its hub")}
 	}
 	return err
 }
 
-// create makes the buckets that are missing, and leaves the others as their
-// operator set them. The channels come last, so whoever finds them finds all.
-func (f *Fleet) create(ctx context.Context, replicas int) (*buckets, error) {
-	f.mu.Lock()
-	f.buckets = nil // they may have been deleted
-	f.mu.Unlock()
-	if b, err := f.open(ctx); !errors.Is(err, ErrNoRelease) {
-		return b, err
+// alone reports whether the NATS server is known to be in no cluster. A leaf
+// node that is in none gives its own name as its cluster's.
+func (f *Fleet) alone() bool {
+	cluster := f.conn.ConnectedClusterName()
+	return f.conn.IsConnected() && (cluster == "" || cluster == f.conn.ConnectedServerName())
+}
+
+// clock returns the time at which NATS described a stream. Ages are measured
+// against that, because NATS stamps the messages and this machine's clock may differ.
+func clock(info *jetstream.StreamInfo) time.Time {
+	if info.TimeStamp.Before(info.State.LastTime) {
+		return info.State.LastTime
 	}
-	if replicas == 0 {
-		if replicas = 1; f.conn.ConnectedClusterName() != "" {
-			replicas = 3
-		}
-	}
-	keys := "$KV." + f.channelsBucket() + ".>"
-	for _, create := range []func(context.Context) (any, error){
-		func(ctx context.Context) (any, error) {
-			return f.js.CreateObjectStore(ctx, jetstream.ObjectStoreConfig{Bucket: f.releasesBucket(), Replicas: replicas})
-		},
-		func(ctx context.Context) (any, error) {
-			return f.js.CreateKeyValue(ctx, jetstream.KeyValueConfig{Bucket: f.serversBucket(), Replicas: replicas, TTL: forgetAfter})
-		},
-		// A key-value bucket like any other, but without AllowDirect, which would
-		// let a replica that lags answer with an old pointer.
-		func(ctx context.Context) (any, error) {
-			return f.js.CreateStream(ctx, jetstream.StreamConfig{
-				Name: "KV_" + f.channelsBucket(), Subjects: []string{keys}, Replicas: replicas,
-				MaxMsgsPerSubject: 1, AllowRollup: true, DenyDelete: true, Discard: jetstream.DiscardNew,
-				RePublish: &jetstream.RePublish{Source: keys, Destination: f.movedSubject(">"), HeadersOnly: true},
-			})
-		},
-	} {
-		if _, err := ask(ctx, f, create); err != nil && !errors.Is(err, jetstream.ErrStreamNameAlreadyInUse) {
-			return nil, fmt.Errorf("cannot create the buckets with %d replicas: %w", replicas, err)
-		}
-	}
-	// Another node may learn of the buckets a moment later.
-	return ask(ctx, f, func(ctx context.Context) (*buckets, error) {
-		b, err := f.open(ctx)
-		if err != nil {
-			err = errors.New(err.Error())
-		}
-		return b, err
+	return info.TimeStamp
+}
+
+// describe returns a stream's present settings and state.
+func (f *Fleet) describe(ctx context.Context, s jetstream.Stream, opts ...jetstream.StreamInfoOpt) (*jetstream.StreamInfo, error) {
+	return ask(ctx, f, func(ctx context.Context) (*jetstream.StreamInfo, error) {
+		info, err := s.Info(ctx, opts...)
+		return info, f.explain(err)
 	})
 }

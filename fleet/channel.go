@@ -27,8 +27,15 @@ type Release struct {
 	Revision uint64 `json:"revision"` // of the registry
 	Items    int    `json:"items"`
 	Content  string `json:"content"` // a checksum, equal for releases of the same data and names
-	Object   string `json:"object"`  // its name in the object store: the channel, a slash and its SHA-256
+	Object   string `json:"object"`  // its name in the object store, which ends in a slash and its SHA-256
 	Size     int64  `json:"size"`    // of the object, in bytes
+}
+
+func numbers(releases []Release) (list []int) {
+	for _, r := range releases {
+		list = append(list, r.Number)
+	}
+	return list
 }
 
 // A pointer is the value of a channel's key, as JSON.
@@ -62,6 +69,27 @@ func (p pointer) release(number int) (Release, bool) {
 		return p.Releases[i], true
 	}
 	return Release{}, false
+}
+
+// add makes r current, and returns the releases that no longer fit, oldest first.
+func (p *pointer) add(r Release, keep int) (dropped []Release) {
+	p.Current, p.Releases = r.Number, append([]Release{r}, p.Releases...)
+	return p.trim(keep)
+}
+
+// trim takes out and returns the releases beyond keep, oldest first. It spares
+// the current one, the one that a rollback would return to, and the newest,
+// whose number must not be given out again.
+func (p *pointer) trim(keep int) (dropped []Release) {
+	live, _ := p.release(p.Current)
+	p.Releases = slices.Clone(p.Releases)
+	for i := len(p.Releases) - 1; i > 0 && len(p.Releases) > keep; i-- {
+		if n := p.Releases[i].Number; n != live.Number && n != live.Previous {
+			dropped = append(dropped, p.Releases[i])
+			p.Releases = slices.Delete(p.Releases, i, i+1)
+		}
+	}
+	return dropped
 }
 
 // read returns a channel's pointer, which is empty if the channel has no release.
@@ -111,7 +139,12 @@ func (f *Fleet) swap(ctx context.Context, b *buckets, channel string, next point
 		} else {
 			_, err = b.channels.Update(ctx, channel, data, next.version)
 		}
-		if !errors.Is(err, jetstream.ErrKeyExists) && !errors.Is(err, jetstream.ErrKeyRevisionMismatch) {
+		if isFull(err) {
+			if now, readErr := f.read(ctx, b, channel); readErr != nil || slices.Contains(now.Writes, mark) {
+				return readErr == nil, readErr // an earlier try may have taken the last room
+			}
+			return false, err
+		} else if !errors.Is(err, jetstream.ErrKeyExists) && !errors.Is(err, jetstream.ErrKeyRevisionMismatch) {
 			return err == nil, err
 		}
 		// The write in the way may be an earlier try of this one.
@@ -121,7 +154,9 @@ func (f *Fleet) swap(ctx context.Context, b *buckets, channel string, next point
 		}
 		return slices.Contains(now.Writes, mark), err
 	})
-	if err != nil {
+	if isFull(err) {
+		return false, fmt.Errorf("channel %q has not moved, because NATS is full: %w", channel, err)
+	} else if err != nil {
 		return false, fmt.Errorf("channel %q may or may not have moved, which its status will show: %w", channel, err)
 	}
 	return made, nil

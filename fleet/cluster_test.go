@@ -16,9 +16,9 @@ import (
 	"github.com/itemreg/itemreg"
 )
 
-// bulkyShop is a catalogue whose object has several chunks.
-func bulkyShop(t *testing.T, price int) *itemreg.Registry {
-	noise := make([]byte, 2*chunkSize)
+// bulkyShop is a catalogue whose object has a little more than size bytes.
+func bulkyShop(t *testing.T, price, size int) *itemreg.Registry {
+	noise := make([]byte, size)
 	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
 	r, err := itemreg.New(itemreg.Definition{Name: "Axe", Fields: map[string]any{"price": price, "lore": hex.EncodeToString(noise)}})
 	ok(t, err)
@@ -118,7 +118,7 @@ func TestFiftyFollowersOnThreeNodes(t *testing.T) {
 		ok(t, errors.Join(err, spy.conn.Flush()))
 
 		before := w.live().Current
-		release, err := w.publisher.Publish(ctx, "live", bulkyShop(t, 40+i), nil)
+		release, err := w.publisher.Publish(ctx, "live", bulkyShop(t, 40+i, 2*chunkSize), nil)
 		ok(t, err)
 		equal(t, []any{release.Number, release.Size > 2*chunkSize}, []any{before + 1, true})
 		select {

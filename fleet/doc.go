@@ -14,6 +14,9 @@
 // local copy and serve it, as a hot reload. Whatever fails, the last good
 // release goes on serving, also across a restart while NATS is down.
 //
+// [Fleet.Await] waits for a channel's servers, and [Fleet.Promote] then gives the
+// same bytes to another channel.
+//
 // Servers change over within moments of each other, not at one instant.
 // Followers create no JetStream consumers, so no limit on those bounds a fleet.
 package fleet

@@ -49,6 +49,8 @@ type Fleet struct {
 	conn *nats.Conn
 	js   jetstream.JetStream
 
+	staleLeader time.Duration // the constant, which tests shorten
+
 	mu      sync.Mutex
 	connErr error    // why the last attempt to connect failed
 	buckets *buckets // nil until they have been found
@@ -67,7 +69,7 @@ func checkName(what, name string) error {
 // succeeds while they are down, and reconnects for as long as it is open.
 func Connect(urls string, opts *Options) (*Fleet, error) {
 	opts = cmp.Or(opts, new(Options))
-	f := &Fleet{name: cmp.Or(opts.Fleet, "itemreg"), log: cmp.Or(opts.Logger, slog.Default())}
+	f := &Fleet{name: cmp.Or(opts.Fleet, "itemreg"), log: cmp.Or(opts.Logger, slog.Default()), staleLeader: staleLeader}
 	if err := cmp.Or(checkName("fleet", f.name), checkURLs(urls)); err != nil {
 		return nil, err
 	}
@@ -147,21 +149,9 @@ func (f *Fleet) offline() error {
 func (f *Fleet) online(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	for f.offline() != nil && sleep(ctx, 10*time.Millisecond) {
+	for f.offline() != nil && !f.conn.IsClosed() && sleep(ctx, 10*time.Millisecond) {
 	}
 	return f.offline()
-}
-
-// A permanent error is one that trying again cannot cure.
-type permanent struct{ error }
-
-func (p permanent) Unwrap() error { return p.error }
-
-func isPermanent(err error) bool {
-	if api := (*jetstream.APIError)(nil); errors.As(err, &api) && (api.Code == 400 || api.Code == 404) {
-		return true
-	}
-	return errors.As(err, new(permanent)) || errors.Is(err, jetstream.ErrJetStreamNotEnabledForAccount)
 }
 
 // retry calls try until it succeeds, fails for good, or patience or ctx ends.
@@ -186,6 +176,8 @@ func (f *Fleet) retry(ctx context.Context, limit time.Duration, try func(context
 			if denied := f.conn.LastError(); errors.Is(denied, nats.ErrPermissionViolation) {
 				return permanent{denied}
 			}
+		} else if hasCode(err, codeNoLeader) {
+			err = fmt.Errorf("JetStream has no leader: most of its nodes must be up, and below their max_file_store: %w", err)
 		}
 		if time.Now().After(giveUp) && tries >= leastTries {
 			return err

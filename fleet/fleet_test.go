@@ -83,12 +83,7 @@ func TestFirstStartWaitsForARelease(t *testing.T) {
 	equal(t, errors.Is(err, ErrNoRelease), true)
 	g, started := w.server("game"), make(chan error)
 	go func() { started <- g.start(t.Context(), w) }()
-	eventually(t, func() error {
-		if !strings.Contains(w.log.String(), "nothing has been published") {
-			return errors.New("the follower is not waiting yet")
-		}
-		return nil
-	})
+	w.logged("nothing has been published")
 	w.publish(1)
 	ok(t, <-started)
 	equal(t, g.price(), 1)
@@ -220,11 +215,7 @@ func TestOldReleasesArePruned(t *testing.T) {
 	_, err := f.Rollback(ctx, "live", &RollbackOptions{To: 4})
 	ok(t, err)
 	publish("live", 7)
-	var kept []int
-	for _, r := range w.live().Releases {
-		kept = append(kept, r.Number)
-	}
-	equal(t, kept, []int{7, 6, 4})
+	equal(t, numbers(w.live().Releases), []int{7, 6, 4})
 	equal(t, fmt.Sprint(stored()), "4 8")
 
 	// One publisher died after its upload, and one during it.

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -32,7 +33,8 @@ type FollowOptions struct {
 	// the start it may be called on several registries, until one holds data that
 	// it accepts. The last call is on the registry that is served.
 	Bind func(*itemreg.Registry) error
-	// Validate is [itemreg.Options.Validate].
+	// Validate is [itemreg.Options.Validate]. It must not call [Follower.Sync] or
+	// [Follower.Close], which wait for it.
 	Validate func(*itemreg.Snapshot) error
 	// Name names this server in the status, and must differ from all others.
 	// The default is the host's name and the process id.
@@ -52,29 +54,38 @@ type Follower struct {
 	registry      *itemreg.Registry
 
 	stop    func()
-	changed chan struct{} // the status has
+	closed  atomic.Bool
+	moved   chan struct{} // the channel may have
+	changed chan struct{} // the status has, or was asked for
+	local   localCopy
 
 	// syncing is a lock that a context can give up on. It guards the fields up to mu.
 	syncing chan struct{}
-	content string  // of the local copy
-	refused string  // the content of the release that the status names as refused
-	seen    pointer // the newest so far
-	failure failure // of the release that seen points at
-	trouble string  // with NATS, as it was logged
+	seen    pointer   // the one that is followed
+	doubted time.Time // since when NATS has answered with an older one, if it does
+	failure failure   // of the release that seen points at
+	trouble string    // with NATS, as it was logged
 
 	mu     sync.Mutex
-	status Server
+	status report
 }
 
-// A failure is a release that could not be served.
+// A failure is a release that could not be served, or a copy that could not be repaired.
 type failure struct {
 	err     error
 	pause   time.Duration
 	retryAt time.Time
 }
 
+// again returns the failure that follows f, with a longer pause.
+func (f failure) again(err error) failure {
+	pause := min(max(firstPause, 2*f.pause), longestPause)
+	return failure{err, pause, time.Now().Add(jitter(pause))}
+}
+
 // Follow serves a channel from a local copy at path, and keeps that current
-// until the follower is closed. The folder of path must be writable.
+// until the follower is closed. The folder of path must be writable. A copy that
+// is deleted, cut or changed meanwhile is written again.
 //
 // If the local copy is usable Follow returns at once, whether NATS is up or not.
 // Otherwise it waits, for as long as ctx allows, for the channel to have a
@@ -86,7 +97,7 @@ func (f *Fleet) Follow(ctx context.Context, channel, path string, opts *FollowOp
 	}
 	w := &Follower{
 		fleet: f, channel: channel, options: *cmp.Or(opts, new(FollowOptions)), log: f.log.With("channel", channel),
-		changed: make(chan struct{}, 1), syncing: make(chan struct{}, 1),
+		moved: make(chan struct{}, 1), changed: make(chan struct{}, 1), syncing: make(chan struct{}, 1),
 	}
 	if w.options.Poll <= 0 {
 		w.options.Poll = defaultPoll
@@ -101,34 +112,50 @@ func (f *Fleet) Follow(ctx context.Context, channel, path string, opts *FollowOp
 		return nil, err
 	}
 
-	moved := make(chan struct{}, 1)
-	notices, err := f.conn.Subscribe(f.movedSubject(channel), func(*nats.Msg) { nudge(moved) })
+	notices, err := f.conn.Subscribe(f.movedSubject(channel), w.listener())
 	if err != nil {
 		return nil, err
 	}
-	if err := w.start(ctx, moved); err != nil {
+	if err := w.start(ctx); err != nil {
 		_ = notices.Unsubscribe()
 		return nil, err
 	}
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	var running sync.WaitGroup
 	running.Go(func() { w.keepReporting(ctx) })
+	running.Go(func() { w.keepMending(ctx) })
 	running.Go(func() {
 		defer cancel()
 		for ctx.Err() == nil && !f.conn.IsClosed() && !errors.Is(w.Sync(ctx), itemreg.ErrClosed) {
-			w.wait(ctx, moved)
+			w.wait(ctx)
 		}
 		if ctx.Err() == nil && f.conn.IsClosed() {
 			w.log.Error("following has stopped", "reason", cmp.Or(f.conn.LastError(), nats.ErrConnectionClosed))
 		}
 	})
 	w.stop = sync.OnceFunc(func() {
+		w.closed.Store(true)
 		cancel()
 		running.Wait()
 		_ = notices.Unsubscribe()
 		w.signOff()
 	})
 	return w, nil
+}
+
+// listener handles the notices of moves, and roll calls. A call is repeated for
+// those who missed it, and each follower answers it once.
+func (w *Follower) listener() nats.MsgHandler {
+	answered := ""
+	return func(m *nats.Msg) {
+		if call := m.Header.Get(rollCallHeader); call == "" {
+			nudge(w.moved)
+		} else if call != answered {
+			answered = call
+			nudge(w.moved)
+			nudge(w.changed)
+		}
+	}
 }
 
 func nudge(c chan struct{}) {
@@ -138,10 +165,10 @@ func nudge(c chan struct{}) {
 	}
 }
 
-func (w *Follower) wait(ctx context.Context, moved chan struct{}) {
+func (w *Follower) wait(ctx context.Context) {
 	select {
 	case <-ctx.Done():
-	case <-moved:
+	case <-w.moved:
 	case <-time.After(jitter(w.options.Poll)):
 	}
 }
@@ -150,7 +177,9 @@ func (w *Follower) wait(ctx context.Context, moved chan struct{}) {
 func (w *Follower) Registry() *itemreg.Registry { return w.registry }
 
 // Status returns what the follower reports of itself.
-func (w *Follower) Status() Server {
+func (w *Follower) Status() Server { return w.ownReport().Server }
+
+func (w *Follower) ownReport() report {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	s := w.status
@@ -176,79 +205,31 @@ func (w *Follower) Sync(ctx context.Context) error {
 	case <-ctx.Done():
 		return cmp.Or(w.fleet.offline(), ctx.Err())
 	}
+	w.mend()
 	b, err := w.look(ctx)
 	if err != nil {
 		return err
 	}
 	release, _ := w.seen.release(w.seen.Current)
-	if release.Content == w.content {
+	held := w.content()
+	if release.Content == held {
 		if w.registry.Counters().Problem != "" {
 			_ = w.registry.Reload() // a rollback ends the problem; if not, it stays in the counters
 		}
 		w.serving(release.Number)
 		return nil
 	}
-	if i := slices.IndexFunc(w.seen.Releases, func(r Release) bool { return r.Content == w.content }); i >= 0 && w.Status().Release == 0 {
+	if i := slices.IndexFunc(w.seen.Releases, func(r Release) bool { return r.Content == held }); i >= 0 && w.Status().Release == 0 {
 		w.serving(w.seen.Releases[i].Number)
 	}
 	if last := w.failure; last.err != nil && (isVerdict(last.err) || time.Now().Before(last.retryAt)) {
 		return last.err
 	}
-	if err := w.take(ctx, b, release, w.registry.Install); err != nil {
+	if err := w.take(ctx, b, release, func(candidate string) error { return w.install(candidate, release.Content) }); err != nil {
 		return err
 	}
-	w.content = release.Content
 	w.serving(release.Number)
 	return nil
-}
-
-// look brings w.seen up to date.
-func (w *Follower) look(ctx context.Context) (*buckets, error) {
-	if err := w.fleet.online(ctx); err != nil && ctx.Err() == nil {
-		w.noteTrouble(err) // soon, and not when patience ends
-	}
-	b, p, err := w.fleet.current(ctx, w.channel)
-	if err != nil {
-		if ctx.Err() == nil {
-			w.noteTrouble(err)
-		}
-		return nil, err
-	}
-	w.noteTrouble(nil)
-	// A leader that has been cut off can answer with an old pointer for a while.
-	// Versions also start again when the buckets are made anew, but times do not.
-	if p.version > w.seen.version || p.written.After(w.seen.written) {
-		w.seen, w.failure = p, failure{}
-		w.forgetOldNumbers()
-	}
-	return b, nil
-}
-
-// forgetOldNumbers takes out of the status what it says of a channel that was
-// since made anew, and so numbers its releases from 1 again.
-func (w *Follower) forgetOldNumbers() {
-	old := func(number int, content string) bool {
-		r, listed := w.seen.release(number)
-		return listed && r.Content != content || number > w.seen.Releases[0].Number
-	}
-	was := w.Status()
-	if old(was.Release, w.content) {
-		w.update(func(s *Server) { s.Release = 0 })
-	}
-	if was.Refused != nil && old(was.Refused.Release, w.refused) {
-		w.update(func(s *Server) { s.Refused = nil })
-	}
-}
-
-// noteTrouble logs each new reason for being out of touch, and the end of it.
-func (w *Follower) noteTrouble(err error) {
-	if err == nil && w.trouble != "" {
-		w.trouble = ""
-		w.log.Info("channel is within reach")
-	} else if err != nil && err.Error() != w.trouble {
-		w.trouble = err.Error()
-		w.log.Warn("channel is out of reach", "reason", err)
-	}
 }
 
 // isVerdict reports whether the same data would fail the same way again.
@@ -266,8 +247,7 @@ func (w *Follower) take(ctx context.Context, b *buckets, r Release, install func
 		}
 		return err
 	} else if err == nil {
-		w.sweepTempDirs()
-		err = inTempDir(filepath.Dir(w.path), func(dir string) error {
+		err = w.besideCopy(func(dir string) error {
 			candidate, err := unzipCopy(data, dir)
 			if err != nil {
 				return err
@@ -281,12 +261,11 @@ func (w *Follower) take(ctx context.Context, b *buckets, r Release, install func
 	if w.failure.err == nil {
 		w.log.Error("release refused", "release", r.Number, "reason", err)
 	}
-	pause := min(max(firstPause, 2*w.failure.pause), longestPause)
-	w.failure = failure{fmt.Errorf("release %d: %w", r.Number, err), pause, time.Now().Add(jitter(pause))}
+	w.failure = w.failure.again(fmt.Errorf("release %d: %w", r.Number, err))
 	if r.Number == w.seen.Current {
 		reason := err.Error()
-		w.refused = r.Content
-		w.update(func(s *Server) {
+		w.update(func(s *report) {
+			s.RefusedContent = r.Content
 			s.Refused = &Refusal{r.Number, strings.ToValidUTF8(reason[:min(len(reason), maxReason)], "")}
 		})
 	}
@@ -295,12 +274,12 @@ func (w *Follower) take(ctx context.Context, b *buckets, r Release, install func
 
 // serving notes that the registry holds a release, or with 0 an unknown one.
 func (w *Follower) serving(number int) {
-	now, was := w.registry.Snapshot(), w.Status()
-	if number != 0 && number == was.Release && now.Revision() == was.Revision {
+	now, content, was := w.registry.Snapshot(), w.content(), w.ownReport()
+	if number != 0 && number == was.Release && now.Revision() == was.Revision && content == was.Content {
 		return
 	}
-	w.update(func(s *Server) {
-		s.Release, s.Revision, s.Items = number, now.Revision(), now.Len()
+	w.update(func(s *report) {
+		s.Release, s.Revision, s.Items, s.Content = number, now.Revision(), now.Len(), content
 		if s.Refused != nil && s.Refused.Release <= number {
 			s.Refused = nil
 		}
@@ -310,7 +289,7 @@ func (w *Follower) serving(number int) {
 	}
 }
 
-func (w *Follower) update(change func(*Server)) {
+func (w *Follower) update(change func(*report)) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	change(&w.status)

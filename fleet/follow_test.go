@@ -2,11 +2,8 @@ package fleet
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
-	"strings"
 	"testing"
 	"time"
 
@@ -100,12 +97,6 @@ func TestFollowerLeavesNothingBehind(t *testing.T) {
 
 	// The NATS client closes a connection for good after some errors of the server.
 	g.fleet.conn.Close()
-	eventually(t, func() error {
-		stacks := make([]byte, 8<<20)
-		if all := string(stacks[:runtime.Stack(stacks, true)]); strings.Contains(all, "fleet.(*F") {
-			return fmt.Errorf("the follower still runs:\n%s", all)
-		}
-		return nil
-	})
+	noGoroutineIn(t, "fleet.(*F")
 	fails(t, errors.New(w.log.String()), "following has stopped")
 }

@@ -27,7 +27,7 @@ func TestBucketsOfTheFirstReleaseServe(t *testing.T) {
 	ok(t, json.Unmarshal(text, &stored))
 	w := newWorld(t, 1, nil)
 	eventually(t, w.publisher.offline)
-	_, err = w.publisher.create(t.Context(), 1)
+	_, err = w.publisher.create(t.Context(), layout{replicas: 1})
 	ok(t, err)
 	for _, m := range stored {
 		_, err := w.publisher.js.PublishMsg(t.Context(), &nats.Msg{Subject: m.Subject, Header: m.Header, Data: m.Data})

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"path/filepath"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -215,6 +216,25 @@ func (w *world) buckets() *buckets {
 	b, err := w.publisher.open(w.t.Context())
 	ok(w.t, err)
 	return b
+}
+
+// logged waits until somebody has logged a text.
+func (w *world) logged(text string) {
+	w.t.Helper()
+	eventually(w.t, func() error {
+		if all := w.log.String(); !strings.Contains(all, text) {
+			return fmt.Errorf("%q is not in the log:\n%s", text, all)
+		}
+		return nil
+	})
+}
+
+// stored returns the number of messages in the object store. A small object has two.
+func (w *world) stored() int {
+	w.t.Helper()
+	info, err := w.buckets().chunks.Info(w.t.Context())
+	ok(w.t, err)
+	return int(info.State.Msgs)
 }
 
 // publishDamaged adds a release whose object was changed after it was verified.

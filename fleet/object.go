@@ -1,8 +1,10 @@
 package fleet
 
 // An object is a ZIP archive of a release copy, items.db, and its sidecar,
-// items.db.names, unless names were left out. Its comment is random, so that no
-// two uploads share an object and pruning one cannot take it from another.
+// items.db.names, unless names were left out. Its name is CHANNEL/SHA256. No two
+// releases may share a name, or pruning one would take the object from the other.
+// So the archive's comment is random, and a promoted copy, whose bytes must stay
+// as they are, is named CHANNEL.RANDOM/SHA256.
 
 import (
 	"archive/zip"
@@ -44,6 +46,14 @@ func damaged(why any) error {
 
 func objectName(channel string, data []byte) string {
 	return fmt.Sprintf("%s/%x", channel, sha256.Sum256(data))
+}
+
+func promotedName(channel string, data []byte) string {
+	return objectName(channel+"."+rand.Text(), data)
+}
+
+func belongsTo(object, channel string) bool {
+	return strings.HasPrefix(object, channel+"/") || strings.HasPrefix(object, channel+".")
 }
 
 // contentOf identifies the release copy at path, which holds s.
@@ -185,7 +195,7 @@ func (f *Fleet) download(ctx context.Context, b *buckets, r Release) ([]byte, er
 			return nil, err
 		}
 	}
-	if channel, _, _ := strings.Cut(r.Object, "/"); objectName(channel, data) != r.Object {
+	if prefix, _, _ := strings.Cut(r.Object, "/"); objectName(prefix, data) != r.Object {
 		return nil, damaged("its SHA-256 differs")
 	}
 	return data, nil

@@ -2,6 +2,7 @@ package fleet
 
 import (
 	"context"
+	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -26,22 +27,31 @@ func (f *Fleet) prune(ctx context.Context, b *buckets, channel string, p pointer
 	ctx, cancel := context.WithTimeout(ctx, pruneTimeout)
 	defer cancel()
 	for _, r := range dropped {
-		err := f.retry(ctx, requestTimeout, func(ctx context.Context) error {
-			if err := b.releases.Delete(ctx, r.Object); !errors.Is(err, jetstream.ErrObjectNotFound) {
-				return err
-			}
-			return nil
-		})
-		if err != nil {
+		if err := f.remove(ctx, b, r); err != nil {
 			return err
 		}
 	}
-	// The age is by the clock of NATS, and the publisher's may be wrong.
-	info, err := b.chunks.Info(ctx)
+	info, err := f.describe(ctx, b.chunks)
 	if err != nil {
 		return err
 	}
-	return f.sweep(ctx, b, channel, p, info.State.LastTime.Add(-abandonedAfter))
+	return f.sweep(ctx, b, channel, p, clock(info).Add(-abandonedAfter))
+}
+
+// remove deletes a release's object, if there is one. It only purges, where the
+// store's own Delete would first write a mark, which a full store refuses.
+func (f *Fleet) remove(ctx context.Context, b *buckets, r Release) error {
+	return f.retry(ctx, requestTimeout, func(ctx context.Context) error {
+		info, err := b.releases.GetInfo(ctx, r.Object)
+		if err == nil && validName.MatchString(info.NUID) {
+			err = b.chunks.Purge(ctx, jetstream.WithPurgeSubject(f.chunkSubject(info.NUID)))
+		}
+		if err != nil && !errors.Is(err, jetstream.ErrObjectNotFound) && !errors.Is(err, jetstream.ErrBadObjectMeta) {
+			return err
+		}
+		description := "$O." + f.releasesBucket() + ".M." + base64.URLEncoding.EncodeToString([]byte(r.Object))
+		return b.chunks.Purge(ctx, jetstream.WithPurgeSubject(description))
+	})
 }
 
 // sweep deletes, of what was stored before a time, the channel's objects that p
@@ -68,7 +78,7 @@ func (f *Fleet) sweep(ctx context.Context, b *buckets, channel string, p pointer
 			return fmt.Errorf("%s: %w", subject, err)
 		}
 		listed := slices.ContainsFunc(p.Releases, func(r Release) bool { return r.Object == object.Name })
-		if !object.Deleted && (listed || !strings.HasPrefix(object.Name, channel+"/") || !msg.Time.Before(before)) {
+		if !object.Deleted && (listed || !belongsTo(object.Name, channel) || !msg.Time.Before(before)) {
 			owned[f.chunkSubject(object.NUID)] = true
 		} else if err := b.chunks.Purge(ctx, jetstream.WithPurgeSubject(subject)); err != nil {
 			return err

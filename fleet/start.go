@@ -16,7 +16,7 @@ import (
 )
 
 // start gives the follower its registry.
-func (w *Follower) start(ctx context.Context, moved chan struct{}) error {
+func (w *Follower) start(ctx context.Context) error {
 	w.sweepTempDirs()
 	switch err := w.openLocal(); {
 	case err == nil:
@@ -49,7 +49,7 @@ func (w *Follower) start(ctx context.Context, moved chan struct{}) error {
 			_ = w.report(last) // the caller gets the reason anyway
 			return fmt.Errorf("channel %q has no release that this server can use: %w", w.channel, err)
 		}
-		if w.wait(ctx, moved); ctx.Err() != nil {
+		if w.wait(ctx); ctx.Err() != nil {
 			return fmt.Errorf("there is no usable copy at %s, and none was fetched: %w", w.path, errors.Join(err, contextError(ctx, err)))
 		}
 	}
@@ -120,11 +120,12 @@ func (w *Follower) adopt(candidate string) error {
 }
 
 func (w *Follower) openLocal() error {
+	w.local.stamp = stampOf(w.path)
 	r, err := w.open(w.path)
 	if err != nil {
 		return err
 	}
-	if w.content, err = contentOf(r.Snapshot(), w.path); err == nil {
+	if w.local.content, err = contentOf(r.Snapshot(), w.path); err == nil {
 		w.registry = r
 	}
 	return err
@@ -143,7 +144,7 @@ func (w *Follower) open(path string) (*itemreg.Registry, error) {
 		return w.options.Validate(s)
 	}})
 	if err != nil && working {
-		return nil, fmt.Errorf("%s is a working registry, which following would replace: choose another path", path)
+		return nil, w.workingRegistry()
 	} else if err != nil || w.options.Bind == nil {
 		return r, err
 	}
@@ -151,6 +152,10 @@ func (w *Follower) open(path string) (*itemreg.Registry, error) {
 		return nil, errors.Join(fmt.Errorf("%w: %w", itemreg.ErrRefused, err), r.Close())
 	}
 	return r, nil
+}
+
+func (w *Follower) workingRegistry() error {
+	return fmt.Errorf("%s is a working registry, which following would replace: choose another path", w.path)
 }
 
 // sweepTempDirs removes the downloads of followers that were killed. Another

@@ -3,9 +3,10 @@ package fleet
 import (
 	"cmp"
 	"context"
-	"encoding/base64"
 	"encoding/json"
 	"errors"
+	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -13,11 +14,21 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 )
 
+// silentAfter allows for two lost reports.
+const silentAfter = 4 * heartbeat
+
+// A State says where a server stands in its channel.
+type State string
+
+// The states of a [Server].
 const (
-	// heartbeat is how often a follower reports when nothing happens.
-	heartbeat = 30 * time.Second
-	// silentAfter allows for two lost reports.
-	silentAfter = 4 * heartbeat
+	StateCurrent State = "current" // it serves the channel's release
+	StateBehind  State = "behind"  // it has not taken that yet
+	StateRefused State = "refused" // it could not take that
+	StateSilent  State = "silent"  // its report is overdue
+	// StateUnconfirmed comes only from [Fleet.Await]. By its report the server is
+	// current or has refused, but it has not said so since the wait began.
+	StateUnconfirmed State = "unconfirmed"
 )
 
 // A Channel is the state of one channel and of the servers that follow it.
@@ -26,6 +37,32 @@ type Channel struct {
 	Current  int       `json:"current"`  // the number of the release that it points at; 0 if it has none
 	Releases []Release `json:"releases"` // newest first
 	Servers  []Server  `json:"servers"`  // sorted by name
+	// Time is when the servers' reports were read. Like [Server.Seen] it is by
+	// the clock of NATS, so their difference is the age of a report.
+	Time time.Time `json:"time,omitzero"`
+}
+
+func (c Channel) count(state State) (n int) {
+	for _, s := range c.Servers {
+		if s.State == state {
+			n++
+		}
+	}
+	return n
+}
+
+// Summary counts the servers by state, in words.
+func (c Channel) Summary() string {
+	if len(c.Servers) == 0 {
+		return "no server follows it"
+	}
+	var parts []string
+	for _, state := range []State{StateCurrent, StateBehind, StateRefused, StateSilent, StateUnconfirmed} {
+		if n := c.count(state); n > 0 || state != StateUnconfirmed {
+			parts = append(parts, fmt.Sprint(n, " ", state))
+		}
+	}
+	return strings.Join(parts, ", ")
 }
 
 // A Server is what a follower says of itself.
@@ -39,19 +76,16 @@ type Server struct {
 	Refused *Refusal `json:"refused,omitempty"`
 
 	// Seen is the time of the report, and Silent says that the next is overdue.
-	// [Fleet.Status] sets both. A silent server is dropped after ten minutes.
+	// [Fleet.Status] sets both, and State. A silent server is dropped after ten minutes.
 	Seen   time.Time `json:"seen,omitzero"`
 	Silent bool      `json:"silent,omitempty"`
+	State  State     `json:"state,omitempty"`
 }
 
 // A Refusal says why a server does not serve a release.
 type Refusal struct {
 	Release int    `json:"release"`
 	Reason  string `json:"reason"`
-}
-
-func serverKey(channel, server string) string {
-	return channel + "." + base64.RawURLEncoding.EncodeToString([]byte(server))
 }
 
 // Status returns all channels that have a release or a follower, sorted by name.
@@ -64,43 +98,97 @@ func (f *Fleet) Status(ctx context.Context) ([]Channel, error) {
 	if err != nil {
 		return nil, err
 	}
-	servers, err := ask(ctx, f, b.reports)
+	reports, now, err := f.reports(ctx, b)
 	if err != nil {
 		return nil, err
 	}
 	prefix := "$KV." + f.channelsBucket() + "."
-	info, err := ask(ctx, f, func(ctx context.Context) (*jetstream.StreamInfo, error) {
-		return b.pointers.Info(ctx, jetstream.WithSubjectFilter(prefix+">"))
-	})
+	info, err := f.describe(ctx, b.pointers, jetstream.WithSubjectFilter(prefix+">"))
 	if err != nil {
 		return nil, err
 	}
 	for subject := range info.State.Subjects {
-		if name := strings.TrimPrefix(subject, prefix); servers[name] == nil {
-			servers[name] = []Server{}
+		if name := strings.TrimPrefix(subject, prefix); reports[name] == nil {
+			reports[name] = []report{}
 		}
 	}
 	channels := []Channel{}
-	for name, list := range servers {
+	for _, name := range slices.Sorted(maps.Keys(reports)) {
 		p, err := f.read(ctx, b, name)
 		if err != nil {
 			return nil, err
-		} else if p.version != 0 || len(list) > 0 {
-			slices.SortFunc(list, func(a, b Server) int { return cmp.Compare(a.Name, b.Name) })
-			channels = append(channels, Channel{name, p.Current, append([]Release{}, p.Releases...), list})
+		} else if p.version != 0 || len(reports[name]) > 0 {
+			channels = append(channels, newChannel(name, p, reports[name], now, time.Time{}))
 		}
 	}
-	slices.SortFunc(channels, func(a, b Channel) int { return cmp.Compare(a.Name, b.Name) })
 	return channels, nil
 }
 
-// reports returns the servers by channel.
-func (b *buckets) reports(ctx context.Context) (map[string][]Server, error) {
-	watcher, err := b.servers.WatchAll(ctx)
+// newChannel judges the reports that were read at now. Those from before a roll
+// call, if there was one, are unconfirmed.
+func newChannel(name string, p pointer, reports []report, now, rollCall time.Time) Channel {
+	c := Channel{Name: name, Current: p.Current, Releases: append([]Release{}, p.Releases...), Servers: []Server{}, Time: now}
+	for _, r := range reports {
+		r.forgetOtherReleases(p)
+		current := r.Release == p.Current && p.Current != 0
+		refused := r.Refused != nil && r.Refused.Release == p.Current
+		switch r.Silent = now.Sub(r.Seen) > silentAfter; {
+		case r.Silent:
+			r.State = StateSilent
+		case !current && !refused:
+			r.State = StateBehind
+		case r.Content != "" && r.Seen.Before(rollCall):
+			r.State = StateUnconfirmed
+		case current:
+			r.State = StateCurrent
+		default:
+			r.State = StateRefused
+		}
+		c.Servers = append(c.Servers, r.Server)
+	}
+	slices.SortFunc(c.Servers, func(a, b Server) int { return cmp.Compare(a.Name, b.Name) })
+	return c
+}
+
+// reports returns the servers' reports by channel, and the time by the clock of NATS.
+func (f *Fleet) reports(ctx context.Context, b *buckets) (map[string][]report, time.Time, error) {
+	entries, err := ask(ctx, f, func(ctx context.Context) (map[string]jetstream.KeyValueEntry, error) {
+		entries, err := readAll(ctx, b.servers)
+		return entries, f.explain(err)
+	})
+	if err != nil {
+		return nil, time.Time{}, err
+	}
+	info, err := f.describe(ctx, b.reports)
+	if err != nil {
+		return nil, time.Time{}, err
+	}
+	reports := map[string][]report{}
+	for key, entry := range entries {
+		var r report
+		if json.Unmarshal(entry.Value(), &r) == nil { // one that signed off has no value
+			r.Seen = entry.Created().UTC()
+			channel, _, _ := strings.Cut(key, ".")
+			reports[channel] = append(reports[channel], r)
+		}
+	}
+	return reports, clock(info).UTC(), nil
+}
+
+// readAll returns the last entry of each key.
+func readAll(ctx context.Context, bucket jetstream.KeyValue) (map[string]jetstream.KeyValueEntry, error) {
+	watcher, err := bucket.WatchAll(ctx)
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = watcher.Stop() }()
+	defer func() {
+		_ = watcher.Stop()
+		// The client's goroutine blocks for good on entries that nobody takes.
+		go func() {
+			for range watcher.Updates() {
+			}
+		}()
+	}()
 	entries := map[string]jetstream.KeyValueEntry{} // a server may report twice meanwhile
 	for {
 		select {
@@ -110,71 +198,9 @@ func (b *buckets) reports(ctx context.Context) (map[string][]Server, error) {
 			if !open {
 				return nil, cmp.Or(ctx.Err(), errors.New("the list of servers was cut short"))
 			} else if entry == nil {
-				return decodeReports(entries), nil
+				return entries, nil
 			}
 			entries[entry.Key()] = entry
 		}
-	}
-}
-
-func decodeReports(entries map[string]jetstream.KeyValueEntry) map[string][]Server {
-	servers := map[string][]Server{}
-	for key, entry := range entries {
-		var s Server
-		if json.Unmarshal(entry.Value(), &s) == nil { // one that signed off has no value
-			s.Seen, s.Silent = entry.Created().UTC(), time.Since(entry.Created()) > silentAfter
-			channel, _, _ := strings.Cut(key, ".")
-			servers[channel] = append(servers[channel], s)
-		}
-	}
-	return servers
-}
-
-// keepReporting writes the follower's status whenever it changes, and at every
-// heartbeat. It runs beside the follower, so that it never delays a release.
-func (w *Follower) keepReporting(ctx context.Context) {
-	for warned := false; ctx.Err() == nil; {
-		wait, err := heartbeat, w.report(ctx)
-		if err != nil {
-			wait = w.options.Poll
-		}
-		// The follower itself says when NATS or the buckets are out of reach.
-		news := err != nil && ctx.Err() == nil && w.fleet.offline() == nil && !errors.Is(err, ErrNoRelease)
-		if news && !warned {
-			w.log.Warn("status not reported", "reason", err)
-		}
-		warned = news
-		select {
-		case <-ctx.Done():
-		case <-w.changed:
-		case <-time.After(jitter(wait)):
-		}
-	}
-}
-
-func (w *Follower) report(ctx context.Context) error {
-	b, err := w.fleet.open(ctx)
-	if err != nil {
-		return err
-	}
-	_, err = ask(ctx, w.fleet, func(ctx context.Context) (uint64, error) {
-		data, err := json.Marshal(w.Status())
-		if err != nil {
-			return 0, permanent{err}
-		}
-		return b.servers.Put(ctx, serverKey(w.channel, w.options.Name), data)
-	})
-	return err
-}
-
-// signOff tries once. If that fails, the report goes silent and expires.
-func (w *Follower) signOff() {
-	ctx, cancel := context.WithTimeout(context.Background(), requestTimeout)
-	defer cancel()
-	if w.fleet.offline() != nil {
-		return
-	}
-	if b, err := w.fleet.open(ctx); err == nil {
-		_ = b.servers.Delete(ctx, serverKey(w.channel, w.options.Name))
 	}
 }

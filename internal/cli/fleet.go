@@ -42,7 +42,7 @@ A login can stand in the URL, or in $NATS_USER and $NATS_PASSWORD, or $NATS_TOKE
 	flags.StringVar(&n.ca, "tlsca", "", "a `FILE` with the certificates to trust (default $NATS_CA)")
 	flags.StringVar(&n.cert, "tlscert", "", "a `FILE` with the client's certificate (default $NATS_CERT)")
 	flags.StringVar(&n.key, "tlskey", "", "a `FILE` with its key (default $NATS_KEY)")
-	cmd.AddCommand(fleetPublishCommand(a, n), fleetFollowCommand(a, n), fleetStatusCommand(a, n), fleetRollbackCommand(a, n))
+	cmd.AddCommand(fleetPublishCommand(a, n), fleetPromoteCommand(a, n), fleetFollowCommand(a, n), fleetStatusCommand(a, n), fleetRollbackCommand(a, n))
 	return cmd
 }
 

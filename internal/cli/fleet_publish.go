@@ -9,7 +9,19 @@ import (
 	"github.com/itemreg/itemreg/fleet"
 )
 
-const forceUsage = "go ahead although live names would no longer resolve"
+const (
+	forceUsage = "go ahead although live names would no longer resolve"
+	keepUsage  = "keep the channel's last `N` releases"
+)
+
+// givenKeep returns 0 unless --keep was given, since only then is a channel
+// pruned that has the release already.
+func givenKeep(cmd *cobra.Command, keep int) int {
+	if !cmd.Flags().Changed("keep") {
+		return 0
+	}
+	return keep
+}
 
 func fleetPublishCommand(a *app, n *fleetFlags) *cobra.Command {
 	var opts fleet.PublishOptions
@@ -19,9 +31,10 @@ func fleetPublishCommand(a *app, n *fleetFlags) *cobra.Command {
 		Long: `Check the registry, upload a release copy of it, and move the channel to that release.
 A release in which live names no longer resolve needs --force.`,
 		Example: `  itemreg fleet publish canary -m "cheaper potions" && itemreg fleet status canary --wait 1m
-  itemreg fleet publish live`,
+  itemreg fleet publish live --keep 3`,
 		Args: argCount(1, 1),
-		RunE: func(_ *cobra.Command, args []string) error {
+		RunE: func(cmd *cobra.Command, args []string) error {
+			opts.Keep = givenKeep(cmd, opts.Keep)
 			return n.use(a.logger(), func(ctx context.Context, f *fleet.Fleet) error {
 				r, err := a.read(a.db())
 				if err != nil {
@@ -35,8 +48,33 @@ A release in which live names no longer resolve needs --force.`,
 	cmd.Flags().BoolVar(&opts.Force, "force", false, forceUsage)
 	cmd.Flags().BoolVar(&opts.NoNames, "no-names", false, "leave the sidecar out, so that servers know only hashes")
 	cmd.Flags().StringVarP(&opts.Message, "message", "m", "", "a `TEXT` for the status to show")
-	cmd.Flags().IntVar(&opts.Keep, "keep", 10, "keep the channel's last `N` releases")
+	cmd.Flags().IntVar(&opts.Keep, "keep", 10, keepUsage)
 	cmd.Flags().IntVar(&opts.Replicas, "replicas", 0, "at the first publish, keep `N` copies of the buckets (default 3 in a cluster, else 1)")
+	cmd.Flags().Int64Var(&opts.MaxBytes, "max-bytes", 0, "at the first publish, limit the buckets to `N` bytes together (default no limit, unless the account requires one)")
+	return cmd
+}
+
+func fleetPromoteCommand(a *app, n *fleetFlags) *cobra.Command {
+	var opts fleet.PromoteOptions
+	cmd := &cobra.Command{
+		Use:   "promote FROM TO",
+		Short: "Put one channel's release on another, byte for byte",
+		Long: `Copy the current release of the channel FROM to the channel TO, and move that to it. No
+registry is read, so TO gets the very bytes that were tried on FROM. If names that are live
+on TO would no longer resolve, that needs --force.`,
+		Example: `  itemreg fleet status canary --wait 1m && itemreg fleet promote canary live`,
+		Args:    argCount(2, 2),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			opts.Keep = givenKeep(cmd, opts.Keep)
+			return n.use(a.logger(), func(ctx context.Context, f *fleet.Fleet) error {
+				release, err := f.Promote(ctx, args[0], args[1], &opts)
+				return a.printMove(args[1], release, err)
+			})
+		},
+	}
+	cmd.Flags().BoolVar(&opts.Force, "force", false, forceUsage)
+	cmd.Flags().StringVarP(&opts.Message, "message", "m", "", "a `TEXT` for the status to show (default that of the release)")
+	cmd.Flags().IntVar(&opts.Keep, "keep", 10, keepUsage)
 	return cmd
 }
 

@@ -23,8 +23,9 @@ func fleetStatusCommand(a *app, n *fleetFlags) *cobra.Command {
 		Long: `Show the releases that each channel keeps, the revision that each server serves, and any
 release that it refused, with the reason.
 
-With --wait, first wait until every server that is not silent serves the current release.
-That fails if one refuses it, or if the time passes with a server behind or with none at all.`,
+With --wait, first ask the servers to report, and wait until each that is not silent says
+that it serves the current release. That fails if one refuses it, or if the time passes with
+a server behind, with one that has not answered, or with none at all.`,
 		Example: `  itemreg fleet status
   itemreg fleet status canary --wait 1m`,
 		Args: argCount(0, 1),
@@ -33,26 +34,20 @@ That fails if one refuses it, or if the time passes with a server behind or with
 				return usagef("--wait needs a channel")
 			}
 			return n.use(a.logger(), func(ctx context.Context, f *fleet.Fleet) error {
-				for deadline := time.Now().Add(wait); ; time.Sleep(250 * time.Millisecond) {
-					channels, err := f.Status(ctx)
-					if err != nil {
-						return err
-					} else if len(args) == 0 {
-						return a.printChannels(channels, channels)
-					}
-					c, err := pickChannel(channels, args[0])
-					if err != nil {
-						return err
-					}
-					t := tally(c)
-					if wait > 0 && t.refused == 0 && !t.converged() && time.Now().Before(deadline) {
-						continue
-					}
-					if err := a.printChannels(c, []fleet.Channel{c}); err != nil || wait <= 0 || t.converged() {
-						return err
-					}
-					return fmt.Errorf("release %d is not served everywhere: %v", c.Current, t)
+				channels, err := f.Status(ctx)
+				if err != nil {
+					return err
+				} else if len(args) == 0 {
+					return a.printChannels(channels, channels)
 				}
+				c, err := pickChannel(channels, args[0])
+				if err == nil && wait > 0 {
+					c, err = f.Await(ctx, c.Name, wait)
+				}
+				if c.Name == "" {
+					return err
+				}
+				return cmp.Or(a.printChannels(c, []fleet.Channel{c}), err)
 			})
 		},
 	}
@@ -69,42 +64,6 @@ func pickChannel(channels []fleet.Channel, name string) (fleet.Channel, error) {
 		return channels[i], nil
 	}
 	return fleet.Channel{}, fmt.Errorf("there is no channel %q%s", name, suggest.Hint(suggest.Nearest(name, names)))
-}
-
-// A serverTally counts a channel's servers by state.
-type serverTally struct{ current, behind, refused, silent int }
-
-// add counts a server and names its state.
-func (t *serverTally) add(c fleet.Channel, s fleet.Server) string {
-	switch {
-	case s.Silent:
-		t.silent++
-		return "silent"
-	case s.Release == c.Current && c.Current != 0:
-		t.current++
-		return "current"
-	case s.Refused != nil && s.Refused.Release == c.Current:
-		t.refused++
-		return "refused"
-	}
-	t.behind++
-	return "behind"
-}
-
-func tally(c fleet.Channel) (t serverTally) {
-	for _, s := range c.Servers {
-		t.add(c, s)
-	}
-	return t
-}
-
-func (t serverTally) converged() bool { return t.current > 0 && t.behind+t.refused == 0 }
-
-func (t serverTally) String() string {
-	if t == (serverTally{}) {
-		return "no server follows it"
-	}
-	return fmt.Sprintf("%d current, %d behind, %d refused, %d silent", t.current, t.behind, t.refused, t.silent)
 }
 
 func releaseText(number int) string {
@@ -126,9 +85,9 @@ func (a *app) printChannels(asJSON any, channels []fleet.Channel) error {
 			a.printf("\n")
 		}
 		if c.Current == 0 {
-			a.printf("%s has no release: %v.\n", value.Printable(c.Name), tally(c))
+			a.printf("%s has no release: %v.\n", value.Printable(c.Name), c.Summary())
 		} else {
-			a.printf("%s is at release %d: %v.\n\n", value.Printable(c.Name), c.Current, tally(c))
+			a.printf("%s is at release %d: %v.\n\n", value.Printable(c.Name), c.Current, c.Summary())
 			a.printReleases(c)
 		}
 		if len(c.Servers) > 0 {
@@ -158,8 +117,8 @@ func (a *app) printServers(c fleet.Channel) {
 		if s.Refused != nil {
 			refused = fmt.Sprintf("release %d: %s", s.Refused.Release, s.Refused.Reason)
 		}
-		seen := max(0, time.Since(s.Seen)).Round(time.Second).String() + " ago"
-		rows = append(rows, []string{"  " + s.Name, new(serverTally).add(c, s), releaseText(s.Release), fmt.Sprint(s.Revision), seen, refused})
+		seen := max(0, c.Time.Sub(s.Seen)).Round(time.Second).String() + " ago"
+		rows = append(rows, []string{"  " + s.Name, string(s.State), releaseText(s.Release), fmt.Sprint(s.Revision), seen, refused})
 	}
 	a.table(rows)
 }

@@ -5,8 +5,10 @@ package fleettest
 import (
 	"crypto/tls"
 	"os"
+	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nkeys"
@@ -20,9 +22,12 @@ func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"itemreg": func() { os.Exit(cli.Main(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) }})
 }
 
-// TestScripts runs ../testdata/fleet/*.txtar, which have one more command:
+// TestScripts runs ../testdata/fleet/*.txtar, which have more commands:
 //
 //	nats [secure|creds|token]   start a server and set $NATS_URL
+//	nats-backup, nats-restore   save its data, and go back to that
+//	nats-skew DURATION          make its clock seem to be ahead
+//	nats-limit BYTES            limit its account, and require max_bytes
 //
 // A secure one wants cert.pem and key.pem, and user.nk or the login release:swordfish.
 // The others want the file user.creds, and the token swordfish.
@@ -33,10 +38,42 @@ func TestScripts(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("USER", "tester")
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
+			env.Values[clusterKey{}] = new(*natstest.Cluster)
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"nats": startNATS},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"nats": startNATS,
+			"nats-backup": func(ts *testscript.TestScript, _ bool, _ []string) {
+				ts.Check((*started(ts)).Backup(ts.MkAbs("backup")))
+			},
+			"nats-restore": func(ts *testscript.TestScript, _ bool, _ []string) {
+				ts.Check((*started(ts)).Restore(ts.MkAbs("backup")))
+			},
+			"nats-skew":  skewNATS,
+			"nats-limit": limitNATS,
+		},
 	})
+}
+
+type clusterKey struct{}
+
+// started returns where a script keeps its server.
+func started(ts *testscript.TestScript) **natstest.Cluster {
+	return ts.Value(clusterKey{}).(**natstest.Cluster)
+}
+
+func skewNATS(ts *testscript.TestScript, _ bool, args []string) {
+	skew, err := time.ParseDuration(args[0])
+	ts.Check(err)
+	url, err := (*started(ts)).SkewedURL(skew)
+	ts.Check(err)
+	ts.Setenv("NATS_URL", url)
+}
+
+func limitNATS(ts *testscript.TestScript, _ bool, args []string) {
+	bytes, err := strconv.ParseInt(args[0], 10, 64)
+	ts.Check(err)
+	ts.Check((*started(ts)).Limit(natstest.Limits{Store: bytes, MaxBytesRequired: true}))
 }
 
 func startNATS(ts *testscript.TestScript, _ bool, args []string) {
@@ -54,6 +91,7 @@ func startNATS(ts *testscript.TestScript, _ bool, args []string) {
 	})
 	ts.Check(err)
 	ts.Defer(cluster.Close)
+	*started(ts) = cluster
 	ts.Setenv("NATS_URL", cluster.URL())
 }
 

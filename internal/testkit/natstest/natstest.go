@@ -30,6 +30,7 @@ type Cluster struct {
 	dir       string
 	configure func(*server.Options)
 	nodes     []*node
+	others    []net.Listener
 }
 
 type node struct {
@@ -48,7 +49,7 @@ func Start(dir string, size int, configure func(*server.Options)) (_ *Cluster, e
 	}()
 	for range size {
 		n := new(node)
-		if n.clients, err = n.relay(func(s *server.Server) net.Addr { return s.Addr() }); err != nil {
+		if n.clients, err = n.relay(clientAddr); err != nil {
 			return nil, err
 		}
 		if n.routes, err = n.relay(func(s *server.Server) net.Addr { return s.ClusterAddr() }); err != nil {
@@ -56,17 +57,26 @@ func Start(dir string, size int, configure func(*server.Options)) (_ *Cluster, e
 		}
 		c.nodes = append(c.nodes, n)
 	}
-	for i := range size {
-		if err := c.Restart(i); err != nil {
-			return nil, err
-		}
-	}
-	for deadline := time.Now().Add(startTimeout); size > 1 && !c.formed(); time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			return nil, errors.New("the NATS cluster elected no leader")
-		}
+	if err := c.startAll(); err != nil {
+		return nil, err
 	}
 	return c, nil
+}
+
+func clientAddr(s *server.Server) net.Addr { return s.Addr() }
+
+func (c *Cluster) startAll() error {
+	for i := range c.nodes {
+		if err := c.Restart(i); err != nil {
+			return err
+		}
+	}
+	for deadline := time.Now().Add(startTimeout); len(c.nodes) > 1 && !c.formed(); time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			return errors.New("the NATS cluster elected no leader")
+		}
+	}
+	return nil
 }
 
 func (c *Cluster) formed() bool {
@@ -87,6 +97,12 @@ func (n *node) relay(target func(*server.Server) net.Addr) (net.Listener, error)
 	if err != nil {
 		return nil, err
 	}
+	go n.serve(listener, target, func(to io.Writer, from io.Reader) { _, _ = io.Copy(to, from) })
+	return listener, nil
+}
+
+// serve relays until the listener is closed. answer copies what the node sends.
+func (n *node) serve(listener net.Listener, target func(*server.Server) net.Addr, answer func(io.Writer, io.Reader)) {
 	pass := func(in net.Conn) {
 		defer func() { _ = in.Close() }()
 		s := n.running.Load()
@@ -101,14 +117,11 @@ func (n *node) relay(target func(*server.Server) net.Addr) (net.Listener, error)
 			_, _ = io.Copy(out, in)
 			_ = out.Close()
 		}()
-		_, _ = io.Copy(in, out)
+		answer(in, out)
 	}
-	go func() {
-		for in, err := listener.Accept(); err == nil; in, err = listener.Accept() {
-			go pass(in)
-		}
-	}()
-	return listener, nil
+	for in, err := listener.Accept(); err == nil; in, err = listener.Accept() {
+		go pass(in)
+	}
 }
 
 // Restart starts a node that has stopped, with its data.
@@ -177,5 +190,8 @@ func (c *Cluster) Close() {
 	}
 	for _, n := range c.nodes {
 		_, _ = n.clients.Close(), n.routes.Close()
+	}
+	for _, listener := range c.others {
+		_ = listener.Close()
 	}
 }
