@@ -103,9 +103,9 @@ func clock(info *jetstream.StreamInfo) time.Time {
 }
 
 // describe returns a stream's present settings and state.
-func (f *Fleet) describe(ctx context.Context, s jetstream.Stream, opts ...jetstream.StreamInfoOpt) (*jetstream.StreamInfo, error) {
+func (f *Fleet) describe(ctx context.Context, s jetstream.Stream) (*jetstream.StreamInfo, error) {
 	return ask(ctx, f, func(ctx context.Context) (*jetstream.StreamInfo, error) {
-		info, err := s.Info(ctx, opts...)
+		info, err := s.Info(ctx)
 		return info, f.explain(err)
 	})
 }

@@ -102,18 +102,18 @@ func (f *Fleet) Status(ctx context.Context) ([]Channel, error) {
 	if err != nil {
 		return nil, err
 	}
-	prefix := "$KV." + f.channelsBucket() + "."
-	info, err := f.describe(ctx, b.pointers, jetstream.WithSubjectFilter(prefix+">"))
+	names, err := ask(ctx, f, func(ctx context.Context) (map[string]bool, error) {
+		names, err := keysOf(ctx, b.pointers, f.channelsBucket())
+		return names, f.explain(err)
+	})
 	if err != nil {
 		return nil, err
 	}
-	for subject := range info.State.Subjects {
-		if name := strings.TrimPrefix(subject, prefix); reports[name] == nil {
-			reports[name] = []report{}
-		}
+	for name := range reports {
+		names[name] = true
 	}
 	channels := []Channel{}
-	for _, name := range slices.Sorted(maps.Keys(reports)) {
+	for _, name := range slices.Sorted(maps.Keys(names)) {
 		p, err := f.read(ctx, b, name)
 		if err != nil {
 			return nil, err
@@ -153,7 +153,11 @@ func newChannel(name string, p pointer, reports []report, now, rollCall time.Tim
 // reports returns the servers' reports by channel, and the time by the clock of NATS.
 func (f *Fleet) reports(ctx context.Context, b *buckets) (map[string][]report, time.Time, error) {
 	entries, err := ask(ctx, f, func(ctx context.Context) (map[string]jetstream.KeyValueEntry, error) {
-		entries, err := readAll(ctx, b.servers)
+		keys, err := keysOf(ctx, b.reports, f.serversBucket())
+		if err != nil {
+			return nil, f.explain(err)
+		}
+		entries, err := readAll(ctx, b.servers, keys)
 		return entries, f.explain(err)
 	})
 	if err != nil {
@@ -175,8 +179,23 @@ func (f *Fleet) reports(ctx context.Context, b *buckets) (map[string][]report, t
 	return reports, clock(info).UTC(), nil
 }
 
-// readAll returns the last entry of each key.
-func readAll(ctx context.Context, bucket jetstream.KeyValue) (map[string]jetstream.KeyValueEntry, error) {
+// keysOf returns the keys of the bucket behind a stream, deleted ones too.
+func keysOf(ctx context.Context, stream jetstream.Stream, bucket string) (map[string]bool, error) {
+	prefix := "$KV." + bucket + "."
+	info, err := stream.Info(ctx, jetstream.WithSubjectFilter(prefix+">"))
+	if err != nil {
+		return nil, err
+	}
+	keys := map[string]bool{}
+	for subject := range info.State.Subjects {
+		keys[strings.TrimPrefix(subject, prefix)] = true
+	}
+	return keys, nil
+}
+
+// readAll returns an entry for each of the keys, and empties that set. A watcher's
+// own mark for the end of the list can come before a key that was just rewritten.
+func readAll(ctx context.Context, bucket jetstream.KeyValue, keys map[string]bool) (map[string]jetstream.KeyValueEntry, error) {
 	watcher, err := bucket.WatchAll(ctx)
 	if err != nil {
 		return nil, err
@@ -190,17 +209,18 @@ func readAll(ctx context.Context, bucket jetstream.KeyValue) (map[string]jetstre
 		}()
 	}()
 	entries := map[string]jetstream.KeyValueEntry{} // a server may report twice meanwhile
-	for {
+	for len(keys) > 0 {
 		select {
 		case <-ctx.Done():
 			return nil, ctx.Err()
 		case entry, open := <-watcher.Updates():
 			if !open {
 				return nil, cmp.Or(ctx.Err(), errors.New("the list of servers was cut short"))
-			} else if entry == nil {
-				return entries, nil
+			} else if entry != nil {
+				entries[entry.Key()] = entry
+				delete(keys, entry.Key())
 			}
-			entries[entry.Key()] = entry
 		}
 	}
+	return entries, nil
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"runtime"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -49,6 +50,31 @@ func TestStatesOfServers(t *testing.T) {
 		if got := newChannel("live", p, []report{c.report}, now, now.Add(-time.Second)).Servers[0].State; got != c.want {
 			t.Errorf("%+v at the age of %v is %s, want %s", c.report, c.age, got, c.want)
 		}
+	}
+}
+
+func TestStatusMissesNoServerThatIsReporting(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, 1, nil)
+	w.publish(1)
+	const servers = 4
+	ctx, stop := context.WithCancel(t.Context())
+	var reporting sync.WaitGroup
+	defer reporting.Wait()
+	defer stop()
+	bucket := w.buckets().servers
+	for i := range servers {
+		key := fmt.Sprint("live.", i)
+		_, err := bucket.PutString(ctx, key, "{}")
+		ok(t, err)
+		reporting.Go(func() {
+			for ctx.Err() == nil {
+				_, _ = bucket.PutString(ctx, key, "{}")
+			}
+		})
+	}
+	for range 100 {
+		equal(t, len(w.live().Servers), servers)
 	}
 }
 
