@@ -2,6 +2,7 @@ package fleet
 
 import (
 	"context"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"time"
@@ -32,6 +33,10 @@ func (f *Fleet) serversBucket() string  { return f.name + "-servers" }
 func (f *Fleet) movedSubject(channel string) string { return f.name + ".moved." + channel }
 
 func (f *Fleet) chunkSubject(nuid string) string { return "$O." + f.releasesBucket() + ".C." + nuid }
+
+func (f *Fleet) descriptionSubject(object string) string {
+	return "$O." + f.releasesBucket() + ".M." + base64.URLEncoding.EncodeToString([]byte(object))
+}
 
 // open finds the buckets. It fails with [ErrNoRelease] before the first publish.
 func (f *Fleet) open(ctx context.Context) (*buckets, error) {

@@ -136,25 +136,6 @@ func unzipFile(file *zip.File, path string) error {
 	return errors.Join(err, out.Close())
 }
 
-// upload stores an object and reads it back, because the store does not notice
-// every chunk that is lost while its leader changes.
-func (f *Fleet) upload(ctx context.Context, b *buckets, r Release, data []byte) error {
-	meta := jetstream.ObjectMeta{Name: r.Object, Opts: &jetstream.ObjectMetaOptions{ChunkSize: uint32(min(chunkSize, max(1024, f.conn.MaxPayload()/2)))}}
-	for tries := 1; ; tries++ {
-		// A try that lost an answer waits out its time, so the first counts on a faster link.
-		err := f.retry(ctx, transferTime(r.Size/4), func(ctx context.Context) error {
-			_, err := b.releases.Put(ctx, meta, bytes.NewReader(data))
-			return err
-		})
-		if err == nil {
-			_, err = f.download(ctx, b, r)
-		}
-		if !errors.Is(err, errDamaged) || tries == 3 {
-			return err
-		}
-	}
-}
-
 // download returns a release's object, verified. It asks for one chunk after
 // another, where the store's own Get would create a consumer: any replica can
 // answer, a lost node costs one chunk, and a thousand followers put no work on

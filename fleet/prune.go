@@ -2,7 +2,6 @@ package fleet
 
 import (
 	"context"
-	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -49,8 +48,7 @@ func (f *Fleet) remove(ctx context.Context, b *buckets, r Release) error {
 		if err != nil && !errors.Is(err, jetstream.ErrObjectNotFound) && !errors.Is(err, jetstream.ErrBadObjectMeta) {
 			return err
 		}
-		description := "$O." + f.releasesBucket() + ".M." + base64.URLEncoding.EncodeToString([]byte(r.Object))
-		return b.chunks.Purge(ctx, jetstream.WithPurgeSubject(description))
+		return b.chunks.Purge(ctx, jetstream.WithPurgeSubject(f.descriptionSubject(r.Object)))
 	})
 }
 

@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"context"
 	"fmt"
 	"net/url"
 	"testing"
@@ -11,7 +12,7 @@ import (
 	"github.com/itemreg/itemreg/internal/testkit/natstest"
 )
 
-const bulk = 100 << 10
+const bulk = 20 << 10
 
 func (w *world) publishBulk(price, size, keep int) (Release, error) {
 	return w.publisher.Publish(w.t.Context(), "live", bulkyShop(w.t, price, size), &PublishOptions{Keep: keep})
@@ -107,6 +108,30 @@ func TestKeepFreesAStoreWithNoRoomForAPointer(t *testing.T) {
 	equal(t, release.Number, 3)
 	w.keeps(5, 3, 2)
 	equal(t, w.stored(), 6)
+}
+
+// An impatient client gives up on its first write, after that has been stored.
+type impatient struct {
+	jetstream.JetStream
+	gaveUp bool
+}
+
+func (js *impatient) Publish(ctx context.Context, subject string, data []byte, opts ...jetstream.PublishOpt) (*jetstream.PubAck, error) {
+	ack, err := js.JetStream.Publish(ctx, subject, data, opts...)
+	if !js.gaveUp {
+		js.gaveUp = true
+		return nil, context.DeadlineExceeded
+	}
+	return ack, err
+}
+
+func TestUploadThatTimesOutLeavesNoChunks(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, 1, nil)
+	js := &impatient{JetStream: w.publisher.js}
+	w.publisher.js = js
+	w.publish(1)
+	equal(t, []any{js.gaveUp, w.stored()}, []any{true, 2})
 }
 
 func TestAccountThatRequiresMaxBytes(t *testing.T) {
