@@ -131,11 +131,7 @@ func (s *Snapshot) rewind(rd *boltfile.Reader, revision uint64) (*Snapshot, erro
 // [Registry.Update] if the result is not valid.
 func (r *Registry) Revert(revision uint64, then func(*Tx) error) error {
 	return r.Update(func(tx *Tx) error {
-		history := func(n uint64) (commit.Snapshot, error) {
-			s, err := r.recall(r.loaded, n)
-			return content{s}, err
-		}
-		if err := tx.engine.Revert(revision, history, commit.ForgetRenames); err != nil {
+		if err := tx.engine.Revert(revision, commit.ForgetRenames); err != nil {
 			return err
 		}
 		tx.Describe("", fmt.Sprintf("revert revision %d", revision))

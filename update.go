@@ -22,7 +22,7 @@ import (
 // [*InvalidError], and one that a view cannot decode with [ErrRefused].
 func (r *Registry) Update(fn func(*Tx) error) error {
 	return r.asWriter(func(w *boltfile.Writer) error {
-		tx := newTx(r.newest, r.commitOptions())
+		tx := newTx(r.newest, r.commitOptions(r.loaded))
 		defer tx.engine.End()
 		if err := fn(tx); err != nil {
 			return err
@@ -48,7 +48,7 @@ func (r *Registry) DryRun(fn func(*Tx) error) (*Snapshot, error) {
 	} else if at.newest.Stripped() {
 		return nil, errStripped
 	}
-	tx := newTx(at.newest, r.commitOptions())
+	tx := newTx(at.newest, r.commitOptions(at))
 	defer tx.engine.End()
 	if err := fn(tx); err != nil {
 		return nil, err
@@ -56,8 +56,11 @@ func (r *Registry) DryRun(fn func(*Tx) error) (*Snapshot, error) {
 	return tx.Preview()
 }
 
-func (r *Registry) commitOptions() commit.Options {
-	return commit.Options{Rules: r.options.Rules, MaxInherited: r.options.MaxInherited}
+func (r *Registry) commitOptions(at loaded) commit.Options {
+	return commit.Options{Rules: r.options.Rules, MaxInherited: r.options.MaxInherited, History: func(revision uint64) (commit.Snapshot, error) {
+		s, err := r.recall(at, revision)
+		return content{s}, err
+	}}
 }
 
 // asWriter calls fn as the only writer, with r.newest up to date. For a

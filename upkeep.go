@@ -41,7 +41,7 @@ func (r *Registry) Check() error {
 	if err := errors.Join(faults...); err != nil || s.Stripped() {
 		return err
 	}
-	return public(commit.Check(content{s}, r.commitOptions()))
+	return public(commit.Check(content{s}, commit.Options{Rules: r.options.Rules}))
 }
 
 // Backup checks the file and writes a compact copy of its newest commit,

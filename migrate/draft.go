@@ -18,6 +18,7 @@ import (
 type Draft struct {
 	Renames   []Rename  `json:"renames"`
 	Undecided []Removal `json:"undecided"`
+	Retired []string `json:"retired,omitempty"` // with no replacement
 }
 
 // A Rename is a likely new name, with the reasons to think so.
@@ -35,13 +36,16 @@ type Removal struct {
 
 // YAML returns the text of the migration file, with the evidence in comments.
 func (d *Draft) YAML() string {
-	if len(d.Renames)+len(d.Undecided) == 0 {
+	if len(d.Renames)+len(d.Undecided)+len(d.Retired) == 0 {
 		return "steps: []\n"
 	}
 	var b strings.Builder
 	b.WriteString("steps:\n")
 	for _, r := range d.Renames {
 		fmt.Fprintf(&b, "  - rename: %s\n    to: %s%s\n", quote(r.From), quote(r.To), r.comment())
+	}
+	for _, name := range d.Retired {
+		fmt.Fprintf(&b, "  - retire: %s\n", quote(name))
 	}
 	if len(d.Undecided) > 0 {
 		b.WriteString("  # Replace each of these with a rename, a merge or a retire.\n")

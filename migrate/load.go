@@ -106,6 +106,9 @@ func readMigration(file, base string, data []byte) (Migration, error) {
 	return Migration{Version: int(version), Name: strings.TrimLeft(name, "_-. "), Path: file, checksum: checksum(text), steps: steps}, err
 }
 
+// Checksum returns the checksum of the migration's file, as an [itemreg.MigrationRecord] has it.
+func (m Migration) Checksum() string { return m.checksum }
+
 // checksum passes over what editors and git change unasked: line ends, space
 // before them, and blank lines.
 func checksum(text string) string {

@@ -168,7 +168,10 @@ func itemKey(h strhash.Hash) []byte { return number(itemOrder(uint64(h))) }
 
 // seal puts the checksum before data.
 func seal(key uint64, data string) []byte {
-	b := make([]byte, 0, checksumSize+len(data))
+	return appendSealed(make([]byte, 0, checksumSize+len(data)), key, data)
+}
+
+func appendSealed(b []byte, key uint64, data string) []byte {
 	return append(binary.BigEndian.AppendUint64(b, checksum(key, xxh3.HashString(data))), data...)
 }
 

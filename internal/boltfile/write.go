@@ -2,6 +2,7 @@ package boltfile
 
 import (
 	"cmp"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -135,11 +136,17 @@ func putRecords(tx *bbolt.Tx, sorted []Change, bulk bool) (err error) {
 	if bulk {
 		items.FillPercent = 1 // the default leaves half of each page empty
 	}
+	size := 0
 	for _, c := range sorted {
+		size += 8 + checksumSize + len(c.New)
+	}
+	b := make([]byte, 0, size) // bbolt uses it until the commit
+	for _, c := range sorted {
+		b = appendSealed(binary.BigEndian.AppendUint64(b[len(b):], itemOrder(uint64(c.Hash))), uint64(c.Hash), c.New)
 		if c.New == "" {
-			err = items.Delete(itemKey(c.Hash))
+			err = items.Delete(b[:8])
 		} else {
-			err = items.Put(itemKey(c.Hash), seal(uint64(c.Hash), c.New))
+			err = items.Put(b[:8], b[8:])
 		}
 		if err != nil {
 			return err

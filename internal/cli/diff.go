@@ -252,7 +252,7 @@ func (s *side) definitions() map[string]itemreg.Definition {
 	}
 	warned := false
 	for i := range s.set.Records {
-		if r := &s.set.Records[i]; add(r.Definition()) && !warned {
+		if r := s.set.Records[i]; add(r.Definition()) && !warned {
 			warned = true
 			s.set.Warnings = append(s.set.Warnings, source.Problem{Place: r.Place(),
 				Message: fmt.Sprintf("the key %q repeats, so such records are paired in their order: --key can name another field", r.Name)})

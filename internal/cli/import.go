@@ -192,7 +192,7 @@ func (a *app) importFiles(files []string, f *importFlags) error {
 			return errDryRun
 		}
 		progress.show("Writing", len(set.Records), 0)
-		set.Records = nil // the commit can use their memory
+		set.Release() // the commit can use their memory
 		return err
 	})
 	progress.clear()
@@ -223,7 +223,7 @@ func (a *app) readFiles(files []string, f *importFlags, s *itemreg.Snapshot, pro
 		}
 		return parse.ReadFile(path)
 	}
-	opts.Progress = func(file string, records int) { progress.show("Reading "+filepath.Base(file), records, 0) }
+	opts.Step = source.Steps(func(file string, records int) { progress.show("Reading "+filepath.Base(file), records, 0) })
 	var set source.Set
 	set.Read(opts, files...)
 	return &set

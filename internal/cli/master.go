@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/author/project"
 	"github.com/itemreg/itemreg/internal/author/writeback"
 	"github.com/itemreg/itemreg/internal/release/diff"
 )
@@ -16,6 +17,7 @@ type saving struct {
 	opened *itemreg.Snapshot // before the registry caught up with its sources
 	before *itemreg.Snapshot
 	files  []string
+	cache  project.Cache
 	// hasDryRun says that the command has --dry-run, so its JSON tells that this was none.
 	hasDryRun bool
 }
@@ -29,7 +31,7 @@ func (a *app) beginSaving() (*saving, error) {
 }
 
 func (s *saving) options() writeback.Options {
-	return writeback.Options{Saved: func(files []string) { s.files = files }}
+	return writeback.Options{Cache: &s.cache, Saved: func(files []string) { s.files = files }}
 }
 
 func (s *saving) update(db, message string, edit func(*itemreg.Tx) error) error {

@@ -92,21 +92,27 @@ func (d Definition) EncodeWith(fields string) (e Encoded, err error) {
 			return e, fmt.Errorf("its labels: %w", err)
 		}
 	}
-	if len(e.Kind)+len(e.Tags)+len(e.Labels)+len(e.Fields) > value.MaxSize {
-		return e, value.TooLarge()
-	}
 	return e, nil
 }
 
 // encodeTags keeps the first of each tag, in order.
 func encodeTags(tags []string) (string, error) {
+	const few = 16 // tags, among which a search is quicker than a map
 	if len(tags) == 0 {
 		return "", nil
 	}
-	seen := make(map[string]bool, min(len(tags), 8))
-	return value.Encode(slices.DeleteFunc(slices.Clone(tags), func(tag string) bool {
-		repeated := seen[tag]
-		seen[tag] = true
-		return repeated
-	}))
+	var seen map[string]bool
+	if len(tags) > few {
+		seen = make(map[string]bool, len(tags))
+	}
+	kept := make([]string, 0, len(tags))
+	for _, tag := range tags {
+		if seen == nil && !slices.Contains(kept, tag) || seen != nil && !seen[tag] {
+			kept = append(kept, tag)
+		}
+		if seen != nil {
+			seen[tag] = true
+		}
+	}
+	return value.Encode(kept)
 }

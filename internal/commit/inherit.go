@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/itemreg/itemreg/internal/record"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/schema"
-	"github.com/itemreg/itemreg/strhash"
 )
 
 // maxInheritance is the most ancestors that an item can have.
@@ -107,6 +107,7 @@ const DefaultMaxInherited = 512 << 20
 // A budget limits what all items together get from parents and defaults. Each
 // item stores its result, so a small file could ask for any amount of memory.
 type budget struct {
+	mu    sync.Mutex
 	tx    *Tx
 	limit int64
 	grown int64 // since the base
@@ -114,10 +115,10 @@ type budget struct {
 	exact bool
 }
 
-func newBudget(tx *Tx, work []strhash.Hash) *budget {
+func newBudget(tx *Tx, work []job) *budget {
 	b := &budget{tx: tx, limit: cmp.Or(tx.MaxInherited, DefaultMaxInherited), base: tx.base.Size()}
-	for _, h := range work {
-		p := tx.base.Record(h).Parts()
+	for _, j := range work {
+		p := j.old.Parts()
 		b.grown -= inheritedBytes(&p)
 	}
 	return b
@@ -132,6 +133,8 @@ func inheritedBytes(p *record.Parts) int64 {
 
 // spend counts a new record. A total that is past the limit already may stay or shrink.
 func (b *budget) spend(p *record.Parts) error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
 	if b.grown += inheritedBytes(p); b.grown <= 0 || b.base+b.grown <= b.limit {
 		return nil
 	}

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"runtime"
 	"slices"
+	"sync"
 
 	"github.com/zeebo/xxh3"
 
@@ -23,7 +25,7 @@ type resolver struct {
 	dirty     map[strhash.Hash]bool // records to make again, beside those of tx.drafts
 	ids       map[int64]strhash.Hash
 	parents   map[strhash.Hash]inherited
-	rules     map[*schema.Kind][]rule
+	rules     *ruleSet
 	missing   map[strhash.Hash]string // names that references may hold without an item
 	unique    []strhash.Hash          // items that have unique fields
 	problems  map[Problem]bool
@@ -36,13 +38,12 @@ type resolver struct {
 
 func newResolver(tx *Tx) (*resolver, error) {
 	r := &resolver{
-		tx: tx, untouched: Begin(tx.base, tx.Options), dirty: map[strhash.Hash]bool{}, ids: map[int64]strhash.Hash{}, parents: map[strhash.Hash]inherited{},
+		tx: tx, untouched: Begin(tx.base, tx.Options), dirty: map[strhash.Hash]bool{},
 		missing: map[strhash.Hash]string{}, problems: map[Problem]bool{},
 	}
 	for _, name := range tx.schema.Missing() {
 		r.missing[tx.hasher.Sum(name)] = name
 	}
-	r.quick.resolver = r
 	if slices.ContainsFunc(shapingBlobs, func(name string) bool { return tx.blobs[name] != tx.base.Blobs()[name] }) {
 		r.markAll()
 	}
@@ -70,58 +71,109 @@ func (r *resolver) mark(h strhash.Hash) bool {
 	return true
 }
 
+// recordsPerThread is about two milliseconds of work.
+const recordsPerThread = 1024
+
 // run returns the records that change, sorted.
 func (r *resolver) run() ([]boltfile.Change, error) {
 	work := r.work()
 	budget := newBudget(r.tx, work)
-	changes := make([]boltfile.Change, 0, len(work))
-	for _, h := range work {
-		old, now := r.tx.base.Record(h), record.Record("")
-		if d := r.tx.draft(h); d != nil {
-			p := r.record(h, d)
+	threads := max(1, min(runtime.GOMAXPROCS(0), len(work)/recordsPerThread))
+	forks, shares, errs := make([]*resolver, threads), make([][]boltfile.Change, threads), make([]error, threads)
+	var running sync.WaitGroup
+	for i := threads - 1; i >= 0; i-- {
+		forks[i] = r.fork()
+		share := func() {
+			shares[i], errs[i] = forks[i].records(work[i*len(work)/threads:(i+1)*len(work)/threads], budget)
+		}
+		if i > 0 {
+			running.Go(share)
+		} else {
+			share()
+		}
+	}
+	running.Wait()
+	for _, f := range forks {
+		maps.Copy(r.problems, f.problems)
+		r.unique = append(r.unique, f.unique...)
+	}
+	return slices.Concat(shares...), cmp.Or(errs...)
+}
+
+// fork returns a resolver for one thread's share of the work. What it shares with r no longer changes.
+func (r *resolver) fork() *resolver {
+	f := &resolver{
+		tx: r.tx, untouched: r.untouched, dirty: r.dirty, ids: r.ids, missing: r.missing, rules: r.rules,
+		parents: map[strhash.Hash]inherited{}, problems: map[Problem]bool{},
+	}
+	f.quick.resolver = f
+	return f
+}
+
+func (r *resolver) records(work []job, budget *budget) ([]boltfile.Change, error) {
+	changes, compact := make([]boltfile.Change, 0, len(work)), r.tx.blobs[compactBlob] != ""
+	for _, j := range work {
+		var now record.Record
+		if j.draft != nil {
+			p := r.record(j.hash, j.draft)
 			if err := budget.spend(&p); err != nil {
 				return nil, err
 			}
-			if r.tx.blobs[compactBlob] != "" {
+			if compact {
 				p.Compact()
 			}
 			now = p.Encode()
 		}
-		if now != old {
-			changes = append(changes, boltfile.Change{Hash: h, New: string(now)})
+		if now != j.old {
+			changes = append(changes, boltfile.Change{Hash: j.hash, New: string(now)})
 		}
 	}
 	return changes, nil
 }
 
-// work returns, sorted, the hashes of the records that the transaction can reach.
-func (r *resolver) work() []strhash.Hash {
-	work := slices.AppendSeq(slices.AppendSeq(make([]strhash.Hash, 0, len(r.tx.drafts)+len(r.dirty)), maps.Keys(r.tx.drafts)), maps.Keys(r.dirty))
-	for i := 0; i < len(work); i++ {
-		for _, child := range r.tx.base.Children(work[i]) {
+// A job is a record to make again.
+type job struct {
+	hash  strhash.Hash
+	draft *draft // nil if it is to go
+	old   record.Record
+}
+
+// work returns, sorted, the records that the transaction can reach.
+func (r *resolver) work() []job {
+	tx := r.tx
+	work := make([]job, 0, len(tx.drafts)+len(r.dirty))
+	add := func(h strhash.Hash) { work = append(work, job{h, tx.draft(h), tx.base.Record(h)}) }
+	sort := func() { slices.SortFunc(work, func(a, b job) int { return cmp.Compare(a.hash, b.hash) }) }
+	for h, d := range tx.drafts {
+		work = append(work, job{h, d, tx.base.Record(h)})
+	}
+	for h := range r.dirty {
+		add(h)
+	}
+	for i := 0; i < len(work) && !r.reshaped; i++ {
+		for _, child := range tx.base.Children(work[i].hash) {
 			if r.mark(child) {
-				work = append(work, child)
+				add(child)
 			}
 		}
 	}
-	slices.Sort(work)
-	if r.tx.schema == nil {
-		return work
-	}
-	if more := r.identify(work); len(more) > 0 {
-		work = append(work, more...)
-		slices.Sort(work)
+	if sort(); tx.schema != nil {
+		for _, h := range r.identify(work) {
+			add(h)
+		}
+		sort()
 	}
 	return work
 }
 
 // identify notes the numeric ids of the items in work. It returns the further
 // items whose references may now resolve otherwise.
-func (r *resolver) identify(work []strhash.Hash) (more []strhash.Hash) {
+func (r *resolver) identify(work []job) (more []strhash.Hash) {
 	base := r.tx.base
 	var affected []strhash.Hash
-	for _, h := range work {
-		d, was := r.tx.draft(h), base.Record(h).Parts()
+	r.ids = make(map[int64]strhash.Hash, len(work))
+	for _, j := range work {
+		h, d, was := j.hash, j.draft, j.old.Parts()
 		if d == nil {
 			affected = append(affected, h)
 			continue

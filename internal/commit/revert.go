@@ -29,8 +29,8 @@ const (
 )
 
 // Revert takes out of the transaction's base what the commit of a revision did, and
-// keeps what later commits did. history gives the content after a revision.
-func (tx *Tx) Revert(revision uint64, history func(uint64) (Snapshot, error), mode RenameMode) (err error) {
+// keeps what later commits did.
+func (tx *Tx) Revert(revision uint64, mode RenameMode) (err error) {
 	defer func() {
 		if err != nil {
 			err = fmt.Errorf("cannot revert revision %d: %w", revision, err)
@@ -39,11 +39,11 @@ func (tx *Tx) Revert(revision uint64, history func(uint64) (Snapshot, error), mo
 	if revision == 0 {
 		return errors.New("the first commit is revision 1")
 	}
-	after, err := history(revision)
+	after, err := tx.History(revision)
 	if err != nil {
 		return err
 	}
-	before, err := history(revision - 1)
+	before, err := tx.History(revision - 1)
 	if err != nil {
 		return err
 	}

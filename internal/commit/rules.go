@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/itemreg/itemreg/internal/record"
 	"github.com/itemreg/itemreg/internal/value"
@@ -17,6 +18,12 @@ type rule struct {
 	check func(fields map[string]any) (ok bool, detail string, err error)
 }
 
+// A ruleSet has the rules of each kind. A program's own evaluator need not be safe for concurrent use.
+type ruleSet struct {
+	mu     sync.Mutex
+	byKind map[*schema.Kind][]rule
+}
+
 var errNoEvaluator = errors.New("the schema has rules, and this program cannot check them: set Options.Rules to rules.New()")
 
 func (r *resolver) compileRules() error {
@@ -27,7 +34,7 @@ func (r *resolver) compileRules() error {
 	if r.tx.Rules == nil {
 		return errNoEvaluator
 	}
-	r.rules = map[*schema.Kind][]rule{}
+	r.rules = &ruleSet{byKind: map[*schema.Kind][]rule{}}
 	var faults []error
 	for _, k := range append(slices.Clone(s.Kinds()), s.Kind("")) {
 		if k != nil {
@@ -38,13 +45,13 @@ func (r *resolver) compileRules() error {
 }
 
 func (r *resolver) compileKind(k *schema.Kind) error {
-	r.rules[k] = nil
+	r.rules.byKind[k] = nil
 	for _, text := range k.Rules {
 		check, err := r.tx.Rules.Compile(k, text)
 		if err != nil {
 			return fmt.Errorf("the schema's rule %q: %w", text, err)
 		}
-		r.rules[k] = append(r.rules[k], rule{text, check})
+		r.rules.byKind[k] = append(r.rules.byKind[k], rule{text, check})
 	}
 	return nil
 }
@@ -53,13 +60,15 @@ func (r *resolver) checkRules(k *schema.Kind, item, encoded string) {
 	if len(k.Rules) == 0 {
 		return
 	}
-	if _, compiled := r.rules[k]; !compiled { // an undeclared kind of an open schema
+	fields := record.Fields(encoded, value.Ref.String)
+	r.rules.mu.Lock()
+	defer r.rules.mu.Unlock()
+	if _, compiled := r.rules.byKind[k]; !compiled { // an undeclared kind of an open schema
 		if err := r.compileKind(k); err != nil {
 			r.report(Problem{Item: item, Message: err.Error()})
 		}
 	}
-	fields := record.Fields(encoded, value.Ref.String)
-	for _, rule := range r.rules[k] {
+	for _, rule := range r.rules.byKind[k] {
 		if ok, detail, err := rule.check(fields); err != nil {
 			r.report(Problem{Item: item, Message: fmt.Sprintf("the rule %q cannot be checked: %v", rule.text, err)})
 		} else if !ok {

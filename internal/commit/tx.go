@@ -7,10 +7,12 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/itemreg/itemreg/internal/boltfile"
 	"github.com/itemreg/itemreg/internal/record"
+	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/schema"
 	"github.com/itemreg/itemreg/strhash"
 )
@@ -20,6 +22,8 @@ type Options struct {
 	Rules schema.Evaluator
 	// MaxInherited is in bytes. Zero means [DefaultMaxInherited].
 	MaxInherited int64
+	// History gives the content after a revision, for [Tx.Revert].
+	History func(revision uint64) (Snapshot, error)
 }
 
 // A Tx collects changes to a snapshot. It is for one goroutine at a time.
@@ -38,6 +42,7 @@ type Tx struct {
 	moved     moves
 	mentions  mentions
 	parsed    map[strhash.Hash]*draft // those of base that have redirects, which can be thousands
+	parsing   sync.Mutex              // guards parsed, since a resolver has several threads
 
 	outcome *Outcome // of the calls so far, if known; its blobs may be out of date
 	done    bool
@@ -86,6 +91,8 @@ func (tx *Tx) draft(h strhash.Hash) *draft {
 	if rec.Flags()&record.HasRedirects == 0 {
 		return draftOf(rec)
 	}
+	tx.parsing.Lock()
+	defer tx.parsing.Unlock()
 	if tx.parsed[h] == nil {
 		tx.parsed[h] = draftOf(rec)
 	}
@@ -217,6 +224,9 @@ func (tx *Tx) PutEncoded(def *Encoded) error {
 	h, found, err := tx.claimForItem(def.Name)
 	if err != nil {
 		return err
+	}
+	if len(def.Kind)+len(def.Tags)+len(def.Labels)+len(def.Fields) > value.MaxSize {
+		return fmt.Errorf("item %q: %w", def.Name, value.TooLarge())
 	}
 	var redirects []record.Name
 	if found.draft != nil {

@@ -45,9 +45,11 @@ func (e *Editor) write(r *http.Request, begin func(writeback.Options, func(*item
 	var base, next *itemreg.Snapshot
 	out := &outcome{}
 	opts := writeback.Options{
-		DryRun:  dryRun,
-		Like:    map[string]string{r.PathValue("item"): query.Get("like")},
-		Renamed: func(_, now string) { out.Name = now },
+		BlankEmptied: true,
+		Cache:        &e.sources,
+		DryRun:       dryRun,
+		Like:         map[string]string{r.PathValue("item"): query.Get("like")},
+		Renamed:      func(_, now string) { out.Name = now },
 	}
 	err = begin(opts, func(tx *itemreg.Tx) error {
 		message, err := fn(tx)

@@ -60,6 +60,7 @@ type Editor struct {
 	diffs     lastResult[diffKey, []change]
 	fileLists lastResult[*itemreg.Snapshot, fileList]
 	status    status
+	sources   project.Cache
 	writing   sync.Mutex
 }
 

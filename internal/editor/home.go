@@ -68,8 +68,8 @@ func (e *Editor) files(*http.Request) (any, error) {
 		checkout := p.Read(project.ReadOptions{})
 		byInput := map[*source.Input]*sourceFile{}
 		for i := range checkout.Records {
-			rec := &checkout.Records[i]
-			o := &checkout.SourceOf(rec).Options
+			rec := checkout.Records[i]
+			o := &checkout.SourceOf(rec.Input).Options
 			if o.Keyless || rec.Input.Format == source.XLSX {
 				continue
 			}
@@ -107,7 +107,7 @@ func (e *Editor) listSeparators(s *itemreg.Snapshot) func(*itemreg.Item) string 
 	return func(it *itemreg.Item) string {
 		if checkout := read(); checkout != nil {
 			if rec := checkout.Find(it.Name()); rec != nil {
-				return checkout.SourceOf(rec).Options.ListSeparator
+				return checkout.SourceOf(rec.Input).Options.ListSeparator
 			}
 		}
 		return ""

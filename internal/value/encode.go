@@ -49,14 +49,32 @@ func Encode(v any) (string, error) {
 	return e.buf.String(), nil
 }
 
-// Append is [Encode] for a value that lies inside depth lists and maps. It appends to b.
-func Append(b []byte, v any, depth int) ([]byte, *Error) {
+// AppendEntry appends a key of an item's fields and its value to b, which holds the
+// fields before it. It checks the value as [Encode] does.
+func AppendEntry(b []byte, key string, v any) ([]byte, error) {
+	b = AppendText(b, key)
+	switch v := v.(type) {
+	case int64:
+		return AppendInt(b, v), nil
+	case float64:
+		if v-v == 0 { // it is finite
+			return AppendFloat(b, v), nil
+		}
+	case string:
+		if len(b)+len(v) <= MaxSize && utf8.ValidString(v) {
+			return AppendText(b, v), nil
+		}
+	}
 	e := encoders.Get().(*encoder)
 	defer encoders.Put(e)
 	e.buf.Reset()
 	e.keys = e.keys[:0]
-	if err := e.value(v, depth); err != nil {
-		return b, err
+	err := e.value(v, 1)
+	if err == nil && len(b)+e.buf.Len() > MaxSize {
+		err = TooLarge()
+	}
+	if err != nil {
+		return b, err.underKey(key)
 	}
 	return append(b, e.buf.Bytes()...), nil
 }

@@ -8,11 +8,13 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/source"
 	"github.com/itemreg/itemreg/internal/commit"
 	"github.com/itemreg/itemreg/internal/osfile/atomicfile"
+	"github.com/itemreg/itemreg/internal/record"
 	"github.com/itemreg/itemreg/rules"
 )
 
@@ -30,6 +32,8 @@ type BuildOptions struct {
 	Author, Message string
 	// Progress, if set, is called now and then with the number of records done.
 	Progress func(done, total int)
+	// Amend, if set, can add notes to a commit.
+	Amend func(*itemreg.Tx) error
 	// BeforeCommit, if set, sees the result once all checks have passed, while
 	// other writers wait. An error from it abandons the build.
 	BeforeCommit func(base, next *itemreg.Snapshot) error
@@ -39,7 +43,7 @@ type BuildOptions struct {
 	heldAt *uint64
 }
 
-// A Result says what a build did, by the sorted names of items. What they inherit counts.
+// A Result says what a build did, by the names of items, sorted but for a large first build. What they inherit counts.
 type Result struct {
 	Added, Changed, Renamed, Removed []string
 	// Snapshot is the registry's content after the build, or what it would be in a dry run.
@@ -59,6 +63,7 @@ const buildTries = 3
 // nil only if the project file cannot be used.
 func Build(path, db string, read ReadOptions, opts BuildOptions) (c *Checkout, result *Result, err error) {
 	var finished source.Problems
+	read.Cache = cmp.Or(read.Cache, new(Cache))
 	for range buildTries {
 		p, err := Load(path)
 		if err != nil {
@@ -84,9 +89,10 @@ func Build(path, db string, read ReadOptions, opts BuildOptions) (c *Checkout, r
 			}
 			return opts.BeforeCommit(base, next)
 		}
+		opened := openMeanwhile(db)
 		c = p.Read(read)
 		c.Warnings = append(slices.Clone(finished), c.Warnings...)
-		if result, err = c.Build(db, guarded); !errors.Is(err, errMoved) {
+		if result, err = c.build(opened, db, guarded); !errors.Is(err, errMoved) {
 			return c, result, err
 		}
 	}
@@ -97,7 +103,23 @@ func Build(path, db string, read ReadOptions, opts BuildOptions) (c *Checkout, r
 // none, and creates it if need be. If the files have faults, the error is
 // [source.Problems] and has them all.
 func (c *Checkout) Build(db string, opts BuildOptions) (*Result, error) {
-	reg, err := c.open(db)
+	return c.build(openMeanwhile(db), db, opts)
+}
+
+// openMeanwhile starts to open a registry, and returns a function that waits for it.
+func openMeanwhile(db string) func() (*itemreg.Registry, error) {
+	open := sync.OnceValues(func() (*itemreg.Registry, error) { return itemreg.Open(db, &itemreg.Options{Rules: rules.New()}) })
+	go func() { _, _ = open() }()
+	return open
+}
+
+func (c *Checkout) build(opened func() (*itemreg.Registry, error), db string, opts BuildOptions) (*Result, error) {
+	reg, err := opened()
+	if errors.Is(err, fs.ErrNotExist) {
+		reg, err = c.create(db)
+	} else if errors.Is(err, itemreg.ErrDamaged) {
+		err = fmt.Errorf("%w; if only builds have written to it, remove it and build again", err)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -108,18 +130,7 @@ func (c *Checkout) Build(db string, opts BuildOptions) (*Result, error) {
 	return c.BuildInto(reg, db, opts)
 }
 
-// open opens the registry at db, or one that its first commit will put there.
-func (c *Checkout) open(db string) (*itemreg.Registry, error) {
-	reg, err := itemreg.Open(db, &itemreg.Options{Rules: rules.New()})
-	if errors.Is(err, fs.ErrNotExist) {
-		return c.create(db)
-	}
-	if errors.Is(err, itemreg.ErrDamaged) {
-		err = fmt.Errorf("%w; if only builds have written to it, remove it and build again", err)
-	}
-	return reg, err
-}
-
+// create opens a registry that its first commit will put at db.
 func (c *Checkout) create(db string) (*itemreg.Registry, error) {
 	return itemreg.Open(db, &itemreg.Options{
 		CreateOnCommit: true, Rules: rules.New(), Algorithm: c.hasher.Algorithm, CaseSensitive: c.hasher.CaseSensitive,
@@ -138,44 +149,51 @@ func (c *Checkout) Snapshot() (*itemreg.Snapshot, error) {
 	return reg.Snapshot(), nil
 }
 
-var errDryRun = errors.New("dry run")
-
 // BuildInto is [Checkout.Build] for a registry that is open, with [rules.New]
 // as its evaluator. db is its path, or "" if it lives in memory.
 func (c *Checkout) BuildInto(reg *itemreg.Registry, db string, opts BuildOptions) (*Result, error) {
 	var result *Result
-	err := reg.Update(func(tx *itemreg.Tx) (err error) {
-		if result, err = c.apply(tx, db, opts); err == nil && opts.DryRun {
-			return errDryRun
+	apply := func(tx *itemreg.Tx) (err error) {
+		if result, err = c.apply(tx, db, opts); err == nil && opts.BeforeCommit != nil {
+			err = opts.BeforeCommit(tx.Base(), result.Snapshot)
 		}
 		return err
-	})
-	if err != nil && !errors.Is(err, errDryRun) {
+	}
+	var err error
+	if opts.DryRun {
+		_, err = reg.DryRun(apply)
+	} else {
+		var saving sync.WaitGroup
+		saving.Go(c.files.remember)
+		err = reg.Update(apply)
+		saving.Wait()
+	}
+	if err != nil {
 		return nil, err
 	}
 	return result, nil
 }
 
+// compactFrom is the number of records from which a build makes the registry compact: see
+// [record.CompactNote]. Below it that would save under 8 MB, and so is not worth
+// keeping the first release from changing the file.
+const compactFrom = 30_000
+
 func (c *Checkout) apply(tx *itemreg.Tx, db string, opts BuildOptions) (*Result, error) {
-	base := tx.Base()
+	base, engine := tx.Base(), commit.Of(tx)
 	if !source.SameHasher(base.Hasher(), c.hasher) {
-		return nil, fmt.Errorf("the registry hashes with %s, and the project now with %s: run 'itemreg build', which replaces it", base.Hasher(), c.hasher)
+		return nil, fmt.Errorf("%w with %s, and the project now with %s: run 'itemreg build', which replaces it", errOtherHasher, base.Hasher(), c.hasher)
 	}
-	engine := commit.Of(tx)
+	head := *c.summary()
+	head.Project = Relative(filepath.Dir(db), c.Project.Path)
+	last, built := Built(base, db)
+	if !built || !last.Intact(base) {
+		last = nil
+	} else if len(c.Errors) == 0 && last.head.describes(head) {
+		return &Result{Snapshot: base, Revision: base.Revision()}, nil
+	}
 	engine.MaxInherited = cmp.Or(opts.MaxInherited, engine.MaxInherited, c.Project.MaxInherited)
-	if err := errors.Join(forgetHistory(tx), tx.SetSchema(c.Project.Schema)); err != nil {
-		return nil, err
-	}
-	_, err := c.Apply(tx, source.ApplyOptions{Sync: true, AllowRemove: true, Progress: opts.Progress, Setting: Setting, Finish: func() error {
-		// An export among the sources brings a schema, which the project's overrules.
-		if s := c.Project.Schema; s != nil {
-			if err := tx.SetSchema(s); err != nil {
-				return err
-			}
-		}
-		return c.declare(tx)
-	}})
-	if err != nil {
+	if err := c.put(tx, c.changedSince(last), opts.Progress); err != nil {
 		return nil, err
 	}
 	next, err := tx.Preview()
@@ -186,23 +204,51 @@ func (c *Checkout) apply(tx *itemreg.Tx, db string, opts BuildOptions) (*Result,
 	if err := c.guard(base, next, db, result, opts); err != nil {
 		return nil, err
 	}
-	if opts.Message == "" {
-		opts.Message = "build"
+	tx.Describe(opts.Author, cmp.Or(opts.Message, "build"))
+	out, err := engine.Resolve()
+	if err == nil {
+		err = tx.SetNote(noteKey, c.note(head, last, base, out))
 	}
-	tx.Describe(opts.Author, opts.Message)
-	if err := tx.SetNote(noteKey, c.note(next, db)); err != nil {
-		return nil, err
+	if err == nil && opts.Amend != nil {
+		err = opts.Amend(tx)
 	}
-	if result.Snapshot, err = tx.Preview(); err != nil {
+	if err == nil {
+		result.Snapshot, err = tx.Preview()
+	}
+	if err != nil {
 		return nil, err
 	}
 	if result.Revision = base.Revision(); result.Snapshot != base && !opts.DryRun {
 		result.Committed, result.Revision = true, result.Snapshot.Revision()
 	}
-	if opts.BeforeCommit != nil {
-		err = opts.BeforeCommit(base, result.Snapshot)
+	return result, nil
+}
+
+var errOtherHasher = errors.New("the registry hashes")
+
+// put makes the transaction say what the checkout does.
+func (c *Checkout) put(tx *itemreg.Tx, changed *buckets, progress func(done, total int)) error {
+	compact := ""
+	if len(c.Records) >= compactFrom {
+		compact = "on"
 	}
-	return result, err
+	errs := []error{tx.SetSchema(c.Project.Schema), tx.SetNote(record.CompactNote, compact)}
+	if changed.all() || tx.Base().DataVersion() > 0 {
+		errs = append(errs, forgetHistory(tx, changed))
+	}
+	if err := errors.Join(errs...); err != nil {
+		return err
+	}
+	_, err := c.Apply(tx, source.ApplyOptions{Sync: true, AllowRemove: true, Only: changed.has, Progress: progress, Setting: Setting, Finish: func() error {
+		// An export among the sources brings a schema, which the project's overrules.
+		if s := c.Project.Schema; s != nil {
+			if err := tx.SetSchema(s); err != nil {
+				return err
+			}
+		}
+		return c.declare(tx)
+	}})
+	return err
 }
 
 func (c *Checkout) guard(base, next *itemreg.Snapshot, db string, result *Result, opts BuildOptions) error {
@@ -221,8 +267,17 @@ func (c *Checkout) guard(base, next *itemreg.Snapshot, db string, result *Result
 	return err
 }
 
+// mostSorted is the number of items above which a first build does not spend a tenth of its time on sorting their names.
+const mostSorted = 1000
+
 func summarize(base, next *itemreg.Snapshot) *Result {
 	r := &Result{}
+	if base.Len() == 0 && next.Len() > mostSorted {
+		for it := range next.All() {
+			r.Added = append(r.Added, it.Name())
+		}
+		return r
+	}
 	for _, change := range next.Changes(base) {
 		switch change.Op {
 		case itemreg.Added:

@@ -2,8 +2,8 @@ package project
 
 import (
 	"cmp"
-	"os"
 	"slices"
+	"sync"
 
 	"github.com/itemreg/itemreg/internal/author/source"
 	"github.com/itemreg/itemreg/internal/osfile/journal"
@@ -14,12 +14,10 @@ import (
 
 // ReadOptions adjust [Project.Read].
 type ReadOptions struct {
-	// Open, if set, gives the bytes of a data file. It lets a caller try an edit before saving it.
-	Open func(path string) ([]byte, error)
-	// Progress, if set, is called now and then with the number of records read.
+	// Cache, if set, spares parsing the files that have not changed.
+	Cache *Cache
+	// Progress, if set, is called now and then with the number of records parsed.
 	Progress func(file string, records int)
-	// Unsaved are migrations to try beside those in the project's folder.
-	Unsaved []migrate.Migration
 }
 
 // A Checkout is what a project's files held when they were read. Its errors
@@ -30,7 +28,8 @@ type Checkout struct {
 	source.Set
 	Project *Project
 
-	opts    ReadOptions
+	files   *files
+	summary func() *originHead
 	hasher  strhash.Hasher
 	history history
 	sources map[*source.Input]*Source
@@ -43,18 +42,44 @@ type Checkout struct {
 
 // Read reads all the project's files. What is wrong with them is in the result.
 func (p *Project) Read(opts ReadOptions) *Checkout {
-	if opts.Open == nil {
-		opts.Open = parse.ReadFile
-	}
-	c := &Checkout{Project: p, opts: opts, sources: map[*source.Input]*Source{}, rows: map[string]int{}, joined: map[joinedPart]cell{}}
 	release, err := journal.Hold(p.Path)
 	defer release()
 	if err != nil {
+		c := p.newCheckout(&files{})
 		c.Errors, c.unread = source.Problems{{Message: err.Error()}}, true
-		c.chooseHasher()
-		c.names = newNames(c)
+		c.index()
 		return c
 	}
+	return p.assemble(p.readFiles(opts))
+}
+
+// With returns the checkout that there would be if some files, by path, had other
+// bytes, and if there were more migrations. It reads nothing from the disk.
+func (c *Checkout) With(changed map[string][]byte, unsaved []migrate.Migration) *Checkout {
+	return c.Project.assemble(c.files.with(changed, unsaved))
+}
+
+// Data returns the bytes that a file had when it was read.
+func (c *Checkout) Data(path string) []byte { return c.files.data(path) }
+
+// Stale returns a file that is no longer as it was read, or "".
+func (c *Checkout) Stale() string { return c.files.stale(c.Project) }
+
+func (p *Project) newCheckout(f *files) *Checkout {
+	c := &Checkout{Project: p, files: f, sources: map[*source.Input]*Source{}, rows: map[string]int{}, joined: map[joinedPart]cell{}}
+	c.summary = sync.OnceValue(c.summarize)
+	return c
+}
+
+func (c *Checkout) index() {
+	c.chooseHasher()
+	c.Deduplicate(c.hasher, source.ApplyOptions{OnDuplicate: c.Project.onDuplicate, Setting: Setting})
+	c.names = newNames(c)
+}
+
+// assemble does what concerns the files together.
+func (p *Project) assemble(f *files) *Checkout {
+	c := p.newCheckout(f)
 	for _, s := range p.Sources {
 		c.readSource(s)
 	}
@@ -62,9 +87,10 @@ func (p *Project) Read(opts ReadOptions) *Checkout {
 		c.Errors, c.Warnings = c.Warnings, nil // no pattern matches anything
 	}
 	c.unread = slices.ContainsFunc(c.Errors, func(p source.Problem) bool { return p.Item == "" })
-	c.chooseHasher()
-	c.Deduplicate(c.hasher, source.ApplyOptions{OnDuplicate: p.onDuplicate, Setting: Setting})
-	c.names = newNames(c)
+	if c.index(); c.names.indirect || len(p.joins) > 0 {
+		c.Detach()
+		c.names.indexKinds()
+	}
 	c.readHistory()
 	c.link()
 	for _, j := range p.joins {
@@ -93,7 +119,7 @@ func (c *Checkout) chooseHasher() {
 
 func (c *Checkout) readSource(s *Source) {
 	records, inputs := len(c.Records), len(c.Inputs)
-	c.read(&c.Set, &s.table, s.Options)
+	c.add(&c.Set, &s.table)
 	for _, in := range c.Inputs[inputs:] {
 		c.sources[in] = s
 	}
@@ -111,40 +137,25 @@ func (c *Checkout) absorb(other *source.Set) {
 	c.Errors, c.Warnings = append(c.Errors, other.Errors...), append(c.Warnings, other.Warnings...)
 }
 
-// read adds a table's records to a set.
-func (c *Checkout) read(set *source.Set, t *table, opts source.Options) {
-	p := c.Project
-	w := &walk{dir: p.Dir()}
-	files, idle := p.files(t, w)
-	for _, err := range w.errs {
+// add adds a table's records to a set.
+func (c *Checkout) add(set *source.Set, t *table) {
+	read := c.files.tables[t]
+	for _, err := range read.errs {
 		c.Errors = append(c.Errors, parse.Errorf(t.at, "%v", err))
 	}
 	// Git keeps no empty folder, so on some branch a good pattern may have nothing to match.
-	for _, pat := range idle {
+	for _, pat := range read.idle {
 		c.Warnings, c.idle = append(c.Warnings, parse.Errorf(pat.at, "no file matches %q", pat.text)), append(c.idle, pat)
 	}
-	opts.Progress = c.opts.Progress
-	opts.Open = func(file string) ([]byte, error) {
-		data, err := c.opts.Open(file)
-		if info, statErr := os.Stat(file); err != nil && (os.IsNotExist(statErr) || statErr == nil && info.IsDir()) {
-			if i := slices.IndexFunc(t.patterns, func(pat pattern) bool { return resolve(p.Dir(), pat.text) == file }); i >= 0 {
-				err = t.patterns[i].noFile(file)
-			}
-		}
-		return data, err
-	}
 	inputs := len(set.Inputs)
-	set.Read(opts, files...)
+	set.Add(&t.Options, c.files.read[read.from:read.to]...)
 	for _, in := range set.Inputs[inputs:] {
-		c.rows[Relative(p.Dir(), in.File)] += in.Records
+		c.rows[Relative(c.Project.Dir(), in.File)] += in.Records
 	}
 }
 
-// Find returns the record of the item or template with a name, or nil.
-func (c *Checkout) Find(name string) *source.Record { return c.names.record(name) }
-
-// SourceOf returns the entry of the project file that a record was read by.
-func (c *Checkout) SourceOf(r *source.Record) *Source { return c.sources[r.Input] }
+// SourceOf returns the entry of the project file that an input was read by.
+func (c *Checkout) SourceOf(in *source.Input) *Source { return c.sources[in] }
 
 // PlaceOfLabel returns where a record's label in a language stands, and whether
 // that is in a translation table and not in the record.
@@ -163,8 +174,11 @@ func (c *Checkout) PlaceOfTag(r *source.Record, tag string) (at source.Place, jo
 	return r.PlaceOfPart("tags"), false
 }
 
-// kindOf returns the kind that a record has or inherits.
-func (c *Checkout) kindOf(r *source.Record) (kind string) {
+// KindOf returns the kind that a record has or inherits.
+func (c *Checkout) KindOf(r *source.Record) (kind string) {
+	if r.Kind != "" {
+		return r.Kind
+	}
 	c.ancestry(r, func(r *source.Record) { kind = cmp.Or(kind, r.Kind) })
 	return kind
 }

@@ -2,7 +2,6 @@ package project
 
 import (
 	"errors"
-	"io/fs"
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/source"
@@ -18,11 +17,8 @@ type history struct {
 
 func (c *Checkout) readHistory() {
 	at := source.Place{File: c.Project.MigrationsDir()}
-	list, err := migrate.Load(at.File)
-	if errors.Is(err, fs.ErrNotExist) && !exists(at.File) {
-		err = nil
-	}
-	if list = append(list, c.opts.Unsaved...); err == nil && len(list) == 0 {
+	list, err := c.files.migrations, c.files.migrationsErr
+	if err == nil && len(list) == 0 {
 		return
 	}
 	var redirects map[string]string
@@ -55,12 +51,13 @@ func (c *Checkout) declare(tx *itemreg.Tx) error {
 }
 
 // forgetHistory removes the redirects, retired names and migration records,
-// which only the checkout may give. The items that it deletes to that end come
-// back with their records.
-func forgetHistory(tx *itemreg.Tx) error {
+// which only the checkout may give. The items that it deletes to that end are
+// marked, so that they come back with their records.
+func forgetHistory(tx *itemreg.Tx, changed *buckets) error {
 	errs := []error{tx.SetMigrations(nil)}
 	for it := range tx.Base().All() {
 		if len(it.Redirects()) > 0 {
+			changed.mark(it.Hash())
 			errs = append(errs, tx.Delete(it.Name()))
 		}
 	}
@@ -68,4 +65,18 @@ func forgetHistory(tx *itemreg.Tx) error {
 		errs = append(errs, tx.Free(name))
 	}
 	return errors.Join(errs...)
+}
+
+// Redirects reports whether the migrations lead from one name to the record with another.
+func (c *Checkout) Redirects(from, to string) bool {
+	now, ok := c.history.current[c.names.fold(from)]
+	return ok && c.names.fold(now) == c.names.fold(to)
+}
+
+// DataVersion returns the number of the last migration, or 0.
+func (c *Checkout) DataVersion() int {
+	if list := c.files.migrations; len(list) > 0 {
+		return list[len(list)-1].Version
+	}
+	return 0
 }

@@ -68,7 +68,7 @@ func (c cell) text(fields map[string]any) string {
 	case lower == "label" || lower == "labels":
 		v, _ = c.row.Label("en")
 	case lower == "tags":
-		return strings.Join(c.row.Tags, "|")
+		return strings.Join(c.row.Tags(), "|")
 	case lower == "kind":
 		return c.row.Kind
 	}
@@ -129,17 +129,14 @@ func (c *Checkout) readJoin(j *join) (*joiner, *source.Set) {
 			r.lookups[col.lookup] = c.readLookup(col.lookup)
 		}
 	}
-	opts := j.Options
-	opts.Keyless = r.isFlat()
-	set := c.readRows(&j.table, opts, "item")
-	return r, set
+	return r, c.readRows(&j.table)
 }
 
 func (c *Checkout) join(j *join) {
 	r, set := c.readJoin(j)
 	var apply func(row *source.Record)
 	for i := range set.Records {
-		row := &set.Records[i]
+		row := set.Records[i]
 		if i == 0 || row.Input != set.Records[i-1].Input {
 			apply = r.plan(row.Input)
 		}
@@ -149,17 +146,10 @@ func (c *Checkout) join(j *join) {
 	}
 }
 
-// readRows reads a table that holds no items. The project file has another word for its key, and none for having no key.
-func (c *Checkout) readRows(t *table, opts source.Options, key string) *source.Set {
-	setting := opts.Setting
-	opts.Setting = func(flag string) string {
-		if flag == "key" {
-			flag = key
-		}
-		return setting(flag)
-	}
+// readRows gathers a table that holds no items. The project file has no word for its having no key.
+func (c *Checkout) readRows(t *table) *source.Set {
 	var set source.Set
-	c.read(&set, t, opts)
+	c.add(&set, t)
 	for i := range set.Errors {
 		set.Errors[i].Message = strings.TrimSuffix(set.Errors[i].Message, ", or use "+Setting("keyless"))
 	}
@@ -168,10 +158,10 @@ func (c *Checkout) readRows(t *table, opts source.Options, key string) *source.S
 }
 
 // isFlat reports whether the files are documents that map each item straight to its label.
-func (r *joiner) isFlat() bool {
-	format, _ := source.ParseFormat(filepath.Ext(r.patterns[0].text))
-	format = cmp.Or(r.Options.Format, format)
-	return r.lang != "" && r.value.name == "" && r.Options.Key == "" && (format == source.JSON || format == source.YAML)
+func (j *join) isFlat() bool {
+	format, _ := source.ParseFormat(filepath.Ext(j.patterns[0].text))
+	format = cmp.Or(j.Options.Format, format)
+	return j.lang != "" && j.value.name == "" && j.Options.Key == "" && (format == source.JSON || format == source.YAML)
 }
 
 // hasColumn reports an error if the input lacks the column.
@@ -188,7 +178,7 @@ func (c *Checkout) hasColumn(in *source.Input, name string) bool {
 
 func (c *Checkout) readLookup(l *lookup) map[string]string {
 	errs := len(c.Errors)
-	set := c.readRows(&l.table, l.Options, "from")
+	set := c.readRows(&l.table)
 	for _, in := range set.Inputs {
 		c.hasColumn(in, l.to)
 	}
@@ -197,7 +187,7 @@ func (c *Checkout) readLookup(l *lookup) map[string]string {
 	}
 	values, rows := map[string]string{}, map[string]*source.Record{}
 	for i := range set.Records {
-		row := &set.Records[i]
+		row := set.Records[i]
 		if first := rows[row.Name]; first != nil {
 			c.Errors = append(c.Errors, parse.Errorf(row.Place(), "duplicate key %q (first at %s): change or remove one", row.Name, first.Place()))
 			continue
@@ -360,7 +350,7 @@ func (r *joiner) addLabel(item *source.Record, lang, text string, from cell) {
 	}
 	old, has := item.Label(lang)
 	if !has {
-		item.SetLabel(lang, text)
+		item.AddLabel(lang, text)
 		r.joined[joinedPart{record: item, text: lang}] = from
 	} else if old != text {
 		first, _ := r.PlaceOfLabel(item, lang)
@@ -372,8 +362,8 @@ func (r *joiner) addLabel(item *source.Record, lang, text string, from cell) {
 func (r *joiner) addTags(item *source.Record, text string, from cell) {
 	separators := cmp.Or(r.Options.ListSeparator, "|;,")
 	for tag := range strings.FieldsFuncSeq(text, func(c rune) bool { return strings.ContainsRune(separators, c) }) {
-		if tag = strings.TrimSpace(tag); item != nil && tag != "" && !slices.Contains(item.Tags, tag) {
-			item.Tags = append(item.Tags, tag)
+		if tag = strings.TrimSpace(tag); item != nil && tag != "" && !slices.Contains(item.Tags(), tag) {
+			item.AddTag(tag)
 			r.joined[joinedPart{record: item, text: tag, tag: true}] = from
 		}
 	}

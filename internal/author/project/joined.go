@@ -63,7 +63,7 @@ func (c *Checkout) Joined() []*Joined {
 			tables = append(tables, byInput[in])
 		}
 		for i := range set.Records {
-			r.addRows(byInput[set.Records[i].Input], &set.Records[i])
+			r.addRows(byInput[set.Records[i].Input], set.Records[i])
 		}
 	}
 	return tables
@@ -75,7 +75,7 @@ func (r *joiner) describe(in *source.Input) *Joined {
 		Text: r.value.name, Lang: r.lang, LangColumn: r.language.name,
 		texts: r.lookups[r.value.lookup], langs: r.lookups[r.language.lookup],
 	}
-	if t.Options.Keyless = t.Flat; t.Lang == langFromFile {
+	if t.Lang == langFromFile {
 		t.Lang = strings.TrimSuffix(filepath.Base(in.File), filepath.Ext(in.File))
 	}
 	switch others := r.otherColumns(in); {
@@ -118,6 +118,3 @@ func (r *joiner) addRows(t *Joined, row *source.Record) {
 		add(row.Name, lang, text)
 	}
 }
-
-// KindOf returns the kind that a record has or inherits.
-func (c *Checkout) KindOf(r *source.Record) string { return c.kindOf(r) }

@@ -22,10 +22,9 @@ import (
 //  3. a name, or an old one,
 //  4. a key that lacks the prefix of a source of such items.
 type names struct {
-	c      *Checkout
-	byName map[string]*source.Record
-	byID   map[int64]*source.Record // made on first use
-	kinds  map[string]*kindNames
+	c     *Checkout
+	byID  map[int64]*source.Record // made on first use
+	kinds map[string]*kindNames
 	// indirect says that some cell may need step 1 or 4, which a commit knows nothing of.
 	indirect bool
 	hints    map[string]string
@@ -51,23 +50,13 @@ func (n *names) fold(name string) string {
 	return strhash.Fold(name)
 }
 
-func (n *names) record(name string) *source.Record {
-	if n.byName == nil {
-		n.byName = make(map[string]*source.Record, len(n.c.Records))
-		for i := range n.c.Records {
-			n.byName[n.fold(n.c.Records[i].Name)] = &n.c.Records[i]
-		}
-	}
-	return n.byName[n.fold(name)]
-}
-
-// current is like record, but also follows the renames of the migrations.
+// current returns the record with a name, following the renames of the migrations.
 func (n *names) current(name string) *source.Record {
-	if r := n.record(name); r != nil {
+	if r := n.c.Find(name); r != nil {
 		return r
 	}
 	if now, ok := n.c.history.current[n.fold(name)]; ok {
-		return n.record(now)
+		return n.c.Find(now)
 	}
 	return nil
 }
@@ -77,11 +66,11 @@ func (n *names) indexKinds() {
 	c := n.c
 	seen := map[*Source]bool{}
 	for i := range c.Records {
-		r := &c.Records[i]
+		r := c.Records[i]
 		if r.Template {
 			continue
 		}
-		s, kind := c.SourceOf(r), c.kindOf(r)
+		s, kind := c.SourceOf(r.Input), c.KindOf(r)
 		k := n.kinds[kind]
 		if k == nil {
 			k = &kindNames{byValue: map[string]*source.Record{}}
@@ -117,7 +106,7 @@ func refValue(r *source.Record, s *Source) (field, text string) {
 	if strings.EqualFold(s.RefBy, r.Input.Key) {
 		return r.Input.Key, strings.TrimPrefix(r.Name, s.Options.Prefix)
 	}
-	field, v := fieldOf(r.Fields(), s.RefBy)
+	field, v := fieldOf(r.SomeFields(func(name string) bool { return strings.EqualFold(name, s.RefBy) }), s.RefBy)
 	return field, scalarText(v)
 }
 
@@ -149,9 +138,9 @@ func (n *names) withID(id int64) *source.Record {
 	if c := n.c; n.byID == nil {
 		n.byID = map[int64]*source.Record{}
 		for i := range c.Records {
-			r := &c.Records[i]
-			if k := c.Project.Schema.Kind(c.kindOf(r)); k != nil && k.ID != "" && !r.Template {
-				if id, ok := r.Fields()[k.ID].(int64); ok {
+			r := c.Records[i]
+			if k := c.Project.Schema.Kind(c.KindOf(r)); k != nil && k.ID != "" && !r.Template {
+				if id, ok := r.SomeFields(func(name string) bool { return name == k.ID })[k.ID].(int64); ok {
 					n.byID[id] = r
 				}
 			}
@@ -171,7 +160,7 @@ type match struct {
 func (n *names) find(text string, kinds []string) (m match) {
 	add := func(r *source.Record) {
 		switch {
-		case r == nil || r == m.record || len(kinds) > 0 && (r.Template || !slices.Contains(kinds, n.c.kindOf(r))):
+		case r == nil || r == m.record || len(kinds) > 0 && (r.Template || !slices.Contains(kinds, n.c.KindOf(r))):
 		case m.record == nil:
 			m.record = r
 		default:
@@ -243,10 +232,10 @@ func (n *names) nearest(text string, kinds []string) string {
 	if _, done := n.hints[key]; !done && len(n.hints) <= mostComparisons/max(len(c.Records), 1) {
 		n.hints[key] = suggest.NearestSeq(text, func(yield func(string) bool) {
 			for i := range c.Records {
-				r := &c.Records[i]
+				r := c.Records[i]
 				name, wanted := r.Name, len(kinds) == 0
-				if !wanted && slices.Contains(kinds, c.kindOf(r)) {
-					name, wanted = strings.TrimPrefix(name, c.SourceOf(r).Options.Prefix), true
+				if !wanted && slices.Contains(kinds, c.KindOf(r)) {
+					name, wanted = strings.TrimPrefix(name, c.SourceOf(r.Input).Options.Prefix), true
 				}
 				if wanted && !yield(name) {
 					return
@@ -255,7 +244,7 @@ func (n *names) nearest(text string, kinds []string) string {
 		})
 		// A key of another table, where no kind was asked for, is a hint by its full name.
 		for _, s := range c.Project.Sources {
-			if r := n.record(s.Options.Prefix + text); r != nil && len(kinds) == 0 {
+			if r := n.c.Find(s.Options.Prefix + text); r != nil && len(kinds) == 0 {
 				n.hints[key] = r.Name
 			}
 		}

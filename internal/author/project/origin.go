@@ -1,7 +1,6 @@
 package project
 
 import (
-	"bytes"
 	"encoding/binary"
 	"encoding/json"
 	"hash/crc32"
@@ -12,9 +11,12 @@ import (
 	"sort"
 	"strconv"
 	"strings"
+	"unsafe"
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/internal/boltfile"
+	"github.com/itemreg/itemreg/internal/commit"
 	"github.com/itemreg/itemreg/internal/record"
 )
 
@@ -38,6 +40,12 @@ type originHead struct {
 	Rest    uint32         `json:"rest"` // CRC-32 of the schema and the migration records
 	Inputs  []originInput  `json:"inputs"`
 	Rows    map[string]int `json:"rows"` // of each file of any table
+
+	// The checksums of the checkout, which the first release neither writes nor reads.
+	Schema     uint64 `json:"schema,omitempty"`
+	Migrations uint64 `json:"migrations,omitempty"`
+	Places     uint64 `json:"places,omitempty"`
+	Buckets    []byte `json:"buckets,omitempty"` // see [buckets]
 }
 
 type originInput struct {
@@ -126,17 +134,23 @@ func (o *Origin) find(h itemreg.StringHash) (entry, bool) {
 func fingerprint(s *itemreg.Snapshot) (entries []entry, rest uint32) {
 	set := s.Records(record.Release{})
 	entries = make([]entry, len(set.Entries))
-	var buf []byte
 	for i, e := range set.Entries {
-		buf = append(buf[:0], e.Record...)
-		entries[i] = entry{hash: e.Hash, check: crc32.ChecksumIEEE(buf)}
+		entries[i] = entry{hash: e.Hash, check: checkOf(string(e.Record))}
 	}
-	for _, name := range slices.Sorted(maps.Keys(set.Blobs)) {
-		if blob := set.Blobs[name]; blob != "" && !strings.HasSuffix(name, record.KeylessNote) {
+	return entries, restOf(set.Blobs)
+}
+
+func checkOf(rec string) uint32 {
+	return crc32.ChecksumIEEE(unsafe.Slice(unsafe.StringData(rec), len(rec))) // a copy would cost more than the sum
+}
+
+func restOf(blobs map[string]string) (rest uint32) {
+	for _, name := range slices.Sorted(maps.Keys(blobs)) {
+		if blob := blobs[name]; blob != "" && !strings.HasPrefix(name, boltfile.NotePrefix) {
 			rest = crc32.Update(rest, crc32.IEEETable, []byte(name+"\x00"+blob+"\x00"))
 		}
 	}
-	return entries, rest
+	return rest
 }
 
 func entryAt(entries []entry, h itemreg.StringHash) (int, bool) {
@@ -144,28 +158,78 @@ func entryAt(entries []entry, h itemreg.StringHash) (int, bool) {
 	return i, i < len(entries) && entries[i].hash == h
 }
 
-// note describes the snapshot that a build of the checkout gives.
-func (c *Checkout) note(next *itemreg.Snapshot, db string) string {
-	head := originHead{Version: noteVersion, Project: Relative(filepath.Dir(db), c.Project.Path), Digest: next.Digest(), Rows: c.rows}
-	var entries []entry
-	entries, head.Rest = fingerprint(next)
-	inputs := map[*source.Input]uint32{}
-	for i := range c.Records {
-		r := &c.Records[i]
-		at := r.Place()
-		if inputs[r.Input] == 0 {
-			head.Inputs = append(head.Inputs, originInput{Relative(c.Project.Dir(), at.File), at.Sheet, strings.TrimRight(at.Cell, "0123456789")})
-			inputs[r.Input] = uint32(len(head.Inputs))
+func (e entry) appendTo(b []byte) []byte {
+	be := binary.BigEndian
+	return be.AppendUint32(be.AppendUint32(be.AppendUint32(be.AppendUint64(b, uint64(e.hash)), e.check), e.input), e.line)
+}
+
+// note describes the snapshot that a build of the checkout gives. last is the origin
+// of the base, if that is intact. The cost follows what changed, but for copying the rest.
+func (c *Checkout) note(head originHead, last *Origin, base *itemreg.Snapshot, out commit.Outcome) string {
+	if last == nil {
+		entries, _ := fingerprint(base)
+		var b []byte
+		for _, e := range entries {
+			b = e.appendTo(b)
 		}
-		if j, ok := entryAt(entries, c.hasher.Sum(r.Name)); ok {
-			entries[j].input, entries[j].line = inputs[r.Input], uint32(at.Line)
+		last = &Origin{entries: string(b)}
+	}
+	head.Digest, head.Rest = out.Next.Head().Digest, restOf(out.Next.Blobs())
+	text, _ := json.Marshal(head) // only strings and integers
+	b := append(slices.Grow(text, 1+out.Next.Head().Records*entrySize), '\n')
+	start, done := len(b), 0
+	for _, change := range out.Delta.Records {
+		i := done + sort.Search(last.len()-done, func(i int) bool { return last.entry(done+i).hash >= change.Hash })
+		b, done = append(b, last.entries[done*entrySize:i*entrySize]...), i
+		e := entry{hash: change.Hash}
+		if change.Old != "" {
+			e, done = last.entry(i), i+1
+		}
+		if e.check = checkOf(change.New); change.New != "" {
+			b = e.appendTo(b)
 		}
 	}
-	var text bytes.Buffer
-	_ = json.NewEncoder(&text).Encode(head) // only strings and integers
-	b, be := slices.Grow(text.Bytes(), len(entries)*entrySize), binary.BigEndian
-	for _, e := range entries {
-		b = be.AppendUint32(be.AppendUint32(be.AppendUint32(be.AppendUint64(b, uint64(e.hash)), e.check), e.input), e.line)
+	b = append(b, last.entries[done*entrySize:]...)
+	if head.Places != last.head.Places || head.Places == 0 {
+		c.setPlaces(b[start:])
 	}
-	return string(b)
+	return unsafe.String(unsafe.SliceData(b), len(b))
+}
+
+// setPlaces writes into the entries where each record stands.
+func (c *Checkout) setPlaces(entries []byte) {
+	be, count := binary.BigEndian, len(entries)/entrySize
+	hashAt := func(i int) itemreg.StringHash { return itemreg.StringHash(be.Uint64(entries[i*entrySize:])) }
+	// A search within a hash's bucket stays in the cache, where one over all entries would not.
+	in := newBuckets(c.hasher, count)
+	ends := make([]int, in.len()+1)
+	for i := range count {
+		ends[in.of(hashAt(i))+1]++
+		clear(entries[i*entrySize+12:][:8])
+	}
+	for i := range in.len() {
+		ends[i+1] += ends[i]
+	}
+	hashes := c.Hashes()
+	for i, input := range c.numberedInputs {
+		h := hashes[i]
+		from, to := ends[in.of(h)], ends[in.of(h)+1]
+		if j := from + sort.Search(to-from, func(j int) bool { return hashAt(from+j) >= h }); j < to && hashAt(j) == h {
+			be.PutUint32(entries[j*entrySize+12:], input)
+			be.PutUint32(entries[j*entrySize+16:], uint32(c.Records[i].Line()))
+		}
+	}
+}
+
+// numberedInputs yields each record's position, and the number of its input among those that have records.
+func (c *Checkout) numberedInputs(yield func(int, uint32) bool) {
+	var number uint32
+	for i, r := range c.Records {
+		if i == 0 || r.Input != c.Records[i-1].Input {
+			number++
+		}
+		if !yield(i, number) {
+			return
+		}
+	}
 }

@@ -1,14 +1,14 @@
 // Package project makes a registry from the files that itemreg.yaml names.
 //
-//	itemreg.yaml ─ Load ─▶ Project ─ Read ─▶ Checkout ─ Build ─▶ one commit
-//	                          │
-//	       sources ───────────┤  records, with references spelt as item names
-//	       translations, tags ┤  joined to those records
-//	       migrations ────────┘  redirects, retired names and the data version
+//	itemreg.yaml ─ Load ─▶ Project ─ Read ─▶ files ─▶ Checkout ─ Build ─▶ one commit
+//	                                           │         │
+//	       each parsed alone, or from the Cache┘         ├─ sources: records, with references spelt as item names
+//	                                                     ├─ translations, tags: joined to those records
+//	                                                     └─ migrations: redirects, retired names and the data version
 //
 // The registry is then a build product: its content depends on the checkout
-// alone. It also keeps an [Origin], which says where each item came from and
-// lets the next build notice a change that something else has made.
+// alone. It also keeps an [Origin], which says where each item came from, and lets the
+// next build pass over what is unchanged and notice a change that something else has made.
 //
 // Errors about files are [source.Problems], each at its cell or line.
 package project
@@ -37,6 +37,7 @@ type Project struct {
 	// MaxInherited is itemreg.Options.MaxInherited for this project, or 0.
 	MaxInherited int64
 
+	text        string          // of the project file, and of the schema's
 	hasher      *strhash.Hasher // nil if the file does not say
 	onDuplicate source.OnDuplicate
 	migrations  string
@@ -93,7 +94,7 @@ func decodeFile(path string) (*Project, error) {
 
 // decode reads the text of a project file. With an error, the project has what could be understood.
 func decode(path string, data []byte) (*Project, error) {
-	d := &decoder{project: &Project{Path: path, migrations: "migrations"}, file: path}
+	d := &decoder{project: &Project{Path: path, migrations: "migrations", text: string(data)}, file: path}
 	if root := d.document(data); root != nil {
 		d.top(root)
 	}

@@ -202,6 +202,7 @@ func (d *decoder) schema(n *parse.Node) {
 			d.failf(n, "schema is a map, or the name of a file that holds one: %v", err)
 			return
 		}
+		d.project.text += string(data)
 		defer func(file string) { d.file = file }(d.file)
 		d.file = path
 		if n = d.document(data); n == nil {
@@ -259,6 +260,19 @@ func (d *decoder) join(n *parse.Node, what string, j *join, defaults source.Opti
 		"on_unknown": func(n *parse.Node) { j.skipUnknown = d.choice(n, "error", "skip") == "skip" },
 	})
 	d.table(n, what, &j.table, own)
+	j.callKey("item")
+	j.Options.Keyless = len(j.patterns) > 0 && j.isFlat()
+}
+
+// callKey makes messages use the word that this sort of table has for its key.
+func (t *table) callKey(word string) {
+	setting := t.Options.Setting
+	t.Options.Setting = func(flag string) string {
+		if flag == "key" {
+			flag = word
+		}
+		return setting(flag)
+	}
 }
 
 func (d *decoder) translations(n *parse.Node, defaults source.Options) *join {
@@ -321,6 +335,7 @@ func (d *decoder) column(c *column, defaults source.Options) func(*parse.Node) {
 		if len(d.problems) == before && (c.name == "" || o.Key == "" || c.lookup.to == "") {
 			d.failf(n, "a lookup needs `column:`, `from:` and `to:`, as in {column: language_id, files: languages.csv, from: id, to: tag}")
 		}
+		c.lookup.callKey("from")
 		c.name = cmp.Or(c.name, n.Key)
 	}
 }

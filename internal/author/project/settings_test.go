@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/internal/testkit/testenv"
 )
 
 func TestFaultsOfTheProjectFileHaveLines(t *testing.T) {
@@ -116,7 +117,7 @@ func TestFaultsOfDataNameTheKeyToChange(t *testing.T) {
 }
 
 func TestExamplesOfTheManualAreValid(t *testing.T) {
-	page, err := os.ReadFile(filepath.Join("..", "..", "docs", "project.md"))
+	page, err := os.ReadFile(filepath.Join(testenv.Root(), "docs", "project.md"))
 	if err != nil {
 		t.Fatal(err)
 	}

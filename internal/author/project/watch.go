@@ -34,6 +34,10 @@ type WatchOptions struct {
 	Force bool
 	// MaxInherited is as in [BuildOptions].
 	MaxInherited int64
+	// Registry, if set, is the registry at db, open with [rules.New]. Without it Watch opens its own.
+	Registry *itemreg.Registry
+	// Cache, if set, is shared with others who read the project.
+	Cache *Cache
 	// Report, if set, is called after each build, on the goroutine of Watch.
 	Report func(Report)
 }
@@ -50,6 +54,7 @@ type Report struct {
 // build that fails is reported, and leaves the registry as it was. Watch itself
 // fails only if there is no project file to start with.
 func Watch(ctx context.Context, path, db string, opts WatchOptions) error {
+	opts.Cache = cmp.Or(opts.Cache, new(Cache))
 	w := &watcher{path: fileAt(path), db: db, opts: opts}
 	if _, err := Load(w.path); errors.Is(err, fs.ErrNotExist) {
 		return err
@@ -149,8 +154,8 @@ func (w *watcher) build(allowed bool) (settled bool) {
 		w.look() // what was just written is no reason to start again
 	}
 	if err == nil {
-		checkout := p.Read(ReadOptions{})
-		report.Result, err = checkout.Build(w.db, BuildOptions{
+		checkout := p.Read(ReadOptions{Cache: w.opts.Cache})
+		report.Result, err = w.commit(checkout, BuildOptions{
 			Force: w.opts.Force, MaxInherited: w.opts.MaxInherited, Hold: !allowed && !w.opts.AllowRemove, heldAt: &w.heldAt,
 			BeforeCommit: func(_, _ *itemreg.Snapshot) error {
 				if w.look() {
@@ -171,6 +176,23 @@ func (w *watcher) build(allowed bool) (settled bool) {
 		w.opts.Report(report)
 	}
 	return !errors.Is(err, itemreg.ErrBusy)
+}
+
+// commit builds into the registry that is open, which spares loading it each time. If
+// that no longer stands for the file, it builds as a new process would.
+func (w *watcher) commit(c *Checkout, opts BuildOptions) (*Result, error) {
+	if w.opts.Registry == nil {
+		w.opts.Registry, _ = openMeanwhile(w.db)() // Build says what is wrong
+	}
+	if w.opts.Registry != nil {
+		result, err := c.BuildInto(w.opts.Registry, w.db, opts)
+		outlived := []error{errOtherHasher, fs.ErrNotExist, itemreg.ErrDamaged, itemreg.ErrRefused, itemreg.ErrReadOnly}
+		if !slices.ContainsFunc(outlived, func(cause error) bool { return errors.Is(err, cause) }) {
+			return result, err
+		}
+		w.opts.Registry = nil
+	}
+	return c.Build(w.db, opts)
 }
 
 // load reads the project file, and adds the files that it names to those being watched.

@@ -181,7 +181,7 @@ func withTallHeader(file string, opts source.Options) (best *source.Set, _ sourc
 func (t *table) take(set *source.Set, in *source.Input) {
 	t.rows = make([]itemreg.Definition, 0, in.Records)
 	for i := range set.Records {
-		if r := &set.Records[i]; r.Input == in || r.Input.Sheet == in.Sheet {
+		if r := set.Records[i]; r.Input == in || r.Input.Sheet == in.Sheet {
 			t.rows = append(t.rows, r.Definition())
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/commit"
 	"github.com/itemreg/itemreg/internal/lookup"
 	"github.com/itemreg/itemreg/internal/record"
 	"github.com/itemreg/itemreg/internal/syntax/parse"
@@ -36,6 +37,9 @@ type ApplyOptions struct {
 	Sync, AllowRemove bool
 	// Rehash takes an export although its header names another way to hash.
 	Rehash bool
+	// Only, if set, says by their hashes which names may differ between the set and
+	// the transaction. The others are passed over, and the result has no counts.
+	Only func(strhash.Hash) bool
 	// Finish, if set, makes the caller's own changes, after the records are put
 	// and before the outcome is checked. Its error joins the problems.
 	Finish func() error
@@ -62,7 +66,10 @@ var ErrTooManyRemoved = errors.New("too many items would be removed")
 func (s *Set) Apply(tx *itemreg.Tx, opts ApplyOptions) (*Result, error) {
 	base := tx.Base()
 	a := &applier{set: s, tx: tx, opts: opts, hasher: base.Hasher()}
-	a.index = s.deduplicate(a.hasher, opts)
+	s.Deduplicate(a.hasher, opts)
+	if opts.Only == nil {
+		a.opts.Only = func(strhash.Hash) bool { return true }
+	}
 	result := &Result{}
 	if opts.Sync && !s.unread {
 		result.Removed = a.removeOthers()
@@ -70,8 +77,14 @@ func (s *Set) Apply(tx *itemreg.Tx, opts ApplyOptions) (*Result, error) {
 	for i := range s.headers {
 		a.beforeRecords(&s.headers[i])
 	}
-	for i := range s.Records {
-		a.put(&s.Records[i])
+	if base.Len() == 0 {
+		commit.Of(tx).Expect(len(s.Records))
+	}
+	for i, h := range s.Hashes() {
+		if !a.opts.Only(h) {
+			continue
+		}
+		a.put(s.Records[i])
 		if opts.Progress != nil && i%1024 == 0 {
 			opts.Progress(i, len(s.Records))
 		}
@@ -95,7 +108,9 @@ func (s *Set) Apply(tx *itemreg.Tx, opts ApplyOptions) (*Result, error) {
 		return nil, fmt.Errorf("%w: the files lack %d of the registry's %d (%s); if that is right, add %s",
 			ErrTooManyRemoved, gone, base.Len(), listOf(result.Removed[:3]), opts.setting("allow-remove"))
 	}
-	result.count(s.Records, base, next)
+	if opts.Only == nil {
+		result.count(s.Records, base, next)
+	}
 	return result, a.noteKeyless(next)
 }
 
@@ -106,7 +121,7 @@ func (a *applier) noteKeyless(next *itemreg.Snapshot) error {
 		hashes = record.DecodeKeyless(next.Note(record.KeylessNote))
 	}
 	for i := range a.set.Records {
-		if r := &a.set.Records[i]; r.keyless {
+		if r := a.set.Records[i]; r.keyless {
 			hashes = append(hashes, a.hasher.Sum(r.Name))
 		}
 	}
@@ -118,7 +133,7 @@ func (o ApplyOptions) setting(flag string) string {
 	return (&Options{Setting: o.Setting}).setting(flag)
 }
 
-func (r *Result) count(records []Record, base, next *itemreg.Snapshot) {
+func (r *Result) count(records []*Record, base, next *itemreg.Snapshot) {
 	for i := range records {
 		name := records[i].Name
 		old := lookup.Any(base, name)
@@ -137,16 +152,7 @@ type applier struct {
 	tx       *itemreg.Tx
 	opts     ApplyOptions
 	hasher   strhash.Hasher
-	index    nameIndex
 	problems Problems
-	scratch  itemreg.Definition // Put keeps nothing of it
-}
-
-func (a *applier) record(name string) *Record {
-	if i, ok := a.index.find(a.set.Records, name); ok {
-		return &a.set.Records[i]
-	}
-	return nil
 }
 
 func (a *applier) fail(at Place, err error) {
@@ -157,8 +163,14 @@ func (a *applier) fail(at Place, err error) {
 
 func (a *applier) removeOthers() (removed []string) {
 	base := a.tx.Base()
-	for _, it := range slices.AppendSeq(base.Templates(), base.All()) {
-		if name := it.Name(); a.record(name) == nil && !a.underOldName(it) {
+	stored := base.Templates()
+	for it := range base.All() {
+		if a.opts.Only(it.Hash()) {
+			stored = append(stored, it)
+		}
+	}
+	for _, it := range stored {
+		if name := it.Name(); a.set.Find(name) == nil && !a.underOldName(it) {
 			// The caller may have renamed or removed it already.
 			if def, ok := a.tx.Get(name); ok && def.Name == name {
 				a.fail(Place{}, a.tx.Delete(name))
@@ -175,7 +187,7 @@ func (a *applier) removeOthers() (removed []string) {
 // export may do that, and so may a caller that has freed the name already.
 func (a *applier) underOldName(it *itemreg.Item) bool {
 	return len(a.set.headers) == 0 && slices.ContainsFunc(it.Redirects(), func(old string) bool {
-		if a.record(old) == nil {
+		if a.set.Find(old) == nil {
 			return false
 		}
 		def, ok := a.tx.Get(old)
@@ -184,19 +196,23 @@ func (a *applier) underOldName(it *itemreg.Item) bool {
 }
 
 func (a *applier) put(rec *Record) {
-	rec.reuse(&a.scratch)
-	def := a.scratch
+	engine, def := commit.Of(a.tx), rec.encoded()
+	var old itemreg.Definition
+	var merging bool
 	if a.opts.Merge {
-		if old, ok := a.tx.Get(rec.Name); ok {
-			def = merge(old, def, rec)
-		}
+		old, merging = a.tx.Get(rec.Name)
 	}
-	err := a.tx.Put(def)
+	var err error
+	if merging {
+		err = engine.Put(commit.Definition(merge(old, rec.Definition(), rec)))
+	} else {
+		err = engine.PutEncoded(&def)
+	}
 	if err == nil {
 		return
 	}
-	if collision, ok := errors.AsType[*itemreg.CollisionError](err); ok {
-		if other := a.record(collision.Other); other != nil {
+	if collision, ok := errors.AsType[*commit.CollisionError](err); ok {
+		if other := a.set.Find(collision.Other); other != nil {
 			err = fmt.Errorf("%w (%q is at %s)", err, other.Name, other.Place())
 		}
 	}
@@ -206,7 +222,7 @@ func (a *applier) put(rec *Record) {
 // merge lays a record over an item as a child lies over its parent, except that tags replace.
 func merge(old, def itemreg.Definition, rec *Record) itemreg.Definition {
 	def.Kind, def.Parent = cmp.Or(def.Kind, old.Kind), cmp.Or(def.Parent, old.Parent)
-	if rec.Input.roles.template == "" || rec.Input.Native {
+	if rec.Input.roles.Template == "" || rec.Input.Native {
 		def.Template = def.Template || old.Template
 	}
 	if len(def.Tags) == 0 {

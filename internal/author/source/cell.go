@@ -70,18 +70,22 @@ func (t *tableReader) part(name string) parse.Node {
 
 // addBranch puts a branch's value in m, a record or map of type outer, unless its cells are blank.
 func (t *tableReader) addBranch(m map[string]any, b *branch, outer *schema.Type) {
-	t.exact = b.exact
-	key, typ := t.member(outer, b.step.Key)
-	t.exact = false
+	key, typ := t.branchMember(b, outer)
 	t.enterKey(key)
 	if v, ok := t.branchValue(b, typ); ok {
-		at := parse.Node{Column: uint16(b.firstColumn())}
 		if _, twice := m[key]; twice {
-			t.failf(&at, "another column gives this field too, in different letter case: remove one")
+			t.failTwice(b)
 		}
 		m[key] = v
 	}
 	t.leave()
+}
+
+// branchMember returns the name and type of a branch in a record or map of type outer.
+func (t *tableReader) branchMember(b *branch, outer *schema.Type) (string, *schema.Type) {
+	t.exact = b.exact
+	defer func() { t.exact = false }()
+	return t.member(outer, b.step.Key)
 }
 
 func (t *tableReader) branchValue(b *branch, typ *schema.Type) (any, bool) {
@@ -143,7 +147,7 @@ func (t *tableReader) spreadList(b *branch, typ *schema.Type) (any, bool) {
 // cellValue converts a cell by the first there is of: the type in its column's
 // name, the schema's type, the type in a row of types, and what the column looks like.
 func (t *tableReader) cellValue(i int, declared *schema.Type) (v any, ok bool) {
-	errs := len(t.set.Errors)
+	errs := len(t.out.Errors)
 	t.current = t.cell(i)
 	n, col := &t.current, &t.columns[i]
 	if isAbsent(n) {
@@ -172,7 +176,7 @@ func (t *tableReader) cellValue(i int, declared *schema.Type) (v any, ok bool) {
 	default:
 		v = t.strictValue(n, col.inferred)
 	}
-	return v, len(t.set.Errors) == errs
+	return v, len(t.out.Errors) == errs
 }
 
 func (t *tableReader) strictValue(n *parse.Node, typ *schema.Type) any {
@@ -198,6 +202,6 @@ func (t *tableReader) warnOfText(n *parse.Node, col *column) {
 	}
 	if warning != "" {
 		col.warnings++
-		t.set.Warnings = append(t.set.Warnings, t.problem(n, "%s", warning))
+		t.out.Warnings = append(t.out.Warnings, t.problem(n, "%s", warning))
 	}
 }

@@ -31,6 +31,10 @@ type converter struct {
 	// keyIsText says that the header of the key column declares it so.
 	keyIsText bool
 	shared    *schema.Type // see agreedFields
+
+	// Of the current record, in the order of the file.
+	tags   []string
+	labels []label
 }
 
 func (c *converter) problem(n *parse.Node, format string, args ...any) Problem {
@@ -38,7 +42,7 @@ func (c *converter) problem(n *parse.Node, format string, args ...any) Problem {
 }
 
 func (c *converter) failf(n *parse.Node, format string, args ...any) {
-	c.set.Errors = append(c.set.Errors, c.problem(n, format, args...))
+	c.out.Errors = append(c.out.Errors, c.problem(n, format, args...))
 }
 
 func (c *converter) enterKey(key string) { c.path = append(c.path, value.Step{Key: key, Index: -1}) }
@@ -264,6 +268,11 @@ func (c *converter) typed(n *parse.Node, t *schema.Type) (any, bool) {
 func (c *converter) number(n *parse.Node, float bool) (any, bool) {
 	if n.Kind == parse.Number && !c.strict && (!c.cells || c.exact) {
 		return nil, false
+	}
+	if plain, ok := c.notation.plainNumber(n.Text); ok && float {
+		return plain.float(), true
+	} else if ok && plain.decimals == 0 {
+		return plain.int(), true
 	}
 	text, percent := strings.TrimSpace(n.Text), false
 	if float {

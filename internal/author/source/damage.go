@@ -58,7 +58,7 @@ func (t *tableReader) warnOfDamage(n *parse.Node, col *column, declared *schema.
 		warning = fmt.Sprintf(`%s, or head the column "%s:string"`, dateAdvice(n.Text), col.name)
 	}
 	if warning != "" {
-		col.damaged, t.set.Warnings = true, append(t.set.Warnings, t.problem(n, "%s", warning))
+		col.damaged, t.out.Warnings = true, append(t.out.Warnings, t.problem(n, "%s", warning))
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/itemreg/itemreg/internal/diag/suggest"
 	"github.com/itemreg/itemreg/internal/syntax/parse"
@@ -219,10 +220,17 @@ func (d *document) listsOfRecords(items []parse.Node, single, allMaps bool) (lis
 	return lists
 }
 
+// locator gives the document once its records have been parsed again.
+func (d *document) locator() func() locator {
+	return sync.OnceValue(func() locator {
+		in := *d.in // loading notes in it where the records are
+		again := &document{in: &in, opts: d.opts, text: d.text}
+		_ = again.load() // it loaded before
+		return again
+	})
+}
+
 func (d *document) field(r *Record, path value.Path) (Place, bool) {
-	if d.records == nil {
-		_ = d.load() // it loaded before
-	}
 	n := &d.records[r.index]
 	switch {
 	case path[0] == partStep:

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/itemreg/itemreg/internal/syntax/parse"
@@ -8,46 +9,61 @@ import (
 	"github.com/itemreg/itemreg/strhash"
 )
 
-// A nameIndex finds records by name, as a registry with its hasher would.
+// A nameIndex finds records by name, as a registry with its hasher would. It is an
+// open hash table of their positions, which fills in a fifth of the time of a map.
 type nameIndex struct {
 	hasher strhash.Hasher
-	first  map[uint64]int32
+	hashes []strhash.Hash // of each record's name
+	slots  []int32        // a position plus one; a power of two of them
 }
 
-// slot returns the key under which a name is or would be indexed.
-func (x nameIndex) slot(records []Record, name string) (key uint64, index int, found bool) {
-	for key = x.hasher.Fingerprint(name); ; key++ {
-		i, ok := x.first[key]
-		if !ok {
-			return key, 0, false
+// slot returns where a name with the hash h is indexed, or would be.
+func (x *nameIndex) slot(records []*Record, h strhash.Hash, name string) *int32 {
+	for i := uint(h); ; i++ {
+		slot := &x.slots[i&uint(len(x.slots)-1)]
+		if *slot == 0 {
+			return slot
 		}
-		if other := records[i].Name; other == name || !x.hasher.CaseSensitive && strhash.Fold(other) == strhash.Fold(name) {
-			return key, int(i), true
+		if other := records[*slot-1]; x.hashes[*slot-1] == h && (other.Name == name || !x.hasher.CaseSensitive && strhash.Fold(other.Name) == strhash.Fold(name)) {
+			return slot
 		}
 	}
 }
 
-func (x nameIndex) find(records []Record, name string) (int, bool) {
-	_, i, ok := x.slot(records, name)
-	return i, ok
+// Find returns the record with a name, or nil. The set must have been deduplicated.
+func (s *Set) Find(name string) *Record {
+	if i := *s.index.slot(s.Records, s.index.hasher.Sum(name), name); i > 0 {
+		return s.Records[i-1]
+	}
+	return nil
 }
+
+// Hashes returns the hash of each record's name. The set must have been deduplicated.
+func (s *Set) Hashes() []strhash.Hash { return s.index.hashes }
+
+// Release drops the records, so that their memory can be used again.
+func (s *Set) Release() { s.Records, s.index = nil, nil }
 
 // Deduplicate leaves one record of each name. Each record that it drops becomes
 // an error with both places or, if opts.OnDuplicate chooses, a warning.
-func (s *Set) Deduplicate(hasher strhash.Hasher, opts ApplyOptions) { s.deduplicate(hasher, opts) }
-
-func (s *Set) deduplicate(hasher strhash.Hasher, opts ApplyOptions) nameIndex {
-	x := nameIndex{hasher, make(map[uint64]int32, len(s.Records))}
+func (s *Set) Deduplicate(hasher strhash.Hasher, opts ApplyOptions) {
+	if s.index != nil && SameHasher(s.index.hasher, hasher) {
+		return
+	}
+	x := &nameIndex{hasher, make([]strhash.Hash, len(s.Records)), make([]int32, 2<<bits.Len(uint(len(s.Records))))}
+	for i, rec := range s.Records {
+		x.hashes[i] = hasher.Sum(rec.Name)
+	}
 	var dropped []int
 	advised := map[*Input]bool{}
-	for i := range s.Records {
-		rec := &s.Records[i]
-		key, j, found := x.slot(s.Records, rec.Name)
-		if !found {
-			x.first[key] = int32(i)
+	for i, rec := range s.Records {
+		slot := x.slot(s.Records, x.hashes[i], rec.Name)
+		if *slot == 0 {
+			*slot = int32(i + 1)
 			continue
 		}
-		first := &s.Records[j]
+		j := int(*slot - 1)
+		first := s.Records[j]
 		p := parse.Errorf(rec.Place(), "duplicate key %q (first at %s)", rec.Name, first.Place())
 		if first.Name != rec.Name {
 			p = parse.Errorf(rec.Place(), "duplicate key %q (first at %s, as %q)", rec.Name, first.Place(), first.Name)
@@ -58,7 +74,7 @@ func (s *Set) deduplicate(hasher strhash.Hasher, opts ApplyOptions) nameIndex {
 			s.Warnings, dropped = append(s.Warnings, p), append(dropped, i)
 		case KeepLast:
 			p.Message += ": kept the last"
-			s.Warnings, dropped, x.first[key] = append(s.Warnings, p), append(dropped, j), int32(i)
+			s.Warnings, dropped, *slot = append(s.Warnings, p), append(dropped, j), int32(i+1)
 		default:
 			p.Message += ": rename or remove one"
 			if in := rec.Input; !advised[in] {
@@ -69,13 +85,14 @@ func (s *Set) deduplicate(hasher strhash.Hasher, opts ApplyOptions) nameIndex {
 		}
 	}
 	if len(dropped) == 0 {
-		return x
+		s.index = x
+		return
 	}
 	for _, i := range dropped {
-		s.Records[i].Input = nil
+		s.Records[i] = nil
 	}
-	s.Records = slices.DeleteFunc(s.Records, func(r Record) bool { return r.Input == nil })
-	return s.deduplicate(hasher, opts)
+	s.Records, s.index = slices.DeleteFunc(s.Records, func(r *Record) bool { return r == nil }), nil
+	s.Deduplicate(hasher, opts)
 }
 
 func (s *Set) duplicateAdvice(in *Input, within bool, opts ApplyOptions) string {

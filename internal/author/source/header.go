@@ -267,7 +267,7 @@ func (r *reader) namedType(field string) *schema.Type {
 	t, ok := r.types[field]
 	if !ok {
 		if name := findName(slices.Sorted(maps.Keys(r.opts.Types)), field); name != "" {
-			t, r.found[name] = headerType(r.opts.Types[name]), true
+			t, r.out.Found[name] = headerType(r.opts.Types[name]), true
 		}
 		r.types[field] = t
 	}

@@ -51,14 +51,14 @@ func (r *reader) layout(h *header, ro *roles) *layout {
 		}
 		earlier := l.byName[col.name]
 		l.byName[col.name] = append(earlier, i)
-		ifDeclared, taken := ro.taken[col.name]
+		ifDeclared, taken := ro.Taken[col.name]
 		clash := -1
 		if path, exact := columnPath(col.name); len(path) >= value.MaxDepth {
 			r.errorf(h.table.Place(h.names, i), "the column's name nests deeper than the limit of %d levels", value.MaxDepth)
 		} else if !taken || ifDeclared {
 			clash = l.fields.add(path, i, col.name, exact)
 		}
-		if len(earlier) > 0 && !col.spanned && !slices.Contains(ro.tags, col.name) && findName(r.opts.Ignore, col.name) == "" && !r.isList(col) {
+		if len(earlier) > 0 && !col.spanned && !slices.Contains(ro.Tags, col.name) && findName(r.opts.Ignore, col.name) == "" && !r.isList(col) {
 			clash = earlier[0]
 		}
 		if clash >= 0 {

@@ -36,7 +36,7 @@ func (a *applier) locate(problems []itemreg.Problem) {
 	types := agreedFields(a.tx.Schema())
 	told := map[Problem]bool{}
 	for _, p := range problems {
-		switch rec := a.record(p.Item); {
+		switch rec := a.set.Find(p.Item); {
 		case failed[field{p.Item, top(p.Path)}]:
 		case a.set.unread && (p.Path == "$parent" || isReference(types, p.Path)):
 		case rec != nil && a.atHeader(rec, p, types, told):
@@ -50,7 +50,7 @@ func (a *applier) locate(problems []itemreg.Problem) {
 
 // atHeader reports a column that no kind declares once, at its name, instead of in every row.
 func (a *applier) atHeader(rec *Record, p itemreg.Problem, types *schema.Type, told map[Problem]bool) bool {
-	table, isTable := rec.Input.locator.(*rowLocator)
+	table, isTable := rec.Input.locator().(*rowLocator)
 	path, err := value.ParsePath(p.Path)
 	if !isTable || err != nil || len(path) > 1 || declaredField(types, path[0].Key) != nil {
 		return false

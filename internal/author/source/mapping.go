@@ -37,9 +37,9 @@ func (r *reader) document(in *Input, text string) error {
 	if err := r.chooseRoles(d, keys); err != nil {
 		return err
 	}
-	in.locator, c.exact = d, in.Native
-	r.set.Inputs = append(r.set.Inputs, in)
-	r.set.Records = slices.Grow(r.set.Records, len(d.records))
+	in.locator, c.exact = func() locator { return d }, in.Native
+	r.out.Inputs = append(r.out.Inputs, in)
+	r.out.records = slices.Grow(r.out.records, len(d.records))
 	fields := map[string]any{}
 	for i := range d.records {
 		clear(fields)
@@ -48,7 +48,7 @@ func (r *reader) document(in *Input, text string) error {
 	if !in.Native {
 		c.warnOfKeys(d, keys)
 	}
-	d.records = nil // they are parsed again if a place is asked for
+	d.records, in.locator = nil, d.locator() // they are parsed again if a place is asked for
 	return nil
 }
 
@@ -107,8 +107,8 @@ func (r *reader) chooseRoles(d *document, keys map[string]*keySurvey) error {
 	}
 	if in.Native || len(d.records) == 0 {
 		ro := *nativeRoles
-		ro.key = onlyIf(!d.keyed, ro.key)
-		in.roles, in.Key, in.Native = &ro, ro.key, true
+		ro.Key = onlyIf(!d.keyed, ro.Key)
+		in.roles, in.Key, in.Native = &ro, ro.Key, true
 		return nil
 	}
 	nested := func(path string) bool {
@@ -132,7 +132,7 @@ func (r *reader) chooseRoles(d *document, keys map[string]*keySurvey) error {
 		if p.Suggestion != "" || keys["fields"].values > keys[odd.Key].values {
 			return p
 		}
-		r.set.Warnings = append(r.set.Warnings, p)
+		r.out.Warnings = append(r.out.Warnings, p)
 	}
 	in.roles = r.assignRoles(in.Key, outline{names: in.Fields, nested: nested, isFlag: func(name string) bool {
 		return keys[name].bools == keys[name].values
@@ -148,7 +148,7 @@ func (r *reader) remapping(keys []string) (setting string) {
 		switch {
 		case findName(keys, first) == "":
 		case strings.EqualFold(named.field, usual[named.setting]):
-			r.found[named.field] = true
+			r.out.Found[named.field] = true
 		default:
 			setting = cmp.Or(setting, named.setting)
 		}
@@ -213,7 +213,8 @@ func (c *converter) documentRecord(d *document, index int, fields map[string]any
 	} else if own != nil && own.Kind != parse.Null {
 		c.failf(own, `expected "fields" to be a map of names and values, not %s`, own.Describe())
 	}
-	c.keep(&rec, fields, named)
+	encoded, err := value.Encode(fields)
+	c.keep(&rec, named, encoded, err)
 }
 
 // warnOfKeys points out what looks like a slip in records that no schema checks.
@@ -226,7 +227,7 @@ func (c *converter) warnOfKeys(d *document, keys map[string]*keySurvey) {
 			continue
 		}
 		s := keys[key]
-		c.warnOfSpelling(d.place(&s.first), key)
+		c.noteField(d.place(&s.first), key)
 		c.item, c.path = "", value.Path{{Key: key, Index: -1}}
 		switch text := &s.firstText; {
 		case s.texts > 0 && s.numbers >= s.texts:
@@ -234,6 +235,6 @@ func (c *converter) warnOfKeys(d *document, keys map[string]*keySurvey) {
 		case s.quoted > 0 && s.quoted == s.values:
 			s.slips = append(s.slips, c.problem(text, "numbers in quotes, such as %s, stay text: leave out the quotes, or declare the field in a schema", text.Describe()))
 		}
-		c.set.Warnings = append(c.set.Warnings, s.slips...)
+		c.out.Warnings = append(c.out.Warnings, s.slips...)
 	}
 }

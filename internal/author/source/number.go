@@ -1,6 +1,7 @@
 package source
 
 import (
+	"math"
 	"strconv"
 	"strings"
 	"unicode"
@@ -21,13 +22,62 @@ func readNumeral(text string) numeral {
 	if first, _ := utf8.DecodeRuneInString(text); text == "" || first > '9' && first < utf8.RuneSelf || unicode.IsLetter(first) || len(text) > 400 {
 		return numeral{}
 	}
-	if strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf }) {
-		text = numberCleaner.Replace(width.Fold.String(text))
+	for i := range len(text) {
+		if c := text[i]; c >= utf8.RuneSelf {
+			text = numberCleaner.Replace(width.Fold.String(text))
+			break
+		} else if c > '9' && c != 'e' && c != 'E' {
+			return numeral{}
+		}
 	}
 	if allDigits(text) {
 		return numeral{text, text}
 	}
 	return numeral{readWith(text, '.', ','), readWith(text, ',', '.')}
+}
+
+// A plainNumber is one that means the same in nearly every notation, such as -12 or 0.25.
+// Most cells are, and reading them in one pass halves the time for a table.
+type plainNumber struct {
+	digits   int64 // all of them
+	decimals int
+	negative bool
+}
+
+// plainNumber reports false for all that needs a closer look: leading zeros, more
+// digits than a float holds, three decimals as in 1.250, or any where the mark is a comma.
+func (no *notation) plainNumber(text string) (n plainNumber, ok bool) {
+	const exactDigits = 15
+	text, n.negative = strings.CutPrefix(text, "-")
+	if text == "" || len(text) > exactDigits || text[0] == '0' && len(text) > 1 && text[1] != '.' {
+		return n, false
+	}
+	for i := range len(text) {
+		switch c := text[i]; {
+		case c-'0' <= 9:
+			n.digits = n.digits*10 + int64(c-'0')
+		case c != '.' || i == 0 || i == len(text)-1 || n.decimals > 0:
+			return n, false
+		default:
+			n.decimals = len(text) - 1 - i
+		}
+	}
+	return n, n.decimals == 0 || n.decimals != 3 && no.declared != ","
+}
+
+func (n plainNumber) int() int64 {
+	if n.negative {
+		return -n.digits
+	}
+	return n.digits
+}
+
+// float is rounded as strconv would, since both sides of the division are exact.
+func (n plainNumber) float() float64 {
+	if n.negative && n.digits == 0 && n.decimals > 0 {
+		return math.Copysign(0, -1)
+	}
+	return float64(n.int()) / math.Pow10(n.decimals)
 }
 
 func allDigits(s string) bool {
@@ -174,6 +224,9 @@ func boolWord(text string) (yes, ok bool) {
 // isTrueOrFalse reports whether text is a bool without being declared one. A
 // spreadsheet saves bools to CSV in capitals, and in its own language.
 func isTrueOrFalse(text string) bool {
+	if len(text) > len("ИСТИНА") {
+		return false
+	}
 	switch text {
 	case "WAHR", "FALSCH", "VRAI", "FAUX", "VERDADERO", "VERDADEIRO", "VERO", "FALSO", "WAAR", "ONWAAR", "PRAWDA", "FAŁSZ", "ИСТИНА", "ЛОЖЬ":
 		return true

@@ -64,11 +64,13 @@ type Options struct {
 
 	// Open, if set, gives the bytes of a file, instead of [parse.ReadFile].
 	Open func(path string) ([]byte, error)
-	// Progress, if set, is called now and then with the number of records in the set.
-	Progress func(file string, records int)
+	// Step, if set, is called now and then while a file is read, from any goroutine. See [Steps].
+	Step func(file string)
 	// Setting, if set, says how messages name an option, given the name of its
 	// flag, such as "header-rows". By default they put "--" before it.
 	Setting func(flag string) string
+
+	known func() *storedFields // of Stored
 }
 
 // Check returns an error if the options make no sense, whatever the files.

@@ -30,15 +30,15 @@ func ReadTags(text, separator string) ([]string, error) {
 
 func cellConverter(separator string) *converter {
 	return &converter{
-		reader: &reader{set: &Set{}, opts: &Options{ListSeparator: separator}},
+		reader: newReader(&Options{ListSeparator: separator}, "", nil),
 		place:  func(int32, uint16) Place { return Place{} },
 		cells:  true,
 	}
 }
 
 func (c *converter) firstError() error {
-	if len(c.set.Errors) == 0 {
+	if len(c.out.Errors) == 0 {
 		return nil
 	}
-	return errors.New(c.set.Errors[0].Message)
+	return errors.New(c.out.Errors[0].Message)
 }

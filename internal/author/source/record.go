@@ -1,109 +1,158 @@
 package source
 
 import (
+	"cmp"
+	"math/bits"
 	"slices"
+	"strconv"
+
+	"github.com/zeebo/xxh3"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/commit"
+	"github.com/itemreg/itemreg/internal/record"
 	"github.com/itemreg/itemreg/internal/value"
 )
 
-// A Record is one item as a file gives it. It holds its fields encoded, which
-// takes a fifth of the memory of maps.
+// A Record is one item as a file gives it, encoded as a commit takes it.
 type Record struct {
 	Name, Kind, Parent string
-	Tags               []string
 	Input              *Input
 	Template           bool
 
-	keyless bool  // it is named after its content
-	index   int32 // the row's number, or the record's position in its document
-	line    int32
-	endLine int32
-	labels  []label
-	fields  string // msgpack
+	keyless              bool  // it is named after its content
+	index                int32 // the row's number, or the record's position in its document
+	line, endLine        int32
+	tags, labels, fields string
+	sum                  uint64
 }
 
 type label struct{ lang, text string }
 
+// encodeLabels sorts the labels, whose languages differ.
+func encodeLabels(labels []label) string {
+	if len(labels) == 0 {
+		return ""
+	}
+	slices.SortFunc(labels, func(a, b label) int { return cmp.Compare(a.lang, b.lang) })
+	var scratch [256]byte
+	b := value.AppendMapHead(scratch[:0], len(labels))
+	for _, l := range labels {
+		b = value.AppendText(value.AppendText(b, l.lang), l.text)
+	}
+	return string(b)
+}
+
+// seal must follow each change to what the record says.
+func (r *Record) seal() {
+	r.sum = 0
+	for _, text := range [...]string{r.Name, r.Kind, r.Parent, r.tags, r.labels, r.fields, onlyIf(r.Template, "template"), onlyIf(r.keyless, "keyless")} {
+		r.sum = bits.RotateLeft64(r.sum, 29)*0x9e3779b97f4a7c15 + xxh3.HashString(text)
+	}
+}
+
+// Sum returns a checksum of what the record says, wherever it stands.
+func (r *Record) Sum() uint64 { return r.sum }
+
+func (r *Record) encoded() commit.Encoded {
+	e := commit.Encoded{Name: r.Name, Kind: r.Kind, Parent: r.Parent, Tags: r.tags, Labels: r.labels, Fields: r.fields}
+	if r.Template {
+		e.Flags = record.Template
+	}
+	return e
+}
+
 // Definition returns the record in new maps.
 func (r *Record) Definition() itemreg.Definition {
-	def := itemreg.Definition{Name: r.Name, Kind: r.Kind, Parent: r.Parent, Template: r.Template, Tags: slices.Clone(r.Tags), Fields: r.Fields()}
-	if len(r.labels) > 0 {
-		def.Labels = make(map[string]string, len(r.labels))
-		for _, l := range r.labels {
-			def.Labels[l.lang] = l.text
-		}
+	e := r.encoded()
+	def := itemreg.Definition(e.Decode())
+	if len(def.Fields) == 0 {
+		def.Fields = nil
 	}
 	return def
 }
 
-// reuse is [Record.Definition] into the maps that def has from the record before.
-// It shares the record's tags.
-func (r *Record) reuse(def *itemreg.Definition) {
-	labels, fields := def.Labels, def.Fields
-	if labels == nil {
-		labels, fields = map[string]string{}, map[string]any{}
-	}
-	clear(labels)
-	clear(fields)
-	for _, l := range r.labels {
-		labels[l.lang] = l.text
-	}
-	if r.fields != "" {
-		in := value.NewReader(r.fields)
-		for range in.Next().N {
-			key := in.Next().S
-			fields[key], _ = in.Value(nil) // SetFields wrote it
-		}
-	}
-	*def = itemreg.Definition{Name: r.Name, Kind: r.Kind, Parent: r.Parent, Template: r.Template, Tags: r.Tags, Labels: labels, Fields: fields}
-}
-
 // Fields returns the record's fields in a new map, or nil if it has none.
 func (r *Record) Fields() map[string]any {
-	if r.fields == "" {
+	if r.fields == record.NoFields {
 		return nil
 	}
-	v, _ := value.Decode(r.fields, nil) // SetFields wrote it
-	fields, _ := v.(map[string]any)
+	return record.Fields(r.fields, nil)
+}
+
+// SomeFields returns those of the record's fields that are wanted, in a new map.
+func (r *Record) SomeFields(wanted func(name string) bool) map[string]any {
+	fields, in := map[string]any{}, value.NewReader(r.fields)
+	for range in.Next().N {
+		if name := in.Next().S; wanted(name) {
+			fields[name], _ = in.Value(nil) // this package encoded it
+		} else {
+			in.Skip()
+		}
+	}
 	return fields
 }
 
-// SetFields replaces the record's fields. It fails if they are past an item's limits.
-func (r *Record) SetFields(fields map[string]any) (err error) {
-	if r.fields = ""; len(fields) > 0 {
-		r.fields, err = value.Encode(fields)
+// ReplaceFields gives new values to fields that the record has. It fails if they are past an item's limits.
+func (r *Record) ReplaceFields(values map[string]any) (err error) {
+	in := value.NewReader(r.fields)
+	count := in.Next().N
+	b := value.AppendMapHead(make([]byte, 0, len(r.fields)+64), int(count))
+	for range count {
+		name, old := in.Next().S, in.Raw()
+		if v, replaced := values[name]; !replaced {
+			b = append(value.AppendText(b, name), old...)
+		} else if b, err = value.AppendEntry(b, name, v); err != nil {
+			return err
+		}
 	}
-	return err
+	r.fields = string(b)
+	r.seal()
+	return nil
+}
+
+// Tags returns the record's tags.
+func (r *Record) Tags() []string { return record.Texts(r.tags) }
+
+// AddTag adds a tag that the record lacks.
+func (r *Record) AddTag(tag string) {
+	in := value.NewReader(r.tags)
+	count := int(in.Next().N)
+	r.tags = string(value.AppendText(append(value.AppendListHead(nil, count+1), in.Rest()...), tag))
+	r.seal()
 }
 
 // Label returns the record's label in a language.
 func (r *Record) Label(lang string) (text string, ok bool) {
-	for _, l := range r.labels {
-		if l.lang == lang {
-			return l.text, true
+	in := value.NewReader(r.labels)
+	for range in.Next().N {
+		if have, text := in.Next().S, in.Next().S; have == lang {
+			return text, true
 		}
 	}
 	return "", false
 }
 
-// SetLabel adds or replaces a label.
-func (r *Record) SetLabel(lang, text string) {
-	for i := range r.labels {
-		if r.labels[i].lang == lang {
-			r.labels[i].text = text
-			return
-		}
+// AddLabel adds a label in a language in which the record has none.
+func (r *Record) AddLabel(lang, text string) {
+	labels, in := append(make([]label, 0, 16), label{lang, text}), value.NewReader(r.labels)
+	for range in.Next().N {
+		labels = append(labels, label{in.Next().S, in.Next().S})
 	}
-	r.labels = append(r.labels, label{lang, text})
+	r.labels = encodeLabels(labels)
+	r.seal()
 }
+
+// Line returns the line, or the row of a sheet, on which the record starts.
+func (r *Record) Line() int { return int(r.line) }
 
 // Place returns where the record starts. In a workbook that is its key's cell.
 func (r *Record) Place() Place {
-	if r.Input.Sheet != "" {
-		return r.PlaceOfPart("name")
+	at := Place{File: r.Input.File, Sheet: r.Input.Sheet, Line: int(r.line)}
+	if r.Input.keyColumn != "" {
+		at.Cell = r.Input.keyColumn + strconv.Itoa(int(r.index))
 	}
-	return Place{File: r.Input.File, Line: int(r.line)}
+	return at
 }
 
 // EndLine returns the last line of a CSV record. For other formats it returns the first.
@@ -115,10 +164,10 @@ func (r *Record) Index() int { return int(r.index) }
 
 // PlaceOf returns where a field's value stands, given its path such as
 // "recipe[0].item". For a value that is absent it returns the blank cell, or
-// the nearest thing around it. The first call for a document parses it again.
+// the nearest thing around it. The first call for a document, or for a restored file, parses it.
 func (r *Record) PlaceOf(path string) Place {
 	if p, err := value.ParsePath(path); err == nil {
-		if at, ok := r.Input.locator.field(r, p); ok {
+		if at, ok := r.Input.locator().field(r, p); ok {
 			return at
 		}
 	}
@@ -128,7 +177,7 @@ func (r *Record) PlaceOf(path string) Place {
 // PlaceOfPart returns where the record gives its "name", "kind", "parent",
 // "template", "tags" or a label, as "labels.en".
 func (r *Record) PlaceOfPart(part string) Place {
-	if at, ok := r.Input.locator.field(r, r.Input.roles.pathOf(part)); ok {
+	if at, ok := r.Input.locator().field(r, r.Input.roles.pathOf(part)); ok {
 		return at
 	}
 	return Place{File: r.Input.File, Sheet: r.Input.Sheet, Line: int(r.line)}

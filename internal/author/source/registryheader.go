@@ -63,7 +63,7 @@ func (r *reader) registryHeader(file string, n *parse.Node) registryHeader {
 		r.abandon(h.at, err)
 		return registryHeader{}
 	}
-	r.set.headers = append(r.set.headers, h)
+	r.out.headers = append(r.out.headers, h)
 	return h
 }
 

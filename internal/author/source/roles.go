@@ -7,7 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/itemreg/itemreg/internal/commit"
 	"github.com/itemreg/itemreg/internal/diag/suggest"
+	"github.com/itemreg/itemreg/internal/record"
 	"github.com/itemreg/itemreg/internal/syntax/parse"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/schema"
@@ -29,19 +31,17 @@ func HasRole(column string) bool {
 
 // The roles of an input say which of its fields are something other than an item's fields.
 type roles struct {
-	key, kind, parent, template string
-	tags                        []string
-	labels                      []labelField
-	// taken has each field with a role, and whether it is also an item's field
+	Key, Kind, Parent, Template string
+	Tags                        []string
+	Labels                      []LabelPart
+	// Taken has each field with a role, and whether it is also an item's field
 	// when the schema declares it, as a numeric id that serves as the key is.
-	taken map[string]bool
+	Taken map[string]bool
 }
 
-type labelField struct{ name, lang string }
-
 var nativeRoles = &roles{
-	key: "name", kind: "kind", parent: "parent", template: "template",
-	tags: []string{"tags"}, labels: []labelField{{name: "labels"}},
+	Key: "name", Kind: "kind", Parent: "parent", Template: "template",
+	Tags: []string{"tags"}, Labels: []LabelPart{{Name: "labels"}},
 }
 
 // findName returns the name that is want, or else the first that differs only in letter case.
@@ -90,30 +90,30 @@ type outline struct {
 // assignRoles gives each role its field. The key is the caller's to choose.
 func (r *reader) assignRoles(key string, in outline) *roles {
 	o := r.opts
-	ro := &roles{key: key, taken: map[string]bool{}}
+	ro := &roles{Key: key, Taken: map[string]bool{}}
 	named := func(want string) string {
 		name := findName(in.names, want)
 		if name == "" && in.nested != nil && in.nested(want) {
 			name = want
 		}
-		r.found[want] = r.found[want] || name != ""
+		r.out.Found[want] = r.out.Found[want] || name != ""
 		return name
 	}
 	take := func(name, part string) string {
 		if name != "" {
-			ro.taken[name] = !strings.EqualFold(name, part)
+			ro.Taken[name] = !strings.EqualFold(name, part)
 		}
 		return name
 	}
 	take(key, "name")
-	ro.kind, ro.parent = take(named(o.KindField), "kind"), take(named(o.Parent), "parent")
-	ro.template = take(named(o.TemplateField), "template")
+	ro.Kind, ro.Parent = take(named(o.KindField), "kind"), take(named(o.Parent), "parent")
+	ro.Template = take(named(o.TemplateField), "template")
 	if name := take(named(o.Label), "label"); name != "" {
-		ro.labels = append(ro.labels, labelField{name, o.lang()})
+		ro.Labels = append(ro.Labels, LabelPart{name, o.lang()})
 	}
 	for _, want := range o.Tags {
 		if name := take(named(want), "tags"); name != "" {
-			ro.tags = append(ro.tags, name)
+			ro.Tags = append(ro.Tags, name)
 		}
 	}
 	for _, want := range o.Ignore {
@@ -121,8 +121,8 @@ func (r *reader) assignRoles(key string, in outline) *roles {
 		take(name, name)
 	}
 	for _, name := range in.names {
-		if _, taken := ro.taken[name]; !taken && ro.takeByName(name, o, in) {
-			ro.taken[name] = false
+		if _, taken := ro.Taken[name]; !taken && ro.takeByName(name, o, in) {
+			ro.Taken[name] = false
 		}
 	}
 	return ro
@@ -139,19 +139,19 @@ func (ro *roles) takeByName(name string, o *Options, in outline) bool {
 		if word != lower {
 			lang = strings.ToLower(lang) // the whole header is in capitals
 		}
-		ro.labels = append(ro.labels, labelField{name, lang})
+		ro.Labels = append(ro.Labels, LabelPart{name, lang})
 	case dotted:
 		return false
 	case isLabel && o.Label == "":
-		ro.labels = append(ro.labels, labelField{name, o.lang()})
+		ro.Labels = append(ro.Labels, LabelPart{name, o.lang()})
 	case lower == "tags" || strings.HasPrefix(lower, "tags[") && allDigits(strings.TrimSuffix(lower[len("tags["):], "]")):
-		ro.tags = append(ro.tags, name)
-	case lower == "kind" && o.KindField == "" && ro.kind == "":
-		ro.kind = name
-	case lower == "parent" && o.Parent == "" && ro.parent == "":
-		ro.parent = name
-	case lower == "template" && o.TemplateField == "" && ro.template == "" && in.isFlag(name):
-		ro.template = name
+		ro.Tags = append(ro.Tags, name)
+	case lower == "kind" && o.KindField == "" && ro.Kind == "":
+		ro.Kind = name
+	case lower == "parent" && o.Parent == "" && ro.Parent == "":
+		ro.Parent = name
+	case lower == "template" && o.TemplateField == "" && ro.Template == "" && in.isFlag(name):
+		ro.Template = name
 	default:
 		return false
 	}
@@ -160,7 +160,7 @@ func (ro *roles) takeByName(name string, o *Options, in outline) bool {
 
 // isField reports whether the input's field is one of an item of the given type.
 func (ro *roles) isField(name string, t *schema.Type) bool {
-	ifDeclared, taken := ro.taken[name]
+	ifDeclared, taken := ro.Taken[name]
 	return !taken || ifDeclared && declaredField(t, name) != nil
 }
 
@@ -169,21 +169,21 @@ func (ro *roles) pathOf(part string) value.Path {
 	var name string
 	switch word, lang, _ := strings.Cut(part, "."); word {
 	case "name":
-		name = ro.key
+		name = ro.Key
 	case "kind":
-		name = ro.kind
+		name = ro.Kind
 	case "parent":
-		name = ro.parent
+		name = ro.Parent
 	case "template":
-		name = ro.template
+		name = ro.Template
 	case "tags":
-		if len(ro.tags) > 0 {
-			name = ro.tags[0]
+		if len(ro.Tags) > 0 {
+			name = ro.Tags[0]
 		}
 	case "labels":
-		for _, l := range ro.labels {
-			if name == "" || l.lang == lang {
-				name = l.name
+		for _, l := range ro.Labels {
+			if name == "" || l.Lang == lang {
+				name = l.Name
 			}
 		}
 	}
@@ -196,22 +196,23 @@ type getter func(name string) parse.Node
 // parts fills in all of a record but its fields. It reports whether the record is fit to keep.
 func (c *converter) parts(rec *Record, get getter) bool {
 	o, ro := c.opts, rec.Input.roles
-	errs := len(c.set.Errors)
-	if ro.key != "" {
-		n := get(ro.key)
-		if rec.Name = strings.TrimSpace(c.partText(&n, "a name")); rec.Name == "" && len(c.set.Errors) == errs {
-			c.failf(&n, "the key %q is blank: every item needs a name", ro.key)
+	errs := len(c.out.Errors)
+	c.tags, c.labels = c.tags[:0], c.labels[:0]
+	if ro.Key != "" {
+		n := get(ro.Key)
+		if rec.Name = strings.TrimSpace(c.partText(&n, "a name")); rec.Name == "" && len(c.out.Errors) == errs {
+			c.failf(&n, "the key %q is blank: every item needs a name", ro.Key)
 		} else if !c.keyIsText && isShortened(&n) {
 			c.failf(&n, "%s %s", parse.Quote(n.Text), shortenedAdvice)
 		}
 	}
-	named := len(c.set.Errors) == errs
+	named := len(c.out.Errors) == errs
 	if rec.Name != "" {
 		rec.Name = o.Prefix + rec.Name
 	}
 	c.item = rec.Name
-	if rec.Kind = c.kindName(o.Kind); ro.kind != "" {
-		n := get(ro.kind)
+	if rec.Kind = c.kindName(o.Kind); ro.Kind != "" {
+		n := get(ro.Kind)
 		kind := c.partText(&n, "a kind")
 		if !rec.Input.Native && !c.cells {
 			kind = strings.TrimSpace(kind)
@@ -219,27 +220,27 @@ func (c *converter) parts(rec *Record, get getter) bool {
 		if kind != "" {
 			// The commit refuses a kind that the schema does not allow.
 			if rec.Kind = c.kindName(kind); c.schema == nil || c.schema.CheckKind(rec.Kind) == nil {
-				c.warnOfWord(&c.set.kinds, "kind", rec.Kind, &n)
+				c.noteWord("kind", rec.Kind, &n)
 			}
 		}
 	}
-	if ro.parent != "" {
-		n := get(ro.parent)
+	if ro.Parent != "" {
+		n := get(ro.Parent)
 		if rec.Parent = strings.TrimSpace(c.partText(&n, "a parent's name")); rec.Parent != "" {
 			rec.Parent = o.Prefix + rec.Parent
 		}
 	}
-	if rec.Template = o.Templates; ro.template != "" {
-		n := get(ro.template)
+	if rec.Template = o.Templates; ro.Template != "" {
+		n := get(ro.Template)
 		rec.Template = c.isTemplate(&n) || o.Templates
 	}
-	for _, name := range ro.tags {
+	for _, name := range ro.Tags {
 		n := get(name)
-		rec.Tags = c.appendTags(rec.Tags, &n)
+		c.tags = c.appendTags(c.tags, &n)
 	}
-	for _, l := range ro.labels {
-		n := get(l.name)
-		c.addLabels(rec, &n, l.lang)
+	for _, l := range ro.Labels {
+		n := get(l.Name)
+		c.addLabels(&n, l.Lang)
 	}
 	return named
 }
@@ -298,7 +299,7 @@ func (c *converter) appendTags(tags []string, n *parse.Node) []string {
 		case n.Kind != parse.Map:
 			if tag := c.partText(item, "a tag"); tag != "" {
 				tags = append(tags, tag)
-				c.warnOfWord(&c.set.tags, "tag", tag, item)
+				c.noteWord("tag", tag, item)
 			}
 		case item.Kind != parse.Bool:
 			c.failf(item, "a map gives tags only if its values are true or false, and %q is %s", item.Key, item.Describe())
@@ -309,13 +310,15 @@ func (c *converter) appendTags(tags []string, n *parse.Node) []string {
 	return tags
 }
 
-func (c *converter) addLabels(rec *Record, n *parse.Node, lang string) {
+func (c *converter) addLabels(n *parse.Node, lang string) {
 	add := func(n *parse.Node, lang string) {
 		text := c.partText(n, "a label")
-		if old, ok := rec.Label(lang); ok && old != text && n.Kind != parse.Null {
-			c.failf(n, "the label in %s is given twice, as %s and %s: remove one", lang, parse.Quote(old), parse.Quote(text))
-		} else if n.Kind != parse.Null {
-			rec.SetLabel(lang, text)
+		switch i := slices.IndexFunc(c.labels, func(l label) bool { return l.lang == lang }); {
+		case n.Kind == parse.Null:
+		case i < 0:
+			c.labels = append(c.labels, label{lang, text})
+		case c.labels[i].text != text:
+			c.failf(n, "the label in %s is given twice, as %s and %s: remove one", lang, parse.Quote(c.labels[i].text), parse.Quote(text))
 		}
 	}
 	if n.Kind != parse.Map {
@@ -328,10 +331,12 @@ func (c *converter) addLabels(rec *Record, n *parse.Node, lang string) {
 	}
 }
 
-// keep adds a record with its fields to the set.
-func (c *converter) keep(rec *Record, fields map[string]any, named bool) {
-	if err := rec.SetFields(fields); err != nil {
-		c.set.Errors = append(c.set.Errors, Problem{Place: rec.Place(), Item: rec.Name, Message: err.Error()})
+// keep adds a record to the file, with the tags and labels that parts found, and
+// with its encoded fields or the error of encoding them.
+func (c *converter) keep(rec *Record, named bool, fields string, err error) {
+	if rec.fields = fields; err != nil {
+		rec.fields = record.NoFields
+		c.out.Errors = append(c.out.Errors, Problem{Place: rec.Place(), Item: rec.Name, Message: err.Error()})
 	}
 	if !named {
 		return
@@ -339,21 +344,22 @@ func (c *converter) keep(rec *Record, fields map[string]any, named bool) {
 	if rec.Name == "" {
 		rec.Name, rec.keyless = c.contentName(rec), true
 	}
+	head, err := commit.Definition{Kind: rec.Kind, Parent: rec.Parent, Tags: c.tags}.EncodeWith("")
+	if rec.tags, rec.labels = head.Tags, encodeLabels(c.labels); err != nil {
+		c.errorf(rec.Place(), "item %q: %v", rec.Name, err)
+	}
+	rec.seal()
 	rec.Input.Records++
-	c.set.Records = append(c.set.Records, *rec)
-	if n := len(c.set.Records); c.opts.Progress != nil && n%1024 == 0 {
-		c.opts.Progress(rec.Input.File, n)
+	c.out.records = append(c.out.records, *rec)
+	if c.opts.Step != nil && len(c.out.records)%recordsPerStep == 0 {
+		c.opts.Step(rec.Input.File)
 	}
 }
 
-// contentName names a key-less record. Equal records are numbered.
+// contentName names a key-less record. Released registries have these names, so the recipe must stay.
 func (c *converter) contentName(rec *Record) string {
-	content := fmt.Sprintf("%q %q %q %q %s", rec.Kind, rec.Parent, rec.Tags, rec.labels, rec.fields)
-	name := fmt.Sprintf("%s%016x", cmp.Or(c.opts.Prefix, stem(rec.Input.File)+"_"), strhash.Hasher{CaseSensitive: true}.Fingerprint(content))
-	if c.keyless[name]++; c.keyless[name] > 1 {
-		return fmt.Sprintf("%s_%d", name, c.keyless[name])
-	}
-	return name
+	content := fmt.Sprintf("%q %q %q %q %s", rec.Kind, rec.Parent, c.tags, c.labels, onlyIf(rec.fields != record.NoFields, rec.fields))
+	return fmt.Sprintf("%s%016x", cmp.Or(c.opts.Prefix, stem(rec.Input.File)+"_"), strhash.Hasher{CaseSensitive: true}.Fingerprint(content))
 }
 
 func stem(file string) string { return strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)) }

@@ -25,12 +25,12 @@ type LabelPart struct{ Name, Lang string }
 // the options name is there even if only other files have it.
 func (in *Input) Parts(opts Options) Parts {
 	ro := in.roles
-	p := Parts{Kind: cmp.Or(ro.kind, opts.KindField), Parent: cmp.Or(ro.parent, opts.Parent), Template: cmp.Or(ro.template, opts.TemplateField), Tags: ro.tags}
+	p := Parts{Kind: cmp.Or(ro.Kind, opts.KindField), Parent: cmp.Or(ro.Parent, opts.Parent), Template: cmp.Or(ro.Template, opts.TemplateField), Tags: ro.Tags}
 	if len(p.Tags) == 0 {
 		p.Tags = opts.Tags
 	}
-	for _, l := range ro.labels {
-		p.Labels = append(p.Labels, LabelPart{l.name, cmp.Or(l.lang, opts.lang())})
+	for _, l := range ro.Labels {
+		p.Labels = append(p.Labels, LabelPart{l.Name, cmp.Or(l.Lang, opts.lang())})
 	}
 	if opts.Label != "" && findName(in.Fields, opts.Label) == "" {
 		p.Labels = append(p.Labels, LabelPart{opts.Label, opts.lang()})
@@ -67,7 +67,7 @@ func (in *Input) Heading(text string, opts Options) (*Heading, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &reader{set: &Set{}, opts: &opts, found: map[string]bool{}, types: map[string]*schema.Type{}}
+	r := newReader(&opts, in.File, nil)
 	h, err := r.header(t)
 	if h == nil {
 		return nil, cmp.Or[error](err, parse.Errorf(in.Place(), "the table is empty"))

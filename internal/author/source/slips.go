@@ -61,7 +61,7 @@ func (w *textWatch) firstSpelling(text string) string {
 		w.seen, w.spellings = map[string]bool{}, map[string]string{}
 	}
 	w.seen[text] = true
-	word := strings.TrimRight(strings.ToLower(strings.TrimSpace(norm.NFKC.String(text))), ".")
+	word := foldWord(text)
 	if first, ok := w.spellings[word]; ok && word != "" {
 		return first
 	}
@@ -69,37 +69,11 @@ func (w *textWatch) firstSpelling(text string) string {
 	return text
 }
 
-// warnOfWord points out a kind or a tag that is spelt in another way than one met before.
-func (c *converter) warnOfWord(w *textWatch, what, word string, n *parse.Node) {
-	if w.seen[word] {
-		return
-	}
-	if first := w.firstSpelling(word); first != word {
-		c.set.Warnings = append(c.set.Warnings, c.problem(n, "the %s %q is spelt %q elsewhere, which makes two different %[1]ss", what, word, first))
-	}
-}
-
 func looksLikeJSON(text string) bool {
 	return (strings.HasPrefix(text, "[") || strings.HasPrefix(text, "{")) && json.Valid([]byte(text))
 }
 
-// warnOfSpelling points out a field whose name differs only in letter case from one met before.
-func (r *reader) warnOfSpelling(at Place, field string) {
-	if r.opts.Schema != nil {
-		return
-	}
-	if other := r.stored().spelling(field); other != field {
-		r.warnf(at, "the field %q is spelt %q in the registry, which makes two different fields", field, other)
-		return
-	}
-	folded := strings.ToLower(strings.TrimSpace(field))
-	first, ok := r.set.spellings[folded]
-	if ok && first != field {
-		r.warnf(at, "the field %q is spelt %q elsewhere, which makes two different fields", field, first)
-	} else if !ok {
-		if r.set.spellings == nil {
-			r.set.spellings = map[string]string{}
-		}
-		r.set.spellings[folded] = field
-	}
+// foldWord returns what is the same in all spellings of a word.
+func foldWord(text string) string {
+	return strings.TrimRight(strings.ToLower(strings.TrimSpace(norm.NFKC.String(text))), ".")
 }

@@ -2,7 +2,7 @@
 // to a registry.
 //
 //	CSV, XLSX ──▶ header, column types ─┐
-//	                                    ├─▶ key, labels, fields ─▶ Record ─▶ Set ─▶ Apply ─▶ Tx
+//	                                    ├─▶ key, labels, fields ─▶ Record ─▶ File ─▶ Set ─▶ Apply ─▶ Tx
 //	JSON, JSON Lines, YAML ─▶ records ──┘
 //
 // A record whose keys are those of an item (name, kind, parent, template, tags,
@@ -34,7 +34,6 @@ import (
 
 	"github.com/itemreg/itemreg/internal/diag/suggest"
 	"github.com/itemreg/itemreg/internal/syntax/parse"
-	"github.com/itemreg/itemreg/schema"
 )
 
 // The places and problems of package parse.
@@ -79,14 +78,15 @@ func ParseFormat(name string) (Format, error) {
 // A Set is what some files hold. The zero value is empty and ready for use.
 // It is not safe for concurrent use.
 type Set struct {
-	Records  []Record // in the order they were read
+	Records  []*Record // in the order they were read; shared with their files until [Set.Detach]
 	Inputs   []*Input
 	Errors   Problems
 	Warnings Problems
 
-	headers     []registryHeader
-	spellings   map[string]string // of the fields so far, by their lower case
-	kinds, tags textWatch
+	headers   []registryHeader
+	spellings map[[2]string]string // the first spelling of each word, by what it is and its folded form
+	misspelt  map[[2]string]bool   // the other spellings that have had a warning
+	index     *nameIndex           // nil until the records are deduplicated
 	// unread says that an error kept some records out, so that an item which
 	// the set lacks may yet be in the files.
 	unread bool
@@ -105,67 +105,25 @@ type Input struct {
 	// Fields has the columns, or the keys of the records, in the file's order.
 	Fields []string `json:"-"`
 
-	roles   *roles
-	locator locator
+	roles     *roles
+	locator   func() locator
+	keyColumn string // in a sheet, such as "B"
 }
 
 // Place returns the file, and the sheet if there is one.
 func (in *Input) Place() Place { return Place{File: in.File, Sheet: in.Sheet} }
 
-// Read adds the records of the files, and what is wrong with them, to the set.
-func (s *Set) Read(opts Options, paths ...string) {
-	if err := opts.Check(); err != nil {
-		s.Errors, s.unread = append(s.Errors, Problem{Message: err.Error()}), true
-		return
-	}
-	r := &reader{set: s, opts: &opts, found: map[string]bool{}, types: map[string]*schema.Type{}, keyless: map[string]int{}}
-	inputs, errs := len(s.Inputs), len(s.Errors)
-	for _, path := range paths {
-		r.file(path)
-	}
-	r.reportUnfound(s.Inputs[inputs:])
-	for _, in := range s.Inputs[inputs:] {
-		if in.Records == 0 && len(s.Errors) == errs && len(s.headers) == 0 {
-			r.warnf(in.Place(), "has no records")
-		}
-	}
-}
-
-// A reader is one call of [Set.Read].
-type reader struct {
-	set     *Set
-	opts    *Options
-	found   map[string]bool         // the fields that the options name and some input has
-	types   map[string]*schema.Type // see namedType
-	keyless map[string]int          // how many key-less records got each name
-	known   *storedFields           // see stored
-}
-
 func (r *reader) errorf(at Place, format string, args ...any) {
-	r.set.Errors = append(r.set.Errors, parse.Errorf(at, format, args...))
+	r.out.Errors = append(r.out.Errors, parse.Errorf(at, format, args...))
 }
 
 // abandon reports an error that keeps records from being read.
 func (r *reader) abandon(at Place, err error) {
-	r.set.Errors, r.set.unread = append(r.set.Errors, parse.AsProblems(err, at)...), true
+	r.out.Errors, r.out.Unread = append(r.out.Errors, parse.AsProblems(err, at)...), true
 }
 
 func (r *reader) warnf(at Place, format string, args ...any) {
-	r.set.Warnings = append(r.set.Warnings, parse.Errorf(at, format, args...))
-}
-
-func (r *reader) file(path string) {
-	open := r.opts.Open
-	if open == nil {
-		open = parse.ReadFile
-	}
-	data, err := open(path)
-	if err == nil {
-		err = r.data(path, data)
-	}
-	if err != nil {
-		r.abandon(Place{File: path}, err)
-	}
+	r.out.Warnings = append(r.out.Warnings, parse.Errorf(at, format, args...))
 }
 
 func (r *reader) data(path string, data []byte) error {
@@ -229,7 +187,7 @@ func sniff(text string) Format {
 }
 
 // reportUnfound refuses an option that names a field which none of the inputs has.
-func (r *reader) reportUnfound(inputs []*Input) {
+func (s *Set) reportUnfound(opts *Options, inputs []*Input, found map[string]bool) {
 	var fields []string
 	for _, in := range inputs {
 		fields = append(fields, in.Fields...)
@@ -237,12 +195,12 @@ func (r *reader) reportUnfound(inputs []*Input) {
 	if len(fields) == 0 {
 		return
 	}
-	for _, named := range r.opts.namedFields() {
-		if !r.found[named.field] {
+	for _, named := range opts.namedFields() {
+		if !found[named.field] {
 			p := parse.Errorf(inputs[0].Place(), "%s names the field %q, which no record has; they have %s",
-				r.opts.setting(named.setting), named.field, listOf(inputs[0].Fields))
+				opts.setting(named.setting), named.field, listOf(inputs[0].Fields))
 			p.Suggestion = suggest.Nearest(named.field, fields)
-			r.set.Errors = append(r.set.Errors, p)
+			s.Errors = append(s.Errors, p)
 		}
 	}
 }

@@ -135,7 +135,7 @@ func FuzzRead(f *testing.F) {
 		for _, opts := range []source.Options{{}, {Schema: s}, {Keyless: true, HeaderRows: 2}} {
 			set := read(opts, file, text)
 			for i := range set.Records {
-				r := &set.Records[i]
+				r := set.Records[i]
 				if r.Name == "" || r.PlaceOf("l[1].n").Line < 1 || r.PlaceOfPart("kind").File != file {
 					t.Errorf("record %q at %v", r.Name, r.Place())
 				}

@@ -15,16 +15,20 @@ type storedFields struct {
 	spellings map[string]string       // by lower case
 }
 
-func (r *reader) stored() *storedFields {
-	if r.known != nil {
-		return r.known
+func (o *Options) stored() *storedFields {
+	if o.known == nil {
+		return &storedFields{}
 	}
+	return o.known()
+}
+
+func (o *Options) storedFields() *storedFields {
 	k := &storedFields{types: map[string]*schema.Type{}, spellings: map[string]string{}}
-	if r.known = k; r.opts.Stored == nil || r.opts.Schema != nil {
+	if o.Stored == nil || o.Schema != nil {
 		return k
 	}
 	items := 0
-	for it := range r.opts.Stored.All() {
+	for it := range o.Stored.All() {
 		for name, v := range it.Fields() {
 			k.add(name, v)
 		}
@@ -68,7 +72,7 @@ func (k *storedFields) spelling(name string) string {
 // followStored makes a column agree with the field that it is merged into. The
 // few rows of an update often look like integers where the whole table did not.
 func (t *tableReader) followStored(b *branch) {
-	known := t.stored()
+	known := t.opts.stored()
 	if !b.exact {
 		b.step.Key = known.spelling(b.step.Key)
 	}

@@ -30,7 +30,10 @@ type survey struct {
 
 func (s *survey) add(cell parse.Cell, no *notation, unreal bool) {
 	s.cells++
-	switch {
+	switch plain, isPlain := no.plainNumber(cell.Text); {
+	case isPlain && cell.Kind != parse.String:
+		s.numbers, s.float, s.sum = s.numbers+1, s.float || plain.decimals > 0, s.sum+plain.float()
+		no.sawPoint = no.sawPoint || plain.decimals > 0 && cell.Kind != parse.Number
 	case cell.Kind == parse.Number:
 		s.addNumber(cell.Text)
 	case cell.Kind == parse.String:

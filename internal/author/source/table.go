@@ -10,6 +10,7 @@ import (
 
 	"github.com/itemreg/itemreg/internal/diag/suggest"
 	"github.com/itemreg/itemreg/internal/syntax/parse"
+	"github.com/itemreg/itemreg/schema"
 )
 
 func (r *reader) workbook(file string, data []byte) error {
@@ -19,7 +20,7 @@ func (r *reader) workbook(file string, data []byte) error {
 	}
 	sheets, named := r.chooseSheets(file, book.Sheets)
 	var keyless Problems
-	inputs, errs := len(r.set.Inputs), len(r.set.Errors)
+	inputs, errs := len(r.out.Inputs), len(r.out.Errors)
 	for _, sheet := range sheets {
 		in := &Input{File: file, Sheet: sheet.Name, Format: XLSX}
 		var h *header
@@ -40,7 +41,7 @@ func (r *reader) workbook(file string, data []byte) error {
 		}
 	}
 	switch {
-	case len(r.set.Inputs) > inputs || len(r.set.Errors) > errs:
+	case len(r.out.Inputs) > inputs || len(r.out.Errors) > errs:
 		for _, p := range keyless {
 			r.warnf(Place{File: file, Sheet: p.Sheet}, "skipped the sheet, which has no key column")
 		}
@@ -97,6 +98,8 @@ type tableReader struct {
 	keyColumn int        // -1 if there is none
 	lastNamed int        // the last column with a name
 	totals    int        // the number of a row of totals, or 0
+	plans     map[*schema.Type]*rowPlan
+	encoded   []byte // the current row's fields
 	shortRows int
 	bareRows  []Problem // of the rows with nothing but a key
 }
@@ -114,7 +117,7 @@ func (r *reader) table(in *Input, h *header) error {
 	if above := slices.DeleteFunc(h.above, isComment); len(above) > 0 {
 		r.warnf(h.table.Place(above[0], -1), "skipped what stands above the column names in row %d", h.names.Number)
 	}
-	t := &tableReader{header: h, keyColumn: -1}
+	t := &tableReader{header: h, keyColumn: -1, plans: map[*schema.Type]*rowPlan{}}
 	t.converter = converter{
 		reader: r, schema: r.opts.Schema, cells: true, unreal: h.names.Cell(0).Text == unrealKey,
 		notation: notation{declared: r.opts.Decimal, semicolons: h.table.Separator == ';'},
@@ -130,12 +133,15 @@ func (r *reader) table(in *Input, h *header) error {
 	}
 	rows := t.surveyColumns()
 	in.roles = r.assignRoles(in.Key, outline{names: in.Fields, isFlag: t.isFlag})
-	errs := len(r.set.Errors)
+	errs := len(r.out.Errors)
 	t.locator = &rowLocator{layout: r.layout(h, in.roles)}
-	in.locator = t.locator
-	r.set.Inputs = append(r.set.Inputs, in)
-	if len(r.set.Errors) > errs {
-		r.set.unread = true
+	cells := t.locator
+	if in.locator = func() locator { return cells }; t.keyColumn >= 0 && in.Sheet != "" {
+		in.keyColumn = parse.ColumnName(t.keyColumn)
+	}
+	r.out.Inputs = append(r.out.Inputs, in)
+	if len(r.out.Errors) > errs {
+		r.out.Unread = true
 		return nil
 	}
 	for _, b := range t.locator.fields.branches {
@@ -146,17 +152,16 @@ func (r *reader) table(in *Input, h *header) error {
 			t.followStored(b)
 		}
 		if !b.exact {
-			r.warnOfSpelling(h.table.Place(h.names, b.firstColumn()), b.step.Key)
+			r.noteField(h.table.Place(h.names, b.firstColumn()), b.step.Key)
 		}
 	}
-	r.set.Records = slices.Grow(r.set.Records, rows)
-	fields, get := map[string]any{}, t.part
+	r.out.records = slices.Grow(r.out.records, rows)
+	get := t.part
 	for t.row = range t.dataRows(true) {
-		clear(fields)
-		t.record(in, fields, get)
+		t.record(in, get)
 	}
 	if 3*len(t.bareRows) < rows {
-		r.set.Warnings = append(r.set.Warnings, t.bareRows[:min(len(t.bareRows), warningsPerColumn)]...)
+		r.out.Warnings = append(r.out.Warnings, t.bareRows[:min(len(t.bareRows), warningsPerColumn)]...)
 	}
 	return nil
 }
@@ -289,25 +294,20 @@ func (t *tableReader) isFlag(name string) bool {
 	return t.columns[i].survey.bools == t.columns[i].survey.cells
 }
 
-func (t *tableReader) record(in *Input, fields map[string]any, get getter) {
+func (t *tableReader) record(in *Input, get getter) {
 	rec := Record{Input: in, index: int32(t.row.Number), line: int32(t.row.Line), endLine: int32(t.row.EndLine)}
 	t.item = ""
 	named := t.parts(&rec, get)
 	if tags := t.row.Cell(0); t.marked && !tags.Blank() {
-		rec.Tags = t.appendTags(rec.Tags, &parse.Node{Text: tags.Text})
+		t.tags = t.appendTags(t.tags, &parse.Node{Text: tags.Text})
 	}
 	t.checkWidth()
 	if named && t.keyColumn >= 0 && t.lastNamed > 1 && t.isBare() {
 		t.bareRows = append(t.bareRows, parse.Errorf(t.table.Place(t.row, t.keyColumn),
 			"%s has nothing but a name, and was read as an item: start the row with ## if it is a heading", parse.Quote(rec.Name)))
 	}
-	typ := t.typeOf(&rec)
-	for _, b := range t.locator.fields.branches {
-		if b.exact || in.roles.isField(b.header, typ) {
-			t.addBranch(fields, b, typ)
-		}
-	}
-	t.keep(&rec, fields, named)
+	fields, err := t.rowFields(t.planFor(in, t.typeOf(&rec)))
+	t.keep(&rec, named, fields, err)
 }
 
 func (t *tableReader) isBare() bool {

@@ -210,7 +210,7 @@ func TestCellsTakeTheirDeclaredTypes(t *testing.T) {
 
 func TestCellPlaces(t *testing.T) {
 	set := read(opts{}, "a.csv", "note,key,cost.gold,l[0],l[1],l[2],parent,label.de\n\"two\nlines\",a,1,2,3,4,,\nx,b,,,5,6,,")
-	b := &set.Records[1]
+	b := set.Records[1]
 	for path, want := range map[string]string{"cost.gold": "C3", "Cost": "C3", "l[0]": "E3", "l[1]": "F3", "note.x": "A3", "absent": ""} {
 		if at := b.PlaceOf(path); at.Cell != want || at.Line != 4 {
 			t.Errorf("%s is at %+v, want %s on line 4", path, at, want)

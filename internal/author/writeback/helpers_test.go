@@ -79,7 +79,7 @@ func (s *site) write(name, text string) {
 func (s *site) files() map[string]string {
 	files := map[string]string{}
 	ok(s.t, fs.WalkDir(os.DirFS(s.dir), ".", func(name string, e fs.DirEntry, err error) error {
-		if err == nil && !e.IsDir() {
+		if err == nil && !e.IsDir() && !strings.HasPrefix(name, project.CacheDir) {
 			var data []byte
 			data, err = os.ReadFile(filepath.Join(s.dir, name))
 			files[name] = string(data)
@@ -100,8 +100,10 @@ func (s *site) expect(want map[string]string) {
 }
 
 // do makes one commit of lines such as "set a | price=1", "rm a", "rename a | b" and "copy a | b".
-func (s *site) do(commands string) error {
-	opts := Options{Like: map[string]string{}}
+func (s *site) do(commands string) error { return s.doWith(Options{}, commands) }
+
+func (s *site) doWith(opts Options, commands string) error {
+	opts.Like = map[string]string{}
 	return UpdateWith(s.reg, s.db, opts, func(tx *itemreg.Tx) (err error) {
 		for line := range strings.Lines(commands) {
 			verb, rest, _ := strings.Cut(strings.TrimSpace(line), " ")

@@ -148,7 +148,7 @@ func (j *job) addRow(t *join) *joinedRow {
 
 // keyLike returns what names the job's item in the way that a row names its own.
 func (j *job) keyLike(row *project.JoinedRow) string {
-	from := j.checkout.SourceOf(row.Item)
+	from := j.checkout.SourceOf(row.Item.Input)
 	switch {
 	case strings.EqualFold(row.Key, row.Item.Name):
 		return j.def.Name
@@ -192,7 +192,7 @@ func (j *job) writeRows() error {
 
 // mayBeKnownOtherwise reports whether the job changes something that a join can name the item by.
 func (j *job) mayBeKnownOtherwise() bool {
-	refBy, k := j.checkout.SourceOf(j.item).RefBy, j.want.Schema().Kind(j.kind)
+	refBy, k := j.checkout.SourceOf(j.item.Input).RefBy, j.want.Schema().Kind(j.kind)
 	return j.old.Name != j.def.Name || slices.ContainsFunc(keysOf(j.old.Fields, j.def.Fields), func(field string) bool {
 		return (strings.EqualFold(field, refBy) || k != nil && k.ID == field) && textOf(j.old.Fields[field]) != textOf(j.def.Fields[field])
 	})

@@ -25,7 +25,7 @@ func (w *writer) homeOf(it *itemreg.Item) (*source.Input, *source.Record, error)
 	fits := func(s *project.Source) bool {
 		return strings.HasPrefix(it.Name(), s.Options.Prefix) && !s.Options.Keyless && (!s.Options.Templates || it.IsTemplate())
 	}
-	if like := w.checkout.Find(w.opts.Like[it.Name()]); like != nil && like.Input.Format != source.XLSX && fits(w.checkout.SourceOf(like)) {
+	if like := w.checkout.Find(w.opts.Like[it.Name()]); like != nil && like.Input.Format != source.XLSX && fits(w.checkout.SourceOf(like.Input)) {
 		return like.Input, like, nil
 	}
 	var best []*candidate
@@ -69,10 +69,10 @@ func (w *writer) candidates() []candidate {
 	}
 	index := map[*source.Input]int{}
 	for i, in := range w.checkout.Inputs {
-		index[in], w.homes = i, append(w.homes, candidate{in: in, source: w.checkout.SourceOf(&source.Record{Input: in}), last: map[string]*source.Record{}})
+		index[in], w.homes = i, append(w.homes, candidate{in: in, source: w.checkout.SourceOf(in), last: map[string]*source.Record{}})
 	}
 	for i := range w.checkout.Records {
-		rec := &w.checkout.Records[i]
+		rec := w.checkout.Records[i]
 		c := &w.homes[index[rec.Input]]
 		c.last[w.checkout.KindOf(rec)], c.end = rec, rec
 	}
@@ -92,7 +92,7 @@ func (w *writer) likeness(c *candidate, it *itemreg.Item) (n int) {
 	if c.values == nil {
 		c.values = map[[2]any]bool{}
 		for i := range w.checkout.Records {
-			if rec := &w.checkout.Records[i]; rec.Input == c.in {
+			if rec := w.checkout.Records[i]; rec.Input == c.in {
 				each(rec.Fields(), func(v [2]any) { c.values[v] = true })
 			}
 		}

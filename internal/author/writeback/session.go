@@ -1,6 +1,7 @@
 package writeback
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -10,7 +11,9 @@ import (
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/project"
 	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/internal/commit"
 	"github.com/itemreg/itemreg/internal/osfile/journal"
+	"github.com/itemreg/itemreg/migrate"
 )
 
 // A session is one try at changing a built registry.
@@ -19,7 +22,6 @@ type session struct {
 	db       string
 	opts     Options
 	project  *project.Project
-	files    *files
 	checkout *project.Checkout // before the change
 }
 
@@ -45,22 +47,33 @@ func openSession(reg *itemreg.Registry, db string, origin *project.Origin, opts 
 	} else if err != nil {
 		return nil, err
 	}
-	s := &session{reg: reg, db: db, opts: opts, project: p, files: newFiles(p.MigrationsDir())}
-	s.checkout = p.Read(project.ReadOptions{Open: s.files.read})
-	return s, nil
+	return &session{reg: reg, db: db, opts: opts, project: p, checkout: p.Read(project.ReadOptions{Cache: opts.Cache})}, nil
+}
+
+// unchanged fails with [ErrStale] if a file is no longer as it was read.
+func (s *session) unchanged() error {
+	if path := s.checkout.Stale(); path != "" {
+		return fmt.Errorf("%w: %s", ErrStale, path)
+	}
+	return nil
 }
 
 // catchUp builds the sources as they are, and returns the registry's digest after that.
 func (s *session) catchUp() (uint64, error) {
 	result, err := s.checkout.BuildInto(s.reg, s.db, project.BuildOptions{
-		Hold:         true,
-		BeforeCommit: func(_, _ *itemreg.Snapshot) error { return s.files.unchanged() },
+		Hold: true,
+		BeforeCommit: func(base, next *itemreg.Snapshot) error {
+			if base == next {
+				return nil
+			}
+			return s.unchanged()
+		},
 	})
 	switch {
 	case err == nil:
 		return result.Snapshot.Digest(), nil
-	case s.files.unchanged() != nil:
-		return 0, s.files.unchanged()
+	case s.unchanged() != nil:
+		return 0, s.unchanged()
 	case errors.Is(err, project.ErrHeld):
 		return 0, fmt.Errorf("%w: %w; if that is right, run 'itemreg build' first", ErrUnbuilt, err)
 	case isProblems(err):
@@ -71,49 +84,88 @@ func (s *session) catchUp() (uint64, error) {
 
 func unbuilt(why error) error { return fmt.Errorf("%w, so mend this first:\n%w", ErrUnbuilt, why) }
 
-var errTried = errors.New("tried")
-
-func (s *session) change(run transact, fn func(*itemreg.Tx) error) error {
+func (s *session) change(reverted uint64, fn func(*itemreg.Tx) error) error {
 	digest, err := s.catchUp()
 	if err != nil {
 		return err
 	}
 	var in *intent
-	err = run(func(tx *itemreg.Tx) (err error) {
+	_, err = s.reg.DryRun(func(tx *itemreg.Tx) (err error) {
 		if tx.Base().Digest() != digest {
 			return errOvertaken
+		}
+		engine := commit.Of(tx)
+		engine.MaxInherited = cmp.Or(engine.MaxInherited, s.project.MaxInherited)
+		if err := s.checkRevertible(reverted); err != nil {
+			return err
+		}
+		if err := revert(tx, reverted, commit.RenameBack); err != nil {
+			return err
 		}
 		if err := fn(tx); err != nil {
 			return err
 		}
-		if in, err = intentOf(tx); err != nil {
-			return s.firstReason(tx, err)
-		}
-		return errTried
+		in, err = intentOf(tx)
+		return s.firstReason(tx, err)
 	})
-	if !errors.Is(err, errTried) {
+	if err != nil || in.want.Digest() == digest {
 		return err
 	}
-	if in.want.Digest() == digest {
-		return nil
-	}
-	if err := s.files.addMigration(in.renames); err != nil {
+	migration, err := s.newMigration(in.migration)
+	if err != nil {
 		return err
+	}
+	if patched := s.textBefore(in.base, reverted); patched != nil {
+		if err := s.commit(newWriter(s, in, false), patched, migration); !errors.Is(err, ErrUnwritable) {
+			return err
+		}
 	}
 	// The look of the values nearby comes first, and then the spelling that is surest to be read right.
 	for _, plain := range []bool{false, true} {
 		w := newWriter(s, in, plain)
-		if err = w.write(); err != nil {
+		var patched map[string][]byte
+		if patched, err = w.write(); err != nil {
 			return err
 		}
-		if err = s.commit(in, w); !errors.Is(err, ErrUnwritable) {
+		if err = s.commit(w, patched, migration); !errors.Is(err, ErrUnwritable) {
 			break
 		}
 	}
 	return err
 }
 
-// firstReason returns err, unless it finds fault with a change to a workbook's item, which no mending would let through.
+// checkRevertible fails unless the migrations of a revision, if it has any, each
+// rename an item that it renamed. Later ones do not matter, since in a project they move only names.
+func (s *session) checkRevertible(revision uint64) error {
+	switch revision {
+	case 0:
+		return nil
+	case 1:
+		return fmt.Errorf("%w: revision 1 is the first build, and undoing it would empty the sources", itemreg.ErrConflict)
+	}
+	after, err1 := s.reg.SnapshotAt(revision)
+	before, err2 := s.reg.SnapshotAt(revision - 1)
+	if err1 != nil || err2 != nil {
+		return nil // the revert says why
+	}
+	undoable := after.DataVersion() >= before.DataVersion()
+	for _, m := range after.MigrationsAfter(before.DataVersion()) {
+		undoable = undoable && len(m.Moves) > 0
+		for _, move := range m.Moves {
+			if move.Step == "retire" {
+				return fmt.Errorf("%w: revision %d retired %q in migration %d, which saved games may have been through. "+
+					"If it has not shipped, delete that migration's file and restore the item's lines with git", itemreg.ErrConflict, revision, move.From, m.Version)
+			}
+			undoable = undoable && move.Step == "rename" && stored(before, move.From) != nil && stored(before, move.To) == nil
+		}
+	}
+	if !undoable {
+		return fmt.Errorf("cannot revert revision %d: %w", revision, commit.ErrRanMigration)
+	}
+	return nil
+}
+
+// firstReason reports that a workbook's item is read-only before any error in its new values, since mending those would not help.
 func (s *session) firstReason(tx *itemreg.Tx, err error) error {
 	invalid, ok := errors.AsType[*itemreg.InvalidError](err)
 	if !ok {
@@ -130,12 +182,12 @@ func (s *session) firstReason(tx *itemreg.Tx, err error) error {
 
 var errOvertaken = fmt.Errorf("%w: others are changing the registry", ErrStale)
 
-// commit builds the patched text and, if that gives what is meant, saves it.
-func (s *session) commit(in *intent, w *writer) error {
+// commit builds the patched files and, if that gives what is meant, saves them.
+func (s *session) commit(w *writer, patched map[string][]byte, m *migration) error {
 	var renamed map[string]string
-	next := s.project.Read(project.ReadOptions{Open: s.files.readPatched, Unsaved: s.files.migrations})
-	err := s.build(next, project.BuildOptions{Author: in.author, Message: in.message}, func(base, got *itemreg.Snapshot) (err error) {
-		if base.Digest() != in.base.Digest() {
+	opts := project.BuildOptions{Author: w.author, Message: w.message}
+	err := s.build(patched, m, opts, func(next *project.Checkout, base, got *itemreg.Snapshot) (err error) {
+		if base.Digest() != w.base.Digest() {
 			return errOvertaken
 		}
 		renamed, err = w.verify(next, got)
@@ -152,13 +204,16 @@ func (s *session) commit(in *intent, w *writer) error {
 	return nil
 }
 
-// build commits a checkout together with its files, if judge accepts the result.
-func (s *session) build(next *project.Checkout, opts project.BuildOptions, judge func(base, got *itemreg.Snapshot) error) error {
+// build commits the checkout with the patched files and a migration, which may be nil,
+// and saves those in the same step, if judge accepts the result.
+func (s *session) build(patched map[string][]byte, m *migration, opts project.BuildOptions, judge func(next *project.Checkout, base, got *itemreg.Snapshot) error) error {
+	next, files := s.checkout.With(patched, m.list()), s.filesOf(patched, m)
 	var change *journal.Change
 	opts.DryRun = s.opts.DryRun
+	opts.Amend = func(tx *itemreg.Tx) error { return s.noteUndo(tx, patched) }
 	opts.BeforeCommit = func(base, got *itemreg.Snapshot) (err error) {
-		if err = judge(base, got); err == nil && !opts.DryRun {
-			change, err = s.files.save(s.project.Path)
+		if err = judge(next, base, got); err == nil && !opts.DryRun {
+			change, err = s.save(files)
 		}
 		return err
 	}
@@ -168,15 +223,15 @@ func (s *session) build(next *project.Checkout, opts project.BuildOptions, judge
 		return nil
 	case err == nil:
 		if change.Keep(); s.opts.Saved != nil {
-			s.opts.Saved(s.files.saved)
+			s.opts.Saved(pathsOf(files))
 		}
 		return nil
 	case change != nil:
 		return errors.Join(err, change.Undo())
-	case s.files.unchanged() != nil:
-		return s.files.unchanged()
+	case s.unchanged() != nil:
+		return s.unchanged()
 	case isProblems(err) && !errors.Is(err, ErrUnwritable):
-		return notBuilding(err, s.files.scratch)
+		return notBuilding(err, m)
 	}
 	return err
 }
@@ -190,18 +245,21 @@ func Adopt(reg *itemreg.Registry, db string, opts Options, from, to string) (bef
 	if _, taken := reg.Lookup(to); !built || !known || taken {
 		return nil, nil
 	}
+	opts.Cache = cmp.Or(opts.Cache, new(project.Cache))
 	err = retry(func() error {
 		s, err := openSession(reg, db, origin, opts)
 		if err != nil || s.checkout.Find(it.Name()) != nil || s.checkout.Find(to) == nil {
 			return err
 		}
-		if !s.files.redirects(reg.Snapshot(), it.Name(), to) {
-			if err := s.files.addMigration([]rename{{From: it.Name(), To: s.checkout.Find(to).Name}}); err != nil {
-				return err
-			}
+		var draft migrate.Draft
+		if !s.checkout.Redirects(it.Name(), to) {
+			draft.Renames = []migrate.Rename{{From: it.Name(), To: s.checkout.Find(to).Name}}
 		}
-		next := s.project.Read(project.ReadOptions{Open: s.files.read, Unsaved: s.files.migrations})
-		return s.build(next, project.BuildOptions{Hold: true, Message: "rename " + from + " " + to}, func(base, _ *itemreg.Snapshot) error {
+		m, err := s.newMigration(draft)
+		if err != nil {
+			return err
+		}
+		return s.build(nil, m, project.BuildOptions{Hold: true, Message: "rename " + from + " " + to}, func(_ *project.Checkout, base, _ *itemreg.Snapshot) error {
 			before = base
 			return nil
 		})

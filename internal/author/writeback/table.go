@@ -19,9 +19,10 @@ import (
 type table struct {
 	*patch.Table
 	*source.Heading
-	opts  source.Options
-	plain bool
-	mark  string // the decimal mark, found on first use
+	opts         source.Options
+	plain        bool
+	blankEmptied bool
+	mark         string // the decimal mark, found on first use
 }
 
 func readTable(in *source.Input, opts source.Options, text string, plain bool) (*table, error) {
@@ -273,6 +274,7 @@ func (r *row) set(col int, v any, t *schema.Type) {
 	case v == absent{}:
 	case column.JSON:
 		text = value.JSON(v)
+	case isEmpty(v) && r.blankEmptied && old != "" && !strings.ContainsAny(old[:1], "[{("):
 	default:
 		if column.Type != nil && (column.Type.Base != schema.List || !isTyped(t)) || !isTyped(t) {
 			t = cmp.Or(column.Type, column.RowType)
@@ -291,7 +293,7 @@ func (r *row) set(col int, v any, t *schema.Type) {
 func (r *row) example(col int, v any) string {
 	const searched = 500 // rows, so that a change to every row of a large table stays quick
 	shows := func(text string) bool {
-		return text != "" && !slices.Contains(r.opts.Null, text) && (isScalar(v) || source.ListSeparator(text) != "" || strings.ContainsAny(text[:1], "[{("))
+		return text != "" && text != "{}" && text != "[]" && !slices.Contains(r.opts.Null, text) && (isScalar(v) || source.ListSeparator(text) != "" || strings.ContainsAny(text[:1], "[{("))
 	}
 	if own := r.text(col); shows(own) {
 		return own

@@ -26,11 +26,11 @@ func isProblems(err error) bool {
 
 // notBuilding is the refusal of patched files that a build finds fault with.
 // A place in the scratch file of a new migration would tell the user nothing.
-func notBuilding(err error, scratch string) error {
+func notBuilding(err error, m *migration) error {
 	problems := parse.AsProblems(err, source.Place{})
 	problems = slices.Clone(problems[:min(len(problems), mostProblems)])
 	for i := range problems {
-		if problems[i].File == scratch {
+		if m != nil && problems[i].File == m.scratch {
 			problems[i].Place = source.Place{}
 		}
 		problems[i].Message = "with this change the sources would not build: " + problems[i].Message
@@ -41,8 +41,8 @@ func notBuilding(err error, scratch string) error {
 // verify refuses the build of the patched files, got, unless it is the registry
 // that is meant. It returns the new names of records that have no key.
 //
-// Three things may differ, since no reader can tell: how a reference is spelt,
-// the order of tags, and whether a number that was edited is 3 or 3.0.
+// Three things may differ, since no reader can tell: how a reference is spelt, the order of
+// tags, and whether a number that was edited is 3 or 3.0. See also [Options.BlankEmptied].
 func (w *writer) verify(next *project.Checkout, got *itemreg.Snapshot) (map[string]string, error) {
 	var problems source.Problems
 	report := func(name, path, message string) {
@@ -134,14 +134,14 @@ func (w *writer) compare(want, has *itemreg.Item, edited bool) (path, message st
 		refs[ref.Path] = true
 	}
 	var own, ownNow any = a.Fields, b.Fields
-	if len(w.names) > 0 { // a workbook goes on using the old ones
+	if len(w.newNames) > 0 { // a workbook goes on using the old ones
 		own, ownNow = w.renamed(own), w.renamed(ownNow)
 	}
 	d := cmp.Or(
 		differ("", parts(want, a), parts(has, b), func(string, any, any) bool { return false }),
-		differ("", want.Fields(), has.Fields(), func(_ string, x, y any) bool { return (edited || a.Parent != "") && sameNumber(x, y) }),
+		differ("", want.Fields(), has.Fields(), func(_ string, x, y any) bool { return (edited || a.Parent != "") && w.asGood(x, y) }),
 		differ("", own, ownNow, func(path string, x, y any) bool {
-			return refs[path] && x != absent{} && y != absent{} || edited && sameNumber(x, y)
+			return refs[path] && x != absent{} && y != absent{} || edited && w.asGood(x, y)
 		}),
 	)
 	switch {
@@ -211,6 +211,15 @@ func differ(path string, want, has any, excused func(path string, want, has any)
 		return nil
 	}
 	return &difference{path, want, has}
+}
+
+func isEmpty(v any) bool {
+	return reflect.DeepEqual(v, []any{}) || reflect.DeepEqual(v, map[string]any{})
+}
+
+// asGood reports whether a file that has one value may stand for an edit that wants another.
+func (w *writer) asGood(want, has any) bool {
+	return sameNumber(want, has) || w.opts.BlankEmptied && isEmpty(want) && has == absent{}
 }
 
 func sameNumber(a, b any) bool {

@@ -52,33 +52,37 @@ type content struct {
 func newContent(key string) content { return content{key: key, parts: map[string]any{}} }
 
 func newWriter(s *session, in *intent, plain bool) *writer {
-	return &writer{session: s, intent: in, plain: plain, edited: map[itemreg.StringHash]bool{}, open: map[string]*openFile{}}
-}
-
-func (w *writer) write() error {
+	w := &writer{session: s, intent: in, plain: plain, edited: map[itemreg.StringHash]bool{}, open: map[string]*openFile{}}
 	for _, e := range w.edits {
 		if e.now != nil {
 			w.edited[e.now.Hash()] = true
 		}
+	}
+	return w
+}
+
+// write returns the files that change, by path.
+func (w *writer) write() (map[string][]byte, error) {
+	for _, e := range w.edits {
 		if err := w.edit(e); err != nil {
 			var at source.Place
 			if rec := w.checkout.Find(e.name()); rec != nil {
 				at = rec.Place()
 			}
-			return refuse(at, e.name(), err)
+			return nil, refuse(at, e.name(), err)
 		}
 	}
-	clear(w.files.patched)
+	patched := map[string][]byte{}
 	for _, path := range slices.Sorted(maps.Keys(w.open)) {
-		data, err := w.open[path].bytes(w.files.original[path])
+		data, err := w.open[path].bytes(w.checkout.Data(path))
 		if err != nil {
-			return refuse(source.Place{File: path}, "", err)
+			return nil, refuse(source.Place{File: path}, "", err)
 		}
-		if !bytes.Equal(data, w.files.original[path]) {
-			w.files.patched[path] = data
+		if !bytes.Equal(data, w.checkout.Data(path)) {
+			patched[path] = data
 		}
 	}
-	return nil
+	return patched, nil
 }
 
 func (f *openFile) bytes(original []byte) (data []byte, err error) {
@@ -104,7 +108,7 @@ func (w *writer) record(in *source.Input, opts source.Options, rec *source.Recor
 	}
 	f := w.open[in.File]
 	if f == nil {
-		text, err := parse.Decode(in.File, w.files.original[in.File], parse.TextOptions{Encoding: opts.Encoding})
+		text, err := parse.Decode(in.File, w.checkout.Data(in.File), parse.TextOptions{Encoding: opts.Encoding})
 		if err != nil {
 			return nil, err
 		}
@@ -117,7 +121,9 @@ func (w *writer) record(in *source.Input, opts source.Options, rec *source.Recor
 		if err != nil {
 			return nil, err
 		}
-		w.open[in.File] = f
+		if w.open[in.File] = f; f.table != nil {
+			f.table.blankEmptied = w.opts.BlankEmptied && !w.plain
+		}
 	}
 	if f.table != nil {
 		return f.table.record(in, rec, add), nil
@@ -126,7 +132,7 @@ func (w *writer) record(in *source.Input, opts source.Options, rec *source.Recor
 }
 
 func (w *writer) isKeyless(rec *source.Record) bool {
-	return rec != nil && w.checkout.SourceOf(rec).Options.Keyless
+	return rec != nil && w.checkout.SourceOf(rec.Input).Options.Keyless
 }
 
 // A job is one edit on its way into its files.
@@ -154,7 +160,7 @@ func (w *writer) edit(e edit) (err error) {
 	if j.in.Format == source.XLSX && w.follows(e) && j.old.Name == e.now.Name() {
 		return nil // the old name that it uses still leads to the item
 	}
-	j.options = w.checkout.SourceOf(&source.Record{Input: j.in}).Options
+	j.options = w.checkout.SourceOf(j.in).Options
 	if j.text, err = w.record(j.in, j.options, beside, e.old == nil); err != nil {
 		return err
 	}

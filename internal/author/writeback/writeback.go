@@ -2,8 +2,8 @@
 // if a build made it, the files that it is built from.
 //
 //	your function ─ dry run ─▶ the registry that is meant ──────────────┐
-//	                              │ what differs                        ▼
-//	source files ──────────▶ patched text ─ build in memory ─▶ the same? ─▶ save, commit
+//	                    │ its edits                                     ▼
+//	source files ─▶ patched text ─ parse those files, build ─────▶ the same? ─▶ save, commit
 //
 // The patching may therefore guess how a file spells a value. A wrong guess
 // ends in a refusal, and never in a file that says something else.
@@ -15,10 +15,12 @@ package writeback
 import (
 	"cmp"
 	"errors"
+	"fmt"
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/project"
 	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/internal/commit"
 	"github.com/itemreg/itemreg/internal/syntax/parse"
 )
 
@@ -38,8 +40,13 @@ type Options struct {
 	// DryRun checks everything, also that the files can say the change, and saves
 	// nothing. A built registry still catches up with its sources.
 	DryRun bool
+	// BlankEmptied clears the cell of a list or map that loses its last entry, as a person
+	// would, if the item then inherits nothing there. Otherwise the cell says [] or {}.
+	BlankEmptied bool
 	// Like gives, by the name of a new item, the item that it is a copy of. It goes after that one.
 	Like map[string]string
+	// Cache, if set, spares parsing the files that have not changed since it last saw them.
+	Cache *project.Cache
 	// Saved, if set, is told which files were written.
 	Saved func(files []string)
 	// Renamed, if set, is told the new name of each changed record that has no key, and is named after its content.
@@ -57,7 +64,7 @@ func Update(reg *itemreg.Registry, db string, fn func(*itemreg.Tx) error) error 
 
 // UpdateWith is [Update] with options.
 func UpdateWith(reg *itemreg.Registry, db string, opts Options, fn func(*itemreg.Tx) error) error {
-	return change(reg, db, opts, reg.Update, fn)
+	return change(reg, db, opts, 0, fn)
 }
 
 // Revert is [itemreg.Registry.Revert] on the master copy. In a built registry a
@@ -71,41 +78,55 @@ func RevertWith(reg *itemreg.Registry, db string, opts Options, revision uint64,
 	if then == nil {
 		then = func(*itemreg.Tx) error { return nil }
 	}
-	return change(reg, db, opts, func(fn func(*itemreg.Tx) error) error { return revert(reg, db, revision, fn) }, then)
+	if revision == 0 {
+		return reg.Revert(0, then) // which refuses it
+	}
+	return change(reg, db, opts, revision, then)
 }
-
-// A transact runs a function in a transaction, as [itemreg.Registry.Update] does.
-type transact func(func(*itemreg.Tx) error) error
 
 var errBuilt = errors.New("the registry is built")
 
-func change(reg *itemreg.Registry, db string, opts Options, run transact, fn func(*itemreg.Tx) error) error {
+// change reverts a revision, unless that is 0, and then calls fn.
+func change(reg *itemreg.Registry, db string, opts Options, reverted uint64, fn func(*itemreg.Tx) error) error {
 	origin, built := project.Built(reg.Snapshot(), db)
 	if !built {
 		// Only a transaction is sure to see the file's newest commit.
-		err := run(func(tx *itemreg.Tx) error {
+		direct := func(tx *itemreg.Tx) error {
 			if origin, built = project.Built(tx.Base(), db); built {
 				return errBuilt
 			}
-			if err := fn(tx); err != nil || !opts.DryRun {
+			if err := revert(tx, reverted, commit.ForgetRenames); err != nil {
 				return err
 			}
-			_, err := tx.Preview()
-			return cmp.Or(err, errTried)
-		})
-		if errors.Is(err, errTried) {
-			return nil
-		} else if !built {
+			return fn(tx)
+		}
+		var err error
+		if opts.DryRun {
+			_, err = reg.DryRun(direct)
+		} else {
+			err = reg.Update(direct)
+		}
+		if !built {
 			return err
 		}
 	}
+	opts.Cache = cmp.Or(opts.Cache, new(project.Cache))
 	return retry(func() error {
 		s, err := openSession(reg, db, origin, opts)
 		if err != nil {
 			return err
 		}
-		return s.change(run, fn)
+		return s.change(reverted, fn)
 	})
+}
+
+// revert does nothing for the revision 0.
+func revert(tx *itemreg.Tx, revision uint64, mode commit.RenameMode) error {
+	if revision == 0 {
+		return nil
+	}
+	tx.Describe("", fmt.Sprintf("revert revision %d", revision))
+	return commit.Of(tx).Revert(revision, mode)
 }
 
 // A refusal is problems that match [ErrUnwritable].

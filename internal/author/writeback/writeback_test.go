@@ -87,7 +87,8 @@ func TestAnInvalidChangeWritesNothing(t *testing.T) {
 			t.Errorf("%s was not refused as invalid", command)
 		}
 	}
-	is(t, Update(s.reg, s.db, func(tx *itemreg.Tx) error { return tx.Retire("iron") }), ErrUnwritable, "migration file")
+	migrating := func(tx *itemreg.Tx) error { return tx.SetMigrations([]itemreg.MigrationRecord{{Version: 1}}) }
+	is(t, Update(s.reg, s.db, migrating), ErrUnwritable, "migration file")
 	is(t, Update(s.reg, s.db, func(tx *itemreg.Tx) error { return tx.SetSchema(nil) }), ErrUnwritable, "project file")
 	s.expect(shop)
 }
@@ -203,8 +204,9 @@ func TestRevertRestoresTheFiles(t *testing.T) {
 	if got := s.files()["bars.csv"]; got != "key,price\ntin,6\n" {
 		t.Errorf("after the rename is undone: %q", got)
 	}
+	ok(t, s.do("set tin | price=7"))
 	is(t, Revert(s.reg, s.db, 5, nil), itemreg.ErrConflict, "changed again")
-	ok(t, s.do("set tin | price=5"))
+	ok(t, errors.Join(Revert(s.reg, s.db, 7, nil), Revert(s.reg, s.db, 5, nil)))
 	ok(t, Revert(s.reg, s.db, 3, nil))
 	ok(t, Revert(s.reg, s.db, 2, nil))
 	is(t, Revert(s.reg, s.db, 1, nil), itemreg.ErrConflict, "first build")

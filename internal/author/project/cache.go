@@ -1,0 +1,187 @@
+package project
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"sync"
+	"unsafe"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/internal/syntax/parse"
+)
+
+// CacheDir is the folder beside the project file in which builds keep what they have parsed.
+const CacheDir = ".itemreg-cache"
+
+// smallestSaved is the size of a file below which parsing it is as quick as opening its entry.
+const smallestSaved = 4 << 10
+
+// A Cache keeps what a project's files were parsed to, in memory and in [CacheDir]. An
+// entry serves only for the very bytes, settings and program that made it, and only if
+// it is whole, so a cache never changes a result. Whatever fails here is a miss.
+//
+// The zero value is ready for use, and is safe for concurrent use.
+type Cache struct {
+	mu    sync.Mutex
+	salt  string                  // of the files
+	files map[string]*source.File // by the name of their entry; replaced, never changed
+	saved map[*source.File]bool   // which of them the folder has
+}
+
+// An openCache is a cache in use for one version of the settings. A nil one has nothing.
+type openCache struct {
+	*Cache
+	project *Project
+	dir     string
+	salt    string // all that a result depends on, beside a file's name and bytes
+	known   map[string]*source.File
+}
+
+// program tells this build of itemreg from others, which may read a file otherwise.
+var program = sync.OnceValue(func() string {
+	path, _ := os.Executable()
+	if info, err := os.Stat(path); err == nil {
+		return fmt.Sprint(info.Size(), info.ModTime().UnixNano())
+	}
+	return fmt.Sprint("process ", os.Getpid())
+})
+
+func (c *Cache) open(p *Project) *openCache {
+	if c == nil {
+		return nil
+	}
+	o := &openCache{Cache: c, project: p, dir: filepath.Join(p.Dir(), CacheDir, filepath.Base(p.Path)), salt: fmt.Sprintf("%s %q %s", program(), p.Path, p.text)}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.salt == o.salt {
+		o.known = c.files
+	}
+	return o
+}
+
+var entryName = regexp.MustCompile(`^[0-9a-f]{16}(\.[0-9]+)?$`)
+
+// name returns that of a reading's entry.
+func (c *openCache) name(r reading) string {
+	return fmt.Sprintf("%016x", xxh3.HashString(fmt.Sprint(r.number, " ", Relative(c.project.Dir(), r.path))))
+}
+
+// unchanged returns the file from memory, if it still has the same bytes.
+func (c *openCache) unchanged(r reading) *source.File {
+	if c == nil {
+		return nil
+	}
+	if f := c.known[c.name(r)]; f != nil && f.Data != nil && holds(r.path, f.Data) {
+		return f
+	}
+	return nil
+}
+
+// sealSize is that of the seal with which an entry starts. The saved form of a file follows.
+const sealSize = 16
+
+// seal ties a saved form to the file, the settings and the program, and shows whether it is whole.
+func (c *openCache) seal(path string, data, saved []byte) []byte {
+	sum := xxh3.HashString128(fmt.Sprint(c.salt, path, xxh3.Hash128(data), xxh3.Hash128(saved))).Bytes()
+	return sum[:]
+}
+
+// restore returns the file from the folder, if that has it.
+func (c *openCache) restore(r reading, data []byte) *source.File {
+	if c == nil || len(data) < smallestSaved {
+		return nil
+	}
+	path := filepath.Join(c.dir, c.name(r))
+	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
+		return nil
+	}
+	entry, err := parse.ReadFile(path)
+	if err != nil || len(entry) <= sealSize || !bytes.Equal(entry[:sealSize], c.seal(r.path, data, entry[sealSize:])) {
+		return nil
+	}
+	// The records go on using these bytes, which nothing else has.
+	f, ok := source.Restore(&r.table.Options, r.path, data, unsafe.String(&entry[sealSize], len(entry)-sealSize))
+	if ok {
+		c.markSaved(f)
+	}
+	return f
+}
+
+// markSaved reports whether the file was marked before.
+func (c *openCache) markSaved(f *source.File) (was bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.saved == nil {
+		c.saved = map[*source.File]bool{}
+	}
+	was, c.saved[f] = c.saved[f], true
+	return was
+}
+
+// hold makes the files, and no others, those that are kept in memory.
+func (c *openCache) hold(f *files) {
+	if c == nil {
+		return
+	}
+	held, saved := make(map[string]*source.File, len(f.read)), map[*source.File]bool{}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for i, file := range f.read {
+		held[c.name(f.readings[i])], saved[file] = file, c.saved[file]
+	}
+	c.Cache.salt, c.files, c.saved = c.salt, held, saved
+}
+
+// save writes the entries that the folder lacks, and removes those of files that are gone.
+func (c *openCache) save(f *files) {
+	if c == nil {
+		return
+	}
+	wanted := map[string]bool{}
+	var entry []byte
+	for i, file := range f.read {
+		name, ok := c.name(f.readings[i]), false
+		if wanted[name] = len(file.Data) >= smallestSaved; !wanted[name] || c.markSaved(file) {
+			continue
+		}
+		if entry, ok = file.AppendSaved(append(entry[:0], make([]byte, sealSize)...)); ok {
+			copy(entry, c.seal(file.Path, file.Data, entry[sealSize:]))
+			c.write(name, entry)
+		}
+	}
+	list, _ := os.ReadDir(c.dir)
+	for _, e := range list {
+		if !wanted[e.Name()] && entryName.MatchString(e.Name()) {
+			_ = os.Remove(filepath.Join(c.dir, e.Name()))
+		}
+	}
+}
+
+// write does not wait for the disk, since the seal shows an entry that a crash has cut.
+func (c *openCache) write(name string, entry []byte) {
+	ignore := filepath.Join(filepath.Dir(c.dir), ".gitignore")
+	if os.MkdirAll(c.dir, 0o777) != nil || !holds(ignore, []byte(ignoreAll)) && replace(ignore, []byte(ignoreAll)) != nil {
+		return
+	}
+	_ = replace(filepath.Join(c.dir, name), entry)
+}
+
+const ignoreAll = "# itemreg makes this folder to speed up builds. It is safe to delete.\n*\n"
+
+func replace(path string, data []byte) error {
+	draft := fmt.Sprint(path, ".", os.Getpid())
+	_ = os.Remove(draft) // which may be a link
+	err := os.WriteFile(draft, data, 0o666)
+	if err == nil {
+		err = os.Rename(draft, path)
+	}
+	if err != nil {
+		_ = os.Remove(draft)
+	}
+	return err
+}

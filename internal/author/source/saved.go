@@ -1,0 +1,88 @@
+package source
+
+import (
+	"sync"
+
+	"github.com/vmihailenco/msgpack/v5"
+
+	"github.com/itemreg/itemreg/internal/value"
+)
+
+// A saved file is msgpack: its findings as binary, and then ten values for each record,
+// as [File.AppendSaved] lists them. Only the program that wrote it reads it, and only
+// after checking it whole, so the form has no version and no checks of its own.
+
+// savedFindings has what msgpack cannot see of the inputs.
+type savedFindings struct {
+	Findings   findings
+	Roles      []*roles
+	KeyColumns []string
+}
+
+const (
+	savedTemplate = 1 << iota
+	savedKeyless
+)
+
+// AppendSaved appends a form of the file that is quicker to read than the file is.
+// It reports false for a file with errors or an export's header, which has none.
+func (f *File) AppendSaved(b []byte) ([]byte, bool) {
+	if len(f.Errors)+len(f.headers) > 0 {
+		return b, false
+	}
+	saved := savedFindings{Findings: f.findings}
+	for _, in := range f.Inputs {
+		saved.Roles, saved.KeyColumns = append(saved.Roles, in.roles), append(saved.KeyColumns, in.keyColumn)
+	}
+	head, err := msgpack.Marshal(saved)
+	b = value.AppendBytes(b, head)
+	for i := range f.records {
+		r := &f.records[i]
+		for _, text := range [...]string{r.Name, r.Kind, r.Parent, r.tags, r.labels, r.fields} {
+			b = value.AppendText(b, text)
+		}
+		var flags uint64
+		if r.Template {
+			flags |= savedTemplate
+		}
+		if r.keyless {
+			flags |= savedKeyless
+		}
+		for _, n := range [...]uint64{flags, r.sum, uint64(r.index), uint64(r.line)<<32 | uint64(r.endLine)} {
+			b = value.AppendUint(b, n)
+		}
+	}
+	return b, err == nil
+}
+
+// Restore returns what [Parse] would, from what [File.AppendSaved] made of its result.
+// The file's bytes are parsed only if the place of a value is asked for.
+func Restore(opts *Options, path string, data []byte, saved string) (*File, bool) {
+	in := value.NewReader(saved)
+	var head savedFindings
+	if msgpack.Unmarshal([]byte(in.Next().S), &head) != nil {
+		return nil, false
+	}
+	f, count := &File{Path: path, Data: data, findings: head.Findings}, 0
+	parsed := sync.OnceValue(func() *File {
+		quiet := *opts
+		quiet.Step = nil
+		return Parse(&quiet, path, data)
+	})
+	for i, input := range f.Inputs {
+		input.roles, input.keyColumn, count = head.Roles[i], head.KeyColumns[i], count+input.Records
+		input.locator = func() locator { return parsed().Inputs[i].locator() }
+	}
+	f.records = make([]Record, 0, count)
+	for _, input := range f.Inputs {
+		for range input.Records {
+			r := Record{Input: input, Name: in.Next().S, Kind: in.Next().S, Parent: in.Next().S, tags: in.Next().S, labels: in.Next().S, fields: in.Next().S}
+			flags := in.Next().N
+			r.Template, r.keyless, r.sum, r.index = flags&savedTemplate != 0, flags&savedKeyless != 0, in.Next().N, int32(in.Next().N)
+			lines := in.Next().N
+			r.line, r.endLine = int32(lines>>32), int32(lines)
+			f.records = append(f.records, r)
+		}
+	}
+	return f, true
+}

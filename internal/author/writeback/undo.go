@@ -1,0 +1,150 @@
+package writeback
+
+import (
+	"bytes"
+	"cmp"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/vmihailenco/msgpack/v5"
+	"github.com/zeebo/xxh3"
+
+	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/author/project"
+	"github.com/itemreg/itemreg/internal/boltfile"
+	"github.com/itemreg/itemreg/internal/commit"
+	"github.com/itemreg/itemreg/internal/value"
+)
+
+// Writing an old value again does not give the old text: a column would stay, or a list
+// be spelt anew. So each change leaves a note in the registry, of the hunks that lead
+// back in each file. A revert tries those first, and checks them like any other patch.
+const (
+	undoNote     = "undo:" // and the revision
+	mostUndos    = 100
+	mostUndoSize = 2 << 20 // of all notes, which every reader of the registry loads
+)
+
+// A hunk leads from some lines of a file back to what stood there before.
+type hunk struct {
+	_msgpack struct{} `msgpack:",as_array"` //nolint:unused // the library reads the tag
+
+	Line, Lines int
+	Sum         uint32 // of those lines
+	Head, Tail  int    // the bytes at their start and end that stay
+	Old         []byte // what stood in between
+}
+
+func linesOf(data []byte) [][]byte { return bytes.SplitAfter(data, []byte("\n")) }
+
+// commonEnds counts the elements that two lists start with, and the further ones that they end with.
+func commonEnds[E any](a, b []E, same func(x, y E) bool) (head, tail int) {
+	most := min(len(a), len(b))
+	for head < most && same(a[head], b[head]) {
+		head++
+	}
+	for head+tail < most && same(a[len(a)-1-tail], b[len(b)-1-tail]) {
+		tail++
+	}
+	return head, tail
+}
+
+// hunksBack returns a hunk for each changed line or, if lines came or went, one for all.
+func hunksBack(oldData, newData []byte) (hunks []hunk) {
+	add := func(line int, old, now [][]byte) {
+		a, b := bytes.Join(old, nil), bytes.Join(now, nil)
+		head, tail := commonEnds(a, b, func(x, y byte) bool { return x == y })
+		hunks = append(hunks, hunk{Line: line, Lines: len(now), Sum: uint32(xxh3.Hash(b)), Head: head, Tail: tail, Old: a[head : len(a)-tail]})
+	}
+	old, now := linesOf(oldData), linesOf(newData)
+	if len(old) != len(now) {
+		head, tail := commonEnds(old, now, bytes.Equal)
+		head = max(head-1, 0) // the line before shows where lines are to come back
+		add(head, old[head:len(old)-tail], now[head:len(now)-tail])
+		return hunks
+	}
+	for i := range old {
+		if !bytes.Equal(old[i], now[i]) {
+			add(i, old[i:i+1], now[i:i+1])
+		}
+	}
+	return hunks
+}
+
+// goBack applies hunks, whose lines may have moved. It reports false if one of them has changed.
+func goBack(data []byte, hunks []hunk) (old []byte, ok bool) {
+	lines := linesOf(data)
+	starts := make([]int, len(lines)+1)
+	for i, line := range lines {
+		starts[i+1] = starts[i] + len(line)
+	}
+	done, shift, work := 0, 0, 8*len(data) // bytes that searches may hash
+	for _, h := range hunks {
+		fits := func(line int) bool {
+			if line < done || h.Lines < 0 || h.Lines > len(lines)-line {
+				return false
+			}
+			text := data[starts[line]:starts[line+h.Lines]]
+			work -= len(text)
+			return uint32(xxh3.Hash(text)) == h.Sum && min(h.Head, h.Tail) >= 0 && h.Tail <= len(text)-h.Head
+		}
+		at := h.Line + shift
+		for distance := 1; !fits(at); distance++ { // nearest first, on either side
+			if at += distance * (1 - 2*(distance%2)); distance > 2*len(lines) || work < 0 {
+				return nil, false
+			}
+		}
+		end := starts[at+h.Lines]
+		old = append(append(append(old, data[starts[done]:starts[at]+h.Head]...), h.Old...), data[end-h.Tail:end]...)
+		done, shift = at+h.Lines, at-h.Line
+	}
+	return append(old, data[starts[done]:]...), true
+}
+
+// noteUndo stores the way back from the patched files, and drops the oldest notes.
+func (s *session) noteUndo(tx *itemreg.Tx, patched map[string][]byte) error {
+	byFile := map[string][]hunk{}
+	for path, data := range patched {
+		byFile[project.Relative(s.project.Dir(), path)] = hunksBack(s.checkout.Data(path), data)
+	}
+	note, err := msgpack.Marshal(byFile)
+	if err != nil || len(note) > mostUndoSize || len(patched) == 0 {
+		return err
+	}
+	stored := map[uint64]int{}
+	for name, data := range commit.Of(tx).Base().Blobs() {
+		if revision, err := strconv.ParseUint(strings.TrimPrefix(name, boltfile.NotePrefix+undoNote), 10, 64); err == nil {
+			stored[revision] = len(data)
+		}
+	}
+	size := len(note)
+	for i, revision := range slices.SortedFunc(maps.Keys(stored), func(a, b uint64) int { return cmp.Compare(b, a) }) {
+		if size += stored[revision]; size > mostUndoSize || i+1 >= mostUndos {
+			err = cmp.Or(err, tx.SetNote(undoKey(revision), ""))
+		}
+	}
+	return cmp.Or(err, tx.SetNote(undoKey(tx.Base().Revision()+1), string(note)))
+}
+
+func undoKey(revision uint64) string { return undoNote + strconv.FormatUint(revision, 10) }
+
+// textBefore returns the files that a revision changed as they would be without that, or nil.
+func (s *session) textBefore(base *itemreg.Snapshot, revision uint64) map[string][]byte {
+	var byFile map[string][]hunk
+	note := base.Note(undoKey(revision))
+	// Skipping checks every length, which the library does not.
+	if whole := value.NewReader(note); !whole.Skip() || msgpack.Unmarshal([]byte(note), &byFile) != nil {
+		return nil
+	}
+	files := map[string][]byte{}
+	for name, hunks := range byFile {
+		path, ok := filepath.Join(s.project.Dir(), filepath.FromSlash(name)), false
+		if files[path], ok = goBack(s.checkout.Data(path), hunks); !ok || s.checkout.Data(path) == nil {
+			return nil
+		}
+	}
+	return files
+}

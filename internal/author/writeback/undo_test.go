@@ -1,0 +1,101 @@
+package writeback
+
+import (
+	"bytes"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/itemreg/itemreg"
+)
+
+var workshop = unpack(`
+-- itemreg.yaml --
+sources: [gear.csv]
+schema: {fields: {price: int, weight: float, recipe: "map<ref, int>"}}
+-- gear.csv --
+key,tags,price,recipe,#why
+wood,,1,,
+moss,"fuel , herb",2,,soft
+torch,light; fuel,05,wood: 1 | moss: 2,burns
+axe,,9,wood:2,
+`)
+
+func TestRevertsGiveBackTheVeryText(t *testing.T) {
+	s := newSite(t, workshop)
+	changes := []string{"set torch | weight=2", "set torch | recipe=", "set moss | tags=herb,wet", "rm axe", "set torch | price=6", "copy torch | lamp"}
+	var texts []map[string]string
+	for _, change := range changes {
+		texts = append(texts, s.files())
+		ok(t, s.do(change))
+	}
+	last := s.files()
+	for i := range slices.Backward(changes) {
+		ok(t, Revert(s.reg, s.db, uint64(2+i), nil))
+		s.expect(texts[i])
+	}
+	for i := range changes { // and so does reverting those
+		ok(t, Revert(s.reg, s.db, uint64(1+2*len(changes)-i), nil))
+	}
+	s.expect(last)
+}
+
+func TestARevertPassesLaterEditsAndRenames(t *testing.T) {
+	s := newSite(t, workshop)
+	for _, change := range []string{"set torch | price=7", "set torch | weight=2", "rename moss | lichen", "rename torch | brand"} {
+		ok(t, s.do(change))
+	}
+	ok(t, Revert(s.reg, s.db, 2, nil))
+	it, _ := s.reg.Lookup("brand")
+	if got := fmt.Sprint(it.Fields()); got != "map[price:5 recipe:map[lichen:2 wood:1] weight:2]" {
+		t.Error(got)
+	}
+}
+
+func TestAnEmptiedCellCanBeLeftBlank(t *testing.T) {
+	s := newSite(t, workshop)
+	ok(t, s.doWith(Options{BlankEmptied: true}, "set axe | recipe.wood="))
+	s.expect(with(workshop, "gear.csv", strings.Replace(workshop["gear.csv"], "9,wood:2,", "9,,", 1)))
+
+	// Nor does an empty map that is written out make later values JSON.
+	ok(t, s.do("set wood | recipe={}"))
+	ok(t, s.do("set axe | recipe.moss=3"))
+	if text := s.files()["gear.csv"]; !strings.Contains(text, "wood,,1,{},") || !strings.Contains(text, "axe,,9,moss:3,") {
+		t.Error(text)
+	}
+}
+
+func TestRemovingARenamedItemRetiresIt(t *testing.T) {
+	s := newSite(t, workshop)
+	ok(t, s.do("rename axe | adze"))
+	ok(t, s.do("rm adze"))
+	if got := s.files()["migrations/0002_retire_adze.yaml"]; got != "steps:\n  - retire: adze\n" || !slices.Equal(s.reg.Snapshot().Retired(), []string{"adze", "axe"}) {
+		t.Errorf("%q, and retired are %v", got, s.reg.Snapshot().Retired())
+	}
+	is(t, Revert(s.reg, s.db, 3, nil), itemreg.ErrConflict, `retired "adze" in migration 2`)
+}
+
+func TestHunksLeadBack(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 11))
+	text := func() (b []byte) {
+		for range rng.IntN(12) {
+			b = append(b, "ab\n"[rng.IntN(3)])
+		}
+		return b
+	}
+	for range 5000 {
+		old, now := text(), text()
+		if got, found := goBack(now, hunksBack(old, now)); !found || !bytes.Equal(got, old) {
+			t.Fatalf("from %q back to %q gives %q, %t", now, old, got, found)
+		}
+	}
+	hunks := hunksBack([]byte("a\nb\nc\n"), []byte("a\nB\nc\n"))
+	if got, _ := goBack([]byte("x\ny\na\nB\nc\n"), hunks); string(got) != "x\ny\na\nb\nc\n" {
+		t.Errorf("after the line has moved: %q", got)
+	}
+	if _, found := goBack([]byte("a\nB!\nc\n"), hunks); found {
+		t.Error("a line that has changed again was taken back")
+	}
+}
