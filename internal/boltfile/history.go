@@ -129,7 +129,7 @@ func encodeUndo(d Delta, shorten bool) (undo string, extended bool) {
 	_ = e.EncodeMapLen(len(content))
 	for _, c := range content {
 		_ = e.EncodeString(c.Name)
-		if n := len(c.Old); shorten && n > smallBlobBytes && len(c.New) > n && cutTo(c.New, n) == c.Old {
+		if n := len(c.Old); shorten && n > smallBlobBytes && len(c.New) > n && c.New[:n-1] == c.Old[:n-1] && c.New[len(c.New)-1] == c.Old[n-1] {
 			_, extended = e.EncodeUint(uint64(n)), true
 		} else {
 			put(c.Old)

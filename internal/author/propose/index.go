@@ -22,12 +22,22 @@ type tableIndex struct {
 // A rowID is a row's id, with the last word of its table's subject.
 type rowID struct{ subject, id string }
 
+// mostHolders bounds the work: of the tables or kinds that share a key, only the first are tried.
+const mostHolders = 100
+
+func withHolder(holders []int, place int) []int {
+	if len(holders) == mostHolders {
+		return holders
+	}
+	return append(holders, place)
+}
+
 func newTableIndex(bySize []*table) *tableIndex {
 	x := &tableIndex{tables: bySize, byKey: map[string][]int{}, byID: map[rowID][]int{}}
 	for i, t := range bySize {
 		if !t.hasLanguageName() && t.languages == nil {
 			for key := range t.keys {
-				x.byKey[key] = append(x.byKey[key], i)
+				x.byKey[key] = withHolder(x.byKey[key], i)
 			}
 		}
 		if field := t.field("id"); field != "" {
@@ -35,7 +45,7 @@ func newTableIndex(bySize []*table) *tableIndex {
 				subject := t.subject()
 				for id := range ids {
 					row := rowID{subject[len(subject)-1], id}
-					x.byID[row] = append(x.byID[row], i)
+					x.byID[row] = withHolder(x.byID[row], i)
 				}
 			}
 		}

@@ -157,7 +157,7 @@ func (p *proposer) survey() {
 	p.kindsByName = map[string][]int{}
 	for i, k := range p.kinds {
 		for name := range k.names {
-			p.kindsByName[name] = append(p.kindsByName[name], i)
+			p.kindsByName[name] = withHolder(p.kindsByName[name], i)
 		}
 	}
 	p.chooseIDs()

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -12,9 +11,7 @@ import (
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/project"
 	"github.com/itemreg/itemreg/internal/author/source"
-	"github.com/itemreg/itemreg/internal/syntax/parse"
 	"github.com/itemreg/itemreg/internal/value"
-	"github.com/itemreg/itemreg/strhash"
 )
 
 // A table is a file or a sheet with its records, and what is proposed for it.
@@ -114,108 +111,6 @@ func (t *table) fieldOrder() map[string]int {
 		}
 	}
 	return order
-}
-
-func readSet(file string, opts source.Options) *source.Set {
-	var set source.Set
-	set.Read(opts, file)
-	return &set
-}
-
-// read adds a file's tables.
-func (p *proposer) read(file string, named bool) {
-	opts := p.defaults
-	set := readSet(file, opts)
-	if opts.HeaderRows == 0 && slices.ContainsFunc(set.Errors, func(e source.Problem) bool { return strings.Contains(e.Message, project.Setting("header-rows")) }) {
-		set, opts = withTallHeader(file, opts)
-	}
-	_, whole := set.Hasher()
-	if len(set.Inputs) == 0 {
-		opts.Keyless = true
-		if keyless := readSet(file, opts); len(keyless.Inputs) > 0 {
-			set = keyless
-		}
-	}
-	if len(set.Inputs) == 0 {
-		if format, _ := source.ParseFormat(filepath.Ext(file)); named || format != source.JSON && format != source.YAML {
-			p.tables = append(p.tables, &table{files: []string{file}, unread: true, keys: map[string]bool{}})
-		} else if len(set.Errors) > 0 {
-			p.notef("Left out %s: %s", p.relative(file), set.Errors[0].Message)
-		}
-		return
-	}
-	for _, in := range set.Inputs {
-		t := &table{
-			files: []string{file}, sheet: in.Sheet, at: in.At, places: map[string]int{}, spelt: map[string]string{}, keys: map[string]bool{},
-			named: named, whole: whole, onlySheet: len(set.Inputs) == 1, headerRows: opts.HeaderRows,
-		}
-		for _, name := range in.Fields {
-			t.addField(name)
-		}
-		t.load(set, in, opts)
-		t.single = len(t.rows) == 1 && t.at == "" && (in.Format == source.JSON || in.Format == source.YAML) && !isList(file)
-		p.tables = append(p.tables, t)
-	}
-}
-
-var listStart = regexp.MustCompile(`^\x{FEFF}?(\s|#.*|---)*(\[|-\s)`)
-
-// isList reports whether a JSON or YAML file starts as a list does.
-func isList(file string) bool {
-	data, _ := parse.ReadFile(file) // it was read before
-	return listStart.Match(data)
-}
-
-// withTallHeader tries more and more rows for a header that has a row of
-// types, until the rows below it fit those types.
-func withTallHeader(file string, opts source.Options) (best *source.Set, _ source.Options) {
-	chosen := opts
-	for opts.HeaderRows = 2; opts.HeaderRows <= 6; opts.HeaderRows++ {
-		if set := readSet(file, opts); best == nil || len(set.Errors) < len(best.Errors) {
-			best, chosen = set, opts
-		}
-	}
-	return best, chosen
-}
-
-func (t *table) take(set *source.Set, in *source.Input) {
-	t.rows = make([]itemreg.Definition, 0, in.Records)
-	for i := range set.Records {
-		if r := set.Records[i]; r.Input == in || r.Input.Sheet == in.Sheet {
-			t.rows = append(t.rows, r.Definition())
-		}
-	}
-}
-
-// load takes the records of an input, and chooses their key and label.
-func (t *table) load(set *source.Set, in *source.Input, opts source.Options) {
-	if ownNames := in.Native || in.Key == "" && !opts.Keyless; ownNames {
-		t.take(set, in)
-	} else {
-		// Without a key, the reader leaves every column among the fields.
-		if opts.Keyless, opts.At = true, in.At; in.Sheet != "" {
-			opts.Sheets = []string{in.Sheet}
-		}
-		t.take(readSet(in.File, opts), in)
-		if t.null = t.nullText(); t.null != "" {
-			opts.Null = []string{t.null}
-			t.take(readSet(in.File, opts), in)
-		}
-		t.key = t.chooseKey(in.Key)
-		t.keyless = t.key == ""
-		for i := range t.rows {
-			t.rows[i].Name = text(t.rows[i].Fields[t.key])
-		}
-	}
-	for _, row := range t.rows {
-		if row.Name != "" {
-			t.keys[strhash.Fold(row.Name)] = true
-		}
-	}
-	if !in.Native {
-		t.chooseLabel()
-	}
-	t.languages = t.languageColumns()
 }
 
 // nullText returns the text that the cells of a sheet or a CSV file use for no value, or "".
