@@ -57,12 +57,17 @@ type site struct {
 	env []string
 }
 
-// run returns the nanoseconds and, on Linux, the peak resident bytes. The editor
-// is timed until it has answered a list and a search.
-func (s site) run(line string) (ns, bytes float64, err error) {
+// A usage is what a command took.
+type usage struct {
+	ns, cpu float64 // by the clock, and of the processors
+	bytes   float64 // resident at the peak, on Linux
+}
+
+// run runs a command. The editor is timed until it has answered a list and a search.
+func (s site) run(line string) (usage, error) {
 	self, err := os.Executable()
 	if err != nil {
-		return 0, 0, err
+		return usage{}, err
 	}
 	var stderr strings.Builder
 	cmd, report := exec.Command(self, strings.Fields(line)...), filepath.Join(s.dir, ".peak")
@@ -76,11 +81,12 @@ func (s site) run(line string) (ns, bytes float64, err error) {
 		end = time.Now()
 	}
 	if err != nil {
-		return 0, 0, fmt.Errorf("itemreg %s: %w\n%s", line, err, stderr.String())
+		return usage{}, fmt.Errorf("itemreg %s: %w\n%s", line, err, stderr.String())
 	}
 	text, err := os.ReadFile(report)
 	kilobytes, _ := strconv.Atoi(string(text))
-	return float64(end.Sub(start)), float64(kilobytes) * 1024, err
+	cpu := cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
+	return usage{float64(end.Sub(start)), float64(cpu), float64(kilobytes) * 1024}, err
 }
 
 // tryEditor starts the editor, returns when it had answered, and stops it.
@@ -144,11 +150,11 @@ func benchCommands(r *run) error {
 						return err
 					}
 				}
-				ns, bytes, err := site.run(line)
+				used, err := site.run(line)
 				if err != nil {
 					return err
 				}
-				got[i][s] = samples{append(got[i][s].ns, ns), append(got[i][s].bytes, bytes)}
+				got[i][s] = samples{append(got[i][s].ns, used.ns), append(got[i][s].bytes, used.bytes)}
 			}
 		}
 	}

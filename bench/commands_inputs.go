@@ -44,6 +44,6 @@ func (s site) importNextRelease() error {
 	if err := os.WriteFile(filepath.Join(s.dir, "next.json"), export, 0o600); err != nil {
 		return err
 	}
-	_, _, err = s.run("import next.json --db next.db")
+	_, err = s.run("import next.json --db next.db")
 	return err
 }
