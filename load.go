@@ -30,11 +30,11 @@ type fileState struct {
 }
 
 // checked returns the stamp if every page was checked, and else the zero one.
-func (f fileState) checked() boltfile.Stamp {
-	if f.skimmed {
+func (s fileState) checked() boltfile.Stamp {
+	if s.skimmed {
 		return boltfile.Stamp{}
 	}
-	return f.stamp
+	return s.stamp
 }
 
 func sameInfo(a, b os.FileInfo) bool {
