@@ -3,12 +3,17 @@ package itemreg
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"reflect"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"unsafe"
+
+	"github.com/itemreg/itemreg/internal/diag/suggest"
+	"github.com/itemreg/itemreg/schema"
 
 	"github.com/itemreg/itemreg/internal/value"
 )
@@ -142,4 +147,140 @@ func (b *binding[T]) accept(s *Snapshot, binder *value.Binder) error {
 		}
 	}
 	return binder.CheckUsed(b.declaredIn(s))
+}
+
+// Witnesses are a few items of a view that between them fill every struct field
+// that any item fills. While they stay as they are no field can have vanished,
+// so a reload need not look at the others.
+type witnesses struct {
+	items  []*Item
+	found  int // the [value.Binder.Found] that they add up to
+	judged bool
+	schema *schema.Schema // under which they were judged
+}
+
+// note is called after binder has decoded it.
+func (w *witnesses) note(it *Item, binder *value.Binder) bool {
+	if binder.Found() == w.found {
+		return false
+	}
+	w.items, w.found = append(w.items, it), binder.Found()
+	return true
+}
+
+func (w *witnesses) holdIn(s *Snapshot) bool {
+	return w.judged && w.schema == s.schema &&
+		!slices.ContainsFunc(w.items, func(it *Item) bool { return get[*Item](&s.items, it.hash) != it })
+}
+
+// judge fails if a struct field is in none of the view's items in to, nor
+// optional, nor declared. A field that the view did without in from is excused.
+// It returns the witnesses for to.
+func (b *binding[T]) judge(from, to *Snapshot, old *witnesses) (*witnesses, error) {
+	if old.holdIn(to) {
+		return old, nil
+	}
+	w, binder := b.survey(to, old)
+	declared := b.declaredIn(to)
+	if !w.judged || binder.CheckUsed(declared) == nil {
+		return w, nil
+	}
+	lacked := map[string]bool{}
+	if was, earlier := b.survey(from, b.follower.slotIn(from).witnesses); was.judged {
+		declaredEarlier := b.declaredIn(from)
+		_ = earlier.CheckUsed(func(path []string) bool {
+			lacked[strings.Join(path, "\x00")] = !declaredEarlier(path)
+			return true
+		})
+	}
+	err := binder.CheckUsed(func(path []string) bool { return declared(path) || lacked[strings.Join(path, "\x00")] })
+	if err != nil {
+		return nil, fmt.Errorf("a bound field would be zero in every item: %w", err)
+	}
+	return w, nil
+}
+
+// survey decodes items of s until they fill as much as the old witnesses did,
+// and all that they must. The result is not judged if the view has no items.
+func (b *binding[T]) survey(s *Snapshot, old *witnesses) (*witnesses, *value.Binder) {
+	w, binder, declared := &witnesses{schema: s.schema}, newBinder[T](s.naming), b.declaredIn(s)
+	var scratch, zero T
+	for it := range old.thenAll(s) {
+		if !b.wants(it) {
+			continue
+		}
+		first := !w.judged
+		w.judged, scratch = true, zero
+		_ = binder.Decode(it.rec.FieldsAndRest(), it, unsafe.Pointer(&scratch)) // fill reports what does not fit
+		if (w.note(it, binder) || first) && w.found >= old.found && binder.CheckUsed(declared) == nil {
+			break
+		}
+	}
+	return w, binder
+}
+
+// thenAll yields what became of the witnesses in s, which may be nil, and then all its items.
+func (w *witnesses) thenAll(s *Snapshot) iter.Seq[*Item] {
+	return func(yield func(*Item) bool) {
+		for _, it := range w.items {
+			if !yield(get[*Item](&s.items, it.hash)) {
+				return
+			}
+		}
+		s.All()(yield)
+	}
+}
+
+// declares reports whether t, which may be nil, has a part that the struct field
+// at path would bind to. Names are compared ignoring case and underscores. The
+// path has no element for a list index or a map key: lists and maps are stepped
+// through. A map whose keys are an enum also declares each of the enum's values.
+func declares(t *schema.Type, path []string) bool {
+	if t == nil || len(path) == 0 {
+		return t != nil
+	}
+	same := func(name string) bool {
+		return strings.EqualFold(strings.ReplaceAll(name, "_", ""), strings.ReplaceAll(path[0], "_", ""))
+	}
+	if t.Base == schema.Map && slices.ContainsFunc(t.Key.Values, same) && declares(t.Elem, path[1:]) {
+		return true
+	}
+	if t.Elem != nil {
+		return declares(t.Elem, path)
+	}
+	return slices.ContainsFunc(t.Fields, func(f *schema.Field) bool { return same(f.Name) && declares(f.Type, path[1:]) })
+}
+
+// declaredIn returns a test of whether the schema of s has a field for the view's kinds.
+func (b *binding[T]) declaredIn(s *Snapshot) func(path []string) bool {
+	kinds := b.kinds
+	if len(kinds) == 0 {
+		kinds = append(declaredKinds(s), "")
+	}
+	return func(path []string) bool {
+		return slices.ContainsFunc(kinds, func(kind string) bool { return declares(s.schema.Kind(kind).Type(), path) })
+	}
+}
+
+func declaredKinds(s *Snapshot) (names []string) {
+	for _, k := range s.schema.Kinds() {
+		names = append(names, k.Name)
+	}
+	return names
+}
+
+func checkKindExists(s *Snapshot, kind string) error {
+	known := declaredKinds(s)
+	for it := range s.All() {
+		if slices.Contains(known, kind) {
+			break
+		}
+		if have := it.Kind(); have == kind || len(known) < 1000 && !slices.Contains(known, have) {
+			known = append(known, have)
+		}
+	}
+	if slices.Contains(known, kind) {
+		return nil
+	}
+	return fmt.Errorf("no item has the kind %q and no schema declares it%s", kind, suggest.Hint(suggest.Nearest(kind, known)))
 }

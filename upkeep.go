@@ -1,16 +1,12 @@
 package itemreg
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 
 	"github.com/itemreg/itemreg/internal/boltfile"
 	"github.com/itemreg/itemreg/internal/commit"
-	"github.com/itemreg/itemreg/internal/osfile/atomicfile"
-	"github.com/itemreg/itemreg/internal/record"
+	"github.com/itemreg/itemreg/store"
 )
 
 var errNoFile = errors.New("this needs a registry file, not a pack or a registry in memory")
@@ -29,12 +25,7 @@ func (r *Registry) Check() error {
 		faults = append(faults, problems...)
 	}
 	for it := range s.everything() {
-		p := it.rec.Parts()
-		err := it.rec.Verify()
-		for _, name := range append(p.Redirects, record.Name{Hash: it.hash, Fingerprint: p.Fingerprint, Text: p.Name}) {
-			err = errors.Join(err, s.naming.checkName(name))
-		}
-		if err != nil {
+		if err := it.rec.VerifyAs(it.hash, s.Hasher()); err != nil {
 			faults = append(faults, fmt.Errorf("item %q: %w", it.Name(), err))
 		}
 	}
@@ -51,41 +42,7 @@ func (r *Registry) Backup(path string) error {
 	if r.file.Path == "" {
 		return errNoFile
 	}
-	if err := checkAbsent(path); err != nil {
-		return err // before waiting for its lock, which a commit of this very file may hold
-	}
-	w, err := boltfile.File{Path: path, Timeout: r.file.Timeout}.Lock()
-	if err != nil {
-		return err
-	}
-	defer w.Unlock()
-	if err := checkAbsent(path); err != nil {
-		return err
-	}
-	if !r.Snapshot().Stripped() {
-		return w.CopyFrom(r.file)
-	}
-	names, err := os.ReadFile(sidecarPath(r.file.Path))
-	if errors.Is(err, fs.ErrNotExist) {
-		return w.CopyFrom(r.file)
-	} else if err := cmp.Or(err, checkAbsent(sidecarPath(path))); err != nil {
-		return err
-	}
-	if err := w.CopyFrom(r.file); err != nil {
-		return err
-	}
-	if err := atomicfile.WriteBytes(sidecarPath(path), names); err != nil {
-		return errors.Join(err, os.Remove(path))
-	}
-	return nil
-}
-
-// checkAbsent keeps a backup from replacing anything.
-func checkAbsent(path string) error {
-	if _, err := os.Lstat(path); err == nil {
-		return fmt.Errorf("%s: %w: a backup replaces nothing, so choose another name or remove it", path, fs.ErrExist)
-	}
-	return nil
+	return r.file.Backup(path)
 }
 
 // Compact rewrites the file without its unused space. Commits do that by
@@ -97,4 +54,27 @@ func (r *Registry) Compact() error {
 		}
 		return w.Compact()
 	})
+}
+
+// A Damage report says what a damaged file has lost.
+type Damage struct {
+	Revision uint64 `json:"revision"` // of the commit that was read
+	// Stale means that a newer commit may have been lost.
+	Stale bool `json:"stale"`
+	// Sound and Lost count items, templates and retired names.
+	Sound int `json:"sound"`
+	Lost  int `json:"lost"`
+	// Items names those of the lost ones that can be told, by 0x hash where the
+	// name is lost too.
+	Items []string `json:"items"`
+	// Parts names what else is lost, such as "schema".
+	Parts []string `json:"parts"`
+}
+
+// Salvage finds out what can be saved of a file that [Open] refuses as damaged.
+// Unless out is empty, it writes that, without history, to a new registry
+// there. Every item that it copies has passed its checksum.
+func Salvage(path, out string) (*Damage, error) {
+	d, err := store.Salvage(path, out)
+	return (*Damage)(d), err
 }

@@ -19,6 +19,7 @@ jobs:
       - uses: actions/checkout@v4
         with:
           path: itemreg
+          fetch-depth: 0 # tests build the first release
       - uses: actions/checkout@v4
         with:
           repository: ${{ vars.TEST_DATA_REPOSITORY }}

@@ -92,6 +92,11 @@ func (r *Reader) Records(begin func(count int) Run) error {
 		}
 		got.Digest, got.Records = got.Digest+b.digest, got.Records+b.count
 	}
+	return r.checkTotals(got)
+}
+
+// checkTotals fails unless got, which counts and sums the records, is what the head says.
+func (r *Reader) checkTotals(got Head) error {
 	for name, text := range r.head.Blobs {
 		if sum, _ := strconv.ParseUint(text, 16, 64); !strings.HasPrefix(name, NotePrefix) {
 			got.Digest += sum
@@ -101,6 +106,25 @@ func (r *Reader) Records(begin func(count int) Run) error {
 		return damaged("its %d records are not the %d that were committed", got.Records, r.head.Records)
 	}
 	return nil
+}
+
+// Each is [Reader.Records] that gives one record at a time, until yield returns false.
+func (r *Reader) Each(yield func(h strhash.Hash, record string) bool) error {
+	got, c := EmptyHead(r.head.Hasher(), r.head.Stripped), r.tx.Bucket(itemsBucket).Cursor()
+	for key, stored := c.First(); key != nil; key, stored = c.Next() {
+		if len(key) != 8 {
+			return damaged("a key of its records is malformed")
+		}
+		h := strhash.Hash(itemOrder(binary.BigEndian.Uint64(key)))
+		data, sum, ok := unseal(uint64(h), stored)
+		if !ok {
+			return badRecord(h)
+		}
+		if got.Digest, got.Records = got.Digest+sum, got.Records+1; !yield(h, string(data)) {
+			return nil
+		}
+	}
+	return r.checkTotals(got)
 }
 
 // maxHelpers is about as many as the one thread that ends the runs can keep up with.

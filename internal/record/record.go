@@ -22,6 +22,7 @@ package record
 
 import (
 	"errors"
+	"fmt"
 	"unsafe"
 
 	"github.com/vmihailenco/msgpack/v5/msgpcode"
@@ -279,6 +280,17 @@ func (r Record) Verify() error {
 		}
 	}
 	return nil
+}
+
+// VerifyAs is [Record.Verify] that also checks each stored name against its hash. h is the record's own.
+func (r Record) VerifyAs(h strhash.Hash, hasher strhash.Hasher) error {
+	p, err := r.Parts(), r.Verify()
+	for _, name := range append(p.Redirects, Name{h, p.Fingerprint, p.Name}) {
+		if name.Text != "" && (hasher.Sum(name.Text) != name.Hash || Fingerprint(hasher, name.Text) != name.Fingerprint) {
+			err = errors.Join(err, fmt.Errorf("the name %q does not have its hash %s", name.Text, name.Hash.Hex()))
+		}
+	}
+	return err
 }
 
 // Texts decodes an encoded list of tags, or the keys and values of an encoded

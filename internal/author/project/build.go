@@ -207,7 +207,9 @@ func (c *Checkout) apply(tx *itemreg.Tx, db string, opts BuildOptions) (*Result,
 	tx.Describe(opts.Author, cmp.Or(opts.Message, "build"))
 	out, err := engine.Resolve()
 	if err == nil {
-		err = tx.SetNote(noteKey, c.note(head, last, base, out))
+		if note := c.note(head, last, base, out); next != base || !last.lacksOnlyChecksums(note) {
+			err = tx.SetNote(noteKey, note)
+		}
 	}
 	if err == nil && opts.Amend != nil {
 		err = opts.Amend(tx)

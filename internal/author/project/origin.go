@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"sort"
 	"strconv"
@@ -232,4 +233,15 @@ func (c *Checkout) numberedInputs(yield func(int, uint32) bool) {
 			return
 		}
 	}
+}
+
+// lacksOnlyChecksums reports whether o, which may be nil, is what the first release
+// writes for the same build as a note. That alone is no reason for a commit.
+func (o *Origin) lacksOnlyChecksums(note string) bool {
+	if o == nil || o.head.Places != 0 {
+		return false
+	}
+	now, _ := parseOrigin(note, "")
+	now.head.Schema, now.head.Migrations, now.head.Places, now.head.Buckets = 0, 0, 0, nil
+	return now.entries == o.entries && reflect.DeepEqual(now.head, o.head)
 }

@@ -1,6 +1,8 @@
-package itemreg
+package store
 
 import (
+	"bytes"
+	"cmp"
 	"fmt"
 	"io/fs"
 	"os"
@@ -9,6 +11,8 @@ import (
 
 	"github.com/itemreg/itemreg/internal/boltfile"
 	"github.com/itemreg/itemreg/internal/record"
+	"github.com/itemreg/itemreg/sidecar"
+	"github.com/itemreg/itemreg/strhash"
 )
 
 // A Damage report says what a damaged file has lost.
@@ -26,7 +30,7 @@ type Damage struct {
 	Parts []string `json:"parts"`
 }
 
-// Salvage finds out what can be saved of a file that [Open] refuses as damaged.
+// Salvage finds out what can be saved of a file that is damaged.
 // Unless out is empty, it writes that, without history, to a new registry
 // there. Every item that it copies has passed its checksum.
 func Salvage(path, out string) (*Damage, error) {
@@ -36,11 +40,7 @@ func Salvage(path, out string) (*Damage, error) {
 	}
 	empty := boltfile.EmptyHead(got.Head.Hasher(), got.Head.Stripped)
 	empty.Revision = got.Head.Revision
-	s, err := emptySnapshot(empty).apply(got.Sound, empty.Revision)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	d := &Damage{Revision: empty.Revision, Stale: got.Stale, Sound: len(got.Sound.Records), Items: s.lostNames(got.Damaged, path), Parts: []string{}}
+	d := &Damage{Revision: empty.Revision, Stale: got.Stale, Sound: len(got.Sound.Records), Items: lostNames(got, path), Parts: []string{}}
 	d.Lost = max(0, got.Head.Records-d.Sound)
 	for _, name := range got.LostBlobs {
 		d.Parts = append(d.Parts, strings.Replace(name, boltfile.NotePrefix, "note ", 1))
@@ -63,18 +63,22 @@ func Salvage(path, out string) (*Damage, error) {
 }
 
 // lostNames believes a name from a damaged record only if it has the right hash.
-func (s *Snapshot) lostNames(damaged []boltfile.Change, path string) []string {
-	known := map[StringHash]string{}
-	if s.Stripped() && !s.naming.narrow {
-		known, _ = s.readSidecar(sidecarPath(path))
+func lostNames(got *boltfile.Salvaged, path string) []string {
+	hasher, known := got.Head.Hasher(), map[strhash.Hash]string{}
+	// Under a 32-bit algorithm only the lost record could confirm a sidecar's name.
+	if text, err := os.ReadFile(path + record.SidecarSuffix); err == nil && got.Head.Stripped && hasher.Bits() == 64 {
+		lines, _, _ := sidecar.Read(bytes.NewReader(text), hasher) // it leaves out the lines that are wrong
+		for _, e := range lines {
+			known[e.Hash] = e.Name
+		}
 	}
 	names := []string{}
-	for _, c := range damaged {
+	for _, c := range got.Damaged {
 		name := record.Record(c.Old).Name()
-		if s.naming.hasher.Sum(name) != c.Hash {
+		if hasher.Sum(name) != c.Hash {
 			name = known[c.Hash]
 		}
-		names = append(names, s.naming.show(c.Hash, name))
+		names = append(names, cmp.Or(name, c.Hash.Hex()))
 	}
 	slices.Sort(names)
 	return names

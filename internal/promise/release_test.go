@@ -1,0 +1,138 @@
+//go:build !race
+
+package promise_test
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/itemreg/itemreg/internal/cli"
+	"github.com/itemreg/itemreg/internal/testkit/compile"
+	"github.com/itemreg/itemreg/internal/testkit/expect"
+	"github.com/itemreg/itemreg/internal/testkit/testenv"
+	"github.com/itemreg/itemreg/store"
+)
+
+var ok = expect.OK
+
+// A release runs a command, and returns what it printed and whether it succeeded.
+type release func(args ...string) (string, bool)
+
+func today(args ...string) (string, bool) {
+	var out strings.Builder
+	status := cli.Main(args, nil, &out, &out)
+	return out.String(), status == 0
+}
+
+func (r release) must(t *testing.T, args ...string) string {
+	t.Helper()
+	out, succeeded := r(args...)
+	if !succeeded {
+		t.Fatalf("itemreg %s: %.2000s", args, out)
+	}
+	return out
+}
+
+func TestAgainstTheFirstRelease(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it compiles the first release")
+	}
+	program, err := compile.FirstRelease(t.TempDir())
+	if errors.Is(err, compile.ErrNoHistory) {
+		testenv.Missing(t, compile.ErrNoHistory.Error())
+	}
+	ok(t, err)
+	first := func(args ...string) (string, bool) {
+		out, err := exec.Command(program, args...).CombinedOutput()
+		return string(out), err == nil
+	}
+	t.Run("real tables", func(t *testing.T) { testRealTables(t, first) })
+	t.Run("a compact registry", func(t *testing.T) { testCompactRegistry(t, first) })
+}
+
+// sameResult reports false if the first release refuses the command.
+func sameResult(t *testing.T, first release, args ...string) bool {
+	t.Helper()
+	dir := t.TempDir()
+	oldDB, newDB := filepath.Join(dir, "old.db"), filepath.Join(dir, "new.db")
+	if _, worked := first(append(args, "--db", oldDB)...); !worked {
+		return false
+	}
+	release(today).must(t, append(args, "--db", newDB)...)
+	first.must(t, "check", "--db", newDB)
+	old, err1 := store.Stat(oldDB)
+	now, err2 := store.Stat(newDB)
+	if ok(t, errors.Join(err1, err2)); old.Digest != now.Digest {
+		changes, _ := today("diff", oldDB, newDB)
+		t.Errorf("itemreg %s gives other items:\n%.2000s", args, changes)
+	}
+	return true
+}
+
+func testRealTables(t *testing.T, first release) {
+	data, compared := t.TempDir(), 0
+	ok(t, os.CopyFS(data, os.DirFS(testenv.Data(t)))) // a build leaves its cache beside the project
+	ok(t, filepath.WalkDir(data, func(path string, _ fs.DirEntry, err error) error {
+		if slices.Contains([]string{".csv", ".json", ".yml", ".xlsx"}, filepath.Ext(path)) &&
+			(sameResult(t, first, "import", path, "--on-duplicate", "last") || sameResult(t, first, "import", path, "--keyless")) {
+			compared++
+		}
+		return err
+	}))
+	projects, _ := filepath.Glob(filepath.Join(testenv.Root(), "internal", "author", "project", "testdata", "*.yaml"))
+	for _, from := range projects {
+		text, err := os.ReadFile(from)
+		path := filepath.Join(data, filepath.Base(from))
+		if ok(t, errors.Join(err, os.WriteFile(path, text, 0o600))); !sameResult(t, first, "build", path) {
+			t.Errorf("the first release does not build %s", from)
+		}
+		sameResult(t, first, "build", path) // now from the cache
+	}
+	if t.Logf("%d tables and %d projects", compared, len(projects)); compared < 50 || len(projects) == 0 {
+		t.Error("too few were compared")
+	}
+}
+
+func testCompactRegistry(t *testing.T, first release) {
+	t.Chdir(t.TempDir())
+	table := []byte("key,price,text,upgrade\n")
+	for i := range 30_000 {
+		table = fmt.Appendf(table, "gear_%d,%d,%s,gear_%d\n", i, i, strings.Repeat("words ", 20), i/2)
+	}
+	settings := "sources: [gear.csv]\nschema: {fields: {price: int, text: string, upgrade: ref}}\n"
+	ok(t, errors.Join(os.WriteFile("gear.csv", table, 0o600), os.WriteFile("itemreg.yaml", []byte(settings), 0o600)))
+	now := release(today)
+	first.must(t, "build", "--db", "old.db")
+	now.must(t, "build")
+	old, err1 := store.Stat("old.db")
+	compact, err2 := store.Stat("items.db")
+	if ok(t, errors.Join(err1, err2, store.Verify("items.db"))); compact.Bytes > old.Bytes*7/10 {
+		t.Errorf("it takes %d bytes, against %d", compact.Bytes, old.Bytes)
+	}
+	for _, command := range [][]string{{"list", "--json"}, {"export", "-", "--format", "json"}} {
+		want := first.must(t, append(command, "--db", "old.db")...)
+		if first.must(t, command...) != want || now.must(t, command...) != want {
+			t.Errorf("%s differs", command)
+		}
+	}
+	if out := now.must(t, "build", "--db", "old.db"); !strings.Contains(out, "No item changed") {
+		t.Errorf("making it compact: %s", out)
+	}
+
+	// The first release would drop the fields of a record that it made again.
+	now.must(t, "set", "gear_5", "price=1")
+	now.must(t, "compact")
+	if out, worked := first("set", "gear_6", "price=1"); worked {
+		t.Errorf("the first release changed it: %s", out)
+	}
+	if out := now.must(t, "check"); !strings.Contains(out, "revision 2") {
+		t.Error(out)
+	}
+}
