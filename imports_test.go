@@ -45,17 +45,20 @@ var layers = [][]string{
 	{"internal/boltfile", "schema", "sidecar"},
 	{"internal/syntax"},
 	{"internal/value", "internal/bind", "internal/record"},
-	{"strhash", "archive"},
+	{"strhash", "archive", "internal/syntax/jsonscan"},
 	{"internal/diag", "internal/osfile", "internal/testkit", "internal/promise"},
 }
 
 func TestImportsPointDown(t *testing.T) {
 	layerOf := func(path string) int {
-		n := slices.IndexFunc(layers, func(layer []string) bool {
-			return slices.ContainsFunc(layer, func(dir string) bool {
+		n := -1
+		for i, layer := range layers { // a package that is named overrules the folder above it
+			if slices.ContainsFunc(layer, func(dir string) bool {
 				return path == module && dir == "" || dir != "" && strings.HasPrefix(path+"/", module+"/"+dir+"/")
-			})
-		})
+			}) {
+				n = i
+			}
+		}
 		if n < 0 {
 			t.Errorf("%s is in no layer", path)
 		}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/itemreg/itemreg/internal/syntax/charset"
 	"github.com/itemreg/itemreg/internal/syntax/namelist"
 	"github.com/itemreg/itemreg/strhash"
 )
@@ -39,20 +40,18 @@ type Match struct {
 
 // Copy copies src to dst and writes " (name)" after each number that is a known
 // hash: in hex with or without 0x, or in decimal, and signed or unsigned at 32
-// or 64 bits. No other byte is added or changed. UTF-16 with a byte order mark
-// stays UTF-16. If found isn't nil, it is called for each such number.
+// or 64 bits. No other byte is added or changed. UTF-16 or UTF-32 with a byte order
+// mark stays what it is. If found isn't nil, it is called for each such number.
 //
 // What has been read is written before the next read, so Copy can follow a
 // growing log, and its memory doesn't depend on the length of a line.
 func (s *Symbolizer) Copy(dst io.Writer, src io.Reader, found func(Match)) error {
 	in := bufio.NewReader(src)
-	wide, err := namelist.UTF16Of(in)
+	stored, err := charset.OfStream(in)
 	if err != nil {
 		return err
 	}
-	if src = in; wide != nil {
-		src, dst = wide.NewDecoder().Reader(in), wide.NewEncoder().Writer(dst)
-	}
+	src, dst = stored.Reader(in), stored.Writer(dst)
 	scan := scanner{names: s.names, found: found, line: 1}
 	buf := make([]byte, 64<<10)
 	var out []byte

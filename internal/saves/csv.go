@@ -3,10 +3,13 @@ package saves
 import (
 	"fmt"
 	"strings"
+
+	"github.com/itemreg/itemreg/internal/syntax/charset"
+	"github.com/itemreg/itemreg/internal/syntax/parse"
 )
 
 // csvSyntax reads a row as an object whose keys are the header's cells. A key
-// has no node. encoding/csv would not tell where a cell ends.
+// has no node.
 type csvSyntax struct {
 	separator byte
 	header    []string
@@ -30,84 +33,47 @@ func readCSV(in *input, each func(*document) error) error {
 	})
 }
 
+// start returns the offset of a row's first cell.
+func (c *csvSyntax) start(row string) int {
+	if c.header == nil && strings.HasPrefix(row, charset.Mark) {
+		return len(charset.Mark)
+	}
+	return 0
+}
+
 // rowLength also settles the separator, from the first line that has anything.
 func (c *csvSyntax) rowLength(data string, atEOF bool) int {
-	at := 0
-	if c.header == nil {
-		at = len(data) - len(strings.TrimPrefix(data, byteOrderMark))
-	}
-	if end := strings.IndexAny(data, "\r\n"); c.separator == 0 {
-		if end < 0 && !atEOF {
+	at := c.start(data)
+	if c.separator == 0 {
+		line := data[at:]
+		if end := strings.IndexAny(line, "\r\n"); end >= 0 {
+			line = line[:end]
+		} else if !atEOF {
 			return 0
-		} else if end < 0 {
-			end = len(data)
 		}
-		c.separator = separatorOf(data[at:end])
+		if c.separator = parse.DeclaredSeparator(line); c.separator == 0 && strings.TrimSpace(line) != "" {
+			c.separator = parse.GuessSeparator(strings.TrimPrefix(line, "#")) // a header is never a comment
+		}
 	}
-	for {
-		if at, _ = c.cellEnd(data, at); at == len(data) {
+	for ; ; at++ {
+		if _, at, _ = parse.ScanCell(data, at, c.separator); at == len(data) {
 			return lineEnd(data, -1, atEOF)
 		} else if data[at] == '\r' || data[at] == '\n' {
 			return lineEnd(data, at, atEOF)
 		}
-		at++
 	}
-}
-
-func separatorOf(line string) byte {
-	if len(strings.TrimSpace(line)) == 0 {
-		return 0
-	}
-	if declared, ok := strings.CutPrefix(line, "sep="); ok && len(declared) == 1 {
-		return declared[0]
-	}
-	var counts [256]int
-	quoted := false
-	for _, c := range []byte(line) {
-		if quoted = quoted != (c == '"'); !quoted {
-			counts[c]++
-		}
-	}
-	best := byte(',')
-	for _, c := range []byte("\t;|") {
-		if counts[c] > counts[best] {
-			best = c
-		}
-	}
-	return best
-}
-
-// cellEnd returns where the cell that starts at i ends, and whether its quotes close.
-func (c *csvSyntax) cellEnd(data string, i int) (end int, closed bool) {
-	for i < len(data) && data[i] == ' ' {
-		i++
-	}
-	for i < len(data) && data[i] == '"' { // a doubled quote closes and opens again
-		n := strings.IndexByte(data[i+1:], '"')
-		if n < 0 {
-			return len(data), false
-		}
-		i += n + 2
-	}
-	for i < len(data) && data[i] != c.separator && data[i] != '\r' && data[i] != '\n' {
-		i++
-	}
-	return i, true
 }
 
 func (c *csvSyntax) parse(d *document) error {
-	at := 0
-	if c.header == nil {
-		at = len(d.data) - len(strings.TrimPrefix(d.data, byteOrderMark))
-		if strings.HasPrefix(d.data[at:], "sep=") {
-			return nil
-		}
+	at := c.start(d.data)
+	if c.header == nil && parse.DeclaredSeparator(strings.TrimRight(d.data[at:], "\r\n")) != 0 {
+		return nil
 	}
 	row, filled := node{kind: object, start: at, end: len(d.data)}, 0
 	c.cells = c.cells[:0]
 	for column := 1; ; column++ {
-		end, closed := c.cellEnd(d.data, at)
-		if !closed {
+		_, end, quoting := parse.ScanCell(d.data, at, c.separator)
+		if quoting == parse.Unclosed {
 			return &syntaxError{d.line, "not valid CSV: a quote is never closed"}
 		}
 		cell := d.data[at:end]
@@ -152,17 +118,14 @@ func (c *csvSyntax) entry(d *document, _ node, i, _ int) (key, value node, end i
 
 func (*csvSyntax) skip(d *document, _ int) int { return len(d.data) }
 
-func (*csvSyntax) content(d *document, n node) string {
-	raw := d.raw(n)
-	if len(raw) >= 2 && raw[0] == '"' && raw[len(raw)-1] == '"' {
-		return strings.ReplaceAll(raw[1:len(raw)-1], `""`, `"`)
-	}
-	return raw
+func (c *csvSyntax) content(d *document, n node) string {
+	says, _, _ := parse.ScanCell(d.raw(n), 0, c.separator)
+	return says
 }
 
 func (c *csvSyntax) encode(d *document, n node, v scalar) string {
 	if strings.HasPrefix(d.raw(n), `"`) || strings.ContainsAny(v.text, "\"\r\n"+string(rune(c.separator))) {
-		return `"` + strings.ReplaceAll(v.text, `"`, `""`) + `"`
+		return parse.QuoteCell(v.text)
 	}
 	return v.text
 }

@@ -4,6 +4,8 @@ import (
 	"iter"
 	"strings"
 
+	"github.com/itemreg/itemreg/internal/syntax/charset"
+	"github.com/itemreg/itemreg/internal/syntax/parse"
 	"github.com/itemreg/itemreg/internal/value"
 )
 
@@ -50,16 +52,17 @@ type child struct {
 // A document is a stretch of a file that holds one value, or none. Its syntax has been checked.
 type document struct {
 	syntax
-	data  string
-	root  node       // of kind null if there is none
-	line  int64      // at which data starts, or 0 if the format has no lines
-	index int64      // of the value in the file, from 1
-	utf16 utf16Order // of the file, or nil
+	data    string
+	root    node            // of kind null if there is none
+	line    int64           // at which data starts, or 0 if the format has no lines
+	index   int64           // of the value in the file, from 1
+	charset charset.Charset // of the file; UTF-8 leaves msgpack as it is
 
-	trail      []label // by depth, of the lists and maps that were entered last
-	closed     node    // the list or map that was last walked to its end
-	countedTo  int     // the offset that was last given a line,
-	linesAbove int64   // and the line ends before it
+	trail      []label  // by depth, of the lists and maps that were entered last
+	outline    []extent // of the first lists and maps of JSON, in order
+	closed     node     // the list or map that was last walked to its end
+	countedTo  int      // the offset that was last given a line,
+	linesAbove int64    // and the line ends before it
 }
 
 // A syntax reads and writes single values of a format.
@@ -180,11 +183,4 @@ func (d *document) place(file string, n node) Place {
 	return p
 }
 
-// lineEnds counts LF, CRLF and CR.
-func lineEnds(text string) int64 {
-	n := strings.Count(text, "\n")
-	if cr := strings.Count(text, "\r"); cr > 0 {
-		n += cr - strings.Count(text, "\r\n")
-	}
-	return int64(n)
-}
+func lineEnds(text string) int64 { return int64(parse.CountLines(text)) }

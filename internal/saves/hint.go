@@ -65,7 +65,8 @@ func (d *document) find(wanted func(node) bool, n node, path string, found map[s
 	if len(found) < maxListed && wanted(n) {
 		found["--at '"+path+"'"] = true
 	}
-	if n.kind < list {
+	// The bulk of a large save is often a list of numbers near the top, and only text is wanted.
+	if _, isJSON := d.syntax.(jsonSyntax); n.kind < list || isJSON && n.kind == list && n.depth < 8 && !strings.Contains(d.data[n.start:d.end(n)], `"`) {
 		return
 	}
 	anyEntry := path + "[*]"

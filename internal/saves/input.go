@@ -3,14 +3,13 @@ package saves
 import (
 	"bufio"
 	"bytes"
-	"encoding/binary"
 	"io"
 	"os"
 	"runtime/debug"
 	"strings"
-)
 
-const byteOrderMark = "\ufeff"
+	"github.com/itemreg/itemreg/internal/syntax/charset"
+)
 
 const (
 	// chunk is how much of a streamed file is read at a time.
@@ -27,6 +26,7 @@ type input struct {
 	unread int64 // by the file's size; only a guide to how much room to make
 	data   string
 	atEOF  bool
+	check  func() error // if not nil, it is called at the end
 }
 
 // read passes the documents of a save to each.
@@ -58,6 +58,9 @@ func (in *input) more(n int64) error {
 	got, err := io.Copy(&b, io.LimitReader(in.r, n))
 	if in.data, in.unread, in.atEOF = b.String(), in.unread-got, got < n; size > large {
 		debug.FreeOSMemory() // or the collector would let twice both copies pile up
+	}
+	if err == nil && in.atEOF && in.check != nil {
+		return in.check()
 	}
 	return err
 }
@@ -107,21 +110,23 @@ func lineEnd(data string, i int, atEOF bool) int {
 // text makes the data come laid out as UTF-8 is, and returns the document for
 // it. Bytes of another such encoding pass through untouched.
 func (in *input) text(s syntax) (*document, error) {
-	b, d := bufio.NewReader(in.r), &document{syntax: s, line: 1}
-	head, _ := b.Peek(4)
-	switch mark := string(head[:min(len(head), 2)]); {
-	case mark == "\x1f\x8b":
+	b := bufio.NewReader(in.r)
+	head, _ := b.Peek(4) // the next read meets the same error
+	stored := charset.Of(head, charset.UTF8)
+	switch {
+	case bytes.HasPrefix(head, []byte("\x1f\x8b")):
 		return nil, &syntaxError{message: "is compressed with gzip: unpack it first"}
-	case mark == "\xff\xfe" && string(head[2:]) != "\x00\x00":
-		d.utf16 = binary.LittleEndian
-	case mark == "\xfe\xff":
-		d.utf16 = binary.BigEndian
+	case !stored.IsUTF8():
+		in.unread /= 2
 	case bytes.IndexByte(head, 0) >= 0:
-		return nil, &syntaxError{message: "has NUL bytes, so it is binary or damaged: text must be UTF-8, or UTF-16 with a byte order mark"}
-	default:
-		in.r = b
-		return d, nil
+		return nil, &syntaxError{message: "has NUL bytes, so it is binary or damaged: text must be UTF-8, or UTF-16 or UTF-32 with a byte order mark"}
 	}
-	in.r, in.unread = &utf16Reader{in: b, order: d.utf16}, in.unread/2
-	return d, nil
+	text, same := stored.Lossless(b)
+	in.r, in.check = text, func() error {
+		if same() {
+			return nil
+		}
+		return &syntaxError{message: "is not valid " + stored.Name + ": it has half a character"}
+	}
+	return &document{syntax: s, line: 1, charset: stored}, nil
 }

@@ -1,8 +1,10 @@
 package saves
 
 import (
+	"slices"
 	"strings"
 
+	"github.com/itemreg/itemreg/internal/syntax/charset"
 	"github.com/itemreg/itemreg/internal/syntax/jsonscan"
 	"github.com/itemreg/itemreg/internal/value"
 )
@@ -44,12 +46,13 @@ var jsonKinds = [...]kind{
 // eachJSON hands on the values in data, each with the space around it.
 func (d *document) eachJSON(data string, each func(*document) error) error {
 	for data != "" {
-		s := scanJSON(data, len(data)-len(strings.TrimPrefix(data, byteOrderMark)))
+		s := scanJSON(data, len(data)-len(strings.TrimPrefix(data, charset.Mark)))
 		var root node
 		if s.Space(); s.Pos < len(data) {
 			d.index++
 			atRoot := s
-			s.Skip()
+			d.outline = d.outline[:0]
+			d.checkJSON(&s)
 			root = node{start: atRoot.Pos, end: s.Pos}
 			root.kind = jsonKinds[atRoot.Value()]
 			s.Space()
@@ -66,6 +69,30 @@ func (d *document) eachJSON(data string, each func(*document) error) error {
 		data, d.line = data[s.Pos:], d.line+int64(s.Line)
 	}
 	return nil
+}
+
+// An extent is the bytes of a list or map.
+type extent struct{ start, end int }
+
+// maxOutline bounds the memory that spares a walk from scanning again what it passes over.
+const maxOutline = 4096
+
+// checkJSON passes a value, and notes where its first lists and maps end.
+func (d *document) checkJSON(s *jsonscan.Scanner) {
+	if c := s.Space(); c != '[' && c != '{' || len(d.outline) == maxOutline {
+		s.Skip()
+		return
+	}
+	i, kind := len(d.outline), s.Value()
+	d.outline = append(d.outline, extent{start: s.Start})
+	for first := true; s.More(kind, first); first = false {
+		if kind == jsonscan.Map {
+			s.Key()
+			s.Colon()
+		}
+		d.checkJSON(s)
+	}
+	d.outline[i].end = s.Pos
 }
 
 type jsonSyntax struct{}
@@ -88,6 +115,9 @@ func (jsonSyntax) entry(d *document, parent node, i, after int) (key, value node
 }
 
 func (jsonSyntax) skip(d *document, start int) int {
+	if i, ok := slices.BinarySearchFunc(d.outline, start, func(e extent, at int) int { return e.start - at }); ok {
+		return d.outline[i].end
+	}
 	s := scanJSON(d.data, start)
 	s.Skip()
 	return s.Pos

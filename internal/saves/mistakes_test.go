@@ -9,6 +9,8 @@ import (
 	"testing"
 	"unicode/utf16"
 
+	"golang.org/x/text/encoding/unicode/utf32"
+
 	"github.com/itemreg/itemreg/strhash"
 )
 
@@ -26,6 +28,7 @@ func TestSavesAsEnginesWriteThem(t *testing.T) {
 		`{rename: axe, to: hatchet}, {rename: grass, to: grass_block}, {free: grass}`,
 		`{rename: "1000", to: "007"}, {rename: "1001", to: "1002"}, {rename: sword, to: épée}`)
 	all, versioned := Options{Paths: paths("*"), From: new(0)}, Options{Paths: paths("i"), VersionPath: "v"}
+	wider := utf32.UTF32(utf32.LittleEndian, utf32.UseBOM).NewEncoder()
 	le, be := binary.LittleEndian, binary.BigEndian
 	for _, c := range []struct {
 		name, file, text, want string
@@ -39,6 +42,9 @@ func TestSavesAsEnginesWriteThem(t *testing.T) {
 		{"UTF-16", "a.json", wide(le, `{"v":0,"i":"sword","n":"😀"}`), wide(le, `{"v":2,"i":"épée","n":"😀"}`), versioned},
 		{"UTF-16 lines", "a.jsonl", wide(be, strings.Repeat(`{"v":0,"i":"axe","n":"😀"}`+"\r\n", 2000)), wide(be, strings.Repeat(`{"v":2,"i":"hatchet","n":"😀"}`+"\r\n", 2000)), versioned},
 		{"UTF-16 rows", "a.tsv", wide(le, "v\ti\r\n0\taxe\r\n"), wide(le, "v\ti\r\n2\thatchet\r\n"), versioned},
+		{"U+FFFD in UTF-16", "a.json", wide(le, `{"v":0,"i":"axe","n":"`+"\ufffd\"}"), wide(le, `{"v":2,"i":"hatchet","n":"`+"\ufffd\"}"), versioned},
+		{"UTF-32", "a.csv", must(wider.String("v,i\n0,sword")), must(wider.String("v,i\n2,épée")), versioned},
+		{"a header that starts with #", "a.csv", "# n;v;i\n1;0;axe\n", "# n;v;i\n1;2;hatchet\n", versioned},
 		{"half a UTF-16 pair", "a.json", wide(le, `{"v":0,"i":"axe","n":"`) + "\x3d\xd8\"\x00}\x00", "not valid UTF-16", versioned},
 		{"half a UTF-16 unit", "a.csv", wide(le, "v,i\n0,axe") + "s", "not valid UTF-16", versioned},
 		{"Windows-1252", "a.csv", "v,i,n\n0,sword,Ren\xe9\n", "is not UTF-8", versioned},

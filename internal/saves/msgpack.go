@@ -5,6 +5,7 @@ import (
 	"math"
 	"strconv"
 
+	"github.com/itemreg/itemreg/internal/syntax/charset"
 	"github.com/itemreg/itemreg/internal/value"
 )
 
@@ -18,7 +19,7 @@ func readMsgpack(in *input, each func(*document) error) error {
 	if len(data) == 0 {
 		return &syntaxError{message: "is empty"}
 	}
-	d := &document{syntax: msgpackSyntax{}}
+	d := &document{syntax: msgpackSyntax{}, charset: charset.UTF8}
 	for offset := 0; offset < len(data); offset += len(d.data) {
 		h, _ := readHead(data[offset:])
 		end, fault := skipMsgpack(data[offset:], 0, 0)

@@ -17,6 +17,8 @@ type edit struct {
 // are written as the walk leaves them behind, so that they do not pile up.
 type output struct {
 	to      io.Writer
+	encoded io.Writer // leads to it, once the file's charset is known
+	buffer  []byte
 	err     error // the first from writing
 	pending []edit
 	flushAt int // the length of pending at which to write
@@ -29,8 +31,11 @@ type output struct {
 // editBatch is how many edits are sorted and written together.
 const editBatch = 1024
 
-func (o *output) begin() {
-	*o = output{to: o.to, pending: o.pending[:0], flushAt: editBatch}
+func (o *output) begin(d *document) {
+	if o.encoded == nil {
+		o.encoded = d.charset.Writer(o.to)
+	}
+	*o = output{to: o.to, encoded: o.encoded, buffer: o.buffer, pending: o.pending[:0], flushAt: editBatch}
 }
 
 func (o *output) edit(edits ...edit) {
@@ -53,8 +58,8 @@ func (o *output) flush(d *document, before int) {
 	for ; done < len(o.pending) && o.pending[done].start < before; done++ {
 		e := o.pending[done]
 		if o.overlap = o.overlap || e.start < o.written; !o.overlap {
-			o.write(d, d.data[o.written:e.start])
-			o.write(d, e.with)
+			o.write(d.data[o.written:e.start])
+			o.write(e.with)
 			o.written = e.end
 		}
 	}
@@ -64,18 +69,15 @@ func (o *output) flush(d *document, before int) {
 
 func (o *output) finish(d *document) error {
 	o.flush(d, len(d.data)+1)
-	o.write(d, d.data[o.written:])
+	o.write(d.data[o.written:])
 	return o.err
 }
 
-// write goes by chunks, since a writer may copy what it is given.
-func (o *output) write(d *document, text string) {
+// write goes through one small buffer, where io.WriteString might copy all the text at once.
+func (o *output) write(text string) {
 	for text != "" && o.err == nil && o.to != io.Discard {
 		n := min(len(text), chunk)
-		for d.utf16 != nil && n < len(text) && !utf8.RuneStart(text[n]) {
-			n++
-		}
-		_, o.err = io.WriteString(o.to, d.stored(text[:n]))
-		text = text[n:]
+		o.buffer, text = append(o.buffer[:0], text[:n]...), text[n:]
+		_, o.err = o.encoded.Write(o.buffer)
 	}
 }

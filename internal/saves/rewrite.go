@@ -59,7 +59,7 @@ func (w *rewriter) copy(f *file, out io.Writer) (changed bool, err error) {
 // document writes d with its edits.
 func (w *rewriter) document(d *document) error {
 	w.d, w.states, w.versionAt = d, w.states[:0], -1
-	w.out.begin()
+	w.out.begin(d)
 	for _, p := range w.patterns {
 		w.states = append(w.states, p.start())
 	}

@@ -268,7 +268,7 @@ func TestMemoryStaysFlat(t *testing.T) {
 	j := must(newJob(today, Options{Paths: paths("i.*"), VersionPath: "v"}))
 	w, start, heap := &rewriter{job: j, report: j.newReport()}, &heapWatcher{}, &heapWatcher{}
 	must(start.Write(nil))
-	w.out.to = heap
+	w.out = output{to: heap}
 	must(0, readJSONLines(&input{r: in}, w.document))
 	if heap.bytes < 20<<20 || heap.peak > start.peak+2<<20 || w.report.Unlisted != 100_000-maxListed {
 		t.Errorf("the heap went from %d to %d over %d bytes, with %d unlisted", start.peak, heap.peak, heap.bytes, w.report.Unlisted)

@@ -1,18 +1,16 @@
 package value
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf16"
 	"unicode/utf8"
+
+	"github.com/itemreg/itemreg/internal/syntax/jsonscan"
 )
 
 // JSON returns a value as compact JSON text. See [AppendJSON].
@@ -115,84 +113,60 @@ func ParseJSON(text []byte) (any, error) {
 	if !utf8.Valid(text) {
 		return nil, errors.New("the text is not UTF-8")
 	}
-	if half := loneSurrogate(text); half != nil {
-		return nil, fmt.Errorf("%s is half of a character: add its other half, or remove it", half)
-	}
-	dec := json.NewDecoder(bytes.NewReader(text))
-	dec.UseNumber()
-	v, err := parseJSON(dec, 0)
-	if errors.Is(err, io.EOF) {
+	// A record wraps its fields in a few levels of its own.
+	s := jsonscan.Scanner{Text: string(text), MaxDepth: MaxDepth + 5}
+	v, err := readJSON(&s)
+	switch s.Space(); {
+	case s.Err != nil && s.Err.TooDeep:
+		return nil, tooDeep()
+	case s.Err != nil && s.Err.Missing != "":
 		return nil, errors.New("the JSON text ends too soon")
-	} else if err != nil {
+	case s.Err != nil:
+		return nil, s.Err
+	case err != nil:
 		return nil, err
-	}
-	if _, err := dec.Token(); !errors.Is(err, io.EOF) {
+	case s.Pos < len(text):
 		return nil, errors.New("more text follows the JSON value")
 	}
 	return v, nil
 }
 
-// loneSurrogate returns the first escape that encoding/json would read as
-// U+FFFD without a word, or nil.
-func loneSurrogate(text []byte) []byte {
-	const size = len(`\ud800`)
-	unit := func(b []byte) rune {
-		if len(b) < size || b[0] != '\\' || b[1] != 'u' {
-			return 0
-		}
-		n, _ := strconv.ParseUint(string(b[2:size]), 16, 16)
-		return rune(n)
-	}
-	for {
-		i := bytes.IndexByte(text, '\\')
-		if i < 0 {
-			return nil
-		}
-		text = text[i:]
-		if first := unit(text); !utf16.IsSurrogate(first) {
-			text = text[min(2, len(text)):]
-		} else if utf16.DecodeRune(first, unit(text[size:])) != utf8.RuneError {
-			text = text[2*size:]
-		} else {
-			return text[:size]
-		}
-	}
-}
-
-func parseJSON(dec *json.Decoder, depth int) (any, error) {
-	token, err := dec.Token()
-	if n, ok := token.(json.Number); ok {
-		return ParseNumber(string(n))
-	}
-	open, ok := token.(json.Delim)
-	if !ok {
-		return token, err
-	}
-	// A record wraps its fields in a few levels of its own.
-	if depth > MaxDepth+4 {
-		return nil, tooDeep()
-	}
-	list, object := []any{}, map[string]any{}
-	for dec.More() {
-		if open == '{' {
-			if token, err = dec.Token(); err != nil {
+// readJSON leaves errors of syntax in the scanner.
+func readJSON(s *jsonscan.Scanner) (any, error) {
+	switch kind := s.Value(); kind {
+	case jsonscan.List:
+		list := []any{}
+		for s.More(kind, len(list) == 0) {
+			v, err := readJSON(s)
+			if err != nil {
 				return nil, err
 			}
-		}
-		v, err := parseJSON(dec, depth+1)
-		if err != nil {
-			return nil, err
-		}
-		if key, ok := token.(string); !ok {
 			list = append(list, v)
-		} else if _, repeated := object[key]; repeated {
-			return nil, fmt.Errorf("the key %q appears twice: remove one", key)
-		} else {
+		}
+		return list, nil
+	case jsonscan.Map:
+		object := map[string]any{}
+		for s.More(kind, len(object) == 0) {
+			s.Key()
+			key := s.Token()
+			if _, repeated := object[key]; repeated {
+				return nil, fmt.Errorf("the key %q appears twice: remove one", key)
+			}
+			s.Colon()
+			v, err := readJSON(s)
+			if err != nil {
+				return nil, err
+			}
 			object[key] = v
 		}
+		return object, nil
+	case jsonscan.Number:
+		return ParseNumber(s.Token())
+	case jsonscan.Bool:
+		return s.Token() == "true", nil
+	case jsonscan.String:
+		return s.Token(), nil
+	default:
+		return nil, nil
 	}
-	if _, err = dec.Token(); open == '{' {
-		return object, err
-	}
-	return list, err
 }

@@ -206,7 +206,7 @@ func (t *tableReader) skips(row parse.Row) (why string, skip bool) {
 		return onlyIf(mayBeItem && !strings.HasPrefix(first, "##"), "starts as a comment does"), true
 	case marked && t.keyColumn == 0:
 		return "is commented out", true
-	case t.keyColumn >= 0 && row.Cell(t.keyColumn).Text == t.names.Cell(t.keyColumn).Text && t.lastNamed > 0 && slices.Equal(row.Cells, t.names.Cells):
+	case t.keyColumn >= 0 && row.Cell(t.keyColumn).Text == t.names.Cell(t.keyColumn).Text && t.lastNamed > 0 && slices.EqualFunc(row.Cells, t.names.Cells, parse.Cell.Equal):
 		return "repeats the column names", true
 	case t.keyColumn >= 0 && t.lastNamed > 0 && row.Cell(t.lastNamed).Merged && filled(row) == 1 && row.Cell(t.keyColumn).Text == row.Cell(t.lastNamed).Text &&
 		!row.Cell(t.keyColumn).Blank():

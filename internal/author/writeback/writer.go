@@ -29,9 +29,9 @@ type writer struct {
 
 // An openFile is the text of a file, and the changes to it. It is a table or a document.
 type openFile struct {
-	text, encoding string
-	table          *table
-	document       *patch.Document
+	text     parse.Text
+	table    *table
+	document *patch.Document
 }
 
 // A record is the text of one record, old or new.
@@ -74,7 +74,7 @@ func (w *writer) write() (map[string][]byte, error) {
 	}
 	patched := map[string][]byte{}
 	for _, path := range slices.Sorted(maps.Keys(w.open)) {
-		data, err := w.open[path].bytes(w.checkout.Data(path))
+		data, err := w.open[path].bytes()
 		if err != nil {
 			return nil, refuse(source.Place{File: path}, "", err)
 		}
@@ -85,7 +85,7 @@ func (w *writer) write() (map[string][]byte, error) {
 	return patched, nil
 }
 
-func (f *openFile) bytes(original []byte) (data []byte, err error) {
+func (f *openFile) bytes() (data []byte, err error) {
 	var text string
 	if f.table != nil {
 		text, err = f.table.Text()
@@ -95,7 +95,7 @@ func (f *openFile) bytes(original []byte) (data []byte, err error) {
 	if err != nil {
 		return nil, err
 	}
-	return patch.Encode(original, f.text, text, f.encoding)
+	return f.text.Encode(text)
 }
 
 // record returns the text of a record that was read. With add, it returns a new
@@ -108,14 +108,14 @@ func (w *writer) record(in *source.Input, opts source.Options, rec *source.Recor
 	}
 	f := w.open[in.File]
 	if f == nil {
-		text, err := parse.Decode(in.File, w.checkout.Data(in.File), parse.TextOptions{Encoding: opts.Encoding})
+		text, err := parse.ReadText(in.File, w.checkout.Data(in.File), parse.TextOptions{Encoding: opts.Encoding})
 		if err != nil {
 			return nil, err
 		}
-		f = &openFile{text: text, encoding: opts.Encoding}
+		f = &openFile{text: text}
 		if in.Format == source.CSV || in.Format == source.TSV {
-			f.table, err = readTable(in, opts, text, w.plain)
-		} else if f.document, err = patch.ReadDocument(text, in.Format != source.YAML); err == nil {
+			f.table, err = readTable(in, opts, text.Content, w.plain)
+		} else if f.document, err = patch.ReadDocument(text.Content, in.Format != source.YAML); err == nil {
 			f.document.Plain = w.plain
 		}
 		if err != nil {

@@ -31,7 +31,7 @@ type List struct {
 //	                           last, between semicolons, commas or tabs
 //
 // Blank lines and lines that start with # are skipped. Any line ends, a byte
-// order mark and UTF-16 are accepted.
+// order mark, and UTF-16 or UTF-32 with one are accepted.
 func Read(r io.Reader) (*List, error) {
 	text, err := readText(r)
 	if err != nil {

@@ -7,9 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
-
+	"github.com/itemreg/itemreg/internal/syntax/charset"
 	"github.com/itemreg/itemreg/strhash"
 )
 
@@ -31,34 +29,13 @@ type text struct {
 
 func trim(s string) string { return strings.Trim(s, " \t") }
 
-// UTF16Of returns the encoding of a stream that starts with a UTF-16 byte order
-// mark, and nil for any other. The mark stays in the text as U+FEFF. It waits
-// for a second byte only if the first could begin a mark.
-func UTF16Of(r *bufio.Reader) (encoding.Encoding, error) {
-	head, err := r.Peek(1)
-	if err == nil && head[0] >= 0xfe {
-		head, err = r.Peek(2)
-	}
-	switch {
-	case string(head) == "\xff\xfe":
-		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), nil
-	case string(head) == "\xfe\xff":
-		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), nil
-	case err == io.EOF:
-		return nil, nil
-	}
-	return nil, err
-}
-
 func readText(r io.Reader) (*text, error) {
 	in := bufio.NewReader(r)
-	wide, err := UTF16Of(in)
+	stored, err := charset.OfStream(in)
 	if err != nil {
 		return nil, err
 	}
-	if wide != nil {
-		in = bufio.NewReader(wide.NewDecoder().Reader(in))
-	}
+	in = bufio.NewReader(stored.Reader(in))
 	t := &text{}
 	var buf []byte
 	var previous byte
@@ -84,7 +61,7 @@ func readText(r io.Reader) (*text, error) {
 func (t *text) add(number int, raw []byte) {
 	// Files that were joined together have a byte order mark on any line, and
 	// old DOS tools end a file with Ctrl-Z.
-	s := trim(string(bytes.TrimSuffix(bytes.TrimPrefix(raw, []byte("\ufeff")), []byte("\x1a"))))
+	s := trim(string(bytes.TrimSuffix(bytes.TrimPrefix(raw, []byte(charset.Mark)), []byte("\x1a"))))
 	var problem string
 	switch {
 	case s == "":

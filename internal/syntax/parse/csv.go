@@ -3,50 +3,72 @@ package parse
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // CSV reads text as a table. A separator of 0 is taken from a first line such
 // as "sep=;" or else found by trying comma, tab, semicolon and bar. Lines end
 // with LF, CRLF or CR, and line ends inside quotes are kept as they are.
+//
+// It checks all rows, and notes where some start. Cells are cut when they are
+// asked for, and share the text, so a table takes next to no memory of its own.
 func CSV(file, text string, separator byte) (*Table, error) {
-	start := csvScanner{file: file, text: text, line: 1, separator: separator}
-	if first, rest := cutLine(text); isSeparatorLine(first) {
-		start.text, start.line = rest, 2
-		if separator == 0 {
-			start.separator = strings.TrimPrefix(first, `"`)[len("sep=")]
+	s := csvScanner{file: file, text: text, separator: separator, rowStart: rowStart{line: 1}}
+	if first, rest := cutLine(text); DeclaredSeparator(first) != 0 {
+		if s.pos, s.line = len(text)-len(rest), 2; separator == 0 {
+			s.separator = DeclaredSeparator(first)
 		}
 	}
-	if start.separator == 0 {
-		start.separator = guessSeparator(start)
+	if s.separator == 0 {
+		s.separator = GuessSeparator(text[s.pos:])
 	}
-	check := start
-	for check.next() {
-	}
-	if len(check.problems) > 0 {
-		return nil, check.problems
-	}
-	return &Table{File: file, Separator: start.separator, rows: func(yield func(Row) bool) {
-		for s := start; s.next() && yield(s.row); {
+	t, first := &Table{File: file, Text: text, Separator: s.separator}, s
+	for s.pos < len(text) {
+		if s.number%rowsPerStart == 0 {
+			t.starts = append(t.starts, s.rowStart)
 		}
-	}}, nil
+		t.Width = max(t.Width, s.skip())
+	}
+	if len(s.problems) > 0 {
+		return nil, s.problems
+	}
+	t.Len, t.rows = s.number, func(yield func(Row) bool) {
+		for s := first; s.next() && yield(s.row); {
+		}
+	}
+	return t, nil
 }
 
-func isSeparatorLine(line string) bool {
-	line = strings.Trim(line, `"`)
-	return len(line) == len("sep=;") && strings.EqualFold(line[:4], "sep=")
+// rowsPerStart is how many rows [Table.Row] may have to pass to reach one.
+const rowsPerStart = 32
+
+// Row returns the row of a CSV file with a number from 1 to Len. Its Cells are the caller's.
+func (t *Table) Row(number int) Row {
+	s := csvScanner{text: t.Text, separator: t.Separator, rowStart: t.starts[(number-1)/rowsPerStart]}
+	for s.number < number-1 {
+		s.skip()
+	}
+	s.next()
+	return s.row
 }
 
-// guessSeparator prefers the separator that splits most of the first rows,
+// DeclaredSeparator returns the separator that a line such as "sep=;" names, or 0.
+func DeclaredSeparator(line string) byte {
+	if line = strings.Trim(line, `"`); len(line) == len("sep=;") && strings.EqualFold(line[:4], "sep=") {
+		return line[4]
+	}
+	return 0
+}
+
+// GuessSeparator prefers the separator that splits most of the first rows,
 // then the one that splits them most evenly, then the one that splits the first.
-func guessSeparator(start csvScanner) byte {
+func GuessSeparator(text string) byte {
 	const sampleRows, sampleBytes = 100, 1 << 20
-	start.text = start.text[:min(len(start.text), sampleBytes)]
 	best, bestScore := byte(','), []int{0, 0, 0}
 	for _, separator := range []byte(",\t;|") {
-		s := start
-		s.separator = separator
+		s := csvScanner{text: text[:min(len(text), sampleBytes)], separator: separator}
 		split, even, firstWidth, widths := 0, 0, 0, map[int]int{}
-		for rows := 0; rows < sampleRows && s.next(); rows++ {
+		for s.number < sampleRows && s.next() {
 			width := len(s.row.Cells)
 			if width < 2 || strings.HasPrefix(s.row.Cells[0].Text, "# ") {
 				continue
@@ -64,94 +86,137 @@ func guessSeparator(start csvScanner) byte {
 	return best
 }
 
+// A Quoting is how a cell of CSV uses quotes.
+type Quoting uint8
+
+// The ways to use quotes.
+const (
+	Bare     Quoting = iota // it does not start with one
+	Quoted                  // it stands in quotes
+	Stray                   // text follows the closing quote, as in: "Lucky" Coin
+	Unclosed                // the text ends inside the quotes
+)
+
+// ScanCell reads the cell of CSV that starts at an offset. It returns what the
+// cell says, and the offset of the separator or line end after it.
+func ScanCell(text string, at int, separator byte) (says string, end int, quoting Quoting) {
+	end = cellEnd(text, at, separator)
+	if says = strings.TrimSpace(text[at:end]); says == "" || says[0] != '"' {
+		return says, end, Bare
+	}
+	open := at + strings.IndexByte(text[at:], '"') + 1
+	closing, doubled := open, false
+	for ; ; closing, doubled = closing+2, true {
+		i := strings.IndexByte(text[closing:], '"')
+		if i < 0 {
+			return "", len(text), Unclosed
+		}
+		if closing += i; !strings.HasPrefix(text[closing+1:], `"`) {
+			break
+		}
+	}
+	if end = cellEnd(text, closing+1, separator); strings.TrimSpace(text[closing+1:end]) != "" {
+		return strings.TrimSpace(text[at:end]), end, Stray
+	}
+	if says = text[open:closing]; doubled {
+		says = strings.ReplaceAll(says, `""`, `"`)
+	}
+	return says, end, Quoted
+}
+
+// QuoteCell puts text in quotes, as a cell of CSV.
+func QuoteCell(text string) string { return `"` + strings.ReplaceAll(text, `"`, `""`) + `"` }
+
+// cellEnd returns the offset of the next separator or line end.
+func cellEnd(text string, at int, separator byte) int {
+	for ; at < len(text); at++ {
+		if c := text[at]; c == separator || c <= '\r' && (c == '\n' || c == '\r') {
+			break
+		}
+	}
+	return at
+}
+
+// A rowStart is an offset with its line, and the number of rows before it.
+type rowStart struct{ pos, line, number int }
+
 type csvScanner struct {
-	file, text  string // text is what is left
+	rowStart
+	file, text  string
 	separator   byte
-	line        int
 	row         Row
 	strayQuotes int
 	problems    Problems
 }
 
+// skip passes a row and returns its width. One without quotes needs no look at its cells.
+func (s *csvScanner) skip() int {
+	const longest = 4 << 10 // so that a file whose lines end with CR is not searched to its end for each
+	rest := s.text[s.pos:min(len(s.text), s.pos+longest)]
+	if end := strings.IndexByte(rest, '\n'); end >= 0 {
+		if line := strings.TrimSuffix(rest[:end], "\r"); strings.IndexByte(line, '"') < 0 && strings.IndexByte(line, '\r') < 0 {
+			s.rowStart = rowStart{s.pos + end + 1, s.line + 1, s.number + 1}
+			return strings.Count(line, string([]byte{s.separator})) + 1
+		}
+	}
+	s.next()
+	return len(s.row.Cells)
+}
+
 func (s *csvScanner) next() bool {
-	if s.text == "" {
+	text, at := s.text, s.pos
+	if at == len(text) {
 		return false
 	}
-	s.row = Row{Number: s.row.Number + 1, Line: s.line, Cells: s.row.Cells[:0]}
+	s.number++
+	cells, line := s.row.Cells[:0], s.line
 	for {
-		if len(s.row.Cells) == maxColumns {
-			s.fail("the row has more than the limit of %d columns", maxColumns)
-			s.text = ""
+		if len(cells) == maxColumns {
+			s.fail(len(cells), "the row has more than the limit of %d columns", maxColumns)
+			s.pos = len(text)
 			return false
 		}
-		s.row.Cells = append(s.row.Cells, Cell{Text: unprotectFormula(s.cell())})
-		if s.text == "" || s.text[0] != s.separator {
+		end := cellEnd(text, at, s.separator)
+		says := text[at:end]
+		if says != "" && (!isOrdinary(says[0]) || !isOrdinary(says[len(says)-1])) {
+			says, end = s.cell(len(cells), at, end)
+		}
+		cells = append(cells, Cell{Text: says, Start: int32(at), End: int32(end)})
+		if at = end; at == len(text) || text[at] != s.separator {
 			break
 		}
-		s.text = s.text[1:]
+		at++
 	}
-	s.row.EndLine = s.line
-	_, s.text = cutLine(s.text)
-	s.line++
+	s.row = Row{Number: s.number, Line: line, EndLine: s.line, Cells: cells}
+	_, rest := cutLine(text[at:])
+	s.pos, s.line = len(text)-len(rest), s.line+1
 	return true
 }
 
-func (s *csvScanner) fail(format string, args ...any) {
-	at := Place{File: s.file, Line: s.line, Cell: CellName(len(s.row.Cells), s.row.Number)}
-	s.problems = append(s.problems, Errorf(at, format, args...))
-}
+// isOrdinary reports whether a byte is surely no space, quote or apostrophe.
+func isOrdinary(c byte) bool { return '\'' < c && c < utf8.RuneSelf }
 
-// cellEnd returns the offset of the first separator or line end in text.
-func (s *csvScanner) cellEnd(text string) int {
-	for i := range len(text) {
-		if c := text[i]; c == s.separator || c == '\n' || c == '\r' {
-			return i
+// cell reads a cell that may have quotes or spaces. Without quotes it would end at bareEnd.
+func (s *csvScanner) cell(col, at, bareEnd int) (says string, end int) {
+	says, end, quoting := ScanCell(s.text, at, s.separator)
+	switch quoting {
+	case Bare:
+	case Quoted:
+		if end > bareEnd {
+			s.line += CountLines(says)
 		}
-	}
-	return len(text)
-}
-
-// cell reads up to the separator or line end.
-func (s *csvScanner) cell() string {
-	end := s.cellEnd(s.text)
-	bare := strings.TrimSpace(s.text[:end])
-	if bare == "" || bare[0] != '"' {
-		s.text = s.text[end:]
-		return bare
-	}
-	open := strings.IndexByte(s.text, '"') + 1
-	closing := closingQuote(s.text, open)
-	if closing < 0 {
-		s.fail(`the quote that opens this cell is never closed: close it, and write a quote inside it as ""`)
+	case Stray:
+		if s.strayQuotes++; end > bareEnd {
+			s.fail(col, `text follows the quote that closes this cell on line %d: write a quote inside a cell as ""`, s.line+CountLines(says))
+			says, end = strings.TrimSpace(s.text[at:bareEnd]), bareEnd
+		}
+	case Unclosed:
 		s.strayQuotes++
-		s.text = ""
-		return ""
+		s.fail(col, `the quote that opens this cell is never closed: close it, and write a quote inside it as ""`)
 	}
-	quoted, rest := s.text[open:closing], s.text[closing+1:]
-	after := s.cellEnd(rest)
-	if strings.TrimSpace(rest[:after]) != "" {
-		s.strayQuotes++
-		if closing >= end {
-			s.fail(`text follows the quote that closes this cell on line %d: write a quote inside a cell as ""`, s.line+countLines(quoted))
-		}
-		// Otherwise the quotes are part of the text, as in: "Lucky" Coin
-		s.text = s.text[end:]
-		return bare
-	}
-	s.line += countLines(quoted)
-	s.text = rest[after:]
-	return strings.ReplaceAll(quoted, `""`, `"`)
+	return unprotectFormula(says), end
 }
 
-func closingQuote(text string, from int) int {
-	for {
-		i := strings.IndexByte(text[from:], '"')
-		if i < 0 {
-			return -1
-		}
-		if from += i + 1; from == len(text) || text[from] != '"' {
-			return from - 1
-		}
-		from++
-	}
+func (s *csvScanner) fail(col int, format string, args ...any) {
+	s.problems = append(s.problems, Errorf(Place{File: s.file, Line: s.line, Cell: CellName(col, s.number)}, format, args...))
 }

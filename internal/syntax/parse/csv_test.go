@@ -95,7 +95,11 @@ func FuzzCSV(f *testing.F) {
 	f.Add("a\"b", "'=c,\nd")
 	f.Fuzz(func(t *testing.T, a, b string) {
 		if table, err := CSV("f", a+b, 0); err == nil {
-			texts(table)
+			for row := range table.Rows() {
+				if alone := table.Row(row.Number); !reflect.DeepEqual(alone, row) || len(row.Cells) > table.Width {
+					t.Fatalf("row %+v, and alone %+v", row, alone)
+				}
+			}
 		}
 		a, b = strings.TrimSpace(a), strings.TrimSpace(b)
 		var text strings.Builder

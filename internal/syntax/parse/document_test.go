@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/itemreg/itemreg/internal/value"
 )
@@ -131,7 +132,7 @@ var yamlLists = map[string]bool{ // whether it can be read in pieces
 func checkPieces(t *testing.T, text string) bool {
 	t.Helper()
 	got, ok := yamlInPieces("f", text, 1)
-	if want, err := yamlWhole("f", text, 0, MaxSize); ok && (err != nil || !reflect.DeepEqual([]Node{got}, want)) {
+	if want, err := yamlWhole("f", text, listCut{}, MaxSize); ok && (err != nil || !reflect.DeepEqual([]Node{got}, want)) {
 		t.Errorf("%q in pieces is %v, but whole %v, %v", text, got, want, err)
 	}
 	return ok
@@ -149,19 +150,24 @@ func FuzzYAML(f *testing.F) {
 	for text := range yamlLists {
 		f.Add(text)
 	}
+	f.Add("%YAML 1.1\n--- &a\n? b\n: !!str 'c' # d\ne: [f: g, {h, i: }, ! j]\nk: >-\n  l\n...\n")
 	f.Fuzz(func(t *testing.T, text string) {
 		checkPieces(t, text)
-		_, _ = asJSON(YAML("f", text))
+		nodes, err := YAML("f", text)
+		if _, err = asJSON(nodes, err); err == nil && utf8.ValidString(text) && !strings.Contains(text, "\uFEFF") {
+			checkSpans(t, text, nodes, 0, int32(len(text)))
+		}
 	})
 }
 
-// FuzzJSON checks that whatever the standard library reads exactly is read alike.
+// FuzzJSON checks that standard JSON gives the same values as a tree.
 func FuzzJSON(f *testing.F) {
 	f.Add(`[{"a":1.5e3,"b":"\u00e9\n"},null,[]]`)
 	f.Fuzz(func(t *testing.T, text string) {
 		var got any
 		nodes, err := JSON("f", text)
 		if err == nil && len(nodes) > 0 {
+			checkSpans(t, text, nodes, 0, int32(len(text)))
 			got, err = nodes[0].Value("f")
 		}
 		want, wantErr := value.ParseJSON([]byte(text))

@@ -3,6 +3,7 @@ package parse
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -26,14 +27,36 @@ const (
 type Node struct {
 	Key  string // in a map, the key of this value
 	Text string // of a scalar
+	Span
 	// Line is where the value starts or, in a map, where its key does.
 	Line int32
 	// Column is free for whoever builds nodes from cells.
 	Column uint16
 	Kind   Kind
-	lazy   bool // Text is a valid JSON list or map that is not parsed yet
+	form   form
 	items  []Node
 }
+
+// A Span says where a value's parts lie, as offsets in the text that was parsed.
+//
+//	  price: &usual 120 ,
+//	  ▲    ▲       ▲▲  ▲▲
+//	Head KeyEnd Mark Start, then End and Comma
+//
+// Head is the start of the key or dash, or else of the value. Mark follows the
+// colon or dash and any anchor and tag. Comma is 0 if none follows. What an alias
+// or a merge key brings in has the spans of where it is written.
+type Span struct{ Head, KeyEnd, Mark, Start, End, Comma int32 }
+
+// A form is how a node holds its items.
+type form uint8
+
+const (
+	direct  form = iota
+	lazy         // Text is a valid JSON list or map that is not parsed yet
+	alias        // they are those of the anchor
+	merging      // after them comes one more, whose items are the members as they are written
+)
 
 // NewList returns a list of the items.
 func NewList(items []Node) Node { return Node{Kind: List, items: items} }
@@ -45,11 +68,31 @@ func NewMap(items []Node) Node { return Node{Kind: Map, items: items} }
 // order. Keys are distinct. JSON is parsed as it is asked for, so that a large
 // file never stands in memory as a tree: keep the result rather than ask twice.
 func (n *Node) Items() []Node {
-	if n.lazy {
+	switch n.form {
+	case lazy:
 		return expandJSON(n)
+	case merging:
+		return slices.Clip(n.items[:len(n.items)-1])
+	default:
+		return n.items
 	}
-	return n.items
 }
+
+// Written is like [Node.Items], but has only what stands inside the node's own
+// bytes: a merge key in place of what it brings in, and nothing for an alias.
+func (n *Node) Written() []Node {
+	switch n.form {
+	case alias:
+		return nil
+	case merging:
+		return n.items[len(n.items)-1].items
+	default:
+		return n.Items()
+	}
+}
+
+// IsAlias reports whether n is written as a YAML alias.
+func (n *Node) IsAlias() bool { return n.form == alias }
 
 // IsScalar reports whether n is neither a list nor a map.
 func (n *Node) IsScalar() bool { return n.Kind != List && n.Kind != Map }

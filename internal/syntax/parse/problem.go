@@ -1,7 +1,7 @@
 // Package parse turns the files that people write into rows and trees in which
-// everything knows its place. It knows nothing about items.
+// everything knows its place and its bytes. It knows nothing about items.
 //
-//	bytes ─ Decode ─▶ text ─┬─ CSV ────────▶ Table ─▶ Row ─▶ Cell
+//	bytes ─ ReadText ▶ text ┬─ CSV ────────▶ Table ─▶ Row ─▶ Cell
 //	bytes ─ Workbook ───────│──────────────▶ Table
 //	                        └─ JSON, YAML ─▶ Node ─▶ Value, JSON
 //

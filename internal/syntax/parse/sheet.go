@@ -27,6 +27,7 @@ type sheetRow struct{ number, end int32 } // its cells end before cells[end]
 
 type sheetCell struct {
 	start, size int32 // in text; a size of -1 makes start the number of a shared string
+	from, to    int32 // in the XML
 	col         uint16
 	kind        Kind
 }
@@ -45,8 +46,8 @@ func (w *Workbook) Table(s Sheet) (*Table, error) {
 	if !sh.calculated && len(sh.zeros) > 0 {
 		missing := sh.store(Error, []byte(NoResult))
 		for _, i := range sh.zeros {
-			missing.col = sh.cells[i].col
-			sh.cells[i] = missing
+			c := &sh.cells[i]
+			c.start, c.size, c.kind = missing.start, missing.size, missing.kind
 		}
 	}
 	slices.SortFunc(sh.merges, func(a, b merge) int { return cmp.Compare(a.top, b.top) })
@@ -69,15 +70,9 @@ func (w *Workbook) Table(s Sheet) (*Table, error) {
 // copies returns the bytes that the sheet would gain if each cell held its own text.
 func (sh *sheet) copies() (size int64) {
 	const markup = len(`<c r="A1" t="str"><v></v></c>`)
-	length := func(c sheetCell) int {
-		if c.size < 0 {
-			return len(sh.book.strings[c.start].text)
-		}
-		return int(c.size)
-	}
 	for _, c := range sh.cells {
 		if c.size < 0 {
-			size += int64(length(c))
+			size += int64(len(sh.textOf(c)))
 		}
 	}
 	for _, m := range sh.merges {
@@ -88,7 +83,7 @@ func (sh *sheet) copies() (size int64) {
 			}
 		}
 		if i, ok := slices.BinarySearchFunc(cells, m.left, func(c sheetCell, col int) int { return int(c.col) - col }); ok {
-			size += (int64(sh.rowsBefore(m.bottom+1)-top)*int64(m.right-m.left+1) - 1) * int64(length(cells[i])+markup)
+			size += (int64(sh.rowsBefore(m.bottom+1)-top)*int64(m.right-m.left+1) - 1) * int64(len(sh.textOf(cells[i]))+markup)
 		}
 	}
 	return size
@@ -132,7 +127,9 @@ func (sh *sheet) read(r io.Reader) error {
 			}
 			var cell sheetCell
 			var err error
+			from := s.start
 			if cell, buf, err = sh.readCell(s, buf[:0]); err == nil && cell.size != 0 {
+				cell.from, cell.to = int32(from), int32(s.end)
 				err = sh.add(cell, col, row)
 			}
 			if err != nil {
@@ -267,6 +264,13 @@ func (sh *sheet) store(kind Kind, text []byte) sheetCell {
 	return cell
 }
 
+func (sh *sheet) textOf(c sheetCell) string {
+	if c.size < 0 {
+		return sh.book.strings[c.start].text
+	}
+	return sh.text.String()[c.start : c.start+c.size]
+}
+
 func (sh *sheet) yieldRows(yield func(Row) bool) {
 	type openMerge struct {
 		merge
@@ -274,7 +278,7 @@ func (sh *sheet) yieldRows(yield func(Row) bool) {
 	}
 	var open []openMerge
 	var row Row
-	text, waiting, start := sh.text.String(), sh.merges, int32(0)
+	waiting, start := sh.merges, int32(0)
 	set := func(col int, c Cell) {
 		for len(row.Cells) <= col {
 			row.Cells = append(row.Cells, Cell{})
@@ -285,11 +289,7 @@ func (sh *sheet) yieldRows(yield func(Row) bool) {
 		n := int(r.number)
 		row = Row{Number: n, Line: n, EndLine: n, Cells: row.Cells[:0]}
 		for _, c := range sh.cells[start:r.end] {
-			if c.size < 0 {
-				set(int(c.col), Cell{Text: sh.book.strings[c.start].text})
-			} else {
-				set(int(c.col), Cell{Text: text[c.start : c.start+c.size], Kind: c.kind})
-			}
+			set(int(c.col), Cell{Text: sh.textOf(c), Start: c.from, End: c.to, Kind: c.kind})
 		}
 		start = r.end
 		for ; len(waiting) > 0 && waiting[0].top <= n; waiting = waiting[1:] {

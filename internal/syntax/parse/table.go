@@ -8,6 +8,10 @@ import (
 // A Cell is one value of a table. Its text is trimmed, unless it stood in quotes in CSV.
 type Cell struct {
 	Text string
+	// Start and End are its bytes. In CSV they reach from separator to separator
+	// in [Table.Text]. In a workbook they are those of its element in the sheet's
+	// XML; a blank cell has none, and a merged one has those of the first.
+	Start, End int32
 	// Kind is Plain in CSV. A workbook also has Number, Bool and Error, and
 	// String for a date or time, whose Text is then in ISO 8601.
 	Kind Kind
@@ -17,6 +21,9 @@ type Cell struct {
 
 // Blank reports whether the cell shows nothing.
 func (c Cell) Blank() bool { return c.Text == "" }
+
+// Equal reports whether two cells hold the same, wherever they lie.
+func (c Cell) Equal(d Cell) bool { return c.Text == d.Text && c.Kind == d.Kind && c.Merged == d.Merged }
 
 // A Row is a row of a table. It may be shorter or longer than its neighbours.
 type Row struct {
@@ -34,6 +41,9 @@ func (r Row) Cell(col int) Cell {
 	return r.Cells[col]
 }
 
+// Range returns the bytes of a row of CSV, without its line end.
+func (r Row) Range() (start, end int) { return int(r.Cells[0].Start), int(r.Cells[len(r.Cells)-1].End) }
+
 // Blank reports whether every cell is.
 func (r Row) Blank() bool {
 	for _, c := range r.Cells {
@@ -46,10 +56,16 @@ func (r Row) Blank() bool {
 
 // A Table is a CSV file or one sheet of a workbook.
 type Table struct {
-	File      string
-	Sheet     string // empty for CSV
-	Separator byte   // 0 for a sheet
-	rows      iter.Seq[Row]
+	File  string
+	Sheet string // empty for CSV
+
+	// Only for CSV:
+	Text       string
+	Separator  byte
+	Len, Width int // the number of rows, and of cells in the widest
+	starts     []rowStart
+
+	rows iter.Seq[Row]
 }
 
 // Rows yields the rows in order, blank ones perhaps not, as often as asked.

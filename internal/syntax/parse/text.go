@@ -4,64 +4,15 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
-	"os"
 	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/encoding/unicode/utf32"
+
+	"github.com/itemreg/itemreg/internal/syntax/charset"
 )
-
-// ReadFile reads a whole file, up to [MaxSize].
-func ReadFile(path string) ([]byte, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, fileProblem(path, err)
-	}
-	defer func() { _ = f.Close() }()
-	info, err := f.Stat()
-	switch {
-	case err != nil:
-		return nil, fileProblem(path, err)
-	case info.IsDir():
-		return nil, Errorf(Place{File: path}, "is a folder: name the files in it")
-	case info.Size() > MaxSize:
-		return nil, tooLarge(path)
-	}
-	return readAll(path, f, int(info.Size()))
-}
-
-// ReadAll reads a stream, up to [MaxSize].
-func ReadAll(name string, r io.Reader) ([]byte, error) { return readAll(name, r, 0) }
-
-func readAll(name string, r io.Reader, size int) ([]byte, error) {
-	buf := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
-	if _, err := buf.ReadFrom(io.LimitReader(r, MaxSize+1)); err != nil {
-		return nil, fileProblem(name, err)
-	}
-	if buf.Len() > MaxSize {
-		return nil, tooLarge(name)
-	}
-	return buf.Bytes(), nil
-}
-
-func tooLarge(file string) Problem {
-	return Errorf(Place{File: file}, "is over the limit of 1 GiB for a source file: split it")
-}
-
-func fileProblem(path string, err error) Problem {
-	if errors.Is(err, fs.ErrNotExist) {
-		return Errorf(Place{File: path}, "no such file")
-	}
-	if pe, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pe.Err
-	}
-	return Errorf(Place{File: path}, "cannot be read: %v", err)
-}
 
 // windowsNames are spellings that the WHATWG list of encodings lacks.
 var windowsNames = map[string]string{
@@ -90,98 +41,76 @@ type TextOptions struct {
 	Setting string
 }
 
-// Decode returns a file's text as UTF-8 without a byte order mark. Line ends
-// stay as they are. It refuses bytes that are not of the encoding, U+FFFD, NUL,
-// and files that only pose as data, such as one with a merge conflict in it.
+// A Text is a file's text, and how the file stores it.
+type Text struct {
+	// Content is UTF-8 without a byte order mark. Line ends stay as they are.
+	Content string
+
+	charset charset.Charset
+	mark    string // the byte order mark, if it has one
+	stored  []byte // unless it is UTF-8
+}
+
+// Decode returns the Content of [ReadText].
 func Decode(file string, data []byte, opts TextOptions) (string, error) {
+	t, err := ReadText(file, data, opts)
+	return t.Content, err
+}
+
+// ReadText refuses bytes that are not of the encoding, U+FFFD, NUL, and files
+// that only pose as data, such as one with a merge conflict in it.
+func ReadText(file string, data []byte, opts TextOptions) (Text, error) {
 	if what := binaryKind(data); what != "" {
-		return "", Errorf(Place{File: file}, "%s", what)
+		return Text{}, Errorf(Place{File: file}, "%s", what)
 	}
-	enc, name, data := markedEncoding(data)
-	if name == "" && opts.Encoding != "" {
-		var err error
-		if enc, err = Encoding(opts.Encoding); err != nil {
-			return "", Errorf(Place{File: file}, "%v", err)
-		}
-		name = opts.Encoding
-	}
-	if name == "" {
-		enc, name = unmarkedEncoding(data)
-	}
-	if enc != unicode.UTF8 {
-		var err error
-		if data, err = enc.NewDecoder().Bytes(data); err != nil {
-			return "", Errorf(Place{File: file}, "is not %s text: %v", name, err)
+	declared := charset.UTF8
+	if opts.Encoding != "" {
+		enc, err := Encoding(opts.Encoding)
+		if err != nil {
+			return Text{}, Errorf(Place{File: file}, "%v", err)
+		} else if enc != unicode.UTF8 {
+			declared = charset.Charset{Name: opts.Encoding, Encoding: enc}
 		}
 	}
-	text := string(data)
+	t := Text{charset: charset.Of(data, declared)}
+	if !t.charset.IsUTF8() {
+		var err error
+		t.stored = data
+		if data, err = t.charset.NewDecoder().Bytes(data); err != nil {
+			return Text{}, Errorf(Place{File: file}, "is not %s text: %v", t.charset.Name, err)
+		}
+	}
+	text, marked := strings.CutPrefix(string(data), charset.Mark)
+	if t.Content = text; marked {
+		t.mark = charset.Mark
+	}
 	if !utf8.ValidString(text) || strings.Contains(text, "\uFFFD") || strings.Contains(text, "\x00") {
-		return "", badCharacters(file, text, name, opts.Setting)
+		return Text{}, badCharacters(file, text, t.charset.Name, opts.Setting)
 	}
 	if err := checkStrayLines(file, text); err != nil {
-		return "", err
+		return Text{}, err
 	}
-	return text, nil
+	return t, nil
 }
 
-const (
-	zipMagic = "PK\x03\x04"
-	oleMagic = "\xD0\xCF\x11\xE0"
-)
-
-// IsZip reports whether data starts as a workbook does.
-func IsZip(data []byte) bool { return bytes.HasPrefix(data, []byte(zipMagic)) }
-
-func binaryKind(data []byte) string {
-	switch {
-	case IsZip(data):
-		return "is a workbook or another zip file, not text"
-	case bytes.HasPrefix(data, []byte(oleMagic)):
-		return "is an old .xls workbook, or has a password: save it as .xlsx without one"
-	case bytes.HasPrefix(data, []byte("\x1f\x8b")):
-		return "is compressed with gzip: unpack it first"
-	case bytes.HasPrefix(data, []byte("IRPK")) && bytes.IndexByte(data, 0) >= 0, len(data) > 20 && string(data[16:20]) == "\xED\xDA\x0C\xED":
-		return "is a registry or a pack, not a table: write its items to a file with 'itemreg export'"
-	case bytes.HasPrefix(data, []byte("version https://git-lfs")):
-		return "is a Git LFS pointer, not the file itself: run git lfs pull"
+// Encode returns other content as the same file would store it.
+func (t Text) Encode(content string) ([]byte, error) {
+	if t.charset.IsUTF8() {
+		return append([]byte(t.mark), content...), nil
 	}
-	return ""
-}
-
-func markedEncoding(data []byte) (enc encoding.Encoding, name string, rest []byte) {
-	for _, m := range []struct {
-		mark, name string
-		enc        encoding.Encoding
-	}{
-		{"\xEF\xBB\xBF", "UTF-8", unicode.UTF8},
-		{"\xFF\xFE\x00\x00", "UTF-32", utf32.UTF32(utf32.LittleEndian, utf32.IgnoreBOM)},
-		{"\x00\x00\xFE\xFF", "UTF-32", utf32.UTF32(utf32.BigEndian, utf32.IgnoreBOM)},
-		{"\xFF\xFE", "UTF-16", unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)},
-		{"\xFE\xFF", "UTF-16", unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)},
-	} {
-		if rest, ok := bytes.CutPrefix(data, []byte(m.mark)); ok {
-			return m.enc, m.name, rest
+	encoder := t.charset.NewEncoder()
+	if again, err := encoder.Bytes([]byte(t.mark + t.Content)); err != nil || !bytes.Equal(again, t.stored) {
+		return nil, errors.New("the file has characters that its encoding can spell in two ways, so writing it would change other lines: save it as UTF-8")
+	}
+	data, err := encoder.Bytes([]byte(t.mark + content))
+	if err != nil {
+		for _, r := range content {
+			if _, err := encoder.String(string(r)); err != nil {
+				return nil, fmt.Errorf("the file is in %s, which has no %q: leave that out, or save the file as UTF-8", t.charset.Name, r)
+			}
 		}
 	}
-	return nil, "", data
-}
-
-// unmarkedEncoding knows UTF-16 by the zero half of its ASCII characters.
-func unmarkedEncoding(data []byte) (encoding.Encoding, string) {
-	head := data[:min(len(data), 512)]
-	var zeros [2]int
-	for i, b := range head {
-		if b == 0 {
-			zeros[i%2]++
-		}
-	}
-	switch enough := max(len(head)/8, 1); {
-	case zeros[1] > enough && zeros[0] < zeros[1]/4+1:
-		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), "UTF-16"
-	case zeros[0] > enough && zeros[1] < zeros[0]/4+1:
-		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), "UTF-16"
-	}
-	return unicode.UTF8, "UTF-8"
+	return data, err
 }
 
 // badCharacters names the first lines that hold one. A wrong encoding spoils
@@ -190,7 +119,7 @@ func badCharacters(file, text, encoding, setting string) Problems {
 	const most = 10
 	advice := "save the file as UTF-8"
 	if setting != "" {
-		advice += ", or name its encoding with " + setting + " (such as gbk, shift_jis or windows-1252)"
+		advice += ", or name its encoding with " + setting + " (such as gbk, shift_jis, windows-1252 or utf-16le)"
 	}
 	var ps Problems
 	for line := 1; text != "" && len(ps) < most; line++ {
@@ -229,8 +158,8 @@ func cutLine(text string) (line, rest string) {
 	return text[:i], text[i+1:]
 }
 
-// countLines counts the line ends in text.
-func countLines(text string) int {
+// CountLines counts the line ends in text: LF, CRLF and CR.
+func CountLines(text string) int {
 	n := strings.Count(text, "\n")
 	if cr := strings.Count(text, "\r"); cr > 0 {
 		n += cr - strings.Count(text, "\r\n")
@@ -240,7 +169,7 @@ func countLines(text string) int {
 
 func checkStrayLines(file, text string) error {
 	if body := strings.TrimLeft(text, " \t\r\n"); strings.HasPrefix(body, "```") {
-		line := 1 + countLines(text[:len(text)-len(body)])
+		line := 1 + CountLines(text[:len(text)-len(body)])
 		return Errorf(Place{File: file, Line: line}, "starts with a Markdown code fence: remove the ``` lines")
 	}
 	const start, end = "<<<<<<< ", "\n>>>>>>> "
@@ -253,5 +182,5 @@ func checkStrayLines(file, text string) error {
 	if !strings.Contains(text[i:], end) {
 		return nil
 	}
-	return Errorf(Place{File: file, Line: 1 + countLines(text[:i])}, "has the markers of a merge conflict: resolve it first")
+	return Errorf(Place{File: file, Line: 1 + CountLines(text[:i])}, "has the markers of a merge conflict: resolve it first")
 }

@@ -22,8 +22,8 @@ func TestDecode(t *testing.T) {
 		{"\xEF\xBB\xBFid,é", "gbk", "id,é"},
 		{"\xFF\xFEi\x00d\x00\xE9\x00", "", "idé"},
 		{"\xFE\xFF\x00i\x00d\x00\xE9", "", "idé"},
-		{"i\x00d\x00,\x00\xE9\x00", "", "id,é"},
-		{"\x00i\x00d\x00,\x00\xE9", "", "id,é"},
+		{"i\x00d\x00,\x00\xE9\x00", "utf-16le", "id,é"},
+		{"\x00i\x00d\x00,\x00\xE9", "utf-16be", "id,é"},
 		{"\xFF\xFE\x00\x00i\x00\x00\x00", "", "i"},
 		{"\xCC\xFA\xBD\xA3", "GBK", "铁剑"},
 		{"\x8C\x95", "cp932", "剣"},
@@ -31,6 +31,10 @@ func TestDecode(t *testing.T) {
 	} {
 		if got, err := Decode("f", []byte(c.data), TextOptions{Encoding: c.encoding}); got != c.want || err != nil {
 			t.Errorf("Decode(%q, %q) = %q, %v; want %q", c.data, c.encoding, got, err, c.want)
+		}
+		text, _ := ReadText("f", []byte(c.data), TextOptions{Encoding: c.encoding})
+		if again, err := text.Encode(c.want); string(again) != c.data || err != nil {
+			t.Errorf("%q in %q is written back as %q, %v", c.data, c.encoding, again, err)
 		}
 	}
 }
@@ -42,6 +46,7 @@ func TestDecodeRefuses(t *testing.T) {
 		{"id\n\x81", "gbk", "f:2: has bytes that are not gbk"},
 		{"\xFF\xFEi\x00\x00\xD8", "", "not UTF-16"},
 		{"name,label\nsword,Sword\x00\n", "", "f:2: has a NUL"},
+		{"i\x00d\x00", "", "name its encoding with --encoding"},
 		{"id", "klingon", "unknown encoding"},
 		{"\n```csv\nid\n```", "", "f:2: starts with a Markdown code fence"},
 		{"id\n<<<<<<< HEAD\na\n=======\nb\n>>>>>>> topic\n", "", "f:2: has the markers of a merge conflict"},
@@ -52,6 +57,15 @@ func TestDecodeRefuses(t *testing.T) {
 		_, err := Decode("f", []byte(c.data), TextOptions{Encoding: c.encoding, Setting: "--encoding"})
 		wantError(t, err, c.want)
 	}
+}
+
+func TestEncodeRefusesToLoseAnything(t *testing.T) {
+	text, _ := ReadText("f", []byte("\xE9"), TextOptions{Encoding: "windows-1252"})
+	_, err := text.Encode("é剣")
+	wantError(t, err, "the file is in windows-1252, which has no '剣'")
+	text, _ = ReadText("f", []byte("\x87\x90"), TextOptions{Encoding: "shift_jis"})
+	_, err = text.Encode("x")
+	wantError(t, err, "can spell in two ways")
 }
 
 func TestReadFileLimit(t *testing.T) {
@@ -77,6 +91,11 @@ func FuzzDecode(f *testing.F) {
 		text, err := Decode("f", data, TextOptions{Encoding: encoding})
 		if err == nil && strings.ContainsRune(text, '\uFFFD') || err != nil && err.Error() == "" {
 			t.Errorf("got %q, %v", text, err)
+		}
+		if read, err := ReadText("f", data, TextOptions{Encoding: encoding}); err == nil {
+			if again, err := read.Encode(text); err == nil && string(again) != string(data) {
+				t.Errorf("written back as %q", again)
+			}
 		}
 	})
 }

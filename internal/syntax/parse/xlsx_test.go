@@ -56,7 +56,7 @@ func TestCells(t *testing.T) {
 			t.Fatalf("%s: %v", cell, err)
 		}
 		for row := range table.Rows() {
-			if got := row.Cell(1); got != want {
+			if got := row.Cell(1); !got.Equal(want) {
 				t.Errorf("%s: got %+v, want %+v", cell, got, want)
 			}
 		}

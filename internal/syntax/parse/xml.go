@@ -14,12 +14,13 @@ import (
 type xmlScanner struct {
 	r *bufio.Reader
 	// After next, text is what came before the tag, with its entities still in it.
-	text, tag []byte
-	name      []byte // without a prefix
-	opens     bool   // <a> or <a/>
-	closes    bool   // </a> or <a/>
-	depth     int
-	err       error
+	text, tag  []byte
+	name       []byte // without a prefix
+	opens      bool   // <a> or <a/>
+	closes     bool   // </a> or <a/>
+	depth      int
+	start, end int // the tag's bytes
+	err        error
 }
 
 func newXMLScanner(r io.Reader) *xmlScanner {
@@ -30,7 +31,7 @@ func newXMLScanner(r io.Reader) *xmlScanner {
 func (s *xmlScanner) until(b []byte, delim byte) ([]byte, bool) {
 	for {
 		chunk, err := s.r.ReadSlice(delim)
-		b = append(b, chunk...)
+		b, s.end = append(b, chunk...), s.end+len(chunk)
 		switch {
 		case err == nil:
 			return b, true
@@ -85,7 +86,7 @@ func (s *xmlScanner) next() bool {
 
 // readTag reads up to the > that ends a tag, past any inside a value, comment or CDATA section.
 func (s *xmlScanner) readTag() bool {
-	s.tag = s.tag[:0]
+	s.tag, s.start = s.tag[:0], s.end-1
 	var quote byte
 	for {
 		from := len(s.tag)

@@ -18,14 +18,15 @@ func YAML(file, text string) ([]Node, error) {
 	if doc, ok := yamlInPieces(file, text, pieceSize); ok {
 		return []Node{doc}, nil
 	}
-	return yamlWhole(file, text, 0, MaxSize)
+	return yamlWhole(file, text, listCut{}, MaxSize)
 }
 
-// yamlWhole reads text, which starts after so many lines of its file, and may expand to so many bytes.
-func yamlWhole(file, text string, linesBefore int, most int64) ([]Node, error) {
+// yamlWhole reads text, which starts at a point in its file, and may expand to so many bytes.
+func yamlWhole(file, text string, from listCut, most int64) ([]Node, error) {
 	r := yamlReader{
 		file:        file,
-		linesBefore: linesBefore,
+		linesBefore: from.lines,
+		at:          yamlCursor{text: text, base: from.offset},
 		budget:      min(MaxAliasGrowth*int64(len(text)), most),
 		anchors:     map[*yaml.Node]*anchored{},
 		shared:      map[string]string{},
@@ -43,7 +44,10 @@ func yamlWhole(file, text string, linesBefore int, most int64) ([]Node, error) {
 			return nil, append(r.problems, yamlProblem(file, text, err))
 		}
 		for _, root := range doc.Content {
+			r.at.document()
+			head := r.at.offset()
 			if n := r.node(root, 0); n.Kind != Null {
+				n.Head, n.KeyEnd = head, head
 				docs = append(docs, n)
 			}
 		}
@@ -82,6 +86,7 @@ func yamlProblem(file, text string, err error) Problem {
 type yamlReader struct {
 	file        string
 	linesBefore int
+	at          yamlCursor
 	budget      int64 // for size
 	size        int64 // bytes so far, with aliases expanded
 	deepest     int
@@ -134,7 +139,10 @@ func (r *yamlReader) node(y *yaml.Node, depth int) Node {
 			return Node{Kind: Null}
 		}
 		n := a.node
-		n.Line = int32(r.line(y))
+		n.Line, n.form, n.items = int32(r.line(y)), alias, n.Items()
+		n.Span = Span{Mark: r.at.offset(), Start: r.at.next()}
+		r.at.take("*" + y.Value)
+		n.End = r.at.offset()
 		return n
 	}
 	if y.Anchor == "" {
@@ -153,21 +161,21 @@ func (r *yamlReader) unanchored(y *yaml.Node, depth int) Node {
 	if !r.grow(y, int64(len(y.Value))+1, depth) {
 		return n
 	}
+	r.at.properties(y)
+	n.Mark = r.at.offset()
 	switch y.Kind {
 	case yaml.SequenceNode:
-		n.Kind, n.items = List, make([]Node, len(y.Content))
-		for i, item := range y.Content {
-			n.items[i] = r.node(item, depth+1)
-		}
+		r.elements(&n, y, depth+1)
 	case yaml.MappingNode:
-		n.Kind, n.items = Map, r.members(y, depth+1)
+		r.members(&n, y, depth+1)
 	default:
+		n.Start = r.at.scalar(y)
 		n.Kind, n.Text = String, y.Value
 		if y.Style&^yaml.TaggedStyle == 0 {
 			n.Kind = YAMLKind(y.Value)
 		}
 	}
-	if y.Style&yaml.TaggedStyle != 0 {
+	if n.End = r.at.offset(); y.Style&yaml.TaggedStyle != 0 {
 		r.applyTag(y, &n)
 	}
 	return n
@@ -190,34 +198,65 @@ func (r *yamlReader) applyTag(y *yaml.Node, n *Node) {
 	}
 }
 
-func (r *yamlReader) members(y *yaml.Node, depth int) []Node {
-	items := make([]Node, 0, len(y.Content)/2)
-	var merged []Node
+func (r *yamlReader) elements(list *Node, y *yaml.Node, depth int) {
+	list.Kind, list.Start, list.items = List, r.at.next(), make([]Node, len(y.Content))
+	flow := y.Style&yaml.FlowStyle != 0 && r.at.take("[")
+	for i, item := range y.Content {
+		head := r.at.next()
+		if !flow {
+			r.at.take("-")
+		}
+		n := r.node(item, depth)
+		if n.Head, n.KeyEnd = head, head; flow {
+			n.Comma = r.at.comma()
+		}
+		list.items[i] = n
+	}
+	if flow {
+		r.at.take("]")
+	}
+}
+
+func (r *yamlReader) members(m *Node, y *yaml.Node, depth int) {
+	m.Kind, m.Start, m.items = Map, r.at.next(), make([]Node, 0, len(y.Content)/2)
+	flow := y.Style&yaml.FlowStyle != 0 && r.at.take("{") // a single pair in a list has no braces
+	var merged, mergeKeys []Node
 	scope := r.keys.open()
 	defer r.keys.close(&scope)
 	for pair := range slices.Chunk(y.Content, 2) {
-		key, n := r.node(pair[0], depth), r.node(pair[1], depth)
+		if !r.at.takeAlone("?") && !strings.HasPrefix(pair[0].Value, "?") {
+			r.at.take("?")
+		}
+		head, key := r.at.next(), r.node(pair[0], depth)
+		r.at.take(":")
+		n := r.node(pair[1], depth)
+		if n.Key, n.Line, n.Head, n.KeyEnd = r.share(key.Text), key.Line, head, key.End; flow {
+			n.Comma = r.at.comma()
+		}
 		if !key.IsScalar() {
 			r.errorf(pair[0], "a key must be text, not %s", key.Describe())
-			continue
-		}
-		if key.Text == "<<" && pair[0].Style == 0 {
-			merged = r.appendMerged(merged, pair[0], n)
-			continue
-		}
-		n.Key, n.Line = r.share(key.Text), key.Line
-		if first := r.keys.add(&scope, n.Key, int(n.Line)); first > 0 && !r.stopped {
+		} else if key.Text == "<<" && pair[0].Style == 0 {
+			merged, mergeKeys = r.appendMerged(merged, pair[0], n), append(mergeKeys, n)
+		} else if first := r.keys.add(&scope, n.Key, int(n.Line)); first > 0 && !r.stopped {
 			r.problems = append(r.problems, repeatedKey(r.file, n.Key, int(n.Line), first))
-			continue
+		} else {
+			m.items = append(m.items, n)
 		}
-		items = append(items, n)
 	}
+	if flow {
+		r.at.take("}")
+	}
+	if mergeKeys == nil {
+		return
+	}
+	written := slices.Concat(m.items, mergeKeys)
+	slices.SortFunc(written, func(a, b Node) int { return int(a.Head - b.Head) })
 	for _, n := range merged {
 		if r.keys.add(&scope, n.Key, int(n.Line)) == 0 {
-			items = append(items, n)
+			m.items = append(m.items, n)
 		}
 	}
-	return items
+	m.form, m.items = merging, append(m.items, NewMap(written))
 }
 
 func (r *yamlReader) appendMerged(merged []Node, at *yaml.Node, from Node) []Node {
@@ -229,7 +268,7 @@ func (r *yamlReader) appendMerged(merged []Node, at *yaml.Node, from Node) []Nod
 		if m.Kind != Map {
 			r.errorf(at, "<< merges maps, not %s", m.Describe())
 		}
-		merged = append(merged, m.items...)
+		merged = append(merged, m.Items()...)
 	}
 	return merged
 }
@@ -242,33 +281,4 @@ func (r *yamlReader) share(key string) string {
 		r.shared[key] = key
 	}
 	return key
-}
-
-// YAMLKind tells what text means in YAML when it has no quotes.
-func YAMLKind(s string) Kind {
-	switch s {
-	case "", "~", "null", "Null", "NULL":
-		return Null
-	case "true", "True", "TRUE", "false", "False", "FALSE":
-		return Bool
-	}
-	if digits, ok := strings.CutPrefix(s, "0x"); ok && digits != "" && strings.Trim(digits, "0123456789abcdefABCDEF") == "" {
-		return Number
-	}
-	if digits, ok := strings.CutPrefix(s, "0o"); ok && digits != "" && strings.Trim(digits, "01234567") == "" {
-		return Number
-	}
-	s = trimSign(s)
-	if strings.EqualFold(s, ".inf") || strings.EqualFold(s, ".nan") {
-		return Number
-	}
-	whole, s := cutDigits(s)
-	fraction := ""
-	if rest, ok := strings.CutPrefix(s, "."); ok {
-		fraction, s = cutDigits(rest)
-	}
-	if whole == "" && fraction == "" || len(whole) > 1 && whole[0] == '0' || s != "" && !isExponent(s) {
-		return String
-	}
-	return Number
 }

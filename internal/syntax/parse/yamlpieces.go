@@ -28,13 +28,15 @@ func yamlInPieces(file, text string, size int) (Node, bool) {
 	}
 	share := func(from, to int) int64 { return MaxSize * int64(to-from) / int64(len(text)) } // of the limit on the file
 	// The first piece carries what comes before the list, and so shows where the list belongs.
-	docs, err := yamlWhole(file, text[:cuts[1].offset], 0, share(0, cuts[1].offset))
+	docs, err := yamlWhole(file, text[:cuts[1].offset], listCut{}, share(0, cuts[1].offset))
 	if err != nil || len(docs) != 1 {
 		return Node{}, false
 	}
 	list := &docs[0]
-	for list.Kind == Map && len(list.items) > 0 {
+	around := []*Node{list}
+	for list.Kind == Map && list.form == direct && len(list.items) > 0 {
 		list = &list.items[len(list.items)-1]
+		around = append(around, list)
 	}
 	if list.Kind != List || len(list.items) != cuts[1].entries || int(list.items[0].Line) <= cuts[0].lines {
 		return Node{}, false
@@ -47,7 +49,7 @@ func yamlInPieces(file, text string, size int) (Node, bool) {
 		wg.Go(func() {
 			for i := int(next.Add(1)); i < len(pieces) && !failed.Load(); i = int(next.Add(1)) {
 				from, to := cuts[i], cuts[i+1]
-				piece, err := yamlWhole(file, text[from.offset:to.offset], from.lines, share(from.offset, to.offset))
+				piece, err := yamlWhole(file, text[from.offset:to.offset], from, share(from.offset, to.offset))
 				if err != nil || len(piece) != 1 || piece[0].Kind != List || len(piece[0].items) != to.entries-from.entries {
 					failed.Store(true)
 					return
@@ -65,6 +67,9 @@ func yamlInPieces(file, text string, size int) (Node, bool) {
 		items = append(items, piece...)
 	}
 	list.items = items
+	for _, n := range around {
+		n.End = items[len(items)-1].End
+	}
 	return docs[0], true
 }
 

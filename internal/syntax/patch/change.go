@@ -138,6 +138,28 @@ func (n *Node) element(i int) *Node {
 	return n.Members[min(i, len(n.Members)-1)]
 }
 
+// Written returns the value as it stands in the file, for [Node.Restore].
+func (n *Node) Written() string {
+	start, end := n.extent()
+	return n.doc.text[start:end]
+}
+
+// Restore makes the value exactly what [Node.Written] gave for it in an earlier
+// version of the file. It takes the place of [Node.Change].
+func (n *Node) Restore(written string) {
+	start, end := n.extent()
+	n.doc.splices = append(n.doc.splices, splice{start, end, written})
+}
+
+// extent returns all the bytes that a change to the value can touch. In a YAML
+// block those are the space before it and the comment after it too.
+func (n *Node) extent() (start, end int) {
+	if n.doc.json || n.Parent.flow {
+		return n.mark, n.end
+	}
+	return n.mark, lineEnd(n.doc.text, n.end)
+}
+
 // Rename gives a member of a map another key.
 func (n *Node) Rename(key string) {
 	n.doc.splice(n.head, n.keyEnd, n.doc.key(key, n, n.Parent.flow))
@@ -173,7 +195,7 @@ func (n *Node) replace(was, now any) {
 		if n.start == n.mark && n.start == n.end {
 			space = " "
 		}
-		d.splice(n.start, n.end, space+d.inBrackets(now, n, indentAt(d.text, n.head), n.Parent.flow && !n.Parent.inLines()))
+		d.splice(n.start, n.end, space+d.inBrackets(now, n, d.indentAt(n.head), n.Parent.flow && !n.Parent.lined))
 		return
 	}
 	rest := d.text[n.end:lineEnd(d.text, n.end)]
@@ -197,4 +219,4 @@ func (n *Node) replace(was, now any) {
 }
 
 // column returns how far a member's key or dash is from the start of its line.
-func (n *Node) column() int { return n.head - lineStart(n.doc.text, n.head) }
+func (n *Node) column() int { return n.head - n.doc.lineStart(n.head) }

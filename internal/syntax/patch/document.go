@@ -1,6 +1,7 @@
 package patch
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -20,6 +21,7 @@ type Document struct {
 	splices []splice
 	changed []*Node // lists and maps that gain or lose members
 	look    look
+	mapsOn  map[int][]*Node // by line
 }
 
 type kind uint8
@@ -32,10 +34,6 @@ const (
 )
 
 // A Node is a value in a [Document].
-//
-//	  price: &usual 120,
-//	  ▲    ▲       ▲▲  ▲
-//	head keyEnd mark start, then end and comma
 type Node struct {
 	Key     string // in a map
 	Members []*Node
@@ -45,8 +43,12 @@ type Node struct {
 	kind kind
 	flow bool // it stands in brackets
 
-	head, keyEnd, mark, start, end int
-	comma                          int // 0 if none follows
+	text string // that a scalar says
+
+	head, keyEnd, mark, start, end, comma int // as in [parse.Span]
+
+	lined              bool             // it stands in brackets, and each member has lines of its own
+	byKey, byFoldedKey map[string]*Node // of a large map, made on first use
 
 	removed bool
 	added   []addition
@@ -60,14 +62,66 @@ type addition struct {
 	like  *Node
 }
 
-// ReadDocument reads JSON, which may have comments, or else YAML.
-func ReadDocument(text string, json bool) (*Document, error) {
-	d := &Document{text: text, json: json, starts: lineStarts(text), look: usualLook}
-	s := &scanner{Document: d}
-	if d.Root = s.stream(); s.failed {
+// NewDocument starts the changes to text that [parse.JSON], or else [parse.YAML], read as the values.
+func NewDocument(text string, json bool, values []parse.Node) (*Document, error) {
+	d := &Document{text: text, json: json, starts: lineStarts(text), look: usualLook, mapsOn: map[int][]*Node{}}
+	d.Root = &Node{doc: d, kind: list, end: len(text)}
+	if !d.Root.adopt(values) {
 		return nil, ErrLayout
 	}
 	return d, nil
+}
+
+// ReadDocument is [NewDocument] for text that has not been parsed.
+func ReadDocument(text string, json bool) (*Document, error) {
+	read := parse.YAML
+	if json {
+		read = parse.JSON
+	}
+	values, err := read("", text)
+	if err != nil {
+		return nil, err
+	}
+	return NewDocument(text, json, values)
+}
+
+// adopt makes the values n's members. It reports false for YAML whose members
+// have no key and colon on one line, or that has a map in brackets without braces.
+func (n *Node) adopt(values []parse.Node) bool {
+	d, nodes := n.doc, make([]Node, len(values))
+	n.Members = make([]*Node, len(values))
+	for i := range values {
+		v, m := &values[i], &nodes[i]
+		n.Members[i], *m = m, Node{
+			Key: v.Key, Parent: n, doc: d, text: v.Text,
+			head: int(v.Head), keyEnd: int(v.KeyEnd), mark: int(v.Mark), start: int(v.Start), end: int(v.End), comma: int(v.Comma),
+		}
+		switch {
+		case n.kind == mapping && !d.json && !strings.HasPrefix(strings.TrimLeft(d.text[m.keyEnd:m.mark], " \t"), ":"):
+			return false
+		case v.IsAlias():
+			m.kind = alias
+			continue
+		case v.IsScalar():
+			continue
+		case v.Kind == parse.List:
+			m.kind = list
+		default:
+			m.kind = mapping
+		}
+		m.flow = m.start < m.end && (d.text[m.start] == '[' || d.text[m.start] == '{')
+		if !m.flow && n.kind == mapping && d.lineStart(m.start) > m.mark {
+			d.look.seeBlock(m.kind, m.start-d.lineStart(m.start)-m.column())
+		}
+		if n.flow && !m.flow || !m.adopt(v.Written()) {
+			return false
+		}
+		if m.flow {
+			m.lined = m.inLines()
+			d.look.seeBrackets(m)
+		}
+	}
+	return true
 }
 
 // IsMap reports whether n is a map.
@@ -78,9 +132,19 @@ func (n *Node) IsList() bool { return n != nil && n.kind == list }
 
 // Member returns the member of a map with a key, or else with it in another letter case, or nil.
 func (n *Node) Member(key string) *Node {
+	const searched = 16 // members that are looked through in order
 	var near *Node
-	if !n.IsMap() {
+	switch {
+	case !n.IsMap():
 		return nil
+	case len(n.Members) > searched:
+		if n.byKey == nil {
+			n.byKey, n.byFoldedKey = map[string]*Node{}, map[string]*Node{}
+			for _, m := range slices.Backward(n.Members) {
+				n.byKey[m.Key], n.byFoldedKey[fold(m.Key)] = m, m
+			}
+		}
+		return cmp.Or(n.byKey[key], n.byFoldedKey[fold(key)])
 	}
 	for _, m := range n.Members {
 		if m.Key == key {
@@ -93,10 +157,13 @@ func (n *Node) Member(key string) *Node {
 	return near
 }
 
+func fold(key string) string { return strings.ToLower(strings.ToUpper(key)) }
+
 // MapsOn returns the maps that start on a line, or whose keys do, outermost first.
+// The result is shared: do not change it.
 func (d *Document) MapsOn(line int) (found []*Node) {
-	if line < 1 || line > len(d.starts) {
-		return nil
+	if found, ok := d.mapsOn[line]; ok || line < 1 || line > len(d.starts) {
+		return found
 	}
 	from, to := d.starts[line-1], len(d.text)
 	if line < len(d.starts) {
@@ -114,6 +181,7 @@ func (d *Document) MapsOn(line int) (found []*Node) {
 			}
 		}
 	}
+	d.mapsOn[line] = found
 	return found
 }
 
@@ -142,7 +210,7 @@ func (n *Node) Value() any {
 	case parse.Bool:
 		return strings.EqualFold(written, "true")
 	default:
-		return n.doc.unquote(written)
+		return n.text
 	}
 }
 
@@ -156,21 +224,16 @@ func (n *Node) style() byte {
 	return n.doc.text[n.start]
 }
 
-func (d *Document) unquote(written string) string {
-	switch {
-	case written == "" || !strings.ContainsAny(written[:1], `"'|>`) && !strings.ContainsAny(written, "\r\n"):
-		return written
-	case written[0] == '"' && len(written) > 1 && !strings.ContainsAny(written, "\\\r\n"):
-		return written[1 : len(written)-1]
-	}
-	read := parse.YAML
-	if d.json {
-		read = parse.JSON
-	}
-	if values, err := read("", written+"\n"); err == nil && len(values) == 1 {
-		return values[0].Text
-	}
-	return written
+// lineStart returns the start of the line with an offset, at once however long that line is.
+func (d *Document) lineStart(at int) int {
+	i, _ := slices.BinarySearch(d.starts, at+1)
+	return d.starts[i-1]
+}
+
+// indentAt returns the white space that starts the line with an offset.
+func (d *Document) indentAt(at int) string {
+	line := d.text[d.lineStart(at):]
+	return line[:len(line)-len(strings.TrimLeft(line, " \t"))]
 }
 
 // Text returns the file's text with the changes.

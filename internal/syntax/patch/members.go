@@ -1,9 +1,6 @@
 package patch
 
-import (
-	"slices"
-	"strings"
-)
+import "strings"
 
 // settle makes the splices for the members that a list or map gains and loses.
 func (n *Node) settle() {
@@ -24,7 +21,7 @@ func (n *Node) settle() {
 	switch {
 	case len(kept) == 0 && n.Parent != nil:
 		n.replace(nil, n.fresh())
-	case n.flow && !n.inLines():
+	case n.flow && !n.lined:
 		n.settleInline(kept, following)
 	default:
 		n.settleLines(kept, following)
@@ -64,7 +61,7 @@ func (n *Node) settleInline(kept []*Node, following map[*Node][]addition) {
 		}
 	}
 	write := func(a addition, beside *Node) string {
-		return n.keyOf(a, beside) + d.inBrackets(a.value, a.like, indentAt(d.text, beside.head), !beside.inLines())
+		return n.keyOf(a, beside) + d.inBrackets(a.value, a.like, d.indentAt(beside.head), !beside.lined)
 	}
 	for _, a := range following[nil] {
 		d.splice(kept[0].head, kept[0].head, write(a, kept[0])+between)
@@ -138,7 +135,7 @@ func (n *Node) lineBreak(beside *Node) string {
 		text = "\n\n"
 	}
 	if n.flow {
-		return text + indentAt(d.text, beside.head)
+		return text + d.indentAt(beside.head)
 	}
 	return text + strings.Repeat(" ", beside.column())
 }
@@ -158,7 +155,7 @@ func (n *Node) lines(a addition, beside *Node) string {
 	case n.Parent == nil:
 		return d.afterMark(a.value, a.like, -len("- "), true, true)[1:]
 	case n.flow:
-		return n.keyOf(a, beside) + d.inBrackets(a.value, a.like, indentAt(d.text, beside.head), false)
+		return n.keyOf(a, beside) + d.inBrackets(a.value, a.like, d.indentAt(beside.head), false)
 	case n.kind == list:
 		return "-" + d.afterMark(a.value, a.like, beside.column(), true, true)
 	}
@@ -170,7 +167,7 @@ func (n *Node) removeLines(kept []*Node) {
 	d, all := n.doc, n.Parent.Members
 	end := lineEnd(d.text, max(n.end, n.comma))
 	// The first member may share its line with a dash, and the next then moves up.
-	if first := all[0]; !n.Parent.flow && len(kept) > 0 && n.head < kept[0].head && !isBlank(d.text[lineStart(d.text, first.head):first.head]) {
+	if first := all[0]; !n.Parent.flow && len(kept) > 0 && n.head < kept[0].head && !isBlank(d.text[d.lineStart(first.head):first.head]) {
 		next := all[n.Index()+1]
 		if gap := d.text[end:next.head]; strings.TrimSpace(gap) == "" {
 			end = next.head
@@ -183,7 +180,7 @@ func (n *Node) removeLines(kept []*Node) {
 	switch isLast := n == all[len(all)-1]; {
 	case n.blankAbove() && len(all) > 1 && (isLast || isBlank(d.text[below:lineEnd(d.text, below)])):
 		start = previousEnd(d.text, start)
-	case !isLast && all[1].blankAbove() && !slices.ContainsFunc(all[:n.Index()], func(m *Node) bool { return !m.removed }) && isBlank(d.text[below:lineEnd(d.text, below)]):
+	case !isLast && all[1].blankAbove() && (len(kept) == 0 || n.head < kept[0].head) && isBlank(d.text[below:lineEnd(d.text, below)]):
 		end = lineEnd(d.text, below)
 	}
 	d.splice(start, end, "")

@@ -1,28 +1,15 @@
 package patch
 
 import (
+	"fmt"
 	"reflect"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/itemreg/itemreg/internal/syntax/parse"
+	"github.com/itemreg/itemreg/internal/value"
 )
-
-// shape returns the keys and nesting of a parsed value.
-func shape(n *parse.Node) any {
-	members := []any{n.Kind == parse.Map}
-	for _, item := range n.Items() {
-		members = append(members, item.Key, shape(&item))
-	}
-	return members
-}
-
-func (n *Node) shape() any {
-	members := []any{n.IsMap()}
-	for _, m := range n.Members {
-		members = append(members, m.Key, m.shape())
-	}
-	return members
-}
 
 var documents = []string{
 	"a: 1\nb:\n- x\n-   y: 2\n    z:\n- - 1\n  - 2\nc:\n",
@@ -32,20 +19,92 @@ var documents = []string{
 	"/* c */ {\"a\":[1,-2e3,true,null,\"\\\\\"], // c\n\"b\\u0041\" : {},}",
 }
 
-func TestTheScannerFindsWhatTheParserFinds(t *testing.T) {
-	for _, text := range documents {
-		read, json := parse.YAML, text[0] == '/'
-		if json {
-			read = parse.JSON
+// values returns the values of a document in the order in which they start.
+func values(n *Node) (all []*Node) {
+	for _, m := range n.Members {
+		all = append(append(all, m), values(m)...)
+	}
+	return all
+}
+
+func TestRestoreUndoesAChange(t *testing.T) {
+	for _, text := range append(documents, "a: # c\n  1\nb: 0x10 # d\r\nc: [1]\n") {
+		json := text[0] == '/'
+		read := func(text string) (*Document, []*Node) {
+			d, err := ReadDocument(text, json)
+			if err != nil {
+				t.Fatalf("%q: %v", text, err)
+			}
+			return d, values(d.Root)
 		}
-		want, err := read("", text)
-		if err != nil {
-			t.Fatal(err)
+		_, before := read(text)
+		for i := 1; i < len(before); i++ {
+			for _, now := range []any{int64(7), "two\nlines", map[string]any{"k": []any{"v"}}} {
+				if strings.Contains(text[before[i].keyEnd:before[i].mark], "!!") && !isScalar(now) {
+					continue // the tag would not fit
+				}
+				d, nodes := read(text)
+				nodes[i].Change(nil, now)
+				changed, _ := d.Text()
+				d, nodes = read(changed)
+				nodes[i].Restore(before[i].Written())
+				if got, err := d.Text(); got != text || changed == text || err != nil {
+					t.Errorf("%q became %q, and then %q, %v", text, changed, got, err)
+				}
+			}
 		}
-		d, err := ReadDocument(text, json)
-		if err != nil || len(d.Root.Members) != 1 || !reflect.DeepEqual(d.Root.Members[0].shape(), shape(&want[0])) {
-			t.Errorf("%q: %v", text, err)
+	}
+}
+
+func TestWhatIsMergedInIsLeftAlone(t *testing.T) {
+	d, _ := ReadDocument("a: &x {p: 1}\nb:\n  <<: *x\n  q: 2\n", false)
+	d.Root.Members[0].Member("b").Change(map[string]any{"p": 1, "q": 2}, map[string]any{"p": 5})
+	if got, err := d.Text(); got != "a: &x {p: 1}\nb:\n  <<: *x\n  p: 5\n" || err != nil {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
+func TestRemoveColumnUndoesAddColumn(t *testing.T) {
+	const text = "sep=;\r\n# note\r\nkey; b\r\nx;\"1;\n2\"\r\n\r\ny;"
+	table, _ := ReadTable(text, ';')
+	col := table.AddColumn(table.Row(2), "new")
+	table.Row(3).Set(col, "a;b")
+	added, _ := table.Text()
+	for col, want := range map[int]string{col: text, 0: "sep=;\r\n# note\r\n b;new\r\n\"1;\n2\";\"a;b\"\r\n\r\n;"} {
+		table, _ = ReadTable(added, ';')
+		table.RemoveColumn(col)
+		if got, err := table.Text(); got != want || err != nil {
+			t.Errorf("%q without column %d is %q, %v", added, col, got, err)
 		}
+	}
+}
+
+// changeEveryKey changes all values of a map that stands on one line, and adds as many.
+func changeEveryKey(keys int) (got, want string) {
+	was, now := map[string]any{}, map[string]any{}
+	for i := range keys {
+		key := fmt.Sprintf("k%06d", i)
+		was[key], now[key], now["n"+key] = int64(1), int64(2), int64(3)
+	}
+	d, _ := ReadDocument(value.JSON(was), true)
+	d.Root.Members[0].Change(was, now)
+	got, _ = d.Text()
+	return got, value.JSON(now)
+}
+
+func TestALargeMap(t *testing.T) {
+	if got, want := changeEveryKey(5000); got != want {
+		t.Errorf("got %.200s", got)
+	}
+}
+
+func BenchmarkLargeMap(b *testing.B) {
+	for _, keys := range []int{4000, 40_000} {
+		b.Run(fmt.Sprint("keys=", keys), func(b *testing.B) {
+			for b.Loop() {
+				changeEveryKey(keys)
+			}
+		})
 	}
 }
 
@@ -92,7 +151,7 @@ func FuzzDocument(f *testing.F) {
 	})
 }
 
-// Setting one cell changes that cell and no other.
+// Setting one cell changes that cell and no other, and can be undone.
 func FuzzTable(f *testing.F) {
 	f.Add("a,b\n \"x,\"\"\ny\" ,\"Lucky\" Coin\r\n", "new, \"text\"", uint8(1), uint8(1))
 	f.Fuzz(func(t *testing.T, text, cell string, row, col uint8) {
@@ -100,8 +159,10 @@ func FuzzTable(f *testing.F) {
 		if err != nil || parse.ProtectFormula(cell) != cell || cell == "" {
 			return
 		}
-		changed := table.Row(1 + int(row)%table.Len())
-		changed.Set(int(col)%len(changed.texts), cell)
+		number := 1 + int(row)%table.Len()
+		changed := table.Row(number)
+		at := int(col) % len(changed.read.Cells)
+		changed.Set(at, cell)
 		patched, err := table.Text()
 		if err != nil {
 			t.Fatal(err)
@@ -110,11 +171,17 @@ func FuzzTable(f *testing.F) {
 		if err != nil || again.Len() != table.Len() {
 			t.Fatalf("%v: %q", err, patched)
 		}
-		changed.texts[int(col)%len(changed.texts)] = cell
-		for i, r := range table.rows {
-			if !reflect.DeepEqual(r.texts, again.rows[i].texts) {
-				t.Fatalf("row %d of %q", i+1, patched)
+		for r := range table.parsed.Rows() {
+			if r.Number == number {
+				r.Cells[at].Text = cell
 			}
+			if !slices.EqualFunc(r.Cells, again.parsed.Row(r.Number).Cells, func(a, b parse.Cell) bool { return a.Text == b.Text }) {
+				t.Fatalf("row %d of %q", r.Number, patched)
+			}
+		}
+		again.Row(number).Restore(at, changed.Written(at))
+		if restored, _ := again.Text(); restored != table.parsed.Text {
+			t.Fatalf("restored as %q", restored)
 		}
 	})
 }

@@ -49,7 +49,7 @@ func (l *look) seeBrackets(n *Node) {
 	case !l.sawPad && n.kind == mapping && isBlank(pad):
 		l.pad, l.sawPad = pad, true
 	case !l.sawIndent && strings.ContainsAny(pad, "\r\n"):
-		if more, ok := strings.CutPrefix(indentAt(text, first.head), indentAt(text, n.start)); ok && more != "" {
+		if more, ok := strings.CutPrefix(n.doc.indentAt(first.head), n.doc.indentAt(n.start)); ok && more != "" {
 			l.indent, l.sawIndent = more, true
 		}
 	}
@@ -166,7 +166,7 @@ func (d *Document) inBrackets(v any, like *Node, indent string, inline bool) str
 	}
 	elements, isList := v.([]any)
 	if like != nil && len(like.Members) > 0 {
-		inline = !like.flow || !like.inLines()
+		inline = !like.flow || !like.lined
 	} else if !d.json || isList && !slices.ContainsFunc(elements, func(e any) bool { return !isScalar(e) }) {
 		inline = true
 	}
@@ -251,7 +251,7 @@ func (d *Document) literal(text string, like *Node, column int) (string, bool) {
 	}
 	if like.style() == '|' {
 		first := nextLine(d.text, like.start)
-		indent = max(column+len(indentAt(d.text, first))-like.column(), column+1)
+		indent = max(column+len(d.indentAt(first))-like.column(), column+1)
 		if _, comment, ok := strings.Cut(d.text[like.start:lineEnd(d.text, like.start)], " "); ok {
 			header += " " + comment
 		}

@@ -1,11 +1,10 @@
 // Package patch changes values in the text of CSV, JSON and YAML files, and
 // leaves every other byte as it is. It knows nothing about items.
 //
-//	text ─ ReadTable ────▶ Table ─ Set, AddRow, ... ─┐
-//	text ─ ReadDocument ─▶ Node ── Change, Add, ... ─┴─▶ splices ─▶ Text
+//	parse.Table ─ NewTable ────▶ Table ─ Set, AddRow, ... ─┐
+//	parse.Node ── NewDocument ─▶ Node ── Change, Add, ... ─┴─▶ splices ─▶ Text
 //
-// It is for text that package parse has accepted, and reports no errors of
-// syntax. It finds where values start and end, which parsers do not tell.
+// It splices the ranges that package parse found, and reads no syntax itself.
 // What it writes follows the look of what stands nearby. The caller must read
 // the result back to be sure of what it means.
 package patch
@@ -88,12 +87,6 @@ func eolAt(text string, at int) string {
 }
 
 func isBlank(text string) bool { return strings.Trim(text, " \t") == "" }
-
-// indentAt returns the white space that starts the line with an offset.
-func indentAt(text string, at int) string {
-	line := text[lineStart(text, at):]
-	return line[:len(line)-len(strings.TrimLeft(line, " \t"))]
-}
 
 // Bool writes true or false in the words and the letter case of an example.
 func Bool(v bool, like string) string {

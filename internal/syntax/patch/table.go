@@ -1,66 +1,73 @@
 package patch
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/itemreg/itemreg/internal/syntax/parse"
 )
 
-// A Table is the text of a CSV file, and the changes to it.
+// A Table is a CSV file, and the changes to it. Only the rows that are asked for
+// are read, unless a column is added or removed.
 type Table struct {
-	text      string
+	parsed    *parse.Table
 	separator string
-	rows      []*Row
-	width     int // of the widest row
-	added     int // columns
+	rows      map[int]*Row // by number
+	added     int          // columns
+	removed   map[int]bool // columns
 }
 
 // A Row is a row of a [Table].
 type Row struct {
-	table      *Table
-	start, end int
-	texts      []string // of the cells, as they were read
-	cells      []string // as they are written; nil until one is set
-	like       *Row     // for a new row, the one whose quotes and spaces it copies
-	followers  []*Row   // new rows
-	removed    bool
+	table     *Table
+	read      parse.Row // for a new row, the one whose quotes and spaces it copies
+	isNew     bool
+	cells     []string // as they are written; nil until one is set
+	followers []*Row   // new rows
+	removed   bool
 }
 
-// ReadTable reads text whose cells have the given separator.
+// NewTable starts the changes to a table that was read from CSV.
+func NewTable(parsed *parse.Table) *Table {
+	return &Table{parsed: parsed, separator: string([]byte{parsed.Separator}), rows: map[int]*Row{}, removed: map[int]bool{}}
+}
+
+// ReadTable is [NewTable] for text whose cells have the given separator.
 func ReadTable(text string, separator byte) (*Table, error) {
 	parsed, err := parse.CSV("", text, separator)
 	if err != nil {
 		return nil, err
 	}
-	t, starts := &Table{text: text, separator: string([]byte{separator})}, lineStarts(text)
-	for row := range parsed.Rows() {
-		r := &Row{table: t, start: starts[row.Line-1], end: lineEnd(text, starts[row.EndLine-1]), texts: make([]string, len(row.Cells))}
-		for i, cell := range row.Cells {
-			r.texts[i] = cell.Text
-		}
-		t.rows, t.width = append(t.rows, r), max(t.width, len(r.texts))
-	}
-	return t, nil
+	return NewTable(parsed), nil
 }
 
 // Len returns the number of rows that were read.
-func (t *Table) Len() int { return len(t.rows) }
+func (t *Table) Len() int { return t.parsed.Len }
 
 // Row returns the row with a number, from 1.
-func (t *Table) Row(number int) *Row { return t.rows[number-1] }
+func (t *Table) Row(number int) *Row {
+	if t.rows[number] == nil {
+		t.rows[number] = &Row{table: t, read: t.parsed.Row(number)}
+	}
+	return t.rows[number]
+}
 
 // AddColumn adds a column on the right, with its name in the row of names, and returns its index.
 func (t *Table) AddColumn(names *Row, name string) int {
-	col := t.width + t.added
+	col := t.parsed.Width + t.added
 	t.added++
 	names.Set(col, name)
 	return col
 }
 
+// RemoveColumn removes a column. The others keep their indexes until [Table.Text].
+// It undoes [Table.AddColumn] exactly, except that rows which were short stay filled up.
+func (t *Table) RemoveColumn(col int) { t.removed[col] = true }
+
 // AddRow adds a blank row after this one and those that were added after it before.
 func (r *Row) AddRow() *Row {
-	added := &Row{table: r.table, like: r, cells: make([]string, len(r.texts))}
+	added := &Row{table: r.table, read: r.read, isNew: true, cells: make([]string, len(r.read.Cells))}
 	r.followers = append(r.followers, added)
 	return added
 }
@@ -70,69 +77,53 @@ func (r *Row) Remove() { r.removed = true }
 
 // Cell returns the text that a cell had when it was read.
 func (r *Row) Cell(col int) string {
-	if col >= len(r.texts) {
+	if r.isNew {
 		return ""
 	}
-	return r.texts[col]
+	return r.read.Cell(col).Text
 }
 
-// written returns the cells with their quotes and spaces.
-func (r *Row) written() (cells []string) {
-	t := r.table
-	for rest := t.text[r.start:r.end]; ; {
-		end := cellEnd(rest, t.separator)
-		if cells = append(cells, rest[:end]); end == len(rest) {
-			return cells
-		}
-		rest = rest[end+1:]
+// Written returns a cell as it was read, with its quotes and spaces, for [Row.Restore].
+func (r *Row) Written(col int) string {
+	if r.isNew {
+		return ""
 	}
+	return r.table.written(r.read.Cell(col))
 }
 
-// cellEnd returns the offset of the separator after the first cell of a row, or the row's length.
-func cellEnd(row, separator string) int {
-	first, _, _ := strings.Cut(row, separator)
-	if !strings.HasPrefix(strings.TrimSpace(first), `"`) {
-		return len(first)
+func (t *Table) written(c parse.Cell) string { return t.parsed.Text[c.Start:c.End] }
+
+// Restore makes a cell exactly what [Row.Written] gave for it in an earlier version of the file.
+func (r *Row) Restore(col int, written string) {
+	if r.cells == nil {
+		r.cells = r.allWritten()
 	}
-	at := strings.IndexByte(row, '"') + 1
-	for at < len(row) && (row[at] != '"' || strings.HasPrefix(row[at:], `""`)) {
-		if row[at] == '"' {
-			at++
-		}
-		at++
+	r.cells = append(r.cells, make([]string, max(col+1-len(r.cells), 0))...)
+	r.cells[col] = written
+}
+
+func (r *Row) allWritten() []string {
+	cells := make([]string, len(r.read.Cells))
+	for i, c := range r.read.Cells {
+		cells[i] = r.table.written(c)
 	}
-	after, _, _ := strings.Cut(row[at:], separator)
-	return at + len(after)
+	return cells
 }
 
 // Set writes text in a cell, within the quotes and spaces that the cell has.
 func (r *Row) Set(col int, text string) {
-	model := r
-	if r.like != nil {
-		model = r.like
+	t, was := r.table, r.read.Cell(col)
+	lead, trail := t.written(was), ""
+	if old := strings.Trim(lead, " \t"); old != "" {
+		lead, trail, _ = strings.Cut(lead, old)
 	}
-	was := model.written()
-	if r.cells == nil {
-		r.cells = slices.Clone(was)
-	}
-	for len(r.cells) <= col {
-		r.cells = append(r.cells, "")
-	}
-	old, lead, trail := "", "", ""
-	if col < len(was) {
-		old = strings.Trim(was[col], " \t")
-		if lead = was[col]; old != "" {
-			lead, trail, _ = strings.Cut(was[col], old)
-		}
-	}
-	isQuoted := func(cell string) bool { return strings.HasPrefix(strings.TrimSpace(cell), `"`) }
+	isBare := func(c parse.Cell) bool { return !strings.HasPrefix(strings.TrimSpace(t.written(c)), `"`) }
 	// Quotes that the old text needed say nothing about the file's habit.
-	habit := isQuoted(old) && !r.table.needsQuotes(model.Cell(col)) ||
-		len(was) > 1 && !slices.ContainsFunc(was, func(cell string) bool { return !isQuoted(cell) })
-	if habit || r.table.needsQuotes(text) {
-		text = `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
+	habit := !isBare(was) && !t.needsQuotes(was.Text) || len(r.read.Cells) > 1 && !slices.ContainsFunc(r.read.Cells, isBare)
+	if habit || t.needsQuotes(text) {
+		text = parse.QuoteCell(text)
 	}
-	r.cells[col] = lead + text + trail
+	r.Restore(col, lead+text+trail)
 }
 
 func (t *Table) needsQuotes(text string) bool {
@@ -141,31 +132,51 @@ func (t *Table) needsQuotes(text string) bool {
 
 // line returns the row's new text. A full row gets a cell in each new column.
 func (r *Row) line() string {
-	t := r.table
-	text, cells := t.text[r.start:r.end], len(r.texts)
-	if r.cells != nil {
-		text, cells = strings.Join(r.cells, t.separator), len(r.cells)
+	t, cells, width := r.table, r.cells, r.table.parsed.Width
+	if cells == nil {
+		cells = r.allWritten()
+		if isNote := len(cells) == 1 && (r.Cell(0) == "" || width > 1) || len(cells) < width && strings.HasPrefix(cells[0], "#"); isNote {
+			return strings.Join(cells, t.separator)
+		}
 	}
-	isNote := cells == 1 && r.cells == nil && (r.texts[0] == "" || t.width > 1)
-	if t.added > 0 && !isNote && (cells >= t.width || r.cells != nil || !strings.HasPrefix(text, "#")) {
-		text += strings.Repeat(t.separator, max(t.width+t.added-cells, 0))
+	kept := make([]string, 0, len(cells)+t.added)
+	for col := 0; col < len(cells) || t.added > 0 && col < width+t.added; col++ {
+		switch {
+		case t.removed[col]:
+		case col < len(cells):
+			kept = append(kept, cells[col])
+		default:
+			kept = append(kept, "")
+		}
 	}
-	return text
+	return strings.Join(kept, t.separator)
 }
 
 // Text returns the file's text with the changes.
 func (t *Table) Text() (string, error) {
+	text, everyRow := t.parsed.Text, t.added > 0 || len(t.removed) > 0
 	var splices []splice
-	for _, r := range t.rows {
+	add := func(r *Row) {
+		start, end := r.read.Range()
 		switch {
 		case r.removed:
-			splices = append(splices, splice{previousEnd(t.text, r.start), r.end, ""})
-		case r.cells != nil || t.added > 0:
-			splices = append(splices, splice{r.start, r.end, r.line()})
+			splices = append(splices, splice{previousEnd(text, start), end, ""})
+		case r.cells != nil || everyRow:
+			splices = append(splices, splice{start, end, r.line()})
 		}
 		for _, added := range r.followers {
-			splices = append(splices, splice{r.end, r.end, eolAt(t.text, r.end) + added.line()})
+			splices = append(splices, splice{end, end, eolAt(text, end) + added.line()})
 		}
 	}
-	return apply(t.text, splices)
+	for _, number := range slices.Sorted(maps.Keys(t.rows)) {
+		add(t.rows[number])
+	}
+	if everyRow {
+		for row := range t.parsed.Rows() {
+			if t.rows[row.Number] == nil {
+				add(&Row{table: t, read: row})
+			}
+		}
+	}
+	return apply(text, splices)
 }
