@@ -79,6 +79,9 @@ func (s *site) files() map[string]string {
 	must(s.t, err)
 	files := map[string]string{}
 	for _, e := range entries {
+		if e.Name() == ".itemreg-cache" {
+			continue
+		}
 		data, err := os.ReadFile(filepath.Join(s.dir, e.Name()))
 		must(s.t, err)
 		files[e.Name()] = string(data)

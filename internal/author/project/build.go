@@ -162,11 +162,8 @@ func (c *Checkout) BuildInto(reg *itemreg.Registry, db string, opts BuildOptions
 	var err error
 	if opts.DryRun {
 		_, err = reg.DryRun(apply)
-	} else {
-		var saving sync.WaitGroup
-		saving.Go(c.files.remember)
-		err = reg.Update(apply)
-		saving.Wait()
+	} else if err = reg.Update(apply); err == nil {
+		c.files.remember() // only now, not to take the room on the disk that the commit needs
 	}
 	if err != nil {
 		return nil, err

@@ -12,6 +12,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/internal/osfile/atomicfile"
 	"github.com/itemreg/itemreg/internal/syntax/parse"
 )
 
@@ -76,7 +77,7 @@ func (c *openCache) unchanged(r reading) *source.File {
 	if c == nil {
 		return nil
 	}
-	if f := c.known[c.name(r)]; f != nil && f.Data != nil && holds(r.path, f.Data) {
+	if f := c.known[c.name(r)]; f != nil && f.Data != nil && atomicfile.Holds(r.path, f.Data) {
 		return f
 	}
 	return nil
@@ -165,7 +166,7 @@ func (c *openCache) save(f *files) {
 // write does not wait for the disk, since the seal shows an entry that a crash has cut.
 func (c *openCache) write(name string, entry []byte) {
 	ignore := filepath.Join(filepath.Dir(c.dir), ".gitignore")
-	if os.MkdirAll(c.dir, 0o777) != nil || !holds(ignore, []byte(ignoreAll)) && replace(ignore, []byte(ignoreAll)) != nil {
+	if os.MkdirAll(c.dir, 0o777) != nil || !atomicfile.Holds(ignore, []byte(ignoreAll)) && replace(ignore, []byte(ignoreAll)) != nil {
 		return
 	}
 	_ = replace(filepath.Join(c.dir, name), entry)

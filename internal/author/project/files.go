@@ -1,13 +1,13 @@
 package project
 
 import (
-	"bytes"
 	"errors"
 	"io/fs"
 	"os"
 	"slices"
 
 	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/internal/osfile/atomicfile"
 	"github.com/itemreg/itemreg/internal/syntax/parse"
 	"github.com/itemreg/itemreg/migrate"
 )
@@ -110,7 +110,7 @@ func (f *files) data(path string) []byte {
 // stale returns a file that has changed, or the folder of the migrations if it has gained or lost one.
 func (f *files) stale(p *Project) string {
 	for _, file := range f.read {
-		if file.Data != nil && !holds(file.Path, file.Data) {
+		if file.Data != nil && !atomicfile.Holds(file.Path, file.Data) {
 			return file.Path
 		}
 	}
@@ -118,26 +118,6 @@ func (f *files) stale(p *Project) string {
 		return p.MigrationsDir()
 	}
 	return ""
-}
-
-// holds reports whether a file has exactly these bytes. A size and a time would miss some edits.
-func holds(path string, data []byte) bool {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() != int64(len(data)) {
-		return false
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer func() { _ = file.Close() }()
-	for buf := make([]byte, min(len(data), 64<<10)); len(data) > 0; {
-		n, _ := file.Read(buf)
-		if n == 0 || !bytes.HasPrefix(data, buf[:n]) {
-			return false
-		}
-		data = data[n:]
-	}
-	return true
 }
 
 // remember keeps what was parsed for the next reader, in this process or another.

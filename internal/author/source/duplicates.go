@@ -24,7 +24,10 @@ func (x *nameIndex) slot(records []*Record, h strhash.Hash, name string) *int32 
 		if *slot == 0 {
 			return slot
 		}
-		if other := records[*slot-1]; x.hashes[*slot-1] == h && (other.Name == name || !x.hasher.CaseSensitive && strhash.Fold(other.Name) == strhash.Fold(name)) {
+		if x.hashes[*slot-1] != h {
+			continue
+		}
+		if other := records[*slot-1].Name; other == name || !x.hasher.CaseSensitive && strhash.Fold(other) == strhash.Fold(name) {
 			return slot
 		}
 	}
@@ -51,8 +54,11 @@ func (s *Set) Deduplicate(hasher strhash.Hasher, opts ApplyOptions) {
 		return
 	}
 	x := &nameIndex{hasher, make([]strhash.Hash, len(s.Records)), make([]int32, 2<<bits.Len(uint(len(s.Records))))}
+	usual := SameHasher(hasher, strhash.Hasher{})
 	for i, rec := range s.Records {
-		x.hashes[i] = hasher.Sum(rec.Name)
+		if x.hashes[i] = rec.hash; !usual { // reading each name would take longer than all the rest
+			x.hashes[i] = hasher.Sum(rec.Name)
+		}
 	}
 	var dropped []int
 	advised := map[*Input]bool{}

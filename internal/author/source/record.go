@@ -12,6 +12,7 @@ import (
 	"github.com/itemreg/itemreg/internal/commit"
 	"github.com/itemreg/itemreg/internal/record"
 	"github.com/itemreg/itemreg/internal/value"
+	"github.com/itemreg/itemreg/strhash"
 )
 
 // A Record is one item as a file gives it, encoded as a commit takes it.
@@ -25,6 +26,7 @@ type Record struct {
 	line, endLine        int32
 	tags, labels, fields string
 	sum                  uint64
+	hash                 strhash.Hash // of the name, by the default algorithm
 }
 
 type label struct{ lang, text string }
@@ -45,7 +47,7 @@ func encodeLabels(labels []label) string {
 
 // seal must follow each change to what the record says.
 func (r *Record) seal() {
-	r.sum = 0
+	r.sum, r.hash = 0, strhash.Of(r.Name)
 	for _, text := range [...]string{r.Name, r.Kind, r.Parent, r.tags, r.labels, r.fields, onlyIf(r.Template, "template"), onlyIf(r.keyless, "keyless")} {
 		r.sum = bits.RotateLeft64(r.sum, 29)*0x9e3779b97f4a7c15 + xxh3.HashString(text)
 	}

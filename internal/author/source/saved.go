@@ -1,14 +1,16 @@
 package source
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/vmihailenco/msgpack/v5"
 
 	"github.com/itemreg/itemreg/internal/value"
+	"github.com/itemreg/itemreg/strhash"
 )
 
-// A saved file is msgpack: its findings as binary, and then ten values for each record,
+// A saved file is msgpack: its findings as binary, and then eleven values for each record,
 // as [File.AppendSaved] lists them. Only the program that wrote it reads it, and only
 // after checking it whole, so the form has no version and no checks of its own.
 
@@ -35,7 +37,13 @@ func (f *File) AppendSaved(b []byte) ([]byte, bool) {
 		saved.Roles, saved.KeyColumns = append(saved.Roles, in.roles), append(saved.KeyColumns, in.keyColumn)
 	}
 	head, err := msgpack.Marshal(saved)
-	b = value.AppendBytes(b, head)
+	size := len(head) + 8
+	for i := range f.records {
+		const lengthsAndNumbers = 48
+		r := &f.records[i]
+		size += len(r.Name) + len(r.Kind) + len(r.Parent) + len(r.tags) + len(r.labels) + len(r.fields) + lengthsAndNumbers
+	}
+	b = value.AppendBytes(slices.Grow(b, size), head)
 	for i := range f.records {
 		r := &f.records[i]
 		for _, text := range [...]string{r.Name, r.Kind, r.Parent, r.tags, r.labels, r.fields} {
@@ -48,7 +56,7 @@ func (f *File) AppendSaved(b []byte) ([]byte, bool) {
 		if r.keyless {
 			flags |= savedKeyless
 		}
-		for _, n := range [...]uint64{flags, r.sum, uint64(r.index), uint64(r.line)<<32 | uint64(r.endLine)} {
+		for _, n := range [...]uint64{flags, r.sum, uint64(r.hash), uint64(r.index), uint64(r.line)<<32 | uint64(r.endLine)} {
 			b = value.AppendUint(b, n)
 		}
 	}
@@ -78,7 +86,8 @@ func Restore(opts *Options, path string, data []byte, saved string) (*File, bool
 		for range input.Records {
 			r := Record{Input: input, Name: in.Next().S, Kind: in.Next().S, Parent: in.Next().S, tags: in.Next().S, labels: in.Next().S, fields: in.Next().S}
 			flags := in.Next().N
-			r.Template, r.keyless, r.sum, r.index = flags&savedTemplate != 0, flags&savedKeyless != 0, in.Next().N, int32(in.Next().N)
+			r.Template, r.keyless = flags&savedTemplate != 0, flags&savedKeyless != 0
+			r.sum, r.hash, r.index = in.Next().N, strhash.Hash(in.Next().N), int32(in.Next().N)
 			lines := in.Next().N
 			r.line, r.endLine = int32(lines>>32), int32(lines)
 			f.records = append(f.records, r)

@@ -28,6 +28,9 @@ type edit struct{ old, now *itemreg.Item }
 func (e edit) name() string { return cmp.Or(e.old, e.now).Name() }
 
 func intentOf(tx *itemreg.Tx) (*intent, error) {
+	if _, err := tx.Preview(); err != nil {
+		return nil, err // before anything is retired, of which the caller knows nothing
+	}
 	base, edits := tx.Base(), commit.Of(tx).Edits()
 	if retired, err := retireRenamed(tx, edits); err != nil {
 		return nil, err

@@ -4,6 +4,7 @@ package atomicfile
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -141,4 +142,24 @@ func cannotWrite(path string, err error) error {
 		err = pathErr.Err
 	}
 	return fmt.Errorf("cannot write %s: %w", path, err)
+}
+
+// Holds reports whether a file has exactly these bytes. A size and a time would miss some edits.
+func Holds(path string, data []byte) bool {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() != int64(len(data)) {
+		return false
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer func() { _ = file.Close() }()
+	for buf := make([]byte, min(len(data), 64<<10)); len(data) > 0; {
+		n, _ := file.Read(buf)
+		if n == 0 || !bytes.HasPrefix(data, buf[:n]) {
+			return false
+		}
+		data = data[n:]
+	}
+	return true
 }

@@ -56,11 +56,11 @@ func (c *Change) write() error {
 		atomicfile.Sweep(f.Path)
 	}
 	for _, f := range c.files {
-		e := entry{path: f.Path, New: sum(f.New)}
-		if !f.Create {
-			e.Old = sum(f.Old)
-		} else if err := c.makeFolder(filepath.Dir(f.Path)); err != nil {
-			return err
+		e := entry{path: f.Path}
+		if f.Create {
+			if err := c.makeFolder(filepath.Dir(f.Path)); err != nil {
+				return err
+			}
 		}
 		draft, err := stage(f.Path, f.New)
 		if err != nil {
@@ -76,15 +76,21 @@ func (c *Change) write() error {
 		c.step()
 	}
 	if len(c.entries) > 1 { // one rename is whole by itself
+		for i, f := range c.files {
+			if c.entries[i].New = sum(f.New); !f.Create {
+				c.entries[i].Old = sum(f.Old)
+			}
+		}
 		if err := write(c.journal, c.entries); err != nil {
 			return err
 		}
 		c.step()
 	}
-	for _, e := range c.entries {
-		err := e.move()
+	for i, e := range c.entries {
+		f := c.files[i]
+		err := e.move(f.untouched())
 		// A rename can fail after it has happened, in making itself durable.
-		if err == nil || !errors.Is(err, ErrChanged) && e.holds(e.New) == nil {
+		if err == nil || !errors.Is(err, ErrChanged) && atomicfile.Holds(f.Path, f.New) {
 			c.moved++
 		}
 		if err != nil {
@@ -151,17 +157,20 @@ func backUp(f File) (string, error) {
 	return filepath.Base(copied), nil
 }
 
-func (e entry) holds(want string) error {
-	now, err := sumOf(e.path)
-	if err == nil && now != want {
-		return fmt.Errorf("%s: %w", e.path, ErrChanged)
+// untouched reports whether the file is still as it was.
+func (f File) untouched() bool {
+	if f.Create {
+		_, err := os.Stat(f.Path)
+		return errors.Is(err, fs.ErrNotExist)
 	}
-	return err
+	return atomicfile.Holds(f.Path, f.Old)
 }
 
 // move renames the draft over the file, unless that has changed.
-func (e entry) move() error {
-	if err := errors.Join(e.holds(e.Old), writable(e.path)); err != nil {
+func (e entry) move(untouched bool) error {
+	if !untouched {
+		return fmt.Errorf("%s: %w", e.path, ErrChanged)
+	} else if err := writable(e.path); err != nil {
 		return err
 	}
 	if err := atomicfile.Rename(e.draftPath(), atomicfile.Resolve(e.path)); err != nil {
@@ -198,8 +207,8 @@ func (c *Change) Undo() error {
 
 func (c *Change) putBack(e entry, f File) error {
 	defer c.step()
-	if err := e.holds(e.New); err != nil {
-		return err
+	if !atomicfile.Holds(f.Path, f.New) {
+		return fmt.Errorf("%s: %w", e.path, ErrChanged)
 	}
 	if f.Create {
 		return atomicfile.Rename(e.path, e.draftPath())

@@ -131,7 +131,11 @@ func finish(project string, step func()) (written []string, err error) {
 		if r.states[i] != waiting || r.settled() {
 			continue
 		}
-		if err := e.move(); err != nil {
+		now, err := sumOf(e.path)
+		if err == nil {
+			err = e.move(now == e.Old)
+		}
+		if err != nil {
 			return written, fmt.Errorf("%w, and cannot be finished: %w", ErrUnfinished, err)
 		}
 		written = append(written, e.path)
