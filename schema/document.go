@@ -217,7 +217,8 @@ func (r renamer) field(f *Field, t *Type) any {
 		text += " " + t.rangeText()
 	}
 	if f.Default != nil {
-		text += " = " + defaultText(t, (&refWalker{visit: r.ref}).value(t, f.Default))
+		renamed, _ := t.WalkRefs(f.Default, r.ref)
+		text += " = " + defaultText(t, renamed)
 	}
 	if f.Description != "" {
 		text += " -- " + f.Description

@@ -17,8 +17,11 @@ import (
 // and written as its 0x text. If two keys would become one, that map keeps its
 // old keys, so that no entry is lost and [Kind.Conform] can report the clash.
 func (k *Kind) MapRefs(fields map[string]any, f func(v any) any) map[string]any {
+	if !k.Type().HasRefs() {
+		return maps.Clone(fields)
+	}
 	out, _ := k.Type().WalkRefs(fields, func(ref Reference) any { return f(ref.Value) })
-	return out
+	return out.(map[string]any)
 }
 
 // A Reference is what [Type.WalkRefs] tells of one.
@@ -30,19 +33,16 @@ type Reference struct {
 	path value.Path
 }
 
-// Path returns where the reference stands. It works only during the call that was given r.
+// Path returns where in the value the reference stands. It works only during the call that was given r.
 func (r Reference) Path() string { return r.path.String() }
 
-// WalkRefs is [Kind.MapRefs] for the fields of a record type, which may be nil, with
-// more to go by. Fields are visited as declared, and maps in the order of their keys.
-// The problems are the maps in which two keys would become one.
-func (t *Type) WalkRefs(fields map[string]any, f func(Reference) any) (map[string]any, []Problem) {
-	if !t.HasRefs() {
-		return maps.Clone(fields), nil
-	}
+// WalkRefs is [Kind.MapRefs] for a value of any type, which may be nil, with more to go
+// by. Fields are visited as declared, and maps in the order of their keys. The problems
+// are the maps in which two keys would become one.
+func (t *Type) WalkRefs(v any, f func(Reference) any) (any, []Problem) {
 	w := refWalker{visit: f}
-	out, _ := w.value(t, fields).(map[string]any)
-	return out, w.problems
+	v = w.value(t, v)
+	return v, w.problems
 }
 
 type refWalker struct {
@@ -59,7 +59,7 @@ func (w *refWalker) inside(step value.Step, t *Type, v any) any {
 }
 
 func (w *refWalker) value(t *Type, v any) any {
-	if !t.hasRefs {
+	if !t.HasRefs() {
 		return v
 	}
 	switch in := v.(type) {

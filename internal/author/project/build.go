@@ -91,9 +91,10 @@ func Build(path, db string, read ReadOptions, opts BuildOptions) (c *Checkout, r
 		}
 		opened := openMeanwhile(db)
 		c = p.Read(read)
-		c.Warnings = append(slices.Clone(finished), c.Warnings...)
 		if result, err = c.build(opened, db, guarded); !errors.Is(err, errMoved) {
-			return c, result, err
+			told := *c // the cache has c
+			told.Warnings = slices.Concat(finished, c.Warnings)
+			return &told, result, err
 		}
 	}
 	return c, nil, fmt.Errorf("%w, %d times running: build again when they are at rest, or use --watch", errMoved, buildTries)
@@ -163,7 +164,7 @@ func (c *Checkout) BuildInto(reg *itemreg.Registry, db string, opts BuildOptions
 	if opts.DryRun {
 		_, err = reg.DryRun(apply)
 	} else if err = reg.Update(apply); err == nil {
-		c.files.remember() // only now, not to take the room on the disk that the commit needs
+		c.files.cache.remember(c) // only now, not to take the room on the disk that the commit needs
 	}
 	if err != nil {
 		return nil, err

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"sync"
 	"unsafe"
 
@@ -32,6 +33,7 @@ type Cache struct {
 	salt  string                  // of the files
 	files map[string]*source.File // by the name of their entry; replaced, never changed
 	saved map[*source.File]bool   // which of them the folder has
+	built *Checkout               // the last that was built from them, or nil
 }
 
 // An openCache is a cache in use for one version of the settings. A nil one has nothing.
@@ -41,6 +43,7 @@ type openCache struct {
 	dir     string
 	salt    string // all that a result depends on, beside a file's name and bytes
 	known   map[string]*source.File
+	last    *Checkout
 }
 
 // program tells this build of itemreg from others, which may read a file otherwise.
@@ -60,7 +63,7 @@ func (c *Cache) open(p *Project) *openCache {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.salt == o.salt {
-		o.known = c.files
+		o.known, o.last = c.files, c.built
 	}
 	return o
 }
@@ -69,32 +72,29 @@ var entryName = regexp.MustCompile(`^[0-9a-f]{16}(\.[0-9]+)?$`)
 
 // name returns that of a reading's entry.
 func (c *openCache) name(r reading) string {
-	return fmt.Sprintf("%016x", xxh3.HashString(fmt.Sprint(r.number, " ", Relative(c.project.Dir(), r.path))))
+	return fmt.Sprintf("%016x", xxh3.HashString(fmt.Sprint(r.number, " ", strings.TrimPrefix(r.path, c.project.Dir()+string(filepath.Separator)))))
 }
 
-// unchanged returns the file from memory, if it still has the same bytes.
-func (c *openCache) unchanged(r reading) *source.File {
+// inMemory returns what the reading gave last time, or nil.
+func (c *openCache) inMemory(r reading) *source.File {
 	if c == nil {
 		return nil
 	}
-	if f := c.known[c.name(r)]; f != nil && f.Data != nil && atomicfile.Holds(r.path, f.Data) {
-		return f
-	}
-	return nil
+	return c.known[c.name(r)]
 }
 
 // sealSize is that of the seal with which an entry starts. The saved form of a file follows.
 const sealSize = 16
 
 // seal ties a saved form to the file, the settings and the program, and shows whether it is whole.
-func (c *openCache) seal(path string, data, saved []byte) []byte {
-	sum := xxh3.HashString128(fmt.Sprint(c.salt, path, xxh3.Hash128(data), xxh3.Hash128(saved))).Bytes()
+func (c *openCache) seal(content *source.Content, saved []byte) []byte {
+	sum := xxh3.HashString128(fmt.Sprint(c.salt, content.Path, content.Sum(), xxh3.Hash128(saved))).Bytes()
 	return sum[:]
 }
 
 // restore returns the file from the folder, if that has it.
-func (c *openCache) restore(r reading, data []byte) *source.File {
-	if c == nil || len(data) < smallestSaved {
+func (c *openCache) restore(r reading, content *source.Content) *source.File {
+	if c == nil || len(content.Data) < smallestSaved {
 		return nil
 	}
 	path := filepath.Join(c.dir, c.name(r))
@@ -102,11 +102,11 @@ func (c *openCache) restore(r reading, data []byte) *source.File {
 		return nil
 	}
 	entry, err := parse.ReadFile(path)
-	if err != nil || len(entry) <= sealSize || !bytes.Equal(entry[:sealSize], c.seal(r.path, data, entry[sealSize:])) {
+	if err != nil || len(entry) <= sealSize || !bytes.Equal(entry[:sealSize], c.seal(content, entry[sealSize:])) {
 		return nil
 	}
 	// The records go on using these bytes, which nothing else has.
-	f, ok := source.Restore(&r.table.Options, r.path, data, unsafe.String(&entry[sealSize], len(entry)-sealSize))
+	f, ok := source.Restore(&r.table.Options, content, unsafe.String(&entry[sealSize], len(entry)-sealSize))
 	if ok {
 		c.markSaved(f)
 	}
@@ -124,25 +124,41 @@ func (c *openCache) markSaved(f *source.File) (was bool) {
 	return was
 }
 
-// hold makes the files, and no others, those that are kept in memory.
-func (c *openCache) hold(f *files) {
+// reuse returns the checkout that was last built, if it was of the same files. It keeps the files in any case.
+func (c *openCache) reuse(f *files) *Checkout {
 	if c == nil {
-		return
+		return nil
 	}
+	last := c.last
+	if last != nil && !last.files.equal(f) {
+		last = nil
+	}
+	c.hold(f, last)
+	return last
+}
+
+// remember keeps a checkout that has been built for the next reader, in this process or another.
+func (c *openCache) remember(built *Checkout) {
+	if c != nil {
+		c.hold(built.files, built)
+		c.save(built.files)
+	}
+}
+
+// hold makes the files, and no others, those that are kept in memory.
+func (c *openCache) hold(f *files, built *Checkout) {
 	held, saved := make(map[string]*source.File, len(f.read)), map[*source.File]bool{}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for i, file := range f.read {
 		held[c.name(f.readings[i])], saved[file] = file, c.saved[file]
 	}
-	c.Cache.salt, c.files, c.saved = c.salt, held, saved
+	c.Cache.salt, c.files, c.saved, c.built = c.salt, held, saved, built
+	c.known, c.last = nil, nil // or each checkout would keep the one before it alive
 }
 
 // save writes the entries that the folder lacks, and removes those of files that are gone.
 func (c *openCache) save(f *files) {
-	if c == nil {
-		return
-	}
 	wanted := map[string]bool{}
 	var entry []byte
 	for i, file := range f.read {
@@ -151,7 +167,7 @@ func (c *openCache) save(f *files) {
 			continue
 		}
 		if entry, ok = file.AppendSaved(append(entry[:0], make([]byte, sealSize)...)); ok {
-			copy(entry, c.seal(file.Path, file.Data, entry[sealSize:]))
+			copy(entry, c.seal(file.Content, entry[sealSize:]))
 			c.write(name, entry)
 		}
 	}

@@ -21,7 +21,8 @@ type ReadOptions struct {
 }
 
 // A Checkout is what a project's files held when they were read. Its errors
-// are not all that a build would find, since the schema has not been applied.
+// are not all that a build would find, since the schema has not been applied. It never
+// changes, and is safe for concurrent use.
 type Checkout struct {
 	// Set has a record for each item and template, with the labels and tags of
 	// other tables joined to it.
@@ -37,7 +38,7 @@ type Checkout struct {
 	idle    []pattern      // those that match no file
 	unread  bool           // an error may have kept items out
 	names   *names
-	joined  map[joinedPart]cell
+	joined  *joinLog
 }
 
 // Read reads all the project's files. What is wrong with them is in the result.
@@ -50,7 +51,11 @@ func (p *Project) Read(opts ReadOptions) *Checkout {
 		c.index()
 		return c
 	}
-	return p.assemble(p.readFiles(opts))
+	f := p.readFiles(opts)
+	if last := f.cache.reuse(f); last != nil {
+		return last
+	}
+	return p.assemble(f)
 }
 
 // With returns the checkout that there would be if some files, by path, had other
@@ -66,7 +71,7 @@ func (c *Checkout) Data(path string) []byte { return c.files.data(path) }
 func (c *Checkout) Stale() string { return c.files.stale(c.Project) }
 
 func (p *Project) newCheckout(f *files) *Checkout {
-	c := &Checkout{Project: p, files: f, sources: map[*source.Input]*Source{}, rows: map[string]int{}, joined: map[joinedPart]cell{}}
+	c := &Checkout{Project: p, files: f, sources: map[*source.Input]*Source{}, rows: map[string]int{}, joined: new(joinLog)}
 	c.summary = sync.OnceValue(c.summarize)
 	return c
 }
@@ -160,7 +165,7 @@ func (c *Checkout) SourceOf(in *source.Input) *Source { return c.sources[in] }
 // PlaceOfLabel returns where a record's label in a language stands, and whether
 // that is in a translation table and not in the record.
 func (c *Checkout) PlaceOfLabel(r *source.Record, lang string) (at source.Place, joined bool) {
-	if from, ok := c.joined[joinedPart{record: r, text: lang}]; ok {
+	if from, ok := c.joined.find(joinedPart{record: r, text: lang}); ok {
 		return from.place(), true
 	}
 	return r.PlaceOfPart("labels." + lang), false
@@ -168,7 +173,7 @@ func (c *Checkout) PlaceOfLabel(r *source.Record, lang string) (at source.Place,
 
 // PlaceOfTag is like [Checkout.PlaceOfLabel] for a tag and a tag table.
 func (c *Checkout) PlaceOfTag(r *source.Record, tag string) (at source.Place, joined bool) {
-	if from, ok := c.joined[joinedPart{record: r, text: tag, tag: true}]; ok {
+	if from, ok := c.joined.find(joinedPart{record: r, text: tag, tag: true}); ok {
 		return from.place(), true
 	}
 	return r.PlaceOfPart("tags"), false

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+	"sync"
 
 	"github.com/itemreg/itemreg/internal/author/source"
 	"github.com/itemreg/itemreg/internal/osfile/atomicfile"
@@ -41,12 +42,16 @@ type tableFiles struct {
 }
 
 func (p *Project) readFiles(opts ReadOptions) *files {
+	contents := map[string]func() (*source.Content, error){}
 	f := &files{byPath: map[string]int{}, tables: map[*table]tableFiles{}, cache: opts.Cache.open(p), migrationFiles: p.migrationFiles()}
 	for number, t := range p.tables() {
 		w, from := &walk{dir: p.Dir()}, len(f.readings)
 		paths, idle := p.files(t, w)
 		for _, path := range paths {
-			f.byPath[path] = len(f.readings)
+			if f.byPath[path] = len(f.readings); contents[path] == nil {
+				first := reading{t, number, path}
+				contents[path] = sync.OnceValues(func() (*source.Content, error) { return f.content(first) })
+			}
 			f.readings = append(f.readings, reading{t, number, path})
 		}
 		f.tables[t] = tableFiles{from, len(f.readings), idle, w.errs}
@@ -54,28 +59,38 @@ func (p *Project) readFiles(opts ReadOptions) *files {
 	step := source.Steps(opts.Progress)
 	f.read = source.InParallel(len(f.readings), func(i int) *source.File {
 		r := f.readings[i]
-		if known := f.cache.unchanged(r); known != nil {
-			return known
-		}
-		data, err := parse.ReadFile(r.path)
+		content, err := contents[r.path]()
 		if err != nil {
 			return source.Unreadable(r.path, p.whyUnreadable(r, err))
 		}
-		if saved := f.cache.restore(r, data); saved != nil {
+		if known := f.cache.inMemory(r); known != nil && known.Content == content {
+			return known
+		}
+		if saved := f.cache.restore(r, content); saved != nil {
 			return saved
 		}
 		options := r.table.Options
 		options.Step = step
-		return source.Parse(&options, r.path, data)
+		return source.Parse(&options, content)
 	})
-	f.cache.hold(f)
 	if f.migrations, f.migrationsErr = migrate.Load(p.MigrationsDir()); errors.Is(f.migrationsErr, fs.ErrNotExist) && !exists(p.MigrationsDir()) {
 		f.migrationsErr = nil
 	}
 	return f
 }
 
-func (p *Project) migrationFiles() []string { return (&walk{}).list(p.MigrationsDir(), 1, nil) }
+// content reads a file. If it has the bytes that the cache knows, it is the same content.
+func (f *files) content(r reading) (*source.Content, error) {
+	if known := f.cache.inMemory(r); known != nil && known.Data != nil && atomicfile.Holds(r.path, known.Data) {
+		return known.Content, nil
+	}
+	data, err := parse.ReadFile(r.path)
+	return source.NewContent(r.path, data), err
+}
+
+func (p *Project) migrationFiles() []string {
+	return slices.Sorted(slices.Values((&walk{}).list(p.MigrationsDir(), 1, nil)))
+}
 
 // whyUnreadable blames the project file for a name that leads to no file.
 func (p *Project) whyUnreadable(r reading, err error) error {
@@ -89,15 +104,38 @@ func (p *Project) whyUnreadable(r reading, err error) error {
 
 func (f *files) with(changed map[string][]byte, unsaved []migrate.Migration) *files {
 	next := *f
-	next.migrations = slices.Concat(f.migrations, unsaved)
+	next.migrations, next.migrationFiles = slices.Concat(f.migrations, unsaved), slices.Clone(f.migrationFiles)
+	for _, m := range unsaved {
+		next.migrationFiles = append(next.migrationFiles, m.Path)
+	}
+	slices.Sort(next.migrationFiles)
+	contents := map[string]*source.Content{}
+	for path, data := range changed {
+		contents[path] = source.NewContent(path, data)
+	}
 	next.read = source.InParallel(len(f.readings), func(i int) *source.File {
 		r := f.readings[i]
-		if data, ok := changed[r.path]; ok {
-			return source.Parse(&r.table.Options, r.path, data)
+		if content := contents[r.path]; content != nil {
+			return source.Parse(&r.table.Options, content)
 		}
 		return f.read[i]
 	})
 	return &next
+}
+
+// equal reports whether two readings under the same settings found the same.
+func (f *files) equal(g *files) bool {
+	quiet := func(f *files) (idle int, ok bool) {
+		ok = f.migrationsErr == nil
+		for _, t := range f.tables {
+			idle, ok = idle+len(t.idle), ok && len(t.errs) == 0
+		}
+		return idle, ok
+	}
+	idleF, okF := quiet(f)
+	idleG, okG := quiet(g)
+	return okF && okG && idleF == idleG && slices.Equal(f.read, g.read) &&
+		slices.EqualFunc(f.migrations, g.migrations, func(a, b migrate.Migration) bool { return a.Path == b.Path && a.Checksum() == b.Checksum() })
 }
 
 func (f *files) data(path string) []byte {
@@ -109,8 +147,8 @@ func (f *files) data(path string) []byte {
 
 // stale returns a file that has changed, or the folder of the migrations if it has gained or lost one.
 func (f *files) stale(p *Project) string {
-	for _, file := range f.read {
-		if file.Data != nil && !atomicfile.Holds(file.Path, file.Data) {
+	for i, file := range f.read {
+		if f.byPath[file.Path] == i && file.Data != nil && !atomicfile.Holds(file.Path, file.Data) {
 			return file.Path
 		}
 	}
@@ -118,10 +156,4 @@ func (f *files) stale(p *Project) string {
 		return p.MigrationsDir()
 	}
 	return ""
-}
-
-// remember keeps what was parsed for the next reader, in this process or another.
-func (f *files) remember() {
-	f.cache.hold(f)
-	f.cache.save(f)
 }

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/text/language"
 
@@ -49,6 +50,36 @@ type joinedPart struct {
 	tag    bool
 }
 
+// A joinLog says which cell gave each joined part. Few builds ask, so it is indexed only then.
+type joinLog struct {
+	mu      sync.Mutex
+	pending []joinedFrom
+	index   map[joinedPart]cell
+}
+
+type joinedFrom struct {
+	joinedPart
+	from cell
+}
+
+func (l *joinLog) add(part joinedPart, from cell) {
+	l.pending = append(l.pending, joinedFrom{part, from})
+}
+
+func (l *joinLog) find(part joinedPart) (cell, bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.index == nil {
+		l.index = make(map[joinedPart]cell, len(l.pending))
+	}
+	for _, e := range l.pending {
+		l.index[e.joinedPart] = e.from
+	}
+	l.pending = nil
+	from, ok := l.index[part]
+	return from, ok
+}
+
 // A cell is one value of a row of a join or a lookup.
 type cell struct {
 	row    *source.Record
@@ -56,13 +87,17 @@ type cell struct {
 }
 
 // text also reads the columns that a reader takes for a part of an item, as it does "label".
-func (c cell) text(fields map[string]any) string {
-	name, v := fieldOf(fields, c.column)
-	if path, err := value.ParsePath(name); v == nil && err == nil {
-		v, _ = path.Get(fields)
+func (c cell) text() string {
+	name, v := c.row.Field(c.column)
+	if v == nil && strings.ContainsAny(name, ".[") {
+		if path, err := value.ParsePath(name); err == nil {
+			v, _ = path.Get(c.row.Fields())
+		}
+	}
+	if v != nil {
+		return scalarText(v)
 	}
 	switch lower := strings.ToLower(c.column); {
-	case v != nil:
 	case strings.EqualFold(c.column, c.row.Input.Key):
 		return c.row.Name
 	case lower == "label" || lower == "labels":
@@ -134,6 +169,7 @@ func (c *Checkout) readJoin(j *join) (*joiner, *source.Set) {
 
 func (c *Checkout) join(j *join) {
 	r, set := c.readJoin(j)
+	c.joined.pending = slices.Grow(c.joined.pending, 2*len(set.Records))
 	var apply func(row *source.Record)
 	for i := range set.Records {
 		row := set.Records[i]
@@ -192,7 +228,7 @@ func (c *Checkout) readLookup(l *lookup) map[string]string {
 			c.Errors = append(c.Errors, parse.Errorf(row.Place(), "duplicate key %q (first at %s): change or remove one", row.Name, first.Place()))
 			continue
 		}
-		rows[row.Name], values[row.Name] = row, cell{row, l.to}.text(row.Fields())
+		rows[row.Name], values[row.Name] = row, cell{row, l.to}.text()
 	}
 	return values
 }
@@ -254,14 +290,13 @@ func (r *joiner) planColumns(in *source.Input, others []string) func(row *source
 	columns := slices.Sorted(maps.Keys(languages))
 	return func(row *source.Record) {
 		item := r.item(row.Name, row.Place)
-		def := row.Definition()
 		for _, name := range columns {
 			from := cell{row, name}
-			r.addLabel(item, languages[name], from.text(def.Fields), from)
+			r.addLabel(item, languages[name], from.text(), from)
 		}
 		if r.languages == nil {
-			for _, lang := range slices.Sorted(maps.Keys(def.Labels)) {
-				r.addLabel(item, lang, def.Labels[lang], cell{row, "label"})
+			for lang, text := range row.Labels {
+				r.addLabel(item, lang, text, cell{row, "label"})
 			}
 		}
 	}
@@ -281,9 +316,9 @@ func (r *joiner) flatRow(row *source.Record, lang string) {
 }
 
 func (r *joiner) longRow(row *source.Record, col column, lang string) {
-	item, fields := r.item(row.Name, func() source.Place { return row.PlaceOfPart("name") }), row.Fields()
+	item := r.item(row.Name, func() source.Place { return row.PlaceOfPart("name") })
 	from := cell{row, col.name}
-	text, ok := r.lookUp(col, row, fields)
+	text, ok := r.lookUp(col, row)
 	if !ok || text == "" {
 		return
 	}
@@ -292,7 +327,7 @@ func (r *joiner) longRow(row *source.Record, col column, lang string) {
 		return
 	}
 	if r.language.name != "" {
-		if lang, ok = r.lookUp(r.language, row, fields); !ok {
+		if lang, ok = r.lookUp(r.language, row); !ok {
 			return
 		}
 		if _, seen := r.checked[lang]; !seen {
@@ -306,9 +341,9 @@ func (r *joiner) longRow(row *source.Record, col column, lang string) {
 	r.addLabel(item, lang, text, from)
 }
 
-func (r *joiner) lookUp(col column, row *source.Record, fields map[string]any) (text string, ok bool) {
+func (r *joiner) lookUp(col column, row *source.Record) (text string, ok bool) {
 	from := cell{row, col.name}
-	key := from.text(fields)
+	key := from.text()
 	if col.lookup == nil || key == "" {
 		return key, true
 	}
@@ -351,7 +386,7 @@ func (r *joiner) addLabel(item *source.Record, lang, text string, from cell) {
 	old, has := item.Label(lang)
 	if !has {
 		item.AddLabel(lang, text)
-		r.joined[joinedPart{record: item, text: lang}] = from
+		r.joined.add(joinedPart{record: item, text: lang}, from)
 	} else if old != text {
 		first, _ := r.PlaceOfLabel(item, lang)
 		r.Errors = append(r.Errors, source.Problem{Place: from.place(), Item: item.Name,
@@ -364,7 +399,7 @@ func (r *joiner) addTags(item *source.Record, text string, from cell) {
 	for tag := range strings.FieldsFuncSeq(text, func(c rune) bool { return strings.ContainsRune(separators, c) }) {
 		if tag = strings.TrimSpace(tag); item != nil && tag != "" && !slices.Contains(item.Tags(), tag) {
 			item.AddTag(tag)
-			r.joined[joinedPart{record: item, text: tag, tag: true}] = from
+			r.joined.add(joinedPart{record: item, text: tag, tag: true}, from)
 		}
 	}
 }

@@ -102,18 +102,19 @@ func (r *joiner) addRows(t *Joined, row *source.Record) {
 			t.Rows = append(t.Rows, JoinedRow{row, m.record, key, lang, text})
 		}
 	}
-	switch fields := row.Fields(); {
+	switch {
 	case t.Flat:
+		fields := row.Fields()
 		for _, key := range slices.Sorted(maps.Keys(fields)) {
 			add(key, t.Lang, scalarText(fields[key]))
 		}
 	case t.Columns != nil:
 		add(row.Name, "", "")
 	default:
-		text, _ := r.lookUp(column{t.Text, r.value.lookup}, row, fields)
+		text, _ := r.lookUp(column{t.Text, r.value.lookup}, row)
 		lang := t.Lang
 		if t.LangColumn != "" {
-			lang, _ = r.lookUp(r.language, row, fields)
+			lang, _ = r.lookUp(r.language, row)
 		}
 		add(row.Name, lang, text)
 	}

@@ -1,9 +1,11 @@
 package project
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/schema"
 )
 
@@ -14,7 +16,7 @@ func (c *Checkout) link() {
 	if !c.names.indirect || s == nil {
 		return
 	}
-	l := &linker{Checkout: c, missing: map[string]bool{}, indirect: map[*schema.Type]bool{}}
+	l := &linker{Checkout: c, missing: map[string]bool{}, indirect: map[*schema.Type]bool{}, fields: map[string]map[string]*schema.Type{}}
 	for _, name := range s.Missing() {
 		l.missing[c.names.fold(name)] = true
 	}
@@ -24,6 +26,9 @@ func (c *Checkout) link() {
 		r := c.Records[i]
 		kind := c.KindOf(r)
 		l.record(r, kind)
+		if r.Parent == "" {
+			continue
+		}
 		c.ancestry(r, func(above *source.Record) {
 			if above != r && c.KindOf(above) != kind && !slices.Contains(lent[above], kind) {
 				lent[above] = append(lent[above], kind)
@@ -36,30 +41,54 @@ func (c *Checkout) link() {
 type linker struct {
 	*Checkout
 	missing  map[string]bool
-	indirect map[*schema.Type]bool // whether references of a type can need linking
-	current  *source.Record
-	changed  bool
+	indirect map[*schema.Type]bool              // whether references of a type can need linking
+	fields   map[string]map[string]*schema.Type // by kind, those that can hold such references
+
+	// Of the value in hand.
+	current *source.Record
+	field   string
+	changed bool
 }
 
 // record links a record's references. What lacks its declared shape is the commit's to report.
 func (l *linker) record(r *source.Record, kind string) {
-	t := l.Project.Schema.Kind(kind).Type()
-	if !t.HasRefs() {
-		return
-	}
-	l.current, l.changed = r, false
-	fields, clashes := t.WalkRefs(r.SomeFields(func(name string) bool { f := t.Field(name); return f != nil && f.Type.HasRefs() }), l.reference)
-	for _, p := range clashes {
-		l.fail(p.Path, p.Message, "")
-	}
-	if l.changed {
-		if err := r.ReplaceFields(fields); err != nil {
-			l.fail("", err.Error(), "")
+	if fields := l.fieldsOf(kind); len(fields) > 0 {
+		if l.current = r; r.ChangeFields(fields, l.value) != nil {
+			l.fail("", value.TooLarge().Error(), "")
 		}
 	}
 }
 
-func (l *linker) fail(path, message, suggestion string) {
+func (l *linker) value(field string, t *schema.Type, v any) (any, bool) {
+	l.field, l.changed = field, false
+	v, clashes := t.WalkRefs(v, l.reference)
+	for _, p := range clashes {
+		l.fail(p.Path, p.Message, "")
+	}
+	return v, l.changed
+}
+
+func (l *linker) fieldsOf(kind string) map[string]*schema.Type {
+	fields, known := l.fields[kind]
+	if k := l.Project.Schema.Kind(kind); !known && k != nil {
+		fields = map[string]*schema.Type{}
+		for _, f := range k.Fields {
+			inner := cmp.Or(f.Type.Elem, f.Type)
+			if plain := inner.Base == schema.Ref && f.Type.Base != schema.Map && !l.isIndirect(inner); f.Type.HasRefs() && !plain {
+				fields[f.Name] = f.Type
+			}
+		}
+		l.fields[kind] = fields
+	}
+	return fields
+}
+
+// fail reports a problem at a path inside the field in hand.
+func (l *linker) fail(inner, message, suggestion string) {
+	if inner != "" && inner[0] != '[' {
+		inner = "." + inner
+	}
+	path := value.JoinKey("", l.field) + inner
 	p := source.Problem{Place: l.current.PlaceOf(path), Item: l.current.Name, Path: path, Message: message, Suggestion: suggestion}
 	l.Errors = append(l.Errors, p)
 }

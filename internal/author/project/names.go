@@ -1,11 +1,11 @@
 package project
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/itemreg/itemreg/internal/author/source"
 	"github.com/itemreg/itemreg/internal/diag/suggest"
@@ -23,7 +23,7 @@ import (
 //  4. a key that lacks the prefix of a source of such items.
 type names struct {
 	c     *Checkout
-	byID  map[int64]*source.Record // made on first use
+	byID  func() map[int64]*source.Record
 	kinds map[string]*kindNames
 	// indirect says that some cell may need step 1 or 4, which a commit knows nothing of.
 	indirect bool
@@ -39,6 +39,7 @@ type kindNames struct {
 
 func newNames(c *Checkout) *names {
 	n := &names{c: c, kinds: map[string]*kindNames{}, hints: map[string]string{}}
+	n.byID = sync.OnceValue(n.indexIDs)
 	n.indirect = slices.ContainsFunc(c.Project.Sources, func(s *Source) bool { return s.RefBy != "" || s.Options.Prefix != "" })
 	return n
 }
@@ -54,6 +55,9 @@ func (n *names) fold(name string) string {
 func (n *names) current(name string) *source.Record {
 	if r := n.c.Find(name); r != nil {
 		return r
+	}
+	if len(n.c.history.current) == 0 {
+		return nil
 	}
 	if now, ok := n.c.history.current[n.fold(name)]; ok {
 		return n.c.Find(now)
@@ -78,6 +82,7 @@ func (n *names) indexKinds() {
 		}
 		if !slices.Contains(k.prefixes, s.Options.Prefix) {
 			k.prefixes = append(k.prefixes, s.Options.Prefix)
+			slices.Sort(k.prefixes)
 		}
 		if s.RefBy == "" {
 			continue
@@ -106,21 +111,8 @@ func refValue(r *source.Record, s *Source) (field, text string) {
 	if strings.EqualFold(s.RefBy, r.Input.Key) {
 		return r.Input.Key, strings.TrimPrefix(r.Name, s.Options.Prefix)
 	}
-	field, v := fieldOf(r.SomeFields(func(name string) bool { return strings.EqualFold(name, s.RefBy) }), s.RefBy)
+	field, v := r.Field(s.RefBy)
 	return field, scalarText(v)
-}
-
-// fieldOf returns the field with a name, or else with it in another letter case.
-func fieldOf(fields map[string]any, name string) (spelt string, v any) {
-	if v, ok := fields[name]; ok {
-		return name, v
-	}
-	for key, other := range fields {
-		if strings.EqualFold(key, name) && (spelt == "" || key < spelt) {
-			spelt, v = key, other
-		}
-	}
-	return cmp.Or(spelt, name), v
 }
 
 // scalarText returns text as it is, a number or bool as it is written, and "" for anything else.
@@ -134,19 +126,18 @@ func scalarText(v any) string {
 	return ""
 }
 
-func (n *names) withID(id int64) *source.Record {
-	if c := n.c; n.byID == nil {
-		n.byID = map[int64]*source.Record{}
-		for i := range c.Records {
-			r := c.Records[i]
-			if k := c.Project.Schema.Kind(c.KindOf(r)); k != nil && k.ID != "" && !r.Template {
-				if id, ok := r.SomeFields(func(name string) bool { return name == k.ID })[k.ID].(int64); ok {
-					n.byID[id] = r
+func (n *names) indexIDs() map[int64]*source.Record {
+	byID := map[int64]*source.Record{}
+	for _, r := range n.c.Records {
+		if k := n.c.Project.Schema.Kind(n.c.KindOf(r)); k != nil && k.ID != "" && !r.Template {
+			if spelt, v := r.Field(k.ID); spelt == k.ID {
+				if id, ok := v.(int64); ok {
+					byID[id] = r
 				}
 			}
 		}
 	}
-	return n.byID[id]
+	return byID
 }
 
 // A match is what a cell means.
@@ -179,7 +170,7 @@ func (n *names) find(text string, kinds []string) (m match) {
 	}
 	if text != "" && text[0] <= '9' && (!numbered || len(kinds) > 1) { // spares each name the making of an error
 		if id, err := strconv.ParseInt(text, 10, 64); err == nil && strconv.FormatInt(id, 10) == text {
-			add(n.withID(id))
+			add(n.byID()[id])
 		}
 	}
 	if m.record == nil {
@@ -196,6 +187,9 @@ func (n *names) find(text string, kinds []string) (m match) {
 
 // prefixes returns those that the items of the kinds have.
 func (n *names) prefixes(kinds []string) (all []string) {
+	if len(kinds) == 1 && n.kinds[kinds[0]] != nil {
+		return slices.Clip(n.kinds[kinds[0]].prefixes)
+	}
 	for _, kind := range kinds {
 		if k := n.kinds[kind]; k != nil {
 			all = append(all, k.prefixes...)

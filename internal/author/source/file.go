@@ -6,6 +6,9 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"weak"
+
+	"github.com/zeebo/xxh3"
 
 	"github.com/itemreg/itemreg/internal/syntax/parse"
 	"github.com/itemreg/itemreg/schema"
@@ -15,11 +18,40 @@ import (
 // alone, so files can be read side by side, and kept. It never changes, and
 // is safe for concurrent use. What concerns several files is left to [Set.Add].
 type File struct {
-	Path string
-	Data []byte // nil if it could not be read
+	*Content
 	findings
 	records []Record
 	headers []registryHeader
+}
+
+// Content is the bytes of a file. Those who read it with different options share one,
+// since a workbook can have a source for each of hundreds of sheets.
+type Content struct {
+	Path string
+	Data []byte // nil if it could not be read
+	// Sum returns a hash of the bytes.
+	Sum  func() xxh3.Uint128
+	book atomic.Pointer[weak.Pointer[parse.Workbook]]
+}
+
+// NewContent keeps data, which must not change.
+func NewContent(path string, data []byte) *Content {
+	return &Content{Path: path, Data: data, Sum: sync.OnceValue(func() xxh3.Uint128 { return xxh3.Hash128(data) })}
+}
+
+// workbook opens the content as one, unless that has been done and is still in memory.
+func (c *Content) workbook() (book *parse.Workbook, err error) {
+	if last := c.book.Load(); last != nil {
+		book = last.Value()
+	}
+	if book == nil {
+		if book, err = parse.OpenWorkbook(c.Path, c.Data); err != nil {
+			return nil, err
+		}
+		opened := weak.Make(book)
+		c.book.Store(&opened)
+	}
+	return book.Again(), nil
 }
 
 // findings are all that reading a file has found beside its records.
@@ -40,23 +72,23 @@ type reader struct {
 	words map[[2]string]bool      // those in out.Words
 }
 
-func newReader(opts *Options, path string, data []byte) *reader {
-	out := &File{Path: path, Data: data, findings: findings{Found: map[string]bool{}}}
+func newReader(opts *Options, content *Content) *reader {
+	out := &File{Content: content, findings: findings{Found: map[string]bool{}}}
 	return &reader{out: out, opts: opts, types: map[string]*schema.Type{}, words: map[[2]string]bool{}}
 }
 
 // Parse reads the bytes of a file. The options must have passed [Options.Check].
-func Parse(opts *Options, path string, data []byte) *File {
-	r := newReader(opts, path, data)
-	if err := r.data(path, data); err != nil {
-		r.abandon(Place{File: path}, err)
+func Parse(opts *Options, content *Content) *File {
+	r := newReader(opts, content)
+	if err := r.data(content.Path, content.Data); err != nil {
+		r.abandon(Place{File: content.Path}, err)
 	}
 	return r.out
 }
 
 // Unreadable stands for a file whose bytes cannot be had.
 func Unreadable(path string, err error) *File {
-	r := newReader(nil, path, nil)
+	r := newReader(nil, NewContent(path, nil))
 	r.abandon(Place{File: path}, err)
 	return r.out
 }
@@ -113,7 +145,7 @@ func (s *Set) Read(opts Options, paths ...string) {
 		if opening.Unlock(); err != nil {
 			return Unreadable(paths[i], err)
 		}
-		return Parse(&opts, paths[i], data)
+		return Parse(&opts, NewContent(paths[i], data))
 	})...)
 }
 

@@ -30,7 +30,7 @@ func ReadTags(text, separator string) ([]string, error) {
 
 func cellConverter(separator string) *converter {
 	return &converter{
-		reader: newReader(&Options{ListSeparator: separator}, "", nil),
+		reader: newReader(&Options{ListSeparator: separator}, nil),
 		place:  func(int32, uint16) Place { return Place{} },
 		cells:  true,
 	}

@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/zeebo/xxh3"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/itemreg/itemreg/internal/commit"
 	"github.com/itemreg/itemreg/internal/record"
 	"github.com/itemreg/itemreg/internal/value"
+	"github.com/itemreg/itemreg/schema"
 	"github.com/itemreg/itemreg/strhash"
 )
 
@@ -45,7 +47,7 @@ func encodeLabels(labels []label) string {
 	return string(b)
 }
 
-// seal must follow each change to what the record says.
+// seal works out the hash and the checksum, the second of which a change sets to zero.
 func (r *Record) seal() {
 	r.sum, r.hash = 0, strhash.Of(r.Name)
 	for _, text := range [...]string{r.Name, r.Kind, r.Parent, r.tags, r.labels, r.fields, onlyIf(r.Template, "template"), onlyIf(r.keyless, "keyless")} {
@@ -54,7 +56,14 @@ func (r *Record) seal() {
 }
 
 // Sum returns a checksum of what the record says, wherever it stands.
-func (r *Record) Sum() uint64 { return r.sum }
+func (r *Record) Sum() uint64 {
+	if r.sum == 0 {
+		changed := *r
+		changed.seal()
+		return changed.sum
+	}
+	return r.sum
+}
 
 func (r *Record) encoded() commit.Encoded {
 	e := commit.Encoded{Name: r.Name, Kind: r.Kind, Parent: r.Parent, Tags: r.tags, Labels: r.labels, Fields: r.fields}
@@ -82,34 +91,46 @@ func (r *Record) Fields() map[string]any {
 	return record.Fields(r.fields, nil)
 }
 
-// SomeFields returns those of the record's fields that are wanted, in a new map.
-func (r *Record) SomeFields(wanted func(name string) bool) map[string]any {
-	fields, in := map[string]any{}, value.NewReader(r.fields)
+// Field returns the field with a name, or else with it in another letter case, and how it is spelt.
+func (r *Record) Field(name string) (spelt string, v any) {
+	in := value.NewReader(r.fields)
 	for range in.Next().N {
-		if name := in.Next().S; wanted(name) {
-			fields[name], _ = in.Value(nil) // this package encoded it
-		} else {
+		key := in.Next().S
+		if key != name && (spelt != "" || !strings.EqualFold(key, name)) {
 			in.Skip()
+			continue
+		}
+		spelt = key
+		if v, _ = in.Value(nil); key == name { // this package encoded it
+			break
 		}
 	}
-	return fields
+	return cmp.Or(spelt, name), v
 }
 
-// ReplaceFields gives new values to fields that the record has. It fails if they are past an item's limits.
-func (r *Record) ReplaceFields(values map[string]any) (err error) {
-	in := value.NewReader(r.fields)
-	count := in.Next().N
-	b := value.AppendMapHead(make([]byte, 0, len(r.fields)+64), int(count))
-	for range count {
-		name, old := in.Next().S, in.Raw()
-		if v, replaced := values[name]; !replaced {
-			b = append(value.AppendText(b, name), old...)
-		} else if b, err = value.AppendEntry(b, name, v); err != nil {
-			return err
+// ChangeFields offers each field that has a type in types to change, which returns another value
+// and true, or false. It fails if the fields would be past an item's limits.
+func (r *Record) ChangeFields(types map[string]*schema.Type, change func(name string, t *schema.Type, v any) (any, bool)) (err error) {
+	var b []byte
+	in, copied := value.NewReader(r.fields), 0
+	for range in.Next().N {
+		start, name := len(r.fields)-len(in.Rest()), in.Next().S
+		t := types[name]
+		if t == nil {
+			in.Skip()
+			continue
+		}
+		old, _ := in.Value(nil)
+		if v, changed := change(name, t, old); changed {
+			if b, err = value.AppendEntry(append(slices.Grow(b, len(r.fields)+32), r.fields[copied:start]...), name, v); err != nil {
+				return err
+			}
+			copied = len(r.fields) - len(in.Rest())
 		}
 	}
-	r.fields = string(b)
-	r.seal()
+	if b != nil {
+		r.fields, r.sum = string(append(b, r.fields[copied:]...)), 0
+	}
 	return nil
 }
 
@@ -121,14 +142,23 @@ func (r *Record) AddTag(tag string) {
 	in := value.NewReader(r.tags)
 	count := int(in.Next().N)
 	r.tags = string(value.AppendText(append(value.AppendListHead(nil, count+1), in.Rest()...), tag))
-	r.seal()
+	r.sum = 0
+}
+
+// Labels yields the record's labels, sorted by language.
+func (r *Record) Labels(yield func(lang, text string) bool) {
+	in := value.NewReader(r.labels)
+	for range in.Next().N {
+		if !yield(in.Next().S, in.Next().S) {
+			return
+		}
+	}
 }
 
 // Label returns the record's label in a language.
-func (r *Record) Label(lang string) (text string, ok bool) {
-	in := value.NewReader(r.labels)
-	for range in.Next().N {
-		if have, text := in.Next().S, in.Next().S; have == lang {
+func (r *Record) Label(lang string) (string, bool) {
+	for have, text := range r.Labels {
+		if have == lang {
 			return text, true
 		}
 	}
@@ -137,12 +167,16 @@ func (r *Record) Label(lang string) (text string, ok bool) {
 
 // AddLabel adds a label in a language in which the record has none.
 func (r *Record) AddLabel(lang, text string) {
-	labels, in := append(make([]label, 0, 16), label{lang, text}), value.NewReader(r.labels)
-	for range in.Next().N {
-		labels = append(labels, label{in.Next().S, in.Next().S})
+	in := value.NewReader(r.labels)
+	count := int(in.Next().N)
+	all, later := in.Rest(), in.Rest()
+	for later != "" && in.Next().S < lang {
+		in.Next()
+		later = in.Rest()
 	}
-	r.labels = encodeLabels(labels)
-	r.seal()
+	var scratch [512]byte
+	b := append(value.AppendMapHead(scratch[:0], count+1), all[:len(all)-len(later)]...)
+	r.labels, r.sum = string(append(value.AppendText(value.AppendText(b, lang), text), later...)), 0
 }
 
 // Line returns the line, or the row of a sheet, on which the record starts.

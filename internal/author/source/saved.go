@@ -65,17 +65,17 @@ func (f *File) AppendSaved(b []byte) ([]byte, bool) {
 
 // Restore returns what [Parse] would, from what [File.AppendSaved] made of its result.
 // The file's bytes are parsed only if the place of a value is asked for.
-func Restore(opts *Options, path string, data []byte, saved string) (*File, bool) {
+func Restore(opts *Options, content *Content, saved string) (*File, bool) {
 	in := value.NewReader(saved)
 	var head savedFindings
 	if msgpack.Unmarshal([]byte(in.Next().S), &head) != nil {
 		return nil, false
 	}
-	f, count := &File{Path: path, Data: data, findings: head.Findings}, 0
+	f, count := &File{Content: content, findings: head.Findings}, 0
 	parsed := sync.OnceValue(func() *File {
 		quiet := *opts
 		quiet.Step = nil
-		return Parse(&quiet, path, data)
+		return Parse(&quiet, content)
 	})
 	for i, input := range f.Inputs {
 		input.roles, input.keyColumn, count = head.Roles[i], head.KeyColumns[i], count+input.Records

@@ -67,7 +67,7 @@ func (in *Input) Heading(text string, opts Options) (*Heading, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := newReader(&opts, in.File, nil)
+	r := newReader(&opts, nil)
 	h, err := r.header(t)
 	if h == nil {
 		return nil, cmp.Or[error](err, parse.Errorf(in.Place(), "the table is empty"))

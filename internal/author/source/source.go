@@ -129,7 +129,7 @@ func (r *reader) warnf(at Place, format string, args ...any) {
 func (r *reader) data(path string, data []byte) error {
 	format, _ := ParseFormat(cmp.Or(string(r.opts.Format), filepath.Ext(path)))
 	if format == XLSX || format == "" && parse.IsZip(data) {
-		return r.workbook(path, data)
+		return r.workbook(path)
 	}
 	looksUTF8 := r.opts.Encoding != "" && isWideUTF8(data)
 	text, err := parse.Decode(path, data, parse.TextOptions{Encoding: r.opts.Encoding, Setting: r.opts.setting("encoding")})

@@ -13,8 +13,8 @@ import (
 	"github.com/itemreg/itemreg/schema"
 )
 
-func (r *reader) workbook(file string, data []byte) error {
-	book, err := parse.OpenWorkbook(file, data)
+func (r *reader) workbook(file string) error {
+	book, err := r.out.workbook()
 	if err != nil {
 		return err
 	}

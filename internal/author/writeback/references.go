@@ -55,7 +55,7 @@ func (w *writer) spell(s *itemreg.Snapshot, fields map[string]any, t *schema.Typ
 		}
 		return v
 	})
-	return spelt
+	return spelt.(map[string]any)
 }
 
 func (w *writer) spellOne(s *itemreg.Snapshot, ref any, t *schema.Type, ids map[*schema.Type]bool) any {

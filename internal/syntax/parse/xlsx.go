@@ -27,6 +27,7 @@ type Workbook struct {
 	// uncalculated says that the program which wrote it wants its formulas worked out on opening.
 	uncalculated bool
 	unzipped     int64
+	opened       *Workbook        // keeps the one that this is a copy of in memory
 	copies       map[string]int64 // for each sheet that was read, the bytes that sharing and merging add
 }
 
@@ -71,6 +72,13 @@ func OpenWorkbook(file string, data []byte) (*Workbook, error) {
 		return nil, w.damaged(err)
 	}
 	return w, nil
+}
+
+// Again returns the workbook for another reader, who may run beside the others and has the size limit to itself.
+func (w *Workbook) Again() *Workbook {
+	again := *w
+	again.copies, again.opened = map[string]int64{}, w
+	return &again
 }
 
 func partKey(name string) string {
