@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"path/filepath"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/itemreg/itemreg"
@@ -77,16 +78,18 @@ func TestNestedWritesFail(t *testing.T) {
 }
 
 func TestAWriteThatACommitWaitsForFails(t *testing.T) {
-	r, err := itemreg.Open("", &itemreg.Options{InMemory: true, Timeout: 10 * time.Millisecond})
-	ok(t, err)
-	err = r.Update(func(*itemreg.Tx) error {
-		inner := make(chan error)
-		go func() { inner <- r.Update(setPrice(1)) }()
-		return <-inner
+	synctest.Test(t, func(t *testing.T) {
+		r, err := itemreg.New()
+		ok(t, err)
+		err = r.Update(func(*itemreg.Tx) error {
+			inner := make(chan error)
+			go func() { inner <- r.Update(setPrice(1)) }()
+			return <-inner
+		})
+		if !errors.Is(err, itemreg.ErrNested) {
+			t.Error(err)
+		}
 	})
-	if !errors.Is(err, itemreg.ErrNested) {
-		t.Error(err)
-	}
 }
 
 func TestWatchEndsWithClose(t *testing.T) {

@@ -1,7 +1,6 @@
 package itemreg
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -107,7 +106,7 @@ func newRegistry(opts *Options) *Registry {
 
 // take waits for one of the registry's locks, which are held while the program's own functions run.
 func (r *Registry) take(l *turn.Lock) error {
-	patience := cmp.Or(r.options.Timeout, boltfile.DefaultTimeout)
+	patience := max(r.options.Timeout, boltfile.DefaultTimeout) // a short time-out is meant for other processes
 	switch err := l.Take(patience); {
 	case errors.Is(err, turn.ErrNested):
 		return ErrNested

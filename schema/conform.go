@@ -72,6 +72,7 @@ type checker struct {
 	paths    []value.Path // of the problems
 	depth    int
 	expanded int
+	entered int // elements and entries so far, each of which takes at least a byte
 	stopped  bool
 }
 
@@ -124,9 +125,15 @@ func (c *checker) nested(t *Type, v any) any {
 		c.failf("", "nests more than %d levels deep, or takes more than %d nested defaults", maxDepth, maxDefaults)
 		return v
 	}
-	c.depth++
 	list, isList := v.([]any)
 	m, isMap := v.(map[string]any)
+	// A long list of records whose default is a long list would be copied without end.
+	if c.entered += len(list) + len(m); c.entered > value.MaxSize {
+		c.stopped = true
+		c.failf("", "with its defaults, %s", value.TooLarge().Message)
+		return v
+	}
+	c.depth++
 	switch {
 	case t.Base == List && isList:
 		v = c.list(t, list)

@@ -48,11 +48,15 @@ func TestInheritingTooMuchIsRefusedUnderAMemoryCap(t *testing.T) {
 		return string(out), err
 	}
 	must(t, os.WriteFile(filepath.Join(dir, "itemreg.yaml"), []byte("sources: [items.csv]\nmax_inherited: 2\n"), 0o600))
+	defaults := `{"itemreg": 1, "algorithm": "xxh3", "schema": {"fields": {"rows": "list<row>"}, "records": {"row": {"cells": "list<int> = [1` +
+		strings.Repeat(",1", 50_000) + `]"}}}, "items": [{"name": "grid", "fields": {"rows": [{}` + strings.Repeat(",{}", 50_000) + `]}}]}`
+	must(t, os.WriteFile(filepath.Join(dir, "defaults.json"), []byte(defaults), 0o600))
 	for _, c := range []struct {
 		children      int
 		args, refusal string
 	}{
 		{5000, "import items.csv", "limit of 512 MiB"},
+		{0, "import defaults.json", "16 MiB"},
 		{3, "build --db built.db", "limit of 2 MiB"},
 		{3, "build --db built.db --max-inherited 4", ""},
 		{3, "import items.csv --max-inherited 4", ""},
