@@ -100,6 +100,7 @@ func TestLimitsAreNamedUnderAMemoryCap(t *testing.T) {
 		"shared.xlsx":   {string(xlsxtest.Book([]string{"<t>" + long + "</t>"}, shared)), "1 GiB"},
 		"merged.xlsx":   {string(xlsxtest.Book(nil, merged)), "1 GiB"},
 		"sprawl.xlsx":   {string(xlsxtest.Book(nil, sprawl)), "1 GiB"},
+		"header.csv":    {"name," + long + rows(40_000, ",1"), "1 GiB"},
 		"huge.csv":      {"name\na\n", "1 GiB"},
 	} {
 		dir := t.TempDir()

@@ -31,7 +31,12 @@ func readJSONLines(in *input, each func(*document) error) error {
 	}
 	return in.eachPiece(func(data string, atEOF bool) int {
 		return lineEnd(data, strings.IndexAny(data, "\r\n"), atEOF)
-	}, func(line string) error { return d.eachJSON(line, each) })
+	}, func(line string) error {
+		if open := strings.TrimSpace(line); open == "[" || open == "{" {
+			return &syntaxError{d.line, "not valid JSON Lines, where each line is a whole save: if the file is JSON, make its name end in .json"}
+		}
+		return d.eachJSON(line, each)
+	})
 }
 
 func scanJSON(data string, at int) jsonscan.Scanner {

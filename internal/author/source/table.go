@@ -108,6 +108,13 @@ func (r *reader) table(in *Input, h *header) error {
 	if h == nil {
 		return parse.Errorf(in.Place(), "the table is empty")
 	}
+	names := make([]string, len(h.columns))
+	for i, col := range h.columns {
+		names[i] = col.name
+	}
+	if err := h.table.CheckNames(names); err != nil {
+		return err
+	}
 	in.Fields = h.columnNames()
 	if !r.opts.Keyless {
 		if in.Key, in.Guessed = r.opts.keyAmong(in.Fields), r.opts.Key == ""; in.Key == "" {

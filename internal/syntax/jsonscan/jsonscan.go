@@ -123,8 +123,9 @@ func (s *Scanner) More(in Kind, first bool) bool {
 	if s.Comma = 0; !first && c == ',' {
 		s.Comma = s.Pos
 		s.Pos++
-		if c = s.Space(); s.Dialect != Typed {
-			return true
+		if c = s.Space(); c == closer && s.Dialect != Typed {
+			s.fail("a comma stands before %c: remove it", closer)
+			return false
 		}
 	} else if !first && c != closer {
 		s.unexpected("a comma or " + string(closer))
@@ -248,6 +249,8 @@ func (s *Scanner) unexpected(want string) {
 	found, hint := firstLine(s.Text[s.Pos:min(len(s.Text), s.Pos+24)]), ""
 	if r, _ := utf8.DecodeRuneInString(found); strings.ContainsRune("'‘’“”", r) {
 		hint = `: JSON has only straight double quotes (")`
+	} else if strings.HasPrefix(found, "//") || strings.HasPrefix(found, "/*") {
+		hint = ": remove the comment"
 	}
 	if valid := strings.ToValidUTF8(found, ""); valid != "" {
 		found = valid

@@ -149,18 +149,37 @@ type csvScanner struct {
 	problems    Problems
 }
 
-// skip passes a row and returns its width. One without quotes needs no look at its cells.
+// skip passes a row and returns its width.
 func (s *csvScanner) skip() int {
 	const longest = 4 << 10 // so that a file whose lines end with CR is not searched to its end for each
 	rest := s.text[s.pos:min(len(s.text), s.pos+longest)]
 	if end := strings.IndexByte(rest, '\n'); end >= 0 {
-		if line := strings.TrimSuffix(rest[:end], "\r"); strings.IndexByte(line, '"') < 0 && strings.IndexByte(line, '\r') < 0 {
+		if width := tidyWidth(strings.TrimSuffix(rest[:end], "\r"), s.separator); width > 0 {
 			s.rowStart = rowStart{s.pos + end + 1, s.line + 1, s.number + 1}
-			return strings.Count(line, string([]byte{s.separator})) + 1
+			return width
 		}
 	}
 	s.next()
 	return len(s.row.Cells)
+}
+
+// tidyWidth counts the cells of a line by leaping from quote to quote. It returns 0
+// unless the line is one whole row in which quotes stand only right around cells.
+func tidyWidth(line string, separator byte) int {
+	if strings.IndexByte(line, '\r') >= 0 {
+		return 0
+	}
+	for width := 1; ; {
+		bare, _, hasQuote := strings.Cut(line, `"`)
+		if width += strings.Count(bare, string([]byte{separator})); !hasQuote {
+			return width
+		}
+		_, end, quoting := ScanCell(line, len(bare), separator)
+		if quoting != Quoted || bare != "" && bare[len(bare)-1] != separator {
+			return 0
+		}
+		line = line[end:]
+	}
 }
 
 func (s *csvScanner) next() bool {

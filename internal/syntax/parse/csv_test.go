@@ -95,6 +95,9 @@ func FuzzCSV(f *testing.F) {
 	f.Add("a\"b", "'=c,\nd")
 	f.Fuzz(func(t *testing.T, a, b string) {
 		if table, err := CSV("f", a+b, 0); err == nil {
+			if rows := texts(table); len(rows) != table.Len {
+				t.Fatalf("%q has %d rows, not %d", a+b, len(rows), table.Len)
+			}
 			for row := range table.Rows() {
 				if alone := table.Row(row.Number); !reflect.DeepEqual(alone, row) || len(row.Cells) > table.Width {
 					t.Fatalf("row %+v, and alone %+v", row, alone)

@@ -64,7 +64,7 @@ func (w *Workbook) Table(s Sheet) (*Table, error) {
 		return nil, Errorf(Place{File: w.file, Sheet: s.Name},
 			"takes the workbook over the limit of 1 GiB, counting shared and merged text once for each cell that shows it: shorten the text that many cells repeat, or split the file")
 	}
-	return &Table{File: w.file, Sheet: s.Name, rows: sh.yieldRows}, nil
+	return &Table{File: w.file, Sheet: s.Name, Len: len(sh.rows), rows: sh.yieldRows}, nil
 }
 
 // copies returns the bytes that the sheet would gain if each cell held its own text.

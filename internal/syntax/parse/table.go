@@ -59,11 +59,13 @@ type Table struct {
 	File  string
 	Sheet string // empty for CSV
 
+	Len int // the number of rows that Rows yields
+
 	// Only for CSV:
-	Text       string
-	Separator  byte
-	Len, Width int // the number of rows, and of cells in the widest
-	starts     []rowStart
+	Text      string
+	Separator byte
+	Width     int // of the widest row
+	starts    []rowStart
 
 	rows iter.Seq[Row]
 }
@@ -79,6 +81,30 @@ func (t *Table) Place(row Row, col int) Place {
 		at.Cell = CellName(col, row.Number)
 	}
 	return at
+}
+
+// CheckNames refuses a table whose column names are over [MaxSize] when each is
+// counted once for every cell under it, as its records would hold them.
+func (t *Table) CheckNames(names []string) error {
+	var size int64
+	for _, name := range names {
+		size += int64(len(name))
+	}
+	if size*int64(t.Len) <= MaxSize {
+		return nil
+	}
+	size = 0
+	for row := range t.Rows() {
+		for col, c := range row.Cells[:min(len(row.Cells), len(names))] {
+			if !c.Blank() {
+				size += int64(len(names[col]))
+			}
+		}
+		if size > MaxSize {
+			return Errorf(Place{File: t.File, Sheet: t.Sheet}, "is over the limit of 1 GiB, counting each column's name once for every cell under it: shorten the names, or split the file")
+		}
+	}
+	return nil
 }
 
 // maxColumns is the width of a worksheet.

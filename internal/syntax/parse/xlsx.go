@@ -14,8 +14,9 @@ import (
 
 // A Workbook is an XLSX file whose sheets are read on request.
 //
-// It streams each sheet once and keeps only the cells' values. Excelize gives a
-// cell's type, its format and the merged ranges only from a tree of the whole sheet.
+// It streams each sheet once and keeps only the cells' values and bytes. Excelize
+// tells no positions, and takes 3.8 times the CPU time and 6.5 times the allocated
+// bytes for the bare values, without types and merged ranges (BenchmarkWorkbook).
 type Workbook struct {
 	Sheets []Sheet
 

@@ -3,6 +3,7 @@ package parse
 import (
 	"errors"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -31,7 +32,7 @@ func yamlWhole(file, text string, from listCut, most int64) ([]Node, error) {
 		anchors:     map[*yaml.Node]*anchored{},
 		shared:      map[string]string{},
 	}
-	loader, err := yaml.NewLoader(strings.NewReader(text))
+	loader, err := yaml.NewLoader(strings.NewReader(as11(text)))
 	if err != nil {
 		return nil, err
 	}
@@ -53,6 +54,16 @@ func yamlWhole(file, text string, from listCut, most int64) ([]Node, error) {
 		}
 	}
 	return docs, r.problems.Err()
+}
+
+var version12 = regexp.MustCompile(`\A(?:[ \t]*(?:#.*)?\r?\n)*%YAML[ \t]+1\.2`)
+
+// as11 hides a first directive %YAML 1.2 from the library, which knows only 1.1. No offset changes.
+func as11(text string) string {
+	if at := version12.FindStringIndex(text); at != nil {
+		return text[:at[1]-1] + "1" + text[at[1]:]
+	}
+	return text
 }
 
 func yamlProblem(file, text string, err error) Problem {
