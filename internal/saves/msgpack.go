@@ -208,7 +208,7 @@ func shortest(v scalar) string {
 		x, _ = value.ParseNumber(v.text)
 	}
 	data, _ := value.Encode(x) // a name or a finite number
-	return string(data)
+	return data
 }
 
 // recount changes the number of an object's entries.

@@ -104,7 +104,7 @@ func (s *Scanner) Value() Kind {
 
 func (s *Scanner) open(kind Kind) Kind {
 	if s.depth >= s.MaxDepth {
-		s.fail("it is nested past the limit of %d levels", s.MaxDepth).TooDeep = true
+		s.stop(Error{Message: fmt.Sprintf("it is nested past the limit of %d levels", s.MaxDepth), TooDeep: true})
 		return Invalid
 	}
 	s.depth++
@@ -232,18 +232,20 @@ func (s *Scanner) peek() byte {
 	return 0
 }
 
-// fail keeps the first error, and moves to the end. It returns the new error for the caller to add to.
-func (s *Scanner) fail(format string, args ...any) *Error {
-	err := &Error{Line: s.Line, Message: fmt.Sprintf(format, args...)}
+func (s *Scanner) fail(format string, args ...any) {
+	s.stop(Error{Message: fmt.Sprintf(format, args...)})
+}
+
+// stop keeps the first error, and moves to the end.
+func (s *Scanner) stop(err Error) {
 	if s.Pos = len(s.Text); s.Err == nil {
-		s.Err = err
+		err.Line, s.Err = s.Line, &err
 	}
-	return err
 }
 
 func (s *Scanner) unexpected(want string) {
 	if s.Pos >= len(s.Text) {
-		s.fail("the JSON ends where %s should follow: is the file cut short?", want).Missing = want
+		s.stop(Error{Message: "the JSON ends where " + want + " should follow: is the file cut short?", Missing: want})
 		return
 	}
 	found, hint := firstLine(s.Text[s.Pos:min(len(s.Text), s.Pos+24)]), ""
