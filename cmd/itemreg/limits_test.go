@@ -87,6 +87,7 @@ func TestLimitsAreNamedUnderAMemoryCap(t *testing.T) {
 		return b.String()
 	}
 	shared := xlsxtest.Sheet{Name: "S", Rows: "name|a|b|c|d|e" + rows(30_000, strings.Repeat(`| t="s"><v>0</v>`, 5))}
+	nearly := xlsxtest.Sheet{Name: "S", Rows: "name|a" + rows(30_000, `| t="s"><v>0</v>`)}
 	merged := xlsxtest.Sheet{Name: "S", Rows: "name|a|b|c|d|e\nn|" + long + rows(30_000, ""), Merges: []string{"B2:F30002"}}
 	sprawl := xlsxtest.Sheet{Name: "S", Rows: "name|a\nn|x" + rows(30_000, ""), Merges: []string{"B2:XFD30002"}}
 	for file, c := range map[string]struct{ content, limit string }{
@@ -98,6 +99,7 @@ func TestLimitsAreNamedUnderAMemoryCap(t *testing.T) {
 		"aliases.yaml":  {laughs, "100 times"},
 		"bomb.xlsx":     {zipBomb(t), "1 GiB"},
 		"shared.xlsx":   {string(xlsxtest.Book([]string{"<t>" + long + "</t>"}, shared)), "1 GiB"},
+		"nearly.xlsx":   {string(xlsxtest.Book([]string{"<t>" + long + "</t>"}, nearly)), "100 times"},
 		"merged.xlsx":   {string(xlsxtest.Book(nil, merged)), "1 GiB"},
 		"sprawl.xlsx":   {string(xlsxtest.Book(nil, sprawl)), "1 GiB"},
 		"header.csv":    {"name," + long + rows(40_000, ",1"), "1 GiB"},

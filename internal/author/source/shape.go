@@ -43,9 +43,9 @@ func (in *Input) IsField(name string, t *schema.Type) bool { return in.roles.isF
 
 // A Heading is what the top of a CSV file says.
 type Heading struct {
-	Separator byte
-	Row, End  int // the numbers of the row of names and of the header's last row
-	Columns   []Column
+	Parsed   *parse.Table // all of the file
+	Row, End int          // the numbers of the row of names and of the header's last row
+	Columns  []Column
 }
 
 // A Column is one column of a [Heading].
@@ -72,7 +72,7 @@ func (in *Input) Heading(text string, opts Options) (*Heading, error) {
 	if h == nil {
 		return nil, cmp.Or[error](err, parse.Errorf(in.Place(), "the table is empty"))
 	}
-	heading := &Heading{Separator: t.Separator, Row: h.names.Number, End: max(h.end, h.names.Number+opts.HeaderRows-1)}
+	heading := &Heading{Parsed: t, Row: h.names.Number, End: max(h.end, h.names.Number+opts.HeaderRows-1)}
 	for _, col := range h.columns {
 		path, _ := columnPath(col.name)
 		heading.Columns = append(heading.Columns, Column{col.name, path, col.typ, col.rowType, col.typ == jsonType})

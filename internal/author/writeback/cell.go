@@ -88,7 +88,7 @@ func (t *table) withMark(number string) string {
 	if !ok {
 		return number
 	}
-	if t.opts.Decimal == "" && t.Separator == ';' && len(decimals) == 3 {
+	if t.opts.Decimal == "" && t.Parsed.Separator == ';' && len(decimals) == 3 {
 		decimals += "0" // 1,250 could be read as a thousand and more
 	}
 	return whole + t.decimalMark() + decimals
@@ -96,7 +96,7 @@ func (t *table) withMark(number string) string {
 
 // decimalMark returns the declared mark, or else that of the first fraction in a table with semicolons.
 func (t *table) decimalMark() string {
-	if t.opts.Decimal != "" || t.Separator != ';' {
+	if t.opts.Decimal != "" || t.Parsed.Separator != ';' {
 		return cmp.Or(t.opts.Decimal, ".")
 	}
 	for n := t.End + 1; t.mark == "" && n <= t.Len(); n++ {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/itemreg/itemreg/internal/author/source"
@@ -11,6 +12,26 @@ import (
 	"github.com/itemreg/itemreg/internal/syntax/patch"
 	"github.com/itemreg/itemreg/schema"
 )
+
+// A document is a JSON or YAML file.
+type document struct {
+	*patch.Document
+	named map[lineOf]map[string]*patch.Node // the records by their keys, since one line may have them all
+}
+
+type lineOf struct {
+	in   *source.Input
+	line int
+}
+
+func readDocument(in *source.Input, text string, plain bool) (*document, error) {
+	d, err := patch.ReadDocument(text, in.Format != source.YAML)
+	if err != nil {
+		return nil, err
+	}
+	d.Plain = plain
+	return &document{Document: d, named: map[lineOf]map[string]*patch.Node{}}, nil
+}
 
 // An entry is a record of a JSON or YAML file.
 type entry struct {
@@ -22,10 +43,10 @@ type entry struct {
 	alone  bool // it is all that its file holds
 }
 
-func findEntry(d *patch.Document, in *source.Input, opts source.Options, rec *source.Record, add bool) (*entry, error) {
+func (d *document) record(in *source.Input, opts source.Options, rec *source.Record, add bool) (*entry, error) {
 	e := &entry{in: in, isNew: add, keyed: in.Key == "" && !opts.Keyless}
 	if rec == nil {
-		if e.parent = emptyContainer(d, in); e.parent == nil {
+		if e.parent = emptyContainer(d.Document, in); e.parent == nil {
 			return nil, patch.ErrLayout
 		}
 		if e.keyed = e.parent.IsMap(); !add {
@@ -33,23 +54,24 @@ func findEntry(d *patch.Document, in *source.Input, opts source.Options, rec *so
 		}
 		return e, nil
 	}
-	key := strings.TrimPrefix(rec.Name, opts.Prefix)
-	isIt := func(n *patch.Node) bool {
-		switch {
-		case e.keyed:
-			return strings.TrimSpace(n.Key) == key
-		case opts.Keyless:
-			return n.Parent.IsList() && n.Index() == rec.Index()
-		}
-		return strings.TrimSpace(textOf(n.Member(in.Key).Value())) == key
+	keyOf, key := func(n *patch.Node) string { return textOf(n.Member(in.Key).Value()) }, strings.TrimPrefix(rec.Name, opts.Prefix)
+	if e.keyed {
+		keyOf = func(n *patch.Node) string { return n.Key }
+	} else if opts.Keyless {
+		keyOf, key = placeInList, strconv.Itoa(rec.Index())
 	}
-	for _, n := range d.MapsOn(rec.Place().Line) {
-		if isIt(n) {
-			e.node = n
-			break
+	at := lineOf{in, rec.Place().Line}
+	candidates := d.MapsOn(at.line)
+	if d.named[at] == nil {
+		d.named[at] = map[string]*patch.Node{}
+		for _, n := range slices.Backward(candidates) {
+			d.named[at][strings.TrimSpace(keyOf(n))] = n
 		}
-		if e.node == nil && (n.Parent != d.Root || in.At == "") {
-			e.node = n // the outermost on its line, unless one has its name
+	}
+	if e.node = d.named[at][key]; e.node == nil {
+		// If none has its name, it is the outermost on its line.
+		if i := slices.IndexFunc(candidates, func(n *patch.Node) bool { return n.Parent != d.Root || in.At == "" }); i >= 0 {
+			e.node = candidates[i]
 		}
 	}
 	if e.node == nil {
@@ -58,6 +80,13 @@ func findEntry(d *patch.Document, in *source.Input, opts source.Options, rec *so
 	e.parent = e.node.Parent
 	e.alone = e.parent == d.Root && len(d.Root.Members) == 1 && in.Format != source.JSONLines || e.parent.IsMap() && !e.keyed && in.Records == 1
 	return e, nil
+}
+
+func placeInList(n *patch.Node) string {
+	if !n.Parent.IsList() {
+		return ""
+	}
+	return strconv.Itoa(n.Index())
 }
 
 // emptyContainer returns the list or map in which a file with no records would have them.

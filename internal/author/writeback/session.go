@@ -115,7 +115,8 @@ func (s *session) change(reverted uint64, fn func(*itemreg.Tx) error) error {
 	if err != nil {
 		return err
 	}
-	if patched := s.textBefore(in.base, reverted); patched != nil {
+	undone := s.undoOf(in.base, reverted)
+	if patched := s.textBefore(undone); patched != nil {
 		if err := s.commit(newWriter(s, in, false), patched, migration); !errors.Is(err, ErrUnwritable) {
 			return err
 		}
@@ -124,7 +125,7 @@ func (s *session) change(reverted uint64, fn func(*itemreg.Tx) error) error {
 	for _, plain := range []bool{false, true} {
 		w := newWriter(s, in, plain)
 		var patched map[string][]byte
-		if patched, err = w.write(); err != nil {
+		if patched, err = w.write(undone); err != nil {
 			return err
 		}
 		if err = s.commit(w, patched, migration); !errors.Is(err, ErrUnwritable) {
@@ -185,7 +186,7 @@ var errOvertaken = fmt.Errorf("%w: others are changing the registry", ErrStale)
 // commit builds the patched files and, if that gives what is meant, saves them.
 func (s *session) commit(w *writer, patched map[string][]byte, m *migration) error {
 	var renamed map[string]string
-	opts := project.BuildOptions{Author: w.author, Message: w.message}
+	opts := project.BuildOptions{Author: w.author, Message: w.message, Amend: func(tx *itemreg.Tx) error { return w.noteUndo(tx, patched) }}
 	err := s.build(patched, m, opts, func(next *project.Checkout, base, got *itemreg.Snapshot) (err error) {
 		if base.Digest() != w.base.Digest() {
 			return errOvertaken
@@ -210,7 +211,6 @@ func (s *session) build(patched map[string][]byte, m *migration, opts project.Bu
 	next, files := s.checkout.With(patched, m.list()), s.filesOf(patched, m)
 	var change *journal.Change
 	opts.DryRun = s.opts.DryRun
-	opts.Amend = func(tx *itemreg.Tx) error { return s.noteUndo(tx, patched) }
 	opts.BeforeCommit = func(base, got *itemreg.Snapshot) (err error) {
 		if err = judge(next, base, got); err == nil && !opts.DryRun {
 			change, err = s.save(files)

@@ -22,7 +22,8 @@ type table struct {
 	opts         source.Options
 	plain        bool
 	blankEmptied bool
-	mark         string // the decimal mark, found on first use
+	mark         string   // the decimal mark, found on first use
+	added        []string // the headings of new columns
 }
 
 func readTable(in *source.Input, opts source.Options, text string, plain bool) (*table, error) {
@@ -30,8 +31,7 @@ func readTable(in *source.Input, opts source.Options, text string, plain bool) (
 	if err != nil {
 		return nil, err
 	}
-	rows, err := patch.ReadTable(text, heading.Separator)
-	return &table{Table: rows, Heading: heading, opts: opts, plain: plain}, err
+	return &table{Table: patch.NewTable(heading.Parsed), Heading: heading, opts: opts, plain: plain}, nil
 }
 
 // A row is a record of a table.
@@ -104,8 +104,18 @@ func (r *row) part(name string) any {
 func (t *table) addColumn(header string, col source.Column) int {
 	i := t.AddColumn(t.Table.Row(t.Heading.Row), parse.ProtectFormula(header))
 	t.Columns = append(t.Columns, make([]source.Column, i+1-len(t.Columns))...)
-	t.Columns[i] = col
+	t.Columns[i], t.added = col, append(t.added, header)
 	return i
+}
+
+// removeBlank removes the last column that has each of the headings, if it is blank.
+func (t *table) removeBlank(headings []string) {
+	for col := t.Parsed.Width - 1; col >= 0; col-- {
+		if i := slices.Index(headings, t.Table.Row(t.Heading.Row).Cell(col)); i >= 0 {
+			headings = slices.Delete(slices.Clone(headings), i, i+1)
+			t.RemoveIfBlank(col, t.Heading.Row)
+		}
+	}
 }
 
 var tagsType = &schema.Type{Base: schema.List, Elem: &schema.Type{Base: schema.String}}

@@ -28,6 +28,14 @@ const (
 	mostUndoSize = 2 << 20 // of all notes, which every reader of the registry loads
 )
 
+// An undo is the way back from one change to one file.
+type undo struct {
+	_msgpack struct{} `msgpack:",as_array"` //nolint:unused // the library reads the tag
+
+	Hunks   []hunk
+	Columns []string // the headings of those that it added, for when the hunks no longer fit
+}
+
 // A hunk leads from some lines of a file back to what stood there before.
 type hunk struct {
 	_msgpack struct{} `msgpack:",as_array"` //nolint:unused // the library reads the tag
@@ -105,10 +113,14 @@ func goBack(data []byte, hunks []hunk) (old []byte, ok bool) {
 }
 
 // noteUndo stores the way back from the patched files, and drops the oldest notes.
-func (s *session) noteUndo(tx *itemreg.Tx, patched map[string][]byte) error {
-	byFile := map[string][]hunk{}
+func (w *writer) noteUndo(tx *itemreg.Tx, patched map[string][]byte) error {
+	byFile := map[string]undo{}
 	for path, data := range patched {
-		byFile[project.Relative(s.project.Dir(), path)] = hunksBack(s.checkout.Data(path), data)
+		u := undo{Hunks: hunksBack(w.checkout.Data(path), data)}
+		if f := w.open[path]; f != nil && f.table != nil {
+			u.Columns = f.table.added
+		}
+		byFile[project.Relative(w.project.Dir(), path)] = u
 	}
 	note, err := msgpack.Marshal(byFile)
 	if err != nil || len(note) > mostUndoSize || len(patched) == 0 {
@@ -131,20 +143,33 @@ func (s *session) noteUndo(tx *itemreg.Tx, patched map[string][]byte) error {
 
 func undoKey(revision uint64) string { return undoNote + strconv.FormatUint(revision, 10) }
 
-// textBefore returns the files that a revision changed as they would be without that, or nil.
-func (s *session) textBefore(base *itemreg.Snapshot, revision uint64) map[string][]byte {
-	var byFile map[string][]hunk
+// undoOf returns the way back from a revision by the path of each file, or nil.
+func (s *session) undoOf(base *itemreg.Snapshot, revision uint64) map[string]undo {
+	var byName map[string]undo
 	note := base.Note(undoKey(revision))
 	// Skipping checks every length, which the library does not.
-	if whole := value.NewReader(note); !whole.Skip() || msgpack.Unmarshal([]byte(note), &byFile) != nil {
+	if whole := value.NewReader(note); !whole.Skip() || msgpack.Unmarshal([]byte(note), &byName) != nil {
+		return nil
+	}
+	byPath := map[string]undo{}
+	for name, u := range byName {
+		byPath[filepath.Join(s.project.Dir(), filepath.FromSlash(name))] = u
+	}
+	return byPath
+}
+
+// textBefore returns the files as they would be without a change, or nil.
+func (s *session) textBefore(change map[string]undo) map[string][]byte {
+	if len(change) == 0 {
 		return nil
 	}
 	files := map[string][]byte{}
-	for name, hunks := range byFile {
-		path, ok := filepath.Join(s.project.Dir(), filepath.FromSlash(name)), false
-		if files[path], ok = goBack(s.checkout.Data(path), hunks); !ok || s.checkout.Data(path) == nil {
+	for path, u := range change {
+		old, ok := goBack(s.checkout.Data(path), u.Hunks)
+		if !ok || s.checkout.Data(path) == nil {
 			return nil
 		}
+		files[path] = old
 	}
 	return files
 }

@@ -54,6 +54,22 @@ func TestARevertPassesLaterEditsAndRenames(t *testing.T) {
 	}
 }
 
+func TestAnAddedColumnGoesWithItsLastValue(t *testing.T) {
+	s := newSite(t, workshop)
+	for _, change := range []string{"set torch | weight=2", "set torch | price=6", "set axe | price=8"} {
+		ok(t, s.do(change))
+	}
+	ok(t, Revert(s.reg, s.db, 2, nil))
+	s.expect(with(workshop, "gear.csv", strings.NewReplacer("05", "6", ",9,", ",8,").Replace(workshop["gear.csv"])))
+
+	ok(t, s.do("set torch | weight=2"))
+	ok(t, s.do("set axe | weight=3"))
+	ok(t, Revert(s.reg, s.db, 6, nil))
+	if text := s.files()["gear.csv"]; !strings.Contains(text, "#why,weight\n") || !strings.Contains(text, "wood:2,,3\n") {
+		t.Error("a column that is still in use:", text)
+	}
+}
+
 func TestAnEmptiedCellCanBeLeftBlank(t *testing.T) {
 	s := newSite(t, workshop)
 	ok(t, s.doWith(Options{BlankEmptied: true}, "set axe | recipe.wood="))

@@ -12,7 +12,6 @@ import (
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/source"
 	"github.com/itemreg/itemreg/internal/syntax/parse"
-	"github.com/itemreg/itemreg/internal/syntax/patch"
 	"github.com/itemreg/itemreg/schema"
 )
 
@@ -31,7 +30,7 @@ type writer struct {
 type openFile struct {
 	text     parse.Text
 	table    *table
-	document *patch.Document
+	document *document
 }
 
 // A record is the text of one record, old or new.
@@ -61,8 +60,8 @@ func newWriter(s *session, in *intent, plain bool) *writer {
 	return w
 }
 
-// write returns the files that change, by path.
-func (w *writer) write() (map[string][]byte, error) {
+// write returns the files that change, by path. undone is the change that this one reverts, if any.
+func (w *writer) write(undone map[string]undo) (map[string][]byte, error) {
 	for _, e := range w.edits {
 		if err := w.edit(e); err != nil {
 			var at source.Place
@@ -74,6 +73,9 @@ func (w *writer) write() (map[string][]byte, error) {
 	}
 	patched := map[string][]byte{}
 	for _, path := range slices.Sorted(maps.Keys(w.open)) {
+		if t := w.open[path].table; t != nil {
+			t.removeBlank(undone[path].Columns)
+		}
 		data, err := w.open[path].bytes()
 		if err != nil {
 			return nil, refuse(source.Place{File: path}, "", err)
@@ -115,8 +117,8 @@ func (w *writer) record(in *source.Input, opts source.Options, rec *source.Recor
 		f = &openFile{text: text}
 		if in.Format == source.CSV || in.Format == source.TSV {
 			f.table, err = readTable(in, opts, text.Content, w.plain)
-		} else if f.document, err = patch.ReadDocument(text.Content, in.Format != source.YAML); err == nil {
-			f.document.Plain = w.plain
+		} else {
+			f.document, err = readDocument(in, text.Content, w.plain)
 		}
 		if err != nil {
 			return nil, err
@@ -128,7 +130,7 @@ func (w *writer) record(in *source.Input, opts source.Options, rec *source.Recor
 	if f.table != nil {
 		return f.table.record(in, rec, add), nil
 	}
-	return findEntry(f.document, in, opts, rec, add)
+	return f.document.record(in, opts, rec, add)
 }
 
 func (w *writer) isKeyless(rec *source.Record) bool {

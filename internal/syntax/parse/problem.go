@@ -19,8 +19,9 @@ import (
 
 // Limits on one source file.
 const (
-	MaxSize        = 1 << 30 // bytes, also unzipped or with YAML aliases expanded
-	MaxAliasGrowth = 100     // times the size of the file
+	MaxSize        = 1 << 30   // bytes, also unzipped or with YAML aliases expanded
+	MaxAliasGrowth = 100       // times the size of the file
+	freeCopies     = 256 << 20 // bytes that sharing and merging may add to a workbook, however small it is
 	// MaxDepth leaves room above a value of 64 levels for its record and the
 	// lists and maps that hold the record.
 	MaxDepth = 64 + 16

@@ -55,14 +55,20 @@ func (w *Workbook) Table(s Sheet) (*Table, error) {
 		return nil, Errorf(Place{File: w.file, Sheet: s.Name}, "spans more than the limit of %d cells: clear the columns far to the right", MaxSize)
 	}
 	w.copies[s.part] = sh.copies()
-	size := w.unzipped
+	var copies int64
 	for _, n := range w.copies {
-		size += n
+		copies += n
 	}
-	if size > MaxSize {
+	limit := ""
+	if w.unzipped+copies > MaxSize {
+		limit = "1 GiB"
+	} else if copies > max(MaxAliasGrowth*w.zipped, freeCopies) {
+		limit = fmt.Sprint(MaxAliasGrowth, " times its size")
+	}
+	if limit != "" {
 		delete(w.copies, s.part)
 		return nil, Errorf(Place{File: w.file, Sheet: s.Name},
-			"takes the workbook over the limit of 1 GiB, counting shared and merged text once for each cell that shows it: shorten the text that many cells repeat, or split the file")
+			"takes the workbook over the limit of %s, counting shared and merged text once for each cell that shows it: shorten the text that many cells repeat, or split the file", limit)
 	}
 	return &Table{File: w.file, Sheet: s.Name, Len: len(sh.rows), rows: sh.yieldRows}, nil
 }

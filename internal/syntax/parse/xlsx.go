@@ -26,10 +26,10 @@ type Workbook struct {
 	dateStyles []dateStyle
 	date1904   bool
 	// uncalculated says that the program which wrote it wants its formulas worked out on opening.
-	uncalculated bool
-	unzipped     int64
-	opened       *Workbook        // keeps the one that this is a copy of in memory
-	copies       map[string]int64 // for each sheet that was read, the bytes that sharing and merging add
+	uncalculated     bool
+	zipped, unzipped int64
+	opened           *Workbook        // keeps the one that this is a copy of in memory
+	copies           map[string]int64 // for each sheet that was read, the bytes that sharing and merging add
 }
 
 // A sharedString is text that any number of cells can show.
@@ -57,7 +57,7 @@ func OpenWorkbook(file string, data []byte) (*Workbook, error) {
 	if bytes.Contains(data[:min(len(data), 100)], []byte("mimetypeapplication/vnd.oasis.opendocument")) {
 		return nil, Errorf(Place{File: file}, "is an OpenDocument file: save it as .xlsx")
 	}
-	w := &Workbook{file: file, parts: map[string]*zip.File{}, copies: map[string]int64{}}
+	w := &Workbook{file: file, zipped: int64(len(data)), parts: map[string]*zip.File{}, copies: map[string]int64{}}
 	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
 		return nil, w.damaged(err)

@@ -138,28 +138,6 @@ func (n *Node) element(i int) *Node {
 	return n.Members[min(i, len(n.Members)-1)]
 }
 
-// Written returns the value as it stands in the file, for [Node.Restore].
-func (n *Node) Written() string {
-	start, end := n.extent()
-	return n.doc.text[start:end]
-}
-
-// Restore makes the value exactly what [Node.Written] gave for it in an earlier
-// version of the file. It takes the place of [Node.Change].
-func (n *Node) Restore(written string) {
-	start, end := n.extent()
-	n.doc.splices = append(n.doc.splices, splice{start, end, written})
-}
-
-// extent returns all the bytes that a change to the value can touch. In a YAML
-// block those are the space before it and the comment after it too.
-func (n *Node) extent() (start, end int) {
-	if n.doc.json || n.Parent.flow {
-		return n.mark, n.end
-	}
-	return n.mark, lineEnd(n.doc.text, n.end)
-}
-
 // Rename gives a member of a map another key.
 func (n *Node) Rename(key string) {
 	n.doc.splice(n.head, n.keyEnd, n.doc.key(key, n, n.Parent.flow))

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/itemreg/itemreg/internal/syntax/parse"
@@ -19,43 +18,6 @@ var documents = []string{
 	"/* c */ {\"a\":[1,-2e3,true,null,\"\\\\\"], // c\n\"b\\u0041\" : {},}",
 }
 
-// values returns the values of a document in the order in which they start.
-func values(n *Node) (all []*Node) {
-	for _, m := range n.Members {
-		all = append(append(all, m), values(m)...)
-	}
-	return all
-}
-
-func TestRestoreUndoesAChange(t *testing.T) {
-	for _, text := range append(documents, "a: # c\n  1\nb: 0x10 # d\r\nc: [1]\n") {
-		json := text[0] == '/'
-		read := func(text string) (*Document, []*Node) {
-			d, err := ReadDocument(text, json)
-			if err != nil {
-				t.Fatalf("%q: %v", text, err)
-			}
-			return d, values(d.Root)
-		}
-		_, before := read(text)
-		for i := 1; i < len(before); i++ {
-			for _, now := range []any{int64(7), "two\nlines", map[string]any{"k": []any{"v"}}} {
-				if strings.Contains(text[before[i].keyEnd:before[i].mark], "!!") && !isScalar(now) {
-					continue // the tag would not fit
-				}
-				d, nodes := read(text)
-				nodes[i].Change(nil, now)
-				changed, _ := d.Text()
-				d, nodes = read(changed)
-				nodes[i].Restore(before[i].Written())
-				if got, err := d.Text(); got != text || changed == text || err != nil {
-					t.Errorf("%q became %q, and then %q, %v", text, changed, got, err)
-				}
-			}
-		}
-	}
-}
-
 func TestWhatIsMergedInIsLeftAlone(t *testing.T) {
 	d, _ := ReadDocument("a: &x {p: 1}\nb:\n  <<: *x\n  q: 2\n", false)
 	d.Root.Members[0].Member("b").Change(map[string]any{"p": 1, "q": 2}, map[string]any{"p": 5})
@@ -64,17 +26,26 @@ func TestWhatIsMergedInIsLeftAlone(t *testing.T) {
 	}
 }
 
-func TestRemoveColumnUndoesAddColumn(t *testing.T) {
+func readTable(text string, separator byte) (*Table, error) {
+	parsed, err := parse.CSV("", text, separator)
+	if err != nil {
+		return nil, err
+	}
+	return NewTable(parsed), nil
+}
+
+func TestAnAddedColumnGoesOnceItIsBlank(t *testing.T) {
 	const text = "sep=;\r\n# note\r\nkey; b\r\nx;\"1;\n2\"\r\n\r\ny;"
-	table, _ := ReadTable(text, ';')
+	table, _ := readTable(text, ';')
 	col := table.AddColumn(table.Row(2), "new")
 	table.Row(3).Set(col, "a;b")
 	added, _ := table.Text()
-	for col, want := range map[int]string{col: text, 0: "sep=;\r\n# note\r\n b;new\r\n\"1;\n2\";\"a;b\"\r\n\r\n;"} {
-		table, _ = ReadTable(added, ';')
-		table.RemoveColumn(col)
+	for cell, want := range map[string]string{"": text, "a;b": added} {
+		table, _ = readTable(added, ';')
+		table.Row(3).Set(col, cell)
+		table.RemoveIfBlank(col, 2)
 		if got, err := table.Text(); got != want || err != nil {
-			t.Errorf("%q without column %d is %q, %v", added, col, got, err)
+			t.Errorf("with the cell %q, %q becomes %q, %v", cell, added, got, err)
 		}
 	}
 }
@@ -151,11 +122,11 @@ func FuzzDocument(f *testing.F) {
 	})
 }
 
-// Setting one cell changes that cell and no other, and can be undone.
+// Setting one cell changes that cell and no other.
 func FuzzTable(f *testing.F) {
 	f.Add("a,b\n \"x,\"\"\ny\" ,\"Lucky\" Coin\r\n", "new, \"text\"", uint8(1), uint8(1))
 	f.Fuzz(func(t *testing.T, text, cell string, row, col uint8) {
-		table, err := ReadTable("key,b\n"+text, ',')
+		table, err := readTable("key,b\n"+text, ',')
 		if err != nil || parse.ProtectFormula(cell) != cell || cell == "" {
 			return
 		}
@@ -167,7 +138,7 @@ func FuzzTable(f *testing.F) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		again, err := ReadTable(patched, ',')
+		again, err := readTable(patched, ',')
 		if err != nil || again.Len() != table.Len() {
 			t.Fatalf("%v: %q", err, patched)
 		}
@@ -178,10 +149,6 @@ func FuzzTable(f *testing.F) {
 			if !slices.EqualFunc(r.Cells, again.parsed.Row(r.Number).Cells, func(a, b parse.Cell) bool { return a.Text == b.Text }) {
 				t.Fatalf("row %d of %q", r.Number, patched)
 			}
-		}
-		again.Row(number).Restore(at, changed.Written(at))
-		if restored, _ := again.Text(); restored != table.parsed.Text {
-			t.Fatalf("restored as %q", restored)
 		}
 	})
 }

@@ -1,6 +1,7 @@
 package patch
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -33,15 +34,6 @@ func NewTable(parsed *parse.Table) *Table {
 	return &Table{parsed: parsed, separator: string([]byte{parsed.Separator}), rows: map[int]*Row{}, removed: map[int]bool{}}
 }
 
-// ReadTable is [NewTable] for text whose cells have the given separator.
-func ReadTable(text string, separator byte) (*Table, error) {
-	parsed, err := parse.CSV("", text, separator)
-	if err != nil {
-		return nil, err
-	}
-	return NewTable(parsed), nil
-}
-
 // Len returns the number of rows that were read.
 func (t *Table) Len() int { return t.parsed.Len }
 
@@ -61,9 +53,26 @@ func (t *Table) AddColumn(names *Row, name string) int {
 	return col
 }
 
-// RemoveColumn removes a column. The others keep their indexes until [Table.Text].
-// It undoes [Table.AddColumn] exactly, except that rows which were short stay filled up.
-func (t *Table) RemoveColumn(col int) { t.removed[col] = true }
+// RemoveIfBlank removes a column if, after the changes so far, it has nothing below the row with a number.
+// The others keep their indexes until [Table.Text]. That undoes [Table.AddColumn] exactly,
+// except that rows which were short stay filled up.
+func (t *Table) RemoveIfBlank(col, below int) {
+	for row := range t.parsed.Rows() {
+		if row.Number > below && cmp.Or(t.rows[row.Number], &Row{table: t, read: row}).fills(col) {
+			return
+		}
+	}
+	t.removed[col] = true
+}
+
+// fills reports whether the row, or one that was added after it, is to have something in a column.
+func (r *Row) fills(col int) bool {
+	text := r.Cell(col)
+	if col < len(r.cells) {
+		text = strings.Trim(r.cells[col], " \t\"")
+	}
+	return text != "" && !r.removed || slices.ContainsFunc(r.followers, func(added *Row) bool { return added.fills(col) })
+}
 
 // AddRow adds a blank row after this one and those that were added after it before.
 func (r *Row) AddRow() *Row {
@@ -83,24 +92,7 @@ func (r *Row) Cell(col int) string {
 	return r.read.Cell(col).Text
 }
 
-// Written returns a cell as it was read, with its quotes and spaces, for [Row.Restore].
-func (r *Row) Written(col int) string {
-	if r.isNew {
-		return ""
-	}
-	return r.table.written(r.read.Cell(col))
-}
-
 func (t *Table) written(c parse.Cell) string { return t.parsed.Text[c.Start:c.End] }
-
-// Restore makes a cell exactly what [Row.Written] gave for it in an earlier version of the file.
-func (r *Row) Restore(col int, written string) {
-	if r.cells == nil {
-		r.cells = r.allWritten()
-	}
-	r.cells = append(r.cells, make([]string, max(col+1-len(r.cells), 0))...)
-	r.cells[col] = written
-}
 
 func (r *Row) allWritten() []string {
 	cells := make([]string, len(r.read.Cells))
@@ -123,7 +115,11 @@ func (r *Row) Set(col int, text string) {
 	if habit || t.needsQuotes(text) {
 		text = parse.QuoteCell(text)
 	}
-	r.Restore(col, lead+text+trail)
+	if r.cells == nil {
+		r.cells = r.allWritten()
+	}
+	r.cells = append(r.cells, make([]string, max(col+1-len(r.cells), 0))...)
+	r.cells[col] = lead + text + trail
 }
 
 func (t *Table) needsQuotes(text string) bool {
