@@ -1,119 +1,23 @@
 package editor
 
 import (
-	"context"
 	"errors"
-	"fmt"
-	"os"
 	"path/filepath"
-	"strings"
 	"testing"
-	"time"
 
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 	"github.com/xuri/excelize/v2"
 
 	"github.com/itemreg/itemreg/internal/cli/demo"
-	"github.com/itemreg/itemreg/internal/testkit/testenv"
-	"github.com/itemreg/itemreg/internal/value"
+	"github.com/itemreg/itemreg/internal/testkit/expect"
 )
 
-// patience is how long a test waits for what should come at once, on a machine that may be very busy.
-const patience = time.Minute
-
-func startBrowser(t testing.TB) context.Context {
-	opts := append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(testenv.Tool(t, "chromium", "chromium-browser", "google-chrome")), chromedp.WindowSize(1400, 1000), chromedp.DisableGPU,
-		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-background-networking", true),
-		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-sync", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
-	allocator, release := chromedp.NewExecAllocator(context.Background(), opts...)
-	t.Cleanup(release)
-	ctx, stop := chromedp.NewContext(allocator)
-	t.Cleanup(stop)
-	ok(t, chromedp.Do(ctx, chromedp.Navigate("about:blank")))
-	return ctx
-}
-
-// A tab acts with real keys and clicks, and waits for conditions, never for a time.
-type tab struct {
-	t   testing.TB
-	ctx context.Context
-}
-
-func (s *site) visit(browser context.Context, view string) tab {
-	ctx, stop := chromedp.NewContext(browser, chromedp.WithNewWindow(true))
-	s.t.Cleanup(stop)
-	ok(s.t, chromedp.Do(ctx, chromedp.Navigate(s.url+"/#/"+view)))
-	return tab{s.t, ctx}
-}
-
-func (p tab) until(script string) {
-	p.t.Helper()
-	for deadline := time.Now().Add(patience); ; time.Sleep(20 * time.Millisecond) {
-		done, err := chromedp.Run(p.ctx, chromedp.Evaluate[bool]("Boolean("+script+")"))
-		if done {
-			return
-		}
-		if time.Now().After(deadline) {
-			text, _ := chromedp.Run(p.ctx, chromedp.Evaluate[string]("document.body.innerText"))
-			p.t.Fatalf("never true: %s (%v)\nThe page says:\n%s", script, err, text)
-		}
-	}
-}
-
-// element returns a script for the first element that has a text or value.
-func element(selector, text string) string {
-	return fmt.Sprintf("[...document.querySelectorAll(%s)].find(e => (e.textContent + (e.value ?? '')).includes(%s))", value.JSON(selector), value.JSON(text))
-}
-
-func (p tab) sees(selector, text string) {
-	p.t.Helper()
-	p.until(element(selector, text))
-}
-
-func (p tab) click(selector, text string) {
-	p.t.Helper()
-	p.until(`(e => { e?.scrollIntoView({block: 'nearest'}); window.box = e?.getBoundingClientRect(); return box?.width })(` + element(selector, text) + ")")
-	at, err := chromedp.Run(p.ctx, chromedp.Evaluate[[]float64]("[box.x + box.width / 2, box.y + box.height / 2]"))
-	ok(p.t, err)
-	ok(p.t, chromedp.Do(p.ctx, chromedp.MouseClickXY(at[0], at[1])))
-}
-
-func (p tab) keys(text string) {
-	p.t.Helper()
-	ok(p.t, chromedp.Do(p.ctx, chromedp.KeyEvent(text)))
-}
-
-// fill types over what an input holds.
-func (p tab) fill(selector, text string) {
-	p.t.Helper()
-	p.until("(e => e && (e.focus(), e.select(), e === document.activeElement))(" + element(selector, "") + ")")
-	p.keys(text)
-}
-
-func field(path string) string { return fmt.Sprintf(`.form [data-key=%q]`, path) }
-
-func cellOf(name, path string) string {
-	return fmt.Sprintf(`[data-name=%q] [data-path=%q]`, name, path)
-}
-
-func (s *site) says(name, part string) {
-	s.t.Helper()
-	if got := s.own(name); !strings.Contains(got, part) {
-		s.t.Errorf("%s says %s, which lacks %s", name, got, part)
-	}
-}
-
 func TestInBrowser(t *testing.T) {
-	if testing.Short() {
-		t.Skip("starts a browser")
-	}
-	browser := startBrowser(t)
 	run := func(name, view string, test func(s *site, p tab)) {
 		t.Run(name, func(t *testing.T) {
 			s := serve(t, sample(t), Options{})
-			test(s, s.visit(browser, view))
+			test(s, s.visit(view))
 		})
 	}
 
@@ -153,8 +57,8 @@ func TestInBrowser(t *testing.T) {
 	run("cells and undo", "items", func(s *site, p tab) {
 		p.click(cellOf("iron_bar", "price"), "20")
 		p.keys("2500" + kb.Enter)
+		p.click(cellOf("iron_bar", "price")+".refused", "2500")
 		p.sees(".refusal", "1000")
-		p.sees(cellOf("iron_bar", "price"), "2500")
 		p.keys("25" + kb.Enter)
 		p.sees(".toast", "Saved")
 		s.says("iron_bar", `"price":25`)
@@ -199,7 +103,7 @@ func TestInBrowser(t *testing.T) {
 
 	run("two tabs", "items?item=gold_sword", func(s *site, p tab) {
 		p.fill(field("price"), "111")
-		other := s.visit(browser, "items?item=gold_sword")
+		other := s.visit("items?item=gold_sword")
 		other.fill(field("price"), "222")
 		other.fill(field("weight"), "6.5")
 		other.click(".item footer button", "Save")
@@ -209,6 +113,7 @@ func TestInBrowser(t *testing.T) {
 		p.sees("dialog tr", "price900222111")
 		p.sees(field("price"), "111")
 		s.says("gold_sword", `"price":222`)
+		p.click("dialog [value=mine]", "")
 		p.click("dialog button", "Merge")
 		other.sees(field("price"), "111")
 		s.says("gold_sword", `{"price":111,"weight":6.5}`)
@@ -225,22 +130,21 @@ func TestInBrowser(t *testing.T) {
 	})
 
 	run("a refused cell is not left without a warning", "items", func(_ *site, p tab) {
-		const warns = "!dispatchEvent(new Event('beforeunload', {cancelable: true}))"
 		p.click(cellOf("iron_bar", "price"), "20")
 		p.keys("2500" + kb.Enter)
-		p.sees(".refusal", "1000")
+		p.sees(".blocks", "1000")
 		p.until(warns)
-		p.keys(kb.Escape)
+		p.keys(kb.ArrowUp + kb.Escape)
 		p.until("!" + warns)
 	})
 
 	run("text of several lines", "items?column=note", func(s *site, p tab) {
 		s.set(200, "iron_bar", "note", "=a\r\n\"b\"")
 		p.click(cellOf("iron_bar", "note"), "=a")
-		p.until("document.dispatchEvent(new ClipboardEvent('copy', {clipboardData: window.copied = new DataTransfer()}))")
-		p.until("copied.getData('text/plain') === " + value.JSON("\"'=a\r\n\"\"b\"\"\""))
+		copied := p.copy()
+		expect.Equal(s.t, copied, "\"'=a\r\n\"\"b\"\"\"")
 		p.click(cellOf("loot/trap", "note"), "")
-		p.until("document.dispatchEvent(new ClipboardEvent('paste', {clipboardData: copied}))")
+		p.paste(copied)
 		p.sees(".toast", "Saved")
 		s.says("loot/trap", `{"note":"=a\u000d\n\"b\""}`)
 		p.click(cellOf("loot/trap", "name"), "")
@@ -269,12 +173,12 @@ func TestInBrowser(t *testing.T) {
 
 	t.Run("no schema", func(t *testing.T) {
 		s := serve(t, filepath.Join(t.TempDir(), "empty.db"), Options{})
-		p := s.visit(browser, "items")
+		p := s.visit("items")
 		p.click(".top button", "New item")
 		p.fill("dialog input", "gem")
 		p.click("dialog button", "Continue")
 		p.fill(field("new field"), "seed")
-		p.until(`document.querySelector('.adder select').value = 'float'`)
+		p.choose(".adder select", "float")
 		p.click(".adder:has(select) button", "Add")
 		p.fill(field("seed"), "1,5")
 		p.click(".item footer button", "Create")
@@ -288,7 +192,7 @@ func TestInBrowser(t *testing.T) {
 	t.Run("a saved workbook", func(t *testing.T) {
 		dir := filepath.Join(t.TempDir(), "demo")
 		ok(t, demo.Write(dir))
-		p := serve(t, build(t, dir), Options{}).visit(browser, "items?item=iron_sword")
+		p := serve(t, build(t, dir), Options{}).visit("items?item=iron_sword")
 		p.sees(".item .notice", "gear.xlsx:Weapons!B6")
 		rename := func(from, to string) {
 			book, err := excelize.OpenFile(filepath.Join(dir, "items", "gear.xlsx"))
@@ -305,7 +209,7 @@ func TestInBrowser(t *testing.T) {
 	})
 
 	t.Run("token", func(t *testing.T) {
-		p := serve(t, sample(t), Options{Token: "secret", ReadOnly: true}).visit(browser, "items?token=secret")
+		p := serve(t, sample(t), Options{Token: "secret", ReadOnly: true}).visit("items?token=secret")
 		p.sees(".top .badge", "read-only")
 		p.until("!location.href.includes('secret')")
 	})

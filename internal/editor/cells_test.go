@@ -48,6 +48,7 @@ func TestCellsAreReadAsASourceReadsThem(t *testing.T) {
 		{"coal", "price", " １２ ", "12"},
 		{"coal", "recipe", "tin_ore:2|oak_plank:1", `{"oak_plank":1,"tin_ore":2}`},
 		{"coal", "recipe", "oak_plank: 3, tin_ore: 4", `{"oak_plank":3,"tin_ore":4}`},
+		{"loot/wyrm", "drops", "item: coal, chance: 0.5", `[{"chance":0.5,"item":"coal"}]`},
 		{"torch", "effect", "status: burn, seconds: 3", `{"seconds":3,"status":"burn"}`},
 		{"loot/wolf", "drops", "item: coal, chance: 0.5 | item: torch, chance: 0.25", `[{"chance":0.5,"item":"coal"},{"chance":0.25,"item":"torch"}]`},
 	} {

@@ -108,12 +108,28 @@ func readCell(text string, t *schema.Type, separator string) (any, error) {
 	if t.Base == schema.Map && (t.Elem.Base == schema.Bool || t.Elem.Base == schema.Any) {
 		text = spellOutFlags(text, separator)
 	}
+	if t.Base == schema.List && separator == "" && isOneRecord(text, t.Elem) {
+		separator = "|"
+	}
 	v, err := source.ReadCell(text, t, separator)
 	isNumeric := t.Base == schema.Int || t.Base == schema.Uint || t.Base == schema.Float
 	if err != nil && isNumeric {
 		return nil, fmt.Errorf("%q is not clear as a number: write it as in 1250 or 1.25", text)
 	}
 	return v, err
+}
+
+// isOneRecord reports whether the commas in "item: coal, count: 2" stand between the fields of one record.
+func isOneRecord(text string, t *schema.Type) bool {
+	seen := map[string]bool{}
+	for part := range strings.SplitSeq(text, ",") {
+		key, _, _ := strings.Cut(part, ":")
+		if key = strings.TrimSpace(key); t.Base != schema.Record || t.Field(key) == nil || seen[key] {
+			return false
+		}
+		seen[key] = true
+	}
+	return source.ListSeparator(text) == ","
 }
 
 // spellOutFlags turns "Mage, Monk: false" into "Mage: true, Monk: false".

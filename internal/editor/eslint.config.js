@@ -9,6 +9,7 @@ export default [{
   rules: {
     ...js.configs.recommended.rules,
     eqeqeq: 'error',
+    'max-len': ['error', 120],
     'max-lines': ['error', 250],
     'no-eval': 'error',
     'no-var': 'error',

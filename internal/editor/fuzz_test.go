@@ -53,16 +53,13 @@ func FuzzRequest(f *testing.F) {
 
 // The page's own readers give back the JSON that the server sends, and any text that was copied from a cell.
 func FuzzPageText(f *testing.F) {
-	if testing.Short() {
-		f.Skip("starts a browser")
-	}
 	for _, text := range []string{
 		`{"__proto__": {"": [1.0, -0.0, 1e21, 1e-7, 18446744073709551615, -9007199254740993]}, "10": null, "9": "\\\"\u2028,:]"}`,
 		`"Lucky"`, "'=1\t\"a\"\r\n", "-", "",
 	} {
 		f.Add(text)
 	}
-	p := serve(f, sample(f), Options{}).visit(startBrowser(f), "history")
+	p := serve(f, sample(f), Options{}).visit("history")
 	p.until(`window.own || void Promise.all([import('/json.js'), import('/clipboard.js')]).then(all => window.own = {...all[0], ...all[1]})`)
 	f.Fuzz(func(t *testing.T, text string) {
 		if !utf8.ValidString(text) {

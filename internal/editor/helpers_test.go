@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/itemreg/itemreg"
@@ -70,23 +71,25 @@ func fillSample(t testing.TB, reg *itemreg.Registry) {
 
 // A site is an editor that runs on a loopback port for one test.
 type site struct {
-	t   testing.TB
-	url string
-	reg *itemreg.Registry
+	t    testing.TB
+	url  string
+	reg  *itemreg.Registry
+	stop func()
 }
 
 func serve(t testing.TB, db string, opts Options) *site {
 	t.Helper()
 	l, err := net.Listen("tcp", "127.0.0.1:0")
 	ok(t, err)
-	s := &site{t, "http://" + l.Addr().String(), open(t, db)}
+	s := &site{t: t, url: "http://" + l.Addr().String(), reg: open(t, db)}
 	ctx, stop := context.WithCancel(context.Background())
 	done := make(chan error)
 	go func() { done <- New(s.reg, db, opts).Serve(ctx, l) }()
-	t.Cleanup(func() {
+	s.stop = sync.OnceFunc(func() {
 		stop()
 		ok(t, <-done)
 	})
+	t.Cleanup(s.stop)
 	return s
 }
 

@@ -26,7 +26,20 @@ func (s *site) set(status int, item, path, text string) answer {
 	return s.call(status, "POST /edits", fmt.Sprintf(`{"revision": %d, "edits": [{"items": [%q], "path": %q, "text": %q}]}`, s.reg.Snapshot().Revision(), item, path, text))
 }
 
-func TestOnePriceIsOneLineInGit(t *testing.T) {
+// underGit puts a folder under git, and returns a function that runs git there.
+func underGit(t *testing.T, dir string) func(args ...string) string {
+	git := func(args ...string) string {
+		out, err := exec.Command(testenv.Tool(t, "git"), append([]string{"-C", dir}, args...)...).Output()
+		ok(t, err)
+		return string(out)
+	}
+	git("init")
+	git("add", ".")
+	return git
+}
+
+// rathenaDir returns a new project of rAthena's tables.
+func rathenaDir(t *testing.T) string {
 	if testing.Short() {
 		t.Skip("builds 24,000 items several times")
 	}
@@ -35,13 +48,12 @@ func TestOnePriceIsOneLineInGit(t *testing.T) {
 	settings, err := os.ReadFile("../author/project/testdata/rathena.yaml")
 	ok(t, err)
 	ok(t, os.WriteFile(filepath.Join(dir, project.FileName), settings, 0o644))
-	git := func(args ...string) string {
-		out, err := exec.Command(testenv.Tool(t, "git"), append([]string{"-C", dir}, args...)...).Output()
-		ok(t, err)
-		return string(out)
-	}
-	git("init")
-	git("add", ".")
+	return dir
+}
+
+func TestOnePriceIsOneLineInGit(t *testing.T) {
+	dir := rathenaDir(t)
+	git := underGit(t, dir)
 	s := serve(t, build(t, dir), Options{})
 	s.set(200, "Katana", "Buy", "2100").has("revision", "2")
 	if got, want := git("diff", "--numstat"), "1\t1\trathena/item_db_equip.yml\n"; got != want {

@@ -1,107 +1,171 @@
-// The dialogs that create, rename, delete, change many items and undo. Each shows what it will touch first.
+// The dialogs that rename, delete, change many items and undo. Each shows what it will touch first.
 import { failureOf, itemPath, send } from './api.js';
 import { button, count, fill, h, labelled, options } from './dom.js';
-import { clone, newMap } from './json.js';
-import { changesView, dialog, failureView } from './messages.js';
+import { languageFault } from './languages.js';
+import { changesView, dialog, failureView, holdOpen, linksView } from './messages.js';
 import { among, withPicker } from './picker.js';
-import { go, param } from './route.js';
-import { columnsOfKind, kindType, language, registry } from './state.js';
-import { committed } from './undo.js';
+import { enqueue } from './queue.js';
+import { sessions } from './session.js';
+import { columnsOfKind, language, registry } from './state.js';
+import { committed, forget, pastOwn } from './undo.js';
+
+const typingPause = 200;
 
 /**
- * @param {string} title @param {string} verb @param {Child} controls
- * @param {(query: Query) => Promise<Outcome> | undefined} attempt makes the change, unless more must be typed
- * @param {(outcome: Outcome) => string} done returns what to announce
+ * @typedef {object} Action
+ * @property {string} title
+ * @property {string} verb
+ * @property {Child} controls
+ * @property {(query: Query) => Promise<Outcome> | undefined} attempt makes the change, unless more must be typed
+ * @property {(outcome: Outcome) => [what: string, announcement: string]} done
  */
-function previewed(title, verb, controls, attempt, done) {
+
+/** @param {Action} action */
+function previewed({ title, verb, controls, attempt, done }) {
   const preview = h('div', { class: 'preview', 'aria-live': 'polite' });
-  let turn = 0, timer = 0, checking = false;
-  /** @param {boolean} dry */
-  const run = async dry => {
-    clearTimeout(timer);
-    if (dry && (confirm.disabled || !box.open)) return;
+  let turn = 0;
+  let timer = 0;
+  // In a large project a preview takes seconds, so one that is out of date by its turn is left out.
+  const check = () => {
     const mine = ++turn;
-    // In a large project a preview takes seconds, and the change would wait for all that were asked for.
-    if (dry && checking) return void (timer = setTimeout(run, 200, true));
-    confirm.disabled = !dry;
-    checking = true;
-    try {
-      const asked = attempt({ dry_run: dry });
-      if (asked) fill(preview, h('p', { class: 'quiet' }, dry ? 'Checking…' : 'Saving…'));
+    const wanted = () => mine === turn && box.open;
+    enqueue(async () => {
+      const asked = wanted() && attempt({ dry_run: true });
+      if (wanted()) fill(preview, asked && h('p', { class: 'quiet' }, 'Checking…'));
       const outcome = await asked;
-      if (outcome && !dry) {
-        box.close();
-        await committed(outcome, done(outcome));
-      } else if (mine === turn) {
-        fill(preview, outcome && [h('h3', {}, `This touches ${count(outcome.total, 'item')}`), changesView(outcome.changes, outcome.total)]);
-      }
-    } catch (error) {
-      if (mine === turn || !dry) fill(preview, failureView(failureOf(error)));
-    }
-    checking = false;
-    if (!dry) confirm.disabled = false;
+      if (!outcome || !wanted()) return;
+      fill(
+        preview,
+        h('h3', {}, `This touches ${count(outcome.total, 'item')}`),
+        changesView(outcome.changes, outcome.total),
+      );
+    }).catch(error => wanted() && fill(preview, failureView(failureOf(error))));
   };
-  const confirm = button(verb, () => run(false));
-  const box = dialog(title, [controls, preview], [confirm]);
-  box.addEventListener('input', () => { clearTimeout(timer); timer = setTimeout(run, 200, true); });
+  const commit = async () => {
+    turn++;
+    clearTimeout(timer);
+    const release = holdOpen(box);
+    fill(preview, h('p', { class: 'quiet' }, 'Saving… This can be undone once it is saved.'));
+    await enqueue(async () => {
+      const outcome = await attempt({});
+      if (!outcome) return fill(preview);
+      release();
+      box.close();
+      await committed(outcome, ...done(outcome));
+    }).catch(error => fill(preview, failureView(failureOf(error))));
+    if (box.open) release();
+  };
+  const box = dialog(title, [controls, preview], [button(verb, commit)]);
+  box.addEventListener('input', () => {
+    turn++;
+    clearTimeout(timer);
+    timer = setTimeout(check, typingPause);
+  });
   box.querySelector('input')?.select();
-  run(true);
+  check();
 }
 
 /** @param {Details} item */
 export function renameItem(item) {
-  const from = item.definition.name, name = h('input', { value: from, spellcheck: 'false' }), to = () => name.value.trim();
-  previewed(`Rename ${from}`, 'Rename',
-    [labelled('New name', name), h('p', { class: 'quiet' }, 'References follow. The old name still leads here, so saved games keep working.')],
-    query => to() && to() !== from ? send('POST', `${itemPath(from)}/rename`, { query, body: { to: to() } }) : undefined,
-    () => `Renamed to ${to()}.`);
+  const from = item.definition.name;
+  const name = h('input', { value: from, spellcheck: 'false' });
+  const to = () => name.value.trim();
+  const note = 'References follow. The old name still leads here, so saved games keep working.';
+  previewed({
+    title: `Rename ${from}`,
+    verb: 'Rename',
+    controls: [labelled('New name', name), h('p', { class: 'quiet' }, note)],
+    attempt: query =>
+      to() && to() !== from ? send('POST', `${itemPath(from)}/rename`, { query, body: { to: to() } }) : undefined,
+    done: () => [`renaming ${from} to ${to()}`, `Renamed to ${to()}.`],
+  });
+}
+
+/** Says what deleting an item will do. @param {Details} item */
+function consequences({ definition, redirects, place }) {
+  const old = redirects.join(', ');
+  const text = place
+    ? `Deleting it takes it out of ${place.replace(/:\d+$/, '')}.`
+    : 'Deleting it takes it out of the registry.';
+  if (definition.template) return text;
+  if (!old) return `${text} If it has shipped, retire it in a migration instead: saved games may hold it.`;
+  if (!registry.built)
+    return `${text} Its old names (${old}) go with it, so saved games that hold it will not find it.`;
+  return `${text} It was renamed (from ${old}), so saved games may hold it: a new migration will retire it.`;
 }
 
 /** @param {Details} item */
 export function deleteItem(item) {
   const { name } = item.definition;
-  previewed(`Delete ${name}`, 'Delete', h('p', { class: 'quiet' }, 'If it has shipped, retire it in a migration instead: saved games may hold it.'),
-    query => send('DELETE', itemPath(name), { query, headers: { 'If-Match': item.etag } }),
-    () => { go({ item: '' }); return `Deleted ${name}.`; });
+  const title = `Delete ${name}`;
+  const note = h('p', {}, consequences(item));
+  const others = item.used_by.items.filter(link => link.name !== name);
+  if (others.length || item.children.total) {
+    const advice = h('p', { class: 'notice' }, 'It cannot be deleted while these items need it. Change them first.');
+    return void dialog(title, [note, advice, linksView('Used by', item.used_by), linksView('Children', item.children)]);
+  }
+  previewed({
+    title,
+    verb: 'Delete',
+    controls: note,
+    attempt: query => send('DELETE', itemPath(name), { query, headers: { 'If-Match': item.etag } }),
+    done: () => {
+      forget(sessions.get(name) ?? {});
+      sessions.delete(name);
+      return [`deleting ${name}`, `Deleted ${name}.`];
+    },
+  });
 }
 
 /** @param {number} revision */
 export function undoRevision(revision) {
-  previewed(`Undo revision ${revision}`, 'Undo', h('p', { class: 'quiet' }, 'Later changes to other values stay.'),
-    query => send('POST', `history/${revision}/revert`, { query }), () => `Undid revision ${revision}.`);
-}
-
-/** @param {Target} target @param {number} size @param {number} revision @param {string} column */
-export function changeMany(target, size, revision, column) {
-  const paths = [...columnsOfKind().map(c => c.path), 'tags', 'kind', 'parent', `label.${language()}`];
-  const path = withPicker(h('input', { value: column, spellcheck: 'false' }), among(paths));
-  const how = h('select', {}, options([['text', 'Set to a value'], ['formula', 'Compute with a formula'], ['reset', 'Reset, so that it inherits']], 'text'));
-  const text = h('input', { name: 'value', spellcheck: 'false' });
-  how.addEventListener('input', () => {
-    text.disabled = how.value === 'reset';
-    text.placeholder = how.value === 'formula' ? `round(${path.value || 'price'} * 1.1)` : '';
+  previewed({
+    title: `Undo revision ${revision}`,
+    verb: 'Undo',
+    controls: h('p', { class: 'quiet' }, 'Later changes to other values stay.'),
+    attempt: query => send('POST', `history/${revision}/revert`, { query }),
+    done: () => [`reverting revision ${revision}`, `Undid revision ${revision}.`],
   });
-  previewed(`Change ${count(size, 'item')}`, 'Change all', [labelled('Field', path), labelled('How', how), labelled('Value', text)],
-    query => {
-      if (!path.value || !text.value && !text.disabled) return undefined;
-      const edit = { ...target, path: path.value, ...text.disabled ? { text: '' } : { [how.value]: text.value } };
-      return send('POST', 'edits', { query, body: { revision, edits: [edit] } });
-    }, outcome => `Changed ${count(outcome.total, 'item')}.`);
-  if (column) text.focus();
 }
 
-/** Asks for the name of a new item. Its form then opens, since it may need values before it can be saved.
- * @param {(def: Definition, like: string) => void} open @param {Details} [original] */
-export function createItem(open, original) {
-  const def = clone(original?.definition) ?? { name: '', kind: param('kind') }, kinds = Object.keys(registry.kinds).filter(Boolean);
-  const name = h('input', { value: original ? `${def.name}_copy` : '', spellcheck: 'false' });
-  const kind = withPicker(h('input', { value: def.kind || kinds[0] }), among(kinds));
-  const box = dialog(original ? `Duplicate ${def.name}` : 'New item', [labelled('Name', name), !original && labelled('Kind', kind)], [button('Continue', () => {
-    if (!name.value.trim()) return name.focus();
-    const fields = def.fields ?? newMap();
-    for (const f of kindType(original?.resolved.kind).fields ?? []) if (f.unique) delete fields[f.name];
-    box.close();
-    open({ ...def, name: name.value.trim(), kind: original ? def.kind : kind.value.trim(), fields }, def.name);
-  })]);
-  name.select();
+const ways = [
+  ['cell', 'Set to a value'],
+  ['formula', 'Compute with a formula'],
+  ['reset', 'Reset, so that it inherits'],
+  ['add', 'Add tags'],
+  ['remove', 'Remove tags'],
+];
+
+/** @param {string[]} items @param {number} seen the revision that was shown @param {string} column */
+export function changeMany(items, seen, column) {
+  const paths = [...columnsOfKind().map(c => c.path), 'tags', 'kind', 'parent', `label.${language()}`];
+  const field = withPicker(h('input', { name: 'field', value: column, spellcheck: 'false' }), among(paths));
+  const how = h('select', { name: 'how' }, options(ways, column === 'tags' ? 'add' : 'cell'));
+  const text = h('input', { name: 'value', spellcheck: 'false' });
+  const retags = () => how.value === 'add' || how.value === 'remove';
+  const adapt = () => {
+    if (retags()) field.value = 'tags';
+    text.disabled = how.value === 'reset';
+    text.placeholder = retags() ? 'fuel, ore' : how.value === 'formula' ? `round(${field.value || 'price'} * 1.1)` : '';
+  };
+  how.addEventListener('input', adapt);
+  field.addEventListener('input', () => {
+    if (retags() !== (field.value === 'tags')) how.value = retags() ? 'cell' : 'add';
+    adapt();
+  });
+  adapt();
+  previewed({
+    title: `Change ${count(items.length, 'item')}`,
+    verb: 'Change all',
+    controls: [labelled('Field', field), labelled('How', how), labelled('Value', text)],
+    attempt: query => {
+      const path = field.value.trim();
+      if (!path || (!text.value && how.value !== 'reset')) return undefined;
+      if (languageFault(path)) return Promise.reject(languageFault(path));
+      const edit = { items, path, ...(how.value === 'reset' ? { text: '' } : { [how.value]: text.value }) };
+      return send('POST', 'edits', { query, body: { revision: pastOwn(seen), edits: [edit] } });
+    },
+    done: ({ total }) => [`changing ${field.value} of ${count(total, 'item')}`, `Changed ${count(total, 'item')}.`],
+  });
+  if (column) text.focus();
 }

@@ -1,61 +1,197 @@
-// Saves what is typed into cells. A cell shows it at once, and keeps it if it is refused.
+// Saves what is typed or pasted into cells. The cells of one action are a block, which is saved in one commit or not
+// at all. A refused block stays in the table until it is mended or dropped.
 import { failureOf, send } from './api.js';
 import { count, sentence } from './dom.js';
 import { brief } from './json.js';
 import { placeText, problemText } from './messages.js';
-import { columnType } from './state.js';
-import { committed } from './undo.js';
+import { enqueue } from './queue.js';
+import { committed, forget, pastOwn, record } from './undo.js';
 
-/** @typedef {{text: string, revision?: number, problem?: string}} Typed revision is that of its commit */
-/** @typedef {{row: Row, path: string, was: Value | undefined, text: string}} CellEdit */
+/** @typedef {Spot & {text: string, seen: number, problem?: string}} CellEdit seen is the revision that was shown */
 
-/** Quotes what must stay text although it may look like a number. @param {CellEdit} edit */
-function spell({ row, path, was, text }) {
-  const { base } = columnType(row.kind, path);
-  return text && (base === 'string' || base === 'any' && typeof was === 'string') ? JSON.stringify(text) : text;
+/**
+ * @typedef {object} Block
+ * @property {Map<string, CellEdit>} cells
+ * @property {'saving' | 'refused' | 'saved'} state
+ * @property {number} revision that of its commit
+ */
+
+/** @param {Spot} spot */
+const keyOf = ({ name, path }) => JSON.stringify([name, path]);
+
+/** @param {Block} block */
+export function cellsText({ cells }) {
+  const [first] = cells.values();
+  if (cells.size === 1) return `${first.path} of ${first.name}`;
+  const names = new Set([...cells.values()].map(cell => cell.name));
+  return `${count(cells.size, 'cell')} of ${names.size === 1 ? first.name : count(names.size, 'item')}`;
+}
+
+/** @param {Block} block */
+function describe(block) {
+  const cells = [...block.cells.values()];
+  if (cells.every(cell => !cell.text)) return `resetting ${cellsText(block)}`;
+  return `setting ${cellsText(block)}${cells.length === 1 && cells[0].text.length < 40 ? ` to ${cells[0].text}` : ''}`;
+}
+
+/**
+ * Returns the cells that a problem is about, as closely as it says.
+ * @param {Problem} problem
+ * @param {CellEdit[]} cells
+ */
+function culprits({ item, path = '', message }, cells) {
+  /** @param {string} text */
+  const steps = text =>
+    `${text
+      .replace(/^\$|^fields\./, '')
+      .replace(/^labels\./, 'label.')
+      .replaceAll('[', '.')}.`;
+  const words = message.split(/[^\p{L}\p{N}_]+/u);
+  /** @type {((cell: CellEdit) => boolean)[]} */
+  const clues = [
+    cell => cell.name === item,
+    cell => steps(path).startsWith(steps(cell.path)) || steps(cell.path).startsWith(steps(path)),
+    cell => words.includes(steps(cell.path).split('.')[0]), // a rule names the fields that it compares
+  ];
+  return clues.reduce((left, fits) => (left.some(fits) ? left.filter(fits) : left), cells);
+}
+
+/** @param {Block} block @param {Failure} failure */
+function blame(block, { conflicts = [], problems = [], error }) {
+  const cells = [...block.cells.values()];
+  for (const { item, path, now } of conflicts) {
+    const cell = block.cells.get(keyOf({ name: item, path }));
+    if (cell)
+      cell.problem = `Someone else changed this to ${brief(now) || 'nothing'}. Yours is ${cell.text || 'nothing'}.`;
+  }
+  for (const problem of problems) {
+    for (const cell of culprits(problem, cells)) {
+      const where = problem.item === cell.name ? problem.path !== cell.path && problem.path : problem.item;
+      const text = [where || (!problem.item && placeText(problem)), sentence(problemText(problem))];
+      cell.problem ??= text.filter(Boolean).join(': ');
+    }
+  }
+  if (!cells.some(cell => cell.problem)) for (const cell of cells) cell.problem = sentence(error);
 }
 
 export class CellEdits {
-  /** @type {Map<string, Typed>} */
-  #typed = new Map();
-  #queue = Promise.resolve();
+  /** The items that were edited since the last search. @type {Set<string>} */
+  edited = new Set();
+  /** Oldest first. @type {Block[]} */
+  #blocks = [];
+  /** The revision at which this tab last changed each cell. @type {Map<string, number>} */
+  #changedAt = new Map();
 
   /** @param {() => void} changed */
-  constructor(changed) { this.changed = changed; }
-
-  get unsaved() { return [...this.#typed.values()].some(typed => typed.revision === undefined); }
-
-  /** Returns what was typed into a cell, unless the row has it by now. @param {Row} row @param {string} path @param {number} revision the row's */
-  at(row, path, revision) {
-    const typed = this.#typed.get(`${row.hash} ${path}`);
-    return typed?.revision !== undefined && typed.revision <= revision ? undefined : typed;
+  constructor(changed) {
+    this.changed = changed;
   }
 
-  /** @param {Row} row @param {string} path */
-  forget(row, path) { this.#typed.delete(`${row.hash} ${path}`); }
+  get unsaved() {
+    return this.#blocks.some(block => block.state !== 'saved');
+  }
 
-  /** Saves cells in one commit. @param {CellEdit[]} edits @param {number} seen the revision that was shown */
-  save(edits, seen) {
-    const earlier = edits.map(e => this.#typed.get(`${e.row.hash} ${e.path}`));
-    /** @type {Typed[]} */
-    const entries = edits.map(e => ({ text: e.text }));
-    edits.forEach((e, i) => this.#typed.set(`${e.row.hash} ${e.path}`, entries[i]));
-    this.changed();
-    this.#queue = this.#queue.then(async () => {
-      const revision = Math.max(seen, ...earlier.map(typed => typed?.revision ?? 0)); // one's own change is no conflict
-      try {
-        const outcome = await send('POST', 'edits', { body: { revision, edits: edits.map(e => ({ items: [e.row.name], path: e.path, text: spell(e) })) } });
-        for (const entry of entries) entry.revision = outcome.revision;
-        committed(outcome, edits.length > 1 ? `Saved ${count(edits.length, 'cell')}.` : `Saved ${edits[0].path} of ${edits[0].row.name}.`);
-      } catch (error) {
-        const { conflicts, problems, error: message } = failureOf(error);
-        edits.forEach((e, i) => {
-          const theirs = conflicts?.find(c => c.item === e.row.name && c.path === e.path);
-          entries[i].problem = theirs ? `Someone else changed this to ${brief(theirs.now) || 'nothing'}. Yours is ${e.text || 'nothing'}.`
-            : problems?.slice(0, 3).map(p => `${p.item ?? placeText(p)} ${p.path ?? ''}: ${problemText(p)}`).join('\n') ?? sentence(message);
-        });
-      }
-      this.changed();
+  get refused() {
+    return this.#blocks.filter(block => block.state === 'refused');
+  }
+
+  /**
+   * Returns what was typed into a cell, unless its row has it by now.
+   * @param {Spot} spot
+   * @param {number} revision the row's
+   */
+  at(spot, revision) {
+    const key = keyOf(spot);
+    const block = this.#blocks.findLast(b => b.cells.has(key) && (b.state !== 'saved' || b.revision > revision));
+    const cell = block?.cells.get(key);
+    return block && cell && { ...cell, block };
+  }
+
+  /** Lets go of the blocks that all rows have by now. @param {number} revision */
+  settle(revision) {
+    this.#blocks = this.#blocks.filter(block => block.state !== 'saved' || block.revision > revision);
+  }
+
+  /** @param {string} from @param {string} to */
+  rename(from, to) {
+    for (const block of this.#blocks) {
+      const cells = [...block.cells.values()].map(cell => (cell.name === from ? { ...cell, name: to } : cell));
+      block.cells = new Map(cells.map(cell => [keyOf(cell), cell]));
+    }
+  }
+
+  /** @param {CellEdit[]} cells */
+  save(cells) {
+    /** @type {Block} */
+    const block = { cells: new Map(cells.map(cell => [keyOf(cell), cell])), state: 'saving', revision: 0 };
+    for (const cell of cells) this.edited.add(cell.name);
+    this.#add(block);
+    enqueue(() => this.#send(block));
+  }
+
+  /**
+   * Tries a refused block again. Its refused cells overrule what others wrote up to a revision.
+   * @param {Block} block
+   * @param {number} revision
+   */
+  retry(block, revision) {
+    this.save([...block.cells.values()].map(({ problem, ...cell }) => (problem ? { ...cell, seen: revision } : cell)));
+  }
+
+  /** @param {Block} block */
+  drop(block) {
+    enqueue(() => {
+      if (!this.#blocks.includes(block)) return;
+      this.#remove(block);
+      const what = `dropping ${cellsText(block)}`;
+      record({ what, owner: block, undo: () => this.#add(block), redo: () => this.#remove(block) });
     });
+  }
+
+  /** @param {Block} block */
+  #add(block) {
+    this.#blocks.push(block);
+    this.changed();
+  }
+
+  /** @param {Block} block */
+  #remove(block) {
+    this.#blocks = this.#blocks.filter(other => other !== block);
+    this.changed();
+  }
+
+  /** A block that mends a cell of a refused one takes over the rest of it. @param {Block} block */
+  #takeOverMended(block) {
+    for (const old of this.refused.filter(old => [...old.cells.keys()].some(key => block.cells.has(key)))) {
+      for (const [key, cell] of old.cells) {
+        if (!block.cells.has(key)) block.cells.set(key, { ...cell, problem: undefined });
+      }
+      this.#remove(old);
+      forget(old);
+    }
+  }
+
+  /** @param {Block} block */
+  async #send(block) {
+    this.#takeOverMended(block);
+    const what = describe(block);
+    const edits = [...block.cells].map(([key, { name, path, text, seen }]) => {
+      const revision = pastOwn(Math.max(seen, this.#changedAt.get(key) ?? 0));
+      return { items: [name], path, cell: text, revision };
+    });
+    /** @param {number} revision */
+    const note = revision => block.cells.forEach((_, key) => this.#changedAt.set(key, revision));
+    try {
+      const outcome = await send('POST', 'edits', { body: { revision: edits[0].revision, edits } });
+      Object.assign(block, { state: 'saved', revision: outcome.revision });
+      note(outcome.revision);
+      await committed(outcome, what, `Saved ${cellsText(block)}.`, note);
+    } catch (error) {
+      block.state = 'refused';
+      blame(block, failureOf(error));
+      const step = { undo: () => this.#remove(block), redo: () => this.#add(block) };
+      record({ what: `${what}, which was not saved`, owner: block, ...step });
+    }
+    this.changed();
   }
 }

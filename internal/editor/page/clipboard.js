@@ -17,7 +17,8 @@ export function readCells(text) {
   for (let found = cell.exec(text); found; found = cell.exec(text)) {
     const [, quoted, bare, end] = found;
     // Spreadsheets leave "Lucky" as it is, so quotes that were not needed belong to the text.
-    const one = quoted === undefined ? bare : /^"|[\t\r\n]|""/.test(quoted) ? quoted.replaceAll('""', '"') : `"${quoted}"`;
+    const one =
+      quoted === undefined ? bare : /^"|[\t\r\n]|""/.test(quoted) ? quoted.replaceAll('""', '"') : `"${quoted}"`;
     rows[rows.length - 1].push(one.startsWith("'") && formula.test(one) ? one.slice(1) : one);
     if (end === '\t') continue;
     if (cell.lastIndex === text.length) break;

@@ -5,40 +5,127 @@ import { go, param, paramList } from './route.js';
 import { columnsOfKind, language, registry } from './state.js';
 
 const usualFields = 9;
-const storageKey = () => `columns ${registry.name} ${param('kind')}`;
+
+/** @param {string} kind */
+const storageKey = kind => `columns ${registry.name} ${kind}`;
+
+/** Returns the columns that were last chosen for a kind in this browser. @param {string} kind @returns {string[]} */
+export const rememberedColumns = kind => JSON.parse(localStorage.getItem(storageKey(kind)) ?? '[]');
 
 /** Returns the paths after the name. "label" stands for the label in the chosen language. @returns {string[]} */
 function chosen() {
-  const kept = paramList('column').length ? paramList('column') : JSON.parse(localStorage.getItem(storageKey()) ?? 'null');
-  if (kept) return kept;
+  if (paramList('column').length) return paramList('column');
+  const kind = param('kind');
   /** @param {Column} c */
-  const use = c => (param('kind') ? c.kinds[param('kind')] : c.items) / (c.compound ? 4 : 1);
-  const fields = columnsOfKind().filter(c => c.keys.length === 1 && use(c) > 0), usual = [...fields].sort((a, b) => use(b) - use(a)).slice(0, usualFields);
+  const use = c => (kind ? c.kinds[kind] : c.items) / (c.compound ? 4 : 1);
+  const fields = columnsOfKind().filter(c => c.keys.length === 1 && use(c) > 0);
+  const usual = fields.toSorted((a, b) => use(b) - use(a)).slice(0, usualFields);
   const kinds = new Set(registry.columns.flatMap(c => Object.keys(c.kinds)).filter(Boolean));
-  return [...registry.languages.length ? ['label'] : [], ...kinds.size > 1 && !param('kind') ? ['kind'] : [], ...fields.filter(c => usual.includes(c)).map(c => c.path)];
+  return [
+    ...(registry.languages.length ? ['label'] : []),
+    ...(kinds.size > 1 && !kind ? ['kind'] : []),
+    ...fields.filter(c => usual.includes(c)).map(c => c.path),
+  ];
 }
 
-export const shownColumns = () => ['name', ...chosen().map(path => path === 'label' ? `label.${language()}` : path)];
+/** The usual columns, which are held so that an edit cannot take away the one it is made in. */
+let held = { key: '', paths: /** @type {string[]} */ ([]) };
+
+export function shownColumns() {
+  const key = JSON.stringify([param('kind'), paramList('column')]);
+  const paths = chosen();
+  held = { key, paths: key === held.key ? [...new Set([...held.paths, ...paths])] : paths };
+  return [...new Set(['name', ...held.paths.map(path => (path === 'label' ? `label.${language()}` : path))])];
+}
 
 /** @param {string} path */
 export const isNumberColumn = path => registry.columns.some(c => c.path === path && c.number);
 
-/** Returns a width that fits the heading and most of some texts. @param {string} path @param {string[]} texts */
-export function widthOf(path, texts) {
-  const lengths = texts.map(text => text.length + (text.match(/[\u2e80-\ud7ff\uff00-\uffef]/g)?.length ?? 0)).sort((a, b) => a - b);
-  const least = path === 'name' || path.startsWith('label.') ? 16 : 4;
-  return Math.min(280, 24 + 8.6 * Math.max(least, path.length + 1, lengths[Math.floor(lengths.length * 0.95)] ?? 0));
-}
-
 export function chooseColumns() {
-  const now = chosen(), all = ['label', 'kind', 'parent', 'tags', ...columnsOfKind().map(c => c.path), ...registry.languages.map(l => `label.${l.name}`)];
+  const now = held.paths;
+  const labels = registry.languages.map(l => `label.${l.name}`);
+  const all = new Set([...now, 'label', 'kind', 'parent', 'tags', ...columnsOfKind().map(c => c.path), ...labels]);
   /** @param {string[]} column */
   const set = column => {
-    if (column.length) localStorage.setItem(storageKey(), JSON.stringify(column));
-    else localStorage.removeItem(storageKey());
+    localStorage.setItem(storageKey(param('kind')), JSON.stringify(column));
     go({ column }, 'replace');
   };
-  const box = dialog('Columns', [h('div', { class: 'choices' }, [...new Set([...now, ...all])].map(path => h('label', {},
-    h('input', { type: 'checkbox', checked: now.includes(path), onchange: () => set(chosen().includes(path) ? chosen().filter(p => p !== path) : [...chosen(), path]) }), path))),
-  h('p', {}, button('Use the usual columns', () => { set([]); box.close(); }))]);
+  /** @param {string} path */
+  const toggle = path => set(held.paths.includes(path) ? held.paths.filter(p => p !== path) : [...held.paths, path]);
+  const choices = [...all].map(path =>
+    h('label', {}, h('input', { type: 'checkbox', checked: now.includes(path), onchange: () => toggle(path) }), path),
+  );
+  const reset = button('Use the usual columns', () => {
+    set([]);
+    box.close();
+  });
+  const box = dialog('Columns', [h('div', { class: 'choices' }, choices), h('p', {}, reset)]);
+}
+
+const narrowest = 44;
+const widestFitted = 280;
+const keyStep = 20;
+
+/** The widths of columns: as the user set them, or else to fit what they hold. */
+export class Widths {
+  /** @type {Map<string, number>} */
+  #fitted = new Map();
+  /** @type {Map<string, number>} */
+  #set = new Map(JSON.parse(localStorage.getItem('widths') ?? '[]'));
+
+  /** @param {() => void} changed */
+  constructor(changed) {
+    this.changed = changed;
+  }
+
+  /** @param {string} path */
+  of(path) {
+    return this.#set.get(path) ?? this.#fitted.get(path) ?? 0;
+  }
+
+  /**
+   * Fits a column to its heading and most of some texts. It only grows, so the table stays still during a search.
+   * @param {string} path
+   * @param {string[]} texts
+   */
+  fit(path, texts) {
+    const wideLetters = /[\u2e80-\ud7ff\uff00-\uffef]/g;
+    const lengths = texts.filter(Boolean).map(text => text.length + (text.match(wideLetters)?.length ?? 0));
+    const usual = lengths.sort((a, b) => a - b)[Math.floor(lengths.length * 0.95)] ?? 0;
+    const least = path === 'name' || path.startsWith('label.') ? 16 : 4;
+    const width = Math.min(widestFitted, 30 + 8.6 * Math.max(least, path.length + 1, usual));
+    this.#fitted.set(path, Math.max(width, this.#fitted.get(path) ?? 0));
+  }
+
+  /**
+   * Returns the edge of a heading, to drag. Shift+arrows on the heading do the same.
+   * @param {string} path
+   * @param {HTMLElement} heading
+   */
+  handle(path, heading) {
+    heading.addEventListener('keydown', event => {
+      const by = event.shiftKey && { ArrowRight: keyStep, ArrowLeft: -keyStep }[event.key];
+      if (!by) return;
+      event.preventDefault();
+      this.#resize(path, this.of(path) + by);
+    });
+    /** @param {MouseEvent} press */
+    const onmousedown = press => {
+      const drag = new AbortController();
+      const offset = this.of(path) - press.clientX;
+      press.preventDefault();
+      addEventListener('mousemove', move => this.#resize(path, move.clientX + offset), { signal: drag.signal });
+      addEventListener('mouseup', () => drag.abort(), { once: true });
+    };
+    const ondblclick = () => this.#resize(path, undefined);
+    return h('span', { class: 'resizer', title: 'Drag to resize, double-click to fit', onmousedown, ondblclick });
+  }
+
+  /** @param {string} path @param {number | undefined} width */
+  #resize(path, width) {
+    if (width === undefined) this.#set.delete(path);
+    else this.#set.set(path, Math.max(narrowest, width));
+    localStorage.setItem('widths', JSON.stringify([...this.#set]));
+    this.changed();
+  }
 }

@@ -4,7 +4,12 @@ import { asText, isMap, isNumber, newMap, number } from './json.js';
 import { sourceFor, withPicker } from './picker.js';
 import { anyType, expand } from './state.js';
 
-/** Returns the declared type, or else the one that a value has. @param {Type} type @param {Value | undefined} v @returns {Type} */
+/**
+ * Returns the declared type, or else the one that a value has.
+ * @param {Type} type
+ * @param {Value | undefined} v
+ * @returns {Type}
+ */
 export function typeOf(type, v) {
   if (type.base !== 'any') return expand(type);
   if (Array.isArray(v)) return { base: 'list', text: '', elem: anyType };
@@ -15,11 +20,48 @@ export function typeOf(type, v) {
 /** @param {Type} type */
 const isNumeric = type => ['int', 'uint', 'float'].includes(type.base);
 
+/** @param {Type} type */
+export const isGroup = type => ['list', 'map', 'record'].includes(type.base);
+
 /** Returns the value that a new entry starts with. @param {Type} type @returns {Value} */
 export function blank(type) {
   if (type.base === 'list') return [];
   if (type.base === 'map' || type.base === 'record') return newMap();
-  return isNumeric(type) ? type.min ?? 0 : type.base === 'bool' ? true : type.values?.[0] ?? '';
+  return isNumeric(type) ? (type.min ?? 0) : type.base === 'bool' ? true : (type.values?.[0] ?? '');
+}
+
+/**
+ * Returns an input for a name, a kind or a parent.
+ * @param {string} text
+ * @param {(text: string | undefined) => void} set
+ */
+export function nameInput(text, set) {
+  const input = h('input', { value: text, spellcheck: 'false', oninput: () => set(input.value.trim() || undefined) });
+  return input;
+}
+
+/**
+ * Returns a box that grows with its text. The first line break takes Shift+Enter or Alt+Enter, so it is no slip.
+ * @param {string} text
+ * @param {(text: string | undefined) => void} set
+ */
+function textBox(text, set) {
+  const lineEnd = /\r\n?|\n/.exec(text)?.[0] ?? '\n'; // a textarea turns them all into \n
+  const area = h('textarea', { spellcheck: 'false', title: 'Shift+Enter starts a new line' }, text);
+  const fit = () => (area.rows = area.value.split('\n').length);
+  area.addEventListener('input', () => {
+    fit();
+    set(area.value.replaceAll('\n', lineEnd) || undefined);
+  });
+  area.addEventListener('keydown', event => {
+    if (event.key !== 'Enter' || event.isComposing || event.shiftKey) return;
+    if (event.altKey || area.rows === 1) event.preventDefault();
+    if (!event.altKey) return;
+    area.setRangeText('\n', area.selectionStart, area.selectionEnd, 'end');
+    area.dispatchEvent(new Event('input'));
+  });
+  fit();
+  return area;
 }
 
 /**
@@ -36,15 +78,20 @@ export function control(type, v, set) {
   }
   if (type.values) {
     const chosen = type.values.find(value => value.toLowerCase() === text.toLowerCase()) ?? text;
-    const select = h('select', { oninput: () => set(select.value || undefined) }, options([...new Set(['', ...type.values, chosen])].map(value => [value]), chosen));
+    const select = h(
+      'select',
+      { oninput: () => set(select.value || undefined) },
+      options(
+        [...new Set(['', ...type.values, chosen])].map(value => [value]),
+        chosen,
+      ),
+    );
     return select;
   }
-  if (type.base === 'string' && (/[\r\n]/.test(text) || text.length > 48)) {
-    const lineEnd = /\r\n?|\n/.exec(text)?.[0] ?? '\n'; // a textarea turns them all into \n
-    const area = h('textarea', { spellcheck: 'false', oninput: () => set(area.value.replaceAll('\n', lineEnd) || undefined) }, text);
-    return area;
-  }
+  if (type.base === 'string') return textBox(text, set);
   const input = h('input', { value: text, spellcheck: 'false', inputmode: isNumeric(type) && 'decimal' });
-  input.addEventListener('input', () => set(input.value === '' ? undefined : isNumeric(type) ? number(input.value.trim()) : input.value));
+  input.addEventListener('input', () =>
+    set(input.value === '' ? undefined : isNumeric(type) ? number(input.value.trim()) : input.value),
+  );
   return withPicker(input, sourceFor(type));
 }

@@ -1,24 +1,42 @@
 // The filters beside the table: kinds and tags with their counts, and an expression.
 import { encode, get } from './api.js';
-import { button, fill, h, labelled } from './dom.js';
+import { rememberedColumns } from './columns.js';
+import { button, h, labelled, refill } from './dom.js';
 import { go, itemLink, param, paramList } from './route.js';
 import { epoch, filter, registry } from './state.js';
 
+/** Keeps the columns that are chosen, or else takes those last chosen for the kind. @param {string} kind */
+const chooseKind = kind =>
+  go({ kind, column: paramList('column').length ? paramList('column') : rememberedColumns(kind) });
+
 export class Facets {
-  #where = h('input', { placeholder: 'price > 100', spellcheck: 'false', onchange: () => go({ where: this.#where.value.trim() }) });
+  #where = h('input', {
+    placeholder: 'price > 100',
+    spellcheck: 'false',
+    onchange: () => go({ where: this.#where.value.trim() }),
+  });
   #lists = h('div');
   element = h('nav', { class: 'facets', 'aria-label': 'Filters' }, labelled('Where', this.#where), this.#lists);
   #shown = '';
+  #applied = '';
   #loading = false;
 
+  /** Puts the expression that is applied into its input, over whatever was typed there. */
+  showWhere() {
+    this.#where.value = this.#applied = param('where');
+  }
+
   async show() {
-    const query = { ...filter(), limit: 1 }, key = `${epoch} ${encode(query)}`;
+    if (param('where') !== this.#applied) this.showWhere();
+    const query = { ...filter(), limit: 1 },
+      key = `${epoch} ${encode(query)}`;
     if (key === this.#shown || this.#loading) return;
     this.#shown = key;
     this.#loading = true;
-    if (document.activeElement !== this.#where) this.#where.value = query.where;
     // The other kinds stay on offer. A failure is for the view beside this to show.
-    const lists = await Promise.all([get('items', query), query.kind && get('items', { ...query, kind: '' })]).catch(() => undefined);
+    const lists = await Promise.all([get('items', query), query.kind && get('items', { ...query, kind: '' })]).catch(
+      () => undefined,
+    );
     if (lists) this.#draw((lists[1] || lists[0]).kinds, lists[0].tags);
     this.#loading = false;
     this.show();
@@ -26,15 +44,40 @@ export class Facets {
 
   /** @param {Count[]} kinds @param {Count[]} tags */
   #draw(kinds, tags) {
-    /** @param {string} title @param {Count[]} counts @param {string[]} chosen @param {(name: string, on: boolean) => void} set */
+    /**
+     * @param {string} title
+     * @param {Count[]} counts
+     * @param {string[]} chosen
+     * @param {(name: string, on: boolean) => void} set
+     */
     const group = (title, counts, chosen, set) => {
-      const all = [...chosen.filter(name => name && !counts.some(c => c.name === name)).map(name => ({ name, items: 0 })), ...counts];
-      return all.length > 0 && [h('h3', {}, title), all.map(c => button([h('span', {}, c.name), h('small', {}, c.items.toLocaleString('en'))],
-        () => set(c.name, !chosen.includes(c.name)), { 'aria-pressed': String(chosen.includes(c.name)), 'data-key': `${title} ${c.name}` }))];
+      const all = [
+        ...chosen.filter(name => name && !counts.some(c => c.name === name)).map(name => ({ name, items: 0 })),
+        ...counts,
+      ];
+      return (
+        all.length > 0 && [
+          h('h3', {}, title),
+          all.map(c =>
+            button(
+              [h('span', {}, c.name), h('small', {}, c.items.toLocaleString('en'))],
+              () => set(c.name, !chosen.includes(c.name)),
+              { 'aria-pressed': String(chosen.includes(c.name)), 'data-key': `${title} ${c.name}` },
+            ),
+          ),
+        ]
+      );
     };
-    fill(this.#lists,
-      group('Kinds', kinds, [param('kind')], (kind, on) => go({ kind: on ? kind : '', column: [] })),
-      group('Tags', tags, paramList('tag'), (tag, on) => go({ tag: on ? [...paramList('tag'), tag] : paramList('tag').filter(t => t !== tag) })),
-      registry.templates.length > 0 && [h('h3', {}, 'Templates'), registry.templates.slice(0, 200).map(t => itemLink(t.name))]);
+    refill(
+      this.#lists,
+      group('Kinds', kinds, [param('kind')], (kind, on) => chooseKind(on ? kind : '')),
+      group('Tags', tags, paramList('tag'), (tag, on) =>
+        go({ tag: on ? [...paramList('tag'), tag] : paramList('tag').filter(t => t !== tag) }),
+      ),
+      registry.templates.length > 0 && [
+        h('h3', {}, 'Templates'),
+        registry.templates.slice(0, 200).map(t => itemLink(t.name)),
+      ],
+    );
   }
 }

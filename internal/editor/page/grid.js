@@ -1,79 +1,149 @@
-// Draws the rows of the table that are in sight, and holds the cursor.
-import { isNumberColumn, widthOf } from './columns.js';
-import { button, fill, h, marked } from './dom.js';
-import { brief, isNumber } from './json.js';
+// Draws the rows of the table that are in sight.
+import { isNumberColumn, Widths } from './columns.js';
+import { button, h, marked, refill } from './dom.js';
+import { isNumber } from './json.js';
 import { go, param } from './route.js';
 
-const rowHeight = 30, tickWidth = 34, margin = 8;
+const rowHeight = 30;
+const tickWidth = 34;
+const margin = 8;
+const longestText = 300;
 
 /** Browsers cap an element's height. Past this, a pixel of scrolling moves the rows further. */
 const mostPixels = 15e6;
 
 export class Grid {
-  row = 0;
-  column = 0;
   #head = h('div', { class: 'row head', role: 'row' });
   #lines = h('div', { role: 'rowgroup' });
   /** Holds the rows, and whatever floats above a cell. */
   body = h('div', { class: 'rows' }, this.#lines);
-  element = h('div', { class: 'grid', role: 'grid', tabindex: 0, 'aria-label': 'Items', 'aria-multiselectable': 'true', 'aria-activedescendant': 'cursor' }, this.#head, this.body);
+  element = h(
+    'div',
+    { class: 'grid', role: 'grid', tabindex: -1, 'aria-label': 'Items', 'aria-multiselectable': 'true' },
+    this.#head,
+    this.body,
+  );
   /** @type {Map<number, HTMLElement>} */
   #drawn = new Map();
-  /** @type {Map<string, number>} */
-  #widths = new Map();
+  #widths = new Widths(() => this.#layOut());
+  /** @type {Set<string>} */
+  #selected = new Set();
 
-  /** @param {import('./rows.js').Rows} rows @param {import('./selection.js').Selection} selection @param {import('./celledits.js').CellEdits} edits */
-  constructor(rows, selection, edits) {
-    this.rows = rows;
-    this.selection = selection;
-    this.edits = edits;
+  /** @param {import('./sheet.js').Sheet} sheet */
+  constructor(sheet) {
+    this.sheet = sheet;
+    this.rows = sheet.rows;
+    this.selection = sheet.selection;
+    this.body.append(sheet.editor.element);
+    this.element.addEventListener('focus', () => this.focus());
     this.element.addEventListener('scroll', () => this.#draw(), { passive: true });
     new ResizeObserver(() => this.#draw()).observe(this.element);
   }
 
-  get #height() { return Math.max(rowHeight, this.element.clientHeight - rowHeight); }
+  get #height() {
+    return Math.max(rowHeight, this.element.clientHeight - rowHeight);
+  }
 
-  get rowsInSight() { return Math.floor(this.#height / rowHeight); }
+  get rowsInSight() {
+    return Math.floor(this.#height / rowHeight);
+  }
 
   get #scale() {
-    const full = this.rows.total * rowHeight;
+    const full = this.rows.names.length * rowHeight;
     return full > mostPixels ? (full - this.#height) / (mostPixels - this.#height) : 1;
   }
 
+  get #firstInSight() {
+    return Math.floor((this.element.scrollTop * this.#scale) / rowHeight);
+  }
+
+  focus() {
+    this.sheet.editor.element.focus({ preventScroll: true });
+  }
+
   /** Returns where a cell is in the body. */
-  box(row = this.row, column = this.column) {
-    const widths = this.rows.columns.map(path => this.#widths.get(path) ?? 0);
-    return { top: row * rowHeight - this.element.scrollTop * (this.#scale - 1), left: widths.slice(0, column).reduce((a, b) => a + b, tickWidth), width: widths[column], height: rowHeight };
+  box(row = Math.max(0, this.selection.row), column = Math.max(0, this.selection.column)) {
+    const widths = this.rows.columns.map(path => this.#widths.of(path));
+    return {
+      top: row * rowHeight - this.element.scrollTop * (this.#scale - 1),
+      left: widths.slice(0, column).reduce((a, b) => a + b, tickWidth),
+      width: widths[column] ?? 0,
+      height: rowHeight,
+    };
   }
 
-  /** @param {number} row @param {number} column */
-  moveTo(row, column) {
+  /** @param {'cursor' | 'top'} to */
+  scroll(to) {
     const { element } = this;
-    this.row = Math.max(0, Math.min(this.rows.total - 1, row));
-    this.column = Math.max(0, Math.min(this.rows.columns.length - 1, column));
-    const top = this.row * rowHeight, { left, width } = this.box();
-    element.scrollTop = Math.min(top / this.#scale, Math.max(element.scrollTop, (top + rowHeight - this.#height) / this.#scale));
-    element.scrollLeft = Math.min(left - tickWidth - (this.column ? this.box(0, 0).width : 0), Math.max(element.scrollLeft, left + width - element.clientWidth));
+    this.#layOut();
+    if (to === 'top') return void (element.scrollTop = 0);
+    const top = this.selection.row * rowHeight;
+    const { left, width } = this.box();
+    const frozen = tickWidth + (this.selection.column ? this.box(0, 0).width : 0);
+    const lowest = (top + rowHeight - this.#height) / this.#scale;
+    element.scrollTop = Math.min(top / this.#scale, Math.max(element.scrollTop, lowest));
+    element.scrollLeft = Math.min(left - frozen, Math.max(element.scrollLeft, left + width - element.clientWidth));
   }
 
-  redraw() {
-    const { rows } = this, sort = param('sort'), first = Math.floor(this.element.scrollTop * this.#scale / rowHeight);
-    const sample = Array.from({ length: 60 }, (_, i) => rows.at(first + i));
-    // A column only ever grows, so that the table stays still while somebody types.
-    rows.columns.forEach((path, c) => this.#widths.set(path, Math.max(this.#widths.get(path) ?? 0, widthOf(path, sample.map(row => brief(row?.cells[c].value)).filter(Boolean)))));
-    this.element.style.setProperty('--columns', [tickWidth, ...rows.columns.map(path => this.#widths.get(path))].map(w => `${w}px`).join(' '));
-    this.element.ariaRowCount = String(rows.total + 1);
-    this.body.style.height = `${Math.min(mostPixels, rows.total * rowHeight)}px`;
-    fill(this.#head, h('div', { role: 'columnheader', class: 'tick' }, h('input', { type: 'checkbox', 'aria-label': 'Select all', checked: this.selection.all, 'data-key': 'all' })),
-      rows.columns.map(path => h('div', { role: 'columnheader', class: isNumberColumn(path) && 'number', 'aria-sort': sort === path ? 'ascending' : sort === `-${path}` && 'descending' },
-        button(path, () => go({ sort: sort === path ? `-${path}` : sort === `-${path}` ? '' : path }), { 'data-key': path, title: `Sort by ${path}` }))));
+  /** @param {Set<string>} selected */
+  redraw(selected) {
+    const { rows, sheet } = this;
+    const sample = rows.names.slice(this.#firstInSight, this.#firstInSight + 60);
+    for (const path of rows.columns)
+      this.#widths.fit(
+        path,
+        sample.map(name => sheet.cell({ name, path }).text),
+      );
+    this.#selected = selected;
+    this.element.ariaRowCount = String(rows.names.length + 1);
+    this.element.ariaBusy = String(Boolean(rows.searching));
+    const all = selected.size > 0 && selected.size === rows.total;
+    const onchange = () => sheet.act(() => this.selection.tickAll(!all));
+    const tick = h('input', {
+      type: 'checkbox',
+      'aria-label': 'Select all',
+      checked: all,
+      'data-key': 'all',
+      onchange,
+    });
+    refill(
+      this.#head,
+      h('div', { role: 'columnheader', class: 'tick' }, tick),
+      rows.columns.map(path => this.#heading(path)),
+    );
+    const { name, path } = this.selection.cursor;
+    sheet.editor.element.ariaLabel = `${path} of ${name}`;
+    this.#layOut();
     this.#draw(true);
+    sheet.editor.element.setAttribute('aria-activedescendant', sheet.editor.entry ? '' : 'cursor');
+  }
+
+  #layOut() {
+    const widths = [tickWidth, ...this.rows.columns.map(path => this.#widths.of(path))];
+    this.element.style.setProperty('--columns', widths.map(w => `${w}px`).join(' '));
+    this.body.style.height = `${Math.min(mostPixels, this.rows.names.length * rowHeight)}px`;
+    const { top, left, width } = this.box();
+    Object.assign(this.sheet.editor.element.style, { top: `${top}px`, left: `${left}px`, minWidth: `${width}px` });
+  }
+
+  /** @param {string} path */
+  #heading(path) {
+    const sort = param('sort');
+    const [order, next] =
+      sort === path ? ['ascending', `-${path}`] : sort === `-${path}` ? ['descending', ''] : [false, path];
+    const sorter = button(path, () => go({ sort: next }), { 'data-key': `sort ${path}`, title: `Sort by ${path}` });
+    return h(
+      'div',
+      { role: 'columnheader', class: isNumberColumn(path) && 'number', 'aria-sort': order },
+      sorter,
+      this.#widths.handle(path, sorter),
+    );
   }
 
   #draw(anew = false) {
-    const top = Math.floor(this.element.scrollTop * this.#scale / rowHeight);
-    const first = Math.max(0, top - margin), last = Math.min(this.rows.total - 1, top + this.rowsInSight + margin);
-    this.rows.need(first - 2 * margin, Math.max(first, Math.min(this.rows.total - 1, last + 2 * margin)));
+    const { names } = this.rows;
+    const first = Math.max(0, this.#firstInSight - margin);
+    const last = Math.min(names.length - 1, this.#firstInSight + this.rowsInSight + margin);
     for (const [i, line] of this.#drawn) {
       if (!anew && i >= first && i <= last) continue;
       line.remove();
@@ -85,24 +155,62 @@ export class Grid {
       this.#drawn.set(i, line);
       line.style.top = `${this.box(i, 0).top}px`;
     }
+    this.rows.need(names.slice(Math.max(0, first - 2 * margin), last + 2 * margin));
   }
 
   /** @param {number} i @param {string} open */
   #line(i, open) {
-    const row = this.rows.at(i), selected = Boolean(row && this.selection.has(row.name));
-    return h('div', { class: row?.name === open ? 'row open' : 'row', role: 'row', 'aria-rowindex': i + 2, 'aria-selected': String(selected), 'data-row': i, 'data-name': row?.name },
-      row && [h('div', { role: 'gridcell', class: 'tick' }, h('input', { type: 'checkbox', tabindex: -1, checked: selected, 'aria-label': `Select ${row.name}` })),
-        row.cells.map((cell, c) => this.#cell(row, cell, i, c))]);
+    const { rows, selection } = this;
+    const name = rows.names[i];
+    const selected = this.#selected.has(name);
+    const classes = [
+      'row',
+      name === open && 'open',
+      rows.strays.has(name) && 'stray',
+      selection.ticked.has(name) && 'ticked',
+    ];
+    const tick = h('input', { type: 'checkbox', tabindex: -1, checked: selected, 'aria-label': `Select ${name}` });
+    const { top, bottom, left, right } = selection.bounds;
+    const inRange = selection.isRange && i >= top && i <= bottom;
+    return h(
+      'div',
+      {
+        class: classes.filter(Boolean).join(' '),
+        role: 'row',
+        'aria-rowindex': i + 2,
+        'aria-selected': String(selected),
+        'data-name': name,
+      },
+      h('div', { role: 'gridcell', class: 'tick' }, tick),
+      rows.columns.map((path, c) => this.#cell({ name, path }, inRange && c >= left && c <= right)),
+    );
   }
 
-  /** @param {Row} row @param {Cell} cell @param {number} i @param {number} c */
-  #cell(row, cell, i, c) {
-    const path = this.rows.columns[c], typed = this.edits.at(row, path, this.rows.revisionAt(i)), text = typed?.text ?? brief(cell.value).slice(0, 300);
-    const classes = [isNumber(cell.value) && 'number', typed ? typed.problem ? 'refused' : 'pending' : cell.inherited && 'inherited', c === 0 && row.locked && 'locked'];
-    const elsewhere = c === 0 && row.match && !row.cells.some(other => other.match) && h('small', {}, marked(row.match));
-    return h('div', {
-      role: 'gridcell', class: classes.filter(Boolean).join(' '), id: i === this.row && c === this.column && 'cursor', 'data-column': c, 'data-path': path,
-      title: typed?.problem ?? (c === 0 && row.locked || text), lang: path.startsWith('label.') && path.slice(6),
-    }, !typed && cell.match ? marked(cell.match) : text, elsewhere);
+  /** @param {Spot} spot @param {boolean} inRange */
+  #cell(spot, inRange) {
+    const { name, path } = spot;
+    const { row, stored, typed, text: whole } = this.sheet.cell(spot);
+    const { cursor } = this.selection;
+    const isName = path === 'name';
+    const text = isName ? name : whole.slice(0, longestText);
+    const state = typed ? (typed.problem ? 'refused' : 'pending') : stored?.inherited && 'inherited';
+    const locked = isName && row?.locked;
+    const stray = isName && this.rows.strays.has(name) && 'The filter no longer finds this item.';
+    const isNumeric = stored?.value === undefined ? isNumberColumn(path) : isNumber(stored.value);
+    const classes = [isNumeric && 'number', state, locked && 'locked', inRange && 'ranged'];
+    const elsewhere = isName && row?.match && !row.cells.some(cell => cell.match) && h('small', {}, marked(row.match));
+    return h(
+      'div',
+      {
+        role: 'gridcell',
+        class: classes.filter(Boolean).join(' '),
+        id: name === cursor.name && path === cursor.path && 'cursor',
+        'data-path': path,
+        title: typed?.problem || stray || locked || text,
+        lang: path.startsWith('label.') && path.slice('label.'.length),
+      },
+      !typed && stored?.match ? marked(stored.match) : text,
+      elsewhere,
+    );
   }
 }

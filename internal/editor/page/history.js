@@ -6,10 +6,18 @@ import { changesView, failureView } from './messages.js';
 import { go, param } from './route.js';
 import { epoch, registry } from './state.js';
 
-const mostCommits = 1000, changesAtOnce = 100;
+const mostCommits = 1000,
+  changesAtOnce = 100;
 
 /** @param {Commit} c */
-export const byline = c => h('small', {}, [`#${c.revision}`, c.author, new Date(c.time).toLocaleString([], { dateStyle: 'medium', timeStyle: 'short' })].filter(Boolean).join(' · '));
+export const byline = c =>
+  h(
+    'small',
+    {},
+    [`#${c.revision}`, c.author, new Date(c.time).toLocaleString([], { dateStyle: 'medium', timeStyle: 'short' })]
+      .filter(Boolean)
+      .join(' · '),
+  );
 
 export class HistoryView {
   #list = h('nav', { class: 'commits', 'aria-label': 'Commits' });
@@ -18,17 +26,33 @@ export class HistoryView {
   #shown = '';
 
   async show() {
-    const key = this.#shown === `${epoch} ${param('revision')}` ? '' : this.#shown = `${epoch} ${param('revision')}`;
+    const key = this.#shown === `${epoch} ${param('revision')}` ? '' : (this.#shown = `${epoch} ${param('revision')}`);
     if (!key) return;
     try {
       /** @type {CommitList} */
       const { commits } = await get('history', { limit: mostCommits });
       if (key !== this.#shown) return;
       const chosen = commits.find(c => String(c.revision) === param('revision')) ?? commits[0];
-      fill(this.#list, commits.map(c => button([h('span', {}, c.message || 'commit'), byline(c)], () => go({ revision: c.revision }),
-        { 'aria-current': String(c === chosen), 'data-key': `commit ${c.revision}` })));
-      fill(this.#detail, chosen ? h('div', { class: 'title' }, h('h2', {}, chosen.message || 'commit'), !registry.read_only && button('Undo…', () => undoRevision(chosen.revision)))
-        : h('p', { class: 'empty' }, 'This file keeps no history.'));
+      fill(
+        this.#list,
+        commits.map(c =>
+          button([h('span', {}, c.message || 'commit'), byline(c)], () => go({ revision: c.revision }), {
+            'aria-current': String(c === chosen),
+            'data-key': `commit ${c.revision}`,
+          }),
+        ),
+      );
+      fill(
+        this.#detail,
+        chosen
+          ? h(
+              'div',
+              { class: 'title' },
+              h('h2', {}, chosen.message || 'commit'),
+              !registry.read_only && button('Undo…', () => undoRevision(chosen.revision)),
+            )
+          : h('p', { class: 'empty' }, 'This file keeps no history.'),
+      );
       if (chosen) await this.#more(key, chosen.revision, 0);
     } catch (error) {
       if (key === this.#shown) fill(this.#detail, failureView(failureOf(error)));
@@ -40,7 +64,11 @@ export class HistoryView {
     /** @type {Outcome} */
     const { changes, total } = await get(`history/${revision}`, { offset, limit: changesAtOnce });
     if (key !== this.#shown) return;
-    const next = offset + changes.length, more = button(`Show more of the ${total.toLocaleString('en')}`, () => { more.remove(); this.#more(key, revision, next); });
+    const next = offset + changes.length,
+      more = button(`Show more of the ${total.toLocaleString('en')}`, () => {
+        more.remove();
+        this.#more(key, revision, next);
+      });
     this.#detail.append(total ? changesView(changes, 0) : 'No item changed.', next < total ? more : '');
   }
 }

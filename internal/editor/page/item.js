@@ -1,187 +1,250 @@
 // The panel of one item. Unsaved changes stay while other items are looked at.
-import { createItem, deleteItem, renameItem, undoRevision } from './actions.js';
-import { failureOf, get, itemPath, send, statusOf } from './api.js';
+import { deleteItem, renameItem } from './actions.js';
+import { failureOf, statusOf } from './api.js';
 import { showConflict } from './conflict.js';
-import { button, fill, h, iconButton } from './dom.js';
-import { Draft } from './draft.js';
+import { button, fill, focusKey, h, iconButton } from './dom.js';
 import { Form } from './form.js';
-import { byline } from './history.js';
-import { same } from './json.js';
-import { failureView, fieldsView, toast, toastError } from './messages.js';
-import { go, itemLink, param } from './route.js';
+import { stringify } from './json.js';
+import { failureView, toast, toastError } from './messages.js';
+import { createItem, Placement } from './newitem.js';
+import { enqueue } from './queue.js';
+import { showRelated } from './related.js';
+import { go, param } from './route.js';
+import { getDetails, Session, sessions } from './session.js';
 import { epoch, language, registry } from './state.js';
 import { committed } from './undo.js';
-
-/** @typedef {{draft: Draft, item?: Details, like?: string}} Session an item that is open; one that is new has no details */
 
 export class ItemPanel {
   #head = h('header');
   #notice = h('div', { role: 'status' });
   #body = h('div');
   #related = h('div', { class: 'related' });
-  #foot = h('footer');
-  element = h('aside', { class: 'item', 'aria-label': 'Item', tabindex: -1, hidden: true },
-    this.#head, this.#notice, h('div', { class: 'scroll' }, this.#body, this.#related), this.#foot);
-  /** @type {Map<string, Session>} */
-  #unsaved = new Map();
+  #status = h('span', { class: 'quiet' });
+  #discard = button('Discard', () => this.#session && this.#discardDraft(this.#session));
+  #save = button('Save', () => this.save(), { class: 'primary', title: 'Ctrl+S' });
+  #foot = h('footer', {}, this.#status, this.#discard, this.#save);
+  element = h(
+    'aside',
+    { class: 'item', 'aria-label': 'Item', tabindex: -1, hidden: true },
+    this.#head,
+    this.#notice,
+    h('div', { class: 'scroll' }, this.#body, this.#related),
+    this.#foot,
+  );
   /** @type {Session | undefined} */
   #session;
   /** @type {Form | undefined} */
   #form;
-  #shown = '';
-  #saving = false;
+  /** The item as it is now, which the draft may be behind. @type {Details | undefined} */
+  #latest;
+  /** Why the item could not be loaded. @type {unknown} */
+  #error;
+  #loaded = '';
+  #drawn = '';
 
-  /** The names of the items with changes that are not saved. */
-  get unsaved() { return [...this.#unsaved.keys()]; }
-
-  /** @param {Details} [original] */
-  create(original) {
-    createItem(async (def, like) => {
-      if (await get(itemPath(def.name)).catch(() => undefined)) return toast(`The name ${def.name} is taken.`, 'bad');
-      this.#unsaved.set(def.name, { draft: new Draft(def, original?.parent), like });
-      go({ item: def.name });
-      this.element.focus();
-    }, original);
+  constructor() {
+    addEventListener('draftchange', () => this.#draw());
   }
 
   async show() {
-    const name = param('item'), key = `${epoch} ${language()} ${name}`;
+    const name = param('item');
+    const key = `${epoch} ${language()} ${name}`;
     this.element.hidden = !name;
-    if (key === this.#shown) return;
-    this.#shown = key;
-    if (!name) return void (this.#session = undefined);
-    const fresh = this.#unsaved.get(name);
-    if (fresh && !fresh.item) return void (fresh === this.#session || this.#open(fresh));
+    if (key === this.#loaded) return;
+    this.#loaded = key;
+    let session = sessions.get(name) ?? (this.#session?.key === name ? this.#session : undefined);
+    let latest, error;
     try {
-      /** @type {Details} */
-      const item = await get(`${itemPath(name)}/details`, { lang: language() });
-      if (key !== this.#shown) return;
-      // A draft is kept under the name that it began with, which someone else may have changed.
-      const kept = [item.definition.name, ...item.redirects].map(one => this.#unsaved.get(one)).find(Boolean), now = this.#session;
-      const unchanged = now?.item?.etag === item.etag && same(now.item.parent, item.parent);
-      if (kept ? kept !== now : !unchanged) this.#open(kept ?? { item, draft: new Draft(item.definition, item.parent) });
-      if (kept && !this.#saving && kept.item?.etag !== item.etag) this.#warn('Someone else has changed this item. Saving will show both versions.');
-      this.#showHead(item.definition.name, item);
-      this.#showRelated(item);
-    } catch (error) {
-      if (key !== this.#shown) return;
-      if (fresh) this.#open(fresh);
-      else {
-        this.#session = undefined;
-        this.#showHead(name);
-        for (const part of [this.#body, this.#related, this.#foot]) fill(part);
+      if (session && !session.item) await session.loadParent();
+      else if (name) {
+        latest = await getDetails(name);
+        // A draft is kept under the name that it began with, which someone else may have changed.
+        const kept = [latest.definition.name, ...latest.redirects].map(one => sessions.get(one)).find(Boolean);
+        const shown = this.#session?.key === latest.definition.name ? this.#session : undefined;
+        session = kept ?? session ?? shown ?? new Session(latest.definition, latest);
+        await session.follow(latest);
       }
-      fill(this.#notice, failureView(failureOf(error)));
+    } catch (caught) {
+      error = caught;
+      if (!session?.unsaved) session = undefined;
     }
+    if (key !== this.#loaded) return;
+    // A refusal that was not about the draft's values may be over once the data has changed.
+    if (session?.failure && !session.failure.problems?.some(p => p.item === session.draft.def.name))
+      session.failure = undefined;
+    this.#latest = latest;
+    this.#error = error;
+    this.#open(session);
+    this.#drawHead(name);
+    showRelated(this.#related, latest);
   }
 
-  async save() {
-    const session = this.#session, form = this.#form;
-    if (!session || !form || this.#saving || session.item && !session.draft.dirty) return;
-    const { draft, item, like } = session, { name } = draft.def;
-    if (draft.slips().length) return void form.showProblems(draft.slips());
-    this.#saving = true;
-    this.#body.inert = true;
-    this.#showFoot();
+  save() {
+    const session = this.#session;
+    if (!session?.unsaved || session.saving || !this.#form?.finishAdding()) return;
+    const problems = [...session.draft.slips(), ...(session.placement?.problems() ?? [])];
+    session.failure = problems.length ? { error: 'mend the marked values', problems } : undefined;
+    if (problems.length || !session.unsaved) this.#drawRefusal();
+    else this.#commit(session);
+  }
+
+  /** @param {Session} session */
+  async #commit(session) {
+    const focused = this.#body.contains(document.activeElement) && document.activeElement?.getAttribute('data-key');
+    session.saving = true;
+    this.#draw();
+    await enqueue(() => this.#send(session));
+    session.saving = false;
+    this.#drawRefusal();
+    if (document.activeElement !== document.body) return;
+    this.element.focus();
+    if (focused) focusKey(this.#body, focused);
+  }
+
+  /** @param {Session} session @returns {Promise<void>} */
+  async #send(session) {
+    const { name } = session.draft.def;
     try {
-      const outcome = await send('PUT', itemPath(name), { body: draft.def, query: { like }, headers: item ? { 'If-Match': item.etag } : { 'If-None-Match': '*' } });
-      this.#unsaved.delete(name);
-      if (this.#session === session) this.#session = undefined;
-      if (outcome.name && param('item') === name) go({ item: outcome.name }, 'replace');
-      await committed(outcome, `Saved ${name}.`);
+      const outcome = await session.commit();
+      const isOpen = this.#session === session;
+      const what = `${session.item ? 'saving' : 'creating'} ${name}`;
+      // The form stays inert until it shows what was saved.
+      const item = await getDetails(outcome.name ?? name).catch(() => undefined);
+      session.placement = undefined;
+      if (item) session.rebase(item, item.definition);
+      if (isOpen && this.#session === session) {
+        this.#latest = item;
+        if (!item) this.#open(undefined);
+        go({ item: outcome.name ?? name }, 'replace');
+      }
+      await committed(outcome, what, `Saved ${name}.`);
     } catch (error) {
-      const failure = failureOf(error), rest = form.showProblems(failure.problems ?? []);
-      if (statusOf(error) === 412 && item) await this.#conflict(session);
-      else if (this.#session !== session) toastError(error);
-      else fill(this.#notice, failureView({ error: `Not saved: ${failure.error}`, problems: rest }));
+      if (statusOf(error) === 412 && session.item) return this.#conflict(session).catch(toastError);
+      session.failure = failureOf(error);
+      if (this.#session !== session) toastError(error);
     }
-    this.#saving = this.#body.inert = false;
-    this.#showFoot();
-    if (document.activeElement === document.body) this.element.focus();
   }
 
   /** @param {Session} session */
   async #conflict(session) {
-    const { name } = session.draft.def;
-    /** @param {Session} next */
-    const saveAs = next => { this.#open(next); this.save(); };
+    let theirs;
     try {
-      /** @type {Details} */
-      const item = await get(`${itemPath(name)}/details`, { lang: language() });
-      showConflict(session.draft, item, () => { this.#unsaved.delete(name); saveAs({ item, draft: session.draft.onTopOf(item) }); }, () => this.#discard());
+      theirs = await getDetails(session.key);
     } catch (error) {
-      if (statusOf(error) !== 404) return toastError(error);
-      this.#warn(['Someone else has deleted this item. ', button('Create it again', () => saveAs({ draft: session.draft }))]);
+      if (statusOf(error) !== 404) throw error;
+      return toast(`Not saved: someone else has deleted ${session.key}.`, 'bad');
     }
+    await session.follow(theirs);
+    // It was this tab that changed the item, and the draft has taken that in.
+    if (session.item === theirs) return this.#send(session);
+    const merged = await session.merger(theirs);
+    /** @param {(clash: number) => boolean} keepsMine */
+    const save = keepsMine => {
+      session.rebase(theirs, merged(keepsMine).def);
+      this.#commit(session);
+    };
+    showConflict(theirs.definition.name, merged(() => true).differences, save, () => this.#discardDraft(session));
   }
-
-  #discard() {
-    const session = this.#session;
-    this.#unsaved.delete(session?.draft.def.name ?? '');
-    this.#session = undefined;
-    this.#shown = '';
-    go(session?.item ? {} : { item: '' }, 'replace');
-  }
-
-  /** @param {Child} text */
-  #warn(text) { fill(this.#notice, h('p', { class: 'notice' }, text)); }
 
   /** @param {Session} session */
+  #discardDraft(session) {
+    session.discard();
+    this.element.focus();
+    this.#loaded = '';
+    this.show();
+  }
+
+  /** @param {Session | undefined} session */
   #open(session) {
-    const { draft, item } = session, { name } = draft.def;
-    const changed = () => {
-      if (draft.dirty || !item) this.#unsaved.set(name, session);
-      else this.#unsaved.delete(name);
-      this.#showFoot();
-      dispatchEvent(new Event('draftchange'));
-    };
-    const form = new Form(draft, changed, async () => {
-      draft.parent = draft.def.parent ? (await get(`${itemPath(draft.def.parent)}/details`).catch(() => undefined))?.resolved : undefined;
-      form.render();
-    });
-    this.#session = session;
-    this.#form = form;
+    if (session !== this.#session) {
+      this.#session = session;
+      this.#form = session && new Form(session);
+      this.#drawn = '';
+      fill(this.#body, this.#form?.element);
+    }
+    this.#draw();
+  }
+
+  #drawRefusal() {
+    this.#draw();
+    this.#body.querySelector('.problem')?.scrollIntoView({ block: 'nearest' });
+  }
+
+  #draw() {
+    const session = this.#session;
+    const form = this.#form;
+    this.#foot.hidden = !session?.unsaved && !session?.saving;
+    if (!session || !form) return fill(this.#notice, this.#errorView());
+    const { item, draft, failure, saving } = session;
+    const languages = registry.languages.map(l => l.name).sort();
+    const shape = stringify([session.version, draft.parent, registry.kinds, registry.records, languages, language()]);
+    if (shape !== this.#drawn) form.render();
+    this.#drawn = shape;
     form.element.disabled = registry.read_only || Boolean(item?.locked);
-    form.render();
-    fill(this.#body, form.element);
-    fill(this.#related);
-    fill(this.#notice);
-    if (item?.locked) this.#warn(`Read-only. ${item.locked}`);
-    this.#showHead(name, item);
-    changed();
+    this.#body.inert = this.#save.disabled = this.#discard.disabled = saving;
+    this.#status.textContent = saving ? 'Saving…' : 'Unsaved changes';
+    this.#save.textContent = item ? 'Save' : 'Create';
+    const rest = form.showProblems(failure?.problems ?? []);
+    const behind =
+      item && this.#latest && !saving && this.#latest.etag !== item.etag && this.#latest.revision > item.revision;
+    fill(
+      this.#notice,
+      this.#errorView(),
+      item?.locked && h('p', { class: 'notice' }, `Read-only. ${item.locked}`),
+      behind && h('p', { class: 'notice' }, 'Someone else has changed this item. Saving will show both versions.'),
+      failure && failureView({ error: `Not saved: ${failure.error}`, problems: rest }),
+    );
   }
 
-  /** @param {string} name @param {Details} [item] */
-  #showHead(name, item) {
-    const label = item?.resolved.labels?.[language()], open = !item?.locked;
-    fill(this.#head,
-      h('div', { class: 'title' }, h('h2', { lang: label && language() }, label ?? name), item?.definition.template && h('span', { class: 'badge' }, 'template'),
-        iconButton('×', 'Close the item', () => go({ item: '' }))),
-      h('p', { class: 'facts' }, [label && name, item?.resolved.hash, item?.place].map(text => text && h('code', {}, text))),
-      item && !registry.read_only && h('div', { class: 'chips' },
-        button('Duplicate', () => this.create(item)),
-        open && button('Rename', () => this.#session?.draft.dirty ? toast('Save or discard your changes first.') : renameItem(item)),
-        open && button('Delete', () => deleteItem(item), { class: 'danger' })));
+  #errorView() {
+    const session = this.#session;
+    if (!this.#error) return undefined;
+    if (statusOf(this.#error) !== 404 || !session) return failureView(failureOf(this.#error));
+    const again = () => {
+      session.item = this.#error = undefined;
+      session.placement = new Placement(session);
+      session.version++;
+      this.#commit(session);
+    };
+    return h('p', { class: 'notice' }, 'Someone else has deleted this item. ', button('Create it again', again));
   }
 
-  #showFoot() {
-    const session = this.#session, open = session && (session.draft.dirty || !session.item);
-    fill(this.#foot, open && [h('span', { class: 'quiet' }, this.#saving ? 'Saving…' : 'Unsaved changes'),
-      button('Discard', () => this.#discard(), { disabled: this.#saving }),
-      button(session.item ? 'Save' : 'Create', () => this.save(), { class: 'primary', title: 'Ctrl+S', disabled: this.#saving })]);
-  }
-
-  /** @param {Details} item */
-  #showRelated(item) {
-    /** @param {string} title @param {Links} links */
-    const section = (title, links) => links.total > 0 && [h('h3', {}, `${title} `, h('span', { class: 'badge' }, String(links.total))),
-      h('ul', {}, links.items.map(l => h('li', {}, itemLink(l.name, l.label ?? l.name), ' ', h('small', {}, l.path ?? l.name))),
-        links.total > links.items.length && h('li', { class: 'quiet' }, `and ${links.total - links.items.length} more`))];
-    const past = h('div');
-    const load = () => get('history', { item: item.definition.name }).then((/** @type {CommitList} */ list) => fill(past, list.commits.map(c =>
-      h('div', { class: 'change' }, h('div', { class: 'title' }, byline(c), !registry.read_only && button('Undo…', () => undoRevision(c.revision))), fieldsView(c.fields ?? []))))).catch(toastError);
-    fill(this.#related, section('Used by', item.used_by), section('Children', item.children),
-      item.redirects.length > 0 && [h('h3', {}, 'Old names'), h('p', {}, item.redirects.join(', '))],
-      h('details', { ontoggle: load, open: this.#related.querySelector('details')?.open }, h('summary', {}, 'History of this item'), past));
+  /** @param {string} asked */
+  #drawHead(asked) {
+    const item = this.#latest;
+    const name = item?.definition.name ?? asked;
+    const label = item?.resolved.labels?.[language()];
+    const isNew = this.#session && !this.#session.item;
+    const rename = () =>
+      this.#session?.unsaved ? toast('Save or discard your changes first.') : item && renameItem(item);
+    const close = () => {
+      go({ item: '' });
+      dispatchEvent(new Event('tablewanted'));
+    };
+    fill(
+      this.#head,
+      h(
+        'div',
+        { class: 'title' },
+        h('h2', { lang: label && language() }, isNew ? 'New item' : (label ?? name)),
+        item?.definition.template && h('span', { class: 'badge' }, 'template'),
+        iconButton('×', 'Close the item', close),
+      ),
+      item &&
+        h(
+          'p',
+          { class: 'facts' },
+          [label && name, item.resolved.hash, item.place].map(text => text && h('code', {}, text)),
+        ),
+      item &&
+        !registry.read_only &&
+        h(
+          'div',
+          { class: 'chips' },
+          button('Duplicate', () => createItem(item), { 'data-key': 'duplicate' }),
+          !item.locked && button('Rename', rename, { 'data-key': 'rename' }),
+          !item.locked && button('Delete', () => deleteItem(item), { class: 'danger', 'data-key': 'delete' }),
+        ),
+    );
   }
 }

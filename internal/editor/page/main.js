@@ -1,23 +1,50 @@
 // Puts the page together, and keeps it in step with the address and the server.
-import { failureOf, listen } from './api.js';
+import { failureOf, listen, statusOf } from './api.js';
 import { ChartView } from './chart.js';
+import { rememberedColumns } from './columns.js';
 import { fill, h } from './dom.js';
 import { Facets } from './facets.js';
 import { HistoryView } from './history.js';
 import { ItemPanel } from './item.js';
-import { failureView, toastError, toasts } from './messages.js';
-import { go, itemLink, param, view } from './route.js';
-import { registry, reload } from './state.js';
+import { dismissErrors, failureView, toastError, toasts } from './messages.js';
+import { createItem } from './newitem.js';
+import { amend, go, itemLink, param, paramList, view } from './route.js';
+import { unsavedNames } from './session.js';
+import { language, registry, reload } from './state.js';
 import { TableView } from './table.js';
 import { showHelp, TopBar } from './topbar.js';
 import { redo, undo } from './undo.js';
 
-const panel = new ItemPanel(), table = new TableView(), facets = new Facets(), top = new TopBar(() => panel.create());
+const panel = new ItemPanel();
+const table = new TableView();
+const facets = new Facets();
+const top = new TopBar(() => createItem());
 /** @type {Map<string, View>} */
 const views = new Map(Object.entries({ items: table, chart: new ChartView(), history: new HistoryView() }));
-const trouble = h('div', { role: 'alert' }), reminder = h('div', { class: 'reminder' });
+const trouble = h('div', { role: 'alert' });
+const reminder = h('div', { class: 'reminder' });
+
+/** Stores the token of the address that 'itemreg edit' printed, and reports whether there is one. */
+function takeToken(from = '') {
+  if (!param('token')) return false;
+  localStorage.setItem('token', param('token'));
+  if (from) history.replaceState(null, '', from);
+  else amend({ token: '' });
+  return true;
+}
+
+/**
+ * Puts what this browser remembers into the address, which then shows the same to whoever it is sent to.
+ * One with a language has been through this.
+ */
+function completeAddress() {
+  if (param('lang')) return;
+  const column = paramList('column').length ? paramList('column') : rememberedColumns(param('kind'));
+  amend({ lang: language(), column });
+}
 
 function show() {
+  completeAddress();
   const current = views.get(view()) ?? table;
   for (const other of views.values()) other.element.hidden = other !== current;
   facets.element.hidden = view() === 'history';
@@ -26,54 +53,89 @@ function show() {
   remind();
 }
 
+/** @param {HashChangeEvent} event */
+function addressChanged(event) {
+  if (takeToken(event.oldURL)) reload().catch(toastError);
+  if (event.isTrusted) facets.showWhere();
+  show();
+}
+
 function remind() {
-  const names = panel.unsaved.filter(name => name !== param('item'));
-  fill(reminder, names.length > 0 && h('p', { class: 'notice' }, 'Unsaved changes in ', names.map(name => [itemLink(name), ' '])));
+  const names = unsavedNames().filter(name => name !== param('item'));
+  const links = names.map(name => [itemLink(name), ' ']);
+  fill(reminder, names.length > 0 && h('p', { class: 'notice' }, 'Unsaved changes in ', links));
 }
 
 /** @param {KeyboardEvent} event */
 function shortcut(event) {
-  const command = event.ctrlKey || event.metaKey, key = event.key.toLowerCase();
-  const typing = event.target instanceof Element && event.target.matches('input:not([type=checkbox]), textarea, select');
-  if (event.defaultPrevented || event.isComposing || document.querySelector('dialog')) return;
+  const { target } = event;
+  if (event.defaultPrevented || event.isComposing || document.querySelector('dialog') || !(target instanceof Element))
+    return;
+  const command = event.ctrlKey || event.metaKey;
+  const key = event.key?.toLowerCase();
+  const typing = target.matches('input:not([type=checkbox]), textarea:not(.celledit), .celledit.open, select');
+  // The text in a search or an adder is no step, and is the browser's to undo.
+  const ownUndo = typing && !target.matches('.field > .value > *, select, .adder :placeholder-shown');
   if (command && key === 's') panel.save();
-  else if (event.target === top.search && (key === 'enter' || key === 'arrowdown')) table.focus();
-  else if (key === 'escape' && param('item')) { go({ item: '' }); table.focus(); }
-  else if (typing) return;
-  else if (command && (key === 'z' || key === 'y')) (event.shiftKey || key === 'y' ? redo : undo)();
-  else if (key === '/') { top.search.focus(); top.search.select(); }
-  else if (key === '?') showHelp();
+  else if (command && (key === 'z' || key === 'y') && !ownUndo) (event.shiftKey || key === 'y' ? redo : undo)();
+  else if (target === top.search && (key === 'enter' || key === 'arrowdown')) table.enter();
+  else if (key === 'escape' && param('item')) {
+    go({ item: '' });
+    table.focus();
+  } else if (key === '/' && !typing) top.focusSearch();
+  else if (key === '?' && !typing) showHelp();
   else return;
   event.preventDefault();
 }
 
+function followServer() {
+  let first = true;
+  /** @param {Notice} notice */
+  const told = ({ revision, trouble: problem }) => {
+    if (trouble.hasChildNodes() && !problem) dismissErrors();
+    fill(trouble, problem && failureView({ ...problem, error: `Showing the last good data: ${problem.error}` }));
+    if (!first || revision !== registry.revision) reload().catch(toastError);
+    first = false;
+  };
+  /** @param {unknown} error */
+  const lost = error => {
+    const text =
+      statusOf(error) === 401
+        ? 'the editor has a new token. Open the address that it printed in this tab: what you have typed is kept.'
+        : 'the editor does not answer. What you have typed is kept until it is back.';
+    fill(trouble, failureView({ error: text }));
+    first = false;
+  };
+  listen(told, lost);
+}
+
 async function start() {
-  if (param('token')) {
-    localStorage.setItem('token', param('token'));
-    go({ token: '' }, 'replace');
-  }
+  takeToken();
   try {
     await reload();
   } catch (error) {
     addEventListener('hashchange', start, { once: true });
     return fill(document.body, failureView(failureOf(error)));
   }
-  fill(document.body, top.element, trouble, reminder, h('main', {}, facets.element, [...views.values()].map(v => v.element), panel.element), toasts);
-  for (const type of ['hashchange', 'registrychange']) addEventListener(type, show);
+  const main = h(
+    'main',
+    {},
+    facets.element,
+    [...views.values()].map(v => v.element),
+    panel.element,
+  );
+  fill(document.body, top.element, trouble, main, reminder, toasts);
+  addEventListener('hashchange', addressChanged);
+  addEventListener('registrychange', show);
   addEventListener('draftchange', remind);
   addEventListener('itemwanted', () => panel.element.focus());
+  addEventListener('tablewanted', () => table.focus());
   addEventListener('keydown', shortcut);
-  addEventListener('beforeunload', event => (panel.unsaved.length || table.unsaved) && event.preventDefault());
+  addEventListener('beforeunload', event => (unsavedNames().length || table.unsaved) && event.preventDefault());
   matchMedia('(prefers-color-scheme: dark)').addEventListener('change', show);
   show();
-  if (!param('item')) top.search.focus();
-  let first = true;
-  listen(notice => {
-    const problem = notice ? notice.trouble : { error: 'the editor does not answer. What you have typed is kept until it is back.' };
-    fill(trouble, problem && failureView(notice ? { ...problem, error: `Showing the last good data: ${problem.error}` } : problem));
-    if (notice && !(first && notice.revision === registry.revision)) reload().catch(toastError);
-    first = false;
-  });
+  if (!param('item')) top.focusSearch();
+  followServer();
 }
 
 start();

@@ -16,6 +16,12 @@ export function toast(content, kind = '', seconds = 6) {
 /** @param {unknown} error */
 export const toastError = error => toast(failureView(failureOf(error)), 'bad', 12);
 
+/** Takes down an offer to undo or redo what is no longer the last thing done. */
+export const dismissOffer = () => toasts.querySelector('.toast:has(button)')?.remove();
+
+/** Takes down the message of a fault that is over. */
+export const dismissErrors = () => toasts.querySelector('.bad')?.remove();
+
 /** @param {Problem} p */
 export const problemText = p => p.message + (p.suggestion ? ` (did you mean ${p.suggestion}?)` : '');
 
@@ -29,32 +35,130 @@ export function placeText({ file, sheet, line, cell }) {
 }
 
 /** @param {Failure} failure */
-export const failureView = failure => h('div', { class: 'failure' },
-  h('strong', {}, sentence(failure.error)),
-  h('ul', {},
-    failure.problems?.map(p => h('li', {}, p.item && [itemLink(p.item), ' '], p.path && [h('code', {}, p.path), ' '], problemText(p), p.file && h('small', {}, ` ${placeText(p)}`))),
-    failure.conflicts?.map(c => h('li', {}, itemLink(c.item), ' ', h('code', {}, c.path), ` is now ${brief(c.now) || 'empty'}`))));
+export const failureView = failure =>
+  h(
+    'div',
+    { class: 'failure' },
+    h('strong', {}, sentence(failure.error)),
+    h(
+      'ul',
+      {},
+      failure.problems?.map(p =>
+        h(
+          'li',
+          {},
+          p.item && [itemLink(p.item), ' '],
+          p.path && [h('code', {}, p.path), ' '],
+          problemText(p),
+          p.file && h('small', {}, ` ${placeText(p)}`),
+        ),
+      ),
+      failure.conflicts?.map(c =>
+        h('li', {}, itemLink(c.item), ' ', h('code', {}, c.path), ` is now ${brief(c.now) || 'empty'}`),
+      ),
+    ),
+  );
 
 /** @param {FieldChange[]} fields */
-export const fieldsView = fields => h('table', { class: 'diff' }, fields.map(f => h('tr', {},
-  h('th', { scope: 'row' }, f.path.replace(/^\$(own\.?\$?)?/, '')),
-  h('td', {}, 'old' in f && h('del', {}, asText(f.old)), 'old' in f && 'new' in f && ' → ', 'new' in f && h('ins', {}, asText(f.new))))));
+export const fieldsView = fields =>
+  h(
+    'table',
+    { class: 'diff' },
+    fields.map(f =>
+      h(
+        'tr',
+        {},
+        h('th', { scope: 'row' }, f.path.replace(/^\$(own\.?\$?)?/, '')),
+        h(
+          'td',
+          {},
+          'old' in f && h('del', {}, asText(f.old)),
+          'old' in f && 'new' in f && ' → ',
+          'new' in f && h('ins', {}, asText(f.new)),
+        ),
+      ),
+    ),
+  );
 
 /** @param {Change[]} changes @param {number} total */
-export const changesView = (changes, total) => h('div', { class: 'changes' },
-  changes.map(c => h('div', { class: 'change' },
-    h('div', {}, h('span', { class: `badge ${c.op}` }, c.op), ' ', c.old_name && `${c.old_name} → `,
-      c.name && c.op !== 'removed' ? itemLink(c.name) : c.name ?? c.what),
-    c.fields && fieldsView(c.fields))),
-  total > changes.length && h('p', { class: 'quiet' }, `and ${count(total - changes.length, 'more item')}`));
+export const changesView = (changes, total) =>
+  h(
+    'div',
+    { class: 'changes' },
+    changes.map(c =>
+      h(
+        'div',
+        { class: 'change' },
+        h(
+          'div',
+          {},
+          h('span', { class: `badge ${c.op}` }, c.op),
+          ' ',
+          c.old_name && `${c.old_name} → `,
+          c.name && c.op !== 'removed' ? itemLink(c.name) : (c.name ?? c.what),
+        ),
+        c.fields && fieldsView(c.fields),
+      ),
+    ),
+    total > changes.length && h('p', { class: 'quiet' }, `and ${count(total - changes.length, 'more item')}`),
+  );
 
-/** Opens a dialog. Enter presses the first action. @param {string} title @param {Child} body @param {HTMLButtonElement[]} actions */
+/** @param {string} title @param {Links} links */
+export const linksView = (title, { total, items }) =>
+  total > 0 && [
+    h('h3', {}, `${title} `, h('span', { class: 'badge' }, String(total))),
+    h(
+      'ul',
+      { class: 'links' },
+      items.map(l => h('li', {}, itemLink(l.name, l.label ?? l.name), ' ', h('small', {}, l.path ?? l.name))),
+      total > items.length && h('li', { class: 'quiet' }, `and ${total - items.length} more`),
+    ),
+  ];
+
+/**
+ * Keeps a dialog from being closed or changed while its change is on its way. It returns what ends that.
+ * @param {HTMLDialogElement} box
+ */
+export function holdOpen(box) {
+  const held = new AbortController();
+  const focused = document.activeElement;
+  const controls = [...box.querySelectorAll(':enabled')];
+  for (const control of controls) control.toggleAttribute('disabled', true);
+  addEventListener('keydown', event => event.key === 'Escape' && event.preventDefault(), { signal: held.signal });
+  box.addEventListener('cancel', event => event.preventDefault(), { signal: held.signal });
+  return () => {
+    held.abort();
+    for (const control of controls) control.removeAttribute('disabled');
+    if (focused instanceof HTMLElement) focused.focus();
+  };
+}
+
+/**
+ * Opens a dialog. Enter presses the first action.
+ * @param {string} title
+ * @param {Child} body
+ * @param {HTMLButtonElement[]} actions
+ */
 export function dialog(title, body, actions = []) {
   actions[0]?.classList.add('primary');
+  const closed = () => {
+    box.remove();
+    // The button that opened it may have been drawn anew since.
+    if (document.activeElement === document.body) dispatchEvent(new Event('tablewanted'));
+  };
   /** @type {HTMLDialogElement} */
-  const box = h('dialog', { 'aria-label': title, onclose: () => box.remove() },
-    h('h2', {}, title), h('div', { class: 'body' }, body),
-    h('footer', {}, button(actions.length ? 'Cancel' : 'Close', () => box.close()), [...actions].reverse()));
+  const box = h(
+    'dialog',
+    { 'aria-label': title, onclose: closed },
+    h('h2', {}, title),
+    h('div', { class: 'body' }, body),
+    h(
+      'footer',
+      {},
+      button(actions.length ? 'Cancel' : 'Close', () => box.close()),
+      [...actions].reverse(),
+    ),
+  );
   box.addEventListener('keydown', event => {
     if (event.key !== 'Enter' || event.isComposing || !(event.target instanceof HTMLInputElement)) return;
     event.preventDefault();

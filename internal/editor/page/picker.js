@@ -6,57 +6,94 @@ import { language, registry } from './state.js';
 /** @typedef {(text: string) => Choice[] | Promise<Choice[]>} Source */
 
 /** @param {string[]} values @returns {Source} */
-export const among = values => text => values.filter(v => v.toLowerCase().includes(text.toLowerCase())).map(value => ({ value }));
+export const among = values => text =>
+  values.filter(v => v.toLowerCase().includes(text.toLowerCase())).map(value => ({ value }));
 
 /** @param {string[]} [kinds] @returns {Source} */
-export const items = (kinds = ['']) => async q => {
-  /** @type {ItemList[]} */
-  const lists = await Promise.all(kinds.map(kind => get('items', { q, kind, lang: language(), limit: 8 })));
-  return lists.flatMap(list => list.items).map(row => ({ value: row.name, note: row.label ?? row.kind }));
-};
+export const items =
+  (kinds = ['']) =>
+  async q => {
+    /** @type {ItemList[]} */
+    const lists = await Promise.all(kinds.map(kind => get('items', { q, kind, lang: language(), limit: 8 })));
+    return lists.flatMap(list => list.items).map(row => ({ value: row.name, note: row.label ?? row.kind }));
+  };
 
 /** @param {string} text @returns {Promise<Choice[]>} */
-export const parents = async text => [...await among(registry.templates.map(t => t.name))(text), ...await items()(text)];
+export const parents = async text => [
+  ...(await among(registry.templates.map(t => t.name))(text)),
+  ...(await items()(text)),
+];
 
 /** @param {Type} type @returns {Source | undefined} */
 export const sourceFor = type =>
-  type.base === 'ref' ? items(type.kinds) : type.values ? among(type.values) : type.base === 'bool' ? among(['true', 'false']) : undefined;
+  type.base === 'ref'
+    ? items(type.kinds)
+    : type.values
+      ? among(type.values)
+      : type.base === 'bool'
+        ? among(['true', 'false'])
+        : undefined;
 
 let pickers = 0;
 
-/** Makes an input a combo box. A choice fires input and change, as typing does.
- * @param {HTMLInputElement} input @param {Source | undefined} source */
-export function withPicker(input, source) {
+/**
+ * Makes an input a combo box. A choice fires input and change, as typing does, and then pick,
+ * whose detail says whether Enter made it.
+ * The event pickerclose closes the list.
+ * @template {HTMLInputElement | HTMLTextAreaElement} T
+ * @param {T} input
+ * @param {Source | undefined} source
+ */
+export function withPicker(input, source, { arrowsOpen = true } = {}) {
   if (!source) return input;
   const list = h('ul', { class: 'picker', role: 'listbox', id: `picker${++pickers}` });
   /** @type {Choice[]} */
-  let choices = [], at = -1, turn = 0;
+  let choices = [];
+  let at = -1;
+  let turn = 0;
   const draw = () => {
     input.ariaExpanded = String(choices.length > 0);
     input.setAttribute('aria-activedescendant', at < 0 ? '' : `${list.id}-${at}`);
     if (!choices.length) return list.remove();
-    fill(list, choices.map((c, i) => h('li', { role: 'option', id: `${list.id}-${i}`, 'aria-selected': String(i === at), onclick: () => choose(c) },
-      c.value, h('small', {}, c.note))));
+    fill(
+      list,
+      choices.map((c, i) =>
+        h(
+          'li',
+          { role: 'option', id: `${list.id}-${i}`, 'aria-selected': String(i === at), onclick: () => choose(c) },
+          c.value,
+          h('small', {}, c.note),
+        ),
+      ),
+    );
     (input.closest('dialog') ?? document.body).append(list);
-    const box = input.getBoundingClientRect(), below = box.bottom + list.offsetHeight < innerHeight;
+    const box = input.getBoundingClientRect(),
+      below = box.bottom + list.offsetHeight < innerHeight;
     list.style.minWidth = `${box.width}px`;
     list.style.left = `${Math.min(box.left, innerWidth - list.offsetWidth)}px`;
     list.style.top = `${below ? box.bottom + 2 : box.top - list.offsetHeight - 2}px`;
     list.children[at]?.scrollIntoView({ block: 'nearest' });
   };
-  const close = () => { turn++; choices = []; at = -1; draw(); };
+  const close = () => {
+    turn++;
+    choices = [];
+    at = -1;
+    draw();
+  };
   /** @param {string} text */
   const open = async text => {
-    const mine = ++turn, found = await Promise.resolve(source(text)).catch(() => []);
+    const mine = ++turn,
+      found = await Promise.resolve(source(text)).catch(() => []);
     if (mine !== turn || document.activeElement !== input) return;
-    choices = found.slice(0, 50);
+    choices = found.length === 1 && found[0].value === text ? [] : found.slice(0, 50);
     at = -1;
     draw();
   };
   /** @param {Choice} choice */
-  const choose = choice => {
+  const choose = (choice, byKey = false) => {
     input.value = choice.value;
     for (const type of ['input', 'change']) input.dispatchEvent(new Event(type, { bubbles: true }));
+    input.dispatchEvent(new CustomEvent('pick', { detail: byKey }));
     close();
   };
   Object.assign(input, { role: 'combobox', ariaExpanded: 'false', autocomplete: 'off' });
@@ -64,17 +101,21 @@ export function withPicker(input, source) {
   list.addEventListener('mousedown', event => event.preventDefault());
   input.addEventListener('input', () => open(input.value));
   input.addEventListener('click', () => open(''));
-  input.addEventListener('blur', close);
-  input.addEventListener('keydown', event => {
+  for (const type of ['blur', 'pickerclose']) input.addEventListener(type, close);
+  /** @param {KeyboardEvent} event */
+  const onKey = event => {
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (event.isComposing) return;
-    if (step && !choices.length) open('');
-    else if (step) { at = Math.max(0, Math.min(choices.length - 1, at + step)); draw(); }
-    else if (event.key === 'Enter' && at >= 0) choose(choices[at]);
+    if (step && !choices.length && (arrowsOpen || event.altKey)) open('');
+    else if (step && choices.length) {
+      at = Math.max(0, Math.min(choices.length - 1, at + step));
+      draw();
+    } else if (event.key === 'Enter' && at >= 0) choose(choices[at], true);
     else if (event.key === 'Escape' && choices.length) close();
     else return;
     event.preventDefault();
     event.stopImmediatePropagation();
-  }, { capture: true });
+  };
+  /** @type {HTMLElement} */ (input).addEventListener('keydown', onKey, { capture: true });
   return input;
 }

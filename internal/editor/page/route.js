@@ -14,7 +14,10 @@ export const paramList = name => params().getAll(name);
 
 /** Returns this address with some parameters changed. @param {Query} changes */
 export function href(changes, to = view()) {
-  const query = encode({ ...Object.fromEntries([...params().keys()].map(name => [name, paramList(name)])), ...changes });
+  const query = encode({
+    ...Object.fromEntries([...params().keys()].map(name => [name, paramList(name)])),
+    ...changes,
+  });
   return `#/${to}${query && '?'}${query}`;
 }
 
@@ -24,12 +27,24 @@ export function go(changes, how = 'push', to = view()) {
   dispatchEvent(new Event('hashchange'));
 }
 
-/** Returns a link that opens an item beside whatever is shown when it is clicked. @param {string} name @param {Child} text */
-export const itemLink = (name, text = name) => h('a', {
-  href: href({ item: name }),
-  onclick: (/** @type {MouseEvent} */ event) => {
-    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
-    event.preventDefault();
-    go({ item: name });
-  },
-}, text);
+/** Changes the address and shows nothing anew. @param {Query} changes */
+export const amend = changes => history.replaceState(null, '', href(changes));
+
+/**
+ * Returns a link that opens an item beside whatever is shown when it is clicked.
+ * @param {string} name
+ * @param {Child} text
+ */
+export const itemLink = (name, text = name) =>
+  h(
+    'a',
+    {
+      href: href({ item: name }),
+      onclick: (/** @type {MouseEvent} */ event) => {
+        if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+        event.preventDefault();
+        go({ item: name });
+      },
+    },
+    text,
+  );

@@ -12,7 +12,8 @@ let asked = 0;
 
 /** Loads the registry's description, and has all views shown again. */
 export async function reload() {
-  const turn = ++asked, loaded = await get('registry');
+  const turn = ++asked,
+    loaded = await get('registry');
   if (turn < epoch) return;
   registry = loaded;
   epoch = turn;
@@ -25,23 +26,38 @@ export function language() {
 }
 
 /** @returns {Filter} */
-export const filter = () => ({ q: param('q'), lang: language(), tag: paramList('tag'), kind: param('kind'), where: param('where') });
+export const filter = () => ({
+  q: param('q'),
+  lang: language(),
+  tag: paramList('tag'),
+  kind: param('kind'),
+  where: param('where'),
+});
 
 /** @type {Type} */
 export const anyType = { base: 'any', text: '' };
 
 /** @param {string | undefined} kind @returns {Type} */
-export const kindType = kind => registry.kinds[kind ?? ''] ?? registry.kinds[''] ?? { base: 'record', text: '', open: true };
+export const kindType = kind =>
+  registry.kinds[kind ?? ''] ?? registry.kinds[''] ?? { base: 'record', text: '', open: true };
 
 /** Spells out a named record. @param {Type} type */
-export const expand = type => type.record ? registry.records[type.record] : type;
+export const expand = type => (type.record ? registry.records[type.record] : type);
 
-/** Returns the type of a column for items of a kind. @param {string | undefined} kind @param {string} path @returns {Type} */
+/**
+ * Returns the type of a column for items of a kind.
+ * @param {string | undefined} kind
+ * @param {string} path
+ * @returns {Type}
+ */
 export function columnType(kind, path) {
   if (path === 'parent') return { base: 'ref', text: 'ref' };
   if (/^(kind$|tags$|label\.)/.test(path)) return { base: 'string', text: 'string' };
   const keys = registry.columns.find(c => c.path === path)?.keys ?? [path];
-  return keys.reduce((type, key) => expand(type.elem ?? type.fields?.find(f => f.name === key)?.type ?? anyType), kindType(kind));
+  return keys.reduce(
+    (type, key) => expand(type.elem ?? type.fields?.find(f => f.name === key)?.type ?? anyType),
+    kindType(kind),
+  );
 }
 
 /** Returns the columns that items of the chosen kind have. */

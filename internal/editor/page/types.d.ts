@@ -1,53 +1,206 @@
 // The shapes of the API (see openapi.yaml), and those that the page's modules share.
 
 type Value = null | boolean | number | string | import('./json.js').Exact | Value[] | Fields;
-interface Fields { [key: string]: Value }
+interface Fields {
+  [key: string]: Value;
+}
 /** The way to a value inside an item: keys, and indexes of lists. */
 type Keys = (string | number)[];
 
 interface Definition {
-  name: string; hash?: string; kind?: string; parent?: string; template?: boolean;
-  tags?: string[]; labels?: Record<string, string>; fields?: Fields;
+  name: string;
+  hash?: string;
+  kind?: string;
+  parent?: string;
+  template?: boolean;
+  tags?: string[];
+  labels?: Record<string, string>;
+  fields?: Fields;
 }
 interface Type {
   base: 'any' | 'bool' | 'int' | 'uint' | 'float' | 'string' | 'enum' | 'ref' | 'list' | 'map' | 'record';
-  text: string; record?: string; values?: string[]; kinds?: string[]; key?: Type; elem?: Type;
-  fields?: Field[]; open?: boolean; min?: Value; max?: Value;
+  text: string;
+  record?: string;
+  values?: string[];
+  kinds?: string[];
+  key?: Type;
+  elem?: Type;
+  fields?: Field[];
+  open?: boolean;
+  min?: Value;
+  max?: Value;
 }
-interface Field { name: string; description?: string; type: Type; default?: Value; required?: boolean; unique?: boolean }
-interface Count { name: string; items: number }
-interface Column { path: string; keys: string[]; items: number; kinds: Record<string, number>; number: boolean; compound: boolean }
-interface Link { name: string; hash: string; kind?: string; label?: string; path?: string }
-interface Links { total: number; items: Link[] }
+interface Field {
+  name: string;
+  description?: string;
+  type: Type;
+  default?: Value;
+  required?: boolean;
+  unique?: boolean;
+  id?: boolean;
+}
+interface Count {
+  name: string;
+  items: number;
+}
+interface Column {
+  path: string;
+  keys: string[];
+  items: number;
+  kinds: Record<string, number>;
+  number: boolean;
+  compound: boolean;
+}
+interface Link {
+  name: string;
+  hash: string;
+  kind?: string;
+  label?: string;
+  path?: string;
+}
+interface Links {
+  total: number;
+  items: Link[];
+}
 interface Registry {
-  name: string; revision: number; items: number; read_only: boolean; built: boolean; languages: Count[];
-  columns: Column[]; templates: Link[]; kinds: Record<string, Type>; records: Record<string, Type>;
+  name: string;
+  revision: number;
+  items: number;
+  read_only: boolean;
+  built: boolean;
+  languages: Count[];
+  columns: Column[];
+  templates: Link[];
+  kinds: Record<string, Type>;
+  records: Record<string, Type>;
 }
-interface Cell { value?: Value; inherited?: boolean; match?: string[] }
-interface Row extends Link { match?: string[]; locked?: string; cells: Cell[] }
-interface ItemList { revision: number; total: number; partial: boolean; items: Row[]; tags: Count[]; kinds: Count[] }
-interface Plot { total: number; names: string[]; x: number[]; y?: number[] }
+interface Cell {
+  value?: Value;
+  text?: string;
+  inherited?: boolean;
+  match?: string[];
+}
+interface Row extends Link {
+  match?: string[];
+  locked?: string;
+  cells: Cell[];
+}
+interface ItemList {
+  revision: number;
+  total: number;
+  partial: boolean;
+  items: Row[];
+  tags: Count[];
+  kinds: Count[];
+}
+interface NameList {
+  revision: number;
+  names: string[];
+}
+interface RowList {
+  revision: number;
+  rows: Record<string, Row>;
+}
+interface SourceFile {
+  file: string;
+  prefix?: string;
+  kind?: string;
+  templates?: boolean;
+  kinds: Record<string, number>;
+  last: string;
+  last_of: Record<string, string>;
+}
+interface Plot {
+  total: number;
+  names: string[];
+  x: number[];
+  y?: number[];
+}
 interface Details {
-  revision: number; etag: string; definition: Definition; resolved: Definition; parent?: Definition;
-  redirects: string[]; used_by: Links; children: Links; place?: string; locked?: string;
+  revision: number;
+  etag: string;
+  definition: Definition;
+  resolved: Definition;
+  parent?: Definition;
+  redirects: string[];
+  used_by: Links;
+  children: Links;
+  place?: string;
+  locked?: string;
 }
-interface FieldChange { path: string; old?: Value; new?: Value }
-interface Change { op: string; what: string; name?: string; old_name?: string; fields?: FieldChange[] }
-interface Outcome { revision: number; committed: boolean; name?: string; total: number; changes: Change[] }
+interface FieldChange {
+  path: string;
+  old?: Value;
+  new?: Value;
+}
+interface Change {
+  op: string;
+  what: string;
+  name?: string;
+  old_name?: string;
+  fields?: FieldChange[];
+}
+interface Outcome {
+  revision: number;
+  committed: boolean;
+  name?: string;
+  total: number;
+  changes: Change[];
+}
 interface Commit {
-  revision: number; time: string; author: string; message: string;
-  added: number; changed: number; removed: number; fields?: FieldChange[];
+  revision: number;
+  time: string;
+  author: string;
+  message: string;
+  added: number;
+  changed: number;
+  removed: number;
+  fields?: FieldChange[];
 }
-interface CommitList { total: number; commits: Commit[] }
-interface Problem { item?: string; path?: string; message: string; suggestion?: string; file?: string; sheet?: string; line?: number; cell?: string }
-interface Failure { error: string; problems?: Problem[]; conflicts?: { item: string; path: string; now?: Value }[] }
-interface Notice { revision: number; trouble?: Failure }
-interface Filter { q: string; lang: string; tag: string[]; kind: string; where: string }
-interface Target { items?: string[]; filter?: Filter; except?: string[] }
-interface Edit extends Target { path: string; text?: string; formula?: string }
+interface CommitList {
+  total: number;
+  commits: Commit[];
+}
+interface Problem {
+  item?: string;
+  path?: string;
+  message: string;
+  suggestion?: string;
+  file?: string;
+  sheet?: string;
+  line?: number;
+  cell?: string;
+}
+interface Failure {
+  error: string;
+  problems?: Problem[];
+  conflicts?: { item: string; path: string; now?: Value }[];
+}
+interface Notice {
+  revision: number;
+  trouble?: Failure;
+}
+interface Filter {
+  q: string;
+  lang: string;
+  tag: string[];
+  kind: string;
+  where: string;
+}
 
 type Query = Record<string, string | number | boolean | string[] | undefined>;
 type Child = Node | string | null | undefined | false | Child[];
-interface Choice { value: string; note?: string }
+/** A cell of the table, by its item and its column. */
+interface Spot {
+  name: string;
+  path: string;
+}
+interface Choice {
+  value: string;
+  note?: string;
+}
 /** A part of the page. show is called whenever the address or the data changes. */
-interface View { element: HTMLElement; show(): void }
+interface View {
+  element: HTMLElement;
+  show(): void;
+}

@@ -1,47 +1,112 @@
-// Announces this tab's commits, and takes them back.
-import { send } from './api.js';
+// The one stack of what was done in this tab, saved or not. Only jobs of the queue change it.
+import { failureOf, send, statusOf } from './api.js';
 import { button } from './dom.js';
-import { toast, toastError } from './messages.js';
+import { dismissOffer, failureView, toast, toastError } from './messages.js';
+import { enqueue } from './queue.js';
 import { go, param } from './route.js';
 import { reload } from './state.js';
 
-/** Revisions to undo. To redo is to undo an undo. @type {{done: number[], undone: number[]}} */
-const stacks = { done: [], undone: [] };
+/**
+ * @typedef {object} Step
+ * @property {string} what as in "Undid setting price of coal to 3"
+ * @property {object} [owner] the form or block of cells that holds it while it is not saved
+ * @property {() => unknown} undo
+ * @property {() => unknown} redo
+ */
 
-/** @param {Outcome} outcome */
+/** @type {{undo: Step[], redo: Step[]}} */
+const stacks = { undo: [], redo: [] };
+
+/** The revisions that this tab made. @type {Set<number>} */
+const own = new Set();
+
+/** Skips the commits of this tab that follow a revision: one's own change is no conflict. @param {number} revision */
+export function pastOwn(revision) {
+  while (own.has(revision + 1)) revision++;
+  return revision;
+}
+
+export const lastStep = () => stacks.undo.at(-1);
+
+/** @param {Step} step */
+export function record(step) {
+  if (step !== lastStep()) stacks.undo.push(step);
+  stacks.redo = [];
+  dismissOffer();
+}
+
+/** Drops the steps that a commit has taken the place of. @param {object} owner */
+export function forget(owner) {
+  stacks.undo = stacks.undo.filter(step => step.owner !== owner);
+  stacks.redo = stacks.redo.filter(step => step.owner !== owner);
+}
+
+/** Records an attempt that had no effect, so that undoing it does not hit an earlier change. @param {string} what */
+export const recordNothing = what => record({ what: `${what}, which had changed nothing`, undo() {}, redo() {} });
+
+/** Brings the page in line with a commit. @param {Outcome} outcome */
 async function follow(outcome) {
-  const renamed = outcome.changes.find(c => c.old_name === param('item'));
-  if (renamed) go({ item: renamed.name }, 'replace');
+  if (outcome.committed) own.add(outcome.revision);
+  const open = param('item');
+  const renamed = outcome.changes.find(c => c.old_name === open);
+  const removed = outcome.changes.some(c => c.op === 'removed' && c.name === open);
+  if (renamed || removed) go({ item: renamed?.name ?? outcome.name }, 'replace');
   await reload().catch(toastError);
 }
 
-/** @param {Outcome} outcome @param {string} text */
-export function committed(outcome, text) {
+/**
+ * Records and announces a commit.
+ * @param {Outcome} outcome
+ * @param {string} what
+ * @param {string} announcement
+ * @param {(revision: number) => void} [reverted] is told of each commit that undoes or redoes it
+ */
+export function committed(outcome, what, announcement, reverted) {
+  let { revision } = outcome;
+  // To redo is to revert the undo.
+  const revert = async () => {
+    const next = await send('POST', `history/${revision}/revert`);
+    if (next.committed) revision = next.revision;
+    reverted?.(next.revision);
+    await follow(next);
+  };
   if (outcome.committed) {
-    stacks.done.push(outcome.revision);
-    stacks.undone = [];
+    const step = { what, undo: revert, redo: revert };
+    record(step);
+    toast([announcement, button('Undo', () => take('undo', step))]);
+  } else {
+    recordNothing(what);
+    toast('Nothing changed.');
   }
-  toast(outcome.committed ? [text, button('Undo', undo)] : 'Nothing changed.');
   return follow(outcome);
 }
 
-/** @param {number[]} from @param {number[]} to @param {Child} done @param {string} none */
-async function step(from, to, done, none) {
-  const revision = from.pop();
-  if (!revision) return toast(none);
-  try {
-    const outcome = await send('POST', `history/${revision}/revert`);
-    if (outcome.committed) to.push(outcome.revision);
-    toast(done);
-    await follow(outcome);
-  } catch (error) {
-    from.push(revision);
-    toastError(error);
-  }
+/**
+ * @param {'undo' | 'redo'} way
+ * @param {Step} [meant] the step that a button stands for
+ * @returns {Promise<void>}
+ */
+function take(way, meant) {
+  const back = way === 'undo' ? 'redo' : 'undo';
+  return enqueue(async () => {
+    const step = stacks[way].at(-1);
+    if (!step) return toast(`Nothing to ${way} in this tab. History has all changes.`);
+    if (meant && step !== meant) return toast(`Something else was done since: ${step.what}.`);
+    try {
+      await step[way]();
+      stacks[way].pop();
+      stacks[back].push(step);
+      const [done, offer] = way === 'undo' ? ['Undid', 'Redo'] : ['Redid', 'Undo'];
+      toast([`${done} ${step.what}.`, button(offer, () => take(back, step))]);
+    } catch (error) {
+      // A step that the data refuses would bar the way to all before it.
+      if ([404, 409, 422].includes(statusOf(error))) stacks[way].pop();
+      const failure = failureOf(error);
+      toast(failureView({ ...failure, error: `Could not ${way} ${step.what}: ${failure.error}` }), 'bad', 12);
+    }
+  });
 }
 
-/** @returns {Promise<void>} */
-export const undo = () => step(stacks.done, stacks.undone, ['Undone.', button('Redo', redo)], 'Nothing to undo in this tab. History has all changes.');
+export const undo = () => take('undo');
 
-/** @returns {Promise<void>} */
-export const redo = () => step(stacks.undone, stacks.done, ['Redone.', button('Undo', undo)], 'Nothing to redo.');
+export const redo = () => take('redo');

@@ -1,0 +1,187 @@
+// An item that is open in the form: its draft, how that follows the registry, and the steps that can be undone.
+import { get, itemPath, send } from './api.js';
+import { at, complete, Draft } from './draft.js';
+import { clone, same } from './json.js';
+import { merge } from './merge.js';
+import { enqueue } from './queue.js';
+import { renamer } from './references.js';
+import { go, param } from './route.js';
+import { language } from './state.js';
+import { forget, lastStep, pastOwn, record } from './undo.js';
+
+/** The sessions in which something was done, by the name in their address. @type {Map<string, Session>} */
+export const sessions = new Map();
+
+export const unsavedNames = () => [...sessions].filter(([, session]) => session.unsaved).map(([name]) => name);
+
+/** @param {string} name @returns {Promise<Details>} */
+export const getDetails = name => get(`${itemPath(name)}/details`, { lang: language() });
+
+export class Session {
+  /** Why the last save was refused. @type {Failure | undefined} */
+  failure;
+  /** What is typed into the inputs that add a tag, key or language, by path. @type {Map<string, string>} */
+  adding = new Map();
+  /** Where a new item goes. @type {import('./newitem.js').Placement | undefined} */
+  placement;
+  saving = false;
+  /** Counts the changes that the form did not make, and so has to be drawn again for. */
+  version = 0;
+  /**
+   * The last step, which more typing into the same input extends.
+   * @type {{step: import('./undo.js').Step, input: string, change: {after: Definition}} | undefined}
+   */
+  #run;
+
+  /** @param {Definition} def @param {Details} [item] what the draft began from, unless it is new */
+  constructor(def, item) {
+    this.key = def.name;
+    this.item = item;
+    this.draft = new Draft(def, item?.parent);
+  }
+
+  get unsaved() {
+    return !this.item || this.draft.dirty || this.adding.size > 0;
+  }
+
+  /** Keeps the session while other items are looked at, and has the page brought up to date. */
+  touch() {
+    sessions.set(this.key, this);
+    dispatchEvent(new Event('draftchange'));
+  }
+
+  /** Opens the form of a new item. */
+  begin() {
+    this.#show();
+    const what = `starting the new item ${this.key}`;
+    enqueue(() => record({ what, owner: this, undo: () => this.#end(), redo: () => this.#show() }));
+  }
+
+  /**
+   * Changes the draft in a step that can be undone.
+   * @param {string} what
+   * @param {() => void} edit
+   * @param {string} [input] the path of the input that is being typed into
+   */
+  change(what, edit, input = '') {
+    const before = clone(this.draft.def);
+    edit();
+    const change = { after: clone(this.draft.def) };
+    this.touch();
+    if (same(before, change.after)) return;
+    enqueue(() => {
+      const run = this.#run;
+      if (input && run?.input === input && run.step === lastStep()) {
+        run.change.after = change.after;
+        return record(run.step);
+      }
+      const step = {
+        what: `${what} of ${this.key}, which was not saved`,
+        owner: this,
+        undo: () => this.#apply(change.after, before),
+        redo: () => this.#apply(before, change.after),
+      };
+      this.#run = { step, input, change };
+      record(step);
+    });
+  }
+
+  discard() {
+    this.failure = undefined;
+    this.adding.clear();
+    this.version++;
+    if (this.item) return this.change('discarding the changes', () => (this.draft.def = clone(this.draft.saved)));
+    this.#end();
+    const what = `discarding the new item ${this.key}`;
+    enqueue(() => record({ what, owner: this, undo: () => this.#show(), redo: () => this.#end() }));
+  }
+
+  /** Loads what the draft inherits. */
+  async loadParent() {
+    const { draft } = this;
+    const { parent } = draft.def;
+    const details = parent ? await getDetails(parent).catch(() => undefined) : undefined;
+    if (draft.def.parent === parent) draft.parent = details?.resolved;
+  }
+
+  /** Moves on to the item as it is now, unless others have changed it under unsaved changes. @param {Details} now */
+  async follow(now) {
+    const { item, draft } = this;
+    if (!item || now.revision < item.revision) return;
+    if (now.etag === item.etag) this.item = now;
+    else if (!draft.dirty) this.rebase(now, now.definition);
+    else if (pastOwn(item.revision) >= now.revision) {
+      const { def, differences } = (await this.merger(now))(() => true);
+      if (this.item === item && !differences.some(d => d.clash)) this.rebase(now, def);
+    }
+    if (draft.def.parent === now.definition.parent) draft.parent = now.parent;
+    else await this.loadParent();
+  }
+
+  /**
+   * Returns a function that merges the draft with another version, given how to decide clashes.
+   * @param {Details} theirs
+   */
+  async merger(theirs) {
+    const { draft } = this;
+    const renamed = await renamer([draft.saved, draft.def, theirs.definition], theirs.resolved.kind);
+    return (/** @type {(clash: number) => boolean} */ keepsMine) => {
+      const [was, mine, now] = [draft.saved, draft.def, complete(theirs.definition)].map(renamed);
+      return merge({ was, mine, theirs: now }, keepsMine, keys =>
+        keys[0] === 'fields' ? at(draft.parent, keys) : undefined,
+      );
+    };
+  }
+
+  /** @param {Details} item @param {Definition} def what the draft says from now on */
+  rebase(item, def) {
+    this.item = item;
+    this.draft.saved = complete(item.definition);
+    this.draft.def = complete(def);
+    this.version++;
+    if (sessions.get(this.key) === this) {
+      sessions.delete(this.key);
+      sessions.set(item.definition.name, this);
+    }
+    this.key = item.definition.name;
+  }
+
+  /** Commits the draft, which ends the session. It must be called from a job of the queue. */
+  async commit() {
+    const { item, draft } = this;
+    const outcome = await send('PUT', itemPath(draft.def.name), {
+      body: draft.def,
+      query: { like: item ? '' : await this.placement?.like() },
+      headers: item ? { 'If-Match': item.etag } : { 'If-None-Match': '*' },
+    });
+    sessions.delete(this.key);
+    forget(this);
+    return outcome;
+  }
+
+  /**
+   * Makes a change again, or its opposite, and keeps what has changed since.
+   * @param {Definition} was
+   * @param {Definition} mine
+   */
+  async #apply(was, mine) {
+    const { draft } = this;
+    const { parent } = draft.def;
+    draft.def = clone(same(was, draft.def) ? mine : merge({ was, mine, theirs: draft.def }, () => true).def);
+    if (draft.def.parent !== parent) await this.loadParent();
+    this.failure = undefined;
+    this.#show();
+  }
+
+  #show() {
+    this.version++;
+    this.touch();
+    if (param('item') !== this.key) go({ item: this.key });
+  }
+
+  #end() {
+    sessions.delete(this.key);
+    if (param('item') === this.key) go({ item: '' }, 'replace');
+    dispatchEvent(new Event('draftchange'));
+  }
+}
