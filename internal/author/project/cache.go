@@ -1,8 +1,9 @@
 package project
 
 import (
-	"bytes"
+	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -83,34 +84,40 @@ func (c *openCache) inMemory(r reading) *source.File {
 	return c.known[c.name(r)]
 }
 
-// sealSize is that of the seal with which an entry starts. The saved form of a file follows.
-const sealSize = 16
+// An entry is the saved form of a file, a hash of the file's bytes, and a seal over both.
+const hashSize = 16
 
-// seal ties a saved form to the file, the settings and the program, and shows whether it is whole.
-func (c *openCache) seal(content *source.Content, saved []byte) []byte {
-	sum := xxh3.HashString128(fmt.Sprint(c.salt, content.Path, content.Sum(), xxh3.Hash128(saved))).Bytes()
-	return sum[:]
+// newSeal ties an entry to a path, the settings and the program, and shows whether it is whole.
+func (c *openCache) newSeal(path string) *xxh3.Hasher {
+	seal := xxh3.New()
+	_, _ = fmt.Fprintf(seal, "%q %q", c.salt, path)
+	return seal
 }
 
-// restore returns the file from the folder, if that has it.
-func (c *openCache) restore(r reading, content *source.Content) *source.File {
+// restore returns what the folder has for a reading, or nil, and whether that came from these very bytes.
+func (c *openCache) restore(r reading, content *source.Content) (f *source.File, current bool) {
 	if c == nil || len(content.Data) < smallestSaved {
-		return nil
+		return nil, false
 	}
 	path := filepath.Join(c.dir, c.name(r))
 	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
-		return nil
+		return nil, false
 	}
 	entry, err := parse.ReadFile(path)
-	if err != nil || len(entry) <= sealSize || !bytes.Equal(entry[:sealSize], c.seal(content, entry[sealSize:])) {
-		return nil
+	if err != nil || len(entry) <= 2*hashSize {
+		return nil, false
 	}
+	sealed, seal := entry[:len(entry)-hashSize], c.newSeal(content.Path)
+	if _, _ = seal.Write(sealed); seal.Sum128().Bytes() != [hashSize]byte(entry[len(sealed):]) {
+		return nil, false
+	}
+	size := len(sealed) - hashSize
 	// The records go on using these bytes, which nothing else has.
-	f, ok := source.Restore(&r.table.Options, content, unsafe.String(&entry[sealSize], len(entry)-sealSize))
-	if ok {
+	f, ok := source.Restore(&r.table.Options, content, unsafe.String(&entry[0], size))
+	if current = ok && content.Sum().Bytes() == [hashSize]byte(sealed[size:]); current {
 		c.markSaved(f)
 	}
-	return f
+	return f, current
 }
 
 // markSaved reports whether the file was marked before.
@@ -160,15 +167,10 @@ func (c *openCache) hold(f *files, built *Checkout) {
 // save writes the entries that the folder lacks, and removes those of files that are gone.
 func (c *openCache) save(f *files) {
 	wanted := map[string]bool{}
-	var entry []byte
 	for i, file := range f.read {
-		name, ok := c.name(f.readings[i]), false
-		if wanted[name] = len(file.Data) >= smallestSaved; !wanted[name] || c.markSaved(file) {
-			continue
-		}
-		if entry, ok = file.AppendSaved(append(entry[:0], make([]byte, sealSize)...)); ok {
-			copy(entry, c.seal(file.Content, entry[sealSize:]))
-			c.write(name, entry)
+		name := c.name(f.readings[i])
+		if wanted[name] = len(file.Data) >= smallestSaved; wanted[name] && !c.markSaved(file) && file.CanSave() {
+			c.write(name, file)
 		}
 	}
 	list, _ := os.ReadDir(c.dir)
@@ -180,21 +182,37 @@ func (c *openCache) save(f *files) {
 }
 
 // write does not wait for the disk, since the seal shows an entry that a crash has cut.
-func (c *openCache) write(name string, entry []byte) {
+func (c *openCache) write(name string, file *source.File) {
 	ignore := filepath.Join(filepath.Dir(c.dir), ".gitignore")
-	if os.MkdirAll(c.dir, 0o777) != nil || !atomicfile.Holds(ignore, []byte(ignoreAll)) && replace(ignore, []byte(ignoreAll)) != nil {
+	if os.MkdirAll(c.dir, 0o777) != nil || !atomicfile.Holds(ignore, []byte(ignoreAll)) && replace(ignore, writeIgnoreAll) != nil {
 		return
 	}
-	_ = replace(filepath.Join(c.dir, name), entry)
+	_ = replace(filepath.Join(c.dir, name), func(w io.Writer) error {
+		seal, sum := c.newSeal(file.Path), file.Sum().Bytes()
+		err := file.Save(io.MultiWriter(w, seal))
+		if _, _ = seal.Write(sum[:]); err == nil {
+			end := seal.Sum128().Bytes()
+			_, err = w.Write(append(sum[:], end[:]...))
+		}
+		return err
+	})
 }
 
 const ignoreAll = "# itemreg makes this folder to speed up builds. It is safe to delete.\n*\n"
 
-func replace(path string, data []byte) error {
+func writeIgnoreAll(w io.Writer) error {
+	_, err := io.WriteString(w, ignoreAll)
+	return err
+}
+
+func replace(path string, write func(io.Writer) error) error {
 	draft := fmt.Sprint(path, ".", os.Getpid())
 	_ = os.Remove(draft) // which may be a link
-	err := os.WriteFile(draft, data, 0o666)
-	if err == nil {
+	f, err := os.Create(draft)
+	if err != nil {
+		return err
+	}
+	if err = errors.Join(write(f), f.Close()); err == nil {
 		err = os.Rename(draft, path)
 	}
 	if err != nil {

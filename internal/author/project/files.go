@@ -63,15 +63,17 @@ func (p *Project) readFiles(opts ReadOptions) *files {
 		if err != nil {
 			return source.Unreadable(r.path, p.whyUnreadable(r, err))
 		}
-		if known := f.cache.inMemory(r); known != nil && known.Content == content {
-			return known
+		known := f.cache.inMemory(r)
+		current := known != nil && known.Content == content
+		if known == nil {
+			known, current = f.cache.restore(r, content)
 		}
-		if saved := f.cache.restore(r, content); saved != nil {
-			return saved
+		if current {
+			return known
 		}
 		options := r.table.Options
 		options.Step = step
-		return source.Parse(&options, content)
+		return source.Parse(&options, content, known)
 	})
 	if f.migrations, f.migrationsErr = migrate.Load(p.MigrationsDir()); errors.Is(f.migrationsErr, fs.ErrNotExist) && !exists(p.MigrationsDir()) {
 		f.migrationsErr = nil
@@ -116,7 +118,7 @@ func (f *files) with(changed map[string][]byte, unsaved []migrate.Migration) *fi
 	next.read = source.InParallel(len(f.readings), func(i int) *source.File {
 		r := f.readings[i]
 		if content := contents[r.path]; content != nil {
-			return source.Parse(&r.table.Options, content)
+			return source.Parse(&r.table.Options, content, f.read[i])
 		}
 		return f.read[i]
 	})

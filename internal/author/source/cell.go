@@ -192,13 +192,16 @@ func (t *tableReader) warnOfText(n *parse.Node, col *column) {
 		return
 	}
 	var warning string
-	if odd := col.survey.oddness(parse.Cell{Text: n.Text, Kind: n.Kind}, t.notation, t.unreal); odd != "" {
+	if odd := col.mostly.oddness(parse.Cell{Text: n.Text, Kind: n.Kind}, t.notation, t.unreal); odd != "" {
 		warning = fmt.Sprintf(`%s %s, so the whole column is text: mend the cell, or head the column "%s:string"`, parse.Quote(n.Text), odd, col.name)
 	} else if col.watch.seen == nil && looksLikeJSON(n.Text) {
 		col.warnings = warningsPerColumn
 		warning = fmt.Sprintf(`%s looks like JSON, but stays text: head the column "%s:json" to have its values`, parse.Quote(n.Text), col.name)
 	} else {
-		warning = col.watch.see(n.Text)
+		seen := len(col.watch.seen)
+		if warning = col.watch.see(n.Text); len(col.watch.seen) > seen {
+			t.remember(strconv.Itoa(int(n.Column)), n.Text)
+		}
 	}
 	if warning != "" {
 		col.warnings++

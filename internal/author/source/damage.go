@@ -52,7 +52,7 @@ func (t *tableReader) warnOfDamage(n *parse.Node, col *column, declared *schema.
 		warning = parse.Quote(n.Text) + " " + shortenedAdvice
 	case col.dated && (isText || untyped(declared)) && serialDate(n.Text) != "":
 		warning = fmt.Sprintf(`%s may be a spreadsheet's number for %s: format the column as dates, or head it "%s:int"`, n.Text, serialDate(n.Text), col.name)
-	case n.Kind == parse.String && 2*col.survey.dates < col.survey.cells, len(n.Text) <= len("02-Jan") && strings.Contains(n.Text, "-") && dayAndMonth.MatchString(n.Text):
+	case n.Kind == parse.String && col.fewDates, len(n.Text) <= len("02-Jan") && strings.Contains(n.Text, "-") && dayAndMonth.MatchString(n.Text):
 		warning = parse.Quote(n.Text) + " is a date, which a spreadsheet also makes of text such as 1-2: if it is not meant, format the column as text and enter it again"
 	case isText && n.Text[0] <= '9' && localDate.MatchString(n.Text):
 		warning = fmt.Sprintf(`%s, or head the column "%s:string"`, dateAdvice(n.Text), col.name)

@@ -66,10 +66,11 @@ type findings struct {
 
 // A reader makes one [File].
 type reader struct {
-	out   *File
-	opts  *Options
-	types map[string]*schema.Type // see namedType
-	words map[[2]string]bool      // those in out.Words
+	out     *File
+	opts    *Options
+	types   map[string]*schema.Type // see namedType
+	words   map[[2]string]bool      // those in out.Words
+	earlier []Record                // see reuseOrRecord
 }
 
 func newReader(opts *Options, content *Content) *reader {
@@ -77,9 +78,22 @@ func newReader(opts *Options, content *Content) *reader {
 	return &reader{out: out, opts: opts, types: map[string]*schema.Type{}, words: map[[2]string]bool{}}
 }
 
+func (r *reader) add(rec *Record) {
+	rec.Input.Records++
+	r.out.records = append(r.out.records, *rec)
+	if r.opts.Step != nil && len(r.out.records)%recordsPerStep == 0 {
+		r.opts.Step(rec.Input.File)
+	}
+}
+
 // Parse reads the bytes of a file. The options must have passed [Options.Check].
-func Parse(opts *Options, content *Content) *File {
+// earlier, which may be nil, is what other bytes at its path gave with the same options.
+// It only makes the result quicker.
+func Parse(opts *Options, content *Content, earlier *File) *File {
 	r := newReader(opts, content)
+	if earlier != nil {
+		r.earlier = earlier.records
+	}
 	if err := r.data(content.Path, content.Data); err != nil {
 		r.abandon(Place{File: content.Path}, err)
 	}
@@ -145,7 +159,7 @@ func (s *Set) Read(opts Options, paths ...string) {
 		if opening.Unlock(); err != nil {
 			return Unreadable(paths[i], err)
 		}
-		return Parse(&opts, NewContent(paths[i], data))
+		return Parse(&opts, NewContent(paths[i], data), nil)
 	})...)
 }
 

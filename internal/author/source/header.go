@@ -32,8 +32,10 @@ type column struct {
 	spanned  bool         // it goes on from the column before, under one merged name
 	typ      *schema.Type // from its name or the options, which overrules the schema
 	rowType  *schema.Type // from a row of types, which the schema overrules
-	survey   survey
+	survey   survey       // rows are converted by the next three, which sum it up
 	inferred *schema.Type
+	mostly   look
+	fewDates bool
 	warnings int
 	watch    textWatch
 }

@@ -28,6 +28,7 @@ type Record struct {
 	line, endLine        int32
 	tags, labels, fields string
 	sum                  uint64
+	stamp                uint64       // of its row in a CSV file, or 0: see reuseOrRecord
 	hash                 strhash.Hash // of the name, by the default algorithm
 }
 

@@ -349,11 +349,7 @@ func (c *converter) keep(rec *Record, named bool, fields string, err error) {
 		c.errorf(rec.Place(), "item %q: %v", rec.Name, err)
 	}
 	rec.seal()
-	rec.Input.Records++
-	c.out.records = append(c.out.records, *rec)
-	if c.opts.Step != nil && len(c.out.records)%recordsPerStep == 0 {
-		c.opts.Step(rec.Input.File)
-	}
+	c.add(rec)
 }
 
 // contentName names a key-less record. Released registries have these names, so the recipe must stay.

@@ -1,7 +1,7 @@
 package source
 
 import (
-	"slices"
+	"io"
 	"sync"
 
 	"github.com/vmihailenco/msgpack/v5"
@@ -10,8 +10,8 @@ import (
 	"github.com/itemreg/itemreg/strhash"
 )
 
-// A saved file is msgpack: its findings as binary, and then eleven values for each record,
-// as [File.AppendSaved] lists them. Only the program that wrote it reads it, and only
+// A saved file is msgpack: its findings as binary, and then twelve values for each record,
+// as [File.Save] lists them. Only the program that wrote it reads it, and only
 // after checking it whole, so the form has no version and no checks of its own.
 
 // savedFindings has what msgpack cannot see of the inputs.
@@ -26,24 +26,21 @@ const (
 	savedKeyless
 )
 
-// AppendSaved appends a form of the file that is quicker to read than the file is.
-// It reports false for a file with errors or an export's header, which has none.
-func (f *File) AppendSaved(b []byte) ([]byte, bool) {
-	if len(f.Errors)+len(f.headers) > 0 {
-		return b, false
-	}
+// CanSave reports whether the file has a saved form. One with errors or an export's header has none.
+func (f *File) CanSave() bool { return len(f.Errors)+len(f.headers) == 0 }
+
+// Save writes a form of the file that is quicker to read than the file is.
+func (f *File) Save(w io.Writer) error {
 	saved := savedFindings{Findings: f.findings}
 	for _, in := range f.Inputs {
 		saved.Roles, saved.KeyColumns = append(saved.Roles, in.roles), append(saved.KeyColumns, in.keyColumn)
 	}
 	head, err := msgpack.Marshal(saved)
-	size := len(head) + 8
-	for i := range f.records {
-		const lengthsAndNumbers = 48
-		r := &f.records[i]
-		size += len(r.Name) + len(r.Kind) + len(r.Parent) + len(r.tags) + len(r.labels) + len(r.fields) + lengthsAndNumbers
+	if err != nil {
+		return err
 	}
-	b = value.AppendBytes(slices.Grow(b, size), head)
+	const piece = 128 << 10
+	b := value.AppendBytes(make([]byte, 0, 2*piece), head)
 	for i := range f.records {
 		r := &f.records[i]
 		for _, text := range [...]string{r.Name, r.Kind, r.Parent, r.tags, r.labels, r.fields} {
@@ -56,14 +53,21 @@ func (f *File) AppendSaved(b []byte) ([]byte, bool) {
 		if r.keyless {
 			flags |= savedKeyless
 		}
-		for _, n := range [...]uint64{flags, r.sum, uint64(r.hash), uint64(r.index), uint64(r.line)<<32 | uint64(r.endLine)} {
+		for _, n := range [...]uint64{flags, r.sum, r.stamp, uint64(r.hash), uint64(r.index), uint64(r.line)<<32 | uint64(r.endLine)} {
 			b = value.AppendUint(b, n)
 		}
+		if len(b) >= piece {
+			if _, err := w.Write(b); err != nil {
+				return err
+			}
+			b = b[:0]
+		}
 	}
-	return b, err == nil
+	_, err = w.Write(b)
+	return err
 }
 
-// Restore returns what [Parse] would, from what [File.AppendSaved] made of its result.
+// Restore returns what [Parse] would, from what [File.Save] made of its result.
 // The file's bytes are parsed only if the place of a value is asked for.
 func Restore(opts *Options, content *Content, saved string) (*File, bool) {
 	in := value.NewReader(saved)
@@ -75,7 +79,7 @@ func Restore(opts *Options, content *Content, saved string) (*File, bool) {
 	parsed := sync.OnceValue(func() *File {
 		quiet := *opts
 		quiet.Step = nil
-		return Parse(&quiet, content)
+		return Parse(&quiet, content, nil)
 	})
 	for i, input := range f.Inputs {
 		input.roles, input.keyColumn, count = head.Roles[i], head.KeyColumns[i], count+input.Records
@@ -87,7 +91,7 @@ func Restore(opts *Options, content *Content, saved string) (*File, bool) {
 			r := Record{Input: input, Name: in.Next().S, Kind: in.Next().S, Parent: in.Next().S, tags: in.Next().S, labels: in.Next().S, fields: in.Next().S}
 			flags := in.Next().N
 			r.Template, r.keyless = flags&savedTemplate != 0, flags&savedKeyless != 0
-			r.sum, r.hash, r.index = in.Next().N, strhash.Hash(in.Next().N), int32(in.Next().N)
+			r.sum, r.stamp, r.hash, r.index = in.Next().N, in.Next().N, strhash.Hash(in.Next().N), int32(in.Next().N)
 			lines := in.Next().N
 			r.line, r.endLine = int32(lines>>32), int32(lines)
 			f.records = append(f.records, r)

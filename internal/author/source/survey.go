@@ -93,18 +93,40 @@ func (s *survey) typ() *schema.Type {
 	return stringType
 }
 
+// A look is what at least half the cells of a column are like.
+type look uint8
+
+const (
+	likeText look = iota
+	likeNumbers
+	likeBools
+	likeStructs
+)
+
+func (s *survey) mostly() look {
+	switch {
+	case 2*s.numbers >= s.cells:
+		return likeNumbers
+	case 2*s.bools >= s.cells:
+		return likeBools
+	case 2*s.structs >= s.cells:
+		return likeStructs
+	}
+	return likeText
+}
+
 // oddness says how a cell differs from most of its column, if it is why the column is text.
-func (s *survey) oddness(cell parse.Cell, no notation, unreal bool) string {
-	if 2*max(s.numbers, s.bools, s.structs) < s.cells {
+func (l look) oddness(cell parse.Cell, no notation, unreal bool) string {
+	if l == likeText {
 		return ""
 	}
 	var one survey
 	switch one.add(cell, &no, unreal); {
-	case 2*s.numbers >= s.cells && one.numbers == 0 && readNumeral(cell.Text).valid():
+	case l == likeNumbers && one.numbers == 0 && readNumeral(cell.Text).valid():
 		return "would lose digits as a number"
-	case 2*s.numbers >= s.cells:
+	case l == likeNumbers:
 		return onlyIf(one.numbers == 0, "is not a number")
-	case 2*s.bools >= s.cells:
+	case l == likeBools:
 		return onlyIf(one.bools == 0, "is not true or false")
 	}
 	return onlyIf(one.structs == 0, "is not in Unreal's brackets")

@@ -100,6 +100,7 @@ type tableReader struct {
 	totals    int        // the number of a row of totals, or 0
 	plans     map[*schema.Type]*rowPlan
 	encoded   []byte // the current row's fields
+	memory    uint64 // see remember
 	shortRows int
 	bareRows  []Problem // of the rows with nothing but a key
 }
@@ -163,9 +164,16 @@ func (r *reader) table(in *Input, h *header) error {
 		}
 	}
 	r.out.records = slices.Grow(r.out.records, rows)
-	get := t.part
+	get, nth, isCSV := t.part, 0, h.table.Sheet == ""
+	if isCSV {
+		t.memory = t.premises(in)
+	}
 	for t.row = range t.dataRows(true) {
-		t.record(in, get)
+		if nth++; isCSV {
+			t.reuseOrRecord(in, get, nth-1, rows)
+		} else {
+			t.record(in, get)
+		}
 	}
 	if 3*len(t.bareRows) < rows {
 		r.out.Warnings = append(r.out.Warnings, t.bareRows[:min(len(t.bareRows), warningsPerColumn)]...)
@@ -184,7 +192,7 @@ func (t *tableReader) dataRows(warn bool) iter.Seq[parse.Row] {
 			next, gap = row.Number+1, gap || row.Number > next || row.Blank()
 			for i, cell := range row.Cells {
 				if len(t.opts.Null) > 0 && slices.Contains(t.opts.Null, cell.Text) || cell.Text != "" && cell.Text[0] == ' ' && strings.TrimSpace(cell.Text) == "" {
-					row.Cells[i] = parse.Cell{}
+					row.Cells[i] = parse.Cell{Start: cell.Start, End: cell.End}
 				}
 			}
 			if why, skip := t.skips(row); skip {
@@ -272,6 +280,7 @@ func (t *tableReader) surveyColumns() (rows int) {
 		if t.table.Sheet != "" && t.notation.declared == "" && col.survey.commas > 0 && col.survey.commas == col.survey.numbers {
 			col.inferred, col.survey.numbers = stringType, 0
 		}
+		col.mostly, col.fewDates = col.survey.mostly(), 2*col.survey.dates < col.survey.cells
 	}
 	return rows
 }
@@ -301,8 +310,14 @@ func (t *tableReader) isFlag(name string) bool {
 	return t.columns[i].survey.bools == t.columns[i].survey.cells
 }
 
+// position says that a record stands in the current row.
+func (t *tableReader) position(rec *Record, in *Input) {
+	rec.Input, rec.index, rec.line, rec.endLine = in, int32(t.row.Number), int32(t.row.Line), int32(t.row.EndLine)
+}
+
 func (t *tableReader) record(in *Input, get getter) {
-	rec := Record{Input: in, index: int32(t.row.Number), line: int32(t.row.Line), endLine: int32(t.row.EndLine)}
+	var rec Record
+	t.position(&rec, in)
 	t.item = ""
 	named := t.parts(&rec, get)
 	if tags := t.row.Cell(0); t.marked && !tags.Blank() {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 	"unicode/utf8"
+	"unsafe"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
@@ -59,6 +60,7 @@ func Decode(file string, data []byte, opts TextOptions) (string, error) {
 
 // ReadText refuses bytes that are not of the encoding, U+FFFD, NUL, and files
 // that only pose as data, such as one with a merge conflict in it.
+// The text may share data, which must not change afterwards.
 func ReadText(file string, data []byte, opts TextOptions) (Text, error) {
 	if what := binaryKind(data); what != "" {
 		return Text{}, Errorf(Place{File: file}, "%s", what)
@@ -80,7 +82,7 @@ func ReadText(file string, data []byte, opts TextOptions) (Text, error) {
 			return Text{}, Errorf(Place{File: file}, "is not %s text: %v", t.charset.Name, err)
 		}
 	}
-	text, marked := strings.CutPrefix(string(data), charset.Mark)
+	text, marked := strings.CutPrefix(unsafe.String(unsafe.SliceData(data), len(data)), charset.Mark)
 	if t.Content = text; marked {
 		t.mark = charset.Mark
 	}
