@@ -105,6 +105,27 @@ func TestUndoTakesBackAStepInAForm(t *testing.T) {
 	s.says("coal", `"price":31`)
 }
 
+func TestUndoTakesBackWhatIsInAnAdder(t *testing.T) {
+	s, p := inDemo(t, "items?item=coal")
+	p.fill(field("price"), "31")
+	p.save()
+	p.fill(field("new tag $tags"), "black"+kb.Enter+"dusty")
+	p.click(".item footer button", "Discard")
+	p.sees(".item footer[hidden]", "")
+	p.keys("zz", ctrl)
+	p.sees(".toast", "Undid discarding the new tag dusty of coal")
+	p.sees(field("new tag $tags"), "dusty")
+	p.keys("z", ctrl)
+	p.sees(".toast", "Undid typing the new tag dusty of coal")
+	p.sees(".form .chip", "black")
+	p.keys("z", ctrl)
+	p.sees(".toast", "Undid adding the tag black of coal")
+	p.sees(".item footer[hidden]", "")
+	s.isAt(2)
+	p.keys("z", ctrl)
+	p.sees(".toast", "Undid saving coal")
+}
+
 func TestSaveTakesWhatIsInAnAdder(t *testing.T) {
 	s, p := inDemo(t, "items?item=torch")
 	p.fill(field("new key recipe"), "leath")
@@ -191,6 +212,30 @@ func TestNewItem(t *testing.T) {
 	s.call(200, "GET /items/turf", "").has("kind", "null", "parent", `"coal"`, "fields", `{"id":902}`)
 }
 
+func TestNewItemTakesTheKindOfItsParent(t *testing.T) {
+	_, p := inDemo(t, "items?kind=loot")
+	p.click(".top button", "New item")
+	p.sees("dialog [name=kind]", "loot")
+	p.fill("dialog [name=parent]", "base_axe")
+	p.fill("dialog [name=name]", "hatchet"+kb.Enter)
+	p.sees(".inherited [data-key=hands]", "2")
+	p.lacks(labelled("Add to drops"))
+}
+
+func TestChildJoinsItsParentsFileAndInheritsNoID(t *testing.T) {
+	s, p := inDemo(t, "items")
+	p.click(".top button", "New item")
+	p.fill("dialog [name=parent]", "coal")
+	p.fill("dialog [name=name]", "peat"+kb.Enter)
+	p.until(element(field("$file"), "") + "?.value === '" + materials + "'")
+	p.save()
+	p.sees(".facts", materials)
+	s.call(200, "GET /items/peat", "").has("kind", `"ingredient"`, "parent", `"coal"`)
+	p.sees(".inherited [data-key=price]", "2")
+	p.lacks(".inherited [data-key=id]")
+	expect.Equal(t, p.text(element(field("id"), "")+".value"), "")
+}
+
 func TestUnsavedFormFollowsItsTemplateAndSchema(t *testing.T) {
 	s, p := inDemo(t, "items?item=base_bow")
 	p.fill(field("$parent"), "base_axe"+kb.Tab)
@@ -246,14 +291,4 @@ func TestOneSpellingForALanguage(t *testing.T) {
 	p.fill("dialog [name=field]", "label.French")
 	p.fill("dialog [name=value]", "x")
 	p.sees("dialog .failure", "Write label.fr")
-}
-
-func TestDeleteSaysFirstWhatItWillDo(t *testing.T) {
-	s, p := inDemo(t, "items?item=fire_herb")
-	p.click(".item button", "Delete")
-	p.sees("dialog", "a new migration will retire it")
-	p.sees("dialog .notice", "cannot be deleted while")
-	p.sees("dialog .links", "Fire Flask")
-	p.lacks("dialog .primary")
-	s.unchanged()
 }

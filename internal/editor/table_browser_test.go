@@ -98,6 +98,21 @@ func TestUndoTakesBackWhatWasRefused(t *testing.T) {
 	s.unchanged()
 }
 
+func TestUndoTakesBackAnOpenCell(t *testing.T) {
+	s, p := inDemo(t, "items?tag=potion")
+	p.click(cellOf("health_potion", "price"), "25")
+	p.keys("26" + kb.Tab)
+	p.idle()
+	p.keys("7")
+	p.keys("z", ctrl)
+	p.sees(".toast", "Undid typing into sell of health_potion")
+	p.until("!" + warns)
+	s.isAt(2)
+	p.keys("z", ctrl)
+	p.sees(".toast", "Undid setting price of health_potion to 26")
+	s.unchanged()
+}
+
 func TestKeysWorkAsInASpreadsheet(t *testing.T) {
 	s, p := inDemo(t, "items?tag=ore&sort=id&column=label&column=price&column=sell&column=weight&column=stack")
 	_, release := s.hold("POST /edits")
@@ -191,6 +206,20 @@ func TestPasteAndFillPassTheLoadedRows(t *testing.T) {
 	p.keys("d", ctrl)
 	p.sees(".toast", "Saved 349 cells")
 	expect.Equal(t, strings.Count(s.read("a.csv"), ",1\n"), rows)
+}
+
+func TestRangeIsFilledAndReset(t *testing.T) {
+	s, p := inDemo(t, "items?tag=ore&sort=id&column=weight&column=stack")
+	p.click(cellOf("tin_ore", "weight"), "")
+	p.keys(kb.ArrowDown+kb.ArrowRight, shift)
+	p.keys("7")
+	p.keys(kb.Enter, ctrl)
+	p.sees(".toast", "Saved 4 cells")
+	s.holds(materials, "Tin Ore,ore,,5,2,7,7,\niron_ore,3,Iron Ore,ore,,8,3,7,7,\n")
+	p.keys(kb.Delete)
+	p.sees(cellOf("tin_ore", "stack")+".inherited", "99")
+	s.holds(materials, "Tin Ore,ore,,5,2,,,\niron_ore,3,Iron Ore,ore,,8,3,,,\n")
+	s.isAt(3)
 }
 
 func TestWhatIsShownCanBePasted(t *testing.T) {

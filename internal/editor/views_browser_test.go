@@ -25,6 +25,7 @@ func TestAddressHoldsTheWholeView(t *testing.T) {
 	p.fill("[type=search]", "ore")
 	p.sees("[data-name]:first-child", "silver_ore")
 	p.sees("[aria-sort=descending]", "price")
+	p.until("!localStorage.clear()") // whoever is sent the address remembers nothing
 	other := s.visit(p.text("location.hash.slice(2)"))
 	other.sees(cellOf("silver_ore", "label.de"), "Silbererz")
 	other.sees(cellOf("silver_ore", "tags"), "ore")

@@ -37,14 +37,12 @@ export function adder(session, { noun, path, choices, extra, fault, add }) {
       input.focus();
       return false;
     }
-    session.adding.delete(path);
+    session.typeInAdder(path, noun, '');
     return add(name);
   };
   input.addEventListener('input', () => {
-    if (input.value.trim()) session.adding.set(path, input.value);
-    else session.adding.delete(path);
     fill(problem);
-    session.touch();
+    session.typeInAdder(path, noun, input.value.trim() && input.value);
   });
   input.addEventListener('keydown', event => {
     if (event.key !== 'Enter' || event.isComposing) return;

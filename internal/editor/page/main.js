@@ -74,8 +74,8 @@ function shortcut(event) {
   const command = event.ctrlKey || event.metaKey;
   const key = event.key?.toLowerCase();
   const typing = target.matches('input:not([type=checkbox]), textarea:not(.celledit), .celledit.open, select');
-  // The text in a search or an adder is no step, and is the browser's to undo.
-  const ownUndo = typing && !target.matches('.field > .value > *, select, .adder :placeholder-shown');
+  // The text in a search or a filter is no step, and is the browser's to undo.
+  const ownUndo = typing && !target.matches('.form *, select');
   if (command && key === 's') panel.save();
   else if (command && (key === 'z' || key === 'y') && !ownUndo) (event.shiftKey || key === 'y' ? redo : undo)();
   else if (target === top.search && (key === 'enter' || key === 'arrowdown')) table.enter();

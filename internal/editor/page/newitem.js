@@ -83,12 +83,18 @@ export class Placement {
     return name.startsWith(prefix) ? [] : [{ path: '$name', message: `The names in ${file} start with ${prefix}` }];
   }
 
-  /** Returns the item that the new one is to follow in its file. */
-  async like() {
+  /**
+   * Returns the item that the new one is to follow in its file, and the kind that it has to state there.
+   * A file with a kind of its own cannot leave that to a parent.
+   */
+  async resolve() {
     await this.loading;
     const file = this.#file;
-    if (file && this.#holdsOriginal(file)) return this.original?.definition.name;
-    return file?.last_of[this.#kind] ?? file?.last;
+    const last = file?.last_of[this.#kind] ?? file?.last;
+    return {
+      like: file && this.#holdsOriginal(file) ? this.original?.definition.name : last,
+      kind: file?.kind ? this.#kind || file.kind : this.session.draft.def.kind,
+    };
   }
 
   /** @param {SourceFile} f */

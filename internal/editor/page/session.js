@@ -32,6 +32,8 @@ export class Session {
    * @type {{step: import('./undo.js').Step, input: string, change: {after: Definition}} | undefined}
    */
   #run;
+  /** Stands for each adder as the owner of its steps, by path. @type {Map<string, {noun: string}>} */
+  #adders = new Map();
 
   /** @param {Definition} def @param {Details} [item] what the draft began from, unless it is new */
   constructor(def, item) {
@@ -86,9 +88,39 @@ export class Session {
     });
   }
 
+  /**
+   * Notes what an adder holds. That is one step, which goes when the adder is emptied or its entry is added.
+   * @param {string} path
+   * @param {string} noun
+   * @param {string} text
+   */
+  typeInAdder(path, noun, text) {
+    const owner = this.#adders.get(path) ?? { noun };
+    this.#adders.set(path, owner);
+    enqueue(() => forget(owner));
+    this.#changeAdder(path, `typing the new ${noun} ${text}`, '', text);
+  }
+
+  /** @param {string} path @param {string} what @param {string} before @param {string} after */
+  #changeAdder(path, what, before, after) {
+    /** @param {string} text */
+    const put = text => (text ? this.adding.set(path, text) : this.adding.delete(path));
+    /** @param {string} text */
+    const restore = text => () => {
+      put(text);
+      this.#show();
+    };
+    put(after);
+    this.touch();
+    if (before === after) return;
+    const step = { owner: this.#adders.get(path), undo: restore(before), redo: restore(after) };
+    enqueue(() => record({ what: `${what} of ${this.key}, which was not saved`, ...step }));
+  }
+
   discard() {
     this.failure = undefined;
-    this.adding.clear();
+    for (const [path, text] of this.adding)
+      this.#changeAdder(path, `discarding the new ${this.#adders.get(path)?.noun} ${text}`, text, '');
     this.version++;
     if (this.item) return this.change('discarding the changes', () => (this.draft.def = clone(this.draft.saved)));
     this.#end();
@@ -149,13 +181,14 @@ export class Session {
   /** Commits the draft, which ends the session. It must be called from a job of the queue. */
   async commit() {
     const { item, draft } = this;
+    const place = item ? undefined : await this.placement?.resolve();
     const outcome = await send('PUT', itemPath(draft.def.name), {
-      body: draft.def,
-      query: { like: item ? '' : await this.placement?.like() },
+      body: place?.kind ? { ...draft.def, kind: place.kind } : draft.def,
+      query: { like: place?.like },
       headers: item ? { 'If-Match': item.etag } : { 'If-None-Match': '*' },
     });
     sessions.delete(this.key);
-    forget(this);
+    for (const owner of [this, ...this.#adders.values()]) forget(owner);
     return outcome;
   }
 

@@ -82,7 +82,8 @@ export class TableInput {
     const step = key.startsWith('Arrow') && !sheet.editor.keepsArrow(key) && this.#stepOf(event);
     if (key === 'Enter' && event.altKey) sheet.editor.insert('\n');
     else if (command && (key === 'Enter' || key === 's')) sheet.finish(key === 'Enter');
-    else if (key === 'Escape' || (command && key === 'z')) sheet.editor.close();
+    else if (key === 'Escape') sheet.editor.close();
+    else if (command && !shiftKey && key.toLowerCase() === 'z') sheet.undoTyping();
     else if (key === 'F2' && sheet.editor.entry) sheet.editor.entry.before ??= '';
     else if (key === 'Enter' || key === 'Tab' || step) {
       sheet.finish();
