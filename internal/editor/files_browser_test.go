@@ -28,7 +28,7 @@ func (p tab) undo(what string) {
 func TestDeletingARenamedItemRetiresIt(t *testing.T) {
 	s, p := inDemo(t, "items?kind=supply&column=recipe&item=fire_herb")
 	p.click(".item button", "Delete")
-	p.sees("dialog", "a new migration will retire it")
+	p.sees("dialog", "a new migration will retire it, which the editor cannot undo")
 	p.sees("dialog .notice", "cannot be deleted while")
 	p.sees("dialog .links", "Fire Flask")
 	p.lacks("dialog .primary")

@@ -155,10 +155,33 @@ func (p tab) middle(selector, text string) (x, y float64) {
 	return at[0], at[1]
 }
 
+// aim is a script that watches the next click, and keeps it from anything but an element.
+// The table acts on the press, and all else on the release.
+const aim = `(find => {
+	window.aiming?.abort();
+	window.aiming = new AbortController();
+	window.hit = false;
+	for (const type of ['mousedown', 'click']) addEventListener(type, event => {
+		if (hit) return;
+		if (find()?.contains(event.target)) return hit = type === 'click' || !!event.target.closest('[role=gridcell]');
+		event.preventDefault();
+		event.stopImmediatePropagation();
+	}, {capture: true, signal: aiming.signal});
+	return true;
+})`
+
+// click clicks an element, and does so again if an answer of the server has moved it meanwhile.
 func (p tab) click(selector, text string, opts ...chromedp.MouseOption) {
 	p.t.Helper()
-	x, y := p.middle(selector, text)
-	p.do(chromedp.MouseClickXY(x, y, opts...))
+	for range 10 {
+		p.until(aim + "(() => " + element(selector, text) + ")")
+		x, y := p.middle(selector, text)
+		p.do(chromedp.MouseClickXY(x, y, opts...))
+		if p.text("aiming.abort(), String(hit)") == "true" {
+			return
+		}
+	}
+	p.t.Fatalf("%s %q never stays under the mouse", selector, text)
 }
 
 func (p tab) drag(fromX, fromY, toX, toY float64) {

@@ -113,6 +113,21 @@ func TestUndoTakesBackAnOpenCell(t *testing.T) {
 	s.unchanged()
 }
 
+// A browser has one undo history for all inputs of a page.
+func TestUndoInASearchTypesNothingElsewhere(t *testing.T) {
+	s, p := inDemo(t, "items?tag=ore&sort=id&item=tin_ore")
+	p.setCell("copper_ore", "price", "66")
+	p.sees(".item h2", "Tin Ore")
+	p.fill(field("weight"), "7")
+	p.fill("[type=search]", "x")
+	p.keys("zzzzzz", ctrl)
+	p.idle()
+	expect.Equal(t, p.text("document.activeElement.type + document.activeElement.value"), "search")
+	expect.Equal(t, p.text("document.querySelector('.celledit').className"), "celledit")
+	expect.Equal(t, p.text(element(field("weight"), "")+".value"), "7")
+	s.isAt(2)
+}
+
 func TestKeysWorkAsInASpreadsheet(t *testing.T) {
 	s, p := inDemo(t, "items?tag=ore&sort=id&column=label&column=price&column=sell&column=weight&column=stack")
 	_, release := s.hold("POST /edits")
@@ -320,6 +335,19 @@ func TestChangeCannotSeemCancelled(t *testing.T) {
 	p.sees("dialog[open]", "Saving")
 	release()
 	p.sees(".toast", "Changed 4 items")
+}
+
+func TestButtonsStayWhenThePreviewComes(t *testing.T) {
+	s, p := inDemo(t, "items?item=coal")
+	held, release := s.hold("POST /items/coal/rename")
+	p.click(".item button", "Rename")
+	p.fill("dialog input", "coke")
+	held()
+	_, before := p.middle("dialog .primary", "")
+	release()
+	p.sees("dialog .change", "torch")
+	_, after := p.middle("dialog .primary", "")
+	expect.Equal(t, after, before)
 }
 
 func TestChangeAddsAndRemovesTags(t *testing.T) {

@@ -45,7 +45,7 @@ function previewed({ title, verb, controls, attempt, done }) {
     turn++;
     clearTimeout(timer);
     const release = holdOpen(box);
-    fill(preview, h('p', { class: 'quiet' }, 'Saving… This can be undone once it is saved.'));
+    fill(preview, h('p', { class: 'quiet' }, 'Saving…'));
     await enqueue(async () => {
       const outcome = await attempt({});
       if (!outcome) return fill(preview);
@@ -91,7 +91,8 @@ function consequences({ definition, redirects, place }) {
   if (!old) return `${text} If it has shipped, retire it in a migration instead: saved games may hold it.`;
   if (!registry.built)
     return `${text} Its old names (${old}) go with it, so saved games that hold it will not find it.`;
-  return `${text} It was renamed (from ${old}), so saved games may hold it: a new migration will retire it.`;
+  const retired = 'a new migration will retire it, which the editor cannot undo';
+  return `${text} It was renamed (from ${old}), so saved games may hold it: ${retired}.`;
 }
 
 /** @param {Details} item */

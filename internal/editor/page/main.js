@@ -88,6 +88,16 @@ function shortcut(event) {
   event.preventDefault();
 }
 
+/**
+ * The browser has one undo history for all inputs. This keeps it from changing any but the one that is typed in.
+ * @param {InputEvent} event
+ */
+function confineBrowserUndo(event) {
+  const { target, inputType } = event;
+  const isTypedIn = target === document.activeElement && !document.activeElement?.matches('.celledit:not(.open)');
+  if (inputType.startsWith('history') && !isTypedIn) event.preventDefault();
+}
+
 function followServer() {
   let first = true;
   /** @param {Notice} notice */
@@ -131,6 +141,7 @@ async function start() {
   addEventListener('itemwanted', () => panel.element.focus());
   addEventListener('tablewanted', () => table.focus());
   addEventListener('keydown', shortcut);
+  addEventListener('beforeinput', confineBrowserUndo);
   addEventListener('beforeunload', event => (unsavedNames().length || table.unsaved) && event.preventDefault());
   matchMedia('(prefers-color-scheme: dark)').addEventListener('change', show);
   show();
