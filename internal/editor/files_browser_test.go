@@ -18,6 +18,12 @@ func (p tab) setCell(name, path, text string) {
 	p.idle()
 }
 
+func (p tab) openItem(name string) {
+	p.t.Helper()
+	p.until("location.hash = '#/items?item=" + name + "'")
+	p.sees(".item .facts", name)
+}
+
 func (p tab) undo(what string) {
 	p.t.Helper()
 	p.keys("z", ctrl)
@@ -37,8 +43,7 @@ func TestDeletingARenamedItemRetiresIt(t *testing.T) {
 	p.keys(kb.Escape)
 	p.setCell("fire_flask", "recipe", "coal: 1")
 	p.setCell("greater_health_potion", "recipe", "health_potion: 2")
-	p.until("location.hash = '#/items?item=fire_herb'")
-	p.sees(".item h2", "Fire Herb")
+	p.openItem("fire_herb")
 	p.click(".item button", "Delete")
 	p.sees("dialog .badge", "removed")
 	p.click("dialog .primary", "Delete")
@@ -55,7 +60,7 @@ func TestHistoryUndoesAValueBeneathLaterChanges(t *testing.T) {
 	s, p := inDemo(t, "items?kind=supply&column=price&column=weight")
 	p.setCell("torch", "price", "5")
 	p.setCell("torch", "weight", "0.7")
-	p.until("location.hash = '#/items?item=frost_moss'")
+	p.openItem("frost_moss")
 	p.click(".item button", "Rename")
 	p.fill("dialog input", "ice_moss"+kb.Enter)
 	p.sees(".facts", "ice_moss")

@@ -115,15 +115,6 @@ export class Sheet {
     });
   }
 
-  /** Closes the open cell without saving it, and says so. */
-  undoTyping() {
-    const { name, path } = this.selection.cursor;
-    const what = this.editor.unsaved ? 'typing into' : 'opening';
-    this.editor.close();
-    toast(`Undid ${what} ${path} of ${name}, which was not saved.`);
-    this.changed();
-  }
-
   reset() {
     this.act(() => this.#setRange('resetting', () => ''));
   }

@@ -55,6 +55,14 @@ export class TableInput {
     this.#move(back ? -1 : 1, column > 0 && !back ? column - selection.column : 0);
   }
 
+  /** Closes the open cell without saving it, and says so. */
+  #undoTyping() {
+    const { editor, selection } = this.sheet;
+    const { name, path } = selection.cursor;
+    toast(`Undid ${editor.unsaved ? 'typing into' : 'opening'} ${path} of ${name}, which was not saved.`);
+    editor.close();
+  }
+
   /** Returns how far a key moves the cursor, down and to the right. @param {KeyboardEvent} event */
   #stepOf(event) {
     const command = event.ctrlKey || event.metaKey;
@@ -83,7 +91,7 @@ export class TableInput {
     if (key === 'Enter' && event.altKey) sheet.editor.insert('\n');
     else if (command && (key === 'Enter' || key === 's')) sheet.finish(key === 'Enter');
     else if (key === 'Escape') sheet.editor.close();
-    else if (command && !shiftKey && key.toLowerCase() === 'z') sheet.undoTyping();
+    else if (command && !shiftKey && key.toLowerCase() === 'z') this.#undoTyping();
     else if (key === 'F2' && sheet.editor.entry) sheet.editor.entry.before ??= '';
     else if (key === 'Enter' || key === 'Tab' || step) {
       sheet.finish();
