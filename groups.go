@@ -98,11 +98,7 @@ func (by groupBy) keys(keys []StringHash, it *Item, s *schema.Schema) []StringHa
 			}
 		}
 	case byUnique:
-		for _, path := range s.Kind(it.Kind()).Unique() {
-			if key, ok := commit.UniqueKey(it.rec, path, it.naming.hasher); ok {
-				keys = append(keys, key)
-			}
-		}
+		keys = commit.AppendUniqueKeys(keys, it.rec, s.Kind(it.Kind()), it.naming.hasher)
 	}
 	slices.Sort(keys)
 	return slices.Compact(keys)

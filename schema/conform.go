@@ -6,6 +6,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strconv"
 	"unicode/utf8"
 
 	"github.com/itemreg/itemreg/internal/diag/suggest"
@@ -72,7 +73,7 @@ type checker struct {
 	paths    []value.Path // of the problems
 	depth    int
 	expanded int
-	entered int // elements and entries so far, each of which takes at least a byte
+	entered  int // elements and entries so far, each of which takes at least a byte
 	stopped  bool
 }
 
@@ -105,13 +106,15 @@ func (c *checker) value(t *Type, v any) any {
 			c.failf(suggest.Nearest(scalarText(v), []string{"true", "false"}), "expected true or false, not %s", value.Describe(v))
 		}
 	case String:
-		if s, ok := v.(string); !ok {
+		if t.Format != "" {
+			return c.spelt(t, v)
+		} else if s, ok := v.(string); !ok {
 			c.failf("", "expected text, not %s: put it in quotes", value.Describe(v))
 		} else if t.Min != nil || t.Max != nil {
 			c.length(t, utf8.RuneCountInString(s), "characters")
 		}
 	case List, Map, Record:
-		return c.nested(t, v)
+		return c.nested(t, t.widened(v))
 	}
 	return v
 }
@@ -143,6 +146,8 @@ func (c *checker) nested(t *Type, v any) any {
 		c.failf("", "expected a map of names and values, not %s", value.Describe(v))
 	case t.Base == Map:
 		v = c.entries(t, m)
+	case t.Tag != "":
+		v = c.union(t, m)
 	default:
 		v = c.record(t, m)
 	}
@@ -166,7 +171,7 @@ func (c *checker) record(t *Type, in map[string]any) map[string]any {
 		}
 		if v != nil {
 			v = c.value(f.Type, v)
-		} else if f.Required && !c.Partial {
+		} else if f.Required && !c.Partial && f.Formula == "" {
 			c.failf("", "a value is required")
 		}
 		if present {
@@ -214,6 +219,9 @@ func (c *checker) list(t *Type, in []any) []any {
 		out[i] = c.value(t.Elem, v)
 		c.locate(first, value.Step{Index: i})
 	}
+	if t.Format == Flags {
+		c.flags(t, out)
+	}
 	return out
 }
 
@@ -226,7 +234,7 @@ func (c *checker) entries(t *Type, in map[string]any) any {
 	var byRef value.RefMap
 	for _, key := range keys {
 		first := len(c.problems)
-		conformed := c.value(t.Key, key)
+		conformed := c.key(t.Key, key)
 		v, name := in[key], keyText(conformed)
 		if _, taken := out[name]; taken {
 			c.failf("", "the map has the key %q twice, written in different ways: keep one", name)
@@ -250,6 +258,20 @@ func (c *checker) entries(t *Type, in map[string]any) any {
 	return out
 }
 
+// key checks a key of a map, which is text whatever its type.
+func (c *checker) key(t *Type, text string) any {
+	if t.Base != Int && t.Base != Uint {
+		return c.value(t, text)
+	}
+	var n any = text
+	if i, err := strconv.ParseInt(text, 10, 64); err == nil {
+		n = i
+	} else if u, err := strconv.ParseUint(text, 10, 64); err == nil {
+		n = u
+	}
+	return fmt.Sprint(c.integer(t, n))
+}
+
 func (c *checker) length(t *Type, n int, unit string) {
 	if t.Min != nil && compare(int64(n), t.Min) < 0 {
 		c.failf("", "too few %s: it has %d and needs at least %v", unit, n, t.Min)
@@ -260,10 +282,7 @@ func (c *checker) length(t *Type, n int, unit string) {
 
 func (c *checker) enum(t *Type, v any) any {
 	text := scalarText(v)
-	declared, ok := t.spelling[text]
-	if !ok {
-		declared, ok = t.spelling[foldCase(text)]
-	}
+	declared, ok := t.Choice(text)
 	if !ok {
 		c.failf(suggest.Nearest(text, t.Values), "expected %s, not %s", oneOf(t.Values), value.Describe(v))
 		return v

@@ -142,11 +142,14 @@ func (s *Schema) MapNames(f func(string) string) *Schema {
 }
 
 func (s *Schema) marshal(rename renamer) []byte {
-	var doc, enums, records, kinds object
+	var doc, enums, records, unions, kinds object
 	for _, t := range s.types {
-		if t.Base == Enum {
-			enums = append(enums, member{t.Name, t.Values})
-		} else {
+		switch {
+		case t.Base == Enum:
+			enums = append(enums, member{t.Name, enumDocument(t)})
+		case t.Tag != "":
+			unions = append(unions, member{t.Name, rename.union(t)})
+		default:
 			records = append(records, member{t.Name, rename.record(t, &Field{Description: t.Description})})
 		}
 	}
@@ -157,8 +160,10 @@ func (s *Schema) marshal(rename renamer) []byte {
 	for i, name := range s.missing {
 		missing[i] = rename(name)
 	}
+	doc.add("time_zone", s.zone)
 	doc.add("enums", enums)
 	doc.add("records", records)
+	doc.add("unions", unions)
 	doc = append(doc, rename.kind(s.base)...)
 	doc.add("kinds", kinds)
 	doc.add("missing", missing)
@@ -169,14 +174,6 @@ func (s *Schema) marshal(rename renamer) []byte {
 
 // A renamer writes declarations, and is applied to the item names in them.
 type renamer func(string) string
-
-func (r renamer) kind(k *Kind) (o object) {
-	o.add("description", k.Description)
-	o.add("open", k.Open)
-	o.add("fields", r.fields(k.ownFields))
-	o.add("rules", k.ownRules)
-	return o
-}
 
 func (r renamer) record(t *Type, f *Field) (o object) {
 	o.add("$description", f.Description)
@@ -219,6 +216,9 @@ func (r renamer) field(f *Field, t *Type) any {
 	if f.Default != nil {
 		renamed, _ := t.WalkRefs(f.Default, r.ref)
 		text += " = " + defaultText(t, renamed)
+	}
+	if f.Formula != "" {
+		text += " = (" + f.Formula + ")"
 	}
 	if f.Description != "" {
 		text += " -- " + f.Description

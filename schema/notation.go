@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/itemreg/itemreg/internal/diag/suggest"
@@ -16,9 +17,10 @@ import (
 
 // A field's notation:
 //
-//	field   = type { "required" | "unique" | "id" | range | "=" default } [ "--" description ]
+//	field   = type { "required" | "unique" | "id" | range | "=" default | "= (" expression ")" } [ "--" description ]
 //	type    = name | "enum(" choices ")" | "ref" [ "(" choices ")" ]
 //	        | "list<" inner ">" | "map<" [ inner "," ] inner ">"
+//	        | "asset(" choices ")" | "flags(" choices ")" | "flags<" name ">"
 //	inner   = type [ range ]
 //	range   = [ number ] ".." [ number ]
 //	default = word | JSON | "[" default { "," default } "]"
@@ -41,16 +43,26 @@ var (
 	// foreignNames are what other languages and tools call the built-in types.
 	foreignNames = map[string]string{
 		"boolean": "bool", "integer": "int", "long": "int64", "short": "int16", "byte": "uint8",
-		"double": "float64", "number": "float", "str": "string", "text": "string",
+		"double": "float64", "number": "float", "str": "string", "text": "text", "time": "datetime", "timestamp": "datetime",
 		"array": "list", "dict": "map", "reference": "ref",
 	}
 )
 
 // A scanner reads the notation of one field.
 type scanner struct {
-	rest  string
+	rest string
+	*declarations
+}
+
+// declarations are what all the fields of a schema can draw on, and what they have.
+type declarations struct {
 	named map[string]*Type
-	kinds []string // those a reference may name; nil allows any
+	kinds []string            // those a reference may name; nil allows any
+	heirs map[string][]string // the kinds that extend each, at any depth
+	zone  func() (*time.Location, error)
+
+	usesZone bool
+	version  int
 }
 
 func (s *scanner) skipSpace() { s.rest = strings.TrimLeftFunc(s.rest, unicode.IsSpace) }
@@ -108,10 +120,12 @@ func (s *scanner) field(f *Field) (err error) {
 		case s.take("--"):
 			f.Description, s.rest = strings.TrimSpace(s.rest), ""
 		case s.take("="):
-			if f.Default != nil {
+			if f.Default != nil || f.Formula != "" {
 				return errors.New("the field has two defaults: keep one")
 			}
-			if f.Default, err = s.literal(f.Type); err == nil && f.Default == nil {
+			if s.take("(") {
+				f.Formula, err = s.formula()
+			} else if f.Default, err = s.literal(f.Type); err == nil && f.Default == nil {
 				err = errors.New("null is no default: leave the default out")
 			}
 		default:
@@ -160,22 +174,29 @@ func (s *scanner) typ(depth int) (*Type, error) {
 		if !s.take("(") {
 			return nil, errors.New("an enum lists its values, as in enum(common, rare)")
 		}
-		values, err := s.choices()
-		if err != nil {
-			return nil, err
-		}
-		t := &Type{Base: Enum}
-		return t, setValues(t, values)
+		return s.enum()
 	case "ref":
 		return s.ref()
 	case "list", "map":
 		return s.container(Base(name), depth)
 	}
+	if slices.Contains(formats, name) { // a named type comes first, as older schemas may have one with such a name
+		return s.formatted(Format(name))
+	}
 	if own, ok := foreignNames[strings.ToLower(name)]; ok {
 		return nil, unknownError{"type", name, own, ""}
 	}
-	return nil, unknown("type", name, append(slices.Sorted(maps.Keys(s.named)), builtins...),
-		"use bool, int, float, string, enum(...), ref, list<...>, map<...>, any, or a name from enums or records")
+	return nil, unknown("type", name, slices.Concat(slices.Sorted(maps.Keys(s.named)), builtins, formats),
+		"use bool, int, float, string, enum(...), ref, list<...>, map<...>, any, datetime, duration, or a name from enums, records or unions")
+}
+
+func (s *scanner) enum() (*Type, error) {
+	values, err := s.choices()
+	if err != nil {
+		return nil, err
+	}
+	t := &Type{Base: Enum}
+	return t, setValues(t, values)
 }
 
 func (s *scanner) ref() (t *Type, err error) {
@@ -183,10 +204,16 @@ func (s *scanner) ref() (t *Type, err error) {
 	if !s.take("(") {
 		return t, nil
 	}
-	if t.Kinds, err = s.choices(); err != nil {
+	if t.refKinds, err = s.choices(); err != nil {
 		return nil, err
 	}
-	for _, kind := range t.Kinds {
+	t.Kinds = slices.Clone(t.refKinds)
+	for _, kind := range t.refKinds {
+		for _, heir := range s.heirs[kind] {
+			if !slices.Contains(t.Kinds, heir) {
+				t.Kinds = append(t.Kinds, heir)
+			}
+		}
 		if s.kinds != nil && !slices.Contains(s.kinds, kind) {
 			return nil, unknown("kind", kind, s.kinds, "declare it under kinds, or use "+oneOf(s.kinds))
 		}
@@ -205,8 +232,10 @@ func (s *scanner) container(base Base, depth int) (t *Type, err error) {
 	if base == Map {
 		t.Key = &Type{Base: String}
 		if s.take(",") {
-			if t.Key = t.Elem; t.Key.Base != String && t.Key.Base != Enum && t.Key.Base != Ref {
-				return nil, fmt.Errorf("the keys of a map are a string, an enum or a ref, not %s", t.Key)
+			if t.Key = t.Elem; t.Key.Base == Int || t.Key.Base == Uint {
+				s.version = 2
+			} else if t.Key.Base != String && t.Key.Base != Enum && t.Key.Base != Ref || t.Key.Format != "" {
+				return nil, fmt.Errorf("the keys of a map are a string, an integer, an enum or a ref, not %s", t.Key)
 			}
 			if t.Elem, err = s.inner(depth); err != nil {
 				return nil, err
@@ -299,29 +328,37 @@ func (s *scanner) json() (any, error) {
 	return value.ParseJSON(raw)
 }
 
-func setValues(t *Type, values []string) error {
-	if len(values) == 0 {
-		return errors.New("an enum needs at least one value")
-	}
-	t.Values, t.spelling = values, make(map[string]string, 2*len(values))
-	for _, v := range values {
-		if v == "" {
-			return errors.New("an enum's value can't be empty")
+// formula reads an expression up to the parenthesis that closes it.
+func (s *scanner) formula() (string, error) {
+	depth, quote := 1, byte(0)
+	for i := 0; i < len(s.rest); i++ {
+		switch c := s.rest[i]; {
+		case quote != 0 && c == '\\':
+			i++
+		case quote != 0 && c == quote:
+			quote = 0
+		case quote != 0:
+		case c == '"' || c == '\'' || c == '`':
+			quote = c
+		case c == '(':
+			depth++
+		case c == ')':
+			if depth--; depth == 0 && strings.TrimSpace(s.rest[:i]) != "" {
+				text := strings.TrimSpace(s.rest[:i])
+				s.rest, s.version = s.rest[i+1:], 2
+				return text, nil
+			}
 		}
-		if first, ok := t.spelling[foldCase(v)]; ok {
-			return fmt.Errorf("%q and %q are one value, as letter case is ignored: keep one", first, v)
-		}
-		t.spelling[v], t.spelling[foldCase(v)] = v, v
 	}
-	return nil
+	return "", s.expected("an expression in parentheses, such as (price / 2),")
 }
 
 func setRange(t *Type, text string) error {
 	// An end is checked as a value of the type it bounds.
 	end := &Type{Base: t.Base, Bits: t.Bits}
-	switch t.Base {
-	case Int, Uint, Float:
-	case String, List, Map:
+	switch b := t.Base; {
+	case b == Int || b == Uint || b == Float:
+	case (b == String || b == List || b == Map) && t.Format == "" || t.Format == Flags:
 		end = &Type{Base: Uint, Bits: 32}
 	default:
 		return fmt.Errorf("%s can't have a range: only numbers, strings, lists and maps can", t)

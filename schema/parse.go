@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
+	"time"
 	"unicode/utf8"
 
 	"github.com/itemreg/itemreg/internal/value"
@@ -36,7 +38,7 @@ func (e *ParseError) Error() string {
 // Parse reads a schema from its JSON document. Its error is a [*ParseError].
 // Rules are kept as text: an [Evaluator] finds the mistakes in them.
 func Parse(json []byte) (*Schema, error) {
-	p := parser{named: map[string]*Type{}}
+	p := parser{declarations: declarations{named: map[string]*Type{}, version: 1}, unions: map[*Type]bool{}}
 	var s *Schema
 	if !utf8.Valid(json) {
 		p.failf(nil, "the document is not UTF-8")
@@ -66,8 +68,9 @@ const (
 )
 
 type parser struct {
-	named    map[string]*Type
-	refKinds []string
+	declarations
+	drafts   map[string]*kindDraft
+	unions   map[*Type]bool
 	defaults []placedField
 	faults   []ParseProblem
 }
@@ -88,24 +91,23 @@ func (p *parser) failf(at place, format string, args ...any) {
 }
 
 func (p *parser) schema(doc any) *Schema {
-	top := p.keyed(nil, doc, "description", "enums", "records", "fields", "rules", "open", "kinds", "missing")
+	top := p.keyed(nil, doc, "description", "time_zone", "enums", "records", "unions", "fields", "rules", "open", "kinds", "missing")
 	s := &Schema{byName: map[string]*Kind{}}
-	kinds := p.members(place{"kinds"}, top["kinds"])
-	var names []string
-	for _, m := range kinds {
-		names = append(names, m.key)
-	}
+	drafts, names := p.draftKinds(top["kinds"])
 	if top["open"] != true {
-		p.refKinds = names
+		p.kinds = names
 	}
-	s.types = p.namedTypes(top["enums"], top["records"])
+	// Only a commit needs the zone, so a server can read the schema where no zones are installed.
+	zone := p.text(place{"time_zone"}, top["time_zone"])
+	p.zone = sync.OnceValues(func() (*time.Location, error) { return value.LoadZone(zone) })
+	s.types = p.namedTypes(top["enums"], top["records"], top["unions"])
 	s.base = p.kind(nil, top, &Kind{})
 	s.base.siblings = names
-	for _, m := range kinds {
-		at := place{"kinds", m.key}
-		k := p.kind(at, p.keyed(at, m.value, "description", "fields", "rules", "open"), s.base)
-		k.Name = m.key
-		s.kinds, s.byName[k.Name] = append(s.kinds, k), k
+	for _, d := range drafts {
+		s.kinds = append(s.kinds, p.declaredKind(s, d))
+	}
+	if s.version = p.version; p.usesZone {
+		s.zone = zone
 	}
 	seen := map[string]bool{}
 	for _, name := range p.texts(place{"missing"}, top["missing"]) {
@@ -117,7 +119,7 @@ func (p *parser) schema(doc any) *Schema {
 	for _, k := range s.kinds {
 		roots = append(roots, k.record)
 	}
-	markRefs(roots)
+	markReaches(roots)
 	if len(p.faults) == 0 {
 		p.checkDefaults()
 	}
@@ -125,7 +127,7 @@ func (p *parser) schema(doc any) *Schema {
 }
 
 // namedTypes declares every name first, so that records can use each other in any order.
-func (p *parser) namedTypes(enums, records any) (types []*Type) {
+func (p *parser) namedTypes(enums, records, unions any) (types []*Type) {
 	declare := func(at place, base Base) *Type {
 		t := &Type{Base: base, Name: at[1]}
 		switch {
@@ -140,14 +142,16 @@ func (p *parser) namedTypes(enums, records any) (types []*Type) {
 		return t
 	}
 	for _, m := range p.members(place{"enums"}, enums) {
-		at, before := place{"enums", m.key}, len(p.faults)
-		if err := setValues(declare(at, Enum), p.texts(at, m.value)); err != nil && len(p.faults) == before {
-			p.fail(at, err)
-		}
+		at := place{"enums", m.key}
+		p.enum(at, m.value, declare(at, Enum))
 	}
 	first, bodies := len(types), p.members(place{"records"}, records)
 	for _, m := range bodies {
 		declare(place{"records", m.key}, Record)
+	}
+	unionBodies := p.members(place{"unions"}, unions)
+	for _, m := range unionBodies {
+		p.unions[declare(place{"unions", m.key}, Record)] = true
 	}
 	for i, m := range bodies {
 		at, t := place{"records", m.key}, types[first+i]
@@ -157,55 +161,10 @@ func (p *parser) namedTypes(enums, records any) (types []*Type) {
 			p.failf(at.in("$required"), "a named record is required where it is used, as in %q", t.Name+" required")
 		}
 	}
+	for i, m := range unionBodies {
+		p.union(place{"unions", m.key}, m.value, types[first+len(bodies)+i])
+	}
 	return types
-}
-
-// kind reads a kind, whose fields lie over those of base.
-func (p *parser) kind(at place, keys map[string]any, base *Kind) *Kind {
-	k := &Kind{
-		Description: p.text(at.in("description"), keys["description"]),
-		Open:        p.flag(at.in("open"), keys["open"]),
-		Fields:      slices.Clone(base.Fields),
-		ownRules:    p.texts(at.in("rules"), keys["rules"]),
-	}
-	k.Rules = slices.Concat(base.Rules, k.ownRules)
-	at = at.in("fields")
-	for _, m := range p.members(at, keys["fields"]) {
-		if isOption(m.key) {
-			p.failf(at.in(m.key), `a kind's options stand beside "fields", without "$"; a field of this name is written $%s`, m.key)
-			continue
-		}
-		f := p.field(at.in(m.key), m, inKind)
-		k.ownFields = append(k.ownFields, f)
-		if i := slices.Index(base.Fields, base.Field(f.Name)); i >= 0 {
-			k.Fields[i] = f
-		} else {
-			k.Fields = append(k.Fields, f)
-		}
-	}
-	for _, f := range k.Fields {
-		if f.ID && k.ID == "" {
-			k.ID = f.Name
-		} else if f.ID && len(k.ownFields) > 0 {
-			p.failf(at.in(f.Name), "%q is already the id: an item has one, so mark other numberings unique", k.ID)
-		}
-	}
-	k.record = &Type{Base: Record, Open: k.Open}
-	k.record.setFields(k.Fields)
-	k.unique = uniquePaths(nil, k.record)
-	return k
-}
-
-func uniquePaths(at value.Path, t *Type) (paths []string) {
-	for _, f := range t.Fields {
-		here := append(slices.Clip(at), value.Step{Key: f.Name, Index: -1})
-		if f.Unique {
-			paths = append(paths, here.String())
-		} else if f.Type.inline() {
-			paths = append(paths, uniquePaths(here, f.Type)...)
-		}
-	}
-	return paths
 }
 
 func isOption(key string) bool { return strings.HasPrefix(key, "$") && !strings.HasPrefix(key, "$$") }
@@ -238,7 +197,7 @@ func (p *parser) field(at place, m member, sc scope) *Field {
 		f.Type = p.inlineType(at, m.value, f, max(sc, inRecord))
 		return f
 	}
-	s := scanner{rest: text, named: p.named, kinds: p.refKinds}
+	s := scanner{text, &p.declarations}
 	err := s.field(f)
 	if err == nil {
 		err = checkOptions(f, sc)
@@ -284,6 +243,10 @@ func checkOptions(f *Field, sc scope) error {
 		return fmt.Errorf("%s can't be unique: only numbers, strings, bools, enums and references can", f.Type)
 	case f.Unique && sc == repeated:
 		return errors.New("a field in a list or a named record can't be unique, as an item can hold it many times")
+	case f.Formula != "" && sc != inKind:
+		return errors.New("only a field of the item itself can be computed, not one of a record in it")
+	case f.Formula != "" && f.ID:
+		return errors.New("the id can't be computed, since saved games may hold it: remove the default")
 	case f.Default != nil && f.Required:
 		return errors.New("a field with a default is never absent: remove required or the default")
 	case f.Default != nil && (f.ID || f.Unique):
@@ -303,38 +266,6 @@ func (p *parser) checkDefaults() {
 		if len(full.problems) == 0 {
 			bare := checker{ConformOptions: ConformOptions{Partial: true}}
 			d.Default = bare.value(d.Type, d.Default)
-		}
-	}
-}
-
-// markRefs sets hasRefs on every type from which a reference can be reached.
-func markRefs(roots []*Type) {
-	users := map[*Type][]*Type{}
-	var marked []*Type
-	var visit func(t, user *Type)
-	visit = func(t, user *Type) {
-		if t == nil {
-			return
-		}
-		if users[t] = append(users[t], user); len(users[t]) > 1 {
-			return
-		}
-		if t.Base == Ref {
-			marked = append(marked, t)
-		}
-		visit(t.Key, t)
-		visit(t.Elem, t)
-		for _, f := range t.Fields {
-			visit(f.Type, t)
-		}
-	}
-	for _, t := range roots {
-		visit(t, nil)
-	}
-	for i := 0; i < len(marked); i++ {
-		if t := marked[i]; t != nil && !t.hasRefs {
-			t.hasRefs = true
-			marked = append(marked, users[t]...)
 		}
 	}
 }
@@ -361,10 +292,13 @@ func (p *parser) members(at place, node any) (list object) {
 
 // keyed returns a map whose keys must be among valid.
 func (p *parser) keyed(at place, node any, valid ...string) map[string]any {
-	keys := map[string]any{}
+	keys, advice := map[string]any{}, "use "+oneOf(valid)
+	if slices.Contains(valid, "fields") {
+		advice += `; a field goes under "fields"`
+	}
 	for _, m := range p.members(at, node) {
 		if !slices.Contains(valid, m.key) {
-			p.fail(at.in(m.key), unknown("key", m.key, valid, "use "+oneOf(valid)+`; a field goes under "fields"`))
+			p.fail(at.in(m.key), unknown("key", m.key, valid, advice))
 		}
 		keys[m.key] = m.value
 	}

@@ -108,7 +108,7 @@ func TestFaults(t *testing.T) {
 	for notation, want := range map[string]string{
 		"": "expected a type at the end", "unit32": `did you mean "uint32"?`, "double": `did you mean "float64"?`,
 		"Int": `did you mean "int"?`, "int requird": `did you mean "required"?`, "int optional": "unless marked",
-		"list": "as in list<int>", "list<int": `expected ">"`, "map<int, int>": "keys of a map",
+		"list": "as in list<int>", "list<int": `expected ">"`, "map<float, int>": "keys of a map",
 		"enum": "lists its values", "enum(a|b)": `expected "," or ")"`, "enum(a, A)": "one value", "enum(a,)": "expected a name",
 		"uint8 0..256": "the most is 255", "int 5..1": "is empty", "int 1...5": "not a range", "int ..": "not a range",
 		"int 1 .. 5": "a range such as", "int 0..1.5": "whole number", "bool 0..1": "can't have a range",
@@ -136,7 +136,7 @@ func TestAllFaultsComeTogetherWithTheirPaths(t *testing.T) {
 	for _, f := range pe.Problems {
 		got = append(got, strings.Join(f.Path, "/")+" "+f.Suggestion)
 	}
-	if want := []string{"fields/a int", "kinds/k/rule rules", "kinds/k/fields/b.c/0/d "}; !slices.Equal(got, want) {
+	if want := []string{"kinds/k/rule rules", "fields/a int", "kinds/k/fields/b.c/0/d "}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -27,7 +27,7 @@ func (k *Kind) MapRefs(fields map[string]any, f func(v any) any) map[string]any 
 // A Reference is what [Type.WalkRefs] tells of one.
 type Reference struct {
 	Value any   // a name, or a numeric id as an int64 or a uint64
-	Type  *Type // its Base is [Ref]
+	Type  *Type // its Base is [Ref], unless it is an asset
 	IsKey bool  // it is the key of a map, and so has to stay text
 
 	path value.Path
@@ -40,12 +40,79 @@ func (r Reference) Path() string { return r.path.String() }
 // by. Fields are visited as declared, and maps in the order of their keys. The problems
 // are the maps in which two keys would become one.
 func (t *Type) WalkRefs(v any, f func(Reference) any) (any, []Problem) {
-	w := refWalker{visit: f}
+	w := refWalker{wanted: reachesRef, visit: f}
 	v = w.value(t, v)
 	return v, w.problems
 }
 
+// WalkAssets calls f with each [Asset] in a value of the type, which may be nil.
+func (t *Type) WalkAssets(v any, f func(Reference)) {
+	w := refWalker{wanted: reachesAsset, visit: func(r Reference) any { f(r); return r.Value }}
+	w.value(t, v)
+}
+
+// HasAssets reports whether a value of the type can hold an [Asset].
+func (t *Type) HasAssets() bool { return t != nil && t.reaches&reachesAsset != 0 }
+
+// A reach is a set of things that can lie somewhere in a value of a type.
+type reach uint8
+
+const (
+	reachesRef reach = 1 << iota
+	reachesAsset
+	reachesUnion
+)
+
+// itself returns what a value of the type is, whatever it holds.
+func (t *Type) itself() reach {
+	switch {
+	case t.Base == Ref:
+		return reachesRef
+	case t.Format == Asset:
+		return reachesAsset
+	case t.Tag != "":
+		return reachesUnion
+	}
+	return 0
+}
+
+// markReaches sets what each type reaches.
+func markReaches(roots []*Type) {
+	users := map[*Type][]*Type{}
+	var visit func(t, user *Type)
+	visit = func(t, user *Type) {
+		if t == nil {
+			return
+		}
+		if users[t] = append(users[t], user); len(users[t]) > 1 {
+			return
+		}
+		for _, inner := range append([]*Type{t.Key, t.Elem}, t.Cases...) {
+			visit(inner, t)
+		}
+		for _, f := range t.Fields {
+			visit(f.Type, t)
+		}
+	}
+	var mark func(t *Type, r reach)
+	mark = func(t *Type, r reach) {
+		if t != nil && t.reaches&r != r {
+			t.reaches |= r
+			for _, user := range users[t] {
+				mark(user, r)
+			}
+		}
+	}
+	for _, t := range roots {
+		visit(t, nil)
+	}
+	for t := range users {
+		mark(t, t.itself())
+	}
+}
+
 type refWalker struct {
+	wanted   reach
 	visit    func(Reference) any
 	path     value.Path
 	problems []Problem
@@ -59,12 +126,12 @@ func (w *refWalker) inside(step value.Step, t *Type, v any) any {
 }
 
 func (w *refWalker) value(t *Type, v any) any {
-	if !t.HasRefs() {
+	if t == nil || t.reaches&w.wanted == 0 {
 		return v
 	}
 	switch in := v.(type) {
 	case string, value.Ref:
-		if t.Base == Ref {
+		if t.itself() == w.wanted {
 			return w.visit(Reference{Value: v, Type: t, path: w.path})
 		}
 	case []any:
@@ -80,7 +147,7 @@ func (w *refWalker) value(t *Type, v any) any {
 			return w.entries(t, in)
 		}
 		out := maps.Clone(in)
-		for _, f := range t.Fields {
+		for _, f := range t.For(in).Fields {
 			if elem, ok := in[f.Name]; ok {
 				out[f.Name] = w.inside(value.Step{Key: f.Name, Index: -1}, f.Type, elem)
 			}
@@ -99,7 +166,7 @@ func (w *refWalker) entries(t *Type, in map[string]any) map[string]any {
 	for _, key := range keys {
 		out[key] = w.inside(value.Step{Key: key, Index: -1}, t.Elem, in[key])
 	}
-	if t.Key.Base != Ref {
+	if t.Key.itself() != w.wanted {
 		return out
 	}
 	renamed, from := make(map[string]any, len(in)), make(map[string]string, len(in))

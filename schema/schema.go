@@ -34,11 +34,13 @@ import (
 
 // A Schema is a parsed and checked set of declarations.
 type Schema struct {
-	types   []*Type // named enums, then named records
+	types   []*Type // named enums, then named records, then unions
 	base    *Kind   // the shared fields and rules
 	kinds   []*Kind
 	byName  map[string]*Kind
 	missing []string
+	zone    string // "" if no type needs one
+	version int
 }
 
 // A Kind says which fields its items have.
@@ -49,12 +51,17 @@ type Kind struct {
 	Rules       []string // the shared rules, then the kind's own
 	ID          string   // the field that holds the numeric id, or ""
 	Open        bool     // undeclared fields are allowed
+	Extends     string   // the kind whose fields and rules stand before its own, or ""
+	Single      bool     // it has exactly one item
+	Ordered     bool     // its items are listed in the order of their sources
+	Unsaved     bool     // no saved game holds the names of its items
 
-	record    *Type
-	ownFields []*Field
-	ownRules  []string
-	unique    []string
-	siblings  []string // the declared kinds, in the Kind that has no name
+	record        *Type
+	ownFields     []*Field
+	ownRules      []string
+	unique        []string
+	sets, ownSets [][]string
+	siblings      []string // the declared kinds, in the Kind that has no name
 }
 
 // An Evaluator turns a rule's text into a function.
@@ -90,8 +97,8 @@ func (s *Schema) Kinds() []*Kind {
 	return slices.Clone(s.kinds)
 }
 
-// Types returns the named enums, then the named records, each in the order of
-// their declaration.
+// Types returns the named enums, then the named records, then the unions, each in
+// the order of their declaration.
 func (s *Schema) Types() []*Type {
 	if s == nil {
 		return nil
@@ -122,8 +129,28 @@ func (s *Schema) Missing() []string {
 
 // HasRules reports whether checking items takes an [Evaluator].
 func (s *Schema) HasRules() bool {
-	return s != nil && (len(s.base.Rules) > 0 ||
-		slices.ContainsFunc(s.kinds, func(k *Kind) bool { return len(k.Rules) > 0 }))
+	hasRules := func(k *Kind) bool {
+		return len(k.Rules) > 0 || slices.ContainsFunc(k.Fields, func(f *Field) bool { return f.Formula != "" })
+	}
+	return s != nil && (hasRules(s.base) || slices.ContainsFunc(s.kinds, hasRules))
+}
+
+// TimeZone returns the zone of times that are written without an offset. It is "" for UTC,
+// and where no field is a [DateTime].
+func (s *Schema) TimeZone() string {
+	if s == nil {
+		return ""
+	}
+	return s.zone
+}
+
+// Version returns the oldest version of the notation that can say the schema:
+// 1 for that of the first release, else 2.
+func (s *Schema) Version() int {
+	if s == nil {
+		return 1
+	}
+	return s.version
 }
 
 // Type returns the kind's fields as a record type.
@@ -144,6 +171,15 @@ func (k *Kind) Unique() []string {
 		return nil
 	}
 	return slices.Clone(k.unique)
+}
+
+// UniqueSets returns the sets of paths whose values no two items of the kind may
+// all share, beside those of [Kind.Unique].
+func (k *Kind) UniqueSets() [][]string {
+	if k == nil {
+		return nil
+	}
+	return k.sets
 }
 
 // oneOf lists the choices for a message, or the first few of many.

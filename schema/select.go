@@ -9,7 +9,7 @@ import (
 )
 
 // Select returns the schema of data from which all but the selected fields were
-// removed. It has no rules, no types that only other fields use, and only those
+// removed. It has no rules or formulas, no types that only other fields use, and only those
 // names of missing items for which needed is true. It is for the packages of
 // this module, which alone can make a selection.
 func (s *Schema) Select(only *value.Selection, needed func(name string) bool) (*Schema, error) {
@@ -18,9 +18,12 @@ func (s *Schema) Select(only *value.Selection, needed func(name string) bool) (*
 	}
 	c := cutter{versions: map[*Type]map[string]*Type{}}
 	cutKind := func(k *Kind) *Kind {
-		return &Kind{Name: k.Name, Description: k.Description, Open: k.Open, ownFields: c.fields(k.ownFields, only)}
+		return &Kind{
+			Name: k.Name, Description: k.Description, Open: k.Open, ownFields: c.fields(k.ownFields, only),
+			Extends: k.Extends, Single: k.Single, Ordered: k.Ordered, Unsaved: k.Unsaved,
+		}
 	}
-	out := &Schema{base: cutKind(s.base)}
+	out := &Schema{base: cutKind(s.base), zone: s.zone}
 	for _, k := range s.kinds {
 		out.kinds = append(out.kinds, cutKind(k))
 	}
@@ -46,6 +49,7 @@ func (c *cutter) fields(fields []*Field, only *value.Selection) (kept []*Field) 
 			continue
 		}
 		cut := *f
+		cut.Formula = ""
 		switch cut.Type = c.cut(f.Type, part); {
 		case cut.Type == nil:
 			cut = Field{Name: f.Name, Type: &Type{Base: Any}}
@@ -74,7 +78,15 @@ func (c *cutter) cut(t *Type, only *value.Selection) *Type {
 		c.versions[t][only.String()], c.order = cut, append(c.order, cut)
 	}
 	switch {
+	case t.Tag != "" && only.Meet(t.Tag) != nil:
+		cut.Cases = nil
+		for _, whole := range t.Cases {
+			part := &Type{Base: Record, Name: whole.Name, Description: whole.Description, Open: whole.Open}
+			part.Fields = append(whole.Fields[:1:1], c.fields(whole.Fields[1:], only)...)
+			cut.Cases = append(cut.Cases, part)
+		}
 	case t.Base == Record:
+		cut.Tag, cut.Cases = "", nil // without its tag, a union is a record of all its fields
 		cut.setFields(c.fields(t.Fields, only))
 	case t.Base == Map && only.Whole():
 		cut.Key, cut.Elem = c.cut(t.Key, only), c.cut(t.Elem, only)

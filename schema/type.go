@@ -4,6 +4,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/itemreg/itemreg/internal/value"
 )
@@ -30,15 +31,29 @@ const (
 // same *Type, and a named record can contain itself.
 type Type struct {
 	Base        Base
-	Name        string   // of a named enum or record, else ""
+	Format      Format   // narrows the Base, or is ""
+	Name        string   // of a named enum, record or union, or of a union's case, else ""
 	Description string   // of a named record
 	Bits        int      // Int, Uint: 8, 16, 32 or 64; Float: 32 or 64
 	Values      []string // Enum: as declared
-	Kinds       []string // Ref: the kinds it may point to; empty means any
-	Key         *Type    // Map: a String, Enum or Ref
+	Kinds       []string // Ref: the kinds it may point to, with those that extend them; empty means any
+	Key         *Type    // Map: a String, Enum, Ref, Int or Uint. A value's keys are text in any case
 	Elem        *Type    // List, Map
 	Fields      []*Field // Record: as declared
 	Open        bool     // Record: undeclared fields are allowed
+
+	Numbers []int64             // Enum: the fixed number of each value, or nil
+	Also    map[string][]string // Enum: other spellings, by value
+
+	Dir        string   // Asset: the folder, from the project's
+	Extensions []string // Asset: such as ".png"; empty means any
+
+	// A union is a Record with a Tag, the name of the field that says which of the
+	// Cases a value is. Each case is a Record whose first field is the tag, an Enum of
+	// their names. The union's own Fields are the tag and those of all cases, of type
+	// Any where the cases differ.
+	Tag   string
+	Cases []*Type
 
 	// Min and Max are the inclusive ends of the declared range: nil, int64,
 	// uint64 or float64. They bound a number's value, a string's count of
@@ -46,8 +61,11 @@ type Type struct {
 	Min, Max any
 
 	fields   map[string]*Field
-	spelling map[string]string // an enum's values, as declared and case-folded
-	hasRefs  bool
+	spelling map[string]string // an enum's values, by all their spellings, also case-folded
+	cases    map[string]*Type
+	refKinds []string // as declared
+	zone     func() (*time.Location, error)
+	reaches  reach
 }
 
 // A Field is a named part of a kind or a record.
@@ -55,10 +73,11 @@ type Field struct {
 	Name        string
 	Description string
 	Type        *Type
-	Default     any  // taken when the field is absent; nil for none
-	Required    bool // it may be neither absent nor null
-	Unique      bool // no two items of a kind share a value
-	ID          bool // it is the game's numeric id, unique in the registry
+	Default     any    // taken when the field is absent; nil for none
+	Formula     string // an expression whose result is taken when the field is absent, or ""
+	Required    bool   // it may be neither absent nor null
+	Unique      bool   // no two items of a kind share a value
+	ID          bool   // it is the game's numeric id, unique in the registry
 }
 
 // Field returns the record's field with exactly that name, or nil.
@@ -70,7 +89,7 @@ func (t *Type) Field(name string) *Field {
 }
 
 // HasRefs reports whether a value of the type can hold a reference.
-func (t *Type) HasRefs() bool { return t != nil && t.hasRefs }
+func (t *Type) HasRefs() bool { return t != nil && t.reaches&reachesRef != 0 }
 
 // Bounds returns the least and the greatest value of an Int or Uint type: its
 // declared range, or else what its size allows. Each is an int64 or a uint64.
@@ -114,10 +133,14 @@ func (t *Type) head() string {
 	switch {
 	case t.Name != "":
 		return t.Name
+	case t.Format != "":
+		return t.formatText()
 	case t.Bits > 0:
 		return string(t.Base) + strconv.Itoa(t.Bits)
 	case t.Base == Enum:
 		return "enum(" + joinChoices(t.Values) + ")"
+	case len(t.refKinds) > 0:
+		return "ref(" + joinChoices(t.refKinds) + ")"
 	case len(t.Kinds) > 0:
 		return "ref(" + joinChoices(t.Kinds) + ")"
 	case t.Base == Map && t.Key.String() != string(String):

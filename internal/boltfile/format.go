@@ -18,9 +18,9 @@ import (
 	"github.com/itemreg/itemreg/strhash"
 )
 
-// formatVersion is the newest layout that this package reads and the one that
-// it writes.
-const formatVersion = 1
+// formatVersion is the newest format that this package reads. Formats 1 and 2 have one
+// layout, and a file has that of its schema's notation: see [schema.Schema.Version].
+const formatVersion = 2
 
 var (
 	metaBucket    = []byte("itemreg")

@@ -15,6 +15,7 @@ import (
 
 	"github.com/itemreg/itemreg/internal/osfile/atomicfile"
 	"github.com/itemreg/itemreg/internal/record"
+	"github.com/itemreg/itemreg/schema"
 )
 
 // A Writer is the one process that may change a file. It does not hold the
@@ -159,7 +160,10 @@ func putRecords(tx *bbolt.Tx, sorted []Change, bulk bool) (err error) {
 func finishCommit(tx *bbolt.Tx, base storedHead, d Delta, rev *Revision) (err error) {
 	head := storedHead{base.Apply(d), base.withBlobs(d.Blobs), base.HistoryBytes}
 	for _, c := range d.Blobs {
-		if err := putBlob(tx.Bucket(blobsBucket), c); err != nil {
+		if err = putBlob(tx.Bucket(blobsBucket), c); err == nil && c.Name == record.SchemaBlob {
+			err = putFormat(tx, c.New)
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -181,6 +185,12 @@ func finishCommit(tx *bbolt.Tx, base storedHead, d Delta, rev *Revision) (err er
 		return err
 	}
 	return tx.Bucket(metaBucket).Put(headKey, sealed)
+}
+
+// putFormat gives the file the oldest format that can say its schema, which may be "".
+func putFormat(tx *bbolt.Tx, schemaText string) error {
+	s, _ := schema.Parse([]byte(schemaText)) // nil stands for none
+	return tx.Bucket(metaBucket).Put(formatKey, seal(0, strconv.Itoa(s.Version())))
 }
 
 func putBlob(blobs *bbolt.Bucket, c BlobChange) error {
@@ -205,7 +215,7 @@ func (w *Writer) Create(empty Head, d Delta, rev *Revision) error {
 					return err
 				}
 			}
-			return tx.Bucket(metaBucket).Put(formatKey, seal(0, strconv.Itoa(formatVersion)))
+			return putFormat(tx, "")
 		})
 		// Nobody sees the draft, so it can be written in steps that need little memory.
 		const recordsPerStep = 8192

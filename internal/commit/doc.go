@@ -44,7 +44,7 @@ type Snapshot interface {
 	// Children returns the records whose parent is h, and Referrers those with a reference to h.
 	Children(h strhash.Hash) []strhash.Hash
 	Referrers(h strhash.Hash) []strhash.Hash
-	// Sharers returns the items that have a [UniqueKey].
+	// Sharers returns the items that have a key from [AppendUniqueKeys].
 	Sharers(key strhash.Hash) []strhash.Hash
 
 	// Apply returns the snapshot that d leads to, and fills in the Old parts of d.

@@ -67,8 +67,9 @@ func (r *resolver) inherit(d *draft) inherited {
 		r.parents[parent.hash] = from
 	}
 	own := got.fields
-	got = inherited{cmp.Or(d.Kind, from.kind), slices.Concat(from.tags, got.tags), value.Merge(from.fields, own)}
-	if k := r.tx.schema.Kind(got.kind); k != nil && k.ID != "" {
+	k := r.tx.schema.Kind(cmp.Or(d.Kind, from.kind))
+	got = inherited{cmp.Or(d.Kind, from.kind), slices.Concat(from.tags, got.tags), k.Type().Merge(from.fields, own)}
+	if k != nil && k.ID != "" {
 		if _, says := own[k.ID]; !says {
 			delete(got.fields, k.ID)
 		}

@@ -128,6 +128,11 @@ func (q *quickConformer) value(in *value.Reader, s *shape, depth int) bool {
 	case schema.Enum:
 		fits = t.Type == value.String && s.values[t.S]
 	case schema.String:
+		if s.Format != "" {
+			stored, err := s.Spell(t.S)
+			q.out = value.AppendText(q.out, stored)
+			return t.Type == value.String && err == nil
+		}
 		fits = t.Type == value.String && (s.Min == nil && s.Max == nil || s.holds(int64(utf8.RuneCountInString(t.S))))
 	case schema.Float:
 		f, ok := t.Float64()
@@ -136,11 +141,11 @@ func (q *quickConformer) value(in *value.Reader, s *shape, depth int) bool {
 	case schema.Ref:
 		return q.reference(t, s)
 	case schema.List:
-		return t.Type == value.List && q.list(in, s, int(t.N), depth+1)
+		return t.Type == value.List && s.Format == "" && q.list(in, s, int(t.N), depth+1)
 	case schema.Map:
 		return t.Type == value.Map && q.entries(in, s, int(t.N), depth+1)
 	case schema.Record:
-		return t.Type == value.Map && q.record(in, s, int(t.N), depth+1)
+		return t.Type == value.Map && s.Tag == "" && q.record(in, s, int(t.N), depth+1)
 	}
 	q.out = append(q.out, start[:len(start)-len(in.Rest())]...)
 	return fits
@@ -174,7 +179,7 @@ func (q *quickConformer) list(in *value.Reader, s *shape, n, depth int) bool {
 }
 
 func (q *quickConformer) entries(in *value.Reader, s *shape, n, depth int) bool {
-	if s.Key.Base == schema.Ref { // those are stored in the order of their hashes
+	if s.Key.Base != schema.String && s.Key.Base != schema.Enum { // references are stored in the order of their hashes
 		return false
 	}
 	q.out = value.AppendMapHead(q.out, n)

@@ -8,8 +8,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/zeebo/xxh3"
-
 	"github.com/itemreg/itemreg/internal/boltfile"
 	"github.com/itemreg/itemreg/internal/record"
 	"github.com/itemreg/itemreg/internal/value"
@@ -266,7 +264,7 @@ func (r *resolver) record(h strhash.Hash, d *draft) record.Parts {
 	}
 	if kind := r.tx.schema.Kind(p.Kind); kind != nil && d.isItem() {
 		r.checkRules(kind, d.Name, p.Fields)
-		if len(kind.Unique()) > 0 {
+		if len(uniqueSets(kind)) > 0 {
 			r.unique = append(r.unique, h)
 		}
 	}
@@ -301,14 +299,7 @@ func (r *resolver) conform(d *draft, p *record.Parts) bool {
 // finish makes the checks that need the next snapshot, and returns all problems.
 func (r *resolver) finish(next Snapshot) error {
 	for _, h := range r.unique {
-		rec, old := next.Record(h), r.tx.base.Record(h)
-		for _, path := range r.tx.schema.Kind(rec.Kind()).Unique() {
-			key, has := UniqueKey(rec, path, r.tx.hasher)
-			// Whoever takes a value that another keeps is found from its own side.
-			if was, _ := UniqueKey(old, path, r.tx.hasher); has && (key != was || r.reshaped || old.Flags()&record.Hidden != 0) {
-				r.checkUnique(next, h, path, next.Sharers(key))
-			}
-		}
+		r.checkUnique(next, h)
 	}
 	if len(r.problems) == 0 {
 		return nil
@@ -316,26 +307,4 @@ func (r *resolver) finish(next Snapshot) error {
 	return Problems(slices.SortedFunc(maps.Keys(r.problems), func(a, b Problem) int {
 		return cmp.Or(cmp.Compare(a.Item, b.Item), cmp.Compare(a.Path, b.Path), cmp.Compare(a.Message, b.Message))
 	}))
-}
-
-// UniqueKey returns a hash of an item's kind and its value at a path, if it has one there.
-func UniqueKey(rec record.Record, path string, hasher strhash.Hasher) (strhash.Hash, bool) {
-	r := value.NewReader(rec.Fields())
-	if !r.Seek(path, hasher) {
-		return 0, false
-	}
-	first := r
-	return strhash.Hash(xxh3.HashString(rec.Kind() + "\x00" + path + "\x00" + r.Raw())), first.Next().Type != value.Null
-}
-
-func (r *resolver) checkUnique(next Snapshot, h strhash.Hash, path string, sharers []strhash.Hash) {
-	i := slices.IndexFunc(sharers, func(other strhash.Hash) bool { return other != h })
-	if i < 0 {
-		return
-	}
-	rec := next.Record(h)
-	fields := value.NewReader(rec.Fields())
-	fields.Seek(path, r.tx.hasher)
-	v, _ := fields.Value(value.Ref.String)
-	r.report(Problem{Item: rec.Name(), Path: path, Message: fmt.Sprintf("%s must be unique, but %q has it too", value.Describe(v), next.Record(sharers[i]).Name())})
 }
