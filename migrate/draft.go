@@ -18,7 +18,7 @@ import (
 type Draft struct {
 	Renames   []Rename  `json:"renames"`
 	Undecided []Removal `json:"undecided"`
-	Retired []string `json:"retired,omitempty"` // with no replacement
+	Retired   []string  `json:"retired,omitempty"` // with no replacement
 }
 
 // A Rename is a likely new name, with the reasons to think so.

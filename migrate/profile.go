@@ -25,7 +25,7 @@ type profile struct {
 	whole   string   // all values that say neither its name nor its id
 	uses    []string // the fields of kept items that name it
 	place   place
-	keyless bool // it needs no migration, and is no item's successor
+	unsaved bool // it needs no migration, and is no item's successor
 }
 
 // A field is a path with its value as JSON.
@@ -119,7 +119,7 @@ func compare(old, next *itemreg.Snapshot) *comparison {
 func profiles(s *itemreg.Snapshot, g *gate.Gate) []*profile {
 	list := make([]*profile, 0, s.Len())
 	for it := range s.All() {
-		list = append(list, &profile{item: it, name: strings.Clone(it.Name()), keyless: g.Keyless(it)})
+		list = append(list, &profile{item: it, name: strings.Clone(it.Name()), unsaved: g.Unsaved(it)})
 	}
 	slices.SortFunc(list, func(a, b *profile) int { return cmp.Compare(a.name, b.name) })
 	return list
@@ -135,7 +135,7 @@ func (c *comparison) match(g *gate.Gate, next *itemreg.Snapshot) []*profile {
 	}
 	for i, p := range c.old {
 		heir, err := g.Resolve(p.name)
-		if errors.Is(err, itemreg.ErrNotFound) && !p.keyless {
+		if errors.Is(err, itemreg.ErrNotFound) && !p.unsaved {
 			c.removed = append(c.removed, p)
 		}
 		if err != nil {
@@ -147,7 +147,7 @@ func (c *comparison) match(g *gate.Gate, next *itemreg.Snapshot) []*profile {
 		}
 	}
 	for _, p := range c.next {
-		if p.kept == "" && !p.keyless {
+		if p.kept == "" && !p.unsaved {
 			c.added = append(c.added, p)
 		}
 	}

@@ -20,6 +20,7 @@ import (
 // need not fit the schema, so that no snapshot of it can be had.
 type subject struct {
 	own    itemreg.Definition
+	schema *schema.Schema
 	parent *subject
 	depth  int
 }
@@ -34,7 +35,7 @@ func (tx *Tx) subjects() []*subject {
 		if !ok || byName[def.Name] != nil {
 			return byName[def.Name]
 		}
-		s := &subject{own: def, depth: -1}
+		s := &subject{own: def, schema: tx.Schema(), depth: -1}
 		byName[def.Name], list = s, append(list, s)
 		// A parent of depth -1 closes a loop, which the commit will report.
 		if parent := add(def.Parent); parent != nil && parent.depth >= 0 {
@@ -63,7 +64,8 @@ func (s *subject) inherited() formula.Item {
 	it := formula.Item(s.own)
 	if s.parent != nil {
 		base := s.parent.inherited()
-		it.Kind, it.Fields = cmp.Or(it.Kind, base.Kind), value.Merge(base.Fields, it.Fields)
+		it.Kind = cmp.Or(it.Kind, base.Kind)
+		it.Fields = s.schema.Kind(it.Kind).Type().Merge(base.Fields, it.Fields)
 		it.Tags = withTags(base.Tags, it.Tags)
 		labels := map[string]string{}
 		maps.Copy(labels, base.Labels)

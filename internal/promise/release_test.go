@@ -55,6 +55,25 @@ func TestAgainstTheFirstRelease(t *testing.T) {
 	}
 	t.Run("real tables", func(t *testing.T) { testRealTables(t, first) })
 	t.Run("a compact registry", func(t *testing.T) { testCompactRegistry(t, first) })
+	t.Run("newer types", func(t *testing.T) { testNewerTypes(t, first) })
+}
+
+// The first release calls a file too new for just as long as its schema needs that.
+func testNewerTypes(t *testing.T, first release) {
+	t.Chdir(t.TempDir())
+	now := release(today)
+	ok(t, os.WriteFile("a.csv", []byte("key,lasts\nward,90s\n"), 0o600))
+	for _, typ := range []string{"string", "duration", "string"} {
+		ok(t, os.WriteFile("itemreg.yaml", []byte("sources: [a.csv]\nschema: {fields: {lasts: "+typ+"}}\n"), 0o600))
+		for _, command := range []string{"build", "strip stripped.db", "pack items.pack", "export items.json"} {
+			now.must(t, strings.Fields(command)...)
+		}
+		for _, command := range []string{"get ward", "get ward --db stripped.db", "get ward --db items.pack", "import items.json --db copy.db"} {
+			if out, worked := first(strings.Fields(command)...); worked != (typ == "string") || !worked && !strings.Contains(out, "newer itemreg") {
+				t.Errorf("with a %s, itemreg %s: %s", typ, command, out)
+			}
+		}
+	}
 }
 
 // sameResult reports false if the first release refuses the command.

@@ -37,7 +37,7 @@ func Write(w io.Writer, s *itemreg.Snapshot, format source.Format, opts Options)
 	}
 	if h == nil && format == source.JSONLines && s.Len()+len(s.Templates()) == 0 {
 		// An empty file would look like an export that failed.
-		h = &source.Header{Version: source.HeaderVersion, Algorithm: s.Hasher().Algorithm.String()}
+		h = &source.Header{Version: s.Schema().Version(), Algorithm: s.Hasher().Algorithm.String()}
 	}
 	if h != nil && !opts.NoHeader {
 		if header, err = json.Marshal(h); err != nil {
@@ -72,7 +72,7 @@ type definitions = iter.Seq[itemreg.Definition]
 // registry with the same items would be equal to it.
 func HeaderOf(s *itemreg.Snapshot) (*source.Header, error) {
 	h := &source.Header{
-		Version: source.HeaderVersion, Algorithm: s.Hasher().Algorithm.String(), CaseSensitive: s.Hasher().CaseSensitive,
+		Version: s.Schema().Version(), Algorithm: s.Hasher().Algorithm.String(), CaseSensitive: s.Hasher().CaseSensitive,
 		Redirects: map[string]string{}, Retired: s.Retired(), Migrations: s.Migrations(),
 	}
 	for it := range s.All() {

@@ -41,6 +41,8 @@ type BuildOptions struct {
 	// heldAt, if set, is the digest of the registry at which a build was held,
 	// or 0. Until that changes, any removal is held.
 	heldAt *uint64
+	// looked, if set, is told each folder in which the build looked for assets.
+	looked func(folder string)
 }
 
 // A Result says what a build did, by the names of items, sorted but for a large first build. What they inherit counts.
@@ -188,13 +190,16 @@ func (c *Checkout) apply(tx *itemreg.Tx, db string, opts BuildOptions) (*Result,
 	if !built || !last.Intact(base) {
 		last = nil
 	} else if len(c.Errors) == 0 && last.head.describes(head) {
-		return &Result{Snapshot: base, Revision: base.Revision()}, nil
+		return &Result{Snapshot: base, Revision: base.Revision()}, c.checkWhole(base, opts.looked)
 	}
 	engine.MaxInherited = cmp.Or(opts.MaxInherited, engine.MaxInherited, c.Project.MaxInherited)
 	if err := c.put(tx, c.changedSince(last), opts.Progress); err != nil {
 		return nil, err
 	}
 	next, err := tx.Preview()
+	if err == nil {
+		err = c.checkWhole(next, opts.looked)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -2,15 +2,11 @@ package project
 
 import (
 	"cmp"
-	"errors"
 	"maps"
-	"slices"
 	"strings"
 
 	"github.com/itemreg/itemreg/internal/author/source"
 	"github.com/itemreg/itemreg/internal/syntax/parse"
-	"github.com/itemreg/itemreg/rules"
-	"github.com/itemreg/itemreg/schema"
 	"github.com/itemreg/itemreg/strhash"
 )
 
@@ -35,7 +31,8 @@ func (d *decoder) top(root *parse.Node) {
 		"translations":   func(n *parse.Node) { translations = entries(n) },
 		"tags":           func(n *parse.Node) { tags = entries(n) },
 		"defaults":       func(n *parse.Node) { d.each(n, "defaults", d.notationKeys(&defaults)) },
-		"schema":         d.schema,
+		"schema":         func(n *parse.Node) { d.schema(n, root) },
+		"time_zone":      d.checkZone,
 		"migrations":     func(n *parse.Node) { p.migrations = slashed(d.scalar(n.Key, n)) },
 		"on_duplicate":   d.onDuplicate(&p.onDuplicate),
 		"case_sensitive": func(n *parse.Node) { d.flag(&hasher().CaseSensitive)(n) },
@@ -185,67 +182,6 @@ func (d *decoder) kind(to *string) func(*parse.Node) {
 		*to = d.scalar(n.Key, n)
 		if err := d.project.Schema.CheckKind(*to); err != nil {
 			d.failf(n, "%v", err)
-		}
-	}
-}
-
-// schema decodes a schema, which stands in place or in the file that n names.
-func (d *decoder) schema(n *parse.Node) {
-	if n.Kind == parse.Null {
-		return
-	}
-	if n.IsScalar() {
-		path := resolve(d.project.Dir(), slashed(n.Text))
-		d.project.schemaFile = path
-		data, err := parse.ReadFile(path)
-		if err != nil {
-			d.failf(n, "schema is a map, or the name of a file that holds one: %v", err)
-			return
-		}
-		d.project.text += string(data)
-		defer func(file string) { d.file = file }(d.file)
-		d.file = path
-		if n = d.document(data); n == nil {
-			return
-		}
-	}
-	text, err := n.JSON(d.file)
-	if err == nil {
-		d.project.Schema, err = schema.Parse(text)
-	}
-	if invalid, ok := errors.AsType[*schema.ParseError](err); ok {
-		for _, f := range invalid.Problems {
-			d.problems = append(d.problems, source.Problem{Place: d.place(descend(n, f.Path...)), Message: f.Message, Suggestion: f.Suggestion})
-		}
-	} else if err != nil {
-		d.problems = append(d.problems, parse.AsProblems(err, d.place(n))...)
-	} else {
-		d.checkRules(n)
-	}
-}
-
-// checkRules reports each faulty rule once, at its line.
-func (d *decoder) checkRules(root *parse.Node) {
-	s, evaluator, failed := d.project.Schema, rules.New(), map[int32]bool{}
-	for _, k := range append(slices.Clone(s.Kinds()), s.Kind("")) {
-		if k == nil {
-			continue
-		}
-		for _, rule := range k.Rules {
-			_, err := evaluator.Compile(k, rule)
-			if err == nil {
-				continue
-			}
-			at := root
-			for _, n := range slices.Concat(entries(descend(root, "kinds", k.Name, "rules")), entries(descend(root, "rules"))) {
-				if strings.TrimSpace(n.Text) == strings.TrimSpace(rule) {
-					at = &n
-				}
-			}
-			if !failed[at.Line] {
-				failed[at.Line] = true
-				d.failf(at, "the rule %q: %v", rule, err)
-			}
 		}
 	}
 }

@@ -50,7 +50,7 @@ type Report struct {
 }
 
 // Watch builds the project at path into the registry at db, and again whenever
-// the project file, a table or a migration file changes, until ctx ends. A
+// the project file, a table, a migration file or a folder of assets changes, until ctx ends. A
 // build that fails is reported, and leaves the registry as it was. Watch itself
 // fails only if there is no project file to start with.
 func Watch(ctx context.Context, path, db string, opts WatchOptions) error {
@@ -105,6 +105,7 @@ type watcher struct {
 
 	project *Project // the latest that loaded, or nil
 	files   state    // at the last look
+	assets  []string // the folders in which builds have looked for them
 	held    bool
 	heldAt  uint64
 }
@@ -131,6 +132,7 @@ func (w *watcher) concerns(event fsnotify.Event) bool {
 // look finds the project's files, watches their folders, and reports whether they differ from the last look.
 func (w *watcher) look() (changed bool) {
 	names, folders := filesOf(w.path, w.project)
+	names, folders = append(names, w.assets...), append(folders, w.assets...)
 	// Editors save by renaming, which would end a watch on the file itself.
 	if slices.Sort(folders); w.notifier != nil {
 		for _, folder := range slices.Compact(folders) {
@@ -141,6 +143,16 @@ func (w *watcher) look() (changed bool) {
 	changed = !files.equal(w.files)
 	w.files = files
 	return changed
+}
+
+// watchAssets makes a file that comes to a folder or leaves it a reason to build,
+// unless builds themselves make files there.
+func (w *watcher) watchAssets(folder string) {
+	folder = filepath.Clean(folder)
+	if _, known := w.files[folder]; !known && Relative(folder, filepath.Dir(w.db)) != "." {
+		w.assets = append(w.assets, folder)
+		w.files[folder], _ = os.Stat(folder)
+	}
 }
 
 // build reports false if the build is to be tried again after a quiet period.
@@ -156,7 +168,7 @@ func (w *watcher) build(allowed bool) (settled bool) {
 	if err == nil {
 		checkout := p.Read(ReadOptions{Cache: w.opts.Cache})
 		report.Result, err = w.commit(checkout, BuildOptions{
-			Force: w.opts.Force, MaxInherited: w.opts.MaxInherited, Hold: !allowed && !w.opts.AllowRemove, heldAt: &w.heldAt,
+			Force: w.opts.Force, MaxInherited: w.opts.MaxInherited, Hold: !allowed && !w.opts.AllowRemove, heldAt: &w.heldAt, looked: w.watchAssets,
 			BeforeCommit: func(_, _ *itemreg.Snapshot) error {
 				if w.look() {
 					return errMoved

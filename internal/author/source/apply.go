@@ -13,7 +13,7 @@ import (
 	"github.com/itemreg/itemreg/internal/lookup"
 	"github.com/itemreg/itemreg/internal/record"
 	"github.com/itemreg/itemreg/internal/syntax/parse"
-	"github.com/itemreg/itemreg/internal/value"
+	"github.com/itemreg/itemreg/schema"
 	"github.com/itemreg/itemreg/strhash"
 )
 
@@ -204,7 +204,7 @@ func (a *applier) put(rec *Record) {
 	}
 	var err error
 	if merging {
-		err = engine.Put(commit.Definition(merge(old, rec.Definition(), rec)))
+		err = engine.Put(commit.Definition(merge(old, rec.Definition(), rec, a.tx.Schema())))
 	} else {
 		err = engine.PutEncoded(&def)
 	}
@@ -220,7 +220,7 @@ func (a *applier) put(rec *Record) {
 }
 
 // merge lays a record over an item as a child lies over its parent, except that tags replace.
-func merge(old, def itemreg.Definition, rec *Record) itemreg.Definition {
+func merge(old, def itemreg.Definition, rec *Record, s *schema.Schema) itemreg.Definition {
 	def.Kind, def.Parent = cmp.Or(def.Kind, old.Kind), cmp.Or(def.Parent, old.Parent)
 	if rec.Input.roles.Template == "" || rec.Input.Native {
 		def.Template = def.Template || old.Template
@@ -232,7 +232,7 @@ func merge(old, def itemreg.Definition, rec *Record) itemreg.Definition {
 		maps.Copy(old.Labels, def.Labels)
 		def.Labels = old.Labels
 	}
-	def.Fields = value.Merge(old.Fields, def.Fields)
+	def.Fields = s.Kind(def.Kind).Type().Merge(old.Fields, def.Fields)
 	return def
 }
 

@@ -13,8 +13,8 @@ import (
 	"github.com/itemreg/itemreg/strhash"
 )
 
-// HeaderVersion is the newest version of [Header].
-const HeaderVersion = 1
+// newestHeader is the newest version of [Header]. An export has the version of its schema.
+const newestHeader = 2
 
 // A Header is what a registry holds beside its items. In an export it comes
 // before the records, if there is anything to say.
@@ -76,8 +76,8 @@ func (h *registryHeader) decode() error {
 	dec.DisallowUnknownFields()
 	err = dec.Decode(&h.Header)
 	switch wrong, mistyped := errors.AsType[*json.UnmarshalTypeError](err); {
-	case h.Version > HeaderVersion:
-		return parse.Errorf(h.at, "this export has format version %d, and this program reads up to %d: use a newer itemreg", h.Version, HeaderVersion)
+	case h.Version > newestHeader:
+		return parse.Errorf(h.at, "this export has format version %d, and this program reads up to %d: use a newer itemreg", h.Version, newestHeader)
 	case mistyped:
 		return parse.Errorf(h.placeOf(strings.Split(wrong.Field, ".")...), "%q in the export's header cannot be a %s", wrong.Field, wrong.Value)
 	case err != nil:

@@ -149,7 +149,7 @@ func (g *Gate) checkHistory() {
 func (g *Gate) checkItem(it *itemreg.Item) {
 	heir, err := g.Resolve(it.Name())
 	lost := errors.Is(err, itemreg.ErrNotFound)
-	if lost && !g.Keyless(it) {
+	if lost && !g.Unsaved(it) {
 		g.report(Lost, it.Name(), "no longer resolves: bring it back, or rename or retire it in a migration")
 	}
 	for _, name := range it.Redirects() {
@@ -166,7 +166,7 @@ func (g *Gate) checkItem(it *itemreg.Item) {
 	if !ok {
 		return
 	}
-	if holder, taken := g.next.ByID(id); taken && holder != heir && (!g.Keyless(it) || !g.Keyless(holder)) {
+	if holder, taken := g.next.ByID(id); taken && holder != heir && (!g.Unsaved(it) || !g.Unsaved(holder)) {
 		g.report(IDReused, it.Name(), "its id %d now belongs to %q: give that item an id that never shipped", id, holder.Name())
 	}
 	if heir == nil || g.gaveWay(it, heir) {

@@ -11,9 +11,16 @@ import (
 // and a number if there are equal ones.
 var contentName = regexp.MustCompile(`[0-9a-f]{16}(_[0-9]+)?$`)
 
-// Keyless reports whether an item of either release is a key-less record. Such a
-// record is named after its content, so no save holds its name.
-func (g *Gate) Keyless(it *itemreg.Item) bool { return g.keyless[it] }
+// Unsaved reports whether no save holds the name of an item of either release. It is
+// a key-less record, which is named after its content, or the newer schema says so of its
+// kind, or else the older one did.
+func (g *Gate) Unsaved(it *itemreg.Item) bool {
+	k := g.next.Schema().Kind(it.Kind())
+	if k == nil || k.Name == "" {
+		k = g.old.Schema().Kind(it.Kind())
+	}
+	return g.keyless[it] || k != nil && k.Unsaved
+}
 
 // findKeyless returns the key-less records of both releases.
 func findKeyless(old, next *itemreg.Snapshot) map[*itemreg.Item]bool {

@@ -1,0 +1,96 @@
+package project
+
+import (
+	"bytes"
+	"errors"
+	"slices"
+	"strings"
+	_ "time/tzdata" // for machines that have no zones of their own
+
+	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/internal/syntax/parse"
+	"github.com/itemreg/itemreg/internal/value"
+	"github.com/itemreg/itemreg/rules"
+	"github.com/itemreg/itemreg/schema"
+)
+
+// schema decodes a schema, which stands in place or in the file that n names.
+func (d *decoder) schema(n, project *parse.Node) {
+	if n.Kind == parse.Null {
+		return
+	}
+	if n.IsScalar() {
+		path := resolve(d.project.Dir(), slashed(n.Text))
+		d.project.schemaFile = path
+		data, err := parse.ReadFile(path)
+		if err != nil {
+			d.failf(n, "schema is a map, or the name of a file that holds one: %v", err)
+			return
+		}
+		d.project.text += string(data)
+		defer func(file string) { d.file = file }(d.file)
+		d.file = path
+		if n = d.document(data); n == nil {
+			return
+		}
+	}
+	text, err := n.JSON(d.file)
+	if err == nil {
+		d.project.Schema, err = schema.Parse(d.withZone(text, n, project))
+	}
+	if invalid, ok := errors.AsType[*schema.ParseError](err); ok {
+		for _, f := range invalid.Problems {
+			d.problems = append(d.problems, source.Problem{Place: d.place(descend(n, f.Path...)), Message: f.Message, Suggestion: f.Suggestion})
+		}
+	} else if err != nil {
+		d.problems = append(d.problems, parse.AsProblems(err, d.place(n))...)
+	} else {
+		d.checkRules(n)
+	}
+}
+
+// checkRules reports each faulty rule once, at its line.
+func (d *decoder) checkRules(root *parse.Node) {
+	s, evaluator, failed := d.project.Schema, rules.New(), map[int32]bool{}
+	for _, k := range append(slices.Clone(s.Kinds()), s.Kind("")) {
+		if k == nil {
+			continue
+		}
+		for _, rule := range k.Rules {
+			_, err := evaluator.Compile(k, rule)
+			if err == nil {
+				continue
+			}
+			at := root
+			for _, n := range slices.Concat(entries(descend(root, "kinds", k.Name, "rules")), entries(descend(root, "rules"))) {
+				if strings.TrimSpace(n.Text) == strings.TrimSpace(rule) {
+					at = &n
+				}
+			}
+			if !failed[at.Line] {
+				failed[at.Line] = true
+				d.failf(at, "the rule %q: %v", rule, err)
+			}
+		}
+	}
+}
+
+func (d *decoder) checkZone(n *parse.Node) {
+	if _, err := value.LoadZone(d.scalar(n.Key, n)); err != nil {
+		d.failf(n, "%v", err)
+	}
+}
+
+// withZone gives a schema's document the time zone of the project file, since commits go by the schema alone.
+func (d *decoder) withZone(text []byte, doc, project *parse.Node) []byte {
+	own, zone := descend(doc, "time_zone"), descend(project, "time_zone")
+	switch {
+	case own != doc && zone != project:
+		d.failf(own, "the project has a `time_zone:` too: keep one")
+	case own != doc:
+		d.checkZone(own)
+	case zone != project && len(doc.Items()) > 0 && doc.Kind == parse.Map:
+		return append([]byte(`{"time_zone":`+value.JSON(zone.Text)+","), bytes.TrimSpace(text)[1:]...)
+	}
+	return text
+}
