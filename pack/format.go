@@ -19,7 +19,7 @@ import (
 //
 //	size
 //	4     "IRPK"
-//	1     format version, 1
+//	1     format version, 1 or 2
 //	1     byte order: 'L' or 'B'
 //	1     the version with its bits inverted
 //	1     zero
@@ -37,11 +37,16 @@ import (
 // is vacant. Numbers have the header's byte order and no padding. Records are
 // those of package record, which are the same in both orders.
 //
+// Formats 1 and 2 have one layout, and a pack has that of its schema's notation: see
+// [schema.Schema.Version]. In format 2, each ordered kind that has items has a blob
+// in the metadata, named "order:" and the kind. It holds the items' own hashes in
+// their order, eight bytes each and big-endian whatever the header says.
+//
 // Only [Salvage] reads the second metadata, [oldName], and the sums of the
 // entries and of the index.
 const (
 	magic         = "IRPK"
-	formatVersion = 1
+	formatVersion = 2 // the newest
 
 	headerSize    = 16
 	pilotSize     = 8
@@ -171,7 +176,7 @@ func checkHeader(head []byte, size int64) (e endian, err error) {
 		return e, damaged("it has only %d bytes", size)
 	case head[4] > formatVersion && head[6] == ^head[4]:
 		return e, fmt.Errorf("%w: the pack has format %d and this program reads up to %d, so update the program", itemreg.ErrTooNew, head[4], formatVersion)
-	case head[4] != formatVersion || head[5] != 'L' && head[5] != 'B' || head[6] != ^head[4] || head[7] != 0:
+	case head[4] == 0 || head[5] != 'L' && head[5] != 'B' || head[6] != ^head[4] || head[7] != 0:
 		return e, damaged("its header is invalid")
 	}
 	e.big = head[5] == 'B'

@@ -15,6 +15,7 @@ import (
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/pack"
+	"github.com/itemreg/itemreg/schema"
 	"github.com/itemreg/itemreg/strhash"
 )
 
@@ -100,10 +101,22 @@ func resealed(data []byte) []byte {
 	return data
 }
 
+func TestFormatIsThatOfTheSchema(t *testing.T) {
+	for text, want := range map[string]string{`{"fields": {"sold": "string"}}`: "IRPK\x01L\xfe", `{"fields": {"sold": "date"}}`: "IRPK\x02L\xfd"} {
+		r := must(itemreg.Open("", &itemreg.Options{InMemory: true}))
+		ok(t, r.Update(func(tx *itemreg.Tx) error {
+			return errors.Join(tx.SetSchema(must(schema.Parse([]byte(text)))), tx.Put(def{Name: "hat", Fields: fields{"sold": "2026-12-26"}}))
+		}))
+		data := must(pack.Marshal(r.Snapshot(), nil))
+		equal(t, string(data[:len(want)]), want)
+		equal(t, must(pack.FromBytes(data)).Len(), 1)
+	}
+}
+
 func TestNewerPacksAreRefused(t *testing.T) {
 	good := must(pack.Marshal(shop(t, strhash.Hasher{}).Snapshot(), nil))
 	for want, data := range map[string][]byte{
-		"format 2": bytes.Replace(good, []byte("IRPK\x01L\xfe"), []byte("IRPK\x02L\xfd"), 1),
+		"format 3": bytes.Replace(good, []byte("IRPK\x01L\xfe"), []byte("IRPK\x03L\xfc"), 1),
 		`"xxh9"`:   bytes.Replace(good, []byte("xxh3"), []byte("xxh9"), 1),
 	} {
 		if _, err := pack.FromBytes(resealed(data)); !errors.Is(err, itemreg.ErrTooNew) || !strings.Contains(err.Error(), want) {

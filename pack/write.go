@@ -100,7 +100,7 @@ func freeze(s *itemreg.Snapshot, opts *Options) (data []byte, included *itemreg.
 	if s, err = subset.Of(s, subset.List{Fields: opts.Fields, Languages: opts.Languages}); err != nil {
 		return nil, nil, err
 	}
-	data, err = encode(s.Records(record.Release{Strip: !opts.KeepNames}), s.DataVersion(), opts.BigEndian)
+	data, err = encode(s.Records(record.Release{Strip: !opts.KeepNames}), byte(s.Schema().Version()), s.DataVersion(), opts.BigEndian)
 	return data, s, err
 }
 
@@ -147,7 +147,7 @@ func (w *indexWriter) appendTo(out []byte, order byteOrder, firstEntry uint64) [
 
 var errTooLarge = errors.New("the pack would be larger than the limit of 2 GiB: include fewer fields or languages")
 
-func encode(set record.Set, dataVersion int, bigEndian bool) ([]byte, error) {
+func encode(set record.Set, format byte, dataVersion int, bigEndian bool) ([]byte, error) {
 	m := metadata{
 		algorithm: set.Hasher.Algorithm.String(), caseSensitive: set.Hasher.CaseSensitive, stripped: set.Stripped,
 		dataVersion: dataVersion, entries: uint32(len(set.Entries)), blobs: set.Blobs,
@@ -188,7 +188,7 @@ func encode(set record.Set, dataVersion int, bigEndian bool) ([]byte, error) {
 	if bigEndian {
 		mark, order = 'B', binary.BigEndian
 	}
-	out := append(append(make([]byte, 0, size), magic...), formatVersion, mark, ^byte(formatVersion), 0)
+	out := append(append(make([]byte, 0, size), magic...), format, mark, ^format, 0)
 	out = order.AppendUint32(order.AppendUint32(out, uint32(size)), uint32(len(meta)))
 	out = byID.appendTo(byHash.appendTo(append(out, meta...), order, firstEntry), order, firstEntry)
 	// The index needed the size of the metadata, which its sum does not change.

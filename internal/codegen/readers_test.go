@@ -196,7 +196,7 @@ func (s *script) damage(rng *rand.Rand) {
 		binary.LittleEndian.PutUint32(data[len(data)-4:], crc32.ChecksumIEEE(data[:len(data)-4]))
 		return string(data)
 	}
-	for old, newer := range map[string]string{"IRPK\x01L\xfe": "IRPK\x02L\xfd", "lookup3": "lookup4"} {
+	for old, newer := range map[string]string{"IRPK\x01L\xfe": "IRPK\x03L\xfc", "lookup3": "lookup4"} {
 		s.ask('P', seal(bytes.Replace(good, []byte(old), []byte(newer), 1)), "error: the pack was written by a newer…")
 	}
 	metadataEnd := 16 + int(binary.LittleEndian.Uint32(good[12:]))

@@ -125,11 +125,11 @@ public sealed class PackFile
         data = bytes;
         if (data == null || data.Length < 4 || Text(0, 4) != "IRPK") throw new PackException("not a pack: make one with itemreg pack");
         Require(data.Length >= HeaderSize + FooterSize && data[4] + data[6] == 255);
-        RequireKnown(data[4] <= 1);
+        RequireKnown(data[4] <= 2);
         big = data[5] == 'B';
         int summed = data.Length - ChecksumSize;
         long metadata = Size(12);
-        Require(data[4] == 1 && (big || data[5] == 'L') && data[7] == 0 && Size(8) == data.Length);
+        Require(data[4] != 0 && (big || data[5] == 'L') && data[7] == 0 && Size(8) == data.Length);
         Require(Size(summed) == Checksum(summed) && 2 * metadata <= data.Length - HeaderSize - FooterSize);
         end = data.Length - FooterSize - (int)metadata;
 

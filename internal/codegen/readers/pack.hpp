@@ -188,10 +188,10 @@ class PackFile {
     if (data_.substr(0, 4) != "IRPK") return PackStatus::kNotPack;
     if (data_.size() < kHeader + kFooter || data_.size() > std::size_t{kMaxSize}) return PackStatus::kDamaged;
     if (Number(4, 1) + Number(6, 1) != 255) return PackStatus::kDamaged;
-    if (Number(4, 1) > 1) return PackStatus::kTooNew;
+    if (Number(4, 1) > 2) return PackStatus::kTooNew;
     big_ = data_[5] == 'B';
     const std::size_t summed = data_.size() - kChecksum, metadata = Size(12);
-    if (data_[4] != 1 || (!big_ && data_[5] != 'L') || data_[7] != 0 || Size(8) != data_.size() ||
+    if (data_[4] == 0 || (!big_ && data_[5] != 'L') || data_[7] != 0 || Size(8) != data_.size() ||
         Number(summed, 4) != Checksum(data_.substr(0, summed)) || metadata > (data_.size() - kHeader - kFooter) / 2) {
       return PackStatus::kDamaged;
     }
