@@ -32,8 +32,9 @@ type Salvaged struct {
 // Salvage reads what it can of a file that [File.Read] refuses. It goes by the
 // pages themselves, without bbolt.
 func (f File) Salvage() (*Salvaged, error) {
-	if err := f.Read(func(*Reader) error { return nil }); errors.Is(err, ErrTooNew) {
-		return nil, err
+	refusal := f.Read(func(*Reader) error { return nil })
+	if errors.Is(refusal, ErrTooNew) {
+		return nil, refusal
 	}
 	file, err := openRegular(f.Path, os.O_RDONLY)
 	if err != nil {
@@ -59,7 +60,9 @@ func (f File) Salvage() (*Salvaged, error) {
 			best = got
 		}
 	}
-	if best == nil {
+	if best == nil && errors.Is(refusal, ErrNotRegistry) {
+		return nil, refusal
+	} else if best == nil {
 		return nil, f.named(damaged("no commit in it can be read"))
 	}
 	best.Stale = unread > 0 && best.Head.Revision > 0 && !best.Head.Stripped

@@ -9,15 +9,17 @@ import (
 	"github.com/itemreg/itemreg/internal/author/project"
 	"github.com/itemreg/itemreg/internal/author/writeback"
 	"github.com/itemreg/itemreg/internal/release/diff"
+	"github.com/itemreg/itemreg/internal/syntax/parse"
 )
 
 // A saving is one change to the master copy, and what there is to say about it.
 type saving struct {
-	reg    *itemreg.Registry
-	opened *itemreg.Snapshot // before the registry caught up with its sources
-	before *itemreg.Snapshot
-	files  []string
-	cache  project.Cache
+	reg      *itemreg.Registry
+	opened   *itemreg.Snapshot // before the registry caught up with its sources
+	before   *itemreg.Snapshot
+	files    []string
+	warnings parse.Problems
+	cache    project.Cache
 	// hasDryRun says that the command has --dry-run, so its JSON tells that this was none.
 	hasDryRun bool
 }
@@ -31,7 +33,10 @@ func (a *app) beginSaving() (*saving, error) {
 }
 
 func (s *saving) options() writeback.Options {
-	return writeback.Options{Cache: &s.cache, Saved: func(files []string) { s.files = files }}
+	return writeback.Options{Cache: &s.cache, Saved: func(files []string) { s.files = files }, Unrestored: func(file string, lines []string) {
+		s.warnings = append(s.warnings, parse.Errorf(parse.Place{File: relative(file)},
+			"has changed since, so what was removed is written anew, without comments or ignored columns. It said %q", lines))
+	}}
 }
 
 func (s *saving) update(db, message string, edit func(*itemreg.Tx) error) error {
@@ -60,6 +65,9 @@ func (a *app) report(s *saving, err error) error {
 		return err
 	} else if err != nil {
 		return listed(err, "nothing was changed")
+	}
+	for _, w := range s.warnings {
+		a.warnf("warning: %v", w)
 	}
 	after := s.reg.Snapshot()
 	entries := diff.Snapshots(s.before, after)

@@ -174,10 +174,20 @@ func (c *Checkout) BuildInto(reg *itemreg.Registry, db string, opts BuildOptions
 	return result, nil
 }
 
-// compactFrom is the number of records from which a build makes the registry compact: see
-// [record.CompactNote]. Below it that would save under 8 MB, and so is not worth
-// keeping the first release from changing the file.
-const compactFrom = 30_000
+// worthCompacting reports whether a build is to make the registry compact: see [record.CompactNote].
+// That saves about the fields of the records that can hold references. Less than 8 MiB is not
+// worth keeping the first release from changing the file.
+func (c *Checkout) worthCompacting() bool {
+	saved := 0
+	for _, r := range c.Records {
+		if r.Parent == "" && c.Project.Schema.Kind(r.Kind).Type().HasRefs() {
+			if saved += r.FieldsSize(); saved >= 8<<20 {
+				return true
+			}
+		}
+	}
+	return false
+}
 
 func (c *Checkout) apply(tx *itemreg.Tx, db string, opts BuildOptions) (*Result, error) {
 	base, engine := tx.Base(), commit.Of(tx)
@@ -234,7 +244,7 @@ var errOtherHasher = errors.New("the registry hashes")
 // put makes the transaction say what the checkout does.
 func (c *Checkout) put(tx *itemreg.Tx, changed *buckets, progress func(done, total int)) error {
 	compact := ""
-	if len(c.Records) >= compactFrom {
+	if c.worthCompacting() {
 		compact = "on"
 	}
 	errs := []error{tx.SetSchema(c.Project.Schema), tx.SetNote(record.CompactNote, compact)}

@@ -174,6 +174,9 @@ func (c *openCache) save(f *files) {
 		}
 	}
 	list, _ := os.ReadDir(c.dir)
+	if len(list) > 0 {
+		_ = c.hideFromGit()
+	}
 	for _, e := range list {
 		if !wanted[e.Name()] && entryName.MatchString(e.Name()) {
 			_ = os.Remove(filepath.Join(c.dir, e.Name()))
@@ -183,8 +186,7 @@ func (c *openCache) save(f *files) {
 
 // write does not wait for the disk, since the seal shows an entry that a crash has cut.
 func (c *openCache) write(name string, file *source.File) {
-	ignore := filepath.Join(filepath.Dir(c.dir), ".gitignore")
-	if os.MkdirAll(c.dir, 0o777) != nil || !atomicfile.Holds(ignore, []byte(ignoreAll)) && replace(ignore, writeIgnoreAll) != nil {
+	if os.MkdirAll(c.dir, 0o777) != nil || c.hideFromGit() != nil {
 		return
 	}
 	_ = replace(filepath.Join(c.dir, name), func(w io.Writer) error {
@@ -198,11 +200,16 @@ func (c *openCache) write(name string, file *source.File) {
 	})
 }
 
-const ignoreAll = "# itemreg makes this folder to speed up builds. It is safe to delete.\n*\n"
-
-func writeIgnoreAll(w io.Writer) error {
-	_, err := io.WriteString(w, ignoreAll)
-	return err
+func (c *openCache) hideFromGit() error {
+	const ignoreAll = "# itemreg makes this folder to speed up builds. It is safe to delete.\n*\n"
+	path := filepath.Join(filepath.Dir(c.dir), ".gitignore")
+	if atomicfile.Holds(path, []byte(ignoreAll)) {
+		return nil
+	}
+	return replace(path, func(w io.Writer) error {
+		_, err := io.WriteString(w, ignoreAll)
+		return err
+	})
 }
 
 func replace(path string, write func(io.Writer) error) error {

@@ -92,6 +92,9 @@ func (r *Record) Fields() map[string]any {
 	return record.Fields(r.fields, nil)
 }
 
+// FieldsSize returns the bytes of the record's encoded fields.
+func (r *Record) FieldsSize() int { return len(r.fields) }
+
 // Field returns the field with a name, or else with it in another letter case, and how it is spelt.
 func (r *Record) Field(name string) (spelt string, v any) {
 	in := value.NewReader(r.fields)

@@ -216,6 +216,10 @@ func TestOnlyChangedFilesAreParsed(t *testing.T) {
 	if got := parsedByANewProcess(); !slices.Equal(got, []string{"b.csv"}) {
 		t.Errorf("parsed %v", got)
 	}
+	ok(t, os.Remove(filepath.Join(s.dir, project.CacheDir, ".gitignore")))
+	if got := parsedByANewProcess(); got != nil {
+		t.Errorf("with no change, parsed %v", got)
+	}
 	ignore, err := os.ReadFile(filepath.Join(s.dir, project.CacheDir, ".gitignore"))
 	if ok(t, errors.Join(err, os.RemoveAll(filepath.Join(s.dir, project.CacheDir)))); !strings.HasSuffix(string(ignore), "\n*\n") {
 		t.Errorf("git is told %q", ignore)

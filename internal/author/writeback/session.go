@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"reflect"
 	"time"
@@ -116,23 +117,28 @@ func (s *session) change(reverted uint64, fn func(*itemreg.Tx) error) error {
 		return err
 	}
 	undone := s.undoOf(in.base, reverted)
-	if patched := s.textBefore(undone); patched != nil {
-		if err := s.commit(newWriter(s, in, false), patched, migration); !errors.Is(err, ErrUnwritable) {
+	restored := s.textBefore(undone)
+	if len(restored) > 0 && len(restored) == len(undone) {
+		if err := s.commit(newWriter(s, in, false), restored, migration); !errors.Is(err, ErrUnwritable) {
 			return err
 		}
+		restored = nil
 	}
-	// The look of the values nearby comes first, and then the spelling that is surest to be read right.
-	for _, plain := range []bool{false, true} {
+	// The old text comes first where it fits, then the look of the values nearby, and then the spelling that is surest to be read right.
+	for plain := false; ; plain, restored = len(restored) == 0, nil {
 		w := newWriter(s, in, plain)
-		var patched map[string][]byte
-		if patched, err = w.write(undone); err != nil {
+		patched, err := w.write(undone)
+		if err != nil {
 			return err
 		}
-		if err = s.commit(w, patched, migration); !errors.Is(err, ErrUnwritable) {
-			break
+		maps.Copy(patched, restored)
+		if err = s.commit(w, patched, migration); err == nil {
+			s.reportUnrestored(undone, patched)
+		}
+		if plain || !errors.Is(err, ErrUnwritable) {
+			return err
 		}
 	}
-	return err
 }
 
 // checkRevertible fails unless the migrations of a revision, if it has any, each

@@ -158,18 +158,32 @@ func (s *session) undoOf(base *itemreg.Snapshot, revision uint64) map[string]und
 	return byPath
 }
 
-// textBefore returns the files as they would be without a change, or nil.
+// textBefore returns the files as they would be without a change, but for those in which its lines have changed again.
 func (s *session) textBefore(change map[string]undo) map[string][]byte {
-	if len(change) == 0 {
-		return nil
-	}
 	files := map[string][]byte{}
 	for path, u := range change {
-		old, ok := goBack(s.checkout.Data(path), u.Hunks)
-		if !ok || s.checkout.Data(path) == nil {
-			return nil
+		if old, ok := goBack(s.checkout.Data(path), u.Hunks); ok && s.checkout.Data(path) != nil {
+			files[path] = old
 		}
-		files[path] = old
 	}
 	return files
+}
+
+// reportUnrestored tells of the lines that a change removed, and that its revert has written otherwise.
+func (s *session) reportUnrestored(change map[string]undo, patched map[string][]byte) {
+	const most = 5
+	for _, path := range slices.Sorted(maps.Keys(patched)) {
+		var lost []string
+		for _, h := range change[path].Hunks {
+			for line := range bytes.Lines(h.Old) {
+				line = bytes.TrimSpace(line)
+				if len(lost) < most && bytes.Contains(h.Old, []byte("\n")) && !bytes.Contains(patched[path], line) {
+					lost = append(lost, string(line))
+				}
+			}
+		}
+		if lost != nil && s.opts.Unrestored != nil {
+			s.opts.Unrestored(path, lost)
+		}
+	}
 }

@@ -70,6 +70,20 @@ func TestAnAddedColumnGoesWithItsLastValue(t *testing.T) {
 	}
 }
 
+func TestARevertRestoresTheFilesThatItCanAndTellsOfTheRest(t *testing.T) {
+	files := with(workshop, "itemreg.yaml", workshop["itemreg.yaml"]+"translations: [de.csv]\n")
+	files["gear.csv"] = strings.Replace(files["gear.csv"], "wood:2,", "wood:2,sharp", 1)
+	files["de.csv"] = "key,de\naxe,Axt\nwood,Holz\n"
+	s := newSite(t, files)
+	ok(t, s.do("rm axe"))
+	ok(t, s.do("set torch | weight=2"))
+	var told []string
+	ok(t, RevertWith(s.reg, s.db, Options{Unrestored: func(_ string, lines []string) { told = append(told, lines...) }}, 2, nil))
+	if got := s.files()["de.csv"]; got != files["de.csv"] || !slices.Equal(told, []string{"axe,,9,wood:2,sharp"}) {
+		t.Errorf("the translations are %q, and it told of %q", got, told)
+	}
+}
+
 func TestAnEmptiedCellCanBeLeftBlank(t *testing.T) {
 	s := newSite(t, workshop)
 	ok(t, s.doWith(Options{BlankEmptied: true}, "set axe | recipe.wood="))

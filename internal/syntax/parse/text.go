@@ -132,7 +132,7 @@ func badCharacters(file, text, encoding, setting string) Problems {
 		switch {
 		case i < 0:
 		case s[i] == 0:
-			ps = append(ps, Errorf(at, "has a NUL character (U+0000): remove it, or %s", advice))
+			return append(ps, Errorf(at, "has a NUL character (U+0000), as UTF-16 has when it is read as UTF-8: remove it, or %s", advice))
 		case !strings.HasPrefix(s[i:], "\uFFFD"):
 			end := i + 1
 			for end < min(len(s), i+8) && s[end] >= utf8.RuneSelf {
