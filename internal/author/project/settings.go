@@ -12,7 +12,7 @@ import (
 
 // Setting gives the project file's key for a flag of the import command.
 func Setting(flag string) string {
-	if flag == "sheet" || flag == "type" {
+	if flag == "sheet" || flag == "type" || flag == "column" {
 		flag += "s"
 	}
 	return "`" + strings.ReplaceAll(flag, "-", "_") + ":`"
@@ -168,6 +168,9 @@ func (d *decoder) source(n *parse.Node, defaults source.Options) *Source {
 		"templates":      d.flag(&o.Templates),
 		"ignore":         d.texts(&o.Ignore),
 		"types":          d.checked(o, func(o *source.Options) func(*parse.Node) { return d.textMap(&o.Types) }),
+		"transpose":      d.flag(&o.Transpose),
+		"continues":      d.texts(&o.Continues),
+		"columns":        d.columnPatterns(&o.Columns),
 		"ref_by":         d.text(&s.RefBy),
 		"on_duplicate":   d.onDuplicate(&s.onDuplicate),
 	})

@@ -90,6 +90,10 @@ func (t *tableReader) branchMember(b *branch, outer *schema.Type) (string, *sche
 
 func (t *tableReader) branchValue(b *branch, typ *schema.Type) (any, bool) {
 	switch {
+	case b.level != nil:
+		return t.continuedValue(b, typ)
+	case b.isKeyedRun(typ):
+		return t.keyedRun(b, typ)
 	case len(b.columns) == 1:
 		return t.cellValue(b.columns[0], typ)
 	case len(b.columns) > 1 && typ != nil && typ.Base == schema.Record:

@@ -22,10 +22,13 @@ type header struct {
 	// marked says that the header rows start with ##, which leaves the first column to row tags.
 	marked bool
 	above  []parse.Row // titles and the like
+	// continued has the paths of the lists and maps that go on in the rows below, such as "drops" and "drops.bonuses".
+	continued []string
 }
 
 type column struct {
 	name     string       // "" if it has none
+	heading  string       // what its name is without the setting "columns", or with the # of a comment
 	comment  bool         // its name starts with #
 	dated    bool         // its name says that it holds dates
 	damaged  bool         // see warnOfDamage
@@ -42,6 +45,12 @@ type column struct {
 
 // header returns nil for a table with nothing in it.
 func (r *reader) header(t *parse.Table) (*header, error) {
+	if r.opts.Transpose && t.Original == nil {
+		var err error
+		if t, err = t.Transposed(); err != nil {
+			return nil, err
+		}
+	}
 	var rows []parse.Row
 	for row := range t.Rows() {
 		if row.Blank() || row.Number < r.opts.HeaderStart {
@@ -57,7 +66,9 @@ func (r *reader) header(t *parse.Table) (*header, error) {
 	}
 	first := 0
 	if r.opts.HeaderStart == 0 {
-		first = r.findNames(rows)
+		if t.Original == nil {
+			first = r.findNames(rows)
+		}
 	} else if len(rows) == 0 || rows[0].Number != r.opts.HeaderStart {
 		return nil, parse.Errorf(Place{File: t.File, Sheet: t.Sheet}, "row %d is blank, but %s says that it has the column names",
 			r.opts.HeaderStart, r.opts.setting("header-start"))
@@ -75,6 +86,7 @@ func (r *reader) header(t *parse.Table) (*header, error) {
 	for i := range h.columns {
 		r.readName(&h.columns[i])
 	}
+	r.shapeColumns(h)
 	return h, nil
 }
 
@@ -251,7 +263,7 @@ func cutType(text string) (name string, t *schema.Type) {
 
 func (r *reader) readName(col *column) {
 	if strings.HasPrefix(col.name, "#") && col.name != r.opts.Key {
-		col.name, col.comment = "", true
+		col.name, col.heading, col.comment = "", col.name, true
 	}
 	col.name, col.typ = cutType(col.name)
 	col.dated = dateColumn.MatchString(col.name)

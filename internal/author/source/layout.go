@@ -20,12 +20,16 @@ type branch struct {
 	branches []*branch
 	byStep   map[value.Step]*branch
 	exact    bool // it is written fields.name, and so spelt as meant
+	// If it is continued, its level, and itself as it is within one entry.
+	level *Level
+	entry *branch
 }
 
 // A layout says which columns of a table hold which values.
 type layout struct {
 	file, sheet           string
 	headerLine, headerRow int
+	transposition         parse.Transposition
 	fields                branch
 	byName                map[string][]int
 }
@@ -44,7 +48,7 @@ func columnPath(name string) (path value.Path, exact bool) {
 }
 
 func (r *reader) layout(h *header, ro *roles) *layout {
-	l := &layout{file: h.table.File, sheet: h.table.Sheet, headerLine: h.names.Line, headerRow: h.names.Number, byName: map[string][]int{}}
+	l := &layout{file: h.table.File, sheet: h.table.Sheet, headerLine: h.names.Line, headerRow: h.names.Number, transposition: h.table.Transposition, byName: map[string][]int{}}
 	for i, col := range h.columns {
 		if col.name == "" {
 			continue
@@ -63,7 +67,7 @@ func (r *reader) layout(h *header, ro *roles) *layout {
 		}
 		if clash >= 0 {
 			r.errorf(h.table.Place(h.names, i), `the column %q clashes with %q in cell %s: rename one, or end both names with [] if they hold one list`,
-				col.name, h.columns[clash].name, parse.CellName(clash, h.names.Number))
+				col.name, h.columns[clash].name, h.table.Place(h.names, clash).Cell)
 		}
 	}
 	return l
@@ -128,6 +132,8 @@ func (b *branch) find(step value.Step) *branch {
 type rowLocator struct {
 	*layout
 	elements map[elementsKey][]int
+	entries  map[elementsKey][]entryPlace
+	rows     map[int32][]int // of each record, by the first, if columns are continued
 }
 
 type elementsKey struct {
@@ -135,26 +141,41 @@ type elementsKey struct {
 	list *branch
 }
 
+// place returns that of a cell, given the number and line of its row.
+func (l *layout) place(row, line, col int) Place {
+	at := Place{File: l.file, Sheet: l.sheet}
+	at.Line, at.Cell = l.transposition.Locate(row, line, col)
+	return at
+}
+
 func (l *rowLocator) field(r *Record, path value.Path) (Place, bool) {
-	col := -1
-	if path[0] == partStep {
-		if cols := l.byName[path[1].Key]; len(cols) > 0 {
-			col = cols[0]
-		}
-	} else {
-		col = l.column(r, path)
+	at, col := entryPlace{row: r.index, line: r.line}, -1
+	if path[0] != partStep {
+		col = l.column(&at, path)
+	} else if cols := l.byName[path[1].Key]; len(cols) > 0 {
+		col = cols[0]
 	}
 	if col < 0 {
 		return Place{}, false
 	}
-	return Place{File: l.file, Sheet: l.sheet, Line: int(r.line), Cell: parse.CellName(col, int(r.index))}, true
+	return l.place(int(at.row), int(at.line), col), true
 }
 
-func (l *rowLocator) column(r *Record, path value.Path) int {
+// column returns that of the value at a path, or -1. It moves in from the record's first row to the value's.
+func (l *rowLocator) column(in *entryPlace, path value.Path) int {
 	b := &l.fields
-	for _, step := range path {
+	for i, step := range path {
+		if entry, ok := entryAt(l.entries[elementsKey{in.row, b}], step); ok {
+			*in, b = entry, entry.value
+			if i+1 < len(path) && path[i+1].Key == keyMember {
+				return entry.keyColumn
+			} else if entry.among < 0 {
+				continue
+			}
+			step.Index = entry.among
+		}
 		next, at := b.find(step), step.Index
-		if positions, ok := l.elements[elementsKey{r.index, b}]; ok && at >= 0 && at < len(positions) {
+		if positions, ok := l.elements[elementsKey{in.row, b}]; ok && at >= 0 && at < len(positions) {
 			at = positions[at]
 		}
 		switch {

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/itemreg/itemreg"
-	"github.com/itemreg/itemreg/internal/syntax/parse"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/schema"
 )
@@ -55,11 +54,11 @@ func (a *applier) atHeader(rec *Record, p itemreg.Problem, types *schema.Type, t
 	if !isTable || err != nil || len(path) > 1 || declaredField(types, path[0].Key) != nil {
 		return false
 	}
-	col := table.column(rec, path)
+	col := table.column(&entryPlace{row: rec.index}, path)
 	if col < 0 {
 		return false
 	}
-	at := Place{File: table.file, Sheet: table.sheet, Line: table.headerLine, Cell: parse.CellName(col, table.headerRow)}
+	at := table.place(table.headerRow, table.headerLine, col)
 	if located := (Problem{Place: at, Path: p.Path, Message: p.Message, Suggestion: p.Suggestion}); !told[located] {
 		told[located], a.problems = true, append(a.problems, located)
 	}

@@ -46,6 +46,11 @@ type Options struct {
 	Decimal       string   // "." or ","; without it, a number such as 1,250 is refused
 	Null          []string // texts that count as a blank cell
 	ListSeparator string   // in a cell that holds a list; by default the first of | ; , that it has
+	Transpose     bool     // names run down the first column, and each further column is a record
+	// Continues has the paths of lists and maps to which a row adds an entry if its key is blank or repeats the one above.
+	Continues []string
+	// Columns give columns other names than their headings. The first that matches counts.
+	Columns []ColumnPattern
 
 	// Types gives fields a type as a header such as "sku:string" does.
 	// The name "*" stands for every other column of a table.
@@ -132,6 +137,9 @@ func (o *Options) namedFields() []namedField {
 	named := []namedField{{"label", o.Label}, {"parent", o.Parent}, {"kind-field", o.KindField}, {"template-field", o.TemplateField}}
 	for _, field := range o.Tags {
 		named = append(named, namedField{"tags", field})
+	}
+	for _, field := range o.Continues {
+		named = append(named, namedField{"continues", field})
 	}
 	for _, field := range o.Ignore {
 		named = append(named, namedField{"ignore", field})

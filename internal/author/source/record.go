@@ -12,6 +12,7 @@ import (
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/commit"
 	"github.com/itemreg/itemreg/internal/record"
+	"github.com/itemreg/itemreg/internal/syntax/parse"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/schema"
 	"github.com/itemreg/itemreg/strhash"
@@ -191,6 +192,8 @@ func (r *Record) Place() Place {
 	at := Place{File: r.Input.File, Sheet: r.Input.Sheet, Line: int(r.line)}
 	if r.Input.keyColumn != "" {
 		at.Cell = r.Input.keyColumn + strconv.Itoa(int(r.index))
+	} else if r.Input.KeyRow > 0 {
+		at.Cell = parse.CellName(int(r.index)-1, r.Input.KeyRow)
 	}
 	return at
 }

@@ -48,7 +48,9 @@ func (t *tableReader) reuseOrRecord(in *Input, get getter, nth, rows int) {
 			return
 		}
 	}
-	traces := func() int { return len(t.out.Errors) + len(t.bareRows) + len(t.locator.elements) }
+	traces := func() int {
+		return len(t.out.Errors) + len(t.bareRows) + len(t.locator.elements) + len(t.locator.entries)
+	}
 	memory, left, records, words, warnings := t.memory, traces(), len(t.out.records), len(t.out.Words), len(t.out.Warnings)
 	t.record(in, get)
 	for _, w := range t.out.Words[words:] {

@@ -34,6 +34,7 @@ type roles struct {
 	Key, Kind, Parent, Template string
 	Tags                        []string
 	Labels                      []LabelPart
+	Ignored                     []string
 	// Taken has each field with a role, and whether it is also an item's field
 	// when the schema declares it, as a numeric id that serves as the key is.
 	Taken map[string]bool
@@ -60,7 +61,7 @@ func findName(names []string, want string) string {
 // keyAmong returns the key field, or "".
 func (o *Options) keyAmong(names []string) string {
 	if o.Key != "" {
-		return findName(names, o.Key)
+		return o.find(names, o.Key)
 	}
 	for _, key := range usualKeys {
 		if name := findName(names, key); name != "" {
@@ -92,7 +93,7 @@ func (r *reader) assignRoles(key string, in outline) *roles {
 	o := r.opts
 	ro := &roles{Key: key, Taken: map[string]bool{}}
 	named := func(want string) string {
-		name := findName(in.names, want)
+		name := o.find(in.names, want)
 		if name == "" && in.nested != nil && in.nested(want) {
 			name = want
 		}
@@ -118,7 +119,7 @@ func (r *reader) assignRoles(key string, in outline) *roles {
 	}
 	for _, want := range o.Ignore {
 		name := named(want)
-		take(name, name)
+		ro.Ignored = append(ro.Ignored, take(name, name))
 	}
 	for _, name := range in.names {
 		if _, taken := ro.Taken[name]; !taken && ro.takeByName(name, o, in) {

@@ -104,6 +104,8 @@ type Input struct {
 	Records int    `json:"records"`
 	// Fields has the columns, or the keys of the records, in the file's order.
 	Fields []string `json:"-"`
+	// KeyRow is the row of a transposed table that has the keys, or else its first. It is 0 for any other input.
+	KeyRow int `json:"-"`
 
 	roles     *roles
 	locator   func() locator
@@ -201,6 +203,13 @@ func (s *Set) reportUnfound(opts *Options, inputs []*Input, found map[string]boo
 				opts.setting(named.setting), named.field, listOf(inputs[0].Fields))
 			p.Suggestion = suggest.Nearest(named.field, fields)
 			s.Errors = append(s.Errors, p)
+		}
+	}
+	for _, p := range opts.Columns {
+		if !found[foundPattern(p)] {
+			unused := parse.Errorf(inputs[0].Place(), "%s has %q, which matches no heading", opts.setting("column"), p.heading.text)
+			unused.Suggestion = suggest.Nearest(p.heading.text, fields)
+			s.Warnings = append(s.Warnings, unused)
 		}
 	}
 }

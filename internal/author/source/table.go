@@ -32,7 +32,7 @@ func (r *reader) workbook(file string) error {
 		case err != nil:
 		case h == nil && !named[sheet.Name]:
 		case h != nil && !named[sheet.Name] && !r.opts.Keyless && r.opts.keyAmong(h.columnNames()) == "":
-			keyless = append(keyless, r.opts.noKey(t.Place(h.names, -1), h.columnNames()))
+			keyless = append(keyless, r.opts.noKey(h.table.Place(h.names, -1), h.columnNames()))
 		default:
 			err = r.table(in, h)
 		}
@@ -92,17 +92,21 @@ func (r *reader) chooseSheets(file string, all []parse.Sheet) (chosen []parse.Sh
 type tableReader struct {
 	converter
 	*header
-	locator   *rowLocator
-	row       parse.Row
-	current   parse.Node // the cell that is being converted, kept here to spare an allocation
-	keyColumn int        // -1 if there is none
-	lastNamed int        // the last column with a name
-	totals    int        // the number of a row of totals, or 0
-	plans     map[*schema.Type]*rowPlan
-	encoded   []byte // the current row's fields
-	memory    uint64 // see remember
-	shortRows int
-	bareRows  []Problem // of the rows with nothing but a key
+	locator    *rowLocator
+	row        parse.Row
+	current    parse.Node  // the cell that is being converted, kept here to spare an allocation
+	keyColumn  int         // -1 if there is none
+	lastNamed  int         // the last column with a name
+	totals     int         // the number of a row of totals, or 0
+	keyColumns []int       // all that give the name
+	single     bool        // the rows give the one item of a kind, which is named after that
+	top        *Level      // nil if no column is continued
+	group      []parse.Row // if some are, the rows of the current record or entry
+	plans      map[*schema.Type]*rowPlan
+	encoded    []byte // the current row's fields
+	memory     uint64 // see remember
+	shortRows  int
+	bareRows   []Problem // of the rows with nothing but a key
 }
 
 func (r *reader) table(in *Input, h *header) error {
@@ -133,19 +137,25 @@ func (r *reader) table(in *Input, h *header) error {
 	}
 	for i, col := range h.columns {
 		if col.name == in.Key && in.Key != "" && t.keyColumn < 0 {
-			t.keyColumn, t.keyIsText = i, col.typ == stringType
+			t.keyColumn, t.keyColumns, t.keyIsText = i, []int{i}, col.typ == stringType
 		}
 		if col.name != "" || col.comment {
 			t.lastNamed = i
 		}
 	}
+	t.top = r.levels(h)
 	rows := t.surveyColumns()
 	in.roles = r.assignRoles(in.Key, outline{names: in.Fields, isFlag: t.isFlag})
 	errs := len(r.out.Errors)
 	t.locator = &rowLocator{layout: r.layout(h, in.roles)}
 	cells := t.locator
-	if in.locator = func() locator { return cells }; t.keyColumn >= 0 && in.Sheet != "" {
+	if in.locator = func() locator { return cells }; h.table.Original != nil {
+		in.KeyRow = max(t.keyColumn, 0) + 1
+	} else if t.keyColumn >= 0 && in.Sheet != "" {
 		in.keyColumn = parse.ColumnName(t.keyColumn)
+	}
+	if t.top != nil {
+		t.markLevels(t.top)
 	}
 	r.out.Inputs = append(r.out.Inputs, in)
 	if len(r.out.Errors) > errs {
@@ -164,12 +174,16 @@ func (r *reader) table(in *Input, h *header) error {
 		}
 	}
 	r.out.records = slices.Grow(r.out.records, rows)
-	get, nth, isCSV := t.part, 0, h.table.Sheet == ""
-	if isCSV {
+	if t.top != nil {
+		t.continuedRecords(in)
+		return nil
+	}
+	get, nth, reuses := t.part, 0, h.table.Sheet == "" && h.table.Original == nil
+	if reuses {
 		t.memory = t.premises(in)
 	}
 	for t.row = range t.dataRows(true) {
-		if nth++; isCSV {
+		if nth++; reuses {
 			t.reuseOrRecord(in, get, nth-1, rows)
 		} else {
 			t.record(in, get)
@@ -313,6 +327,9 @@ func (t *tableReader) isFlag(name string) bool {
 // position says that a record stands in the current row.
 func (t *tableReader) position(rec *Record, in *Input) {
 	rec.Input, rec.index, rec.line, rec.endLine = in, int32(t.row.Number), int32(t.row.Line), int32(t.row.EndLine)
+	if in.KeyRow > 0 {
+		rec.line = int32(t.table.Transposition[in.KeyRow-1])
+	}
 }
 
 func (t *tableReader) record(in *Input, get getter) {
@@ -356,7 +373,7 @@ func (t *tableReader) checkWidth() {
 		if cell.Blank() || i < len(t.columns) && (t.columns[i].name != "" || t.columns[i].comment) {
 			continue
 		}
-		if isCSV && i > t.lastNamed {
+		if isCSV && i > t.lastNamed && t.table.Original == nil {
 			t.failf(&parse.Node{Column: uint16(i)}, "%s lies past the last column: name the column, or put quotes around a cell that holds %q",
 				parse.Quote(cell.Text), t.table.Separator)
 			return
@@ -365,6 +382,10 @@ func (t *tableReader) checkWidth() {
 			t.columns = append(t.columns, column{})
 		}
 		t.columns[i].comment = true
-		t.warnf(t.table.Place(t.row, i), "skipped column %s, which has values but no name", parse.ColumnName(i))
+		which := "column " + parse.ColumnName(i)
+		if t.table.Original != nil {
+			which = "row " + strconv.Itoa(i+1)
+		}
+		t.warnf(t.table.Place(t.row, i), "skipped %s, which has values but no name", which)
 	}
 }

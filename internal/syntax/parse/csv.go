@@ -44,6 +44,9 @@ const rowsPerStart = 32
 
 // Row returns the row of a CSV file with a number from 1 to Len. Its Cells are the caller's.
 func (t *Table) Row(number int) Row {
+	if t.row != nil {
+		return t.row(number, nil)
+	}
 	s := csvScanner{text: t.Text, separator: t.Separator, rowStart: t.starts[(number-1)/rowsPerStart]}
 	for s.number < number-1 {
 		s.skip()

@@ -67,6 +67,11 @@ type Table struct {
 	Width     int // of the widest row
 	starts    []rowStart
 
+	// Only for the result of [Table.Transposed]:
+	Transposition Transposition
+	Original      *Table
+	row           func(number int, cells []Cell) Row
+
 	rows iter.Seq[Row]
 }
 
@@ -76,10 +81,8 @@ func (t *Table) Rows() iter.Seq[Row] { return t.rows }
 
 // Place returns the place of a row's cell, or of the whole row for column -1.
 func (t *Table) Place(row Row, col int) Place {
-	at := Place{File: t.File, Sheet: t.Sheet, Line: row.Line}
-	if col >= 0 {
-		at.Cell = CellName(col, row.Number)
-	}
+	at := Place{File: t.File, Sheet: t.Sheet}
+	at.Line, at.Cell = t.Transposition.Locate(row.Number, row.Line, col)
 	return at
 }
 
