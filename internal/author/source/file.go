@@ -71,6 +71,7 @@ type reader struct {
 	types   map[string]*schema.Type // see namedType
 	words   map[[2]string]bool      // those in out.Words
 	earlier []Record                // see reuseOrRecord
+	guesses map[string]HeaderGuess  // only for [GuessHeaders]
 }
 
 func newReader(opts *Options, content *Content) *reader {

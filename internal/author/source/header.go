@@ -33,6 +33,7 @@ type column struct {
 	dated    bool         // its name says that it holds dates
 	damaged  bool         // see warnOfDamage
 	spanned  bool         // it goes on from the column before, under one merged name
+	nested   bool         // its name is from more than one row
 	typ      *schema.Type // from its name or the options, which overrules the schema
 	rowType  *schema.Type // from a row of types, which the schema overrules
 	survey   survey       // rows are converted by the next three, which sum it up
@@ -41,11 +42,14 @@ type column struct {
 	fewDates bool
 	warnings int
 	watch    textWatch
+	// separators are those that the header declares, from the outermost value inwards.
+	separators []string
+	fallback   string // the text of a blank cell, if the header gives one
 }
 
 // header returns nil for a table with nothing in it.
 func (r *reader) header(t *parse.Table) (*header, error) {
-	if r.opts.Transpose && t.Original == nil {
+	if t.Original == nil && (r.opts.Transpose || marksColumns(t)) {
 		var err error
 		if t, err = t.Transposed(); err != nil {
 			return nil, err
@@ -74,15 +78,21 @@ func (r *reader) header(t *parse.Table) (*header, error) {
 			r.opts.HeaderStart, r.opts.setting("header-start"))
 	}
 	h := &header{table: t, names: rows[first], end: rows[first].Number, above: rows[:first], marked: isMarker(rows[first].Cell(0).Text)}
-	h.columns = make([]column, len(h.names.Cells))
-	for i, cell := range h.names.Cells {
-		if i > 0 || !h.marked {
-			h.columns[i].name, h.columns[i].spanned = strings.TrimSpace(cell.Text), cell.Merged && i > 0 && h.names.Cell(i-1).Text == cell.Text
-		}
+	h.readNames()
+	var guess HeaderGuess
+	if !h.marked && r.opts.HeaderRows == 0 {
+		guess = r.guessHeader(rows[first:])
 	}
-	if err := r.moreHeaderRows(h, rows[first+1:]); err != nil {
+	err := r.moreHeaderRows(h, rows[first+1:])
+	if guess.Start == 0 && h.names.Number+guess.Rows-1 <= h.end {
+		guess = HeaderGuess{}
+	} else if r.guesses != nil {
+		r.guesses[t.Sheet] = guess
+	}
+	if err != nil {
 		return nil, err
 	}
+	r.warnOfHeader(h, guess)
 	for i := range h.columns {
 		r.readName(&h.columns[i])
 	}
@@ -90,10 +100,55 @@ func (r *reader) header(t *parse.Table) (*header, error) {
 	return h, nil
 }
 
+// readNames makes the columns from the first row of names.
+func (h *header) readNames() {
+	names, types, stacked := unstack(h.names)
+	if h.marked {
+		names = closeBrackets(names)
+	}
+	h.columns = make([]column, len(names.Cells))
+	for i, cell := range names.Cells {
+		if i > 0 || !h.marked {
+			h.columns[i] = h.titled("", cell.Text)
+			h.columns[i].spanned = cell.Merged && i > 0 && names.Cell(i-1).Text == cell.Text
+		}
+	}
+	if stacked {
+		h.readTypes(types)
+	}
+	for _, row := range h.above {
+		if h.marked && strings.HasPrefix(strings.ToLower(row.Cell(0).Text), "##type") {
+			h.readTypes(row)
+		}
+	}
+}
+
+// titled returns the column that a header's cell names. outer is "", or the name above it and a dot.
+func (h *header) titled(outer, text string) column {
+	t := readTitle(text, h.marked)
+	col := column{name: outer + t.name, fallback: t.fallback}
+	if t.separators != "" {
+		col.separators, col.rowType = []string{t.separators}, headerType("list")
+	}
+	if t.multiRow && !slices.Contains(h.continued, col.name) {
+		h.continued = append(h.continued, col.name)
+	}
+	return col
+}
+
 func isMarker(text string) bool {
 	word, ok := strings.CutPrefix(strings.ToLower(text), "##")
 	word, _, _ = strings.Cut(word, "#")
-	return ok && slices.Contains([]string{"", "var", "type", "group", "comment", "desc", "+"}, word)
+	return ok && slices.Contains([]string{"", "var", "type", "group", "comment", "desc", "+", "column", "row"}, word)
+}
+
+// marksColumns reports whether a table's first cell says that its records are columns, as "##column#var" does.
+func marksColumns(t *parse.Table) bool {
+	for row := range t.Rows() {
+		mark := strings.ToLower(row.Cell(0).Text)
+		return isMarker(mark) && slices.Contains(strings.Split(mark, "#"), "column")
+	}
+	return false
 }
 
 // filled counts the cells of a row that have something of their own.
@@ -118,6 +173,9 @@ func (r *reader) findNames(rows []parse.Row) int {
 	}
 	for i, row := range rows {
 		if strings.HasPrefix(strings.ToLower(row.Cell(0).Text), "##var") {
+			if top := slices.IndexFunc(rows[:i], func(row parse.Row) bool { return isMarker(row.Cell(0).Text) }); top >= 0 && r.namesAbove(rows[top], row) {
+				return top
+			}
 			return i
 		}
 	}
@@ -153,6 +211,21 @@ func (r *reader) findNames(rows []parse.Row) int {
 	return max(slices.IndexFunc(rows, func(row parse.Row) bool { return !isComment(row) }), 0)
 }
 
+// namesAbove reports whether a row marked ## has the names, and not captions, so
+// that the ##var row below it has those of nested fields.
+func (r *reader) namesAbove(row, below parse.Row) bool {
+	if mark := strings.ToLower(row.Cell(0).Text); mark != "##" && !strings.HasPrefix(mark, "##row") {
+		return false
+	}
+	names, _ := rowNames(row)
+	if key := r.opts.keyAmong(names); key != "" {
+		return below.Cell(slices.Index(names, key)).Blank()
+	}
+	first := 1 + slices.IndexFunc(row.Cells[1:], func(c parse.Cell) bool { return !c.Blank() })
+	inner, _ := rowNames(below)
+	return filled(row) > 2 && below.Cell(first).Blank() && (r.opts.Keyless || r.opts.keyAmong(inner) == "")
+}
+
 // continues reports whether a row has names of its own under some of the names
 // above it, while merged cells carry the others down.
 func continues(row, above parse.Row) bool {
@@ -169,8 +242,9 @@ func continues(row, above parse.Row) bool {
 
 // rowNames returns a row's cells as column names, and whether a number is among them.
 func rowNames(row parse.Row) (names []string, numbers bool) {
+	row, _, _ = unstack(row)
 	for _, c := range row.Cells {
-		name, _ := cutType(strings.TrimSpace(c.Text))
+		name, _ := cutType(readTitle(c.Text, false).name)
 		names, numbers = append(names, name), numbers || readNumeral(c.Text).valid()
 	}
 	return names, numbers
@@ -227,7 +301,19 @@ func looksLikeTypes(row parse.Row) bool {
 
 func (h *header) readTypes(row parse.Row) {
 	for i := range h.columns {
-		h.columns[i].rowType = headerType(row.Cell(i).Text)
+		col, text := &h.columns[i], row.Cell(i).Text
+		typ := headerType(text)
+		// The type of a list stands over the first of its elements' fields, or is merged over them all.
+		if next := row.Cell(i + 1); col.nested && typ != nil && typ.Base == schema.List &&
+			(row.Cell(i).Merged || i+1 < len(h.columns) && h.columns[i+1].nested && (next.Blank() || next.Merged)) {
+			continue
+		}
+		if levels := declaredSeparators(text); col.separators == nil {
+			col.separators = levels
+		} else if len(levels) > 1 {
+			col.separators = append(col.separators[:1:1], levels[1:]...)
+		}
+		col.rowType = cmp.Or(typ, col.rowType)
 	}
 }
 
@@ -236,14 +322,36 @@ func (h *header) readSubNames(row parse.Row) {
 	for len(h.columns) < len(row.Cells) {
 		h.columns = append(h.columns, column{})
 	}
-	outer := ""
+	if h.marked {
+		row = closeBrackets(row)
+	}
+	above := slices.Clone(h.columns)
+	var outer column
 	for i := range h.columns {
 		col, sub := &h.columns[i], row.Cell(i)
 		if col.name != "" {
-			outer = col.name
+			outer = *col
 		}
-		if !sub.Blank() && outer != "" && (!sub.Merged || sub.Text != col.name) {
-			*col = column{name: outer + "." + sub.Text, spanned: sub.Merged}
+		if !sub.Blank() && outer.name != "" && (!sub.Merged || sub.Text != col.name) {
+			*col = h.titled(outer.name+".", sub.Text)
+			col.spanned, col.nested = sub.Merged, true
+			if strings.HasSuffix(col.name, "."+valueMember) && col.separators == nil {
+				col.separators = outer.separators
+			}
+		}
+	}
+	// Where some columns under a merged name have names of their own, the others are for notes.
+	for from, to := 0, 1; h.marked && from < len(above); from, to = to, to+1 {
+		for to < len(above) && above[to].spanned {
+			to++
+		}
+		isBare := func(col column) bool { return col.name == above[from].name }
+		if span := h.columns[from:to]; slices.ContainsFunc(span, func(col column) bool { return !isBare(col) }) {
+			for i := range span {
+				if isBare(span[i]) {
+					span[i] = column{}
+				}
+			}
 		}
 	}
 }
@@ -252,6 +360,10 @@ func (h *header) readSubNames(row parse.Row) {
 func cutType(text string) (name string, t *schema.Type) {
 	if i := strings.LastIndexByte(text, ':'); i > 0 {
 		if t := headerType(text[i+1:]); t != nil {
+			name, isList := strings.CutSuffix(strings.TrimSpace(text[:i]), "[]")
+			if isList && name != "" && t != jsonType {
+				return name, &schema.Type{Base: schema.List, Elem: t}
+			}
 			return strings.TrimSpace(text[:i]), t
 		}
 	}

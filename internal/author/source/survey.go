@@ -145,6 +145,9 @@ func IsTypeName(text string) bool { return headerType(text) != nil }
 // in Luban's or tabtoy's. It returns nil for any other text.
 func headerType(name string) *schema.Type {
 	name = strings.ToLower(strings.TrimSpace(name))
+	if len(name) > 2 && name[0] == '(' && name[len(name)-1] == ')' && isBalanced(name[1:len(name)-1]) {
+		name = name[1 : len(name)-1]
+	}
 	if len(name) < 100 && (strings.ContainsAny(name, "[<, ") || name == "list") {
 		if m := listType.FindStringSubmatch(name); m != nil {
 			return &schema.Type{Base: schema.List, Elem: headerType(strings.Join(m[1:], ""))}
@@ -166,6 +169,21 @@ func headerType(name string) *schema.Type {
 		return intType
 	}
 	return nil
+}
+
+// isBalanced reports whether every closing bracket in text has an opening one before it.
+func isBalanced(text string) bool {
+	depth := 0
+	for _, c := range text {
+		if c == '(' {
+			depth++
+		} else if c == ')' {
+			if depth--; depth < 0 {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 var listType = regexp.MustCompile(`^(?:list|\[\](.+)|(.+)\[\]|list<(.+)>|repeated (.+)|(?:list|array|set|\((?:list|array|set)#[^)]*\)),(.+))$`)
