@@ -44,6 +44,8 @@ The extension picks the format. An OUT of - is the standard output, in JSON by d
 				return usagef("the name %s tells no format: end it in .json, .jsonl, .yaml, .csv, .tsv or .xlsx, or use --format", out)
 			case err != nil:
 				return usageError{err}
+			case f == source.TOML || f == source.XML:
+				return usagef("%s is read but not written: export to json, jsonl, yaml, csv, tsv or xlsx", f)
 			case out == "-" && a.json && f != source.JSON:
 				return usagef("--json cannot go with %s on the standard output", f)
 			}
@@ -91,7 +93,7 @@ func (a *app) export(out string, format source.Format, only subset.List, opts ex
 	}); err != nil {
 		return err
 	}
-	if isTable := format == source.CSV || format == source.TSV || format == source.XLSX; isTable && !opts.NoHeader {
+	if format.IsTable() && !opts.NoHeader {
 		if header, _ := export.HeaderOf(s); header != nil {
 			a.warnf("warning: a table holds only the items: export to JSON or YAML to keep the algorithm, schema, old names and migration records")
 		}

@@ -34,7 +34,7 @@ func importCommand(a *app) *cobra.Command {
 	var f importFlags
 	cmd := &cobra.Command{
 		Use:   "import FILE...",
-		Short: "Add or replace items from CSV, XLSX, JSON or YAML files",
+		Short: "Add or replace items from CSV, XLSX, JSON, YAML, TOML or XML files",
 		Long: `Add or replace items in one commit, and create the registry if there is none. If anything
 is wrong, every faulty cell or line is named and nothing changes. A FILE of - is the standard input.
 
@@ -69,9 +69,10 @@ identifier, index, name and id that the records have.`,
 	flags.BoolVar(&o.Keyless, "keyless", false, "the records have no key: name each after its content")
 	flags.StringSliceVar(&o.Ignore, "ignore", nil, "a `FIELD` to leave out")
 
-	flags.StringVar((*string)(&o.Format), "format", "", "csv, tsv, json, jsonl, yaml or xlsx, as the `FORMAT` of all files (default by extension)")
+	flags.StringVar((*string)(&o.Format), "format", "", "csv, tsv, json, jsonl, yaml, toml, xml or xlsx, as the `FORMAT` of all files (default by extension)")
 	flags.StringVar(&o.Encoding, "encoding", "", "the `ENCODING` of text files, such as gbk or windows-1252 (default UTF-8)")
-	flags.StringVar(&o.At, "at", "", "the `PATH` to the records in a JSON or YAML document")
+	flags.StringVar(&o.Dialect, "dialect", "", "unreal, as the `DIALECT` of DataTables whose first column is not headed ---")
+	flags.StringVar(&o.At, "at", "", "the `PATH` to the records in a JSON, YAML, TOML or XML document")
 	flags.StringArrayVar(&o.Sheets, "sheet", nil, "a sheet's `NAME` or pattern (default all that are not hidden)")
 	flags.IntVar(&o.HeaderStart, "header-start", 0, "the `ROW` with the column names (default found by looking)")
 	flags.IntVar(&o.HeaderRows, "header-rows", 0, "the header has `N` rows, of which the second may give types")
@@ -143,9 +144,7 @@ func (f *importFlags) warnOfIdleFlags(set *source.Set) {
 			return slices.ContainsFunc(in.Parts(f.read).Labels, func(l source.LabelPart) bool { return l.Lang == cmp.Or(f.read.Lang, "en") })
 		}},
 		{"sheet", "a workbook", func(in *source.Input) bool { return in.Format == source.XLSX }},
-		{"at", "JSON or YAML", func(in *source.Input) bool {
-			return !slices.Contains([]source.Format{source.CSV, source.TSV, source.XLSX}, in.Format)
-		}},
+		{"at", "JSON, YAML, TOML or XML", func(in *source.Input) bool { return !in.Format.IsTable() }},
 	} {
 		if f.given(use.flag) && len(set.Errors) == 0 && !slices.ContainsFunc(set.Inputs, use.by) {
 			set.Warnings = append(set.Warnings, source.Problem{Message: fmt.Sprintf("--%s has no effect without %s", use.flag, use.needs)})

@@ -70,7 +70,7 @@ func (e *Editor) files(*http.Request) (any, error) {
 		for i := range checkout.Records {
 			rec := checkout.Records[i]
 			o := &checkout.SourceOf(rec.Input).Options
-			if o.Keyless || rec.Input.Format == source.XLSX {
+			if o.Keyless || rec.Input.Format.ReadOnly() {
 				continue
 			}
 			f := byInput[rec.Input]

@@ -197,7 +197,7 @@ func (c *Checkout) readRows(t *table) *source.Set {
 func (j *join) isFlat() bool {
 	format, _ := source.ParseFormat(filepath.Ext(j.patterns[0].text))
 	format = cmp.Or(j.Options.Format, format)
-	return j.lang != "" && j.value.name == "" && j.Options.Key == "" && (format == source.JSON || format == source.YAML)
+	return j.lang != "" && j.value.name == "" && j.Options.Key == "" && (format == source.JSON || format == source.YAML || format == source.TOML)
 }
 
 // hasColumn reports an error if the input lacks the column.

@@ -16,8 +16,8 @@ import (
 )
 
 // A pattern names files, with *, ? and [a-z] inside a name and ** for any
-// depth of folders. Wildcards ignore letter case, so that a checkout gives the
-// same files on every system.
+// depth of folders. It ignores letter case, so that a checkout gives the same
+// files on every system.
 type pattern struct {
 	text  string
 	at    source.Place
@@ -54,11 +54,13 @@ func isScratch(name string) bool {
 
 // matches reports whether the pattern, relative to dir, takes the file.
 func (p pattern) matches(dir, file string) bool {
-	rel := Relative(resolve(dir, p.base), file)
+	base, _ := filepath.Abs(resolve(dir, p.base))
+	file, _ = filepath.Abs(file)
+	rel := Relative(strings.ToLower(base), strings.ToLower(file))
 	if len(p.parts) == 0 || rel == "." {
 		return rel == "." && len(p.parts) == 0
 	}
-	names := strings.Split(strings.ToLower(rel), "/")
+	names := strings.Split(rel, "/")
 	return !slices.ContainsFunc(names, isScratch) && matchParts(p.parts, names)
 }
 
@@ -89,7 +91,7 @@ type walk struct {
 
 // expand returns the pattern's files, sorted. One without wildcards gives its file, even if that is missing.
 func (w *walk) expand(p pattern) []string {
-	whole := resolve(w.dir, p.text)
+	whole := w.find(p.text)
 	if len(p.parts) == 0 || exists(whole) {
 		w.folders = append(w.folders, filepath.Dir(whole))
 		return []string{whole}
@@ -98,7 +100,33 @@ func (w *walk) expand(p pattern) []string {
 	if slices.Contains(p.parts, "**") {
 		depth = -1
 	}
-	return slices.DeleteFunc(w.list(resolve(w.dir, p.base), depth, nil), func(file string) bool { return !p.matches(w.dir, file) })
+	return slices.DeleteFunc(w.list(w.find(p.base), depth, nil), func(file string) bool { return !p.matches(w.dir, file) })
+}
+
+// find returns the path of a name, spelt as it is on the disk if it is there in any letter case.
+func (w *walk) find(name string) string {
+	given := resolve(w.dir, name)
+	if filepath.IsAbs(filepath.FromSlash(name)) {
+		return given
+	}
+	found := w.dir
+	for part := range strings.SplitSeq(path.Clean(name), "/") {
+		next := filepath.Join(found, part)
+		// Where a name is there in just one case, the system tells cases apart and the folder need not be read.
+		if part != "." && part != ".." && (!exists(next) || exists(filepath.Join(found, strings.ToUpper(part))) && exists(filepath.Join(found, strings.ToLower(part)))) {
+			list, _ := os.ReadDir(filepath.Clean(found)) // a missing file is reported when it is read
+			i := slices.IndexFunc(list, func(e fs.DirEntry) bool { return e.Name() == part })
+			if i < 0 {
+				i = slices.IndexFunc(list, func(e fs.DirEntry) bool { return strings.EqualFold(e.Name(), part) })
+			}
+			if i < 0 {
+				return given
+			}
+			next = filepath.Join(found, list[i].Name())
+		}
+		found = next
+	}
+	return found
 }
 
 // list returns the files down to a depth, or with a negative one all of them.

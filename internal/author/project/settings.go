@@ -87,6 +87,7 @@ func (d *decoder) notationKeys(o *source.Options) keys {
 	return keys{
 		"encoding":       d.checked(o, func(o *source.Options) handler { return d.text(&o.Encoding) }),
 		"separator":      d.checked(o, func(o *source.Options) handler { return d.text(&o.Separator) }),
+		"dialect":        d.checked(o, func(o *source.Options) handler { return d.text(&o.Dialect) }),
 		"decimal":        d.checked(o, func(o *source.Options) handler { return d.text(&o.Decimal) }),
 		"header_rows":    d.checked(o, func(o *source.Options) handler { return d.count(&o.HeaderRows) }),
 		"header_start":   d.count(&o.HeaderStart),

@@ -16,6 +16,9 @@ const warningsPerColumn = 5
 func (t *tableReader) cell(i int) parse.Node {
 	cell := t.row.Cell(i)
 	n := parse.Node{Kind: cell.Kind, Text: cell.Text, Column: uint16(i)}
+	if cell.Kind == parse.Plain && parse.LooksLikeError(cell.Text) {
+		t.warnOfErrorShape(n)
+	}
 	switch {
 	case cell.Blank():
 	case cell.Kind == parse.Error && cell.Text == parse.NoResult:

@@ -32,6 +32,30 @@ func isShortened(n *parse.Node) bool {
 	return n.Kind == parse.Plain && len(n.Text) > 9 && n.Text[len(n.Text)-3] == '+' && shortened.MatchString(n.Text)
 }
 
+// lostDigits reports whether a table's cell shows a long number that a spreadsheet has cut short. A
+// workbook keeps 15 digits and fills up with zeros, so a number that is round anyway is taken as meant.
+func lostDigits(n *parse.Node) bool {
+	const kept, round = 15, 10
+	if n.Kind != parse.Number || len(n.Text) <= kept {
+		return isShortened(n)
+	}
+	digits, exponent, _ := strings.Cut(strings.TrimPrefix(n.Text, "-"), "e+")
+	if exponent != "" {
+		digits = strings.Replace(digits, ".", "", 1)
+	}
+	own := len(strings.TrimRight(digits, "0"))
+	return allDigits(digits) && (exponent != "" || len(digits) > kept) && round < own && own <= kept
+}
+
+// warnOfErrorShape warns, once for a column, of text that may be an error in a language or from a version that is not known.
+func (t *tableReader) warnOfErrorShape(n parse.Node) {
+	if col := &t.columns[n.Column]; !col.suspect && col.typ != stringType && !parse.IsErrorText(n.Text) {
+		col.suspect, t.out.Warnings = true, append(t.out.Warnings, t.problem(&n,
+			`%s looks like a spreadsheet's error, and was read as text: mend the cell, give %s %[1]s to take it as blank, or head the column "%[3]s:string"`,
+			parse.Quote(n.Text), t.opts.setting("null"), col.name))
+	}
+}
+
 // serialDate returns the day from 2000 to 2049 that a spreadsheet counts as this number, or "".
 func serialDate(text string) string {
 	const first, last = 36526, 54788
@@ -48,7 +72,7 @@ func (t *tableReader) warnOfDamage(n *parse.Node, col *column, declared *schema.
 	var warning string
 	switch {
 	case col.damaged:
-	case isShortened(n):
+	case lostDigits(n) && (n.Kind == parse.Plain || declared == nil || declared.Base != schema.Float):
 		warning = parse.Quote(n.Text) + " " + shortenedAdvice
 	case col.dated && (isText || untyped(declared)) && serialDate(n.Text) != "":
 		warning = fmt.Sprintf(`%s may be a spreadsheet's number for %s: format the column as dates, or head it "%s:int"`, n.Text, serialDate(n.Text), col.name)

@@ -15,21 +15,29 @@ import (
 // nativeKeys are those of a native record. Its hash follows from its name, and is not read.
 var nativeKeys = []string{"name", "kind", "parent", "template", "tags", "labels", "fields", "hash"}
 
-// A document is the records of a JSON or YAML file.
+// A document is the records of a JSON, YAML, TOML or XML file.
 type document struct {
-	in      *Input
-	opts    *Options
-	text    string
-	records []parse.Node
-	keyed   bool // the records are the values of a map, and named by its keys
-	header  *parse.Node
+	in       *Input
+	opts     *Options
+	text     string
+	records  []parse.Node
+	keyed    bool // the records are the values of a map, and named by its keys
+	header   *parse.Node
+	choices  []string // the paths that may lead to records, if that is not clear
+	warnings Problems
 }
 
 // load parses the text and finds the records. With an error there may still be some.
 func (d *document) load() error {
 	read := parse.JSON
-	if d.in.Format == YAML {
+	switch d.in.Format {
+	case YAML:
 		read = parse.YAML
+	case TOML:
+		read = parse.TOML
+	case XML:
+		read = parse.XML
+	default:
 	}
 	roots, err := read(d.in.File, d.text)
 	if err != nil {
@@ -38,13 +46,16 @@ func (d *document) load() error {
 	if len(roots) == 0 {
 		return parse.Errorf(d.in.Place(), "the file has nothing but comments")
 	}
+	if d.in.Format == YAML {
+		d.warnings = parse.YAMLSlips(d.in.File, d.text, roots, warningsPerColumn)
+	}
 	var problems Problems
 	d.records, d.header = nil, nil
 	if d.opts.At == "" && (len(roots) > 1 && d.in.Format != YAML || d.in.Format == JSONLines) && !slices.ContainsFunc(roots, isList) {
 		d.records, roots = roots, nil
 	}
 	for i := range roots {
-		if i == 0 && isRegistryHeader(&roots[0]) && d.opts.At == "" {
+		if i == 0 && d.in.Format != XML && isRegistryHeader(&roots[0]) && d.opts.At == "" {
 			problems = append(problems, parse.AsProblems(d.splitHeader(&roots[0]), d.in.Place())...)
 			continue
 		}
@@ -54,8 +65,29 @@ func (d *document) load() error {
 		first := d.records[0]
 		d.header, d.records = &first, d.records[1:]
 	}
+	if d.in.Format == XML {
+		d.settleElements()
+	}
+	if d.opts.Dialect == Unreal {
+		for i := range d.records {
+			d.records[i] = fromUnreal(&d.records[i])
+		}
+	}
 	return problems.Err()
 }
+
+// withItems returns a list or map that stands where n does.
+func withItems(n *parse.Node, kind parse.Kind, items []parse.Node) parse.Node {
+	made := parse.NewList(items)
+	made.Kind, made.Key, made.Line = kind, n.Key, n.Line
+	if n.IsScalar() {
+		made.Column = n.Column
+	}
+	return made
+}
+
+// isGap reports whether an element of a list of records is null, as in those whose positions are ids.
+func isGap(n parse.Node) bool { return n.Kind == parse.Null && n.Text != "" }
 
 // splitHeader takes an export's header that stands alone, or has the records under "items".
 func (d *document) splitHeader(root *parse.Node) error {
@@ -104,7 +136,14 @@ func keysOf(items []parse.Node) []string {
 
 func (d *document) find(root *parse.Node) error {
 	at := strings.NewReplacer("[]", "", "[*]", "").Replace(strings.TrimPrefix(d.opts.At, "$"))
-	if at = strings.Trim(at, "./"); at == "" {
+	if at = strings.Trim(at, "./"); d.in.Format == XML {
+		// The path may start with the root element or below it, and have slashes as XPath does.
+		at, root = strings.ReplaceAll(at, "/", "."), &root.Items()[0]
+		if first, rest, _ := strings.Cut(at, "."); strings.EqualFold(first, root.Key) && child(root.Items(), first) == nil {
+			at = rest
+		}
+	}
+	if at == "" {
 		return d.collect(root, d.opts.At == "")
 	}
 	path, err := value.ParsePath(at)
@@ -126,6 +165,8 @@ func (d *document) follow(n *parse.Node, path value.Path) error {
 	}
 	items := n.Items()
 	switch step := path[0]; {
+	case n.Kind == parse.Null && (d.in.Format == XML || isGap(*n)):
+		return missingKey{parse.Errorf(d.place(n), "%s leads on to %s, but this is empty", d.opts.setting("at"), path)}
 	case n.Kind == parse.List && step.Index >= 0 && step.Index < len(items):
 		return d.follow(&items[step.Index], path[1:])
 	case n.Kind == parse.List && step.Index < 0:
@@ -140,6 +181,9 @@ func (d *document) follow(n *parse.Node, path value.Path) error {
 			missing, found = cmp.Or(missing, err), found || err == nil
 		}
 		if !found {
+			if i := slices.IndexFunc(items, func(n parse.Node) bool { return nameOf(&n) == step.Key }); i >= 0 {
+				return d.follow(&items[i], path[1:])
+			}
 			return missing
 		}
 		return nil
@@ -159,6 +203,8 @@ func (d *document) follow(n *parse.Node, path value.Path) error {
 func (d *document) collect(n *parse.Node, search bool) error {
 	items := n.Items()
 	switch {
+	case d.in.Format == XML:
+		return d.collectElements(n, search)
 	case n.Kind == parse.Null:
 		return nil
 	case n.Kind == parse.List:
@@ -181,10 +227,21 @@ func (d *document) collect(n *parse.Node, search bool) error {
 	if search {
 		lists = d.listsOfRecords(items, single, allMaps)
 	}
+	sheets := sheetPaths(lists)
+	for _, list := range lists {
+		if len(sheets) == 0 && (list.Kind == parse.List || len(list.Items()) > 1) {
+			d.choices = append(d.choices, value.JoinKey("", list.Key))
+		}
+	}
+	d.choices = append(d.choices, sheets...)
 	switch {
-	case len(lists) == 1 && !single && lists[0].Kind == parse.List:
-		d.in.At = value.JoinKey("", lists[0].Key)
-		d.add(lists[0].Items())
+	case len(lists) == 1 && !single && (lists[0].Kind == parse.List || d.in.Format == TOML && isOnlyTable(items)):
+		d.in.At, d.keyed, d.choices = value.JoinKey("", lists[0].Key), lists[0].Kind == parse.Map, sheets
+		if d.add(lists[0].Items()); len(sheets) > 0 {
+			d.warnings = append(d.warnings, parse.Errorf(d.place(&lists[0]), "each of these sheets was read as one item: give %s one of %s to read its lines", d.opts.setting("at"), listOf(sheets)))
+		}
+	case len(sheets) > 0:
+		return parse.Errorf(d.place(n), "the records are in several sheets: give %s one of %s", d.opts.setting("at"), listOf(sheets))
 	case len(lists) > 0:
 		return parse.Errorf(d.place(n), `it is not clear where the records are: give %s one of %s, or "." for the document itself`,
 			d.opts.setting("at"), listOf(keysOf(lists)))
@@ -200,13 +257,47 @@ func (d *document) collect(n *parse.Node, search bool) error {
 	return nil
 }
 
+// isOnlyTable reports whether just one of the members is a map, as when all of a TOML file's tables are [item.NAME].
+func isOnlyTable(members []parse.Node) bool {
+	return len(slices.DeleteFunc(slices.Clone(members), func(m parse.Node) bool { return m.Kind != parse.Map })) == 1
+}
+
+// nameOf returns what a map has under "name", or "".
+func nameOf(n *parse.Node) string {
+	if name := child(n.Items(), "name"); name != nil && name.IsScalar() {
+		return name.Text
+	}
+	return ""
+}
+
+// sheetPaths returns the paths to the rows of a document that is a database, as CastleDB's are:
+// it has a list of sheets, each with its name, its columns and its rows.
+func sheetPaths(lists []parse.Node) (paths []string) {
+	for _, list := range lists {
+		for _, sheet := range list.Items() {
+			members := sheet.Items()
+			rows := cmp.Or(child(members, "lines"), child(members, "rows"))
+			if rows == nil || child(members, "columns") == nil || nameOf(&sheet) == "" || list.Kind != parse.List {
+				break
+			}
+			if entries := rows.Items(); len(entries) > 0 && entries[0].Kind == parse.Map {
+				paths = append(paths, value.JoinKey(value.JoinKey(value.JoinKey("", list.Key), nameOf(&sheet)), rows.Key))
+			}
+		}
+	}
+	return paths
+}
+
 // listsOfRecords returns the members of a map that may hold the records.
 func (d *document) listsOfRecords(items []parse.Node, single, allMaps bool) (lists []parse.Node) {
-	if allMaps && len(items) > 3 {
+	if allMaps && len(items) > 3 && (d.in.Format != TOML || slices.ContainsFunc(items, func(m parse.Node) bool { return len(d.listsOfRecords([]parse.Node{m}, single, true)) == 0 })) {
 		return nil
 	}
 	for _, item := range items {
 		inner := item.Items()
+		for len(inner) > 0 && item.Kind == parse.List && isGap(inner[0]) {
+			inner = inner[1:]
+		}
 		switch {
 		case len(inner) == 0 || inner[0].Kind != parse.Map:
 		case item.Kind == parse.List:

@@ -60,6 +60,7 @@ type findings struct {
 	Errors, Warnings Problems
 	Words            []word
 	Found            map[string]bool // the fields that the options name and some input has
+	Choices          []string        // see [Set.Choices]
 	// Unread says that an error kept some records out.
 	Unread bool
 }
@@ -176,6 +177,7 @@ func (s *Set) Add(opts *Options, files ...*File) {
 	for _, f := range files {
 		s.Inputs, s.Errors = append(s.Inputs, f.Inputs...), append(s.Errors, f.Errors...)
 		s.headers, s.unread = append(s.headers, f.headers...), s.unread || f.Unread
+		s.Choices = append(s.Choices, f.Choices...)
 		s.addWarnings(f)
 		for name, has := range f.Found {
 			found[name] = found[name] || has

@@ -32,6 +32,7 @@ type column struct {
 	comment  bool         // its name starts with #
 	dated    bool         // its name says that it holds dates
 	damaged  bool         // see warnOfDamage
+	suspect  bool         // see warnOfErrorShape
 	spanned  bool         // it goes on from the column before, under one merged name
 	nested   bool         // its name is from more than one row
 	typ      *schema.Type // from its name or the options, which overrules the schema

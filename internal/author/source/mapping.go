@@ -20,13 +20,14 @@ type keySurvey struct {
 	slips                         Problems
 }
 
-// document reads the records of a JSON or YAML file.
+// document reads the records of a JSON, YAML, TOML or XML file.
 func (r *reader) document(in *Input, text string) error {
 	d := &document{in: in, opts: r.opts, text: text}
-	if err := d.load(); err != nil {
+	err := d.load()
+	if r.out.Warnings, r.out.Choices = append(r.out.Warnings, d.warnings...), d.choices; err != nil {
 		return err
 	}
-	c := &converter{reader: r, schema: r.opts.Schema, notation: notation{declared: r.opts.Decimal}}
+	c := &converter{reader: r, schema: r.opts.Schema, cells: in.Format == XML, unreal: r.opts.Dialect == Unreal, notation: notation{declared: r.opts.Decimal}}
 	c.place = func(line int32, _ uint16) Place { return Place{File: in.File, Line: int(line)} }
 	if d.header != nil {
 		if h := r.registryHeader(in.File, d.header); h.schema != nil {
@@ -42,8 +43,9 @@ func (r *reader) document(in *Input, text string) error {
 	r.out.records = slices.Grow(r.out.records, len(d.records))
 	fields := map[string]any{}
 	for i := range d.records {
-		clear(fields)
-		c.documentRecord(d, i, fields)
+		if clear(fields); !isGap(d.records[i]) {
+			c.documentRecord(d, i, fields)
+		}
 	}
 	if !in.Native {
 		c.warnOfKeys(d, keys)
@@ -70,6 +72,10 @@ func surveyKeys(d *document) map[string]*keySurvey {
 				s.numbers++
 			case parse.Bool, parse.Null:
 				s.bools++
+			case parse.Plain:
+				if isTrueOrFalse(n.Text) {
+					s.bools++
+				}
 			case parse.String:
 				if s.texts++; s.texts == 1 {
 					s.firstText = n

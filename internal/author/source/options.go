@@ -17,6 +17,7 @@ import (
 type Options struct {
 	Format   Format // by default from the extension, or else from the content
 	Encoding string // of text files without a byte order mark; UTF-8 by default
+	Dialect  string // "" or [Unreal]
 
 	// At is the path to the records in a document, such as "Body" or
 	// "data.items". It passes through lists, and "." is the document itself.
@@ -89,6 +90,9 @@ func (o *Options) Check() error {
 	}
 	if _, err := parse.Encoding(o.Encoding); o.Encoding != "" && err != nil {
 		fail("encoding", "%v", err)
+	}
+	if o.Dialect != "" && o.Dialect != Unreal {
+		fail("dialect", "the only dialect is %s, not %q", Unreal, o.Dialect)
 	}
 	if o.Decimal != "" && o.Decimal != "." && o.Decimal != "," {
 		fail("decimal", `the decimal mark is "." or ",", not %q`, o.Decimal)

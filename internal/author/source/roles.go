@@ -203,7 +203,7 @@ func (c *converter) parts(rec *Record, get getter) bool {
 		n := get(ro.Key)
 		if rec.Name = strings.TrimSpace(c.partText(&n, "a name")); rec.Name == "" && len(c.out.Errors) == errs {
 			c.failf(&n, "the key %q is blank: every item needs a name", ro.Key)
-		} else if !c.keyIsText && isShortened(&n) {
+		} else if !c.keyIsText && c.cells && lostDigits(&n) {
 			c.failf(&n, "%s %s", parse.Quote(n.Text), shortenedAdvice)
 		}
 	}
@@ -287,6 +287,9 @@ func (c *converter) isTemplate(n *parse.Node) bool {
 }
 
 func (c *converter) appendTags(tags []string, n *parse.Node) []string {
+	if c.unreal {
+		n = gameplayTags(n)
+	}
 	items := n.Items()
 	if n.IsScalar() && n.Kind != parse.Null {
 		items = c.splitTags(*n)

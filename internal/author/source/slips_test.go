@@ -16,7 +16,7 @@ func TestWhatSpreadsheetsDoToValues(t *testing.T) {
 		errors: list{"S!C2: a: sell: the cell holds a formula that was saved without its result", "S!C3: b: sell"},
 	}, {
 		name: "formulas that a script worked out", file: "a.xlsx", text: stale("key|sell\na|" + five + "\nb|" + zero),
-		want: "{'name':'a','fields':{'sell':5}}\n{'name':'b','fields':{'sell':0}}",
+		want: "{'name':'a','fields':{'sell':5}}\n{'name':'b','fields':{'sell':0}}", warnings: list{"S!B2: the saved result of this formula may be out of date"},
 	}, {
 		name: "formulas that give 0", file: "a.xlsx", text: book(sheet{Name: "S", Rows: "key|sell\na|" + zero}), want: "{'name':'a','fields':{'sell':0}}",
 	}, {

@@ -3,7 +3,7 @@
 //
 //	CSV, XLSX ──▶ header, column types ─┐
 //	                                    ├─▶ key, labels, fields ─▶ Record ─▶ File ─▶ Set ─▶ Apply ─▶ Tx
-//	JSON, JSON Lines, YAML ─▶ records ──┘
+//	JSON, YAML, TOML, XML ─▶ records ───┘
 //
 // A record whose keys are those of an item (name, kind, parent, template, tags,
 // labels, fields) is native. Any other is mapped: [Options] says which of its
@@ -43,38 +43,6 @@ type (
 	Problems = parse.Problems
 )
 
-// A Format is a kind of file.
-type Format string
-
-// The formats. TSV is CSV that is written with tabs.
-const (
-	CSV       Format = "csv"
-	TSV       Format = "tsv"
-	JSON      Format = "json"
-	JSONLines Format = "jsonl"
-	YAML      Format = "yaml"
-	XLSX      Format = "xlsx"
-)
-
-// ParseFormat returns the format with a name or extension, in any letter case.
-func ParseFormat(name string) (Format, error) {
-	switch f := Format(strings.ToLower(strings.TrimPrefix(name, "."))); f {
-	case CSV, TSV, JSON, JSONLines, YAML, XLSX:
-		return f, nil
-	case "tab":
-		return TSV, nil
-	case "jsonc":
-		return JSON, nil
-	case "ndjson":
-		return JSONLines, nil
-	case "yml":
-		return YAML, nil
-	case "xlsm":
-		return XLSX, nil
-	}
-	return "", fmt.Errorf("unknown format %q: use csv, tsv, json, jsonl, yaml or xlsx", name)
-}
-
 // A Set is what some files hold. The zero value is empty and ready for use.
 // It is not safe for concurrent use.
 type Set struct {
@@ -82,6 +50,8 @@ type Set struct {
 	Inputs   []*Input
 	Errors   Problems
 	Warnings Problems
+	// Choices has values for [Options.At], from documents that have records in several places.
+	Choices []string
 
 	headers   []registryHeader
 	spellings map[[2]string]string // the first spelling of each word, by what it is and its folded form
@@ -133,13 +103,15 @@ func (r *reader) data(path string, data []byte) error {
 	if format == XLSX || format == "" && parse.IsZip(data) {
 		return r.workbook(path)
 	}
-	looksUTF8 := r.opts.Encoding != "" && isWideUTF8(data)
-	text, err := parse.Decode(path, data, parse.TextOptions{Encoding: r.opts.Encoding, Setting: r.opts.setting("encoding")})
+	encoding := cmp.Or(r.opts.Encoding, parse.XMLEncoding(data))
+	looksUTF8 := encoding != "" && isWideUTF8(data)
+	text, err := parse.Decode(path, data, parse.TextOptions{Encoding: encoding, Setting: r.opts.setting("encoding")})
 	if err != nil {
 		return err
 	}
 	if looksUTF8 && text != string(bytes.TrimPrefix(data, []byte("\uFEFF"))) {
-		r.warnf(Place{File: path}, "was read as %s, but looks like UTF-8: if its text is garbled, leave out %s", r.opts.Encoding, r.opts.setting("encoding"))
+		r.warnf(Place{File: path}, "was read as %s, but looks like UTF-8: if its text is garbled, leave out %s",
+			encoding, cmp.Or(onlyIf(r.opts.Encoding != "", r.opts.setting("encoding")), "the encoding in its first line"))
 	} else {
 		r.warnOfGarbling(path, text)
 	}
@@ -150,7 +122,8 @@ func (r *reader) data(path string, data []byte) error {
 	if in.Format == YAML {
 		r.warnOfColours(path, text)
 	}
-	if in.Format != CSV && in.Format != TSV {
+	if !in.Format.IsTable() {
+		r.warnOfDialect(path, text)
 		return r.document(in, text)
 	}
 	separator := r.opts.separator()
@@ -165,27 +138,14 @@ func (r *reader) data(path string, data []byte) error {
 	if err != nil {
 		return err
 	}
+	if h != nil && h.names.Cell(0).Text != unrealKey {
+		r.warnOfDialect(path, text)
+	}
 	return r.table(in, h)
 }
 
 func isWideUTF8(data []byte) bool {
 	return slices.ContainsFunc(data, func(b byte) bool { return b >= 0x80 }) && bytes.Equal(data, bytes.ToValidUTF8(data, nil))
-}
-
-// sniff tells the format of text that has no telling extension.
-func sniff(text string) Format {
-	for line := range strings.Lines(text) {
-		switch line = strings.TrimSpace(line); {
-		case line == "" || strings.HasPrefix(line, "# "):
-		case line[0] == '[' || line[0] == '{':
-			return JSON
-		case line == "---" || strings.HasPrefix(line, "- ") || strings.HasSuffix(line, ":"):
-			return YAML
-		default:
-			return CSV
-		}
-	}
-	return CSV
 }
 
 // reportUnfound refuses an option that names a field which none of the inputs has.

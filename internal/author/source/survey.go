@@ -135,7 +135,7 @@ func (l look) oddness(cell parse.Cell, no notation, unreal bool) string {
 // StaysText reports whether a cell with this text comes back as the same text
 // from any column that has no declared type.
 func StaysText(text string) bool {
-	return !isTrueOrFalse(text) && !parse.IsErrorText(text) && !readNumeral(text).valid() && !looksLikeJSON(text)
+	return !isTrueOrFalse(text) && !parse.IsErrorText(text) && !parse.LooksLikeError(text) && !readNumeral(text).valid() && !looksLikeJSON(text)
 }
 
 // IsTypeName reports whether a row that starts with this text may be taken for a row of types.

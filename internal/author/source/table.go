@@ -34,6 +34,7 @@ func (r *reader) workbook(file string) error {
 		case h != nil && !named[sheet.Name] && !r.opts.Keyless && r.opts.keyAmong(h.columnNames()) == "":
 			keyless = append(keyless, r.opts.noKey(h.table.Place(h.names, -1), h.columnNames()))
 		default:
+			r.out.Warnings = append(r.out.Warnings, t.Warnings...)
 			err = r.table(in, h)
 		}
 		if err != nil {
@@ -131,7 +132,7 @@ func (r *reader) table(in *Input, h *header) error {
 	}
 	t := &tableReader{header: h, keyColumn: -1, plans: map[*schema.Type]*rowPlan{}}
 	t.converter = converter{
-		reader: r, schema: r.opts.Schema, cells: true, unreal: h.names.Cell(0).Text == unrealKey,
+		reader: r, schema: r.opts.Schema, cells: true, unreal: r.opts.Dialect == Unreal || h.names.Cell(0).Text == unrealKey,
 		notation: notation{declared: r.opts.Decimal, semicolons: h.table.Separator == ';'},
 		place:    func(_ int32, column uint16) Place { return h.table.Place(t.row, int(column)) },
 	}

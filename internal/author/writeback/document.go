@@ -40,11 +40,12 @@ type entry struct {
 	parent *patch.Node
 	isNew  bool
 	keyed  bool // it is named by its key in a map of records
+	unreal bool // its source has that dialect
 	alone  bool // it is all that its file holds
 }
 
 func (d *document) record(in *source.Input, opts source.Options, rec *source.Record, add bool) (*entry, error) {
-	e := &entry{in: in, isNew: add, keyed: in.Key == "" && !opts.Keyless}
+	e := &entry{in: in, isNew: add, unreal: opts.Dialect == source.Unreal, keyed: in.Key == "" && !opts.Keyless}
 	if rec == nil {
 		if e.parent = emptyContainer(d.Document, in); e.parent == nil {
 			return nil, patch.ErrLayout
@@ -150,7 +151,11 @@ func (e *entry) write(was, now content, _ *schema.Type) error {
 	case was.key != now.key && e.parent.IsMap() && e.node.Key == was.key:
 		e.node.Rename(key)
 	}
-	e.node.Change(e.whole(was), e.whole(now))
+	var before, after any = e.whole(was), e.whole(now)
+	if e.unreal {
+		before, after = inUnrealTerms(e.node.Value(), before, after)
+	}
+	e.node.Change(before, after)
 	return nil
 }
 

@@ -1,8 +1,8 @@
 package writeback
 
 import (
-	"errors"
 	"fmt"
+	"path/filepath"
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/project"
@@ -45,8 +45,17 @@ func (c Copy) Home(it *itemreg.Item) Home {
 	}
 	if h.Place.Sheet != "" {
 		h.ReadOnly = fmt.Sprintf("It is in a workbook: edit it at %s.", h.Place)
+	} else if format, _ := source.ParseFormat(filepath.Ext(h.Place.File)); format.ReadOnly() {
+		h.ReadOnly = fmt.Sprintf("It is in %s: edit it at %s.", fileOf(format), h.Place)
 	}
 	return h
 }
 
-var errWorkbook = errors.New("this is in a workbook, which itemreg never writes: change it there, then run 'itemreg build'")
+// fileOf says what a file of a read-only format is called.
+func fileOf(format source.Format) string {
+	return map[source.Format]string{source.XLSX: "a workbook", source.TOML: "a TOML file", source.XML: "an XML file"}[format]
+}
+
+func readOnly(format source.Format) error {
+	return fmt.Errorf("this is in %s, which itemreg never writes: change it there, then run 'itemreg build'", fileOf(format))
+}

@@ -64,7 +64,7 @@ func (j *job) changeJoinedLabel(lang, text string) (found bool) {
 	for _, r := range j.joined() {
 		switch t := r.table; {
 		case t.Tags || r.isNew:
-		case t.Columns[lang] != "" && (j.item.Input.Format == source.XLSX || j.isJoined(lang)):
+		case t.Columns[lang] != "" && (j.item.Input.Format.ReadOnly() || j.isJoined(lang)):
 			r.cells[t.Columns[lang]], found = text, true
 		case t.Columns == nil && r.row.Lang == lang && (r.row.Text != "" || j.old.Labels[lang] == "" && !found):
 			r.cells[t.Text], _ = t.TextCell(text)
@@ -208,7 +208,7 @@ func (j *job) writeRow(r *joinedRow) error {
 	if !r.isNew {
 		was.key = r.row.Key
 	}
-	if t.Input.Format == source.XLSX && !r.isNew && !r.removed && len(r.cells) == 0 && j.old.Name != j.def.Name {
+	if t.Input.Format.ReadOnly() && !r.isNew && !r.removed && len(r.cells) == 0 && j.old.Name != j.def.Name {
 		return nil // the old name still leads to the item
 	}
 	text, err := j.record(t.Input, t.Options, rec, r.isNew && !t.Flat)

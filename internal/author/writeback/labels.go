@@ -111,12 +111,18 @@ func (j *job) setTags(parts []string) {
 			v = map[string]any{}
 		}
 		had := splitTags(v, j.options.ListSeparator)
+		held, isUnreal := gameplayTags(v)
+		if isUnreal {
+			had = held
+		}
 		tags := append(without(had, gone), added...)
 		if added = nil; len(without(j.def.Tags, tags)) == 0 {
 			tags = j.def.Tags // in their order
 		}
 		switch flags, isMap := v.(map[string]any); {
 		case slices.Equal(had, tags):
+		case isUnreal:
+			j.set(name, withGameplayTags(v, tags))
 		case len(tags) == 0 && !isMap:
 			j.set(name, nil)
 		case isMap:

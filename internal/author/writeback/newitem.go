@@ -25,7 +25,7 @@ func (w *writer) homeOf(it *itemreg.Item) (*source.Input, *source.Record, error)
 	fits := func(s *project.Source) bool {
 		return strings.HasPrefix(it.Name(), s.Options.Prefix) && !s.Options.Keyless && (!s.Options.Templates || it.IsTemplate())
 	}
-	if like := w.checkout.Find(w.opts.Like[it.Name()]); like != nil && like.Input.Format != source.XLSX && fits(w.checkout.SourceOf(like.Input)) {
+	if like := w.checkout.Find(w.opts.Like[it.Name()]); like != nil && !like.Input.Format.ReadOnly() && fits(w.checkout.SourceOf(like.Input)) {
 		return like.Input, like, nil
 	}
 	var best []*candidate
@@ -35,10 +35,10 @@ func (w *writer) homeOf(it *itemreg.Item) (*source.Input, *source.Record, error)
 		o := c.source.Options
 		ofKind := c.last[it.Kind()] != nil || o.Kind != "" && o.Kind == it.Kind()
 		// What a file without the kind would give its records must be able to be overruled.
-		if !fits(c.source) || !ofKind && (c.in.Format == source.XLSX || o.Kind != "" && c.in.Parts(o).Kind == "" && !c.in.Native) {
+		if !fits(c.source) || !ofKind && (c.in.Format.ReadOnly() || o.Kind != "" && c.in.Parts(o).Kind == "" && !c.in.Native) {
 			continue
 		}
-		rank := []int{count(it.IsTemplate() && o.Templates), count(ofKind), len(o.Prefix), count(c.in.Format != source.XLSX), count(c.in.Native && !ofKind)}
+		rank := []int{count(it.IsTemplate() && o.Templates), count(ofKind), len(o.Prefix), count(!c.in.Format.ReadOnly()), count(c.in.Native && !ofKind)}
 		if order := slices.Compare(rank, bestRank); order > 0 {
 			best, bestRank = []*candidate{c}, rank
 		} else if order == 0 {

@@ -11,7 +11,6 @@ import (
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/project"
-	"github.com/itemreg/itemreg/internal/author/source"
 	"github.com/itemreg/itemreg/internal/commit"
 	"github.com/itemreg/itemreg/internal/osfile/journal"
 	"github.com/itemreg/itemreg/migrate"
@@ -172,7 +171,7 @@ func (s *session) checkRevertible(revision uint64) error {
 	return nil
 }
 
-// firstReason reports that a workbook's item is read-only before any error in its new values, since mending those would not help.
+// firstReason reports that an item is read-only before any error in its new values, since mending those would not help.
 func (s *session) firstReason(tx *itemreg.Tx, err error) error {
 	invalid, ok := errors.AsType[*itemreg.InvalidError](err)
 	if !ok {
@@ -180,8 +179,8 @@ func (s *session) firstReason(tx *itemreg.Tx, err error) error {
 	}
 	for _, p := range invalid.Problems {
 		rec := s.checkout.Find(p.Item)
-		if def, _ := tx.Get(p.Item); rec != nil && rec.Input.Format == source.XLSX && !reflect.DeepEqual(def, stored(tx.Base(), p.Item).Definition()) {
-			return refuse(rec.Place(), rec.Name, errWorkbook)
+		if def, _ := tx.Get(p.Item); rec != nil && rec.Input.Format.ReadOnly() && !reflect.DeepEqual(def, stored(tx.Base(), p.Item).Definition()) {
+			return refuse(rec.Place(), rec.Name, readOnly(rec.Input.Format))
 		}
 	}
 	return err

@@ -103,10 +103,10 @@ func (f *openFile) bytes() (data []byte, err error) {
 // record returns the text of a record that was read. With add, it returns a new
 // record after that one, or in an input that has none.
 func (w *writer) record(in *source.Input, opts source.Options, rec *source.Record, add bool) (record, error) {
-	if in.Format == source.XLSX && rec != nil && !add {
-		return nil, parse.Errorf(rec.Place(), "%v", errWorkbook)
-	} else if in.Format == source.XLSX {
-		return nil, parse.Errorf(in.Place(), "%v", errWorkbook)
+	if in.Format.ReadOnly() && rec != nil && !add {
+		return nil, parse.Errorf(rec.Place(), "%v", readOnly(in.Format))
+	} else if in.Format.ReadOnly() {
+		return nil, parse.Errorf(in.Place(), "%v", readOnly(in.Format))
 	}
 	f := w.open[in.File]
 	if f == nil {
@@ -159,7 +159,7 @@ func (w *writer) edit(e edit) (err error) {
 	} else if j.in, beside, err = w.homeOf(e.now); err != nil {
 		return err
 	}
-	if j.in.Format == source.XLSX && w.follows(e) && j.old.Name == e.now.Name() {
+	if j.in.Format.ReadOnly() && w.follows(e) && j.old.Name == e.now.Name() {
 		return nil // the old name that it uses still leads to the item
 	}
 	j.options = w.checkout.SourceOf(j.in).Options

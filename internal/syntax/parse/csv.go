@@ -178,7 +178,7 @@ func tidyWidth(line string, separator byte) int {
 			return width
 		}
 		_, end, quoting := ScanCell(line, len(bare), separator)
-		if quoting != Quoted || bare != "" && bare[len(bare)-1] != separator {
+		if quoting != Quoted || bare != "" && bare[len(bare)-1] != separator || strings.HasSuffix(strings.TrimSpace(line[:end]), `\"`) {
 			return 0
 		}
 		line = line[end:]
@@ -221,6 +221,12 @@ func isOrdinary(c byte) bool { return '\'' < c && c < utf8.RuneSelf }
 // cell reads a cell that may have quotes or spaces. Without quotes it would end at bareEnd.
 func (s *csvScanner) cell(col, at, bareEnd int) (says string, end int) {
 	says, end, quoting := ScanCell(s.text, at, s.separator)
+	if quoting != Bare && strings.Contains(s.text[at:end], `\"`) {
+		if whole := s.backslashed(at, end, quoting); whole > 0 {
+			s.fail(col, `this cell has a backslash before a quote, which is no escape in CSV: write each \" as ""`)
+			return s.text[at:whole], whole
+		}
+	}
 	switch quoting {
 	case Bare:
 	case Quoted:
@@ -237,6 +243,30 @@ func (s *csvScanner) cell(col, at, bareEnd int) (says string, end int) {
 		s.fail(col, `the quote that opens this cell is never closed: close it, and write a quote inside it as ""`)
 	}
 	return unprotectFormula(says), end
+}
+
+// backslashed returns the end of a cell in quotes that was written with \" for a quote
+// inside it, or 0. As CSV the cell ends at plainEnd, and "C:\dir\" is right as it is.
+func (s *csvScanner) backslashed(at, plainEnd int, plain Quoting) int {
+	open := at + strings.IndexByte(s.text[at:], '"') + 1
+	closing := open
+	for ; closing < len(s.text) && s.text[closing] != '"'; closing++ {
+		if s.text[closing] == '\\' {
+			closing++
+		}
+	}
+	if closing >= len(s.text) {
+		return 0
+	}
+	end := cellEnd(s.text, closing+1, s.separator)
+	inner := s.text[open:closing]
+	switch {
+	case strings.TrimSpace(s.text[closing+1:end]) != "" || !strings.Contains(inner, `\"`):
+		return 0
+	case plain == Quoted && (end <= plainEnd || strings.ContainsAny(s.text[plainEnd:end], "\r\n") || strings.HasSuffix(strings.TrimRight(inner, " "), string(s.separator))):
+		return 0 // the quote that seems to close it opens another cell
+	}
+	return end
 }
 
 func (s *csvScanner) fail(col int, format string, args ...any) {

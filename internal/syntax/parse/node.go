@@ -129,7 +129,7 @@ func (n *Node) Scalar() (any, error) {
 
 func number(s string) (any, error) {
 	base := 10
-	if len(s) > 2 && (s[1] == 'x' || s[1] == 'o') {
+	if len(s) > 2 && (s[1] == 'x' || s[1] == 'o' || s[1] == 'b') {
 		base = 0
 	}
 	if base == 10 && strings.ContainsAny(s, ".eE") {

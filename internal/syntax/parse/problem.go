@@ -1,9 +1,9 @@
 // Package parse turns the files that people write into rows and trees in which
 // everything knows its place and its bytes. It knows nothing about items.
 //
-//	bytes ─ ReadText ▶ text ┬─ CSV ────────▶ Table ─▶ Row ─▶ Cell
-//	bytes ─ Workbook ───────│──────────────▶ Table
-//	                        └─ JSON, YAML ─▶ Node ─▶ Value, JSON
+//	bytes ─ ReadText ▶ text ┬─ CSV ───────────────────▶ Table ─▶ Row ─▶ Cell
+//	bytes ─ Workbook ───────│─────────────────────────▶ Table
+//	                        └─ JSON, YAML, TOML, XML ─▶ Node ─▶ Value, JSON
 //
 // Errors are a [Problem] or a list of them, [Problems]. Strings that come out
 // may share memory with the text that went in.

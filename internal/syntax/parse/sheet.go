@@ -18,9 +18,37 @@ type sheet struct {
 	rows   []sheetRow
 	cells  []sheetCell
 	merges []merge
-	// In an uncalculated workbook: the cells with a formula whose result is 0, and whether any has another.
-	zeros      []int
-	calculated bool
+	// In a workbook with placeholders: the cells with a formula whose result is 0, and whether any has another.
+	zeros              []int
+	calculated         bool
+	uncalculated       bool  // as for a workbook
+	col, row           int   // of the cell that is being read
+	formulas, pictures tally // the formulas with a result
+}
+
+// A tally counts some of a sheet's cells, and remembers the first.
+type tally struct{ count, col, row int }
+
+func (sh *sheet) note(t *tally) {
+	if t.count++; t.count == 1 {
+		t.col, t.row = sh.col, sh.row
+	}
+}
+
+func (sh *sheet) warnings(name string) (ps Problems) {
+	warn := func(t tally, what, advice string) {
+		if t.count > 1 {
+			what += fmt.Sprintf(" (the first of %d)", t.count)
+		}
+		if t.count > 0 {
+			ps = append(ps, Errorf(Place{File: sh.book.file, Sheet: name, Line: t.row, Cell: CellName(t.col, t.row)}, "%s: %s", what, advice))
+		}
+	}
+	if sh.uncalculated {
+		warn(sh.formulas, "the saved result of this formula may be out of date, since the workbook asks to be recalculated", "open it in a spreadsheet program, recalculate and save it")
+	}
+	warn(sh.pictures, "the cell holds a picture, and counts as blank", "save the picture as a file, and write that file's name here")
+	return ps
 }
 
 type sheetRow struct{ number, end int32 } // its cells end before cells[end]
@@ -38,12 +66,12 @@ type merge struct{ top, left, bottom, right int }
 // shows. Formulas give their saved results, every cell of a merged range has
 // the range's value, and hidden rows and columns count like any other.
 func (w *Workbook) Table(s Sheet) (*Table, error) {
-	sh := &sheet{book: w}
+	sh := &sheet{book: w, uncalculated: w.uncalculated}
 	if err := w.read(s.part, sh.read); err != nil {
 		return nil, w.damaged(fmt.Errorf("sheet %s: %w", Quote(s.Name), err))
 	}
-	// XlsxWriter, and so pandas, saves 0 in place of every formula's result.
 	if !sh.calculated && len(sh.zeros) > 0 {
+		sh.formulas = tally{} // each is an error
 		missing := sh.store(Error, []byte(NoResult))
 		for _, i := range sh.zeros {
 			c := &sh.cells[i]
@@ -70,7 +98,7 @@ func (w *Workbook) Table(s Sheet) (*Table, error) {
 		return nil, Errorf(Place{File: w.file, Sheet: s.Name},
 			"takes the workbook over the limit of %s, counting shared and merged text once for each cell that shows it: shorten the text that many cells repeat, or split the file", limit)
 	}
-	return &Table{File: w.file, Sheet: s.Name, Len: len(sh.rows), rows: sh.yieldRows}, nil
+	return &Table{File: w.file, Sheet: s.Name, Len: len(sh.rows), Warnings: sh.warnings(s.Name), rows: sh.yieldRows}, nil
 }
 
 // copies returns the bytes that the sheet would gain if each cell held its own text.
@@ -134,6 +162,7 @@ func (sh *sheet) read(r io.Reader) error {
 			var cell sheetCell
 			var err error
 			from := s.start
+			sh.col, sh.row = col, row
 			if cell, buf, err = sh.readCell(s, buf[:0]); err == nil && cell.size != 0 {
 				cell.from, cell.to = int32(from), int32(s.end)
 				err = sh.add(cell, col, row)
@@ -141,6 +170,8 @@ func (sh *sheet) read(r io.Reader) error {
 			if err != nil {
 				return err
 			}
+		case "sheetCalcPr":
+			sh.uncalculated = sh.uncalculated || isOn(string(s.attr("fullCalcOnLoad")))
 		case "mergeCell":
 			from, to, _ := bytes.Cut(s.attr("ref"), []byte(":"))
 			var m merge
@@ -192,11 +223,13 @@ func (sh *sheet) readCell(s *xmlScanner, buf []byte) (sheetCell, []byte, error) 
 			style = sh.book.dateStyles[i]
 		}
 	}
-	formula, result := false, false
+	// A picture is a rich value, which programs that know none show as #VALUE!. So are the newer errors of formulas.
+	rich := string(cellType) == "e" && s.attr("vm") != nil
+	formula, result, drawn := false, false, false
 	for outer := s.outerDepth(); s.depth > outer && s.next(); {
 		switch name := string(s.name); {
 		case name == "f":
-			formula = true
+			formula, drawn = true, !s.opens && (rich && bytes.Contains(s.text, []byte("IMAGE(")) || bytes.Contains(s.text, []byte("DISPIMG(")))
 		case name == "is" && s.opens:
 			buf, result = s.richText(buf[:0]), true
 		case name == "v" && s.closes:
@@ -206,6 +239,10 @@ func (sh *sheet) readCell(s *xmlScanner, buf []byte) (sheetCell, []byte, error) 
 		}
 	}
 	text := cellText(buf)
+	if drawn || rich && !formula && string(text) == "#VALUE!" {
+		sh.note(&sh.pictures)
+		return sheetCell{}, buf, nil
+	}
 	// Only a formula that gives text can have an empty result.
 	if formula && (!result || len(text) == 0 && string(cellType) != "str") {
 		return sh.store(Error, []byte(NoResult)), buf, nil
@@ -213,7 +250,10 @@ func (sh *sheet) readCell(s *xmlScanner, buf []byte) (sheetCell, []byte, error) 
 	if len(text) == 0 {
 		return sheetCell{}, buf, nil
 	}
-	placeholder := formula && sh.book.uncalculated && string(text) == "0" && (len(cellType) == 0 || string(cellType) == "n")
+	if formula {
+		sh.note(&sh.formulas)
+	}
+	placeholder := formula && sh.book.placeholders && string(text) == "0" && (len(cellType) == 0 || string(cellType) == "n")
 	if sh.calculated = sh.calculated || formula && !placeholder; placeholder {
 		sh.zeros = append(sh.zeros, len(sh.cells))
 	}

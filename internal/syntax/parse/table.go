@@ -60,6 +60,8 @@ type Table struct {
 	Sheet string // empty for CSV
 
 	Len int // the number of rows that Rows yields
+	// Warnings are about what a sheet has that its cells cannot show.
+	Warnings Problems
 
 	// Only for CSV:
 	Text      string

@@ -25,8 +25,10 @@ type Workbook struct {
 	strings    []sharedString
 	dateStyles []dateStyle
 	date1904   bool
-	// uncalculated says that the program which wrote it wants its formulas worked out on opening.
-	uncalculated     bool
+	// uncalculated says that the program which wrote it does not vouch for the results of its formulas.
+	uncalculated bool
+	// placeholders says that it is from XlsxWriter, and so pandas, which saves 0 for every result that it is not told.
+	placeholders     bool
 	zipped, unzipped int64
 	opened           *Workbook        // keeps the one that this is a copy of in memory
 	copies           map[string]int64 // for each sheet that was read, the bytes that sharing and merging add
@@ -109,7 +111,36 @@ func (w *Workbook) read(part string, fn func(io.Reader) error) error {
 }
 
 func (w *Workbook) unmarshal(part string, v any) error {
-	return w.read(part, func(r io.Reader) error { return xml.NewDecoder(r).Decode(v) })
+	return w.read(part, func(r io.Reader) error { return xml.NewTokenDecoder(fallbacks{xml.NewDecoder(r)}).Decode(v) })
+}
+
+// extendedMarkup is the element, inside an AlternateContent, that has the version
+// for programs which know some extension (ECMA-376 part 3).
+const extendedMarkup = "Choice"
+
+// fallbacks puts the fallback of each AlternateContent in its place.
+type fallbacks struct{ *xml.Decoder }
+
+func (f fallbacks) Token() (xml.Token, error) {
+	for {
+		token, err := f.Decoder.Token()
+		var name xml.Name
+		switch t := token.(type) {
+		case xml.StartElement:
+			name = t.Name
+		case xml.EndElement:
+			name = t.Name
+		}
+		switch name.Local {
+		case "AlternateContent", "Fallback":
+		case extendedMarkup:
+			if err := f.Skip(); err != nil {
+				return nil, err
+			}
+		default:
+			return token, err
+		}
+	}
 }
 
 type relationship struct {
@@ -134,6 +165,12 @@ func (w *Workbook) relationships(part string) ([]relationship, error) {
 	return list.Links, err
 }
 
+// xlsxWriterEngine is the version of Excel's calculator that XlsxWriter claims.
+const xlsxWriterEngine = "124519"
+
+func isOn(flag string) bool  { return flag == "1" || flag == "true" }
+func isOff(flag string) bool { return flag == "0" || flag == "false" }
+
 func (w *Workbook) readIndex() error {
 	main := "xl/workbook.xml"
 	if links, err := w.relationships(""); err == nil {
@@ -148,7 +185,11 @@ func (w *Workbook) readIndex() error {
 			Date1904 bool `xml:"date1904,attr"`
 		} `xml:"workbookPr"`
 		Calculation struct {
-			OnLoad string `xml:"fullCalcOnLoad,attr"`
+			Engine    string `xml:"calcId,attr"`
+			Mode      string `xml:"calcMode,attr"`
+			OnLoad    string `xml:"fullCalcOnLoad,attr"`
+			OnSave    string `xml:"calcOnSave,attr"`
+			Completed string `xml:"calcCompleted,attr"`
 		} `xml:"calcPr"`
 		Sheets []struct {
 			Name  string `xml:"name,attr"`
@@ -160,7 +201,9 @@ func (w *Workbook) readIndex() error {
 		return err
 	}
 	w.date1904 = book.Properties.Date1904
-	w.uncalculated = book.Calculation.OnLoad == "1" || book.Calculation.OnLoad == "true"
+	calc := book.Calculation
+	w.uncalculated = isOn(calc.OnLoad) || isOff(calc.Completed) || calc.Mode == "manual" && isOff(calc.OnSave)
+	w.placeholders = isOn(calc.OnLoad) && calc.Engine == xlsxWriterEngine
 	links, err := w.relationships(main)
 	if err != nil {
 		return err
@@ -179,6 +222,7 @@ func (w *Workbook) readIndex() error {
 	taken := map[string]bool{}
 	for _, s := range book.Sheets {
 		switch link, ok := byID[s.Link]; {
+		case s.Link == "": // a module of macros from an old workbook
 		case !ok || taken[partKey(link.Target)]:
 			return fmt.Errorf("the sheet %s has no part of its own", Quote(s.Name))
 		case link.Type == "worksheet":

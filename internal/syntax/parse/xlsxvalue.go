@@ -80,9 +80,11 @@ const (
 // builtinDateStyle knows the numbered formats of ECMA-376 part 1, 18.8.30.
 func builtinDateStyle(id int) dateStyle {
 	switch {
-	case 18 <= id && id <= 21, 45 <= id && id <= 47, id == 32, id == 33:
+	case 18 <= id && id <= 21, 45 <= id && id <= 47, id == 32, id == 33, id == 75, id == 76, 78 <= id && id <= 80:
 		return asTime
-	case 14 <= id && id <= 22, 27 <= id && id <= 36, 50 <= id && id <= 58:
+	case id == 34, id == 35, id == 52, id == 53, id == 55, id == 56:
+		return asTime // in Chinese. In Japanese and Korean they are dates, which the size of the number tells
+	case 14 <= id && id <= 22, 27 <= id && id <= 36, 50 <= id && id <= 58, 71 <= id && id <= 81:
 		return asDate
 	}
 	return notDate
@@ -98,9 +100,9 @@ func dateStyleOfCode(code string) dateStyle {
 	switch {
 	case strings.ContainsAny(code, "#?") || strings.HasPrefix(code, "0"):
 		return notDate
-	case strings.ContainsAny(code, "yd"):
+	case strings.ContainsAny(code, "ydปว"):
 		return asDate
-	case strings.ContainsAny(code, "hs"):
+	case strings.ContainsAny(code, "hsชท"):
 		return asTime
 	case strings.Contains(code, "m"):
 		return asDate
@@ -128,6 +130,15 @@ func dateText(stored []byte, style dateStyle, date1904 bool) (string, bool) {
 	}
 	t := time.UnixMilli(epoch.UnixMilli() + ms).UTC()
 	return strings.TrimSuffix(t.Format("2006-01-02T15:04:05.999"), "T00:00:00"), true
+}
+
+// errorShape is what the errors of all spreadsheets and languages have in common: #BUSY!, #¿NOMBRE?, #N/B.
+var errorShape = regexp.MustCompile(`^#(?:[¡¿]?\p{Lu}[\p{Lu}\p{M}\d/_. ]{1,24}[!?]|\p{Lu}{1,3}[/.]\p{Lu}{1,3}\.?|\p{Lu}{2,}(?:_\p{Lu}+)+|#{3,})$`)
+
+// LooksLikeError reports whether text has the shape of a spreadsheet's error, or
+// is the row of signs that stands for a value too wide for its column.
+func LooksLikeError(text string) bool {
+	return strings.HasPrefix(text, "#") && errorShape.MatchString(text)
 }
 
 // IsErrorText reports whether text is how a spreadsheet shows a failed formula.

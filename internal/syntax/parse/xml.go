@@ -1,176 +1,193 @@
 package parse
 
 import (
-	"bufio"
-	"bytes"
+	"encoding/xml"
 	"errors"
-	"html"
 	"io"
+	"regexp"
+	"strings"
 )
 
-// An xmlScanner walks the tags of a workbook's two large kinds of part, sheets
-// and shared strings. It ignores namespaces and checks little: the zip file's
-// checksums are what find damage. The RawToken of encoding/xml takes 3 times the
-// CPU time and allocates 28 times the bytes (BenchmarkWorkbook).
-type xmlScanner struct {
-	r *bufio.Reader
-	// After next, text is what came before the tag, with its entities still in it.
-	text, tag  []byte
-	name       []byte // without a prefix
-	opens      bool   // <a> or <a/>
-	closes     bool   // </a> or <a/>
-	depth      int
-	start, end int // the tag's bytes
-	err        error
-}
+// XMLText is the key of an element's own text, if it also has attributes or children.
+const XMLText = "value"
 
-func newXMLScanner(r io.Reader) *xmlScanner {
-	return &xmlScanner{r: bufio.NewReaderSize(r, 64<<10)}
-}
-
-// until appends the input up to and including delim.
-func (s *xmlScanner) until(b []byte, delim byte) ([]byte, bool) {
+// XML returns a map that holds the root element of text. The nodes have lines, and no spans.
+//
+//	<a>text</a>                    Plain, without outer white space
+//	<a/>                           Null
+//	<a x="1"><y>2</y></a>          a Map of x and y
+//	<a x="1">text</a>              a Map of x and [XMLText]
+//	<a><y>1</y><y>2</y></a>        a Map of y, which is a List
+//	<a>some <b>bold</b> text</a>   a String, with its tags
+//
+// Names lose their namespaces. No entity is expanded but those of XML and HTML,
+// and no other file is ever opened.
+func XML(file, text string) ([]Node, error) {
+	r := xmlReader{file: file, text: text, Decoder: xml.NewDecoder(strings.NewReader(text))}
+	r.Entity = xml.HTMLEntity
+	r.CharsetReader = func(_ string, in io.Reader) (io.Reader, error) { return in, nil } // it is UTF-8 by now
+	var roots []Node
 	for {
-		chunk, err := s.r.ReadSlice(delim)
-		b, s.end = append(b, chunk...), s.end+len(chunk)
+		line := r.line()
+		token, err := r.Token()
+		switch t := token.(type) {
+		case xml.StartElement:
+			if len(roots) > 0 {
+				return nil, Errorf(Place{File: file, Line: line}, "not valid XML: <%s> stands after the end of <%s>: put one element around them all", t.Name.Local, roots[0].Key)
+			}
+			roots = make([]Node, 1)
+			roots[0], err = r.element(t, line, 1)
+		case xml.CharData:
+			if stray := strings.TrimLeft(string(t), xmlSpace); stray != "" {
+				return nil, Errorf(Place{File: file, Line: r.line() - strings.Count(stray, "\n")}, "not valid XML: the text %s stands outside the root element", Quote(strings.TrimSpace(stray)))
+			}
+		}
 		switch {
-		case err == nil:
-			return b, true
-		case errors.Is(err, bufio.ErrBufferFull):
-		case errors.Is(err, io.EOF) && s.depth == 0:
-			return b, false
+		case errors.Is(err, io.EOF) && roots == nil:
+			return nil, nil
 		case errors.Is(err, io.EOF):
-			s.err = io.ErrUnexpectedEOF
-			return b, false
-		default:
-			s.err = err
-			return b, false
+			return []Node{{Kind: Map, Line: roots[0].Line, items: roots}}, nil
+		case err != nil:
+			return nil, r.problem(err)
 		}
 	}
 }
 
-func (s *xmlScanner) next() bool {
-	s.text = s.text[:0]
-	for {
-		var ok bool
-		if s.text, ok = s.until(s.text, '<'); !ok || !s.readTag() {
-			return false
-		}
-		s.text = s.text[:len(s.text)-1]
-		if len(s.tag) > 0 && s.tag[0] != '!' && s.tag[0] != '?' {
-			break
-		}
-		if data, ok := bytes.CutPrefix(s.tag, []byte("![CDATA[")); ok {
-			s.text = append(s.text, html.EscapeString(string(bytes.TrimSuffix(data, []byte("]]"))))...)
-		}
+const xmlSpace = " \t\r\n"
+
+var xmlEncoding = regexp.MustCompile(`\A<\?xml\s[^>]*\bencoding\s*=\s*["']([\w.:-]+)["']`)
+
+// XMLEncoding returns the encoding that an XML file declares, or "". A declaration that
+// can be read as ASCII and says UTF-16, as .NET writes them, is wrong and passed over.
+func XMLEncoding(data []byte) string {
+	m := xmlEncoding.FindSubmatch(data[:min(len(data), 200)])
+	if m == nil || strings.HasPrefix(strings.ToLower(string(m[1])), "utf") {
+		return ""
 	}
-	s.opens = s.tag[0] != '/'
-	s.closes = !s.opens || s.tag[len(s.tag)-1] == '/'
-	start, end := 0, 1
-	if !s.opens {
-		start = 1
-	}
-	for ; end < len(s.tag) && s.tag[end] > ' ' && s.tag[end] != '/'; end++ {
-		if s.tag[end] == ':' {
-			start = end + 1
-		}
-	}
-	s.name, s.tag = s.tag[start:end], s.tag[end:]
-	if s.opens {
-		s.depth++
-	}
-	if s.closes {
-		s.depth--
-	}
-	return true
+	return string(m[1])
 }
 
-// readTag reads up to the > that ends a tag, past any inside a value, comment or CDATA section.
-func (s *xmlScanner) readTag() bool {
-	s.tag, s.start = s.tag[:0], s.end-1
-	var quote byte
+type xmlReader struct {
+	*xml.Decoder
+	file, text string
+	pos, ends  int // an offset, and the line ends before it
+}
+
+// line returns the line of the next token.
+func (r *xmlReader) line() int {
+	to := int(r.InputOffset())
+	r.pos, r.ends = to, r.ends+CountLines(r.text[r.pos:to])
+	return r.ends + 1
+}
+
+func (r *xmlReader) problem(err error) error {
+	if _, ours := errors.AsType[Problem](err); ours {
+		return err
+	}
+	message := strings.TrimPrefix(err.Error(), "xml: ")
+	if syntax, ok := errors.AsType[*xml.SyntaxError](err); ok {
+		message = syntax.Msg
+	}
+	switch {
+	case strings.Contains(message, "character entity"):
+		message += ": write & as &amp;"
+	case message == "unexpected EOF":
+		message = "the file ends before all its elements are closed"
+	}
+	return Errorf(Place{File: r.file, Line: r.line()}, "not valid XML: %s", printable(message))
+}
+
+// element reads the rest of an element, which starts on a line.
+func (r *xmlReader) element(start xml.StartElement, line, depth int) (Node, error) {
+	n := Node{Key: start.Name.Local, Line: int32(line), Kind: Map}
+	if depth > MaxDepth {
+		return n, tooDeep(r.file, line)
+	}
+	members, err := r.attributes(start, line)
+	if err != nil {
+		return n, err
+	}
+	var text []byte
+	attributes, from := len(members), r.InputOffset()
 	for {
-		from := len(s.tag)
-		var ok bool
-		if s.tag, ok = s.until(s.tag, '>'); !ok {
-			return false
-		}
-		var done bool
-		switch {
-		case s.tag[0] == '!' && bytes.HasPrefix(s.tag, []byte("!--")):
-			done = bytes.HasSuffix(s.tag, []byte("-->"))
-		case s.tag[0] == '!' && bytes.HasPrefix(s.tag, []byte("![CDATA[")):
-			done = bytes.HasSuffix(s.tag, []byte("]]>"))
-		default:
-			for _, c := range s.tag[from:] {
-				if c == quote {
-					quote = 0
-				} else if quote == 0 && (c == '"' || c == '\'') {
-					quote = c
-				}
+		line, to := r.line(), r.InputOffset()
+		token, err := r.Token()
+		switch t := token.(type) {
+		case xml.StartElement:
+			members = append(members, Node{})
+			members[len(members)-1], err = r.element(t, line, depth+1)
+		case xml.CharData:
+			text = append(text, t...)
+		case xml.EndElement:
+			own := Node{Key: XMLText, Line: n.Line, Text: strings.Trim(string(text), xmlSpace)}
+			if own.Text != "" && len(members) > attributes {
+				own.Kind, own.Text = String, strings.ReplaceAll(strings.Trim(r.text[from:to], xmlSpace), "\r\n", "\n")
+				members = members[:attributes]
 			}
-			done = quote == 0
+			return r.finish(n, members, attributes, own)
 		}
-		if done {
-			s.tag = s.tag[:len(s.tag)-1]
-			return true
-		}
-	}
-}
-
-// outerDepth returns the depth at which the element that has just opened is over.
-func (s *xmlScanner) outerDepth() int {
-	if s.closes {
-		return s.depth
-	}
-	return s.depth - 1
-}
-
-// attr returns the value of one of the tag's attributes, or nil.
-func (s *xmlScanner) attr(name string) []byte {
-	for rest := s.tag; ; {
-		key, after, ok := bytes.Cut(rest, []byte("="))
-		if after = bytes.TrimLeft(after, " \t\r\n"); !ok || len(after) == 0 {
-			return nil
-		}
-		var value []byte
-		value, rest, _ = bytes.Cut(after[1:], after[:1])
-		if string(bytes.TrimSpace(key)) == name {
-			return value
+		if err != nil {
+			return n, err
 		}
 	}
 }
 
-// appendText appends the text before the tag, as XML defines it.
-func (s *xmlScanner) appendText(b []byte) []byte {
-	text := s.text
-	if bytes.IndexByte(text, '\r') >= 0 {
-		text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
-	}
-	for {
-		before, after, found := bytes.Cut(text, []byte("&"))
-		if b = append(b, before...); !found {
-			return b
+// attributes returns those of the tag that has just been read, but for the ones that are about XML itself.
+func (r *xmlReader) attributes(start xml.StartElement, line int) ([]Node, error) {
+	nodes := make([]Node, 0, len(start.Attr))
+	var keys keySet
+	scope, rest := keys.open(), r.text[r.pos:r.InputOffset()]
+	for _, a := range start.Attr {
+		open := strings.IndexAny(rest, `"'`)
+		end := open + 1 + strings.IndexByte(rest[open+1:], rest[open]) + 1
+		line += CountLines(rest[:open])
+		n := Node{Key: a.Name.Local, Text: a.Value, Line: int32(line)}
+		line, rest = line+CountLines(rest[open:end]), rest[end:]
+		isInstance := a.Name.Space == "xsi" || strings.HasSuffix(a.Name.Space, "/XMLSchema-instance")
+		if a.Name.Space == "xmlns" || n.Key == "xmlns" || isInstance && n.Key != "type" || n.Key == "space" && a.Name.Space != "" {
+			continue
 		}
-		var entity []byte
-		entity, text, _ = bytes.Cut(after, []byte(";"))
-		b = appendEntity(b, string(entity))
+		if first := keys.add(&scope, n.Key, int(n.Line)); first > 0 {
+			return nil, repeatedKey(r.file, n.Key, int(n.Line), first)
+		}
+		if n.Text == "" {
+			n.Kind = Null
+		}
+		nodes = append(nodes, n)
 	}
+	return nodes, nil
 }
 
-// richText reads the rest of a string element. It joins the runs, and leaves
-// out the phonetic guides that Japanese Excel stores beside what was typed.
-func (s *xmlScanner) richText(b []byte) []byte {
-	phonetic := false
-	for outer := s.outerDepth(); s.depth > outer && s.next(); {
-		switch string(s.name) {
-		case "rPh":
-			phonetic = !s.closes
-		case "t":
-			if !s.opens && !phonetic {
-				b = s.appendText(b)
-			}
+// finish gives an element its own text and its members, of which the first are attributes.
+func (r *xmlReader) finish(n Node, members []Node, attributes int, own Node) (Node, error) {
+	if len(members) == 0 {
+		if n.Kind, n.Text = own.Kind, own.Text; n.Text == "" {
+			n.Kind = Null
 		}
+		return n, nil
 	}
-	return b
+	if own.Text != "" {
+		members = append(members, own)
+	}
+	if n.items = members; len(members) == attributes {
+		return n, nil
+	}
+	n.items = members[:0]
+	places := map[string]int{}
+	for _, m := range members {
+		i, seen := places[m.Key]
+		if !seen {
+			places[m.Key], n.items = len(n.items), append(n.items, m)
+			continue
+		}
+		first := &n.items[i]
+		if i < attributes {
+			return n, Errorf(Place{File: r.file, Line: int(m.Line)}, "<%s> has %s as an attribute (on line %d), and again between its tags: rename one", n.Key, Quote(m.Key), first.Line)
+		}
+		if first.Kind != List {
+			*first = Node{Key: m.Key, Kind: List, Line: first.Line, items: []Node{*first}}
+		}
+		first.items = append(first.items, m)
+	}
+	return n, nil
 }

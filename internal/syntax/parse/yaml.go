@@ -1,6 +1,7 @@
 package parse
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"regexp"
@@ -32,7 +33,8 @@ func yamlWhole(file, text string, from listCut, most int64) ([]Node, error) {
 		anchors:     map[*yaml.Node]*anchored{},
 		shared:      map[string]string{},
 	}
-	loader, err := yaml.NewLoader(strings.NewReader(as11(text)))
+	plain, names := withASCIIAnchors(as11(text))
+	loader, err := yaml.NewLoader(strings.NewReader(plain))
 	if err != nil {
 		return nil, err
 	}
@@ -42,8 +44,11 @@ func yamlWhole(file, text string, from listCut, most int64) ([]Node, error) {
 		if err := loader.Load(&doc); errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
-			return nil, append(r.problems, yamlProblem(file, text, err))
+			p := yamlProblem(file, text, err)
+			p.Message = names.restore(p.Message)
+			return nil, append(r.problems, p)
 		}
+		names.restoreAll(&doc)
 		for _, root := range doc.Content {
 			r.at.document()
 			head := r.at.offset()
@@ -56,15 +61,8 @@ func yamlWhole(file, text string, from listCut, most int64) ([]Node, error) {
 	return docs, r.problems.Err()
 }
 
-var version12 = regexp.MustCompile(`\A(?:[ \t]*(?:#.*)?\r?\n)*%YAML[ \t]+1\.2`)
-
-// as11 hides a first directive %YAML 1.2 from the library, which knows only 1.1. No offset changes.
-func as11(text string) string {
-	if at := version12.FindStringIndex(text); at != nil {
-		return text[:at[1]-1] + "1" + text[at[1]:]
-	}
-	return text
-}
+// markedText matches a line whose value starts with a sign of YAML's, and goes on as that sign does not allow.
+var markedText = regexp.MustCompile(`^\s*(?:- |[^\s:#][^:#]*: )+ *(?:([*&@%` + "`" + `])|(\[)[^\]]*\] *[^\s#]|(\{)[^}]*\} *[^\s#]|([|>]) *\pL)`)
 
 func yamlProblem(file, text string, err error) Problem {
 	le, ok := errors.AsType[*yaml.LoadError](err)
@@ -88,6 +86,8 @@ func yamlProblem(file, text string, err error) Problem {
 		p.Message += ": indent with spaces, not tabs"
 	case strings.Contains(before+line, "\u00a0"):
 		p.Message += ": this line or the one before has a no-break space (U+00A0), which YAML does not count as a space"
+	case markedText.MatchString(line):
+		p.Message += Errorf(p.Place, ": if this is text, put quotes around it, since YAML gives a meaning to the %s at its start", cmp.Or(markedText.FindStringSubmatch(line)[1:]...)).Message
 	case strings.Count(line, ": ") > 1:
 		p.Message += ": put quotes around text that holds a colon"
 	}

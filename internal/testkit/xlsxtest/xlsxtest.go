@@ -7,6 +7,7 @@ import (
 	"bytes"
 	"fmt"
 	"html"
+	"io/fs"
 	"strconv"
 	"strings"
 )
@@ -28,8 +29,30 @@ var styles = []string{"General", "0.00", "#,##0", "yyyy\\-mm\\-dd", "h:mm", `0 "
 // Book returns a workbook. Its shared strings are the contents of si elements.
 func Book(shared []string, sheets ...Sheet) []byte { return book(shared, "", sheets) }
 
-// Uncalculated returns a workbook that asks for its formulas to be worked out when it is opened.
-func Uncalculated(sheets ...Sheet) []byte { return book(nil, `<calcPr fullCalcOnLoad="1"/>`, sheets) }
+// Uncalculated returns a workbook as XlsxWriter saves it, which asks for its formulas to be worked out when it is opened.
+func Uncalculated(sheets ...Sheet) []byte {
+	return book(nil, `<calcPr calcId="124519" fullCalcOnLoad="1"/>`, sheets)
+}
+
+// Replace returns a workbook with a text replaced in all its parts. It panics if none has the text.
+func Replace(workbook []byte, old, replacement string) []byte {
+	parts, err := zip.NewReader(bytes.NewReader(workbook), int64(len(workbook)))
+	if err != nil {
+		panic(err)
+	}
+	var out bytes.Buffer
+	archive, found := zip.NewWriter(&out), false
+	for _, part := range parts.File {
+		text, _ := fs.ReadFile(parts, part.Name) // this package wrote it
+		w, _ := archive.Create(part.Name)
+		_, _ = w.Write(bytes.ReplaceAll(text, []byte(old), []byte(replacement)))
+		found = found || bytes.Contains(text, []byte(old))
+	}
+	if _ = archive.Close(); !found {
+		panic("the workbook has no " + old)
+	}
+	return out.Bytes()
+}
 
 func book(shared []string, settings string, sheets []Sheet) []byte {
 	var out bytes.Buffer

@@ -9,6 +9,7 @@ package words
 
 import (
 	"slices"
+	"strings"
 	"unicode"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -90,12 +91,21 @@ func (f *Folder) fold(s string) *Text {
 func (f *Folder) read(s string) {
 	f.text = Text{Letters: f.text.Letters[:0], Starts: f.text.Starts[:0]}
 	f.spans, f.last, f.space, f.possessive = f.spans[:0], gap, false, -1
+	marked := !f.keepPunct && strings.ContainsAny(s, markupStarts)
 	for i := 0; i < len(s) && len(f.text.Letters) < MaxLetters; {
 		if c := s[i]; 'a' <= c && c <= 'z' && f.last == lower && !f.locate {
 			// Most characters just carry on a word.
 			f.text.Letters = append(f.text.Letters, uint16(c))
 			i++
 			continue
+		}
+		if marked {
+			if size, isBreak := markupAt(s, i); size > 0 {
+				if i += size; isBreak {
+					f.add(' ')
+				}
+				continue
+			}
 		}
 		r, size := utf8.DecodeRuneInString(s[i:])
 		f.source = Span{i, i + size}
