@@ -22,12 +22,13 @@ import (
 func init() { register(groupData, importCommand) }
 
 type importFlags struct {
-	read   source.Options
-	apply  source.ApplyOptions
-	hasher strhash.Hasher
-	types  []string
-	dryRun bool
-	given  func(flag string) bool
+	read          source.Options
+	apply         source.ApplyOptions
+	hasher        strhash.Hasher
+	types         []string
+	keys, columns []string
+	dryRun        bool
+	given         func(flag string) bool
 }
 
 func importCommand(a *app) *cobra.Command {
@@ -56,7 +57,8 @@ identifier, index, name and id that the records have.`,
 	}
 	flags, o := cmd.Flags(), &f.read
 	flags.SortFlags = false
-	flags.StringVar(&o.Key, "key", "", "the `FIELD` that names the items")
+	flags.StringArrayVar(&f.keys, "key", nil, "the `FIELD` that names the items; several make a composite key")
+	flags.StringSliceVar(&o.KeyFirstOf, "key-first-of", nil, "`FIELDS` of which the first that a record has names it")
 	flags.StringVar(&o.Label, "label", "", "the `FIELD` with the display name")
 	flags.StringVar(&o.Lang, "lang", "en", "the `LANGUAGE` of that label")
 	flags.StringSliceVar(&o.Tags, "tags", nil, "a `FIELD` that holds tags")
@@ -64,10 +66,15 @@ identifier, index, name and id that the records have.`,
 	flags.StringVar(&o.Kind, "kind", "", "the `KIND` of records that give none")
 	flags.StringVar(&o.KindField, "kind-field", "", "the `FIELD` that holds an item's kind")
 	flags.StringVar(&o.TemplateField, "template-field", "", "the `FIELD` that is true for a template")
+	flags.StringVar(&o.TemplateHas, "template-has", "", "a `FIELD` that only templates have")
 	flags.BoolVar(&o.Templates, "templates", false, "every record is a template")
 	flags.StringVar(&o.Prefix, "prefix", "", "`TEXT` to put before every name and parent")
 	flags.BoolVar(&o.Keyless, "keyless", false, "the records have no key: name each after its content")
 	flags.StringSliceVar(&o.Ignore, "ignore", nil, "a `FIELD` to leave out")
+	flags.StringVar(&o.Where, "where", "", "read only the records of which this `EXPRESSION` is true")
+	flags.StringArrayVar(&f.columns, "column", nil, "a column's path, as `HEADING=PATH`, such as Reward{n}ID=rewards[{n}].item")
+	flags.StringSliceVar(&o.Continues, "continues", nil, "a list or map, as a `FIELD`, that goes on in the rows below")
+	flags.BoolVar(&o.Transpose, "transpose", false, "names run down the first column, and each further column is a record")
 
 	flags.StringVar((*string)(&o.Format), "format", "", "csv, tsv, json, jsonl, yaml, toml, xml or xlsx, as the `FORMAT` of all files (default by extension)")
 	flags.StringVar(&o.Encoding, "encoding", "", "the `ENCODING` of text files, such as gbk or windows-1252 (default UTF-8)")
@@ -108,6 +115,21 @@ func (f *importFlags) check() (err error) {
 			return fmt.Errorf("--type takes FIELD:TYPE, as in sku:string, not %q", text)
 		}
 		f.read.Types[text[:i]] = text[i+1:]
+	}
+	if len(f.keys) > 0 && len(f.read.KeyFirstOf) > 0 {
+		return errors.New("--key-first-of cannot go with --key")
+	} else if len(f.keys) == 1 {
+		f.read.Key = f.keys[0]
+	} else {
+		f.read.KeyParts = f.keys
+	}
+	for _, text := range f.columns {
+		i := strings.LastIndexByte(text, '=')
+		p, err := source.NewColumnPattern(text[:max(i, 0)], text[i+1:])
+		if err != nil {
+			return fmt.Errorf("--column takes HEADING=PATH: %w", err)
+		}
+		f.read.Columns = append(f.read.Columns, p)
 	}
 	return f.read.Check()
 }

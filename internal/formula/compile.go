@@ -34,6 +34,7 @@ type compiler struct {
 	elem   *schema.Type // of "#"
 	ints   map[int]any  // integer literals, by position
 	shown  []operand    // the fields read
+	open   bool         // every variable is a field, and joins names
 	nodes  int
 	err    error
 }
@@ -111,6 +112,9 @@ func (c *compiler) liftIntegers(text string) string {
 // value compiles a node whose result is used whole, and notes it if it is a field.
 func (c *compiler) value(n ast.Node) operand {
 	o := c.node(n)
+	if o.top && c.open {
+		return c.failf(`name the field in quotes, as in fields["max stack"]`)
+	}
 	if o.path != "" && !slices.ContainsFunc(c.shown, func(s operand) bool { return s.path == o.path }) {
 		c.shown = append(c.shown, o)
 	}
@@ -169,7 +173,7 @@ func isNil(n ast.Node) bool {
 }
 
 func (c *compiler) variable(name string) operand {
-	if header := headers[name]; header != nil && !c.rule {
+	if header := headers[name]; header != nil && !c.rule && !c.open {
 		return operand{eval: header}
 	}
 	switch name {
@@ -182,6 +186,9 @@ func (c *compiler) variable(name string) operand {
 }
 
 func (c *compiler) field(name string) operand {
+	if c.open && !slices.Contains(c.names, name) {
+		c.names = append(c.names, name)
+	}
 	if !slices.Contains(c.names, name) {
 		known := c.names
 		if !c.rule {

@@ -157,7 +157,8 @@ func (d *decoder) source(n *parse.Node, defaults source.Options) *Source {
 	o := &s.Options
 	o.Schema = d.project.Schema
 	d.table(n, "a source", &s.table, keys{
-		"key":            d.text(&o.Key),
+		"key":            d.key(o),
+		"where":          d.checked(o, func(o *source.Options) func(*parse.Node) { return d.text(&o.Where) }),
 		"keyless":        d.flag(&o.Keyless),
 		"prefix":         d.text(&o.Prefix),
 		"label":          d.text(&o.Label),
@@ -165,7 +166,7 @@ func (d *decoder) source(n *parse.Node, defaults source.Options) *Source {
 		"parent":         d.text(&o.Parent),
 		"kind":           d.kind(&o.Kind),
 		"kind_field":     d.text(&o.KindField),
-		"template_field": d.text(&o.TemplateField),
+		"template_field": d.templateField(o),
 		"templates":      d.flag(&o.Templates),
 		"ignore":         d.texts(&o.Ignore),
 		"types":          d.checked(o, func(o *source.Options) func(*parse.Node) { return d.textMap(&o.Types) }),

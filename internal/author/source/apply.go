@@ -222,7 +222,7 @@ func (a *applier) put(rec *Record) {
 // merge lays a record over an item as a child lies over its parent, except that tags replace.
 func merge(old, def itemreg.Definition, rec *Record, s *schema.Schema) itemreg.Definition {
 	def.Kind, def.Parent = cmp.Or(def.Kind, old.Kind), cmp.Or(def.Parent, old.Parent)
-	if rec.Input.roles.Template == "" || rec.Input.Native {
+	if rec.Input.roles.Template+rec.Input.roles.TemplateHas == "" || rec.Input.Native {
 		def.Template = def.Template || old.Template
 	}
 	if len(def.Tags) == 0 {

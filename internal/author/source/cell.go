@@ -47,6 +47,9 @@ func isAbsent(n *parse.Node) bool { return n.Kind == parse.Null && n.Text == "" 
 // part is the table's getter.
 func (t *tableReader) part(name string) parse.Node {
 	cols := t.locator.byName[name]
+	if len(cols) == 0 { // a choice of key that only other files have
+		return parse.Node{Kind: parse.Null}
+	}
 	if len(cols) == 1 || t.columns[cols[1]].spanned && t.row.Cell(cols[1]).Merged {
 		n := t.cell(cols[0])
 		if inner, ok := unrealValue(&n); ok && t.unreal && t.columns[cols[0]].inferred == unrealType {

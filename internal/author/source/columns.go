@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/itemreg/itemreg/internal/syntax/parse"
 	"github.com/itemreg/itemreg/internal/value"
 )
 
@@ -157,8 +158,37 @@ func (r *reader) shapeColumns(h *header) {
 	}
 }
 
-// namesKey reports whether the options call the key, or a part of it, by a heading.
-func (o *Options) namesKey(heading string) bool {
-	name, _ := cutType(heading)
-	return strings.EqualFold(name, o.Key)
+// renameKeys returns the names that the options give the keys of a document's records.
+func (r *reader) renameKeys(keys []string, place func(key string) Place) (map[string]string, error) {
+	var renamed map[string]string
+	for _, key := range keys {
+		n, name := r.opts.match(key)
+		if n < 0 {
+			continue
+		}
+		if path, _ := columnPath(name); len(path) > 1 && !strings.EqualFold(strings.TrimSuffix(path[0].Key, "s"), "label") || r.opts.Columns[n].continued != nil {
+			return nil, parse.Errorf(place(key), "%s gives %q the path %s, but outside a table it can only give a key another name", r.opts.setting("column"), key, name)
+		}
+		if renamed == nil {
+			renamed = map[string]string{}
+		}
+		renamed[key], r.out.Found[foundPattern(r.opts.Columns[n])] = name, true
+	}
+	return renamed, nil
+}
+
+// fieldName returns the field that a name such as "price" or "fields.kind" stands for.
+func fieldName(name string) string {
+	path, _ := columnPath(name)
+	return path[0].Key
+}
+
+// KeyOf returns the key under which the records of a document have a field.
+func (in *Input) KeyOf(field string) string {
+	for _, key := range in.Fields {
+		if name, ok := in.roles.Renamed[key]; ok && strings.EqualFold(fieldName(name), field) {
+			return key
+		}
+	}
+	return field
 }

@@ -83,7 +83,7 @@ func (t *tableReader) continuedRecords(in *Input) {
 // isRead reports whether a column gives the items anything.
 func (t *tableReader) isRead(in *Input, col int) bool {
 	name := t.columns[col].name
-	return name != "" && !slices.Contains(in.roles.Ignored, name)
+	return name != "" && !slices.Contains(in.roles.Ignored, name) && (!slices.Contains(in.Conditions, name) || in.roles.isField(name, t.sourceType()))
 }
 
 // checkRepeats reports the later rows of the group that say something else than the first in some columns.

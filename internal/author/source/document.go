@@ -25,6 +25,7 @@ type document struct {
 	header   *parse.Node
 	choices  []string // the paths that may lead to records, if that is not clear
 	warnings Problems
+	excluded map[int]bool // by the setting "where"
 }
 
 // load parses the text and finds the records. With an error there may still be some.
@@ -220,6 +221,10 @@ func (d *document) collect(n *parse.Node, search bool) error {
 		rest.Key, rest.Line = n.Key, n.Line
 		n = &rest
 	}
+	if d.isSingle(items) {
+		d.add([]parse.Node{*n})
+		return nil
+	}
 	key := child(items, d.opts.keyAmong(keysOf(items)))
 	single := key != nil && key.Key != "" && key.IsScalar()
 	allMaps := !slices.ContainsFunc(items, func(item parse.Node) bool { return item.Kind != parse.Map })
@@ -328,6 +333,8 @@ func (d *document) field(r *Record, path value.Path) (Place, bool) {
 		path = path[1:]
 	case d.in.Native:
 		path = append(value.Path{{Key: "fields", Index: -1}}, path...)
+	default:
+		path = slices.Concat(value.Path{{Key: d.in.KeyOf(path[0].Key), Index: -1}}, path[1:])
 	}
 	for _, step := range path {
 		var next *parse.Node

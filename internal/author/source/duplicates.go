@@ -70,10 +70,7 @@ func (s *Set) Deduplicate(hasher strhash.Hasher, opts ApplyOptions) {
 		}
 		j := int(*slot - 1)
 		first := s.Records[j]
-		p := parse.Errorf(rec.Place(), "duplicate key %q (first at %s)", rec.Name, first.Place())
-		if first.Name != rec.Name {
-			p = parse.Errorf(rec.Place(), "duplicate key %q (first at %s, as %q)", rec.Name, first.Place(), first.Name)
-		}
+		p := duplicate(rec, first)
 		switch opts.OnDuplicate {
 		case KeepFirst:
 			p.Message += ": kept the first"
@@ -82,8 +79,9 @@ func (s *Set) Deduplicate(hasher strhash.Hasher, opts ApplyOptions) {
 			p.Message += ": kept the last"
 			s.Warnings, dropped, *slot = append(s.Warnings, p), append(dropped, j), int32(i+1)
 		default:
-			p.Message += ": rename or remove one"
-			if in := rec.Input; !advised[in] {
+			if in := rec.Input; in.Single {
+				p.Message += ": its kind has a single item, so remove one, or start it with ## if it holds notes"
+			} else if p.Message += ": rename or remove one"; !advised[in] {
 				advised[in] = true
 				p.Message += s.duplicateAdvice(in, in == first.Input, opts)
 			}
@@ -101,42 +99,88 @@ func (s *Set) Deduplicate(hasher strhash.Hasher, opts ApplyOptions) {
 	s.Deduplicate(hasher, opts)
 }
 
-func (s *Set) duplicateAdvice(in *Input, within bool, opts ApplyOptions) string {
-	advice := ", or choose with " + opts.setting("on-duplicate") + " first|last"
-	if !within || !in.Guessed {
-		return advice
+func duplicate(rec, first *Record) Problem {
+	at, firstAt := rec.Place(), first.Place()
+	if rec.Input.KeyParts != nil {
+		at = rec.PlaceOfPart("name")
 	}
-	advice += ". The key was taken from " + parse.Quote(in.Key)
-	if unique := s.uniqueFields(in); len(unique) > 0 {
-		return advice + "; " + opts.setting("key") + " could name a field whose values don't repeat: " + listOf(unique)
+	where := firstAt.String()
+	if firstAt.Sheet == "" && firstAt.Cell != "" { // in a transposed file all keys have one line
+		where += ", cell " + firstAt.Cell
 	}
-	return advice + ", and every other field repeats too"
+	if first.Name != rec.Name {
+		return parse.Errorf(at, "duplicate key %q (first at %s, as %q)", rec.Name, where, first.Name)
+	}
+	return parse.Errorf(at, "duplicate key %q (first at %s)", rec.Name, where)
 }
 
-// uniqueFields returns the fields of which every record of an input has a value of its own.
-func (s *Set) uniqueFields(in *Input) []string {
-	seen := map[string]map[string]bool{}
-	for _, name := range in.Fields {
-		seen[name] = map[string]bool{}
+// duplicateAdvice offers the cures that keep every record before the one that drops some.
+func (s *Set) duplicateAdvice(in *Input, within bool, opts ApplyOptions) string {
+	drop := opts.setting("on-duplicate") + " first|last"
+	if !within || in.Native || in.Key == "" {
+		return ", or choose with " + drop
 	}
-	for i := range s.Records {
-		if s.Records[i].Input != in {
+	values := s.keyValues(in)
+	var unique, seconds []string
+	for _, name := range in.Fields {
+		if v := values[name]; v == nil || slices.Contains(in.KeyFields(), name) {
+			continue
+		} else if differ(v, nil) {
+			unique = append(unique, name)
+		} else if in.KeyChoices == nil && differ(v, values[""]) {
+			seconds = append(seconds, name)
+		}
+	}
+	advice, key := ". The key was taken from "+parse.Quote(in.Key)+"; ", opts.setting("key")
+	switch parts := slices.Concat(in.KeyFields(), seconds[:min(len(seconds), 1)]); {
+	case len(unique) > 0:
+		advice += key + " could name a field whose values don't repeat: " + listOf(unique) + ", or several fields"
+	case len(seconds) > 0:
+		advice += key + " could name several fields that don't repeat together: " + listOf(parts)
+	default:
+		advice += "if several fields tell the records apart, name them all with " + key
+	}
+	return advice + ". " + opts.setting("keyless") + " keeps every record too, and " + drop + " drops all but one"
+}
+
+// keyValues returns the values of each field that could be in a key, as every record
+// of an input has text or an integer there. Under "" it has the records' names.
+func (s *Set) keyValues(in *Input) map[string][]string {
+	values := map[string][]string{"": {}}
+	for _, name := range in.Fields {
+		values[name] = []string{}
+	}
+	for _, rec := range s.Records {
+		if rec.Input != in {
 			continue
 		}
-		fields := s.Records[i].Fields()
-		for name, values := range seen {
-			switch v := fields[name].(type) {
+		for name := range values {
+			switch _, v := rec.Field(name); v.(type) {
 			case string, int64, uint64:
-				if text := value.JSON(v); !values[text] {
-					values[text] = true
-					continue
+				values[name] = append(values[name], strhash.Fold(value.JSON(v)))
+			default:
+				if name != "" {
+					delete(values, name)
 				}
 			}
-			delete(seen, name)
 		}
-		if len(seen) == 0 {
-			break
-		}
+		values[""] = append(values[""], strhash.Fold(rec.Name))
 	}
-	return slices.DeleteFunc(slices.Clone(in.Fields), func(name string) bool { return seen[name] == nil })
+	return values
+}
+
+// differ reports whether no two values are equal or, if there are others beside them, no two pairs.
+func differ(values, others []string) bool {
+	seen := make(map[[2]string]bool, len(values))
+	for i, v := range values {
+		pair := [2]string{v}
+		if others != nil {
+			pair[1] = others[i]
+		}
+		if seen[pair] {
+			return false
+		}
+		seen[pair] = true
+	}
+	return true
 }

@@ -34,6 +34,7 @@ func (r *reader) document(in *Input, text string) error {
 			c.schema = h.schema
 		}
 	}
+	c.filterRecords(d)
 	keys := surveyKeys(d)
 	if err := r.chooseRoles(d, keys); err != nil {
 		return err
@@ -43,7 +44,7 @@ func (r *reader) document(in *Input, text string) error {
 	r.out.records = slices.Grow(r.out.records, len(d.records))
 	fields := map[string]any{}
 	for i := range d.records {
-		if clear(fields); !isGap(d.records[i]) {
+		if clear(fields); !isGap(d.records[i]) && !d.excluded[i] {
 			c.documentRecord(d, i, fields)
 		}
 	}
@@ -57,7 +58,7 @@ func (r *reader) document(in *Input, text string) error {
 func surveyKeys(d *document) map[string]*keySurvey {
 	keys := map[string]*keySurvey{}
 	for i := range d.records {
-		if d.records[i].Kind != parse.Map {
+		if d.records[i].Kind != parse.Map || d.excluded[i] {
 			continue
 		}
 		for _, n := range d.records[i].Items() {
@@ -98,11 +99,12 @@ func (r *reader) chooseRoles(d *document, keys map[string]*keySurvey) error {
 	foreign := slices.IndexFunc(in.Fields, func(key string) bool { return !slices.Contains(nativeKeys, key) })
 	shaped := foreign < 0 && d.keyed == (keys["name"] == nil)
 	remapping := r.remapping(in.Fields)
-	in.Native = shaped && o.Key == "" && !o.Keyless && remapping == ""
+	named := len(o.keyFields()) > 0
+	in.Native = shaped && !named && !o.Keyless && remapping == "" && len(o.Columns) == 0
 	if s := keys["fields"]; shaped && !in.Native && s != nil && s.first.Kind == parse.Map {
-		if o.Key == "" && !o.Keyless {
+		if !named && !o.Keyless {
 			return parse.Errorf(d.place(&d.records[0]), "the records are native, and taken as they are: leave out %s, or give %s name to make every key a field",
-				o.setting(remapping), o.setting("key"))
+				o.setting(cmp.Or(remapping, "column")), o.setting("key"))
 		}
 		r.warnf(d.place(&s.first), `the records look native, but "fields" becomes one field of that name: leave out %s to take them as they are`,
 			o.setting(cmp.Or(onlyIf(o.Keyless, "keyless"), "key")))
@@ -111,7 +113,7 @@ func (r *reader) chooseRoles(d *document, keys map[string]*keySurvey) error {
 	if hash := keys["hash"]; hash != nil && !strings.HasPrefix(hash.first.Text, "0x") {
 		in.Native = false
 	}
-	if in.Native || len(d.records) == 0 {
+	if in.Native || len(d.records) == len(d.excluded) {
 		ro := *nativeRoles
 		ro.Key = onlyIf(!d.keyed, ro.Key)
 		in.roles, in.Key, in.Native = &ro, ro.Key, true
@@ -120,17 +122,14 @@ func (r *reader) chooseRoles(d *document, keys map[string]*keySurvey) error {
 	nested := func(path string) bool {
 		return strings.Contains(path, ".") && slices.ContainsFunc(d.records, func(n parse.Node) bool { return descend(n.Items(), path) != nil })
 	}
-	if !o.Keyless && (!d.keyed || o.Key != "") && len(in.Fields) > 0 {
-		if in.Key, in.Guessed = o.keyAmong(in.Fields), o.Key == ""; in.Key == "" && nested(o.Key) {
-			in.Key = o.Key
-		}
-		if in.Key == "" {
-			return o.noKey(d.place(&d.records[0]), in.Fields)
+	if (!d.keyed || named) && len(in.Fields) > 0 {
+		if err := o.chooseKey(in, d.place(&d.records[0]), nested); err != nil {
+			return err
 		}
 	} else if !o.Keyless && !d.keyed {
 		in.Key = "name"
 	}
-	if s := keys["fields"]; s != nil && s.first.Kind == parse.Map && foreign >= 0 && o.Key == "" && in.Key == "name" {
+	if s := keys["fields"]; s != nil && s.first.Kind == parse.Map && foreign >= 0 && !named && in.Key == "name" {
 		odd := &keys[in.Fields[foreign]].first
 		p := parse.Errorf(d.place(odd), `the records have "name" and "fields" as native ones do, but %q is no key of those: move it into "fields", or give %s name to make every key a field`,
 			odd.Key, o.setting("key"))
@@ -140,7 +139,12 @@ func (r *reader) chooseRoles(d *document, keys map[string]*keySurvey) error {
 		}
 		r.out.Warnings = append(r.out.Warnings, p)
 	}
-	in.roles = r.assignRoles(in.Key, outline{names: in.Fields, nested: nested, isFlag: func(name string) bool {
+	place := func(name string) Place { return d.place(&keys[name].first) }
+	renamed, err := r.renameKeys(in.Fields, place)
+	if err != nil {
+		return err
+	}
+	in.roles = r.assignRoles(in, outline{names: in.Fields, nested: nested, place: place, renamed: renamed, isFlag: func(name string) bool {
 		return keys[name].bools == keys[name].values
 	}})
 	return nil
@@ -206,12 +210,16 @@ func (c *converter) documentRecord(d *document, index int, fields map[string]any
 			if !in.roles.isField(items[i].Key, typ) || slices.Contains(stands, items[i].Key) {
 				continue
 			}
-			if t := c.namedType(items[i].Key); t != nil {
+			item := items[i]
+			if name, ok := in.roles.Renamed[item.Key]; ok {
+				item.Key = fieldName(name)
+			}
+			if t := cmp.Or(c.namedType(items[i].Key), c.namedType(item.Key)); t != nil {
 				c.strict = true
-				c.entry(fields, &items[i], &schema.Type{Base: schema.Map, Elem: t})
+				c.entry(fields, &item, &schema.Type{Base: schema.Map, Elem: t})
 				c.strict = false
 			} else {
-				c.entry(fields, &items[i], typ)
+				c.entry(fields, &item, typ)
 			}
 		}
 	} else if own := child(items, "fields"); own != nil && own.Kind == parse.Map {

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -8,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/formula"
 	"github.com/itemreg/itemreg/internal/syntax/parse"
 	"github.com/itemreg/itemreg/schema"
 )
@@ -26,9 +28,13 @@ type Options struct {
 	// read but hidden ones, those named #... or @..., and those without the key column.
 	Sheets []string
 
-	Key     string // by default the first of ---, key, identifier, index, name and id
-	Keyless bool   // name each record after its content, so that order doesn't matter
-	Prefix  string // goes before every name and parent
+	Key string // by default the first of ---, key, identifier, index, name and id
+	// KeyParts are fields whose values, joined with [KeySeparator], make the name. They stay fields.
+	KeyParts []string
+	// KeyFirstOf are fields of which the first that a record has is its key.
+	KeyFirstOf []string
+	Keyless    bool   // name each record after its content, so that order doesn't matter
+	Prefix     string // goes before every name and parent
 
 	Label         string   // the field with the label in Lang; by default "label"
 	Lang          string   // "en" by default
@@ -37,8 +43,11 @@ type Options struct {
 	KindField     string   // the field that holds the kind; by default "kind"
 	Kind          string   // for records that don't give theirs
 	TemplateField string   // the field that is true for a template; by default "template"
+	TemplateHas   string   // a field that only templates have
 	Templates     bool     // every record is a template
 	Ignore        []string // fields to leave out
+	// Where is an expression over what a record says. Those of which it is not true are left out.
+	Where string
 
 	// For tables.
 	Separator     string   // of CSV: one character or "tab"; by default found by trying
@@ -106,8 +115,19 @@ func (o *Options) Check() error {
 	if o.HeaderRows < 0 || o.HeaderRows > headerSearch {
 		fail("header-rows", "rows count from 1, and a header has at most %d", headerSearch)
 	}
-	if o.Keyless && o.Key != "" {
+	if o.Keyless && len(o.keyFields()) > 0 {
 		fail("keyless", "cannot go with %s", o.setting("key"))
+	}
+	for i, part := range o.KeyParts {
+		if part == "" || findName(o.KeyParts[:i], part) != "" {
+			fail("key", "name each part once, not %s", listOf(o.KeyParts))
+			break
+		}
+	}
+	if o.Where != "" {
+		if _, _, err := formula.CompileOpen(o.Where); err != nil {
+			fail("where", "%v", err)
+		}
 	}
 	for _, column := range slices.Sorted(maps.Keys(o.Types)) {
 		if headerType(o.Types[column]) == nil {
@@ -138,7 +158,7 @@ type namedField struct{ setting, field string }
 
 // namedFields lists the fields that the options name, but for the key.
 func (o *Options) namedFields() []namedField {
-	named := []namedField{{"label", o.Label}, {"parent", o.Parent}, {"kind-field", o.KindField}, {"template-field", o.TemplateField}}
+	named := []namedField{{"label", o.Label}, {"parent", o.Parent}, {"kind-field", o.KindField}, {"template-field", cmp.Or(o.TemplateField, o.TemplateHas)}}
 	for _, field := range o.Tags {
 		named = append(named, namedField{"tags", field})
 	}

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/itemreg/itemreg/internal/commit"
-	"github.com/itemreg/itemreg/internal/diag/suggest"
 	"github.com/itemreg/itemreg/internal/record"
 	"github.com/itemreg/itemreg/internal/syntax/parse"
 	"github.com/itemreg/itemreg/internal/value"
@@ -34,7 +33,10 @@ type roles struct {
 	Key, Kind, Parent, Template string
 	Tags                        []string
 	Labels                      []LabelPart
-	Ignored                     []string
+	TemplateHas                 string
+	// Renamed has the names that the options give the keys of a document.
+	Renamed map[string]string
+	Ignored []string
 	// Taken has each field with a role, and whether it is also an item's field
 	// when the schema declares it, as a numeric id that serves as the key is.
 	Taken map[string]bool
@@ -58,40 +60,19 @@ func findName(names []string, want string) string {
 	return ""
 }
 
-// keyAmong returns the key field, or "".
-func (o *Options) keyAmong(names []string) string {
-	if o.Key != "" {
-		return o.find(names, o.Key)
-	}
-	for _, key := range usualKeys {
-		if name := findName(names, key); name != "" {
-			return name
-		}
-	}
-	return ""
-}
-
-func (o *Options) noKey(at Place, names []string) Problem {
-	if o.Key == "" {
-		return parse.Errorf(at, "no field is called key, identifier, index, name or id: say with %s which of %s names the items, or use %s",
-			o.setting("key"), listOf(names), o.setting("keyless"))
-	}
-	p := parse.Errorf(at, "there is no key field %q among %s", o.Key, listOf(names))
-	p.Suggestion = suggest.Nearest(o.Key, names)
-	return p
-}
-
 // An outline is what choosing roles needs to know of an input.
 type outline struct {
-	names  []string
-	isFlag func(name string) bool // all its values are true or false
-	nested func(path string) bool // some record has a value at a path such as "a.b"
+	names   []string
+	isFlag  func(name string) bool // all its values are true or false
+	place   func(name string) Place
+	renamed map[string]string      // see roles.Renamed
+	nested  func(path string) bool // some record has a value at a path such as "a.b"
 }
 
-// assignRoles gives each role its field. The key is the caller's to choose.
-func (r *reader) assignRoles(key string, in outline) *roles {
+// assignRoles gives each role its field. The input's key has been chosen.
+func (r *reader) assignRoles(input *Input, in outline) *roles {
 	o := r.opts
-	ro := &roles{Key: key, Taken: map[string]bool{}}
+	ro := &roles{Key: input.Key, Taken: map[string]bool{}, Renamed: in.renamed}
 	named := func(want string) string {
 		name := o.find(in.names, want)
 		if name == "" && in.nested != nil && in.nested(want) {
@@ -106,7 +87,15 @@ func (r *reader) assignRoles(key string, in outline) *roles {
 		}
 		return name
 	}
-	take(key, "name")
+	if input.KeyParts != nil {
+		ro.Key = input.KeyParts[0]
+	} else if take(input.Key, "name"); input.Guessed {
+		r.warnOfReserved(input.Key, "name", ro, in)
+	}
+	for _, name := range input.KeyChoices {
+		take(name, "name")
+	}
+	ro.TemplateHas = take(named(o.TemplateHas), "template")
 	ro.Kind, ro.Parent = take(named(o.KindField), "kind"), take(named(o.Parent), "parent")
 	ro.Template = take(named(o.TemplateField), "template")
 	if name := take(named(o.Label), "label"); name != "" {
@@ -124,16 +113,47 @@ func (r *reader) assignRoles(key string, in outline) *roles {
 	for _, name := range in.names {
 		if _, taken := ro.Taken[name]; !taken && ro.takeByName(name, o, in) {
 			ro.Taken[name] = false
+			r.warnOfReserved(name, strings.ToLower(ro.nameOf(name)), ro, in)
 		}
 	}
+	r.takeConditions(input, ro)
 	return ro
+}
+
+// nameOf returns the name that a column or key is read under.
+func (ro *roles) nameOf(key string) string { return cmp.Or(ro.Renamed[key], key) }
+
+// warnOfReserved points out a declared field that has been taken for a part of the item because of its name alone.
+func (r *reader) warnOfReserved(name, part string, ro *roles, in outline) {
+	if ifDeclared, taken := ro.Taken[name]; !taken || ifDeclared || r.opts.Schema == nil || findName(in.names, "fields."+name) != "" {
+		return
+	}
+	c := converter{reader: r, schema: r.opts.Schema}
+	if f := declaredField(c.sourceType(), name); f != nil {
+		r.warnf(in.place(name), "%q is taken as the item's %s, and not as the field that the schema declares: to keep it a field, give it the path %s with %s",
+			name, part, value.JoinKey("fields", f.Name), r.opts.setting("column"))
+	}
+}
+
+// takeConditions keeps out of the items what only the setting "where" has a use for, as the schema has no place for it.
+func (r *reader) takeConditions(in *Input, ro *roles) {
+	k := r.opts.Schema.Kind(r.opts.Kind)
+	for _, want := range r.opts.whereFields() {
+		name := r.opts.find(in.Fields, want)
+		if _, taken := ro.Taken[name]; name != "" && !taken && r.opts.Schema != nil && (k == nil || !k.Open) && !slices.Contains(in.KeyParts, name) {
+			ro.Taken[name] = true
+		}
+		if _, taken := ro.Taken[name]; taken && name != in.Key {
+			in.Conditions = append(in.Conditions, name)
+		}
+	}
 }
 
 func (o *Options) lang() string { return cmp.Or(o.Lang, "en") }
 
 // takeByName gives a field the role that its name says, if any.
 func (ro *roles) takeByName(name string, o *Options, in outline) bool {
-	word, lang, dotted := strings.Cut(name, ".")
+	word, lang, dotted := strings.Cut(ro.nameOf(name), ".")
 	lower := strings.ToLower(word)
 	switch isLabel := lower == "label" || lower == "labels"; {
 	case isLabel && dotted && lang != "":
@@ -151,7 +171,7 @@ func (ro *roles) takeByName(name string, o *Options, in outline) bool {
 		ro.Kind = name
 	case lower == "parent" && o.Parent == "" && ro.Parent == "":
 		ro.Parent = name
-	case lower == "template" && o.TemplateField == "" && ro.Template == "" && in.isFlag(name):
+	case lower == "template" && o.TemplateField+o.TemplateHas == "" && ro.Template == "" && in.isFlag(name):
 		ro.Template = name
 	default:
 		return false
@@ -162,7 +182,7 @@ func (ro *roles) takeByName(name string, o *Options, in outline) bool {
 // isField reports whether the input's field is one of an item of the given type.
 func (ro *roles) isField(name string, t *schema.Type) bool {
 	ifDeclared, taken := ro.Taken[name]
-	return !taken || ifDeclared && declaredField(t, name) != nil
+	return !taken || ifDeclared && declaredField(t, ro.nameOf(name)) != nil
 }
 
 // pathOf returns a locator's path for a part of an item.
@@ -199,13 +219,8 @@ func (c *converter) parts(rec *Record, get getter) bool {
 	o, ro := c.opts, rec.Input.roles
 	errs := len(c.out.Errors)
 	c.tags, c.labels = c.tags[:0], c.labels[:0]
-	if ro.Key != "" {
-		n := get(ro.Key)
-		if rec.Name = strings.TrimSpace(c.partText(&n, "a name")); rec.Name == "" && len(c.out.Errors) == errs {
-			c.failf(&n, "the key %q is blank: every item needs a name", ro.Key)
-		} else if !c.keyIsText && c.cells && lostDigits(&n) {
-			c.failf(&n, "%s %s", parse.Quote(n.Text), shortenedAdvice)
-		}
+	if rec.Name == "" {
+		rec.Name = c.key(rec.Input, get)
 	}
 	named := len(c.out.Errors) == errs
 	if rec.Name != "" {
@@ -234,6 +249,9 @@ func (c *converter) parts(rec *Record, get getter) bool {
 	if rec.Template = o.Templates; ro.Template != "" {
 		n := get(ro.Template)
 		rec.Template = c.isTemplate(&n) || o.Templates
+	}
+	if ro.TemplateHas != "" && get(ro.TemplateHas).Kind != parse.Null {
+		rec.Template = true
 	}
 	for _, name := range ro.Tags {
 		n := get(name)

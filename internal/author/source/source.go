@@ -74,6 +74,12 @@ type Input struct {
 	Records int    `json:"records"`
 	// Fields has the columns, or the keys of the records, in the file's order.
 	Fields []string `json:"-"`
+	// KeyParts are those of a composite key, which Key has joined. KeyChoices are the fields that may be a record's key.
+	KeyParts, KeyChoices []string `json:"-"`
+	// Single says that its record is the one item of a kind, and named after that.
+	Single bool `json:"-"`
+	// Conditions are the columns or keys that the setting "where" reads and that are no fields.
+	Conditions []string `json:"-"`
 	// KeyRow is the row of a transposed table that has the keys, or else its first. It is 0 for any other input.
 	KeyRow int `json:"-"`
 
@@ -162,6 +168,13 @@ func (s *Set) reportUnfound(opts *Options, inputs []*Input, found map[string]boo
 			p := parse.Errorf(inputs[0].Place(), "%s names the field %q, which no record has; they have %s",
 				opts.setting(named.setting), named.field, listOf(inputs[0].Fields))
 			p.Suggestion = suggest.Nearest(named.field, fields)
+			s.Errors = append(s.Errors, p)
+		}
+	}
+	for _, name := range opts.whereFields() {
+		if !found[foundByWhere(name)] {
+			p := parse.Errorf(inputs[0].Place(), "%s reads the field %q, which no record has: if it is text, put it in quotes", opts.setting("where"), name)
+			p.Suggestion = suggest.Nearest(name, fields)
 			s.Errors = append(s.Errors, p)
 		}
 	}

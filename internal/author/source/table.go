@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"iter"
 	"math"
 	"path"
@@ -31,7 +32,7 @@ func (r *reader) workbook(file string) error {
 		switch {
 		case err != nil:
 		case h == nil && !named[sheet.Name]:
-		case h != nil && !named[sheet.Name] && !r.opts.Keyless && r.opts.keyAmong(h.columnNames()) == "":
+		case h != nil && !named[sheet.Name] && !r.opts.Keyless && r.opts.singleKind() == nil && r.opts.keyAmong(h.columnNames()) == "":
 			keyless = append(keyless, r.opts.noKey(h.table.Place(h.names, -1), h.columnNames()))
 		default:
 			r.out.Warnings = append(r.out.Warnings, t.Warnings...)
@@ -93,21 +94,23 @@ func (r *reader) chooseSheets(file string, all []parse.Sheet) (chosen []parse.Sh
 type tableReader struct {
 	converter
 	*header
-	locator    *rowLocator
-	row        parse.Row
-	current    parse.Node  // the cell that is being converted, kept here to spare an allocation
-	keyColumn  int         // -1 if there is none
-	lastNamed  int         // the last column with a name
-	totals     int         // the number of a row of totals, or 0
-	keyColumns []int       // all that give the name
-	single     bool        // the rows give the one item of a kind, which is named after that
-	top        *Level      // nil if no column is continued
-	group      []parse.Row // if some are, the rows of the current record or entry
-	plans      map[*schema.Type]*rowPlan
-	encoded    []byte // the current row's fields
-	memory     uint64 // see remember
-	shortRows  int
-	bareRows   []Problem // of the rows with nothing but a key
+	locator      *rowLocator
+	row          parse.Row
+	current      parse.Node      // the cell that is being converted, kept here to spare an allocation
+	keyColumn    int             // -1 if there is none
+	lastNamed    int             // the last column with a name
+	totals       int             // the number of a row of totals, or 0
+	keyColumns   []int           // all that give the name
+	single       bool            // the rows give the one item of a kind, which is named after that
+	top          *Level          // nil if no column is continued
+	group        []parse.Row     // if some are, the rows of the current record or entry
+	excluded     map[int]bool    // see filterRows
+	commentedOut func(parse.Row) // if set, it is told of the rows that are skipped with a warning
+	plans        map[*schema.Type]*rowPlan
+	encoded      []byte // the current row's fields
+	memory       uint64 // see remember
+	shortRows    int
+	bareRows     []Problem // of the rows with nothing but a key
 }
 
 func (r *reader) table(in *Input, h *header) error {
@@ -122,31 +125,38 @@ func (r *reader) table(in *Input, h *header) error {
 		return err
 	}
 	in.Fields = h.columnNames()
-	if !r.opts.Keyless {
-		if in.Key, in.Guessed = r.opts.keyAmong(in.Fields), r.opts.Key == ""; in.Key == "" {
-			return r.opts.noKey(h.table.Place(h.names, -1), in.Fields)
-		}
+	if err := r.opts.chooseKey(in, h.table.Place(h.names, -1), nil); err != nil {
+		return h.withCommentAsKey(err, r.opts)
 	}
 	if above := slices.DeleteFunc(h.above, isComment); len(above) > 0 {
 		r.warnf(h.table.Place(above[0], -1), "skipped what stands above the column names in row %d", h.names.Number)
 	}
-	t := &tableReader{header: h, keyColumn: -1, plans: map[*schema.Type]*rowPlan{}}
+	t := &tableReader{header: h, keyColumn: -1, single: in.Single, plans: map[*schema.Type]*rowPlan{}}
 	t.converter = converter{
 		reader: r, schema: r.opts.Schema, cells: true, unreal: r.opts.Dialect == Unreal || h.names.Cell(0).Text == unrealKey,
 		notation: notation{declared: r.opts.Decimal, semicolons: h.table.Separator == ';'},
 		place:    func(_ int32, column uint16) Place { return h.table.Place(t.row, int(column)) },
 	}
-	for i, col := range h.columns {
-		if col.name == in.Key && in.Key != "" && t.keyColumn < 0 {
-			t.keyColumn, t.keyColumns, t.keyIsText = i, []int{i}, col.typ == stringType
+	for _, key := range in.KeyFields() {
+		if i := slices.Index(names, key); i >= 0 {
+			t.keyColumns = append(t.keyColumns, i)
 		}
+	}
+	if len(t.keyColumns) > 0 {
+		t.keyColumn = slices.Min(t.keyColumns)
+		t.keyIsText = h.columns[t.keyColumn].typ == stringType
+	}
+	for i, col := range h.columns {
 		if col.name != "" || col.comment {
 			t.lastNamed = i
 		}
 	}
 	t.top = r.levels(h)
+	t.filterRows()
 	rows := t.surveyColumns()
-	in.roles = r.assignRoles(in.Key, outline{names: in.Fields, isFlag: t.isFlag})
+	in.roles = r.assignRoles(in, outline{names: in.Fields, isFlag: t.isFlag, place: func(name string) Place {
+		return h.table.Place(h.names, slices.Index(names, name))
+	}})
 	errs := len(r.out.Errors)
 	t.locator = &rowLocator{layout: r.layout(h, in.roles)}
 	cells := t.locator
@@ -214,6 +224,11 @@ func (t *tableReader) dataRows(warn bool) iter.Seq[parse.Row] {
 				if warn && why != "" {
 					t.warnf(t.table.Place(row, -1), "skipped the row, which %s", why)
 				}
+				if t.commentedOut != nil && why != "" && strings.ContainsAny(cmp.Or(row.Cell(0).Text, " ")[:1], "#/") && !t.repeatsNames(row) {
+					t.commentedOut(row)
+				}
+			} else if t.excluded[row.Number] {
+				continue
 			} else if gap && t.startsTable(row) {
 				if warn {
 					t.abandon(Place{}, parse.Errorf(t.table.Place(row, -1), "this row starts a second table, with other columns: move it to a sheet or file of its own"))
@@ -231,13 +246,13 @@ func (t *tableReader) skips(row parse.Row) (why string, skip bool) {
 	first := row.Cell(0).Text
 	marked := (strings.HasPrefix(first, "#") || strings.HasPrefix(first, "//")) && !parse.IsErrorText(first)
 	switch {
+	case t.repeatsNames(row):
+		return "repeats the column names", true
 	case isComment(row):
 		mayBeItem := filled(row) > 1 && (t.keyColumn != 0 || filled(row) > t.lastNamed)
 		return onlyIf(mayBeItem && !strings.HasPrefix(first, "##"), "starts as a comment does"), true
 	case marked && t.keyColumn == 0:
 		return "is commented out", true
-	case t.keyColumn >= 0 && row.Cell(t.keyColumn).Text == t.names.Cell(t.keyColumn).Text && t.lastNamed > 0 && slices.EqualFunc(row.Cells, t.names.Cells, parse.Cell.Equal):
-		return "repeats the column names", true
 	case t.keyColumn >= 0 && t.lastNamed > 0 && row.Cell(t.lastNamed).Merged && filled(row) == 1 && row.Cell(t.keyColumn).Text == row.Cell(t.lastNamed).Text &&
 		!row.Cell(t.keyColumn).Blank():
 		return "is a heading merged across the table", true
@@ -248,6 +263,11 @@ func (t *tableReader) skips(row parse.Row) (why string, skip bool) {
 		}
 	}
 	return onlyIf(!t.marked && !row.Blank(), "has nothing in a column with a name"), true
+}
+
+func (t *tableReader) repeatsNames(row parse.Row) bool {
+	key := max(t.keyColumn, 0)
+	return row.Cell(key).Text == t.names.Cell(key).Text && t.lastNamed > 0 && !t.marked && slices.EqualFunc(row.Cells, t.names.Cells, parse.Cell.Equal)
 }
 
 // startsTable reports whether a row has the name of the key column and of another, each in its place.
@@ -342,7 +362,7 @@ func (t *tableReader) record(in *Input, get getter) {
 		t.tags = t.appendTags(t.tags, &parse.Node{Text: tags.Text})
 	}
 	t.checkWidth()
-	if named && t.keyColumn >= 0 && t.lastNamed > 1 && t.isBare() {
+	if named && t.keyColumn >= 0 && t.lastNamed > 1 && t.top == nil && t.isBare() {
 		t.bareRows = append(t.bareRows, parse.Errorf(t.table.Place(t.row, t.keyColumn),
 			"%s has nothing but a name, and was read as an item: start the row with ## if it is a heading", parse.Quote(rec.Name)))
 	}

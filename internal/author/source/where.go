@@ -1,0 +1,315 @@
+package source
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/itemreg/itemreg/internal/formula"
+	"github.com/itemreg/itemreg/internal/syntax/parse"
+	"github.com/itemreg/itemreg/internal/value"
+	"github.com/itemreg/itemreg/schema"
+)
+
+// A filter is the setting "where" at work on one input. It sees what the file says,
+// and not what an item inherits.
+type filter struct {
+	converter
+	expr   *formula.Expr
+	reads  []string
+	fields map[string]any // of the current record
+	faults int
+}
+
+// newFilter returns nil if the options have no condition.
+func newFilter(c converter) *filter {
+	if c.opts.Where == "" {
+		return nil
+	}
+	f := &filter{converter: c, fields: map[string]any{}}
+	f.expr, f.reads, _ = formula.CompileOpen(c.opts.Where) // the options have been checked
+	return f
+}
+
+// whereFields returns the names that the condition reads, but for those that a record need not have.
+func (o *Options) whereFields() []string {
+	if o.Where == "" {
+		return nil
+	}
+	_, reads, _ := formula.CompileOpen(o.Where)
+	return slices.DeleteFunc(reads, func(name string) bool { return name == "kind" && o.Kind != "" })
+}
+
+// foundByWhere is the key in findings.Found of a name that the condition reads and some record has.
+func foundByWhere(name string) string { return "\x01" + name }
+
+// typeOf returns the type that the options or the schema give a field, or nil.
+func (f *filter) typeOf(name string) *schema.Type {
+	if t := f.namedType(name); t != nil {
+		return t
+	} else if field := declaredField(f.sourceType(), f.opts.NameOf(name)); field != nil {
+		return field.Type
+	} else if strings.EqualFold(name, "tags") {
+		return &schema.Type{Base: schema.List, Elem: stringType}
+	}
+	return nil
+}
+
+// read converts a value, and spells it as the registry would so that it compares as in a rule.
+func (f *filter) read(n *parse.Node, t *schema.Type) any {
+	v := f.value(n, t)
+	if t == nil || v == nil || !isScalarValue(v) {
+		return v
+	}
+	if t.Base == schema.Enum {
+		if declared, ok := t.Choice(n.Text); ok {
+			return declared
+		}
+	} else if text, isText := v.(string); isText && t.Base == schema.String {
+		if spelt, err := t.Spell(text); err == nil {
+			return spelt
+		}
+	}
+	return v
+}
+
+func isScalarValue(v any) bool {
+	switch v.(type) {
+	case []any, map[string]any:
+		return false
+	}
+	return true
+}
+
+// keeps judges the current record, which stands at a place.
+func (f *filter) keeps(at func() Place) bool {
+	if slices.Contains(f.reads, "kind") && f.fields["kind"] == nil && f.opts.Kind != "" {
+		f.fields["kind"] = f.opts.Kind
+	}
+	keep, err := f.expr.Match(formula.Item{Fields: f.fields})
+	if err != nil {
+		if f.faults++; f.faults <= warningsPerColumn {
+			f.abandon(Place{}, parse.Errorf(at(), "%s cannot be worked out for this record: %v", f.opts.setting("where"), err))
+		}
+	}
+	return keep
+}
+
+// filterRecords notes the records of a document that the condition leaves out.
+func (c *converter) filterRecords(d *document) {
+	f := newFilter(*c)
+	if f == nil {
+		return
+	}
+	d.excluded = map[int]bool{}
+	for i := range d.records {
+		n := &d.records[i]
+		if n.Kind != parse.Map {
+			continue
+		}
+		items := n.Items()
+		var own []parse.Node
+		if fields := child(items, "fields"); fields != nil && fields.Kind == parse.Map {
+			own = fields.Items()
+		}
+		for _, name := range f.reads {
+			f.fields[name] = nil
+			if found := cmp.Or(child(items, name), child(items, f.opts.HeadingOf(name)), child(own, name)); found != nil {
+				f.fields[name], f.out.Found[foundByWhere(name)] = f.read(found, f.typeOf(name)), true
+			} else if name == "name" && d.keyed {
+				f.fields[name], f.out.Found[foundByWhere(name)] = n.Key, true
+			}
+		}
+		if !f.keeps(func() Place { return d.place(n) }) {
+			d.excluded[i] = true
+		}
+	}
+}
+
+// A rowFilter is a filter for a table.
+type rowFilter struct {
+	*filter
+	t        *tableReader
+	branches []*branch // for each name that is read, or nil
+	flags    map[int]bool
+	row      parse.Row
+}
+
+func (t *tableReader) newRowFilter() *rowFilter {
+	f := &rowFilter{filter: newFilter(t.converter), t: t, flags: map[int]bool{}}
+	f.place = func(_ int32, column uint16) Place { return t.table.Place(f.row, int(column)) }
+	for _, name := range f.reads {
+		var root branch
+		for _, same := range []func(a, b string) bool{func(a, b string) bool { return a == b }, strings.EqualFold} {
+			if len(root.branches) > 0 {
+				break
+			}
+			for i, col := range t.columns {
+				if path, _ := columnPath(col.name); same(col.heading, name) || col.name == name {
+					root.add(value.Path{{Index: -1}}, i, name, false)
+				} else if col.name != "" && same(path[0].Key, name) && len(path) < value.MaxDepth {
+					root.add(slices.Concat(value.Path{{Index: -1}}, path[1:]), i, name, false)
+				}
+			}
+		}
+		if f.branches = append(f.branches, root.find(value.Step{Index: -1})); len(root.branches) > 0 {
+			t.out.Found[foundByWhere(name)] = true
+		}
+	}
+	f.findFlags()
+	return f
+}
+
+// findFlags notes the columns that have only words for true and false, one of which
+// is "true" or "false" itself. In such a column 1 is true too.
+func (f *rowFilter) findFlags() {
+	other := map[int]bool{}
+	for row := range f.t.dataRows(false) {
+		for _, b := range f.branches {
+			if b != nil && len(b.columns) == 1 && !row.Cell(b.columns[0]).Blank() {
+				col := b.columns[0]
+				_, isWord := boolWord(row.Cell(col).Text)
+				other[col] = other[col] || !isWord
+				f.flags[col] = !other[col] && (f.flags[col] || isTrueOrFalse(row.Cell(col).Text))
+			}
+		}
+	}
+}
+
+// branchValue returns what some columns say in the current row, or nil.
+func (f *rowFilter) branchValue(b *branch, typ *schema.Type) any {
+	if len(b.columns) == 1 {
+		i := b.columns[0]
+		cell, col := f.row.Cell(i), &f.t.columns[i]
+		n := parse.Node{Kind: cell.Kind, Text: cell.Text, Column: uint16(i)}
+		if typ = cmp.Or(col.typ, typ, col.rowType); cell.Blank() {
+			return nil
+		} else if cell.Kind == parse.Error || parse.IsErrorText(cell.Text) && col.typ != stringType {
+			f.failf(&n, "the cell holds the error %s, and %s reads it: mend its formula", cell.Text, f.opts.setting("where"))
+			return nil
+		} else if typ == nil && f.flags[i] {
+			typ = boolType
+		}
+		return f.read(&n, typ)
+	}
+	var list []any
+	members := map[string]any{}
+	add := func(inner *branch, key string, t *schema.Type) {
+		if v := f.branchValue(inner, t); v != nil && key == "" {
+			list = append(list, v)
+		} else if v != nil {
+			members[key] = v
+		}
+	}
+	for i := range b.columns {
+		add(&branch{columns: b.columns[i : i+1]}, "", elemOf(typ))
+	}
+	for _, inner := range b.branches {
+		if inner.step.Index >= 0 {
+			add(inner, "", elemOf(typ))
+		} else {
+			key, t := f.member(cmp.Or(elemOf(typ), typ), inner.step.Key) // a row has one entry of a continued list
+			add(inner, key, t)
+		}
+	}
+	if len(members) > 0 {
+		return members
+	} else if list != nil {
+		return list
+	}
+	return nil
+}
+
+func (f *rowFilter) keepsRow() bool {
+	for i, b := range f.branches {
+		if f.fields[f.reads[i]] = nil; b != nil {
+			f.fields[f.reads[i]] = f.branchValue(b, f.typeOf(f.reads[i]))
+		}
+	}
+	return f.keeps(func() Place { return f.t.table.Place(f.row, -1) })
+}
+
+// filterRows notes the rows that the condition leaves out, and those that only go on
+// from such a row, or from one that is commented out.
+func (t *tableReader) filterRows() {
+	var f *rowFilter
+	if t.opts.Where != "" {
+		f = t.newRowFilter()
+	} else if t.top == nil {
+		return
+	}
+	excluded, open := map[int]bool{}, openEntries{}
+	t.commentedOut = func(row parse.Row) {
+		key := strings.TrimLeft(row.Cell(t.keyColumn).Text, "#/ ")
+		if e := open[t.top]; t.top != nil && key != "" && (e == nil || key != e.first.Cell(t.keyColumn).Text) {
+			open[t.top] = &openEntry{gone: true}
+		}
+	}
+	for row := range t.dataRows(false) {
+		keep := true
+		if f != nil {
+			if f.row = row; open[t.top] != nil && t.continuesRecord(row, open[t.top].first) {
+				f.row = t.withCellsOf(open[t.top].first, row)
+			}
+			keep = f.keepsRow()
+		}
+		if t.top != nil {
+			keep = open.keeps(t, t.top, row, keep)
+		}
+		if e := open[t.top]; e != nil && e.first.Number == 0 {
+			t.warnf(t.table.Place(row, -1), "skipped the row, which goes on from one that is commented out")
+		}
+		if !keep {
+			excluded[row.Number] = true
+		}
+	}
+	t.excluded, t.commentedOut = excluded, nil
+}
+
+// withCellsOf returns a row that goes on with a record, with the record's values in its blank cells.
+func (t *tableReader) withCellsOf(first, row parse.Row) parse.Row {
+	cells := make([]parse.Cell, max(len(row.Cells), len(t.columns)))
+	copy(cells, row.Cells)
+	for _, col := range t.top.Own {
+		if cells[col].Blank() && t.columns[col].name != "" {
+			cells[col] = first.Cell(col)
+		}
+	}
+	row.Cells = cells
+	return row
+}
+
+// An openEntry is the record, or the entry of a continued list, that the next row may go on with.
+type openEntry struct {
+	first parse.Row // none if it is commented out
+	gone  bool      // it is left out
+}
+
+type openEntries map[*Level]*openEntry
+
+// keeps reports whether a row stays, given whether it passes by itself. It does not if it starts
+// no entry of its own in a level, but adds to one that is left out.
+func (open openEntries) keeps(t *tableReader, l *Level, row parse.Row, keep bool) bool {
+	filled := func(col int) bool { return t.columns[col].name != "" && !row.Cell(col).Blank() }
+	e, own := open[l], l.Own
+	if l == t.top && (len(t.keyColumns) > 0 || t.single) {
+		own = t.keyColumns
+	}
+	differs := func(col int) bool { return filled(col) && row.Cell(col).Text != e.first.Cell(col).Text }
+	switch {
+	case len(l.Inner) == 0 && l != t.top || l != t.top && !slices.ContainsFunc(l.All, filled):
+		return keep
+	case !slices.ContainsFunc(own, filled):
+		keep = keep && (e == nil || !e.gone || l == t.top && t.single)
+	case e == nil || e.gone || len(t.keyColumns) == 0 && l == t.top || slices.ContainsFunc(own, differs):
+		row.Cells = slices.Clone(row.Cells)
+		open[l] = &openEntry{row, !keep}
+		for _, inner := range l.Inner {
+			delete(open, inner)
+		}
+	}
+	for _, inner := range l.Inner {
+		keep = open.keeps(t, inner, row, keep)
+	}
+	return keep
+}
