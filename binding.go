@@ -25,8 +25,20 @@ type binding[T any] struct {
 	spare    atomic.Pointer[value.Binder] // nil while it is in use
 }
 
-func (b *binding[T]) wants(it *Item) bool {
-	return it != nil && (len(b.kinds) == 0 || slices.Contains(b.kinds, it.Kind()))
+// A kindSet holds the kinds of a view's items. An empty one stands for all.
+type kindSet []string
+
+func (kinds kindSet) wants(it *Item) bool {
+	return it != nil && (len(kinds) == 0 || slices.Contains(kinds, it.Kind()))
+}
+
+// kindsIn returns the bound kinds, with those that extend them in s.
+func (b *binding[T]) kindsIn(s *Snapshot) kindSet {
+	kinds := slices.Clip(b.kinds)
+	for _, kind := range b.kinds {
+		kinds = append(kinds, s.schema.Heirs(kind)...)
+	}
+	return kinds
 }
 
 // A decoding is one goroutine's share of a view's table.
@@ -57,7 +69,10 @@ func newBinder[T any](n *naming) *value.Binder {
 // fill returns the first error, with a slot that has all the other items.
 func (b *binding[T]) fill(before, to *Snapshot) (slot, error) {
 	d := &decoding[T]{binder: b.spare.Swap(nil)}
-	old := b.follower.slotIn(before)
+	old, kinds := b.follower.slotIn(before), b.kindsIn(to)
+	if old != nil && !slices.Equal(old.kinds, kinds) {
+		old = nil // items that have not changed may join the view or leave it
+	}
 	if d.binder == nil || old == nil && d.binder.Found() > 0 {
 		d.binder = newBinder[T](to.naming)
 	}
@@ -66,7 +81,7 @@ func (b *binding[T]) fill(before, to *Snapshot) (slot, error) {
 
 	var seen *witnesses
 	if old == nil {
-		b.decodeAll(d, to)
+		b.decodeAll(d, to, kinds)
 		seen = &witnesses{items: d.seen.items, found: d.binder.Found()}
 	} else {
 		seen, d.seen.found = old.witnesses, d.binder.Found()
@@ -75,13 +90,20 @@ func (b *binding[T]) fill(before, to *Snapshot) (slot, error) {
 			if d.has(h) && get[*Item](&old.items, h).hash == h {
 				d.count--
 			}
-			if d.delete(h); b.wants(it) {
+			if d.delete(h); kinds.wants(it) {
 				d.reserve(d.len + 1)
 				d.add(h, it)
 			}
 		}
 	}
-	return slot{table: d.done(), count: d.count, witnesses: seen}, d.err
+	s := slot{table: d.done(), count: d.count, witnesses: seen, kinds: kinds}
+	if s.count == 1 {
+		for _, v := range entries[T](&s.table, nil) { // those of old names are copies
+			s.single = unsafe.Pointer(v)
+			break
+		}
+	}
+	return s, d.err
 }
 
 // entriesPerThread is about a third of a millisecond of work, which is where
@@ -89,8 +111,8 @@ func (b *binding[T]) fill(before, to *Snapshot) (slot, error) {
 const entriesPerThread = 2048
 
 // decodeAll gives each thread a run of the hashes, and so pages of its own.
-func (b *binding[T]) decodeAll(all *decoding[T], s *Snapshot) {
-	size := b.size(s)
+func (b *binding[T]) decodeAll(all *decoding[T], s *Snapshot, kinds kindSet) {
+	size := kinds.size(s)
 	all.tableEditor = editView[T](emptyTable, size)
 	threads := 1
 	for threads*2 <= min(runtime.GOMAXPROCS(0), size/entriesPerThread) && !all.binder.CallsUserCode() {
@@ -100,7 +122,7 @@ func (b *binding[T]) decodeAll(all *decoding[T], s *Snapshot) {
 		part, n := s.items, len(s.items.pages)/threads
 		part.pages = part.pages[share*n:][:n]
 		for h, it := range warmItems(&part) {
-			if b.wants(it) {
+			if kinds.wants(it) {
 				d.add(h, it)
 			}
 		}
@@ -124,12 +146,12 @@ func (b *binding[T]) decodeAll(all *decoding[T], s *Snapshot) {
 }
 
 // size returns how many entries the view of s has.
-func (b *binding[T]) size(s *Snapshot) (n int) {
-	if len(b.kinds) == 0 {
+func (kinds kindSet) size(s *Snapshot) (n int) {
+	if len(kinds) == 0 {
 		return s.items.len
 	}
 	for _, it := range warmItems(&s.items) {
-		if b.wants(it) {
+		if kinds.wants(it) {
 			n++
 		}
 	}
@@ -204,9 +226,10 @@ func (b *binding[T]) judge(from, to *Snapshot, old *witnesses) (*witnesses, erro
 // and all that they must. The result is not judged if the view has no items.
 func (b *binding[T]) survey(s *Snapshot, old *witnesses) (*witnesses, *value.Binder) {
 	w, binder, declared := &witnesses{schema: s.schema}, newBinder[T](s.naming), b.declaredIn(s)
+	kinds := b.kindsIn(s)
 	var scratch, zero T
 	for it := range old.thenAll(s) {
-		if !b.wants(it) {
+		if !kinds.wants(it) {
 			continue
 		}
 		first := !w.judged
@@ -248,12 +271,13 @@ func declares(t *schema.Type, path []string) bool {
 	if t.Elem != nil {
 		return declares(t.Elem, path)
 	}
-	return slices.ContainsFunc(t.Fields, func(f *schema.Field) bool { return same(f.Name) && declares(f.Type, path[1:]) })
+	return slices.ContainsFunc(t.Fields, func(f *schema.Field) bool { return same(f.Name) && declares(f.Type, path[1:]) }) ||
+		slices.ContainsFunc(t.Cases, func(c *schema.Type) bool { return declares(c, path) })
 }
 
 // declaredIn returns a test of whether the schema of s has a field for the view's kinds.
 func (b *binding[T]) declaredIn(s *Snapshot) func(path []string) bool {
-	kinds := b.kinds
+	kinds := b.kindsIn(s)
 	if len(kinds) == 0 {
 		kinds = append(declaredKinds(s), "")
 	}

@@ -21,7 +21,10 @@ type slot struct {
 	items  table
 	naming *naming
 
-	witnesses *witnesses // of a view
+	// Of a view.
+	witnesses *witnesses
+	kinds     kindSet
+	single    unsafe.Pointer // the value, if count is 1
 }
 
 // A place leads a view or an index to its slot. While a place can be reached,

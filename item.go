@@ -108,7 +108,7 @@ func (it *Item) Label(lang string) string {
 		if label, ok := findLabel(labels, lang); ok {
 			return label
 		}
-		lang = lang[:max(0, strings.LastIndexAny(lang, "-_"))]
+		lang = broaderLanguage(lang)
 	}
 	if label, ok := findLabel(labels, defaultLanguage); ok {
 		return label

@@ -21,9 +21,9 @@ type View[T any] struct {
 	registry *Registry // nil if the view is fixed
 }
 
-// Bind decodes the items of the given kinds, or all items, into T. From then on
-// the view follows every commit and reload, and data that it cannot decode is
-// refused whole.
+// Bind decodes the items of the given kinds and of those that extend them, or all
+// items, into T. From then on the view follows every commit and reload, and data
+// that it cannot decode is refused whole.
 //
 // A struct field takes the item field named by its itemreg tag, else its json
 // tag, else its own name, ignoring case and underscores:
@@ -44,6 +44,17 @@ type View[T any] struct {
 // Parent, Tags, Label and Labels get those of the item where it has no field of
 // that name; tags such as `itemreg:"$name"` ask for them outright. Text also
 // binds to an [encoding.TextUnmarshaler], and to a StringHash as its hash.
+//
+// A datetime or date binds to a time.Time, a duration to a time.Duration, and a text
+// to a [Text]. Flags bind to a slice, or as bits to an integer type whose method
+// FlagNames() []string names each bit, from the lowest. A union binds to a struct
+// with a pointer for each case, of which one is set:
+//
+//	type Effect struct {
+//		Type string `itemreg:",tag=type"`
+//		Heal *Heal  `itemreg:",case=heal"`
+//		Buff *Buff  `itemreg:",case=buff"`
+//	}
 func Bind[T any](r *Registry, kinds ...string) (*View[T], error) {
 	b := &binding[T]{kinds: slices.Clone(kinds)}
 	b.follower.fill, b.follower.judge = b.fill, b.judge
@@ -85,6 +96,10 @@ func (at *place) lookup(name string) unsafe.Pointer {
 
 // Len returns the number of items in the view.
 func (v *View[T]) Len() int { return v.slot().count }
+
+// Single returns the view's one item, as of a kind that the schema declares single.
+// It is nil if the view has none or several.
+func (v *View[T]) Single() *T { return (*T)(v.slot().single) }
 
 // All yields every item of the view with its value, from one revision, in no
 // particular order.
@@ -182,7 +197,7 @@ func fillIndex[T any](old, viewBefore, view *slot, id func(*T) (int64, bool)) (s
 		return nil, 0, false
 	}
 	e := editView[T](emptyTable, 0)
-	if old == nil {
+	if old == nil || !slices.Equal(viewBefore.kinds, view.kinds) {
 		e.reserve(view.count)
 		viewBefore = &slot{table: emptyTable, items: emptyTable}
 	} else {

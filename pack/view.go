@@ -22,6 +22,7 @@ type View[T any] struct {
 	pack  *Pack
 	plain bool // the hasher is the default one
 	count int
+	first itemreg.StringHash // of some item
 }
 
 // A cell has the hash beside the value, so that a hit costs one cache miss. A
@@ -66,10 +67,14 @@ func Bind[T any](p *Pack, kinds ...string) (*View[T], error) {
 		value, _ := decoded.Get(h)
 		cells[t.slot(key)] = cell[T]{h, *value}
 	}
-	return &View[T]{
+	v := &View[T]{
 		pilots: unsafe.Pointer(&t.pilots[0]), cells: unsafe.Pointer(&cells[0]), mask: uint64(len(t.pilots) - 1), slots: t.slots,
 		pack: p, plain: p.hasher == strhash.Hasher{Algorithm: strhash.XXH3}, count: decoded.Len(),
-	}, nil
+	}
+	if len(keys) > 0 {
+		v.first = itemreg.StringHash(keys[0])
+	}
+	return v, nil
 }
 
 // Get returns the item with a hash, which may be that of an old name.
@@ -99,6 +104,14 @@ func (v *View[T]) ByID(id int64) (*T, bool) {
 
 // Len returns the number of items in the view.
 func (v *View[T]) Len() int { return v.count }
+
+// Single returns the view's one item, like [itemreg.View.Single].
+func (v *View[T]) Single() *T {
+	if value, _ := v.Get(v.first); v.count == 1 {
+		return value
+	}
+	return nil
+}
 
 // All yields every item of the view with its value, in no particular order.
 func (v *View[T]) All() iter.Seq2[*itemreg.Item, *T] {

@@ -76,3 +76,18 @@ func TestBindRefusesWhatARegistryDoes(t *testing.T) {
 	refusedAlike[struct{ Upgrade string }](t)
 	refusedAlike[struct{ Price int }](t, "wepon")
 }
+
+func TestOnlyAViewOfOneItemHasASingleOne(t *testing.T) {
+	for n := range 3 {
+		v := must(pack.Bind[struct{ Price int64 }](inMemory(numbered(t, strhash.Hasher{}, n), nil)))
+		var want *struct{ Price int64 }
+		for _, value := range v.All() {
+			if n == 1 {
+				want = value
+			}
+		}
+		if got := v.Single(); got != want || (got != nil) != (n == 1) {
+			t.Errorf("with %d items, got %v", n, got)
+		}
+	}
+}

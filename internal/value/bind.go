@@ -59,8 +59,10 @@ func (b *Binder) compileRoot(t reflect.Type) (_ decoder, err error) {
 		return nil, fmt.Errorf("%s has no exported field: start the names of its fields with a capital", t)
 	}
 	// The outermost struct has a plan of its own: only it takes header values.
-	b.top, err = b.planStruct(t, true)
-	return b.top.decode, err
+	if b.top, err = b.planStruct(t, true); err != nil {
+		return nil, err
+	}
+	return b.top.decoder(), nil
 }
 
 // CallsUserCode reports whether decoding calls methods of the bound types, which
@@ -110,6 +112,14 @@ func misfit(t Token, goType reflect.Type) *Error {
 	return errorf("%s does not fit the Go type %s: change the value or the type", what, goType)
 }
 
+// textMisfit returns nil if err is, and else says why the text was not taken.
+func textMisfit(t Token, goType reflect.Type, err error) *Error {
+	if err == nil {
+		return nil
+	}
+	return errorf("%s does not fit the Go type %s: %v", Describe(t.S), goType, err)
+}
+
 func (b *Binder) compile(t reflect.Type) (decoder, error) {
 	if d, ok := b.open[t]; ok {
 		return func(tok Token, p unsafe.Pointer) *Error { return (*d)(tok, p) }, nil
@@ -120,6 +130,8 @@ func (b *Binder) compile(t reflect.Type) (decoder, error) {
 	var err error
 	if t == hashType {
 		*d = b.decodeHash
+	} else if t == timeType {
+		*d = decodeTime
 	} else if *d, err = b.compileKind(t); reflect.PointerTo(t).Implements(unmarshalerType) {
 		*d, err, b.userCode = textDecoder(t, *d), nil, true
 	}
@@ -127,7 +139,12 @@ func (b *Binder) compile(t reflect.Type) (decoder, error) {
 }
 
 func (b *Binder) compileKind(t reflect.Type) (decoder, error) {
-	if d := scalarDecoder(t); d != nil {
+	switch d := scalarDecoder(t); {
+	case t == durationType:
+		return durationDecoder(d), nil
+	case integerDecoders[t.Kind()] != nil && reflect.PointerTo(t).Implements(flagSetType):
+		return b.flagsDecoder(t, d), nil
+	case d != nil:
 		return d, nil
 	}
 	switch t.Kind() {
@@ -140,7 +157,7 @@ func (b *Binder) compileKind(t reflect.Type) (decoder, error) {
 			delete(b.plans, t) // the type may still bind as text
 			return nil, err
 		}
-		return plan.decode, nil
+		return plan.decoder(), nil
 	case reflect.Interface:
 		if t.NumMethod() == 0 {
 			return b.decodeAny, nil
@@ -268,10 +285,7 @@ func (b *Binder) decodeAny(t Token, p unsafe.Pointer) *Error {
 func textDecoder(t reflect.Type, otherwise decoder) decoder {
 	return func(tok Token, p unsafe.Pointer) *Error {
 		if tok.Type == String {
-			if err := reflect.NewAt(t, p).Interface().(encoding.TextUnmarshaler).UnmarshalText([]byte(tok.S)); err != nil {
-				return errorf("%s does not fit the Go type %s: %v", Describe(tok.S), t, err)
-			}
-			return nil
+			return textMisfit(tok, t, reflect.NewAt(t, p).Interface().(encoding.TextUnmarshaler).UnmarshalText([]byte(tok.S)))
 		}
 		if otherwise == nil {
 			return misfit(tok, t)
@@ -336,6 +350,8 @@ func (b *Binder) mapDecoder(t reflect.Type, elem decoder) (decoder, error) {
 			if numeric && key.Type == String {
 				if n, err := strconv.ParseInt(name, 10, 64); err == nil {
 					key = Token{Type: Int, N: uint64(n)}
+				} else if n, err := strconv.ParseUint(name, 10, 64); err == nil {
+					key = Token{Type: Uint, N: n}
 				}
 			}
 			k.Elem().SetZero()

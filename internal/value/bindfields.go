@@ -69,15 +69,21 @@ func collectFields(line []reflect.Type, through []embedded, offset uintptr) (fie
 }
 
 func (f *structField) setOptions(options string) error {
-	for option := range strings.SplitSeq(options, ",") {
-		switch option {
+	for options != "" {
+		// The name of a union's tag or case runs to the end, and so may hold commas.
+		if role, name, _ := strings.Cut(options, "="); name != "" && (role == "tag" || role == "case") {
+			f.key, f.isTag, f.isCase = name, role == "tag", role == "case"
+			break
+		}
+		var option string
+		switch option, options, _ = strings.Cut(options, ","); option {
 		case "":
 		case "optional":
 			f.optional = true
 		case "required":
 			f.required = true
 		default:
-			return fmt.Errorf("its tag has the unknown option %q: use optional or required", option)
+			return fmt.Errorf("its tag has the unknown option %q: use optional or required, or in a union tag=FIELD or case=NAME", option)
 		}
 	}
 	return nil

@@ -21,6 +21,9 @@ type structPlan struct {
 	routes   map[string]*route
 	start    route // its next is the likely first key
 	decoded  bool
+
+	tag   *structField // of a union: the one of fields that names the case
+	cases []*structField
 }
 
 type structField struct {
@@ -32,6 +35,8 @@ type structField struct {
 	depth       int // of embedding
 	optional    bool
 	required    bool
+	isTag       bool
+	isCase      bool // its key is the name of a union's case
 	decode      decoder
 	quick       quickKind
 	fromHeader  func(Header, unsafe.Pointer)
@@ -74,7 +79,7 @@ func (b *Binder) planStruct(t reflect.Type, top bool) (*structPlan, error) {
 	}
 	slices.SortStableFunc(all, func(a, b *structField) int { return a.depth - b.depth })
 	for _, f := range all {
-		if i := slices.IndexFunc(plan.fields, func(g *structField) bool { return g.key == f.key }); i >= 0 {
+		if i := slices.IndexFunc(plan.fields, func(g *structField) bool { return g.key == f.key }); i >= 0 && !f.isCase {
 			if plan.fields[i].depth < f.depth {
 				continue // shadowed, as in Go
 			}
@@ -84,11 +89,15 @@ func (b *Binder) planStruct(t reflect.Type, top bool) (*structPlan, error) {
 			return nil, fmt.Errorf("%s.%s: %w", t, f.goName, err)
 		}
 	}
-	return plan, nil
+	return plan, plan.findTag()
 }
 
 func (s *structPlan) add(f *structField, top bool) (err error) {
+	if f.isCase {
+		return s.addCase(f)
+	}
 	name, explicit := strings.CutPrefix(f.key, "$")
+	explicit = explicit && !f.isTag
 	if top {
 		f.fromHeader = headerFiller(Loose(name), f.goType)
 	}
@@ -118,7 +127,7 @@ func (s *structPlan) follow(from *route, key string) *route {
 		r = &route{key: strings.Clone(key), prefix: prefixOf(key)}
 		loose := Loose(key)
 		for _, f := range s.fields {
-			if f.decode != nil && (f.key == key || r.field == nil && Loose(f.key) == loose) {
+			if f.decode != nil && (f.key == key || r.field == nil && !f.isTag && Loose(f.key) == loose) {
 				r.field, r.exact = f, f.key == key
 			}
 		}
@@ -258,6 +267,13 @@ func (b *Binder) checkUsed(s *structPlan, path []string, declared func([]string)
 		takesText := reflect.PointerTo(t).Implements(unmarshalerType)
 		if plan := b.plans[t]; plan != nil && (plan.decoded || !f.seen && !takesText && declared(inner)) {
 			if err := b.checkUsed(plan, inner, declared, done); err != nil {
+				return err
+			}
+		}
+	}
+	for _, f := range s.cases {
+		if plan := b.plans[innermost(f.goType)]; plan != nil && (plan.decoded || declared(path)) {
+			if err := b.checkUsed(plan, path, declared, done); err != nil {
 				return err
 			}
 		}
