@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -41,11 +40,12 @@ number of them. In CSV it is a column. A path that leads to no item is an error.
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.StringArrayVar(&f.at, "at", nil, "a `PATH` to item names or hashes (repeatable, as are the next four)")
+	flags.StringArrayVar(&f.at, "at", nil, "a `PATH` to item names or hashes (repeatable, as are the next five)")
 	flags.StringArrayVar(&f.keys, "keys", nil, "a `PATH` to maps whose keys are item names or hashes")
 	flags.StringArrayVar(&f.ids, "ids", nil, "a `PATH` to numeric ids of the --old release")
 	flags.StringArrayVar(&f.idKeys, "id-keys", nil, "a `PATH` to maps whose keys are such ids")
 	flags.StringArrayVar(&f.Prefixes, "prefix", nil, "`TEXT` that stands before each name, such as minecraft:")
+	flags.StringArrayVar(&f.Ignore, "ignore", nil, "a `PATH` that holds no items, even if its text equals an old name")
 	flags.BoolVar(&f.Signed, "signed", false, "hashes are stored as signed integers")
 	flags.StringVar(&f.VersionPath, "version-at", "", "the `PATH` to each save's data version, which is updated")
 	flags.IntVar(&f.from, "from", 0, "the data `VERSION` of saves that carry none (default: that of --old, else 0)")
@@ -54,11 +54,11 @@ number of them. In CSV it is a column. A path that leads to no item is an error.
 	flags.StringVar(&f.onClash, "on-clash", "error", "when two keys become one: error, or add their numbers")
 	flags.StringVar(&f.Placeholder, "placeholder", "", "the `ITEM` to put where one is gone and its name or id now means another")
 	flags.StringVar(&f.Format, "format", "", "json, jsonl, csv or msgpack, for files whose extension doesn't tell")
-	flags.StringVar(&f.Match, "match", "", "in a folder, only files named like this `PATTERN` are saves")
+	flags.StringVar(&f.Match, "match", "", "in a folder, only files named like this `PATTERN`, in the same letter case, are saves")
 	flags.StringVar(&f.Out, "out", "", "write the saves, and copy the other files, to this `FOLDER`")
 	flags.BoolVar(&f.inPlace, "in-place", false, "replace the saves; needs --version-at")
 	flags.BoolVar(&f.DryRun, "dry-run", false, "report, and write nothing")
-	flags.BoolVar(&f.Strict, "strict", false, "make an unknown item an error")
+	flags.BoolVar(&f.Strict, "strict", false, "make an unknown item an error, and an old name where no path leads")
 	flags.BoolVar(&f.KeepGoing, "keep-going", false, "write the files that have no error even if others have")
 	flags.BoolVar(&f.table, "table", false, "read no saves, and print the old-to-new table as CSV")
 	cmd.MarkFlagsMutuallyExclusive("out", "in-place", "table")
@@ -85,6 +85,10 @@ number of them. In CSV it is a column. A path that leads to no item is an error.
 		}
 		bar := a.progress()
 		f.Progress = bar.show
+		f.Checked = func(r *saves.Report) {
+			bar.clear()
+			a.warnOfStrays(r, f.VersionPath != "")
+		}
 		report, err := saves.Run(s, args, f.Options)
 		if bar.clear(); err != nil {
 			return err
@@ -197,11 +201,25 @@ func (a *app) printSavesReport(r *saves.Report, f *savesFlags) error {
 	if r.Unlisted > 0 {
 		a.warnf("warning: %s more were found than a report lists", grouped(r.Unlisted))
 	}
-	if len(r.Elsewhere) > 0 {
-		a.warnf("warning: the saves have old names where no path leads; if those are items, add %s", strings.Join(r.Elsewhere, " "))
-	}
-	if r.OtherFiles > 0 {
-		a.warnf("warning: %s not read as saves; if they are, give --format", count(r.OtherFiles, "file"))
+	for _, s := range r.Skipped {
+		a.warnf("warning: %s not read as saves: %s %s", count(s.Count, "file"), s.First, s.Reason)
 	}
 	return failure
+}
+
+func (a *app) warnOfStrays(r *saves.Report, versioned bool) {
+	for _, s := range r.Strays[:min(len(r.Strays), maxProblems)] {
+		danger := ""
+		if s.Lost && versioned {
+			danger = "; with the new version it no longer leads to its item, which --strict prevents"
+		}
+		a.warnf("warning: the saves have old names where no path leads; if those are items, add %s, and if not, %s (%s, such as %s in %s%s)",
+			s.Add, s.Ignore, count(s.Count, "time"), s.Value, s.First, danger)
+	}
+	if more := len(r.Strays) - maxProblems; more > 0 {
+		a.warnf("warning: and at %s more; --json lists them", count(more, "path"))
+	}
+	if r.Unstamped > 0 {
+		a.warnf("warning: %s with such a name and no item on the paths will keep the old data version: run again with one of those flags", count(r.Unstamped, "save"))
+	}
 }

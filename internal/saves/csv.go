@@ -2,6 +2,7 @@ package saves
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/itemreg/itemreg/internal/syntax/charset"
@@ -117,6 +118,13 @@ func (c *csvSyntax) entry(d *document, _ node, i, _ int) (key, value node, end i
 }
 
 func (*csvSyntax) skip(d *document, _ int) int { return len(d.data) }
+
+func (c *csvSyntax) anyScalar(_ *document, n node, wanted func(node) bool) bool {
+	if n.kind < list {
+		return n.isScalar() && wanted(n)
+	}
+	return slices.ContainsFunc(c.cells, func(cell node) bool { return cell.isScalar() && wanted(cell) })
+}
 
 func (c *csvSyntax) content(d *document, n node) string {
 	says, _, _ := parse.ScanCell(d.raw(n), 0, c.separator)

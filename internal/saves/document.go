@@ -21,7 +21,7 @@ const (
 	null kind = iota
 	text
 	number
-	opaque // a bool, binary data or an extension
+	opaque // a bool or an extension
 	list
 	object
 )
@@ -72,6 +72,9 @@ type syntax interface {
 	entry(d *document, parent node, i, after int) (key, value node, end int, ok bool)
 	// skip returns the end of the value that starts at an offset.
 	skip(d *document, start int) int
+	// anyScalar reports whether a value is or holds a wanted scalar or key. It is
+	// quicker than a walk, and the nodes have no labels.
+	anyScalar(d *document, n node, wanted func(node) bool) bool
 	// content returns the text of a scalar.
 	content(d *document, n node) string
 	// encode returns v in a form as like that of n as can be.
@@ -136,6 +139,8 @@ func (d *document) children(parent node) iter.Seq[child] {
 				v.label.index = i
 			} else if v.label.index = -1; key.isScalar() {
 				v.label.key = d.content(d, key)
+			} else {
+				v.label.unnamed = key.end > 0 // a column has no node
 			}
 			key.depth, key.label = v.depth, v.label
 			if !yield(child{key, v, after}) {
@@ -154,6 +159,28 @@ func (d *document) first(parent node) (child, bool) {
 	return child{}, false
 }
 
+// search calls found for each wanted scalar and key in n, right after wanted.
+// For a key, found says whether to search its value too.
+func (d *document) search(n node, wanted func(node) bool, found func(n node, isKey bool) bool) {
+	if n.isScalar() && wanted(n) {
+		found(n, false)
+	}
+	// The bulk of a large save is often a list of numbers near the top.
+	if n.kind < list || n.kind == list && n.depth < 8 && !d.anyScalar(d, n, wanted) {
+		return
+	}
+	for c := range d.children(n) {
+		if !c.key.isScalar() || !wanted(c.key) || found(c.key, true) {
+			d.search(c.value, wanted, found)
+		}
+	}
+}
+
+// labels returns the way from the root to a node, on the terms of [document.place].
+func (d *document) labels(n node) []label {
+	return append(d.trail[:n.depth:n.depth], n.label)[1:]
+}
+
 func (d *document) isRow() bool {
 	_, ok := d.syntax.(*csvSyntax)
 	return ok
@@ -163,7 +190,7 @@ func (d *document) isRow() bool {
 // may have been entered since the node was made.
 func (d *document) place(file string, n node) Place {
 	p := Place{File: file}
-	for _, l := range append(d.trail[:n.depth:n.depth], n.label)[1:] {
+	for _, l := range d.labels(n) {
 		if l.index >= 0 {
 			p.Path = value.JoinIndex(p.Path, l.index)
 		} else {

@@ -21,10 +21,19 @@ type file struct {
 	format       format // nil if it is not a save
 	linked       bool   // path is a link, or leads through one inside an input
 	twin         *file  // the entry that counts for the same save, if this is only another name for it
+	skipped      string // why it is not a save
 	fault        error  // why it cannot be read or written
 
 	changed, failed bool
 }
+
+// The reasons of a [Skipped], which follow a file's name.
+const (
+	skippedHidden     = "has a name that starts with a dot, or lies in such a folder: if it is a save, give it as an argument"
+	skippedUnmatched  = "does not fit --match, in which letter case counts"
+	skippedUnknown    = "does not end in .json, .jsonl, .csv or .msgpack: if it is a save, give --format"
+	skippedUnreadable = "is not a file that can be read or copied"
+)
 
 type lister struct {
 	*job
@@ -61,6 +70,11 @@ func (j *job) list(inputs []string) ([]*file, error) {
 		}
 	}
 	l.joinLinks()
+	for _, f := range l.files {
+		if f.format == nil && f.fault == nil {
+			l.skip(f.path, f.skipped)
+		}
+	}
 	return l.files, l.checkTargets()
 }
 
@@ -85,7 +99,7 @@ func (l *lister) folder(dir folder) error {
 		return nil // a link back to a folder that is being listed
 	}
 	if slices.ContainsFunc(dir.above, func(above string) bool { return within(above, resolved) }) {
-		l.refuse(dir.path, errors.New("is a link to a folder that it lies in: remove it, or name the saves' folders one by one"))
+		l.refuseFolder(dir, errors.New("is a link to a folder that it lies in: remove it, or name the saves' folders one by one"))
 		return nil
 	}
 	if l.Out != "" && within(realPath(l.Out), resolved) {
@@ -93,7 +107,7 @@ func (l *lister) folder(dir folder) error {
 	}
 	entries, err := os.ReadDir(dir.path)
 	if err != nil {
-		l.refuse(dir.path, err)
+		l.refuseFolder(dir, err)
 	}
 	for _, e := range entries {
 		if _, isDraft := atomicfile.DraftOf(e.Name()); isDraft {
@@ -102,19 +116,49 @@ func (l *lister) folder(dir folder) error {
 		path, relative := filepath.Join(dir.path, e.Name()), filepath.Join(dir.relative, e.Name())
 		hidden, linked := dir.hidden || strings.HasPrefix(e.Name(), "."), dir.linked || e.Type()&fs.ModeSymlink != 0
 		matches, _ := filepath.Match(cmp.Or(l.Match, "*"), e.Name())
+		f := &file{path: path, linked: linked}
+		switch {
+		case hidden:
+			f.skipped = skippedHidden
+		case !matches:
+			f.skipped = skippedUnmatched
+		default:
+			if f.format = l.formatOf(path); f.format == nil {
+				f.skipped = skippedUnknown
+			}
+		}
 		switch info, statErr := os.Stat(path); {
 		case statErr == nil && info.IsDir():
 			err = l.folder(folder{path, relative, hidden, linked, append(dir.above, resolved)})
-		case matches && !hidden:
-			err = l.add(&file{path: path, format: l.formatOf(path), linked: linked}, relative, info, statErr)
+		// A link that leads nowhere might be a folder of saves, unless its name rules that out.
+		case statErr != nil && (hidden || !matches), statErr == nil && f.format == nil && !info.Mode().IsRegular():
+			l.skip(path, skippedUnreadable)
 		default:
-			err = l.add(&file{path: path, linked: linked}, relative, info, statErr)
+			err = l.add(f, relative, info, statErr)
 		}
 		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// skip counts something that is not a save.
+func (l *lister) skip(path, reason string) {
+	if i := slices.IndexFunc(l.skipped, func(s Skipped) bool { return s.Reason == reason }); i >= 0 {
+		l.skipped[i].Count++
+	} else {
+		l.skipped = append(l.skipped, Skipped{reason, 1, path})
+	}
+}
+
+// refuseFolder passes over a hidden folder, which holds no saves.
+func (l *lister) refuseFolder(dir folder, err error) {
+	if dir.hidden {
+		l.skip(dir.path, skippedUnreadable)
+	} else {
+		l.refuse(dir.path, err)
+	}
 }
 
 // refuse lists something that cannot be read, so that it is a problem like that of a damaged save.

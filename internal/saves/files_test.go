@@ -3,9 +3,11 @@
 package saves
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -102,4 +104,22 @@ func TestTheLongestNamesAreWritten(t *testing.T) {
 	dir := folderOfSaves(t, names...)
 	must(Run(today, []string{dir}, Options{Paths: paths("i"), VersionPath: "v"}))
 	wantMigrated(t, dir, names...)
+}
+
+func TestWhatIsNoSaveDoesNotBlockTheRun(t *testing.T) {
+	for _, out := range []string{"", t.TempDir()} {
+		dir := folderOfSaves(t, "1.json", "2.JSON", ".3.json")
+		must(0, os.Symlink("gone", filepath.Join(dir, "lock")))
+		must(0, os.Symlink("gone", filepath.Join(dir, ".#1.json")))
+		must(0, os.Symlink("..", filepath.Join(dir, ".up")))
+		must(0, syscall.Mkfifo(filepath.Join(dir, "ctl"), 0o600))
+		report := must(Run(today, []string{dir}, Options{Paths: paths("i"), VersionPath: "v", Match: "*.json", Strict: true, Out: out}))
+		want := []Skipped{
+			{skippedUnreadable, 4, filepath.Join(dir, ".#1.json")}, {skippedHidden, 1, filepath.Join(dir, ".3.json")}, {skippedUnmatched, 1, filepath.Join(dir, "2.JSON")},
+		}
+		if !report.Written || !slices.Equal(report.Skipped, want) {
+			t.Errorf("report = %+v", report)
+		}
+		wantMigrated(t, cmp.Or(out, dir), "1.json")
+	}
 }

@@ -128,6 +128,35 @@ func (jsonSyntax) skip(d *document, start int) int {
 	return s.Pos
 }
 
+// anyScalar needs only to tell where tokens start and end, since the syntax has been checked.
+func (jsonSyntax) anyScalar(d *document, n node, wanted func(node) bool) bool {
+	data := d.data[:d.end(n)]
+	for at := n.start; at < len(data); {
+		found := node{start: at}
+		switch c := data[at]; {
+		case c == '"':
+			for at++; data[at] != '"'; at++ {
+				if data[at] == '\\' {
+					at++
+				}
+			}
+			found.kind, at = text, at+1
+		case c == '-' || c-'0' < 10:
+			for at++; at < len(data) && data[at] > ',' && data[at] != ']' && data[at] != '}'; {
+				at++
+			}
+			found.kind = number
+		default:
+			at++
+			continue
+		}
+		if found.end = at; wanted(found) {
+			return true
+		}
+	}
+	return false
+}
+
 func (jsonSyntax) content(d *document, n node) string {
 	if n.kind == text {
 		return jsonscan.Unquote(d.raw(n))

@@ -67,8 +67,10 @@ func readHead(data string) (h head, ok bool) {
 		return h, false
 	case c <= 0xc3: // bool
 		h.kind = opaque
-	case c <= 0xc9: // bin, ext
-		h = head{opaque, 1 << ((c - 0xc4) % 3), 0}
+	case c <= 0xc6: // bin, which is how languages whose strings are bytes write text
+		h = head{text, 1 << (c - 0xc4), 0}
+	case c <= 0xc9: // ext
+		h = head{opaque, 1 << (c - 0xc7), 0}
 	case c <= 0xcb: // float
 		h = head{number, 4 << (c - 0xca), 0}
 	case c <= 0xd3: // uint, int
@@ -152,6 +154,16 @@ func (msgpackSyntax) skip(d *document, start int) int {
 	return end
 }
 
+func (s msgpackSyntax) anyScalar(d *document, n node, wanted func(node) bool) bool {
+	for at, end := n.start, d.end(n); at < end; {
+		next := s.node(d, at)
+		if at = next.end; next.isScalar() && wanted(next) {
+			return true
+		}
+	}
+	return false
+}
+
 func (msgpackSyntax) content(d *document, n node) string { return msgpackContent(d.raw(n)) }
 
 func msgpackContent(raw string) string {
@@ -188,6 +200,8 @@ func (msgpackSyntax) encode(d *document, n node, v scalar) string {
 		return shortest(v)
 	case v.kind == text && uint64(len(v.text))>>(8*h.width) == 0:
 		return writeHead(raw[0], h.width, uint64(len(v.text))) + v.text
+	case raw[0] == 0xc4:
+		return writeHead(0xc5, 2, uint64(len(v.text))) + v.text // it stays bin
 	case v.kind == text:
 		return shortest(v)
 	case raw[0] == 0xca:

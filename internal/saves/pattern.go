@@ -108,6 +108,7 @@ type label struct {
 	key     string
 	index   int
 	anyCase bool // as for a column, which databases spell as they like
+	unnamed bool // the key is neither text nor a number, so a path can reach it only with a wildcard
 }
 
 // next returns the state of a child.

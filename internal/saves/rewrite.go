@@ -22,13 +22,18 @@ type rewriter struct {
 	out             output
 	states          []uint64 // of each pattern, for each node on the way down
 	versionAt       int      // the offset of the version of the save that was entered last
+	save            saveState
+	stamp           []edit  // that give it the new version, until it is known to get that
+	reached         offsets // the starts of the nodes that are taken for items
 
-	reached offsets // if not nil, it gets the starts of the nodes that are taken for items
+	checking bool          // this pass makes the report, so it searches every save for strays
+	refused  map[Path]bool // where the file has strays that are problems
 }
 
 // check finds out whether a file would change, and puts its problems in the report.
 func (w *rewriter) check(f *file) {
 	var err error
+	clear(w.refused)
 	if f.fault != nil {
 		err = f.fault
 	} else if _, statErr := os.Stat(f.target); w.Out != "" && statErr == nil {
@@ -59,6 +64,7 @@ func (w *rewriter) copy(f *file, out io.Writer) (changed bool, err error) {
 // document writes d with its edits.
 func (w *rewriter) document(d *document) error {
 	w.d, w.states, w.versionAt = d, w.states[:0], -1
+	w.reached = w.reached.emptied(len(d.data))
 	w.out.begin(d)
 	for _, p := range w.patterns {
 		w.states = append(w.states, p.start())
@@ -80,29 +86,39 @@ func (w *rewriter) document(d *document) error {
 // problem does not look for the place once the report has no room for it.
 func (w *rewriter) problem(n node, format string, args ...any) {
 	var place Place
-	if w.failed = true; len(w.report.Problems) < maxListed {
+	if w.failed, w.save.faulty = true, true; len(w.report.Problems) < maxListed {
 		place = w.d.place(w.name, n)
 	}
 	w.report.problem(place, fmt.Sprintf(format, args...))
 }
 
-func (w *rewriter) replace(n node, v scalar) {
-	w.out.edit(edit{n.start, n.end, w.d.encode(w.d, n, v)})
+func (w *rewriter) replacement(n node, v scalar) edit {
+	return edit{n.start, n.end, w.d.encode(w.d, n, v)}
 }
+
+func (w *rewriter) replace(n node, v scalar) { w.out.edit(w.replacement(n, v)) }
 
 // visit handles a node whose states are the last on the stack. Outside a save e is
 // nil. Inside a value whose shape is in doubt, astray is the path that it does not fit.
 func (w *rewriter) visit(n node, e *era, astray *PathCount) {
+	w.out.passed(w.d, n.start)
+	if !w.patterns[len(w.Paths)].matches(w.states[len(w.states)-1]) || n.kind == null {
+		w.save.entered = true
+		w.follow(n, e, astray)
+		return
+	}
+	w.report.Saves++
+	if e = w.enter(n); e != nil {
+		w.follow(n, e, astray)
+		w.finish(n, *e)
+	}
+}
+
+// follow is the part of visit that concerns the paths to items.
+func (w *rewriter) follow(n node, e *era, astray *PathCount) {
 	d, count := w.d, len(w.patterns)
 	base := len(w.states) - count
 	states := w.states[base:]
-	w.out.passed(d, n.start)
-	if w.patterns[count-1].matches(states[count-1]) && n.kind != null {
-		w.report.Saves++
-		if e = w.enter(n); e == nil {
-			return
-		}
-	}
 	if path := w.fits(n, states, e); path != nil {
 		astray = path
 	}
@@ -174,7 +190,7 @@ func (w *rewriter) describe(n node) string {
 	case object:
 		return "a map"
 	}
-	return "a bool or binary value"
+	return "a bool or an extension"
 }
 
 func (w *rewriter) leave(n node, count *PathCount, reason string) {
@@ -201,10 +217,13 @@ func (w *rewriter) item(n node, count *PathCount, e *era) (*itemreg.Item, scalar
 		return nil, scalar{}
 	}
 	count.Matched++
-	if w.reached != nil {
-		w.reached.add(n.start)
-	}
+	w.reached.add(n.start)
+	w.save.entered = true
 	v := w.judge(w.d.scalar(n), question{count.IDs, *e})
+	if v.item != nil && !w.save.hasItem {
+		w.save.hasItem = true
+		w.applyStamp()
+	}
 	switch {
 	case v.problem != "":
 		w.problem(n, "%s %s", w.describe(n), v.problem)

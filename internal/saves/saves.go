@@ -7,7 +7,7 @@
 //
 // A run reads everything once to check it, and only then writes, each file whole
 // or not at all. A save's version changes in the same write as its items, so a
-// run that was cut short can be repeated.
+// run that was cut short can be repeated. To stamp a save is to give it the new version.
 package saves
 
 import (
@@ -32,6 +32,8 @@ type Path struct {
 // Options say what the saves look like and where the result goes.
 type Options struct {
 	Paths []Path
+	// Ignore has paths at and below which nothing is a [Stray].
+	Ignore []string
 	// Prefixes, if any, are what stands before a name. Text with none of them is left alone.
 	Prefixes []string
 	// Signed means that hashes are stored as signed integers.
@@ -61,8 +63,10 @@ type Options struct {
 	Out       string // the folder to write to; empty means in place
 	DryRun    bool
 	KeepGoing bool // write the files that have no problem even if others have
-	Strict    bool // a value that is not a known item is a problem
+	Strict    bool // a value that is not a known item is a problem, and so is a [Stray] in a save to be stamped
 
+	// Checked, if set, is called once the paths have proved right, before anything is written.
+	Checked func(*Report)
 	// Progress, if set, is called with the number of files done, never twice at once.
 	Progress func(step string, done, total int)
 }
@@ -79,13 +83,26 @@ type Report struct {
 	Paths        []PathCount `json:"paths"`
 	Left         []Left      `json:"left"`
 	Problems     []Problem   `json:"problems"`
-	// Elsewhere has, as flags, the paths that were not given and at which the first saves hold old names.
+	Skipped      []Skipped   `json:"skipped"`
+	Strays       []Stray     `json:"strays"`
+	// Unstamped counts the saves that keep their version because of a stray.
+	Unstamped int64 `json:"unstamped"`
+	// Elsewhere has, as flags, the first few paths to strays.
 	Elsewhere []string `json:"elsewhere"`
 	// Unlisted counts the values and problems past the length of those lists.
 	Unlisted int64 `json:"unlisted"`
 	Written  bool  `json:"written"`
 
-	left map[[2]string]int
+	left    map[[2]string]int
+	strays  map[Path]int
+	strayed bool // a stray is among the problems
+}
+
+// Skipped counts the files that are not read as saves for one reason.
+type Skipped struct {
+	Reason string `json:"reason"`
+	Count  int    `json:"count"`
+	First  string `json:"first"`
 }
 
 // A PathCount says how often a path matched.
@@ -176,7 +193,16 @@ func (o *Options) Check() error {
 		return fmt.Errorf("--match %q: %w", o.Match, err)
 	}
 	_, _, err := o.parsePaths()
-	return err
+	_, ignoreErr := o.parseIgnored()
+	return cmp.Or(err, ignoreErr)
+}
+
+func (o *Options) parseIgnored() (patterns []pattern, err error) {
+	patterns = make([]pattern, len(o.Ignore))
+	for i := 0; i < len(patterns) && err == nil; i++ {
+		patterns[i], err = parsePattern(o.Ignore[i])
+	}
+	return patterns, err
 }
 
 // parsePaths returns the fields patterns and version of a [job].
@@ -201,6 +227,11 @@ type job struct {
 	*translator
 	patterns []pattern // one for each path, then the one that finds each save
 	version  []segment // from a save to its version
+
+	ignored   []pattern
+	moves     map[itemreg.StringHash]int // see [lastMoves]
+	hasIDPath bool
+	skipped   []Skipped
 }
 
 func newJob(s *itemreg.Snapshot, opts Options) (*job, error) {
@@ -212,13 +243,20 @@ func newJob(s *itemreg.Snapshot, opts Options) (*job, error) {
 	if j.patterns, j.version, err = opts.parsePaths(); err != nil {
 		return nil, err
 	}
+	if j.ignored, err = opts.parseIgnored(); err != nil {
+		return nil, err
+	}
+	j.moves, j.hasIDPath = lastMoves(s), slices.ContainsFunc(opts.Paths, func(p Path) bool { return p.IDs })
 	// The longest prefix that fits is the one meant.
 	j.Prefixes = slices.SortedFunc(slices.Values(opts.Prefixes), func(a, b string) int { return cmp.Compare(len(b), len(a)) })
 	return j, nil
 }
 
 func (j *job) newReport() *Report {
-	r := &Report{DataVersion: j.today, Left: []Left{}, Problems: []Problem{}, Elsewhere: []string{}, left: map[[2]string]int{}}
+	r := &Report{
+		DataVersion: j.today, Left: []Left{}, Problems: []Problem{}, Skipped: append([]Skipped{}, j.skipped...), Strays: []Stray{}, Elsewhere: []string{},
+		left: map[[2]string]int{}, strays: map[Path]int{},
+	}
 	for _, p := range j.Paths {
 		r.Paths = append(r.Paths, PathCount{Path: p})
 	}
@@ -253,14 +291,18 @@ func Run(s *itemreg.Snapshot, inputs []string, opts Options) (*Report, error) {
 	}
 
 	report := j.check(files)
-	if report.Files == 0 {
+	if report.Files == 0 && len(report.Skipped) > 0 {
+		return nil, fmt.Errorf("found no saves: %s %s", report.Skipped[0].First, report.Skipped[0].Reason)
+	} else if report.Files == 0 {
 		return nil, errors.New("found no saves: they end in .json, .jsonl, .csv or .msgpack; for others give --format")
 	}
 	wrongPaths := j.wrongPaths(report, files)
 	if report.Problems = slices.Insert(report.Problems, 0, wrongPaths...); len(wrongPaths) > 0 {
 		return report, nil
 	}
-	report.Elsewhere = j.elsewhere(files)
+	if report.Elsewhere = report.elsewhere(); opts.Checked != nil {
+		opts.Checked(report)
+	}
 	if opts.DryRun || report.FailedFiles > 0 && !opts.KeepGoing {
 		return report, nil
 	}
@@ -282,7 +324,7 @@ func Run(s *itemreg.Snapshot, inputs []string, opts Options) (*Report, error) {
 // check reads all the files and writes none.
 func (j *job) check(files []*file) *Report {
 	report := j.newReport()
-	w := &rewriter{job: j, report: report}
+	w := &rewriter{job: j, report: report, checking: true, refused: map[Path]bool{}}
 	for i, f := range files {
 		j.progress("checking", i, len(files))
 		if f.twin == nil {
@@ -326,7 +368,7 @@ func (j *job) wrongPaths(report *Report, files []*file) (problems []Problem) {
 	for _, p := range report.Paths {
 		var fault string
 		switch {
-		case report.FailedFiles > 0 && !j.KeepGoing && !p.misshapen: // files that could not be read might have matched
+		case report.FailedFiles > 0 && !j.KeepGoing && !p.misshapen && !report.strayed: // files that could not be read might have matched
 			continue
 		case p.Matched == 0:
 			fault = "matched nothing"

@@ -7,13 +7,23 @@ import (
 	"github.com/itemreg/itemreg/internal/release/gate"
 )
 
-// enter reads and raises the version of a save. It returns nil for a
+// saveState is what is known so far of the save that is being walked.
+type saveState struct {
+	stamps  bool // it is due for a new version
+	entered bool // some path leads at least one step into it
+	hasItem bool // some path leads to an item
+	faulty  bool
+}
+
+// enter reads the version of a save, and prepares the stamp. It returns nil for a
 // save that cannot be migrated.
 func (w *rewriter) enter(save node) *era {
+	w.stamp = w.stamp[:0]
 	version, ok := w.assumedVersion(), true
 	if w.VersionPath != "" {
 		version, ok = w.raiseVersion(save)
 	}
+	w.save = saveState{stamps: len(w.stamp) > 0}
 	switch {
 	case !ok:
 	case version > w.today:
@@ -24,6 +34,25 @@ func (w *rewriter) enter(save node) *era {
 		w.problem(save, "its data version is %d, but --old has %d: give the release that wrote it", version, w.Old.DataVersion())
 	}
 	return nil
+}
+
+// applyStamp gives the save its new version. It must come before the save's other edits.
+func (w *rewriter) applyStamp() {
+	w.out.edit(w.stamp...)
+	w.stamp = w.stamp[:0]
+}
+
+// finish ends a save. One in which the paths found no item loses nothing by keeping
+// its version, so it does that if the new one would spoil a value that they missed.
+func (w *rewriter) finish(save node, e era) {
+	mayStay := w.save.stamps && !w.save.hasItem
+	isOld := e.version < w.today || e.old || w.VersionPath == ""
+	lost := isOld && !w.save.faulty && (w.checking || mayStay) && w.findStrays(save, e)
+	if !lost || !mayStay {
+		w.applyStamp()
+	} else if !w.Strict { // which has made it a problem
+		w.report.Unstamped++
+	}
 }
 
 func (o *Options) assumedVersion() int {
@@ -68,7 +97,7 @@ func (w *rewriter) raiseVersion(save node) (version int, ok bool) {
 			return 0, false
 		}
 		if int(n) != w.today {
-			w.replace(at, respell(v, int64(w.today)))
+			w.stamp = append(w.stamp, w.replacement(at, respell(v, int64(w.today))))
 		}
 		return int(n), true
 	}
@@ -85,7 +114,7 @@ func (w *rewriter) raiseVersion(save node) (version int, ok bool) {
 	}
 	var added []edit
 	if found {
-		w.replace(at, today)
+		w.stamp = append(w.stamp, w.replacement(at, today))
 		return *w.From, true
 	} else if parent.kind == object {
 		added = d.insert(d, parent, w.version[len(w.version)-1].key, today)
@@ -93,6 +122,6 @@ func (w *rewriter) raiseVersion(save node) (version int, ok bool) {
 	if added == nil {
 		w.problem(save, "has no place for a version at %s: name a key of a map that is there", w.VersionPath)
 	}
-	w.out.edit(added...)
+	w.stamp = append(w.stamp, added...)
 	return *w.From, added != nil
 }
