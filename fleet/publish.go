@@ -26,11 +26,13 @@ type PublishOptions struct {
 	// than zero prunes also if the channel has this content already.
 	Keep int
 	// Replicas counts only at the first publish, which creates the buckets. Zero
-	// means 3 in a cluster, and 1 on a single server.
+	// means 3 in a cluster, and 1 on a single server. Later, a number that the
+	// buckets do not have is logged as a warning.
 	Replicas int
-	// MaxBytes, too, counts only at the first publish. It is the room that the
-	// buckets reserve together on each node, and never exceed. Zero means no
-	// limit, or if the account requires one, what fits the releases and the account.
+	// MaxBytes is the room that the buckets reserve together on each node, and
+	// never exceed. At the first publish, zero means no limit, or if the account
+	// requires one, what fits the releases and the account. Later, a higher limit
+	// is applied, and a lower one is logged as a warning.
 	MaxBytes int64
 }
 
@@ -58,7 +60,11 @@ func (f *Fleet) Publish(ctx context.Context, channel string, r *itemreg.Registry
 	}
 	m.release.Object, m.release.Size = objectName(channel, m.data), int64(len(m.data))
 	m.release.Author, m.release.Message = cmp.Or(opts.Author, account.Name()), opts.Message
-	b, err := f.create(ctx, layout{replicas: opts.Replicas, maxBytes: opts.MaxBytes, channelSize: m.release.Size * int64(m.kept()+1)})
+	asked := layout{replicas: opts.Replicas, maxBytes: opts.MaxBytes, channelSize: m.release.Size * int64(m.kept()+1)}
+	b, err := f.create(ctx, asked)
+	if err == nil {
+		err = f.adjust(ctx, b, asked)
+	}
 	if err != nil {
 		return Release{}, err
 	}

@@ -121,6 +121,6 @@ func (r *room) explain(err error) error {
 	if !isFull(err) {
 		return err
 	}
-	return fmt.Errorf("NATS has no room for a release of %d bytes: keep fewer releases (--keep) in this channel or another, or raise the limit of the bucket, the account or the server: %w",
+	return fmt.Errorf("NATS has no room for a release of %d bytes: keep fewer releases (--keep) in this channel or another, or raise the limit of the bucket (publish --max-bytes), the account or the server: %w",
 		r.upload.release.Size, err)
 }

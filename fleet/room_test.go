@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/url"
+	"strings"
 	"testing"
 
 	"github.com/nats-io/nats-server/v2/server"
@@ -192,4 +193,33 @@ func TestLoneLeafNode(t *testing.T) {
 
 	_, err = leafWorld(t, false).publisher.Publish(t.Context(), "live", shop(t, 1), nil)
 	fails(t, err, "has no JetStream", "leaf node")
+}
+
+func TestALaterPublishRaisesTheLimitAndWarnsOfTheRest(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, 1, func(o *server.Options) { o.JetStreamMaxStore = 8 << 20 })
+	w.publisher = w.connect(w.URL())
+	publish := func(size int, opts PublishOptions) error {
+		_, err := w.publisher.Publish(t.Context(), "live", bulkyShop(t, 1, size), &opts)
+		return err
+	}
+	reserved := func() uint64 {
+		account, err := w.publisher.js.AccountInfo(t.Context())
+		ok(t, err)
+		return account.ReservedStore
+	}
+	ok(t, publish(bulk, PublishOptions{MaxBytes: leastBudget, Replicas: 1}))
+	fails(t, publish(leastBudget, PublishOptions{}), "NATS has no room", "--max-bytes")
+	fails(t, publish(leastBudget, PublishOptions{MaxBytes: 1 << 30}), "cannot raise the limit", "ask for fewer bytes")
+	ok(t, publish(leastBudget, PublishOptions{MaxBytes: 1 << 20, Replicas: 1}))
+	equal(t, []any{reserved(), strings.Contains(w.log.String(), "tools of NATS")}, []any{uint64(1 << 20), false})
+
+	ok(t, publish(bulk+1, PublishOptions{MaxBytes: leastBudget, Replicas: 3}))
+	equal(t, reserved(), uint64(1<<20))
+	w.keeps(3, 2, 1)
+	for _, want := range []string{"never lowers the limit", "keep their replicas"} {
+		if !strings.Contains(w.log.String(), want) {
+			t.Errorf("the log lacks %q: %s", want, w.log.String())
+		}
+	}
 }

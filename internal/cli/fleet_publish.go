@@ -50,7 +50,7 @@ A release in which live names no longer resolve needs --force.`,
 	cmd.Flags().StringVarP(&opts.Message, "message", "m", "", "a `TEXT` for the status to show")
 	cmd.Flags().IntVar(&opts.Keep, "keep", 10, keepUsage)
 	cmd.Flags().IntVar(&opts.Replicas, "replicas", 0, "at the first publish, keep `N` copies of the buckets (default 3 in a cluster, else 1)")
-	cmd.Flags().Int64Var(&opts.MaxBytes, "max-bytes", 0, "at the first publish, limit the buckets to `N` bytes together (default no limit, unless the account requires one)")
+	cmd.Flags().Int64Var(&opts.MaxBytes, "max-bytes", 0, "limit new buckets to `N` bytes together, or raise their limit to that (default no limit, unless the account requires one)")
 	return cmd
 }
 
