@@ -7,6 +7,7 @@ import (
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/diag/suggest"
+	"github.com/itemreg/itemreg/internal/release/gate"
 	"github.com/itemreg/itemreg/strhash"
 )
 
@@ -195,8 +196,7 @@ func (l *ledger) declare(tx *itemreg.Tx, p *pastName) error {
 		if p.to != "" {
 			fate = fmt.Sprintf("lead to %q", p.to)
 		}
-		return fmt.Errorf("%w: %q is still an item, so it cannot %s: take it out of the sources, or free the name in a later step",
-			itemreg.ErrNameTaken, def.Name, fate)
+		return &gate.TakenError{Name: def.Name, Fate: fate}
 	}
 	if p.to == "" {
 		return tx.Retire(p.name)

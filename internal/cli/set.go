@@ -26,13 +26,21 @@ VALUE is JSON, or else text; where the schema wants text it is always text. Tags
 are separated by commas. An empty VALUE removes what the item says, so that it
 inherits again.
 
+Put -- before a new name that looks like PATH=VALUE.
+
 In a registry that is built from sources, change the item's lines in its file.`,
 		Example: `  itemreg set iron_sword price=150 label.de=Eisenschwert
   itemreg set iron_sword 'recipe=[{"item": "iron_bar", "count": 3}]' weight=
   itemreg set tin_sword --create parent=iron_sword`,
 		Args:              argCount(1, -1),
 		ValidArgsFunction: a.completeItem,
-		RunE: func(_ *cobra.Command, args []string) error {
+		RunE: func(cmd *cobra.Command, args []string) error {
+			_, notAssignment := assign.Parse(args[0])
+			forgotten := notAssignment == nil && cmd.ArgsLenAtDash() != 0
+			noName := usagef("the item's name comes first, as in: itemreg set iron_sword %s; if that is the name, put -- before it", args[0])
+			if len(args) == 1 && !create && forgotten {
+				return noName
+			}
 			if len(args) == 1 && !create {
 				return usagef("say what to change, as in: itemreg set %s price=100", args[0])
 			}
@@ -52,6 +60,8 @@ In a registry that is built from sources, change the item's lines in its file.`,
 					return fmt.Errorf("%w: %q is an old name of %q; saves may still hold it, so choose another, or free it in a migration", itemreg.ErrNameTaken, name, it.Name())
 				case err == nil:
 					name = it.Name()
+				case forgotten:
+					return noName
 				case !create:
 					return err
 				}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/internal/release/gate"
 	"github.com/itemreg/itemreg/internal/syntax/parse"
 	"github.com/itemreg/itemreg/migrate"
 )
@@ -44,10 +45,17 @@ func (c *Checkout) declare(tx *itemreg.Tx) error {
 	if len(c.history.migrations) == 0 {
 		return nil
 	}
-	if err := migrate.Declare(tx, c.history.migrations); !c.unread {
-		return err
+	err := migrate.Declare(tx, c.history.migrations)
+	if c.unread {
+		return nil // the item that it misses may be in a file that could not be read
 	}
-	return nil // the item that it misses may be in a file that could not be read
+	if taken, ok := errors.AsType[*gate.TakenError](err); ok {
+		if r := c.Find(taken.Name); r != nil {
+			step := parse.AsProblems(err, source.Place{})[0]
+			return source.Problems{parse.Errorf(step.Place, "%s; the item is at %s, and if it is a new one, give it another name", step.Message, r.Place())}
+		}
+	}
+	return err
 }
 
 // forgetHistory removes the redirects, retired names and migration records,

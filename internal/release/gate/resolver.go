@@ -19,6 +19,18 @@ var (
 	ErrNewerSave = errors.New("the save is newer than the registry")
 )
 
+// A TakenError means that an item has a name which a migration makes an old or a retired one.
+type TakenError struct {
+	Name string // as the item spells it
+	Fate string // what the migration wants, such as "be retired"
+}
+
+func (e *TakenError) Error() string {
+	return fmt.Sprintf("%v: %q is still an item, so it cannot %s: take it out of the sources, or free the name in a later step", itemreg.ErrNameTaken, e.Name, e.Fate)
+}
+
+func (e *TakenError) Unwrap() error { return itemreg.ErrNameTaken }
+
 // The values of [itemreg.Move.Step]. The To of Free is the item that the name
 // led to until then, if any.
 const (
