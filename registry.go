@@ -43,7 +43,8 @@ type Options struct {
 	Validate func(*Snapshot) error
 	// MaxInherited limits the bytes that all items together get from parents and
 	// defaults, since each stores its result. A commit that would take them further
-	// past it fails. Zero means 512 MiB.
+	// past it fails. Zero means 512 MiB. It also limits what the steps of one run
+	// of migrations add to the items, for which zero means 256 MiB.
 	MaxInherited int64
 
 	// Timeout bounds each wait for another process. Zero means 30 seconds.

@@ -26,6 +26,17 @@ func numberedLines(format string, n int) string {
 	return b.String()
 }
 
+// chainOfSteps is one migration in which each step moves on the name that the last one led to.
+func chainOfSteps(what, step string, rows func(n int) string) shapedInput {
+	return shapedInput{
+		what: what, n: 10000,
+		files: func(n int) map[string]string {
+			return map[string]string{"items.csv": "key,price\n" + rows(n), "migrations/0001_chain.yaml": "steps:\n" + numberedLines("- {"+step+"}\n", n)}
+		},
+		prepare: []string{"import items.csv"}, measured: []string{"migrate up"},
+	}
+}
+
 var shapedInputs = []shapedInput{
 	{
 		what: "migrations", n: 1000,
@@ -49,6 +60,9 @@ var shapedInputs = []shapedInput{
 		prepare:  []string{"import first.csv --db first.db"},
 		measured: []string{"build", "check --against first.db", "strip last.db", "check --against last.db"},
 	},
+	chainOfSteps("renames in one migration", "rename: item_%d, to: item_%d", func(int) string { return "item_0,1\n" }),
+	chainOfSteps("renames that the items are ahead of", "rename: item_%d, to: item_%d", func(n int) string { return fmt.Sprintf("item_%d,1\n", n) }),
+	chainOfSteps("merges in one migration", "merge: item_%d, into: item_%d", func(n int) string { return numberedLines("item_%d,%d\n", n+1) }),
 	{
 		what: "names such as `old_sword_N`", n: 20000,
 		files: func(n int) map[string]string {

@@ -171,3 +171,59 @@ func TestSuggestCostsInStepWithNumberedNames(t *testing.T) {
 	}
 	inStep(t, "allocations", measure(1000).allocations, measure(10000).allocations)
 }
+
+func TestAChainInOneMigrationCostsInStep(t *testing.T) {
+	for _, c := range []struct {
+		step  string
+		items func(n int) []string
+	}{
+		{"{rename: item_%d, to: item_%d}", func(int) []string { return []string{"item_0"} }},
+		{"{rename: item_%d, to: item_%d}", func(n int) []string { return []string{fmt.Sprint("item_", n)} }},
+		{"{merge: item_%d, into: item_%d}", func(n int) []string { return numbered("item_%d", n+1) }},
+	} {
+		measure := func(n int) cost {
+			var steps []string
+			for i := range n {
+				steps = append(steps, fmt.Sprintf(c.step, i, i+1))
+			}
+			r, list := registry(c.items(n)...), files(strings.Join(steps, ", "))
+			used := costOf(func() { must(migrate.Up(r, list)) })
+			if it, ok := r.Snapshot().Lookup("item_0"); !ok || it.Name() != fmt.Sprint("item_", n) || len(it.Redirects()) != n || r.Check() != nil {
+				t.Errorf("after %d of %s, the first name leads to %v", n, c.step, it)
+			}
+			return used
+		}
+		// Maps and lists double, so the larger size is a power of two times the smaller.
+		small, large := measure(200), measure(1600)
+		inStep(t, "bytes of "+c.step, small.bytes, large.bytes)
+		inStep(t, "allocations of "+c.step, small.allocations, large.allocations)
+	}
+}
+
+func TestStepsCannotGrowTheItemsPastTheLimit(t *testing.T) {
+	long := strings.Repeat("x", 30_000)
+	for name, migrations := range map[string][]string{
+		"text":           {"{set: d, to: " + long + "}"},
+		"list":           {"{set: d, to: [" + strings.Repeat("1, ", 2000) + "1]}"},
+		"path":           {"{set: " + long + ", to: 1}"},
+		"expression":     {`{set: d, expr: 'name + "` + long + `"'}`},
+		"conversion":     {"{set: d, to: 1}", `{convert: d, expr: '"` + long + `"'}`},
+		"move":           {"{set: d, to: 1}", "{move: d, to: " + long + "}"},
+		"tag":            {"{add_tag: " + long + "}"},
+		"two migrations": {"{set: d, to: " + long[:15_000] + "}", "{set: e, to: " + long[:15_000] + "}"},
+	} {
+		for limit, fits := range map[int64]bool{1 << 20: false, 2 << 20: true} {
+			r := must(itemreg.Open("", &itemreg.Options{InMemory: true, MaxInherited: limit}))
+			update(t, r, func(tx *itemreg.Tx) (err error) {
+				for _, def := range named(numbered("item_%d", 50)...) {
+					err = errors.Join(err, tx.Put(def))
+				}
+				return err
+			})
+			_, err := migrate.Up(r, files(migrations...))
+			if fits != (err == nil) || !fits && !strings.Contains(err.Error(), "limit of 1 MiB") {
+				t.Errorf("%s with a limit of %d: %.300v", name, limit, err)
+			}
+		}
+	}
+}

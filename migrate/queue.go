@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/commit"
 	"github.com/itemreg/itemreg/strhash"
 )
 
@@ -15,6 +16,9 @@ type queue struct {
 	// Steps are numbered from 1, through all the migrations.
 	current int
 	moves   map[uint64][]plannedMove // by the fingerprint of the name that moves, in order
+	grown   commit.Growth            // by the steps so far
+	// shortcuts lead from a step's target past the names that [Tx.surviving] found missing.
+	shortcuts map[plannedMove]plannedMove
 }
 
 // A plannedMove is a step that renames, merges or retires a name.
@@ -24,7 +28,7 @@ type plannedMove struct {
 }
 
 func newQueue(list []Migration, hasher strhash.Hasher) *queue {
-	q := &queue{migrations: list, hasher: hasher, moves: map[uint64][]plannedMove{}}
+	q := &queue{migrations: list, hasher: hasher, moves: map[uint64][]plannedMove{}, shortcuts: map[plannedMove]plannedMove{}}
 	number := 0
 	for _, m := range list {
 		for _, s := range m.steps {

@@ -8,8 +8,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/commit"
 	"github.com/itemreg/itemreg/internal/diag/suggest"
 	"github.com/itemreg/itemreg/internal/formula"
 	"github.com/itemreg/itemreg/internal/value"
@@ -104,6 +106,7 @@ func (tx *Tx) reshape(s *step) error {
 	// Every expression sees the data as it was before the step.
 	var chosen []*subject
 	var results []any
+	engine, expected := commit.Of(tx.Tx), tx.queue.grown
 	for _, sub := range all {
 		if !s.concerns(&sub.own) {
 			continue
@@ -116,22 +119,42 @@ func (tx *Tx) reshape(s *step) error {
 			result, err = expr.Eval(it)
 		}
 		if match && err == nil {
-			result, err = value.Normalize(result) // a copy, since later changes are made in place
+			result, err = detach(result)
 			chosen, results = append(chosen, sub), append(results, result)
 		}
 		if err != nil {
 			return fmt.Errorf("item %q: %w", it.Name, err)
 		}
+		if match && result != nil { // the results alone could fill the memory
+			old, _ := s.path.Get(sub.own.Fields)
+			if err := expected.Add(engine, commit.Weight(result)-commit.Weight(old)); err != nil {
+				return err
+			}
+		}
 	}
 	for i, sub := range chosen {
+		before := commit.Definition(sub.own).Weight()
 		if err := s.change(sub, results[i]); err != nil {
 			return fmt.Errorf("item %q: %w", sub.own.Name, err)
 		}
+		if err := tx.queue.grown.Add(engine, commit.Definition(sub.own).Weight()-before); err != nil {
+			return err
+		}
+	}
+	for _, sub := range chosen {
 		if err := tx.Put(sub.own); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// detach returns a value that later changes, which are made in place, cannot reach otherwise.
+func detach(v any) (any, error) {
+	if text, ok := v.(string); ok && utf8.ValidString(text) {
+		return v, nil
+	}
+	return value.Normalize(v)
 }
 
 func fieldNames(all []*subject, current *schema.Schema, before *itemreg.Snapshot) []string {

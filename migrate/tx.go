@@ -109,10 +109,20 @@ func (tx *Tx) surviving(name string) (string, bool) {
 	if _, ok := tx.Get(name); ok {
 		return name, true
 	}
+	var missing []plannedMove
 	for move, ok := tx.queue.nextMove(name, tx.queue.current); ok; move, ok = tx.queue.nextMove(move.to, move.step) {
-		if _, exists := tx.Get(move.to); exists || move.to == "" {
+		_, exists := tx.Get(move.to)
+		if further, known := tx.queue.shortcuts[move]; known && !exists {
+			move = further
+			_, exists = tx.Get(move.to)
+		}
+		if exists || move.to == "" {
+			for _, passed := range missing {
+				tx.queue.shortcuts[passed] = move
+			}
 			return move.to, true
 		}
+		missing = append(missing, move)
 	}
 	return "", false
 }

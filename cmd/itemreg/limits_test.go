@@ -119,3 +119,17 @@ func TestLimitsAreNamedUnderAMemoryCap(t *testing.T) {
 		}
 	}
 }
+
+func TestAMigrationThatAddsTooMuchIsRefusedUnderAMemoryCap(t *testing.T) {
+	dir, table := t.TempDir(), "name\n"
+	for i := range 5000 {
+		table += fmt.Sprintf("item_%d\n", i)
+	}
+	must(t, os.WriteFile(filepath.Join(dir, "items.csv"), []byte(table), 0o600))
+	must(t, os.WriteFile(filepath.Join(dir, "1.yaml"), []byte("steps:\n- set: d\n  to: "+strings.Repeat("x", 1e6)), 0o600))
+	cmd := exec.Command("/bin/sh", "-c", "ulimit -d 400000; itemreg import items.csv && exec itemreg migrate up --dir .")
+	cmd.Dir = dir
+	if out, err := cmd.CombinedOutput(); err == nil || !bytes.Contains(out, []byte("1.yaml:2: the items would grow by more than the limit of 256 MiB")) {
+		t.Errorf("%v\n%.500s", err, out)
+	}
+}

@@ -105,7 +105,7 @@ func (a *app) root() *cobra.Command {
 	root.SetErr(a.stderr)
 	root.PersistentFlags().StringVar(&a.dbFlag, "db", "", "the registry's `PATH` (default $ITEMREG_DB, else items.db)")
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON value")
-	root.PersistentFlags().Uint32Var(&a.maxInheritedMiB, "max-inherited", 0, "the `MiB` that all items together may inherit (default 512)")
+	root.PersistentFlags().Uint32Var(&a.maxInheritedMiB, "max-inherited", 0, "the `MiB` that all items together may inherit (default 512), or gain by migrations (256)")
 	for _, group := range []string{groupData, groupItems, groupRelease, groupUpkeep, groupHashes} {
 		root.AddGroup(&cobra.Group{ID: group, Title: group})
 	}

@@ -175,6 +175,7 @@ func (a *app) migrateUp(r *itemreg.Registry, list []migrate.Migration, dryRun bo
 		if backup, err = a.backUp(r, backup); err != nil {
 			return err
 		}
+		plan.After = nil // which may be as large as what is now made again
 		if applied, err = migrate.Up(r, list); err != nil {
 			return fmt.Errorf("stopped at data version %d, and %s has the registry as it was: %v", r.Snapshot().DataVersion(), backup, err)
 		}

@@ -28,7 +28,7 @@ type Edits struct {
 
 // Edits returns what the transaction has done so far.
 func (tx *Tx) Edits() Edits {
-	tx.rewriteLinks()
+	tx.settleAll()
 	var edits Edits
 	before := Begin(tx.base, tx.Options)
 	var gone []strhash.Hash

@@ -38,16 +38,20 @@ func (tx *Tx) Rename(from, to string) error {
 		tx.rewriteLinks()
 		old.draft = tx.draft(old.hash)
 	}
-	renamed := &draft{old.Encoded, withoutName(old.redirects, h)}
+	renamed := &draft{old.Encoded, old.redirects}
 	renamed.Name = to
 	if h != old.hash {
-		tx.store(old.hash, nil)
-		tx.moved.from = append(tx.moved.from, old.hash)
 		if old.isItem() {
-			renamed.redirects = withNames(renamed.redirects, tx.nameOf(old.Name))
+			names := tx.loosen(old.hash)
+			tx.loose.remove(h)
+			tx.loose.add(names, tx.nameOf(old.Name))
+			tx.loose.hand(names, h)
+			renamed.redirects = nil
 		} else {
 			tx.moved.templates = map[strhash.Hash]string{old.hash: to}
 		}
+		tx.store(old.hash, nil)
+		tx.moved.from = append(tx.moved.from, old.hash)
 	}
 	tx.store(h, renamed)
 	if !old.isItem() {
@@ -77,8 +81,11 @@ func (tx *Tx) Merge(from, into string) error {
 		tx.moved.ids[id] = heir.Name
 	}
 	tx.moved.from = append(tx.moved.from, old.hash)
+	names := tx.loosen(old.hash)
+	tx.loose.add(names, tx.nameOf(old.Name))
+	tx.loosen(heir.hash)
+	tx.loose.hand(names, heir.hash)
 	tx.store(old.hash, nil)
-	tx.addRedirects(heir, withNames(old.redirects, tx.nameOf(old.Name))...)
 	return nil
 }
 
@@ -92,31 +99,16 @@ func (tx *Tx) Redirect(from, to string) error {
 	switch {
 	case err != nil:
 		return err
-	case found.redirect && found.hash == heir.hash:
-		heir.draft = &draft{heir.Encoded, withoutName(heir.redirects, h)} // the spelling may be new
+	case found.redirect && found.hash == heir.hash: // the spelling may be new
 	case found.isLive() && !found.redirect:
 		return fmt.Errorf("%w: %q is still an item, so it cannot lead to %q", ErrNameTaken, found.Name, to)
 	case found.draft != nil:
 		return found.taken()
 	}
-	tx.addRedirects(heir, tx.nameOf(from))
+	names := tx.loosen(heir.hash)
+	tx.loose.remove(h)
+	tx.loose.add(names, tx.nameOf(from))
 	return nil
-}
-
-// addRedirects extends the heir's list in place, so that merging thousands of
-// items into one does not copy it each time. The heir's old draft is spoilt.
-func (tx *Tx) addRedirects(heir holder, names ...record.Name) {
-	list := heir.redirects
-	if len(names) == 1 {
-		i, _ := findName(list, names[0].Hash)
-		list = slices.Insert(list, i, names[0])
-	} else {
-		list = withNames(list, names...)
-	}
-	for _, name := range names {
-		tx.redirects[name.Hash] = heir.hash
-	}
-	tx.replace(heir.hash, &draft{heir.Encoded, list})
 }
 
 // target finds the item that the name from is to lead to.
@@ -148,7 +140,7 @@ func (tx *Tx) Retire(name string) error {
 		return &draft{Encoded: Encoded{Flags: record.Retired, Name: name, Fields: record.NoFields}}
 	}
 	if found.draft != nil {
-		for _, old := range found.redirects {
+		for _, old := range tx.settle(h).redirects {
 			tx.store(old.Hash, tombstone(old.Text))
 		}
 	}
@@ -168,8 +160,8 @@ func (tx *Tx) Free(name string) error {
 		h := tx.hasher.Sum(found.spelling)
 		tx.moved.from = append(tx.moved.from, h, found.hash)
 		tx.rewriteLinks()
-		d := tx.draft(found.hash)
-		tx.replace(found.hash, &draft{d.Encoded, withoutName(d.redirects, h)})
+		tx.loosen(found.hash)
+		tx.loose.remove(h)
 		tx.redirects[h] = 0
 	case found.isLive():
 		return fmt.Errorf("%w: %q is still an item; rename or retire it first", ErrNameTaken, found.Name)
@@ -191,10 +183,6 @@ func withNames(list []record.Name, more ...record.Name) []record.Name {
 	list = slices.Concat(list, more)
 	slices.SortFunc(list, func(a, b record.Name) int { return cmp.Compare(a.Hash, b.Hash) })
 	return list
-}
-
-func withoutName(list []record.Name, h strhash.Hash) []record.Name {
-	return slices.DeleteFunc(slices.Clone(list), func(n record.Name) bool { return n.Hash == h })
 }
 
 // rewriteLinks puts current names in the parents and references that may use

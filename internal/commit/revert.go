@@ -63,7 +63,7 @@ func (tx *Tx) Revert(revision uint64, mode RenameMode) (err error) {
 	if mode == RenameBack {
 		u.renameBack(changed, was)
 	}
-	tx.rewriteLinks()
+	tx.settleAll()
 	for _, h := range changed {
 		if old, pending := was[h]; pending {
 			u.item(h, old, u.after.draft(h))

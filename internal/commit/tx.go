@@ -40,6 +40,7 @@ type Tx struct {
 	blobs     map[string]string
 	schema    *schema.Schema
 	moved     moves
+	loose     looseNames
 	mentions  mentions
 	parsed    map[strhash.Hash]*draft // those of base that have redirects, which can be thousands
 	parsing   sync.Mutex              // guards parsed, since a resolver has several threads
@@ -110,6 +111,9 @@ type holder struct {
 func (tx *Tx) holder(h strhash.Hash) holder {
 	if d := tx.draft(h); d != nil {
 		return holder{d, h, d.Name, false}
+	}
+	if at, ok := tx.loose.byName[h]; ok {
+		return holder{tx.draft(at.set.item), at.set.item, at.set.names[at.index].Text, true}
 	}
 	target, ok := tx.redirects[h]
 	if !ok {
@@ -230,6 +234,9 @@ func (tx *Tx) PutEncoded(def *Encoded) error {
 	}
 	var redirects []record.Name
 	if found.draft != nil {
+		if def.Flags&record.Template != 0 {
+			found.draft = tx.settle(h)
+		}
 		if redirects = found.redirects; *def == found.Encoded {
 			return nil
 		}
@@ -255,6 +262,7 @@ func (tx *Tx) Get(name string) (Definition, bool) {
 func (tx *Tx) Delete(name string) error {
 	found, err := tx.current(name)
 	if err == nil {
+		tx.settle(found.hash)
 		tx.store(found.hash, nil)
 	}
 	return err
@@ -323,7 +331,7 @@ func (tx *Tx) Resolve() (Outcome, error) {
 	if tx.done {
 		return Outcome{}, errTxDone
 	}
-	tx.rewriteLinks()
+	tx.settleAll()
 	if tx.outcome == nil {
 		r, err := newResolver(tx)
 		if err != nil {

@@ -192,3 +192,20 @@ func TestEventsTellOfOtherWriters(t *testing.T) {
 	ok(t, open(t, db).Update(func(tx *itemreg.Tx) error { return tx.Delete("gold_sword") }))
 	next().has("revision", "2", "items", `["gold_sword"]`)
 }
+
+func TestOneEditCannotGrowTheItemsPastTheLimit(t *testing.T) {
+	reg, err := itemreg.Open("", &itemreg.Options{InMemory: true, MaxInherited: 1 << 20})
+	ok(t, err)
+	ok(t, reg.Update(func(tx *itemreg.Tx) error {
+		return errors.Join(tx.Put(itemreg.Definition{Name: "a"}), tx.Put(itemreg.Definition{Name: "b"}))
+	}))
+	text := strings.Repeat("x", 600_000)
+	for count, want := range map[int]bool{1: false, 2: true} {
+		_, err := reg.DryRun(func(tx *itemreg.Tx) error {
+			return New(reg, "", Options{}).applyAll(tx, []*edit{{Items: []string{"a", "b"}[:count], Path: "d", Text: &text}})
+		})
+		if refused := err != nil && strings.Contains(err.Error(), "limit of 1 MiB"); refused != want {
+			t.Errorf("for %d items: %v", count, err)
+		}
+	}
+}

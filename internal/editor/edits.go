@@ -10,6 +10,7 @@ import (
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/assign"
+	"github.com/itemreg/itemreg/internal/commit"
 	"github.com/itemreg/itemreg/internal/formula"
 	"github.com/itemreg/itemreg/internal/lookup"
 	"github.com/itemreg/itemreg/internal/release/diff"
@@ -185,6 +186,7 @@ func checkUnchanged(base *itemreg.Snapshot, edits []*edit) error {
 // applyAll makes the edits. It reports every value that is refused, and not just the first.
 func (e *Editor) applyAll(tx *itemreg.Tx, edits []*edit) error {
 	var problems []itemreg.Problem
+	var grown commit.Growth
 	cells := cellReader{e, tx.Base(), e.listSeparators(tx.Base())}
 	for _, ed := range edits {
 		path, err := value.ParseTarget(ed.Path)
@@ -201,7 +203,11 @@ func (e *Editor) applyAll(tx *itemreg.Tx, edits []*edit) error {
 			it := lookup.Any(tx.Base(), name)
 			text, err := ed.textFor(tx, it, compiled, cells)
 			if err == nil {
+				before := commit.Of(tx).Size(it.Name())
 				err = assign.Apply(tx, it.Name(), []assign.Assignment{{Path: path, Text: text}})
+				if err := grown.Add(commit.Of(tx), commit.Of(tx).Size(it.Name())-before); err != nil {
+					return failf(http.StatusUnprocessableEntity, "%v", err)
+				}
 			}
 			if err != nil && !errors.Is(err, errAsItIs) {
 				problems = append(problems, itemreg.Problem{Item: it.Name(), Path: ed.Path, Message: err.Error()})
