@@ -86,6 +86,7 @@ identifier, index, name and id that the records have.`,
 	flags.StringVar(&o.Separator, "separator", "", "the `CHARACTER` between CSV cells, or tab (default found by looking)")
 	flags.StringVar(&o.ListSeparator, "list-separator", "", "the `TEXT` between a list's elements in a cell (default | or ; or ,)")
 	flags.StringVar(&o.Decimal, "decimal", "", "the decimal `MARK`: . or ,")
+	flags.StringVar((*string)(&o.DateOrder), "date-order", "", "the `ORDER` of a date such as 01/02/2026: dmy, mdy or ymd (default as its column shows)")
 	flags.StringArrayVar(&o.Null, "null", nil, "a `TEXT` that counts as a blank cell")
 	flags.StringArrayVar(&f.types, "type", nil, "a field's type, as `FIELD:TYPE` with string, int, float, bool, list or json")
 

@@ -89,6 +89,7 @@ func (d *decoder) notationKeys(o *source.Options) keys {
 		"separator":      d.checked(o, func(o *source.Options) handler { return d.text(&o.Separator) }),
 		"dialect":        d.checked(o, func(o *source.Options) handler { return d.text(&o.Dialect) }),
 		"decimal":        d.checked(o, func(o *source.Options) handler { return d.text(&o.Decimal) }),
+		"date_order":     d.checked(o, func(o *source.Options) handler { return d.text((*string)(&o.DateOrder)) }),
 		"header_rows":    d.checked(o, func(o *source.Options) handler { return d.count(&o.HeaderRows) }),
 		"header_start":   d.count(&o.HeaderStart),
 		"list_separator": d.text(&o.ListSeparator),

@@ -21,6 +21,9 @@ func (t *tableReader) cell(i int) parse.Node {
 	}
 	switch {
 	case cell.Blank():
+		if i < len(t.columns) && t.columns[i].fallback != "" {
+			return parse.Node{Text: t.columns[i].fallback, Column: uint16(i)}
+		}
 	case cell.Kind == parse.Error && cell.Text == parse.NoResult:
 		t.failf(&n, "the cell holds %s: open the workbook in a spreadsheet program, recalculate and save it", cell.Text)
 	case cell.Kind == parse.Error && cell.Text == parse.LostText:
@@ -102,13 +105,19 @@ func (t *tableReader) branchValue(b *branch, typ *schema.Type) (any, bool) {
 		return t.keyedRun(b, typ)
 	case len(b.columns) == 1:
 		return t.cellValue(b.columns[0], typ)
-	case len(b.columns) > 1 && typ != nil && typ.Base == schema.Record:
-		items, blank := make([]parse.Node, len(b.columns)), true
-		for i, col := range b.columns {
-			items[i] = t.cell(col)
-			blank = blank && isAbsent(&items[i])
+	case len(b.columns) > 1 && isRecord(typ):
+		return t.spannedRecord(b, typ)
+	case len(b.columns) > 1 && isCompound(typ):
+		if v, ok, isRun := t.spannedEntries(b, typ); isRun {
+			return v, ok
 		}
-		return t.positional(&items[0], items, typ), !blank
+		return t.spreadList(b, typ)
+	case isRecord(typ) && b.hasUnnamedParts(typ):
+		return t.taggedRecord(b, typ)
+	case len(b.branches) > 0 && IsFlagColumn(typ, b.branches[0].step):
+		return t.flagColumns(b)
+	case isRecord(elemOf(typ)) && b.branches[0].step.Index < 0 && !allDigits(b.branches[0].step.Key):
+		return t.onlyElement(b, typ)
 	case len(b.columns) > 1 || b.branches[0].step.Index >= 0 || elemOf(typ) != nil && allDigits(b.branches[0].step.Key):
 		return t.spreadList(b, typ)
 	}
@@ -166,6 +175,9 @@ func (t *tableReader) cellValue(i int, declared *schema.Type) (v any, ok bool) {
 	if col.typ == nil && n.Text != "" {
 		t.warnOfDamage(n, col, cmp.Or(declared, col.rowType))
 	}
+	if t.separators = col.separators; len(t.separators) > 1 && isRecord(declared) && col.rowType != nil && col.rowType.Base == schema.List {
+		t.separators = t.separators[1:] // the cell has one element of the list that its header describes
+	}
 	switch {
 	case col.typ == jsonType:
 		v = t.exactValue(n, declared)
@@ -173,6 +185,7 @@ func (t *tableReader) cellValue(i int, declared *schema.Type) (v any, ok bool) {
 		v = t.strictValue(n, col.typ)
 	case !untyped(declared):
 		if v = t.value(n, declared); v == nil {
+			t.separators = nil
 			return nil, false
 		}
 	case col.rowType != nil && col.rowType != jsonType:
@@ -186,6 +199,7 @@ func (t *tableReader) cellValue(i int, declared *schema.Type) (v any, ok bool) {
 	default:
 		v = t.strictValue(n, col.inferred)
 	}
+	t.separators = nil
 	return v, len(t.out.Errors) == errs
 }
 
@@ -202,8 +216,14 @@ func (t *tableReader) warnOfText(n *parse.Node, col *column) {
 		return
 	}
 	var warning string
-	if odd := col.mostly.oddness(parse.Cell{Text: n.Text, Kind: n.Kind}, t.notation, t.unreal); odd != "" {
+	if odd := col.mostly.oddness(parse.Cell{Text: n.Text, Kind: n.Kind}, t.notation, t.unreal); odd != "" && isPlaceholder(n.Text) {
+		warning = fmt.Sprintf(`%s %s, so the whole column is text: give %s %[1]s if it means no value`, parse.Quote(n.Text), odd, t.opts.setting("null"))
+	} else if odd != "" {
 		warning = fmt.Sprintf(`%s %s, so the whole column is text: mend the cell, or head the column "%s:string"`, parse.Quote(n.Text), odd, col.name)
+	} else if col.survey.commas == col.survey.cells && t.table.Sheet != "" {
+		col.warnings = warningsPerColumn
+		warning = fmt.Sprintf(`%s may be a number or a list, and stays text: declare the decimal mark with %s, or head the column "%s:list" or "%[3]s:string"`,
+			parse.Quote(n.Text), t.opts.setting("decimal"), col.name)
 	} else if col.watch.seen == nil && looksLikeJSON(n.Text) {
 		col.warnings = warningsPerColumn
 		warning = fmt.Sprintf(`%s looks like JSON, but stays text: head the column "%s:json" to have its values`, parse.Quote(n.Text), col.name)

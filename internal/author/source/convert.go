@@ -31,6 +31,15 @@ type converter struct {
 	// keyIsText says that the header of the key column declares it so.
 	keyIsText bool
 	shared    *schema.Type // see agreedFields
+	// underMarks says that the table's header rows start with ##, which lets its cells say more.
+	underMarks bool
+	// separators are those that a header declares for the current value, and then for those inside it.
+	separators []string
+	// orderAround, if set, returns the order of the dates among which a node stands, or "".
+	orderAround func(n *parse.Node) DateOrder
+	// noted, if set, takes the column of each value, by its path without the first notedFrom steps.
+	noted     map[string]int
+	notedFrom int
 
 	// Of the current record, in the order of the file.
 	tags   []string
@@ -91,7 +100,7 @@ func sameForm(a, b *schema.Type) bool {
 	if a.Base == schema.Record || b.Base == schema.Record {
 		return a == b
 	}
-	return a.Base == b.Base && (a.Elem == nil || sameForm(a.Elem, b.Elem))
+	return a.Base == b.Base && a.Format == b.Format && (a.Elem == nil || sameForm(a.Elem, b.Elem))
 }
 
 // declaredField returns the record's field with that name, or else in another letter case.
@@ -137,6 +146,10 @@ func untyped(t *schema.Type) bool { return t == nil || t.Base == schema.Any }
 // value converts a node to a value of type t, which may be nil.
 func (c *converter) value(n *parse.Node, t *schema.Type) any {
 	switch {
+	case n.Kind == parse.Map && t != nil && t.Tag != "":
+		return c.unionOfMap(n.Items(), t)
+	case n.Kind == parse.Map && t != nil && t.Format == schema.Flags:
+		return c.flagsOfMap(n.Items())
 	case n.Kind == parse.Map:
 		m := map[string]any{}
 		c.entries(m, n.Items(), t)
@@ -179,6 +192,7 @@ func (c *converter) entries(m map[string]any, items []parse.Node, t *schema.Type
 func (c *converter) entry(m map[string]any, n *parse.Node, t *schema.Type) {
 	key, t := c.member(t, n.Key)
 	c.enterKey(key)
+	c.noteCell(n)
 	c.put(m, key, c.value(n, t), n)
 	c.leave()
 }
@@ -245,8 +259,20 @@ func (c *converter) asWritten(n *parse.Node) any {
 }
 
 func (c *converter) typed(n *parse.Node, t *schema.Type) (any, bool) {
+	switch {
+	case t.Format == "":
+	case t.Format == schema.Date || t.Format == schema.DateTime:
+		return c.date(n), true
+	case t.Format == schema.Text:
+		return c.translated(n, t), true
+	case t.Format == schema.Flags && t.Elem.Numbers != nil && allDigits(n.Text):
+		return numberValue(n.Text) // their bits
+	}
 	switch t.Base {
 	case schema.String:
+		if c.underMarks && n.Text == `""` {
+			return "", true
+		}
 		return n.Text, true
 	case schema.Bool:
 		return boolWord(strings.TrimSpace(n.Text))
@@ -263,6 +289,16 @@ func (c *converter) typed(n *parse.Node, t *schema.Type) (any, bool) {
 	default:
 		return c.compound(n, t)
 	}
+}
+
+// translated reads text in the source's language, or a cell that has JSON with several.
+func (c *converter) translated(n *parse.Node, t *schema.Type) any {
+	if c.cells && !c.exact && strings.HasPrefix(n.Text, "{") {
+		if inner, err := jsonInCell(n); err == nil {
+			return c.exactValue(&inner, t)
+		}
+	}
+	return map[string]any{c.opts.lang(): c.value(n, t.Elem)}
 }
 
 func (c *converter) number(n *parse.Node, float bool) (any, bool) {

@@ -68,6 +68,9 @@ func serialDate(text string) string {
 
 // warnOfDamage looks at a cell of a column whose header names no type, and warns once for the column.
 func (t *tableReader) warnOfDamage(n *parse.Node, col *column, declared *schema.Type) {
+	if isTime(declared) {
+		return
+	}
 	isText := declared != nil && declared.Base == schema.String
 	var warning string
 	switch {

@@ -45,7 +45,8 @@ type column struct {
 	watch    textWatch
 	// separators are those that the header declares, from the outermost value inwards.
 	separators []string
-	fallback   string // the text of a blank cell, if the header gives one
+	order      *DateOrder // see columnOrder
+	fallback   string     // the text of a blank cell, if the header gives one
 }
 
 // header returns nil for a table with nothing in it.

@@ -1,7 +1,10 @@
 package source
 
 import (
+	"cmp"
+	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/itemreg/itemreg/internal/syntax/parse"
 	"github.com/itemreg/itemreg/schema"
@@ -44,6 +47,19 @@ func splitAt(n *parse.Node, separator string) []parse.Node {
 	return items
 }
 
+// splitAtAny cuts text at each of some characters.
+func splitAtAny(n *parse.Node, characters string) []parse.Node {
+	first, _ := utf8.DecodeRuneInString(characters)
+	same := *n
+	same.Text = strings.Map(func(r rune) rune {
+		if strings.ContainsRune(characters, r) {
+			return first
+		}
+		return r
+	}, n.Text)
+	return splitAt(&same, string(first))
+}
+
 // splitTags also reads tags in brackets, as JSON or as [a, b].
 func (c *converter) splitTags(n parse.Node) []parse.Node {
 	if strings.HasPrefix(n.Text, "[") && strings.HasSuffix(n.Text, "]") {
@@ -80,15 +96,18 @@ func dropBlanks(items []parse.Node) []parse.Node {
 // compound reads a list, map or record that is written as one text: as JSON,
 // in Unreal's brackets, or with separators.
 func (c *converter) compound(n *parse.Node, t *schema.Type) (any, bool) {
-	if len(c.path) > parse.MaxDepth || !c.cells && t.Base != schema.List {
+	if len(c.path) > parse.MaxDepth || !c.cells && t.Base != schema.List && t.Tag == "" {
 		return nil, false
 	}
 	if inner, ok := unrealValue(n); ok {
 		return c.value(&inner, t), true
 	}
-	if strings.HasPrefix(n.Text, "[") && strings.HasSuffix(n.Text, "]") || strings.HasPrefix(n.Text, "{") {
+	announced := c.underMarks && len(n.Text) > 2 && strings.HasPrefix(n.Text, "{}")
+	if strings.HasPrefix(n.Text, "[") && strings.HasSuffix(n.Text, "]") || strings.HasPrefix(n.Text, "{") && !announced {
 		if inner, err := jsonInCell(n); err == nil {
 			return c.exactValue(&inner, t), true
+		} else if inner, ok := inBraces(n); ok && c.underMarks {
+			return c.value(&inner, t), true
 		} else if !strings.ContainsAny(n.Text[1:len(n.Text)-1], `[]{}"`) && n.Text[0] == '[' {
 			bare := *n
 			bare.Text = n.Text[1 : len(n.Text)-1]
@@ -98,16 +117,107 @@ func (c *converter) compound(n *parse.Node, t *schema.Type) (any, bool) {
 			return nil, true
 		}
 	}
-	if t.Base == schema.Record {
-		return c.positional(n, c.split(n, ":#"), t), true
+	levels, declared := c.separators, ""
+	if len(levels) > 0 {
+		declared, c.separators = levels[0], levels[1:]
 	}
-	list := parse.NewList(dropBlanks(c.elements(n, t)))
+	v := c.separated(n, t, declared)
+	c.separators = levels
+	return v, true
+}
+
+// inBraces reads values in order or by name, as in {1, {2, 3}} and {x=1, y=2}.
+func inBraces(n *parse.Node) (parse.Node, bool) {
+	pieces := strings.Split(n.Text, `"`)
+	for i := 0; i < len(pieces); i += 2 {
+		pieces[i] = strings.NewReplacer("{", "(", "}", ")").Replace(pieces[i])
+	}
+	round := *n
+	round.Text = strings.Join(pieces, `"`)
+	return unrealValue(&round)
+}
+
+// separated reads a list, map or record from text with separators, which are those declared or else the usual ones.
+func (c *converter) separated(n *parse.Node, t *schema.Type, declared string) any {
+	var items []parse.Node
+	switch {
+	case declared != "":
+		items = splitAtAny(n, declared)
+	case t.Base == schema.Record:
+		items = c.fields(n, t)
+	default:
+		items = c.elements(n, t)
+	}
+	if t.Base == schema.Record {
+		return c.positional(n, items, t)
+	}
+	items = dropBlanks(items)
+	if flat := c.flatEntries(n, items, t, declared != ""); flat != nil {
+		return c.fromRun(flat, t)
+	}
+	list := parse.NewList(items)
 	list.Text, list.Line, list.Column = inCell, n.Line, n.Column
-	return c.value(&list, t), true
+	return c.value(&list, t)
+}
+
+// flatEntries returns the values of a list or map that has nothing between its entries
+// but what stands between their parts, as in "fire,10,ice,5". It returns nil for any other.
+func (c *converter) flatEntries(n *parse.Node, items []parse.Node, t *schema.Type, declared bool) []parse.Node {
+	isPair := func(item parse.Node) bool { return strings.ContainsAny(item.Text, "=:,#") }
+	switch {
+	case len(items) == 0 || len(c.separators) > 0:
+	case t.Base == schema.Map:
+		if len(items) > 1 && !isPair(items[0]) && (declared || ListSeparator(n.Text) == ",") {
+			return items
+		}
+	case !isRecord(t.Elem):
+	case declared:
+		if len(items) > 1 && !slices.ContainsFunc(items, func(item parse.Node) bool { return ListSeparator(item.Text) != "" || hasInnerMarks(item.Text, t.Elem) }) {
+			return items
+		}
+	case len(items) == 1 && ListSeparator(n.Text) == "," && !strings.Contains(n.Text, "="):
+		values, record := splitAt(n, ","), t.Elem
+		if record.Tag != "" {
+			record = caseOf(record, values[0].Text)
+		}
+		if record != nil && countValues(values) > len(record.Fields) && !strings.ContainsAny(n.Text[:1], "[{(") {
+			return values
+		}
+	}
+	return nil
+}
+
+// countValues returns how many items there are without the blank ones at the end.
+func countValues(items []parse.Node) int {
+	count := len(items)
+	for count > 0 && items[count-1].Kind == parse.Null {
+		count--
+	}
+	return count
+}
+
+// fields splits a record or union.
+func (c *converter) fields(n *parse.Node, t *schema.Type) []parse.Node {
+	if t.Tag != "" && afterCase(n.Text, t) != "" {
+		return splitAt(n, afterCase(n.Text, t))
+	}
+	if hasInnerMarks(n.Text, t) {
+		return c.split(n, ":#")
+	}
+	return c.split(n, "#")
 }
 
 // elements splits a list or map, and leaves alone the commas that belong to its elements.
 func (c *converter) elements(n *parse.Node, t *schema.Type) []parse.Node {
+	if len(c.separators) > 0 { // those of the elements
+		outer := strings.Map(func(r rune) rune {
+			if strings.ContainsRune(c.separators[0], r) {
+				return -1
+			}
+			return r
+		}, "\n|;；")
+		return splitAtAny(n, cmp.Or(outer, "\x00"))
+	}
 	if c.opts.ListSeparator != "" || strings.ContainsAny(n.Text, "\n|;；") {
 		return c.split(n, "")
 	}
@@ -115,7 +225,7 @@ func (c *converter) elements(n *parse.Node, t *schema.Type) []parse.Node {
 	case n.Kind == parse.Number:
 		return []parse.Node{*n}
 	case elem == nil || t.Base == schema.Map:
-	case elem.Base == schema.Record && !strings.ContainsAny(n.Text, ":#"), elem.Base == schema.List:
+	case elem.Base == schema.Record && !hasInnerMarks(n.Text, elem), elem.Base == schema.List, elem.Tag != "" && afterCase(n.Text, elem) == ",":
 		return splitAt(n, "\n")
 	case elem.Base == schema.Float && (c.notation.declared == "," || c.notation.declared == "" && c.notation.semicolons):
 		return splitAt(n, "\n")
@@ -125,10 +235,13 @@ func (c *converter) elements(n *parse.Node, t *schema.Type) []parse.Node {
 
 // exactValue converts JSON from a cell, which has types of its own.
 func (c *converter) exactValue(n *parse.Node, t *schema.Type) any {
-	exact, place, at := c.exact, c.place, c.place(n.Line, n.Column)
+	exact, place, around, at := c.exact, c.place, c.orderAround, c.place(n.Line, n.Column)
 	c.exact, c.place = true, func(int32, uint16) Place { return at }
+	if around != nil {
+		c.orderAround = func(*parse.Node) DateOrder { return around(n) }
+	}
 	v := c.value(n, t)
-	c.exact, c.place = exact, place
+	c.exact, c.place, c.orderAround = exact, place, around
 	return v
 }
 
@@ -149,23 +262,72 @@ func jsonInCell(n *parse.Node) (parse.Node, error) {
 	return inner, nil
 }
 
-// positional reads a record from values in the order of its fields, or from texts such as "count=3".
+// positional reads a record or union from values in the order of its fields, or from texts
+// such as "count=3". If there are more values than fields, nested fields take several each.
 func (c *converter) positional(n *parse.Node, items []parse.Node, t *schema.Type) any {
-	m := map[string]any{}
+	m, record, flat := map[string]any{}, t, items
+	if t.Tag != "" && len(items) > 0 {
+		items = slices.Clone(items)
+		var tag string
+		if record, tag = chooseCase(items, t); record == nil {
+			return c.withoutCase(items, t, tag)
+		}
+	}
+	if c.isRun(flat, record) {
+		if flat = slices.Clone(flat); c.underMarks && slices.ContainsFunc(record.Fields, func(f *schema.Field) bool { return isCompound(f.Type) }) {
+			flat = dropBlanks(flat)
+		}
+		return c.fromRun(flat, t)
+	}
 	for i, item := range items {
-		key, rest, keyed := cutPair(item.Text, "=:")
 		switch {
 		case item.Kind == parse.Null:
 			continue
-		case keyed && item.Kind == parse.Plain && declaredField(t, key) != nil:
-			item.Key, item.Text = key, rest
-		case i < len(t.Fields):
-			item.Key = t.Fields[i].Name
-		default:
-			c.failf(n, "this has %d values, but the record has only %d fields", len(items), len(t.Fields))
+		case isNamed(&item, record):
+			item.Key, item.Text, _ = cutPair(item.Text, "=:")
+		case i >= len(record.Fields):
+			c.failf(n, "this has %d values, but the record has only %d fields", len(items), len(record.Fields))
 			return m
+		case c.underMarks && slices.Contains(c.opts.Null, item.Text):
+			continue
+		default:
+			item.Key = record.Fields[i].Name
 		}
-		c.entry(m, &item, t)
+		c.entry(m, &item, record)
+	}
+	return m
+}
+
+// isRun reports whether items are too many, or too small, to be one for each field of a record.
+func (c *converter) isRun(items []parse.Node, t *schema.Type) bool {
+	if len(items) <= len(t.Fields) || slices.ContainsFunc(items, func(item parse.Node) bool { return isNamed(&item, t) }) {
+		return false
+	}
+	for i, f := range t.Fields {
+		if isRecord(f.Type) && len(f.Type.Fields) > 1 && items[i].Kind != parse.Null && !c.isWhole(&items[i], f.Type) {
+			return true
+		}
+	}
+	return countValues(items) > len(t.Fields)
+}
+
+// isNamed reports whether an item starts with the name of a field of t, as "count=3" does.
+func isNamed(item *parse.Node, t *schema.Type) bool {
+	key, _, keyed := cutPair(item.Text, "=:")
+	return keyed && item.Kind == parse.Plain && declaredField(t, key) != nil
+}
+
+// withoutCase returns what the commit needs to complete a union from a parent, or to say what is wrong with its tag.
+func (c *converter) withoutCase(items []parse.Node, t *schema.Type, tag string) any {
+	m := map[string]any{}
+	for i := range items {
+		if !isNamed(&items[i], t) && tag == "" {
+			return map[string]any{t.Tag: nil}
+		} else if !isNamed(&items[i], t) {
+			return map[string]any{t.Tag: tag}
+		}
+		items[i].Key, items[i].Text, _ = cutPair(items[i].Text, "=:")
+		c.entry(m, &items[i], t)
 	}
 	return m
 }

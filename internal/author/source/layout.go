@@ -132,6 +132,7 @@ func (b *branch) find(step value.Step) *branch {
 type rowLocator struct {
 	*layout
 	elements map[elementsKey][]int
+	parts    map[elementsKey]map[string]int // see noting
 	entries  map[elementsKey][]entryPlace
 	rows     map[int32][]int // of each record, by the first, if columns are continued
 }
@@ -165,6 +166,9 @@ func (l *rowLocator) field(r *Record, path value.Path) (Place, bool) {
 func (l *rowLocator) column(in *entryPlace, path value.Path) int {
 	b := &l.fields
 	for i, step := range path {
+		if col, ok := l.partColumn(in.row, b, path[i:]); ok {
+			return col
+		}
 		if entry, ok := entryAt(l.entries[elementsKey{in.row, b}], step); ok {
 			*in, b = entry, entry.value
 			if i+1 < len(path) && path[i+1].Key == keyMember {

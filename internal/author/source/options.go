@@ -49,6 +49,9 @@ type Options struct {
 	// Where is an expression over what a record says. Those of which it is not true are left out.
 	Where string
 
+	// DateOrder says how to read 01/02/2026 in a field that is declared as a date. Without it, the other dates there must show.
+	DateOrder DateOrder
+
 	// For tables.
 	Separator     string   // of CSV: one character or "tab"; by default found by trying
 	HeaderStart   int      // the row with the column names; by default found by looking
@@ -105,6 +108,9 @@ func (o *Options) Check() error {
 	}
 	if o.Decimal != "" && o.Decimal != "." && o.Decimal != "," {
 		fail("decimal", `the decimal mark is "." or ",", not %q`, o.Decimal)
+	}
+	if !slices.Contains([]DateOrder{"", DayFirst, MonthFirst, YearFirst}, o.DateOrder) {
+		fail("date-order", "give dmy for the day first, mdy for the month first or ymd, not %q", o.DateOrder)
 	}
 	if o.Separator != "" && o.separator() == 0 {
 		fail("separator", `give one ASCII character or "tab", not %q`, o.Separator)

@@ -49,7 +49,7 @@ func (t *tableReader) reuseOrRecord(in *Input, get getter, nth, rows int) {
 		}
 	}
 	traces := func() int {
-		return len(t.out.Errors) + len(t.bareRows) + len(t.locator.elements) + len(t.locator.entries)
+		return len(t.out.Errors) + len(t.bareRows) + len(t.locator.elements) + len(t.locator.entries) + len(t.locator.parts)
 	}
 	memory, left, records, words, warnings := t.memory, traces(), len(t.out.records), len(t.out.Words), len(t.out.Warnings)
 	t.record(in, get)

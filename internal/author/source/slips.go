@@ -52,7 +52,7 @@ func (w *textWatch) see(text string) string {
 }
 
 func dateAdvice(text string) string {
-	return "dates such as " + parse.Quote(text) + " stay text as they are written: write them as 2024-01-31 to have one spelling"
+	return "dates such as " + parse.Quote(text) + " stay text as they are written: declare the field as a date in a schema, or write them as 2024-01-31"
 }
 
 // firstSpelling notes a text, and returns the first that was the same word.

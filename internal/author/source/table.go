@@ -137,6 +137,7 @@ func (r *reader) table(in *Input, h *header) error {
 		notation: notation{declared: r.opts.Decimal, semicolons: h.table.Separator == ';'},
 		place:    func(_ int32, column uint16) Place { return h.table.Place(t.row, int(column)) },
 	}
+	t.underMarks, t.orderAround = h.marked, t.columnOrder
 	for _, key := range in.KeyFields() {
 		if i := slices.Index(names, key); i >= 0 {
 			t.keyColumns = append(t.keyColumns, i)
@@ -307,6 +308,9 @@ func (t *tableReader) surveyColumns() (rows int) {
 	}
 	for i := range t.columns {
 		col := &t.columns[i]
+		if col.fallback != "" {
+			col.survey.add(parse.Cell{Text: col.fallback}, &t.notation, t.unreal)
+		}
 		col.inferred = col.survey.typ()
 		if name := t.names.Cell(i).Text; col.comment && strings.HasPrefix(name, "# ") && col.survey.numbers > 0 && col.survey.numbers == col.survey.cells {
 			t.warnf(t.table.Place(t.names, i), `skipped the column %q, whose name starts with #: head it "fields.%[1]s" to read it`, name)

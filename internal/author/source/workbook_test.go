@@ -41,6 +41,12 @@ func TestWorkbooks(t *testing.T) {
 		name: "numbers as text", file: "a.xlsx", text: book(sheet{Name: "S", Rows: "key|n\na|1\nb| t=\"str\"><v>2</v>|note"}),
 		want: "{'name':'a','fields':{'n':1}}\n{'name':'b','fields':{'n':2}}", warnings: list{"S!C3: skipped column C"},
 	}, {
+		name: "decimal commas as text", file: "a.xlsx", text: book(sheet{Name: "S", Rows: "key|n\na|3,5\nb|6,25"}),
+		warnings: list{`S!B2: a: n: "3,5" may be a number or a list, and stays text: declare the decimal mark with --decimal`},
+	}, {
+		name: "declared decimal commas", file: "a.xlsx", text: book(sheet{Name: "S", Rows: "key|n\na|3,5\nb|6,25"}), opts: opts{Decimal: ","},
+		want: "{'name':'a','fields':{'n':3.5}}\n{'name':'b','fields':{'n':6.25}}",
+	}, {
 		name: "formula without a result", file: "a.xlsx", text: book(sheet{Name: "S", Rows: "key|n\na| ><f>1+1</f>"}), errors: list{"a.xlsx:S!B2: a: n: the cell holds a formula"},
 	}, {
 		name: "text that poses as a workbook", file: "a.xlsx", text: "key\na", errors: list{"is not an XLSX workbook"},
