@@ -102,7 +102,7 @@ func (s *Set) Apply(tx *itemreg.Tx, opts ApplyOptions) (*Result, error) {
 		return nil, err
 	}
 	if all := slices.Concat(s.Errors, a.problems); len(all) > 0 {
-		return nil, Sort(all)
+		return nil, s.causesFirst(Sort(all))
 	}
 	if gone := len(result.Removed); gone > 10 && gone*10 > base.Len() && !opts.AllowRemove {
 		return nil, fmt.Errorf("%w: the files lack %d of the registry's %d (%s); if that is right, add %s",

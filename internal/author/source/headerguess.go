@@ -25,7 +25,7 @@ func GuessHeaders(opts Options, path string) map[string]HeaderGuess {
 		open = parse.ReadFile
 	}
 	data, err := open(path)
-	if format, _ := ParseFormat(filepath.Ext(path)); err != nil || slices.Contains([]Format{JSON, JSONLines, YAML}, format) {
+	if format, _ := ParseFormat(filepath.Ext(path)); err != nil || format != "" && !format.IsTable() {
 		return nil
 	}
 	r := newReader(&opts, NewContent(path, data))

@@ -91,8 +91,15 @@ func (o *Options) chooseKey(in *Input, at Place, nested func(path string) bool) 
 func (o *Options) noKey(at Place, names []string) Problem {
 	switch wanted := o.keyFields(); {
 	case len(wanted) == 0:
-		return parse.Errorf(at, "no field is called key, identifier, index, name or id: say with %s which of %s names the items, or use %s",
+		p := parse.Errorf(at, "no field is called key, identifier, index, name or id: say with %s which of %s names the items, or use %s",
 			o.setting("key"), listOf(names), o.setting("keyless"))
+		for _, name := range names {
+			if meant := suggest.Nearest(name, usualKeys); len(meant) == len(name) && len(name) > len("id") && !strings.EqualFold(meant, name) {
+				p.Message += fmt.Sprintf("; %q may be a misspelling of %q", name, meant)
+				break
+			}
+		}
+		return p
 	case len(o.KeyFirstOf) > 0:
 		return parse.Errorf(at, "none of the key fields %s is among %s", listOf(wanted), listOf(names))
 	default:

@@ -2,6 +2,7 @@ package parse
 
 import (
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -98,6 +99,9 @@ func (r *tomlReader) errorf(format string, args ...any) {
 	r.problems = append(r.problems, Errorf(Place{File: r.file, Line: r.line}, format, args...))
 }
 
+// strayByte matches where the library shows the first byte of a character as if it were the character.
+var strayByte = regexp.MustCompile(` U\+00[C-F][0-9A-F]( '.')?`)
+
 func (r *tomlReader) syntaxError(err *unstable.ParserError) {
 	r.reach(min(cap(r.parser.Data())-cap(err.Highlight), len(strings.TrimRight(r.text, " \t\r\n"))))
 	if strings.Contains(err.Message, "nested more than") { // the library's own limit is far past ours
@@ -108,6 +112,8 @@ func (r *tomlReader) syntaxError(err *unstable.ParserError) {
 	key, value, _ := strings.Cut(line, "=")
 	advice := ""
 	switch value = strings.TrimSpace(value); {
+	case strings.Contains(err.Message, "U+000D"):
+		advice = ": save the file with LF or CRLF line ends, since TOML takes no CR alone"
 	case strings.Contains(line, "\u00a0"):
 		advice = ": this line has a no-break space (U+00A0), which TOML does not count as a space"
 	case !strings.ContainsAny(key, `"'#`) && strings.ContainsFunc(key, func(c rune) bool { return c > '~' }):
@@ -115,7 +121,7 @@ func (r *tomlReader) syntaxError(err *unstable.ParserError) {
 	case value != "" && !strings.ContainsAny(value[:1], `"'[{+-0123456789`) && !strings.HasPrefix(value, "true") && !strings.HasPrefix(value, "false"):
 		advice = `: put straight quotes (") around text`
 	}
-	r.errorf("not valid TOML: %s%s", err.Message, advice)
+	r.errorf("not valid TOML: %s%s", strayByte.ReplaceAllString(err.Message, ""), advice)
 }
 
 // add makes a member of a table or list, on the current line.

@@ -35,6 +35,8 @@ func TestTOMLRefuses(t *testing.T) {
 		"a = 1\nb = [1,\n\n":                   "f:2: not valid TOML",
 		"a = 1\nb = 007":                       "f:2: not valid TOML",
 		"a = [\n1,\n2024-02-30]":               `f:3: "2024-02-30" is not a date`,
+		"a = 1\rb = 2":                         "no CR alone",
+		"a =\u00a01":                           "unexpected character at start of value: this line has a no-break space",
 		"a = -inf":                             "not a finite number",
 		"a = 99999999999999999999":             "does not fit in 64 bits",
 		"a = " + strings.Repeat("[", 1e6):      "64 levels",
