@@ -20,6 +20,7 @@ type slot struct {
 	// snapshot that holds the slot.
 	items  table
 	naming *naming
+	orders orders
 
 	// Of a view.
 	witnesses *witnesses
@@ -73,7 +74,7 @@ func (f *follower) slotIn(s *Snapshot) *slot {
 // run sets the follower's slot in to, whose views are its own.
 func (f *follower) run(before, to *Snapshot) error {
 	s, err := f.fill(before, to)
-	s.owner, s.items, s.naming = f, to.items, to.naming
+	s.owner, s.items, s.naming, s.orders = f, to.items, to.naming, to.orders
 	to.views[f.index] = s
 	return err
 }
@@ -169,7 +170,7 @@ func fixed(s *Snapshot, followers ...*follower) *atomic.Pointer[Snapshot] {
 	for _, f := range followers {
 		// The slot of a closed follower shows an earlier snapshot.
 		have := f.slotIn(s)
-		if stale = stale || have == nil || &have.items.pages[0] != &s.items.pages[0]; stale {
+		if stale = stale || have == nil || &have.items.pages[0] != &s.items.pages[0] || !slices.Equal(have.orders, s.orders); stale {
 			s = s.withViews(f.index + 1)
 			err := f.run(nil, s)
 			s.views[f.index].err = err

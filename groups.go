@@ -213,8 +213,14 @@ func (s *Snapshot) members(by groupBy, key StringHash) iter.Seq[*Item] {
 // ByTag yields the items that have a tag, in the order of their hashes.
 func (s *Snapshot) ByTag(tag string) iter.Seq[*Item] { return s.members(byTag, textKey(tag)) }
 
-// ByKind yields the items of a kind, in the order of their hashes.
-func (s *Snapshot) ByKind(kind string) iter.Seq[*Item] { return s.members(byKind, textKey(kind)) }
+// ByKind yields the items of a kind: in the order of their sources if the schema
+// declares it as ordered, and else in that of their hashes.
+func (s *Snapshot) ByKind(kind string) iter.Seq[*Item] {
+	if o, ordered := s.orders.of(kind); ordered {
+		return o.in(&s.items)
+	}
+	return s.members(byKind, textKey(kind))
+}
 
 // ByID returns the item with the numeric id that the schema declares. For a hot
 // path, or with no schema, see [NewIndex].

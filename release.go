@@ -79,6 +79,7 @@ func (s *Snapshot) Records(how record.Release) record.Set {
 	if note := record.EncodeKeyless(record.DecodeKeyless(s.Note(record.KeylessNote)), exists); note != "" {
 		set.Blobs[boltfile.NotePrefix+record.KeylessNote] = note
 	}
+	s.trimOrders(set.Blobs)
 	strip := how.Strip && !s.Stripped()
 	set.Entries = make([]record.Entry, 0, s.Len())
 	for it := range s.everything() {

@@ -32,6 +32,7 @@ type Snapshot struct {
 	schema     *schema.Schema
 	migrations []*MigrationRecord // each migration copies the list
 	groups     *groupings
+	orders     orders
 }
 
 // Get returns the item with a hash, which may be that of an old name.
@@ -105,7 +106,7 @@ func use(byte) {}
 func (s *Snapshot) Revision() uint64 { return s.head.Revision }
 
 // Digest returns a checksum of the content: definitions, redirects, retired
-// names, schema and migrations. It does not depend on how they came about.
+// names, schema, migrations and the order of ordered kinds. It does not depend on how they came about.
 func (s *Snapshot) Digest() uint64 { return s.head.Digest }
 
 // Hasher returns the algorithm that the registry was created with.

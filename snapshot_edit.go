@@ -152,6 +152,7 @@ func (e *snapshotEditor) done(blobs map[string]string) (_ *Snapshot, err error) 
 		}
 	}
 	s.blobs = blobs
+	s.orders = s.readOrders()
 	return s, nil
 }
 

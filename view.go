@@ -101,17 +101,10 @@ func (v *View[T]) Len() int { return v.slot().count }
 // It is nil if the view has none or several.
 func (v *View[T]) Single() *T { return (*T)(v.slot().single) }
 
-// All yields every item of the view with its value, from one revision, in no
-// particular order.
+// All yields every item of the view with its value, from one revision. The items of
+// an ordered kind come together and in their order, and others in no particular one.
 func (v *View[T]) All() iter.Seq2[*Item, *T] {
-	return func(yield func(*Item, *T) bool) {
-		s := v.slot()
-		for h, val := range entries[T](&s.table, nil) {
-			if it := get[*Item](&s.items, h); it.hash == h && !yield(it, val) {
-				return
-			}
-		}
-	}
+	return func(yield func(*Item, *T) bool) { listed(v.slot(), yield) }
 }
 
 // At returns the view fixed at one snapshot, so that several views agree. That

@@ -113,11 +113,24 @@ func (v *View[T]) Single() *T {
 	return nil
 }
 
-// All yields every item of the view with its value, in no particular order.
+// All yields every item of the view with its value. The items of an ordered kind
+// come together and in their order, and others in no particular one.
 func (v *View[T]) All() iter.Seq2[*itemreg.Item, *T] {
 	return func(yield func(*itemreg.Item, *T) bool) {
-		for it := range v.pack.Snapshot().All() {
-			if value, ok := v.Get(it.Hash()); ok && !yield(it, value) {
+		s, ordered := v.pack.Snapshot(), map[string]bool{}
+		for _, k := range s.Schema().Kinds() {
+			if !k.Ordered {
+				continue
+			}
+			ordered[k.Name] = true
+			for it := range s.ByKind(k.Name) {
+				if value, ok := v.Get(it.Hash()); ok && !yield(it, value) {
+					return
+				}
+			}
+		}
+		for it := range s.All() {
+			if value, ok := v.Get(it.Hash()); ok && !ordered[it.Kind()] && !yield(it, value) {
 				return
 			}
 		}

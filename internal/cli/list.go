@@ -12,6 +12,7 @@ import (
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/diag/suggest"
 	"github.com/itemreg/itemreg/internal/formula"
+	"github.com/itemreg/itemreg/internal/lookup"
 )
 
 func init() { register(groupItems, listCommand) }
@@ -82,7 +83,7 @@ func (o listOptions) choose(s *itemreg.Snapshot) ([]*itemreg.Item, error) {
 			items = append(items, it)
 		}
 	}
-	items = sortedByName(items)
+	lookup.Arrange(s, sortedByName(items))
 	if o.where != "" {
 		where, err := formula.Compile(o.where, formula.FieldNames(s.Schema(), all))
 		if err != nil {

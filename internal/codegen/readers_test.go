@@ -31,7 +31,7 @@ func must[V any](v V, err error) V {
 
 // A script holds requests for testdata/dump.*, and the answers that they must give.
 // A request is a letter and its argument in hex: P opens a pack's bytes, F a
-// file, N looks up a name, I an id, and H hashes a name.
+// file, N looks up a name, I an id, K lists a kind, and H hashes a name.
 type script struct {
 	*model
 	requests strings.Builder
@@ -161,9 +161,30 @@ func TestReadersAgreeWithGo(t *testing.T) {
 		s.ask('F', filepath.Join(testenv.Root(), "pack", "testdata", "v1-"+order+".pack"), "3 3 3 0")
 		s.ask('N', "TIN_BAR", fmt.Sprintf("- %x   0 0 1 …", "material"))
 	}
+	s.orders()
 	s.misfits()
 	s.damage(rng)
 	s.run(t)
+}
+
+// orders asks for the items of ordered kinds, and of others.
+func (s *script) orders() {
+	kinds := []string{"shop", "店", "plain", "none"}
+	var defs []itemreg.Definition
+	for i := range 90 {
+		defs = append(defs, itemreg.Definition{Name: fmt.Sprint("row_", i), Kind: kinds[i%3]})
+	}
+	from := awkwardRegistry(must(schema.Parse([]byte(`{"kinds": {"shop": {"ordered": true}, "店": {"ordered": true}, "plain": {}}}`))), s.Hasher, defs...)
+	for _, big := range []bool{false, true} {
+		s.ask('P', string(must(pack.Marshal(from, &pack.Options{BigEndian: big}))), "90 90 …")
+		for _, kind := range kinds {
+			var want strings.Builder
+			for it := range from.ByKind(kind) {
+				fmt.Fprint(&want, uint64(it.Hash()), " ")
+			}
+			s.ask('K', kind, want.String())
+		}
+	}
 }
 
 // misfits asks for items that were written under another schema.

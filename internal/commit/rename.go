@@ -41,6 +41,7 @@ func (tx *Tx) Rename(from, to string) error {
 	renamed := &draft{old.Encoded, old.redirects}
 	renamed.Name = to
 	if h != old.hash {
+		tx.order = append(tx.order, orderStep{from: old.hash, to: h})
 		if old.isItem() {
 			names := tx.loosen(old.hash)
 			tx.loose.remove(h)

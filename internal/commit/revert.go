@@ -64,12 +64,14 @@ func (tx *Tx) Revert(revision uint64, mode RenameMode) (err error) {
 		u.renameBack(changed, was)
 	}
 	tx.settleAll()
+	ordersAfter := tx.changedOrders(after, before)
 	for _, h := range changed {
 		if old, pending := was[h]; pending {
 			u.item(h, old, u.after.draft(h))
 		}
 	}
 	u.checkNames()
+	tx.restoreOrders(tx.changedOrders(before, after), ordersAfter)
 	if was, then, now := before.Blobs()[record.SchemaBlob], after.Blobs()[record.SchemaBlob], tx.blobs[record.SchemaBlob]; was != then && was != now {
 		if then != now {
 			u.conflict("the schema was changed again")

@@ -42,6 +42,7 @@ type Tx struct {
 	moved     moves
 	loose     looseNames
 	mentions  mentions
+	order     orderLog
 	parsed    map[strhash.Hash]*draft // those of base that have redirects, which can be thousands
 	parsing   sync.Mutex              // guards parsed, since a resolver has several threads
 
@@ -244,6 +245,9 @@ func (tx *Tx) PutEncoded(def *Encoded) error {
 			return fmt.Errorf("%q cannot become a template while the old name %q leads to it", def.Name, redirects[0].Text)
 		}
 	}
+	if !found.isItem() {
+		tx.order.add(h)
+	}
 	tx.replace(h, &draft{*def, redirects})
 	return nil
 }
@@ -341,6 +345,7 @@ func (tx *Tx) Resolve() (Outcome, error) {
 		if out.Delta.Records, err = r.run(); err != nil {
 			return Outcome{}, err
 		}
+		tx.setOrders(out.Delta.Records)
 		if err := tx.advance(&out, out.Delta.Records); err != nil {
 			return Outcome{}, err
 		}
@@ -383,7 +388,7 @@ func Check(s Snapshot, opts Options) error {
 	if err := cmp.Or(err, r.finish(s)); err != nil {
 		return err
 	}
-	var faults []error
+	faults := checkOrders(s)
 	for _, c := range changes {
 		if stored := s.Record(c.Hash); !record.Same(stored, record.Record(c.New)) {
 			faults = append(faults, fmt.Errorf("item %q is not what its parents and the schema make it", stored.Name()))

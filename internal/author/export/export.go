@@ -1,9 +1,9 @@
 // Package export writes a snapshot in the formats that package source reads.
 //
-// It writes what each item itself says, templates first and then by name. The
-// same content always gives the same bytes. Every format brings each item back
-// exactly. JSON, JSON Lines and YAML also carry the rest of the registry, in a
-// [source.Header] before the records.
+// It writes what each item itself says, templates first and then by name, or in
+// the order of an ordered kind. The same content always gives the same bytes. Every
+// format brings each item back exactly. JSON, JSON Lines and YAML also carry the
+// rest of the registry, in a [source.Header] before the records.
 package export
 
 import (
@@ -18,6 +18,7 @@ import (
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/internal/lookup"
 	"github.com/itemreg/itemreg/schema"
 	"github.com/itemreg/itemreg/strhash"
 )
@@ -122,5 +123,6 @@ func sorted(s *itemreg.Snapshot) []*itemreg.Item {
 	for _, e := range entries {
 		items = append(items, e.item)
 	}
+	lookup.Arrange(s, items)
 	return items
 }

@@ -52,6 +52,9 @@ func (c *Checkout) summarize() *originHead {
 		sums[in.of(hashes[i])] += scramble(r.Sum())
 		head.Places += scramble(uint64(hashes[i]) ^ scramble(uint64(input)<<32|uint64(r.Line())))
 	}
+	for _, h := range c.Ordered(c.Project.Schema) { // records can trade places within a line
+		head.Places = scramble(head.Places + uint64(h))
+	}
 	if _, hasHeader := c.Hasher(); hasHeader {
 		return head // an export's header has no checksum, so such a project is always built whole
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/schema"
 )
 
 // The reasons why a build of sound files may not commit.
@@ -44,7 +45,11 @@ func checkDiscards(base, next *itemreg.Snapshot, db string) error {
 		}
 	}
 	if slices.Sort(lost); haveRest != origin.head.Rest && haveRest != wantRest {
-		lost = append([]string{"the schema or the migration records"}, lost...)
+		rest := "the schema or the migration records"
+		if slices.ContainsFunc(base.Schema().Kinds(), func(k *schema.Kind) bool { return k.Ordered }) {
+			rest = "the schema, the migration records or the order of items"
+		}
+		lost = append([]string{rest}, lost...)
 	}
 	if len(lost) == 0 {
 		return nil

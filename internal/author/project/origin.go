@@ -38,7 +38,7 @@ type originHead struct {
 	Version int            `json:"version"`
 	Project string         `json:"project"` // relative to the registry's folder
 	Digest  uint64         `json:"digest"`
-	Rest    uint32         `json:"rest"` // CRC-32 of the schema and the migration records
+	Rest    uint32         `json:"rest"` // CRC-32 of the schema, the migration records and the orders
 	Inputs  []originInput  `json:"inputs"`
 	Rows    map[string]int `json:"rows"` // of each file of any table
 

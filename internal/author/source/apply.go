@@ -95,6 +95,7 @@ func (s *Set) Apply(tx *itemreg.Tx, opts ApplyOptions) (*Result, error) {
 	if opts.Finish != nil {
 		a.problems = append(a.problems, parse.AsProblems(opts.Finish(), Place{})...)
 	}
+	a.arrange()
 	next, err := tx.Preview()
 	if invalid, ok := errors.AsType[*itemreg.InvalidError](err); ok {
 		a.locate(invalid.Problems)

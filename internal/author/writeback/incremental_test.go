@@ -27,6 +27,7 @@ schema:
     ore: {}
     drop: {fields: {item: ref, odds: int}}
     gear:
+      ordered: true
       fields: {id: int id, price: int, weight: float = 1, rarity: "enum(common, rare)", ore: ref(ore), next: ref, note: string}
 `
 

@@ -97,7 +97,7 @@ func (w *writer) verify(next *project.Checkout, got *itemreg.Snapshot) (map[stri
 	} else if len(problems) > 0 {
 		return nil, refusal{problems}
 	}
-	return renamed, nil
+	return renamed, w.verifyOrder(got)
 }
 
 // absent stands for a value that is not there, which is not the same as null.

@@ -110,7 +110,7 @@ public sealed class PackFile
     static readonly uint[] crcTable = MakeCrcTable();
 
     readonly byte[] data;
-    readonly int end, count;
+    readonly int end, count, blobs;
     readonly long dataVersion;
     readonly bool big;
     readonly PackHasher hasher;
@@ -148,6 +148,7 @@ public sealed class PackFile
         ids = new Index { Start = hashes.End, Pilots = Size(at + 26), Slots = Size(at + 30) };
         Require(hashes.Valid && ids.Valid && Size(at + 10) <= Size(at + 14) && ids.End + Size(at + 14) * EntryHeadSize <= end);
         count = (int)Size(at + 10);
+        blobs = at + 38;
     }
 
     /// <summary>The number of items.</summary>
@@ -185,6 +186,53 @@ public sealed class PackFile
         {
             if (!item.IsHidden) yield return item;
         }
+    }
+
+    /// <summary>Every item of a kind: in the order of its sources if the schema declares it as ordered, and else in that of their hashes.</summary>
+    public IEnumerable<PackItem> All(string kind)
+    {
+        foreach (PackItem item in InOrder("order:" + kind))
+        {
+            if (item.Exists && item.IsOfKind(kind)) yield return item;
+        }
+    }
+
+    // The items that the blob of a name lists, or all if the metadata has no such blob.
+    IEnumerable<PackItem> InOrder(string name)
+    {
+        int at = blobs;
+        for (int left = Length(ref at); left > 1; left--)
+        {
+            int length = Length(ref at);
+            bool wanted = Text(at, length) == name;
+            at += length;
+            length = Length(ref at);
+            if (wanted) return Listed(at, at + length);
+            at += length;
+        }
+        return All();
+    }
+
+    IEnumerable<PackItem> Listed(int at, int stop)
+    {
+        while (at + 8 <= stop)
+        {
+            ulong hash = 0;
+            for (int i = 0; i < 8; i++) hash = hash << 8 | data[at++];
+            yield return Get(hash);
+        }
+    }
+
+    // Reads a varint of the metadata, and gives no more than the bytes that are left of that.
+    int Length(ref int at)
+    {
+        long n = 0;
+        for (int shift = 0; shift < 32 && at < hashes.Start; shift += 7)
+        {
+            n |= (long)(data[at] & 127) << shift;
+            if (data[at++] < 128) break;
+        }
+        return (int)global::System.Math.Max(0, global::System.Math.Min(n, hashes.Start - at));
     }
 
     static void Require(bool sound)

@@ -143,6 +143,22 @@ class PackFile {
     }
   }
 
+  // Calls visit(PackItem) for every item of a kind: in the order of its sources if
+  // the schema declares it as ordered, and else in that of their hashes.
+  template <class Visit>
+  void ForEach(std::string_view kind, Visit visit) const {
+    const std::string_view order = Blob("order:" + std::string(kind));
+    const auto offer = [&](PackItem item) {
+      if (item && item.kind() == kind) visit(item);
+    };
+    if (order.empty()) ForEach(offer);
+    for (std::size_t at = 0; at + 8 <= order.size(); at += 8) {
+      StringHash hash = 0;
+      for (char c : order.substr(at, 8)) hash = hash << 8 | static_cast<unsigned char>(c);
+      offer(Get(hash));
+    }
+  }
+
  private:
   static constexpr std::size_t kHeader = 16, kChecksum = 4, kFooter = 8, kPilot = 8, kSlot = 12, kEntryHead = 16;
   static constexpr std::size_t kOffsetMask = 0x7fffffff;
@@ -161,6 +177,32 @@ class PackFile {
     return n;
   }
   std::size_t Size(std::size_t at) const { return static_cast<std::size_t>(Number(at, 4)); }
+
+  // Returns the blob of the metadata that has a name, or nothing.
+  std::string_view Blob(std::string_view name) const {
+    std::string_view rest = blobs_;
+    const auto varint = [&rest] {
+      std::size_t n = 0;
+      for (int shift = 0; shift < 32 && !rest.empty(); shift += 7) {
+        const auto byte = static_cast<unsigned char>(rest.front());
+        rest.remove_prefix(1);
+        n |= static_cast<std::size_t>(byte & 127) << shift;
+        if (byte < 128) break;
+      }
+      return n;
+    };
+    const auto text = [&] {
+      const std::size_t length = varint();
+      const std::string_view bytes = rest.substr(0, length);
+      rest.remove_prefix(bytes.size());
+      return bytes;
+    };
+    for (std::size_t left = varint(); left > 1 && !rest.empty(); left--) {
+      const std::string_view key = text(), content = text();
+      if (key == name) return content;
+    }
+    return {};
+  }
 
   static std::uint32_t Checksum(std::string_view bytes) {
     // Row r is for a byte that has r more after it, so that eight go in one step.
@@ -209,6 +251,7 @@ class PackFile {
     hasher_.folded = data_[at] == 0;
     data_version_ = static_cast<std::int64_t>(Number(at + 2, 8));
     items_ = Size(at + 10);
+    if (at + 38 < kHeader + metadata) blobs_ = data_.substr(at + 38, kHeader + metadata - at - 38);
     hashes_ = {kHeader + metadata, Size(at + 18), Size(at + 22)};
     ids_ = {0, Size(at + 26), Size(at + 30)};
     if (!hashes_.valid() || !ids_.valid() || items_ > Size(at + 14) ||
@@ -252,6 +295,7 @@ class PackFile {
 
   std::shared_ptr<const std::vector<char>> owned_;
   std::string_view data_;  // up to the end of the entries
+  std::string_view blobs_;
   pack_detail::hasher hasher_ = pack_detail::kOwnHasher;
   Index hashes_, ids_;
   std::size_t entries_ = 0, items_ = 0;

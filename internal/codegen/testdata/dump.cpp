@@ -91,6 +91,8 @@ int main(int, char** argv) {
       } else {
         std::cout << pack.size() << ' ' << listed << ' ' << pack.data_version() << ' ' << pack.MatchesConstants();
       }
+    } else if (line[0] == 'K') {
+      pack.ForEach(argument, [](PackItem item) { std::cout << item.hash() << ' '; });
     } else if (line[0] == 'H') {
       std::cout << pack.Hash(argument) << ' ' << HashName(argument);
     } else {

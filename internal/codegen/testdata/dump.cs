@@ -47,6 +47,7 @@ static partial class Printer
     {
         string argument = Encoding.UTF8.GetString(bytes);
         if (request == 'H') return pack.Hash(argument) + " " + PackHasher.HashName(argument);
+        if (request == 'K') return pack == null ? "" : string.Concat(new List<PackItem>(pack.All(argument)).ConvertAll(item => item.Hash + " "));
         if (request == 'I') return pack == null ? "absent" : Describe(pack.ById(long.Parse(argument)));
         if (request == 'N') return pack == null ? "absent" : Describe(pack.Lookup(argument));
         pack = null;

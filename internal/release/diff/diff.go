@@ -15,7 +15,7 @@ import (
 const (
 	Item     = "item"
 	Template = "template"
-	Registry = "registry" // the schema, retired names, data version and algorithm
+	Registry = "registry" // the schema, retired names, data version, algorithm and orders
 )
 
 // An Entry is one thing that differs.
@@ -72,7 +72,7 @@ func Outline(from, to *itemreg.Snapshot, detailed func(Entry) bool) []Entry {
 		}
 	}
 	entries := []Entry{}
-	if fields := c.registries(from, to); len(fields) > 0 {
+	if fields := append(c.registries(from, to), orders(from, to)...); len(fields) > 0 {
 		entries = append(entries, Entry{Op: itemreg.Changed, What: Registry, Fields: fields})
 	}
 	if !c.release {

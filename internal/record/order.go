@@ -1,0 +1,35 @@
+package record
+
+import (
+	"encoding/binary"
+	"iter"
+
+	"github.com/itemreg/itemreg/strhash"
+)
+
+// OrderPrefix and the name of an ordered kind make the name of the blob that holds
+// its [Order]. A kind with no items has none. No record says its own place, so
+// inserting an item changes no other.
+const OrderPrefix = "order:"
+
+// An Order is the own hashes of a kind's items, as big-endian numbers of eight bytes.
+// In a salvaged file it can also name items that are lost.
+type Order string
+
+// EncodeOrder returns the order of those hashes for which keep is true.
+func EncodeOrder(hashes iter.Seq[strhash.Hash], keep func(strhash.Hash) bool) Order {
+	var b []byte
+	for h := range hashes {
+		if keep(h) {
+			b = binary.BigEndian.AppendUint64(b, uint64(h))
+		}
+	}
+	return Order(b)
+}
+
+// All yields the hashes.
+func (o Order) All(yield func(strhash.Hash) bool) {
+	for len(o) >= 8 && yield(strhash.Hash(binary.BigEndian.Uint64([]byte(o[:8])))) {
+		o = o[8:]
+	}
+}

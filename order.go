@@ -1,0 +1,87 @@
+package itemreg
+
+import (
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/itemreg/itemreg/internal/record"
+)
+
+// orders has the order of each ordered kind that has items, as the kinds are declared.
+type orders []kindOrder
+
+type kindOrder struct {
+	kind   string
+	hashes record.Order
+}
+
+func (s *Snapshot) readOrders() (list orders) {
+	for _, k := range s.schema.Kinds() {
+		if hashes := s.blobs[record.OrderPrefix+k.Name]; hashes != "" {
+			list = append(list, kindOrder{k.Name, record.Order(hashes)})
+		}
+	}
+	return list
+}
+
+// of returns false if the kind has no order.
+func (list orders) of(kind string) (kindOrder, bool) {
+	for _, o := range list {
+		if o.kind == kind {
+			return o, true
+		}
+	}
+	return kindOrder{}, false
+}
+
+func (list orders) cover(it *Item) bool {
+	return slices.ContainsFunc(list, func(o kindOrder) bool { return o.kind == it.Kind() })
+}
+
+// in yields the kind's items from a table of items.
+func (o kindOrder) in(items *table) iter.Seq[*Item] {
+	return func(yield func(*Item) bool) {
+		for h := range o.hashes.All {
+			if it := get[*Item](items, h); it != nil && it.hash == h && !yield(it) {
+				return
+			}
+		}
+	}
+}
+
+// listed yields the items of a view's slot with their values, those of ordered kinds first.
+func listed[T any](s *slot, yield func(*Item, *T) bool) {
+	for _, o := range s.orders {
+		if len(s.kinds) > 0 && !slices.Contains(s.kinds, o.kind) {
+			continue
+		}
+		for it := range o.in(&s.items) {
+			if p, ok := s.find(it.hash); ok && !yield(it, (*T)(p)) {
+				return
+			}
+		}
+	}
+	for h, val := range entries[T](&s.table, nil) {
+		if it := get[*Item](&s.items, h); it.hash == h && !s.orders.cover(it) && !yield(it, val) {
+			return
+		}
+	}
+}
+
+// trimOrders takes out of the orders among blobs whatever is no item of s.
+func (s *Snapshot) trimOrders(blobs map[string]string) {
+	for name, hashes := range blobs {
+		if strings.HasPrefix(name, record.OrderPrefix) {
+			if blobs[name] = string(record.EncodeOrder(record.Order(hashes).All, s.items.has)); blobs[name] == "" {
+				delete(blobs, name)
+			}
+		}
+	}
+}
+
+// Arrange puts items of ordered kinds in the given order. As few of them as possible
+// move, each to behind the one that is given before it. Items of other kinds are passed
+// over, and an unknown name is [ErrNotFound]. Without Arrange a new item goes last, and
+// a renamed one keeps its place.
+func (tx *Tx) Arrange(names ...string) error { return tx.engine.ArrangeNames(names) }
