@@ -154,27 +154,37 @@ func (tx *Tx) orderOf(kind string, changes []boltfile.Change) record.Order {
 
 // play returns the order that steps with no renames give to the items that belong.
 func play(steps orderLog, belongs func(strhash.Hash) bool) (order []strhash.Hash) {
-	placed := make(map[strhash.Hash]bool, len(steps[0].added))
-	for _, step := range steps {
+	// An item that has only been added says nothing about where others belong.
+	const added, placed = 1, 2
+	state := make(map[strhash.Hash]int8, len(steps[0].added))
+	for i, step := range steps {
 		for _, h := range step.added {
-			if !placed[h] && belongs(h) {
-				order, placed[h] = append(order, h), true
+			if state[h] == 0 && belongs(h) {
+				if order, state[h] = append(order, h), added; i == 0 {
+					state[h] = placed
+				}
 			}
 		}
 		if step.wanted == nil {
 			continue
 		}
-		wanted := slices.DeleteFunc(slices.Clone(step.wanted), func(h strhash.Hash) bool { return !placed[h] })
-		if judged := step.judged; judged != nil {
+		wanted, judged := slices.DeleteFunc(slices.Clone(step.wanted), func(h strhash.Hash) bool { return state[h] == 0 }), step.judged
+		if judged == nil && slices.ContainsFunc(wanted, func(h strhash.Hash) bool { return state[h] == placed }) {
+			judged = slices.DeleteFunc(slices.Clone(order), func(h strhash.Hash) bool { return state[h] != placed })
+		} else if judged == nil {
+			judged = order
+		}
+		if !slices.Equal(order, wanted) {
 			order = rearranged(order, wanted, judged)
-		} else if !slices.Equal(order, wanted) {
-			order = rearranged(order, wanted, order)
+		}
+		for _, h := range wanted {
+			state[h] = placed
 		}
 	}
 	return order
 }
 
-// rearranged moves those of wanted that are out of their order in judged. Each goes behind the
+// rearranged moves those of wanted that judged lacks or has out of order. Each goes behind the
 // one before it in wanted, and the first ones before the first that stays. order has all of wanted.
 func rearranged(order, wanted, judged []strhash.Hash) []strhash.Hash {
 	stays := inOrder(wanted, judged)
