@@ -60,6 +60,14 @@ func (tx *Tx) Edits() Edits {
 	return edits
 }
 
+// Edited returns what an edit has made, unless it is a removal.
+func (tx *Tx) Edited(e Edit) (Definition, bool) {
+	if d := tx.draft(e.Now); e.Now != 0 && d.isLive() {
+		return d.Decode(), true
+	}
+	return Definition{}, false
+}
+
 // noteNames adds what has become of the names under h.
 func (e *Edits) noteNames(before, after *Tx, h strhash.Hash) {
 	old, now := before.draft(h), after.draft(h)

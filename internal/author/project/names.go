@@ -245,3 +245,11 @@ func (n *names) nearest(text string, kinds []string) string {
 	}
 	return n.hints[key]
 }
+
+// Referent returns the name of the one item of some kinds that a reference in a file means, or "".
+func (c *Checkout) Referent(text string, kinds []string) string {
+	if m := c.names.find(text, kinds); m.record != nil && m.other == nil {
+		return m.record.Name
+	}
+	return ""
+}

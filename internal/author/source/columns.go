@@ -11,6 +11,7 @@ import (
 
 	"github.com/itemreg/itemreg/internal/syntax/parse"
 	"github.com/itemreg/itemreg/internal/value"
+	"github.com/itemreg/itemreg/schema"
 )
 
 // A ColumnPattern gives the columns whose headings match a pattern their paths, as
@@ -184,11 +185,32 @@ func fieldName(name string) string {
 }
 
 // KeyOf returns the key under which the records of a document have a field.
-func (in *Input) KeyOf(field string) string {
+func (in *Input) KeyOf(field string, o *Options) string {
+	if len(o.Columns) == 0 {
+		return field
+	}
 	for _, key := range in.Fields {
 		if name, ok := in.roles.Renamed[key]; ok && strings.EqualFold(fieldName(name), field) {
 			return key
 		}
 	}
-	return field
+	if exact := value.JoinKey("fields", field); o.HeadingOf(exact) != exact {
+		return o.HeadingOf(exact)
+	}
+	return o.HeadingOf(field)
+}
+
+// FieldOf returns the path and the type of what a column or key with a name holds, in an
+// item whose fields have the type t. Both types may be nil.
+func (o *Options) FieldOf(name string, t *schema.Type) (value.Path, *schema.Type) {
+	path, _ := columnPath(o.NameOf(name))
+	var c converter
+	for i, step := range path {
+		if step.Index >= 0 {
+			t = elemOf(t)
+		} else {
+			path[i].Key, t = c.member(t, step.Key)
+		}
+	}
+	return path, t
 }

@@ -273,15 +273,14 @@ func (t *tableReader) addKeyed(c *collection, b *branch, typ *schema.Type) {
 // keyText returns what a cell says as a key, in the one spelling that its type, which may be nil, has for it.
 func (c *converter) keyText(n *parse.Node, t *schema.Type) string {
 	text := strings.TrimSpace(c.partText(n, "a key"))
-	if text != "" && t != nil && (t.Base == schema.Int || t.Base == schema.Uint) {
-		if v, ok := c.number(n, false); ok && v != nil {
-			return value.JSON(v)
-		}
+	if text == "" || untyped(t) || t.Base == schema.Ref || t.Base == schema.String && t.Format == "" {
+		return text
 	}
-	if t != nil && t.Base == schema.Enum {
-		if declared, ok := t.Choice(text); ok {
-			return declared
-		}
+	switch v := c.spelt(n, t).(type) {
+	case string:
+		return v
+	case int64, uint64, float64, bool:
+		return value.JSON(v)
 	}
 	return text
 }

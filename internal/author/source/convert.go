@@ -30,7 +30,8 @@ type converter struct {
 	cells bool
 	// keyIsText says that the header of the key column declares it so.
 	keyIsText bool
-	shared    *schema.Type // see agreedFields
+	shared    *schema.Type   // see agreedFields
+	partTypes []*schema.Type // of a composite key
 	// underMarks says that the table's header rows start with ##, which lets its cells say more.
 	underMarks bool
 	// separators are those that a header declares for the current value, and then for those inside it.

@@ -334,7 +334,7 @@ func (d *document) field(r *Record, path value.Path) (Place, bool) {
 	case d.in.Native:
 		path = append(value.Path{{Key: "fields", Index: -1}}, path...)
 	default:
-		path = slices.Concat(value.Path{{Key: d.in.KeyOf(path[0].Key), Index: -1}}, path[1:])
+		path = slices.Concat(value.Path{{Key: d.in.KeyOf(path[0].Key, d.opts), Index: -1}}, path[1:])
 	}
 	for _, step := range path {
 		var next *parse.Node

@@ -121,12 +121,12 @@ func (c *converter) key(in *Input, get getter) string {
 	case in.KeyParts != nil:
 		parts := make([]string, len(in.KeyParts))
 		for i, name := range in.KeyParts {
-			var typ *schema.Type
-			if f := declaredField(c.sourceType(), c.opts.NameOf(name)); f != nil {
-				typ = f.Type
+			if len(c.partTypes) == i {
+				_, typ := c.opts.FieldOf(name, c.sourceType())
+				c.partTypes = append(c.partTypes, typ)
 			}
 			n := get(name)
-			parts[i] = c.keyPart(name, &n, typ)
+			parts[i] = c.keyPart(name, &n, c.partTypes[i])
 		}
 		return strings.Join(parts, KeySeparator)
 	case key != "":
@@ -195,4 +195,13 @@ func (h *header) withCommentAsKey(err error, o *Options) error {
 		}
 	}
 	return p
+}
+
+func (h *header) keyColumns(in *Input) (cols []int) {
+	for _, key := range in.KeyFields() {
+		if i := slices.IndexFunc(h.columns, func(col column) bool { return col.name == key }); i >= 0 {
+			cols = append(cols, i)
+		}
+	}
+	return cols
 }

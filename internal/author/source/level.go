@@ -1,6 +1,7 @@
 package source
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 
@@ -81,6 +82,18 @@ func (l *Level) At(path value.Path) *Level {
 	return nil
 }
 
+// Add gives the level, or the inner one that it belongs to, a new column with a path.
+func (l *Level) Add(col int, path value.Path) {
+	l.All = append(l.All, col)
+	for end := range path {
+		if inner := l.At(path[:end+1]); inner != nil {
+			inner.Add(col, path)
+			return
+		}
+	}
+	l.Own = append(l.Own, col)
+}
+
 func (l *Level) enter(path value.Path) *Level {
 	if l.At(path) == nil {
 		l.Inner = append(l.Inner, &Level{Path: path, key: -1})
@@ -129,7 +142,7 @@ func HoldsSeveral(text string, t, given *schema.Type) bool {
 	switch elem := elemOf(t); {
 	case elem != nil && elem.Base == schema.List:
 		return false
-	case given != nil && given.Base == schema.List:
+	case given != nil && given.Base == schema.List, elem != nil && strings.HasPrefix(text, "[") && json.Valid([]byte(text)):
 		return true
 	case elem != nil && slices.Contains([]schema.Base{schema.Int, schema.Uint, schema.Enum, schema.Bool}, elem.Base):
 		return ListSeparator(text) != ""

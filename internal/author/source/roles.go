@@ -141,9 +141,8 @@ func (r *reader) takeConditions(in *Input, ro *roles) {
 	for _, want := range r.opts.whereFields() {
 		name := r.opts.find(in.Fields, want)
 		if _, taken := ro.Taken[name]; name != "" && !taken && r.opts.Schema != nil && (k == nil || !k.Open) && !slices.Contains(in.KeyParts, name) {
-			ro.Taken[name] = true
-		}
-		if _, taken := ro.Taken[name]; taken && name != in.Key {
+			ro.Taken[name], in.Conditions = true, append(in.Conditions, name)
+		} else if name != "" && slices.Contains(ro.Ignored, name) {
 			in.Conditions = append(in.Conditions, name)
 		}
 	}

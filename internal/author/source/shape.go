@@ -32,7 +32,7 @@ func (in *Input) Parts(opts Options) Parts {
 	for _, l := range ro.Labels {
 		p.Labels = append(p.Labels, LabelPart{l.Name, cmp.Or(l.Lang, opts.lang())})
 	}
-	if opts.Label != "" && findName(in.Fields, opts.Label) == "" {
+	if opts.Label != "" && opts.find(in.Fields, opts.Label) == "" {
 		p.Labels = append(p.Labels, LabelPart{opts.Label, opts.lang()})
 	}
 	return p
@@ -46,6 +46,8 @@ type Heading struct {
 	Parsed   *parse.Table // all of the file
 	Row, End int          // the numbers of the row of names and of the header's last row
 	Columns  []Column
+	Keys     []int  // the columns that give the names
+	Top      *Level // nil if no column is continued
 }
 
 // A Column is one column of a [Heading].
@@ -72,7 +74,7 @@ func (in *Input) Heading(text string, opts Options) (*Heading, error) {
 	if h == nil {
 		return nil, cmp.Or[error](err, parse.Errorf(in.Place(), "the table is empty"))
 	}
-	heading := &Heading{Parsed: t, Row: h.names.Number, End: max(h.end, h.names.Number+opts.HeaderRows-1)}
+	heading := &Heading{Parsed: h.table, Top: r.levels(h), Keys: h.keyColumns(in), Row: h.names.Number, End: max(h.end, h.names.Number+opts.HeaderRows-1)}
 	for _, col := range h.columns {
 		path, _ := columnPath(col.name)
 		heading.Columns = append(heading.Columns, Column{col.name, path, col.typ, col.rowType, col.typ == jsonType})

@@ -78,7 +78,7 @@ type Input struct {
 	KeyParts, KeyChoices []string `json:"-"`
 	// Single says that its record is the one item of a kind, and named after that.
 	Single bool `json:"-"`
-	// Conditions are the columns or keys that the setting "where" reads and that are no fields.
+	// Conditions are the columns or keys that the setting "where" reads and that are no fields unless the schema declares them.
 	Conditions []string `json:"-"`
 	// KeyRow is the row of a transposed table that has the keys, or else its first. It is 0 for any other input.
 	KeyRow int `json:"-"`

@@ -138,12 +138,7 @@ func (r *reader) table(in *Input, h *header) error {
 		place:    func(_ int32, column uint16) Place { return h.table.Place(t.row, int(column)) },
 	}
 	t.underMarks, t.orderAround = h.marked, t.columnOrder
-	for _, key := range in.KeyFields() {
-		if i := slices.Index(names, key); i >= 0 {
-			t.keyColumns = append(t.keyColumns, i)
-		}
-	}
-	if len(t.keyColumns) > 0 {
+	if t.keyColumns = h.keyColumns(in); len(t.keyColumns) > 0 {
 		t.keyColumn = slices.Min(t.keyColumns)
 		t.keyIsText = h.columns[t.keyColumn].typ == stringType
 	}

@@ -55,9 +55,9 @@ func (f *filter) typeOf(name string) *schema.Type {
 	return nil
 }
 
-// read converts a value, and spells it as the registry would so that it compares as in a rule.
-func (f *filter) read(n *parse.Node, t *schema.Type) any {
-	v := f.value(n, t)
+// spelt is [converter.value], with text spelt as the registry would store it.
+func (c *converter) spelt(n *parse.Node, t *schema.Type) any {
+	v := c.value(n, t)
 	if t == nil || v == nil || !isScalarValue(v) {
 		return v
 	}
@@ -115,7 +115,7 @@ func (c *converter) filterRecords(d *document) {
 		for _, name := range f.reads {
 			f.fields[name] = nil
 			if found := cmp.Or(child(items, name), child(items, f.opts.HeadingOf(name)), child(own, name)); found != nil {
-				f.fields[name], f.out.Found[foundByWhere(name)] = f.read(found, f.typeOf(name)), true
+				f.fields[name], f.out.Found[foundByWhere(name)] = f.spelt(found, f.typeOf(name)), true
 			} else if name == "name" && d.keyed {
 				f.fields[name], f.out.Found[foundByWhere(name)] = n.Key, true
 			}
@@ -190,7 +190,7 @@ func (f *rowFilter) branchValue(b *branch, typ *schema.Type) any {
 		} else if typ == nil && f.flags[i] {
 			typ = boolType
 		}
-		return f.read(&n, typ)
+		return f.spelt(&n, typ)
 	}
 	var list []any
 	members := map[string]any{}

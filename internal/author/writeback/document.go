@@ -1,6 +1,7 @@
 package writeback
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"slices"
@@ -36,6 +37,7 @@ func readDocument(in *source.Input, text string, plain bool) (*document, error) 
 // An entry is a record of a JSON or YAML file.
 type entry struct {
 	in     *source.Input
+	opts   *source.Options
 	node   *patch.Node // for a new record, the one that it follows, or nil
 	parent *patch.Node
 	isNew  bool
@@ -45,7 +47,7 @@ type entry struct {
 }
 
 func (d *document) record(in *source.Input, opts source.Options, rec *source.Record, add bool) (*entry, error) {
-	e := &entry{in: in, isNew: add, unreal: opts.Dialect == source.Unreal, keyed: in.Key == "" && !opts.Keyless}
+	e := &entry{in: in, opts: &opts, isNew: add, unreal: opts.Dialect == source.Unreal, keyed: in.Key == "" && !opts.Keyless && !in.Single}
 	if rec == nil {
 		if e.parent = emptyContainer(d.Document, in); e.parent == nil {
 			return nil, patch.ErrLayout
@@ -55,7 +57,7 @@ func (d *document) record(in *source.Input, opts source.Options, rec *source.Rec
 		}
 		return e, nil
 	}
-	keyOf, key := func(n *patch.Node) string { return textOf(n.Member(in.Key).Value()) }, strings.TrimPrefix(rec.Name, opts.Prefix)
+	keyOf, key := func(n *patch.Node) string { return keyIn(n, in) }, strings.TrimPrefix(rec.Name, opts.Prefix)
 	if e.keyed {
 		keyOf = func(n *patch.Node) string { return n.Key }
 	} else if opts.Keyless {
@@ -81,6 +83,17 @@ func (d *document) record(in *source.Input, opts source.Options, rec *source.Rec
 	e.parent = e.node.Parent
 	e.alone = e.parent == d.Root && len(d.Root.Members) == 1 && in.Format != source.JSONLines || e.parent.IsMap() && !e.keyed && in.Records == 1
 	return e, nil
+}
+
+// keyIn returns the key that a record has among its members.
+func keyIn(n *patch.Node, in *source.Input) string {
+	var texts []string
+	for _, name := range in.KeyFields() {
+		if text := textOf(n.Member(name).Value()); text != "" && (in.KeyParts != nil || texts == nil) {
+			texts = append(texts, text)
+		}
+	}
+	return strings.Join(texts, source.KeySeparator)
 }
 
 func placeInList(n *patch.Node) string {
@@ -125,14 +138,16 @@ func (e *entry) othersHaveMap(key string) bool {
 func (e *entry) whole(c content) map[string]any {
 	m := map[string]any{}
 	if !e.in.Native {
-		maps.Copy(m, c.fields)
+		for name, v := range c.fields {
+			m[e.in.KeyOf(name, e.opts)] = v
+		}
 	} else if len(c.fields) > 0 {
 		m["fields"] = c.fields
 	}
 	maps.Copy(m, c.parts)
 	// A key that is a declared field too, such as a numeric id, keeps its type.
-	if e.in.Key != "" && !e.keyed && c.key != "" && textOf(m[e.in.Key]) != c.key {
-		m[e.in.Key] = c.key
+	if field := cmp.Or(c.keyField, e.in.Key); field != "" && !e.keyed && c.key != "" && textOf(m[field]) != c.key {
+		m[field] = c.key
 	}
 	return m
 }

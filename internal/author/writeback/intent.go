@@ -27,7 +27,7 @@ type edit struct{ old, now *itemreg.Item }
 
 func (e edit) name() string { return cmp.Or(e.old, e.now).Name() }
 
-func intentOf(tx *itemreg.Tx) (*intent, error) {
+func (s *session) intentOf(tx *itemreg.Tx) (*intent, error) {
 	if _, err := tx.Preview(); err != nil {
 		return nil, err // before anything is retired, of which the caller knows nothing
 	}
@@ -36,6 +36,10 @@ func intentOf(tx *itemreg.Tx) (*intent, error) {
 		return nil, err
 	} else if retired {
 		edits = commit.Of(tx).Edits()
+	}
+	redirects, err := s.forgetUnsaved(tx, edits.Redirects)
+	if err != nil {
+		return nil, err
 	}
 	want, err := tx.Preview()
 	if err != nil {
@@ -49,7 +53,7 @@ func intentOf(tx *itemreg.Tx) (*intent, error) {
 			in.newNames[old.Name()] = now.Name()
 		}
 	}
-	for _, r := range edits.Redirects {
+	for _, r := range redirects {
 		in.migration.Renames = append(in.migration.Renames, migrate.Rename{From: r.From, To: r.To})
 	}
 	if len(in.newNames) == 0 && base.Schema() != want.Schema() && schemaText(base) != schemaText(want) {

@@ -35,7 +35,7 @@ func (w *writer) homeOf(it *itemreg.Item) (*source.Input, *source.Record, error)
 		o := c.source.Options
 		ofKind := c.last[it.Kind()] != nil || o.Kind != "" && o.Kind == it.Kind()
 		// What a file without the kind would give its records must be able to be overruled.
-		if !fits(c.source) || !ofKind && (c.in.Format.ReadOnly() || o.Kind != "" && c.in.Parts(o).Kind == "" && !c.in.Native) {
+		if !fits(c.source) || c.in.Single || !ofKind && (c.in.Format.ReadOnly() || o.Kind != "" && c.in.Parts(o).Kind == "" && !c.in.Native) {
 			continue
 		}
 		rank := []int{count(it.IsTemplate() && o.Templates), count(ofKind), len(o.Prefix), count(!c.in.Format.ReadOnly()), count(c.in.Native && !ofKind)}

@@ -23,6 +23,7 @@ type session struct {
 	opts     Options
 	project  *project.Project
 	checkout *project.Checkout // before the change
+	rekeyed  map[string]string // the new names of the records whose composite keys it changes
 }
 
 // retry calls try again while others get in its way. One of the rivals succeeds in each round.
@@ -105,7 +106,12 @@ func (s *session) change(reverted uint64, fn func(*itemreg.Tx) error) error {
 		if err := fn(tx); err != nil {
 			return err
 		}
-		in, err = intentOf(tx)
+		if reverted == 0 { // a revert has the names that go with its fields
+			if s.rekeyed, err = s.keepKeys(tx); err != nil {
+				return err
+			}
+		}
+		in, err = s.intentOf(tx)
 		return s.firstReason(tx, err)
 	})
 	if err != nil || in.want.Digest() == digest {
@@ -202,6 +208,7 @@ func (s *session) commit(w *writer, patched map[string][]byte, m *migration) err
 	if err != nil {
 		return err
 	}
+	maps.Copy(renamed, s.rekeyed)
 	for old, now := range renamed {
 		if s.opts.Renamed != nil {
 			s.opts.Renamed(old, now)

@@ -22,8 +22,10 @@ type table struct {
 	opts         source.Options
 	plain        bool
 	blankEmptied bool
-	mark         string   // the decimal mark, found on first use
-	added        []string // the headings of new columns
+	mark         string       // the decimal mark, found on first use
+	added        []string     // the headings of new columns
+	repeating    map[int]bool // see repeats
+	emptied      bool         // a continued list or map has lost its last entry
 }
 
 func readTable(in *source.Input, opts source.Options, text string, plain bool) (*table, error) {
@@ -38,22 +40,40 @@ func readTable(in *source.Input, opts source.Options, text string, plain bool) (
 type row struct {
 	*table
 	in    *source.Input
-	cells *patch.Row
+	cells interface {
+		Cell(col int) string
+		Set(col int, text string)
+	}
+	own   *patch.Row // nil if columns are continued
+	block *block     // nil if none is
 }
 
 func (t *table) record(in *source.Input, rec *source.Record, add bool) *row {
-	r := &row{table: t, in: in, cells: t.Table.Row(min(t.End, t.Len()))}
-	if rec != nil {
-		r.cells = t.Table.Row(rec.Index())
+	r := &row{table: t, in: in, own: t.Table.Row(min(t.End, t.Len()))}
+	if rec != nil && t.Top != nil {
+		r.block = t.block(rec)
+		r.own = r.block.last
+	} else if rec != nil {
+		r.own = t.Table.Row(rec.Index())
 	}
 	if add {
-		r.cells = r.cells.AddRow()
+		r.own = r.own.AddRow()
+	}
+	if add && t.Top != nil {
+		r.block = &block{group: &group{table: t, level: t.Top, lines: []*line{newLine(r.own)}}}
+	}
+	if r.cells = r.own; r.block != nil {
+		r.cells, r.own = r.block.group, nil
 	}
 	return r
 }
 
 func (r *row) remove() error {
-	r.cells.Remove()
+	if r.block != nil {
+		r.block.remove()
+	} else {
+		r.own.Remove()
+	}
 	return nil
 }
 
@@ -79,7 +99,7 @@ func (t *table) named(name string) []int {
 	if cols := t.columns(func(col source.Column) bool { return col.Name == name }); cols != nil {
 		return cols
 	}
-	return t.columns(func(col source.Column) bool { return strings.EqualFold(col.Name, name) })
+	return t.columns(func(col source.Column) bool { return strings.EqualFold(col.Name, t.opts.NameOf(name)) })
 }
 
 func (r *row) part(name string) any {
@@ -105,6 +125,9 @@ func (t *table) addColumn(header string, col source.Column) int {
 	i := t.AddColumn(t.Table.Row(t.Heading.Row), parse.ProtectFormula(header))
 	t.Columns = append(t.Columns, make([]source.Column, i+1-len(t.Columns))...)
 	t.Columns[i], t.added = col, append(t.added, header)
+	if t.Top != nil {
+		t.Top.Add(i, col.Path)
+	}
 	return i
 }
 
@@ -121,13 +144,16 @@ func (t *table) removeBlank(headings []string) {
 var tagsType = &schema.Type{Base: schema.List, Elem: &schema.Type{Base: schema.String}}
 
 func (r *row) write(was, now content, t *schema.Type) error {
-	if r.in.Key != "" && was.key != now.key {
-		now.parts[r.in.Key] = now.key
+	if field := cmp.Or(now.keyField, r.in.Key); field != "" && now.key != "" && (was.key != now.key || was.keyField != now.keyField) {
+		now.parts[field] = now.key
+	}
+	if was.keyField != "" && was.keyField != now.keyField {
+		was.parts[was.keyField] = was.key
 	}
 	for _, name := range keysOf(was.parts, now.parts) {
 		v, cols := at(now.parts, name), r.named(name)
 		if len(cols) == 0 {
-			cols = []int{r.addColumn(name, source.Column{Name: name, Path: value.Path{{Index: -1}}})}
+			cols = []int{r.addColumn(r.opts.HeadingOf(name), source.Column{Name: name, Path: value.Path{{Index: -1}}})}
 		}
 		var t *schema.Type
 		if _, isList := v.([]any); isList {
@@ -137,6 +163,9 @@ func (r *row) write(was, now content, t *schema.Type) error {
 	}
 	for _, key := range keysOf(was.fields, now.fields) {
 		r.member(nil, r.columns(func(col source.Column) bool { return r.in.IsField(col.Name, t) }), key, was.fields, now.fields, t)
+	}
+	if r.block != nil {
+		r.block.flush()
 	}
 	return nil
 }
@@ -160,8 +189,16 @@ func (r *row) field(path value.Path, cols []int, was, now any, t *schema.Type) {
 	if reflect.DeepEqual(was, now) {
 		return
 	}
+	g, isContinued := r.cells.(*group)
+	if isContinued && g.level.At(path) != nil {
+		r.continued(g.level.At(path), was, now, t)
+		return
+	}
 	members, isMap := now.(map[string]any)
 	elements, isList := now.([]any)
+	if _, wasMap := was.(map[string]any); isContinued && wasMap && now == (absent{}) {
+		isMap = true // it may have a continued member
+	}
 	switch {
 	case len(cols) == 0 && now == absent{}:
 	case len(cols) > 0 && len(r.Columns[cols[0]].Path) == len(path):
@@ -171,6 +208,8 @@ func (r *row) field(path value.Path, cols []int, was, now any, t *schema.Type) {
 	case isList:
 		old, _ := was.([]any)
 		r.elements(path, cols, old, elements, t)
+	case isMap && r.isKeyedRun(path, cols):
+		r.keyedRun(path, cols, was, now, t)
 	case isMap:
 		old, _ := was.(map[string]any)
 		for _, key := range keysOf(old, members) {
@@ -203,7 +242,10 @@ func (r *row) elements(path value.Path, cols []int, was, now []any, t *schema.Ty
 		indexes = filled
 	}
 	for len(indexes) < len(now) {
-		indexes = append(indexes, indexes[len(indexes)-1]+1)
+		last := indexes[len(indexes)-1]
+		if indexes = append(indexes, last+1); len(r.opts.Columns) > 0 && !dotted && groups[last+1] == nil && groups[last] != nil {
+			groups[last+1] = (&slot{row: r, path: append(slices.Clip(path), value.Step{Index: last}), cols: groups[last]}).next().cols
+		}
 	}
 	for i, index := range indexes {
 		var old, v any = absent{}, absent{}
@@ -237,7 +279,7 @@ func (r *row) newColumn(path value.Path, v any, t *schema.Type) int {
 	if top := path[0].Key; source.HasRole(top) || !r.in.IsField(top, nil) || strings.HasPrefix(top, "#") {
 		col.Name = append(value.Path{{Key: "fields", Index: -1}}, path...).String()
 	}
-	header := col.Name
+	header := r.opts.HeadingOf(col.Name)
 	switch text, isText := v.(string); {
 	case v == nil || v == "" || !isTyped(t) && !isScalar(v):
 		header, col.JSON = header+":json", true

@@ -60,6 +60,8 @@ func (w *writer) verify(next *project.Checkout, got *itemreg.Snapshot) (map[stri
 			unexpected = append(unexpected, has)
 		case has == nil && w.isKeyless(w.checkout.Find(name)):
 			unnamed = append(unnamed, want)
+		case has == nil && w.isFiltered(name):
+			report(name, "", "the source's `where:` would leave this item out: remove the item, or change the file in a text editor")
 		case has == nil:
 			report(name, "", "the file would not be read as having this item: choose another name, or change the file in a text editor")
 		case want.Name() != has.Name():
@@ -219,7 +221,23 @@ func isEmpty(v any) bool {
 
 // asGood reports whether a file that has one value may stand for an edit that wants another.
 func (w *writer) asGood(want, has any) bool {
-	return sameNumber(want, has) || w.opts.BlankEmptied && isEmpty(want) && has == absent{}
+	return sameNumber(want, has) || isEmpty(want) && has == absent{} && (w.opts.BlankEmptied || w.hasEmptied())
+}
+
+// hasEmptied reports whether a continued list or map has lost its last row.
+func (w *writer) hasEmptied() bool {
+	for _, f := range w.open {
+		if f.table != nil && f.table.emptied {
+			return true
+		}
+	}
+	return false
+}
+
+// isFiltered reports whether an item is in a source that reads only some of its records.
+func (w *writer) isFiltered(name string) bool {
+	rec := w.checkout.Find(name)
+	return rec != nil && w.checkout.SourceOf(rec.Input).Options.Where != ""
 }
 
 func sameNumber(a, b any) bool {

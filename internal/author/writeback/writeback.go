@@ -51,7 +51,8 @@ type Options struct {
 	Saved func(files []string)
 	// Unrestored, if set, is told the first few removed lines that a revert could not bring back as they were.
 	Unrestored func(file string, lines []string)
-	// Renamed, if set, is told the new name of each changed record that has no key, and is named after its content.
+	// Renamed, if set, is told the new name of each changed record that has no key, and is named after its content,
+	// or whose composite key has changed.
 	Renamed func(old, now string)
 }
 

@@ -45,6 +45,7 @@ type record interface {
 // content is a record in its file's own terms.
 type content struct {
 	key           string         // without the source's prefix
+	keyField      string         // the column or key that has it, where records differ in that
 	parts, fields map[string]any // the parts by their columns or keys
 }
 
@@ -134,7 +135,7 @@ func (w *writer) record(in *source.Input, opts source.Options, rec *source.Recor
 }
 
 func (w *writer) isKeyless(rec *source.Record) bool {
-	return rec != nil && w.checkout.SourceOf(rec.Input).Options.Keyless
+	return rec != nil && !rec.Input.Single && w.checkout.SourceOf(rec.Input).Options.Keyless
 }
 
 // A job is one edit on its way into its files.
@@ -176,10 +177,22 @@ func (w *writer) edit(e edit) (err error) {
 	if err := j.setParts(); err != nil {
 		return err
 	}
+	if e.old == nil && beside != nil {
+		j.meetConditions(beside, t)
+	}
 	if err := j.writeRows(); err != nil {
 		return err
 	}
 	return j.text.write(j.was, j.now, t)
+}
+
+// meetConditions gives a new record what its neighbour has for the setting "where" alone, so that it is read too.
+func (j *job) meetConditions(beside *source.Record, t *schema.Type) {
+	for _, name := range j.in.Conditions {
+		if text, err := j.record(j.in, j.options, beside, false); err == nil && !j.in.IsField(name, t) && text.part(name) != nil {
+			j.set(name, text.part(name))
+		}
+	}
 }
 
 // typeOf returns the type of an item's fields. A template with no kind has that of a child.
@@ -235,7 +248,7 @@ func unlessZero[T comparable](v T) any {
 
 func (j *job) setParts() (err error) {
 	o, parts := j.options, j.in.Parts(j.options)
-	if o.Keyless && j.old.Name != j.def.Name {
+	if o.Keyless && !j.in.Single && j.old.Name != j.def.Name {
 		return errors.New("the records of this file have no key, and are named after their content")
 	}
 	j.was.key, _ = j.unprefixed(j.old.Name)
@@ -255,8 +268,11 @@ func (j *job) setParts() (err error) {
 		}
 		j.set(cmp.Or(parts.Parent, "parent"), unlessZero(parent))
 	}
-	if j.def.Template != j.old.Template && !o.Templates {
+	if j.def.Template != j.old.Template && !o.Templates && o.TemplateHas == "" {
 		j.set(cmp.Or(parts.Template, "template"), unlessZero(j.def.Template))
+	}
+	if err := j.setKey(); err != nil {
+		return err
 	}
 	j.setTags(parts.Tags)
 	for _, lang := range keysOf(j.old.Labels, j.def.Labels) {

@@ -81,6 +81,14 @@ func (r *Row) AddRow() *Row {
 	return added
 }
 
+// newRows returns the rows that were added after this one, and after those, in order.
+func (r *Row) newRows() (rows []*Row) {
+	for _, added := range r.followers {
+		rows = append(append(rows, added), added.newRows()...)
+	}
+	return rows
+}
+
 // Remove removes the row.
 func (r *Row) Remove() { r.removed = true }
 
@@ -150,6 +158,9 @@ func (r *Row) line() string {
 
 // Text returns the file's text with the changes.
 func (t *Table) Text() (string, error) {
+	if t.parsed.Original != nil {
+		return t.transposedText()
+	}
 	text, everyRow := t.parsed.Text, t.added > 0 || len(t.removed) > 0
 	var splices []splice
 	add := func(r *Row) {
@@ -160,7 +171,7 @@ func (t *Table) Text() (string, error) {
 		case r.cells != nil || everyRow:
 			splices = append(splices, splice{start, end, r.line()})
 		}
-		for _, added := range r.followers {
+		for _, added := range r.newRows() {
 			splices = append(splices, splice{end, end, eolAt(text, end) + added.line()})
 		}
 	}

@@ -1,0 +1,222 @@
+package writeback
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/internal/syntax/parse"
+	"github.com/itemreg/itemreg/internal/syntax/patch"
+)
+
+// A line is one row of a record that may have several, while they are being changed.
+type line struct {
+	row     *patch.Row     // nil if it is new
+	written map[int]string // the cells that have been set
+}
+
+func newLine(row *patch.Row) *line { return &line{row, map[int]string{}} }
+
+func (l *line) cell(col int) string {
+	if text, ok := l.written[col]; ok || l.row == nil {
+		return text
+	}
+	return l.row.Cell(col)
+}
+
+// copyCell gives a line what another has in a column.
+func (l *line) copyCell(from *line, col int) {
+	text, isWritten := from.written[col]
+	if !isWritten {
+		text = asRead(from.cell(col))
+	}
+	if l.cell(col) != from.cell(col) {
+		l.written[col] = text
+	}
+}
+
+// asRead returns what to write in a cell to have the text of another.
+func asRead(text string) string {
+	if _, err := strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64); err == nil {
+		return text
+	}
+	return parse.ProtectFormula(text)
+}
+
+// A group is the lines of a record, or of one entry of a continued list or map.
+// Its own values stand in the first, and the others may repeat them.
+type group struct {
+	table *table
+	level *source.Level
+	outer *group
+	lines []*line
+}
+
+func (g *group) Cell(col int) string { return g.lines[0].cell(col) }
+
+func (g *group) Set(col int, text string) {
+	for i, l := range g.lines {
+		if i == 0 || g.table.says(l, col) != "" || l.row == nil && slices.Contains(g.level.Own, col) && g.table.repeats(g.level, col) {
+			l.written[col] = text
+		}
+	}
+}
+
+// says returns the text of a cell, or nothing if it has a word for null.
+func (t *table) says(l *line, col int) string {
+	if text := l.cell(col); !slices.Contains(t.opts.Null, text) && strings.TrimSpace(text) != "" {
+		return text
+	}
+	return ""
+}
+
+func (t *table) fills(l *line, cols []int) bool {
+	return slices.ContainsFunc(cols, func(col int) bool { return t.Columns[col].Name != "" && t.says(l, col) != "" })
+}
+
+// lineFor returns a line for a new entry of an inner level, after a line or else first.
+// It is the next one if that has room, as it may beside the entries of a longer list.
+func (g *group) lineFor(inner *source.Level, after *line) *line {
+	at := slices.Index(g.lines, after) + 1
+	if at < len(g.lines) && !g.table.fills(g.lines[at], inner.All) {
+		return g.lines[at]
+	}
+	added, beside := newLine(nil), g.lines[max(at-1, 0)]
+	for ; g != nil; g = g.outer {
+		first, i := g.lines[0], slices.Index(g.lines, beside)+min(at, 1)
+		g.lines = slices.Insert(g.lines, i, added)
+		for _, col := range g.level.Own {
+			repeats := g.table.repeats(g.level, col)
+			if i == 0 || repeats {
+				added.copyCell(first, col)
+			}
+			if i == 0 && !repeats && first.cell(col) != "" {
+				first.written[col] = ""
+			}
+		}
+	}
+	return added
+}
+
+// sweep removes a line if it has nothing left to say. What it says for the entries around it moves down.
+func (g *group) sweep(l *line) {
+	if len(g.lines) < 2 || !slices.Contains(g.lines, l) {
+		return
+	}
+	var around []int
+	top := g
+	for outer := g; outer != nil; top, outer = outer, outer.outer {
+		around = append(around, outer.level.Own...)
+	}
+	if g.table.fills(l, slices.DeleteFunc(slices.Clone(top.level.All), func(col int) bool { return slices.Contains(around, col) })) {
+		return
+	}
+	for ; g != nil; g = g.outer {
+		for _, col := range g.level.Own {
+			if next := g.lines[1]; g.lines[0] == l && g.table.says(next, col) == "" {
+				next.copyCell(l, col)
+			}
+		}
+		g.lines = slices.DeleteFunc(g.lines, func(other *line) bool { return other == l })
+	}
+	if l.row != nil {
+		l.row.Remove()
+	}
+}
+
+// repeats reports whether the file repeats the value of a column in the later rows of a record.
+func (t *table) repeats(l *source.Level, col int) bool {
+	const searched = 500 // rows
+	if t.repeating == nil {
+		t.repeating = map[int]bool{}
+		for n := t.End + 2; n <= min(t.Len(), t.End+searched) && len(t.repeating) == 0 && len(t.Keys) > 0; n++ {
+			row, above := t.Table.Row(n), t.Table.Row(n-1)
+			if !slices.ContainsFunc(t.Keys, func(key int) bool { return row.Cell(key) == "" || row.Cell(key) != above.Cell(key) }) {
+				for col := range t.Columns {
+					t.repeating[col] = t.Columns[col].Name != "" && (row.Cell(col) != "" || above.Cell(col) == "")
+				}
+			}
+		}
+	}
+	if l != t.Top {
+		return len(t.repeating) > 0 && t.Columns[col].Name != ""
+	}
+	return t.repeating[col]
+}
+
+// A block is all the rows of a record in a table with continued columns.
+type block struct {
+	*group
+	// hidden are the rows that belong to it but were not read, as the setting "where" leaves them out.
+	hidden      []*patch.Row
+	first, last *patch.Row
+}
+
+func (t *table) block(rec *source.Record) *block {
+	rows := rec.Rows()
+	b := &block{group: &group{table: t, level: t.Top}}
+	b.first = t.Table.Row(rows[0])
+	first := newLine(b.first)
+	for n := rows[0]; n <= t.Len(); n++ {
+		l := newLine(t.Table.Row(n))
+		otherKey := slices.ContainsFunc(t.Keys, func(col int) bool { return t.says(l, col) != "" && l.cell(col) != first.cell(col) })
+		isOther := otherKey || len(t.Keys) == 0 && !rec.Input.Single && t.fills(l, t.Top.Own)
+		switch isNote := strings.HasPrefix(l.cell(0), "##") || strings.HasPrefix(l.cell(0), "# "); {
+		case len(b.lines) < len(rows) && n == rows[len(b.lines)]:
+			b.lines, b.last = append(b.lines, l), l.row
+		case isNote || !t.fills(l, t.Top.All):
+		case !isOther:
+			b.hidden, b.last = append(b.hidden, l.row), l.row
+		case n > rows[len(rows)-1]:
+			return b
+		}
+	}
+	return b
+}
+
+func (b *block) remove() {
+	for _, l := range b.lines {
+		l.row.Remove()
+	}
+	for _, row := range b.hidden {
+		row.Remove()
+	}
+}
+
+// flush passes the changes on to the table.
+func (b *block) flush() {
+	t := b.table
+	if first := b.lines[0]; first.row == nil { // rows are only added below others
+		displaced := b.lines[slices.IndexFunc(b.lines, func(l *line) bool { return l.row != nil })]
+		moved, row := newLine(nil), displaced.row
+		for col := range t.Columns {
+			moved.copyCell(displaced, col)
+			if _, isSet := first.written[col]; !isSet {
+				first.written[col] = ""
+			}
+		}
+		first.row, *displaced = row, *moved
+	}
+	var above *patch.Row
+	for _, l := range b.lines {
+		if l.row == nil {
+			l.row = above.AddRow()
+		} else {
+			above = l.row
+		}
+		for col, text := range l.written {
+			if text != l.row.Cell(col) {
+				l.row.Set(col, text)
+			}
+		}
+	}
+	for _, row := range b.hidden {
+		for _, col := range t.Top.Own {
+			text, isSet := b.lines[0].written[col]
+			if was := row.Cell(col); isSet && t.Columns[col].Name != "" && was != "" && was != text && was == b.first.Cell(col) {
+				row.Set(col, text)
+			}
+		}
+	}
+}
