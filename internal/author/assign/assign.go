@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/author/source"
 	"github.com/itemreg/itemreg/internal/lookup"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/schema"
@@ -143,7 +144,11 @@ func (a Assignment) applyToFields(own, resolved map[string]any, kind *schema.Kin
 		a.Path.Unset(own)
 		return nil
 	}
-	v, err := a.value(kind)
+	t := typeAt(kind, a.Path, own, resolved)
+	if t != nil && t.Format == schema.Text && a.Text != "null" && (a.Text[0] != '{' || !json.Valid([]byte(a.Text))) {
+		a.Path, t = append(slices.Clip(a.Path), value.Step{Key: mainLanguage(a.Path, own, resolved), Index: -1}), t.Elem
+	}
+	v, err := a.value(t)
 	if err != nil {
 		return fmt.Errorf("%s: %w", a.Path, err)
 	}
@@ -155,8 +160,27 @@ func isList(v any) bool {
 	return ok
 }
 
-func (a Assignment) value(kind *schema.Kind) (any, error) {
-	if t := TypeAt(kind, a.Path); t != nil && slices.Contains([]schema.Base{schema.String, schema.Enum}, t.Base) {
+// mainLanguage returns the language that plain text is in: the only one that the text at a path has, or else en.
+func mainLanguage(path value.Path, own, resolved map[string]any) string {
+	v, says := path.Get(own)
+	if !says {
+		v, _ = path.Get(resolved)
+	}
+	if texts, _ := v.(map[string]any); len(texts) == 1 {
+		for lang := range texts {
+			return lang
+		}
+	}
+	return "en"
+}
+
+// value reads the text as JSON, or else as a table's cell of type t, which may be nil.
+func (a Assignment) value(t *schema.Type) (any, error) {
+	switch {
+	case t == nil:
+	case t.Format == schema.Date || t.Format == schema.DateTime:
+		return source.ReadCell(unquote(a.Text), t, "")
+	case t.Base == schema.String || t.Base == schema.Enum:
 		return unquote(a.Text), nil
 	}
 	v, err := value.ParseJSON([]byte(a.Text))
@@ -167,16 +191,28 @@ func (a Assignment) value(kind *schema.Kind) (any, error) {
 	if strings.ContainsAny(a.Text[:1], "[{") || json.Valid([]byte(a.Text)) {
 		return nil, fmt.Errorf(`%w (write JSON, or put text in "quotes")`, err)
 	}
+	if t != nil && (t.Elem != nil || t.Base == schema.Record) {
+		return source.ReadCell(a.Text, t, "")
+	}
 	return a.Text, nil
 }
 
 // TypeAt returns the declared type of the value at a path, or nil.
-func TypeAt(kind *schema.Kind, path value.Path) *schema.Type {
+func TypeAt(kind *schema.Kind, path value.Path) *schema.Type { return typeAt(kind, path) }
+
+// typeAt takes each union on the way as the case that the first of some fields to name one does.
+func typeAt(kind *schema.Kind, path value.Path, fields ...map[string]any) *schema.Type {
 	if kind == nil {
 		return nil
 	}
 	t := kind.Type()
-	for _, step := range path {
+	for i, step := range path {
+		for _, m := range fields {
+			if t.Tag != "" && step.Key != t.Tag {
+				v, _ := path[:i].Get(m)
+				t = t.For(v)
+			}
+		}
 		if t.Elem != nil {
 			t = t.Elem
 		} else if f := t.Field(step.Key); f != nil {

@@ -29,7 +29,9 @@ func (t *tableReader) markLevels(l *Level) {
 				b = b.byStep[step]
 			}
 		}
-		if b == nil {
+		if b == nil && findName(t.opts.Ignore, inner.Path.String()) != "" {
+			continue
+		} else if b == nil {
 			t.errorf(t.table.Place(t.names, inner.All[0]), "%s is not a field of the items, and only fields can be continued: take it out of %s",
 				parse.Quote(inner.Path.String()), t.opts.setting("continues"))
 			continue

@@ -80,8 +80,13 @@ func wholeNumber(digits string) int64 {
 }
 
 func (c *converter) failShortYear(n *parse.Node) any {
-	c.failf(n, "%s does not show which number is the year: write that with four digits, or give %s dmy, mdy or ymd", parse.Quote(n.Text), c.opts.setting("date-order"))
+	c.failf(n, "%s does not show which number is the year: write that with four digits%s", parse.Quote(n.Text), c.orSetOrder("dmy, mdy or ymd"))
 	return nil
+}
+
+// orSetOrder ends advice with the setting, unless the text is from no file.
+func (c *converter) orSetOrder(orders string) string {
+	return onlyIf(c.orderAround != nil, ", or give "+c.opts.setting("date-order")+" "+orders)
 }
 
 func (c *converter) numericDate(n *parse.Node, first, second, last, timeOfDay string) any {
@@ -99,8 +104,8 @@ func (c *converter) numericDate(n *parse.Node, first, second, last, timeOfDay st
 			order = c.settledOrder(n)
 		}
 		if order == "" {
-			c.failf(n, "%s may be %s %s or %s %s: give %s dmy or mdy, or write the year first", parse.Quote(n.Text),
-				first, time.Month(wholeNumber(second)), time.Month(wholeNumber(first)), second, c.opts.setting("date-order"))
+			c.failf(n, "%s may be %s %s or %s %s: write the year first%s", parse.Quote(n.Text),
+				first, time.Month(wholeNumber(second)), time.Month(wholeNumber(first)), second, c.orSetOrder("dmy or mdy"))
 			return nil
 		}
 	}

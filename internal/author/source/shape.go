@@ -45,6 +45,7 @@ func (in *Input) IsField(name string, t *schema.Type) bool { return in.roles.isF
 type Heading struct {
 	Parsed   *parse.Table // all of the file
 	Row, End int          // the numbers of the row of names and of the header's last row
+	Marked   bool         // its rows start with ##
 	Columns  []Column
 	Keys     []int  // the columns that give the names
 	Top      *Level // nil if no column is continued
@@ -57,6 +58,9 @@ type Column struct {
 	// Type is from its name or the options and overrules the schema. RowType is from a row of types and does not.
 	Type, RowType *schema.Type
 	JSON          bool // its cells are JSON
+	Spanned       bool // it goes on from the column before, under one name
+	// Separators are those that the header declares, from the outermost value inwards.
+	Separators []string
 }
 
 // Heading reads the header of a CSV input again, from its text and its options.
@@ -74,10 +78,10 @@ func (in *Input) Heading(text string, opts Options) (*Heading, error) {
 	if h == nil {
 		return nil, cmp.Or[error](err, parse.Errorf(in.Place(), "the table is empty"))
 	}
-	heading := &Heading{Parsed: h.table, Top: r.levels(h), Keys: h.keyColumns(in), Row: h.names.Number, End: max(h.end, h.names.Number+opts.HeaderRows-1)}
+	heading := &Heading{Parsed: h.table, Marked: h.marked, Top: r.levels(h), Keys: h.keyColumns(in), Row: h.names.Number, End: max(h.end, h.names.Number+opts.HeaderRows-1)}
 	for _, col := range h.columns {
 		path, _ := columnPath(col.name)
-		heading.Columns = append(heading.Columns, Column{col.name, path, col.typ, col.rowType, col.typ == jsonType})
+		heading.Columns = append(heading.Columns, Column{col.name, path, col.typ, col.rowType, col.typ == jsonType, col.spanned, col.separators})
 	}
 	return heading, nil
 }

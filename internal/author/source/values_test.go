@@ -158,7 +158,7 @@ func TestDates(t *testing.T) {
 		{"day\n01/02/2024\n02/13/2024", "{day:2024-01-02} {day:2024-02-13}"},
 		{"days\n01/02/2024|13/02/2024\n" + `["03/04/2024"]`, "{days:[2024-02-01,2024-02-13]} {days:[2024-04-03]}"},
 		{"day\n2/2/2024", "{day:2024-02-02}"},
-		{"day¦at\n01/02/2024¦13/02/2024", `B2 day: "01/02/2024" may be 01 February or January 02: give --date-order`},
+		{"day¦at\n01/02/2024¦13/02/2024", `B2 day: "01/02/2024" may be 01 February or January 02: write the year first, or give --date-order`},
 		{"day\n13/02/2024\n02/13/2024\n01/02/2024", `B4 day: "01/02/2024" may be`},
 		{"day\n30/02/2024", `B2 day: "30/02/2024" is not a date: February 2024 has no day 30`},
 		{"day\n31/01/24", `B2 day: "31/01/24" does not show which number is the year`},

@@ -40,7 +40,7 @@ func (t *table) format(v any, typ *schema.Type, old, like string) string {
 		if macro := unrealText.FindStringSubmatch(old); macro != nil && !t.plain {
 			return macro[1] + `"` + unrealEscapes.Replace(v) + `")`
 		}
-		return v
+		return t.spell(v, typ, like)
 	case bool:
 		if t.plain || !isTyped(typ) && !strings.EqualFold(like, "true") && !strings.EqualFold(like, "false") {
 			like = ""
@@ -120,7 +120,10 @@ func (t *table) separated(v any, typ *schema.Type, like string) (string, bool) {
 	if typ.Base != schema.Record && typ.Elem != nil && typ.Elem.Base == schema.Record && separator == "," && !strings.ContainsAny(like, ":#") {
 		separator, first = "|", like // those commas were inside its one element
 	}
-	inner := ":"
+	inner, elem := ":", typ.Elem
+	if typ.Tag != "" || elem != nil && elem.Tag != "" {
+		inner = ","
+	}
 	if i := strings.IndexAny(first, ":=,#"); i >= 0 && (first[i] != '=' || typ.Base == schema.Map) {
 		inner = first[i : i+1]
 	}
@@ -134,13 +137,19 @@ func (t *table) separated(v any, typ *schema.Type, like string) (string, bool) {
 			return ""
 		}
 		text := t.format(v, typ, "", "")
+		if typ != nil && typ == elem && (typ.Base == schema.Enum || typ.Format != "") {
+			text = t.format(v, typ, "", strings.TrimSpace(first))
+		}
+		if typ != nil && typ.Format != "" && inner != ":" {
+			marks = strings.ReplaceAll(marks, ":", "") // those of a time
+		}
 		ok = ok && text != "" && text == strings.TrimSpace(text) && source.ListSeparator(text) == "" && !strings.ContainsAny(text, marks+t.opts.ListSeparator)
 		return text
 	}
 	record := func(m map[string]any, typ *schema.Type, separator string) string {
 		var texts []string
 		left := len(m)
-		for _, f := range typ.Fields {
+		for _, f := range typ.For(m).Fields {
 			if v, has := m[f.Name]; has {
 				texts, left = append(texts, scalar(v, f.Type, ":=#")), left-1
 			} else if left > 0 {
@@ -162,7 +171,8 @@ func (t *table) separated(v any, typ *schema.Type, like string) (string, bool) {
 		}
 	case map[string]any:
 		if typ.Base == schema.Record {
-			text := record(v, typ, cmp.Or(source.ListSeparator(like), inner))
+			inner = cmp.Or(source.ListSeparator(like), inner)
+			text := record(v, typ, inner)
 			return text, ok
 		}
 		for _, key := range keysInPlace(v, like, strings.TrimSpace(separator), inner) {

@@ -22,10 +22,12 @@ type table struct {
 	opts         source.Options
 	plain        bool
 	blankEmptied bool
-	mark         string       // the decimal mark, found on first use
-	added        []string     // the headings of new columns
-	repeating    map[int]bool // see repeats
-	emptied      bool         // a continued list or map has lost its last entry
+	mark         string                   // the decimal mark, found on first use
+	dateOrder    source.DateOrder         // of the column that is being written, if its dates show it
+	orders       map[int]source.DateOrder // see orderIn
+	added        []string                 // the headings of new columns
+	repeating    map[int]bool             // see repeats
+	emptied      bool                     // a continued list or map has lost its last entry
 }
 
 func readTable(in *source.Input, opts source.Options, text string, plain bool) (*table, error) {
@@ -194,6 +196,9 @@ func (r *row) field(path value.Path, cols []int, was, now any, t *schema.Type) {
 		r.continued(g.level.At(path), was, now, t)
 		return
 	}
+	if r.typedField(path, cols, was, now, t) {
+		return
+	}
 	members, isMap := now.(map[string]any)
 	elements, isList := now.([]any)
 	if _, wasMap := was.(map[string]any); isContinued && wasMap && now == (absent{}) {
@@ -213,7 +218,7 @@ func (r *row) field(path value.Path, cols []int, was, now any, t *schema.Type) {
 	case isMap:
 		old, _ := was.(map[string]any)
 		for _, key := range keysOf(old, members) {
-			r.member(path, cols, key, old, members, t)
+			r.member(path, cols, key, old, members, t.For(now))
 		}
 	default:
 		for _, col := range cols {
@@ -331,7 +336,7 @@ func (r *row) set(col int, v any, t *schema.Type) {
 		if column.Type != nil && (column.Type.Base != schema.List || !isTyped(t)) || !isTyped(t) {
 			t = cmp.Or(column.Type, column.RowType)
 		}
-		text = r.format(v, t, old, r.example(col, v))
+		text = r.cellText(col, v, t, old)
 	}
 	if _, isNumber := v.(float64); text == old {
 		return

@@ -14,6 +14,7 @@ import (
 	"github.com/itemreg/itemreg/internal/author/source"
 	"github.com/itemreg/itemreg/internal/syntax/parse"
 	"github.com/itemreg/itemreg/internal/value"
+	"github.com/itemreg/itemreg/schema"
 )
 
 // mostProblems keeps readable a refusal that concerns a whole column.
@@ -136,6 +137,11 @@ func (w *writer) compare(want, has *itemreg.Item, edited bool) (path, message st
 		refs[ref.Path] = true
 	}
 	var own, ownNow any = a.Fields, b.Fields
+	if kind := w.want.Schema().Kind(want.Kind()); edited && kind != nil && w.want.Schema().Version() > 1 {
+		// A time or a choice has several spellings, and a file keeps to that of its column.
+		own, _ = kind.Conform(a.Fields, schema.ConformOptions{Partial: true})
+		ownNow, _ = kind.Conform(b.Fields, schema.ConformOptions{Partial: true})
+	}
 	if len(w.newNames) > 0 { // a workbook goes on using the old ones
 		own, ownNow = w.renamed(own), w.renamed(ownNow)
 	}
