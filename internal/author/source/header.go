@@ -265,7 +265,11 @@ func isComment(row parse.Row) bool {
 func (r *reader) moreHeaderRows(h *header, rows []parse.Row) error {
 	h.end += max(r.opts.HeaderRows-1, 0)
 	for _, row := range rows {
-		switch mark := strings.ToLower(row.Cell(0).Text); {
+		mark := strings.ToLower(row.Cell(0).Text)
+		if h.marked && strings.HasPrefix(mark, "##") {
+			h.end = max(h.end, row.Number)
+		}
+		switch {
 		case h.marked && strings.HasPrefix(mark, "##type"):
 			h.readTypes(row)
 		case h.marked && (strings.HasPrefix(mark, "##var") || mark == "##+"):

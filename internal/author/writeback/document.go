@@ -40,6 +40,7 @@ type entry struct {
 	opts   *source.Options
 	node   *patch.Node // for a new record, the one that it follows, or nil
 	parent *patch.Node
+	lang   string // of plain text
 	isNew  bool
 	keyed  bool // it is named by its key in a map of records
 	unreal bool // its source has that dialect
@@ -47,7 +48,7 @@ type entry struct {
 }
 
 func (d *document) record(in *source.Input, opts source.Options, rec *source.Record, add bool) (*entry, error) {
-	e := &entry{in: in, opts: &opts, isNew: add, unreal: opts.Dialect == source.Unreal, keyed: in.Key == "" && !opts.Keyless && !in.Single}
+	e := &entry{in: in, opts: &opts, isNew: add, lang: cmp.Or(opts.Lang, "en"), unreal: opts.Dialect == source.Unreal, keyed: in.Key == "" && !opts.Keyless && !in.Single}
 	if rec == nil {
 		if e.parent = emptyContainer(d.Document, in); e.parent == nil {
 			return nil, patch.ErrLayout
@@ -152,7 +153,7 @@ func (e *entry) whole(c content) map[string]any {
 	return m
 }
 
-func (e *entry) write(was, now content, _ *schema.Type) error {
+func (e *entry) write(was, now content, t *schema.Type) error {
 	key := ""
 	if e.parent.IsMap() {
 		key = now.key
@@ -166,6 +167,12 @@ func (e *entry) write(was, now content, _ *schema.Type) error {
 	case was.key != now.key && e.parent.IsMap() && e.node.Key == was.key:
 		e.node.Rename(key)
 	}
+	old := e.node.Value()
+	if own := e.node.Member("fields"); e.in.Native && own != nil {
+		old = own.Value()
+	}
+	was.fields, _ = keepPlain(old, was.fields, t, e.lang).(map[string]any)
+	now.fields, _ = keepPlain(old, now.fields, t, e.lang).(map[string]any)
 	var before, after any = e.whole(was), e.whole(now)
 	if e.unreal {
 		before, after = inUnrealTerms(e.node.Value(), before, after)

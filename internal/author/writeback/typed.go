@@ -91,6 +91,9 @@ func flagsOf(v any, t *schema.Type) (set []string) {
 // cellText returns the text for a value in a column, whose cell had old.
 func (r *row) cellText(col int, v any, t *schema.Type, old string) string {
 	like, separators := r.example(col, v), r.Columns[col].Separators
+	if len(separators) > 0 && old != "" {
+		like = old
+	}
 	if r.dateOrder = ""; holdsDates(t) && r.opts.DateOrder == "" {
 		r.dateOrder = r.orderIn(col)
 	}
@@ -126,6 +129,32 @@ func (t *table) translated(v any) string {
 		return text
 	}
 	return value.JSON(v)
+}
+
+// keepPlain returns the value that a document is to have in place of old: now, but with plain
+// text for each text that is plain there and still has only the source's language.
+func keepPlain(old, now any, t *schema.Type, lang string) any {
+	_, isPlain := old.(string)
+	oldMembers, _ := old.(map[string]any)
+	oldElements, _ := old.([]any)
+	switch now := now.(type) {
+	case map[string]any:
+		if t != nil && t.Format == schema.Text && isPlain && len(now) == 1 && now[lang] != nil {
+			return now[lang]
+		}
+		out := make(map[string]any, len(now))
+		for key, v := range now {
+			out[key] = keepPlain(oldMembers[key], v, memberType(t.For(now), key), lang)
+		}
+		return out
+	case []any:
+		out := slices.Clone(now)
+		for i := range min(len(now), len(oldElements)) {
+			out[i] = keepPlain(oldElements[i], now[i], elemType(t), lang)
+		}
+		return out
+	}
+	return now
 }
 
 // joined writes a value with the separators that its header declares, or as a flat run if its column has those.
@@ -178,10 +207,19 @@ func (r *row) typedField(path value.Path, cols []int, was, now any, t *schema.Ty
 		r.field(path, cols, was, map[string]any{"en": now}, t)
 	case t.Base == schema.Record:
 		return r.tagged(path, cols, was, now, t)
+	case t.Base == schema.List && t.Elem.Base == schema.Record && first[len(path)].Index < 0 && strings.Trim(first[len(path)].Key, "0123456789") != "":
+		r.field(path, cols, firstElement(was), firstElement(now), t.Elem) // the columns have room for one
 	default:
 		return false
 	}
 	return true
+}
+
+func firstElement(v any) any {
+	if list, _ := v.([]any); len(list) > 0 {
+		return list[0]
+	}
+	return absent{}
 }
 
 // flagColumns marks the columns of the flags that are set, as the others are marked, and adds those that are missing.
@@ -195,16 +233,19 @@ func (r *row) flagColumns(path value.Path, cols []int, set []string, t *schema.T
 		}
 	}
 	marks[true] = cmp.Or(marks[true], r.format(true, t, "", marks[false]))
-	for i, col := range cols {
+	blank := true
+	for _, col := range cols {
 		name, _ := t.Elem.Choice(r.Columns[col].Path[len(path)].Key)
 		missing = slices.DeleteFunc(missing, func(other string) bool { return other == name })
-		if on, _ := source.FlagMark(r.text(col)); on != slices.Contains(set, name) {
-			r.cells.Set(col, marks[!on])
+		text := r.text(col)
+		if on, _ := source.FlagMark(text); on != slices.Contains(set, name) {
+			text = marks[!on]
+			r.cells.Set(col, text)
 		}
-		// With every cell blank the value would be absent, not empty.
-		if i == len(cols)-1 && len(set) == 0 && !r.blankEmptied && !slices.ContainsFunc(cols, func(col int) bool { return r.text(col) != "" }) {
-			r.cells.Set(cols[0], r.format(false, t, "", marks[true]))
-		}
+		blank = blank && text == ""
+	}
+	if blank && len(set) == 0 && !r.blankEmptied { // the value would be absent, not empty
+		r.cells.Set(cols[0], r.format(false, t, "", marks[true]))
 	}
 	for _, name := range missing {
 		r.cells.Set(r.newColumn(append(slices.Clip(path), value.Step{Key: name, Index: -1}), true, t), marks[true])
