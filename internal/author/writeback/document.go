@@ -40,7 +40,6 @@ type entry struct {
 	opts   *source.Options
 	node   *patch.Node // for a new record, the one that it follows, or nil
 	parent *patch.Node
-	lang   string // of plain text
 	isNew  bool
 	keyed  bool // it is named by its key in a map of records
 	unreal bool // its source has that dialect
@@ -48,7 +47,7 @@ type entry struct {
 }
 
 func (d *document) record(in *source.Input, opts source.Options, rec *source.Record, add bool) (*entry, error) {
-	e := &entry{in: in, opts: &opts, isNew: add, lang: cmp.Or(opts.Lang, "en"), unreal: opts.Dialect == source.Unreal, keyed: in.Key == "" && !opts.Keyless && !in.Single}
+	e := &entry{in: in, opts: &opts, isNew: add, unreal: opts.Dialect == source.Unreal, keyed: in.Key == "" && !opts.Keyless && !in.Single}
 	if rec == nil {
 		if e.parent = emptyContainer(d.Document, in); e.parent == nil {
 			return nil, patch.ErrLayout
@@ -171,8 +170,8 @@ func (e *entry) write(was, now content, t *schema.Type) error {
 	if own := e.node.Member("fields"); e.in.Native && own != nil {
 		old = own.Value()
 	}
-	was.fields, _ = keepPlain(old, was.fields, t, e.lang).(map[string]any)
-	now.fields, _ = keepPlain(old, now.fields, t, e.lang).(map[string]any)
+	was.fields, _ = keepPlain(old, was.fields, t, cmp.Or(e.opts.Lang, "en")).(map[string]any)
+	now.fields, _ = keepPlain(old, now.fields, t, cmp.Or(e.opts.Lang, "en")).(map[string]any)
 	var before, after any = e.whole(was), e.whole(now)
 	if e.unreal {
 		before, after = inUnrealTerms(e.node.Value(), before, after)
