@@ -24,7 +24,7 @@ var takenTypes = []struct{ namespace, names string }{
 func (w *writer) warnOfClashes(namespace string) {
 	for _, taken := range takenTypes {
 		names := strings.Fields(taken.names)
-		for _, t := range slices.Concat(w.enums, w.records) {
+		for _, t := range w.types() {
 			if name := w.names[t]; slices.Contains(names, name) {
 				w.warnings = append(w.warnings, fmt.Sprintf(
 					"%s is ambiguous in a script that uses both %s and %s: write %[2]s.%[1]s there, or rename all types with --type-suffix Def",
@@ -41,7 +41,7 @@ func (m *model) addTypeSuffix() error {
 	} else if !plainWord.MatchString(m.TypeSuffix) {
 		return fmt.Errorf("%q can't end the name of a type: use one word, such as Def", m.TypeSuffix)
 	}
-	types := slices.Concat(m.enums, m.records)
+	types := m.types()
 	names := each(types, func(t *schema.Type) string { return m.names[t] + m.TypeSuffix })
 	m.top = newScope(slices.Concat(ownNames, readerNames)...)
 	for i, id := range m.top.claim(names, func(name string) string { return name }) {

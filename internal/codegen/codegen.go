@@ -72,6 +72,9 @@ func Generate(lang string, in Input) (Output, error) {
 	if err != nil {
 		return Output{}, err
 	}
+	if lang != "ts" && lang != "jsonschema" { // in which no type derives from another
+		w.warnings = append(w.warnings, w.retyped...)
+	}
 	return Output{w.out.Bytes(), w.warnings}, nil
 }
 
@@ -138,7 +141,12 @@ func (w *writer) goFile() error {
 	}
 	w.header()
 	w.linef("package %s\n", pkg)
-	w.linef("import %q\n", "github.com/itemreg/itemreg")
+	const module = "github.com/itemreg/itemreg"
+	if w.usesTimes() {
+		w.linef("import (\n\"time\"\n\n%q\n)\n", module)
+	} else {
+		w.linef("import %q\n", module)
+	}
 	w.linef("// StringHash is the hash of an item's name.\ntype StringHash = itemreg.StringHash")
 	w.goTypes()
 	w.goViews()
@@ -189,6 +197,12 @@ func (w *writer) cppFile() error {
 	}
 	w.header()
 	w.linef("#pragma once\n")
+	if len(w.intKeys) > 0 {
+		w.linef("#include <charconv>")
+	}
+	if w.usesTimes() {
+		w.linef("#include <chrono>")
+	}
 	for name := range strings.FieldsSeq("cstddef cstdint cstring fstream iterator map memory optional string string_view type_traits utility variant vector") {
 		w.linef("#include <%s>", name)
 	}

@@ -68,6 +68,8 @@ func identifiers(source, pattern string) string {
 	return b.String()
 }
 
+const tsConfig = `{"compilerOptions": {"strict": true, "target": "es2020", "module": "commonjs", "lib": ["es2020"], "types": [], "skipLibCheck": true}}`
+
 // Each builder compiles the output with a program that prints every constant.
 // If typed, the program also uses the types of the awkward schema.
 var builders = map[string]func(w workspace, in Input, typed bool) string{
@@ -115,8 +117,7 @@ var builders = map[string]func(w workspace, in Input, typed bool) string{
 	},
 	"ts": func(w workspace, in Input, typed bool) string {
 		w.write("items.ts", generate(w.T, "ts", in))
-		w.write("tsconfig.json", `{"compilerOptions": {"strict": true, "target": "es2020", "module": "commonjs",
-			"lib": ["es2020"], "types": [], "skipLibCheck": true}}`)
+		w.write("tsconfig.json", tsConfig)
 		w.write("main.ts", `import { Items, StringHash } from "./items";
 			declare const console: { log(text: string): void };
 			const all: StringHash[] = Object.values(Items);

@@ -23,11 +23,11 @@ func (w *writer) jsonSchemaFile() error {
 		return err
 	}
 	j := jsonSchema{w.model, object{}}
-	for _, t := range w.enums {
-		j.defs[w.names[t]] = enumSchema(t)
+	for _, t := range w.jsonEnums() {
+		j.defs[w.names[t]] = enumSchema(t, t.Values...)
 	}
 	for _, t := range w.records {
-		j.defs[w.names[t]] = described(object{"type": "object", "properties": j.properties(t), "additionalProperties": t.Open}, w.about(t))
+		j.defs[w.names[t]] = described(j.object(t), w.about(t))
 	}
 	j.defs["record"] = j.record()
 
@@ -117,6 +117,39 @@ func (j jsonSchema) fieldsOf(k *schema.Kind) object {
 // orNull uses if and else, not anyOf, so that an editor reports the fault inside o.
 func orNull(o object) object { return object{"if": object{"type": "null"}, "else": o} }
 
+// object describes a record, a union or one of its cases.
+func (j jsonSchema) object(t *schema.Type) object {
+	properties := j.properties(t)
+	o := object{"type": "object", "properties": properties, "additionalProperties": t.Open}
+	if union := j.unionOf[t]; union != nil && !t.Open {
+		for _, f := range union.Fields {
+			if t.Field(f.Name) == nil {
+				properties[f.Name] = object{"type": "null", "doNotSuggest": true}
+			}
+		}
+	}
+	if t.Tag == "" {
+		return o
+	}
+	// A union whose tag is inherited may have the fields of any case.
+	o["additionalProperties"] = slices.ContainsFunc(t.Cases, func(c *schema.Type) bool { return c.Open })
+	cases := []object{{"if": object{"required": []string{t.Tag}}, "else": o}}
+	for _, c := range t.Cases {
+		chosen := object{"required": []string{t.Tag}, "properties": object{t.Tag: enumSchema(tagOf(t), c.Name)}}
+		cases = append(cases, object{"if": chosen, "then": definition(j.names[c])})
+	}
+	return object{"type": "object", "properties": object{t.Tag: properties[t.Tag]}, "allOf": cases}
+}
+
+// formatSchemas describe the types that a source may spell in many ways, of which only a build is the judge.
+var formatSchemas = map[schema.Format]object{
+	schema.DateTime: {"type": []string{"string", "integer"}, "examples": []string{"2026-12-26T18:30:00Z"}},
+	schema.Date:     {"type": []string{"string", "integer"}, "examples": []string{"2026-12-26"}},
+	schema.Duration: {"anyOf": []object{{"type": "string"}, {"const": 0}}, "examples": []string{"1h30m"}},
+	schema.Asset:    {"type": []string{"string", "integer"}},
+	schema.Text:     {"type": []string{"string", "object"}, "additionalProperties": object{"type": []string{"string", "null"}}},
+}
+
 func (j jsonSchema) properties(t *schema.Type) object {
 	properties := object{}
 	for _, f := range t.Fields {
@@ -140,6 +173,9 @@ func (j jsonSchema) typ(t *schema.Type) object {
 		}
 		return o
 	}
+	if o := formatSchemas[t.Format]; o != nil {
+		return o
+	}
 	switch t.Base {
 	case schema.Any:
 		return object{}
@@ -154,10 +190,17 @@ func (j jsonSchema) typ(t *schema.Type) object {
 	case schema.Ref:
 		return j.reference(t.Kinds)
 	case schema.List:
-		return bounded(object{"type": "array", "items": j.typ(t.Elem)}, "minItems", "maxItems")
+		o := object{"type": "array", "items": j.typ(t.Elem)}
+		if t.Format == schema.Flags { // or a single flag, or the sum of their numbers
+			o["type"], o["uniqueItems"] = []string{"array", "string", "integer"}, true
+		}
+		return bounded(o, "minItems", "maxItems")
 	case schema.Map:
 		// It has no least size, since entries may be inherited.
 		o := object{"type": "object", "propertyNames": j.typ(t.Key), "additionalProperties": orNull(j.typ(t.Elem))}
+		if isInteger(t.Key) {
+			o["propertyNames"] = object{"pattern": "^[-+]?[0-9]+$"}
+		}
 		return bounded(o, "", "maxProperties")
 	}
 	return definition(j.names[t])
@@ -189,17 +232,26 @@ func kindKey(kind string) string {
 	return fmt.Sprintf("0%x", kind)
 }
 
-// enumSchema offers the declared spellings and accepts any letter case.
-func enumSchema(t *schema.Type) object {
+// enumSchema offers the declared spellings and numbers of some values, and accepts any letter case.
+func enumSchema(t *schema.Type, values ...string) object {
+	var spellings []string
+	for _, v := range values {
+		spellings = append(append(spellings, v), t.Also[v]...)
+		if t.Numbers != nil {
+			if number := fmt.Sprint(t.Numbers[slices.Index(t.Values, v)]); !slices.Contains(spellings, number) {
+				spellings = append(spellings, number)
+			}
+		}
+	}
 	var offered []any
-	for _, v := range t.Values {
+	for _, v := range spellings {
 		offered = append(offered, v)
 		var plain any
 		if err := json.Unmarshal([]byte(v), &plain); err == nil && (plain == true || plain == false || strings.Trim(v, "-0123456789") == "") {
 			offered = append(offered, json.RawMessage(strings.TrimSpace(v)))
 		}
 	}
-	pattern := "^(" + strings.Join(each(t.Values, anyCase), "|") + ")$"
+	pattern := "^(" + strings.Join(each(spellings, anyCase), "|") + ")$"
 	return object{"anyOf": []object{{"enum": offered}, {"type": "string", "pattern": pattern}}}
 }
 

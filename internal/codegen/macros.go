@@ -27,7 +27,7 @@ var cppMacros = sync.OnceValue(func() map[string]bool {
 // withoutMacros writes body with the macros suspended that its identifiers would meet.
 func (w *writer) withoutMacros(namespace string, body func()) {
 	ids := strings.Split(namespace, "::")
-	for _, t := range slices.Concat(w.enums, w.records) {
+	for _, t := range w.types() {
 		ids = append(append(ids, w.names[t]), w.cppFields(t)...)
 	}
 	slices.Sort(ids)
@@ -54,13 +54,13 @@ func (w *writer) cppTypeAlias(name string) {
 	}
 }
 
-// cppAccessors writes functions for those of a struct's fields whose names may be macros.
-func (w *writer) cppAccessors(fields []string) {
+// cppAccessors writes functions for those of a struct's own fields whose names may be macros.
+func (w *writer) cppAccessors(fields []string, inherited int) {
 	members := newScope()
 	for _, id := range fields {
 		members.taken[id] = true
 	}
-	for _, id := range fields {
+	for _, id := range fields[inherited:] {
 		if cppMacros()[id] {
 			accessor := members.one(id + "_")
 			w.linef("auto& %s() { return %s; }", accessor, id)

@@ -56,7 +56,9 @@ func TestCppHeaderCompilesAmongMacros(t *testing.T) {
 }
 
 func TestCppReaderUsesNoNameOfAMacro(t *testing.T) {
-	code := regexp.MustCompile(`//.*|"[^"]*"`).ReplaceAllString(generate(t, "cpp", withSchema(t, `{"fields": {"x": "any"}}`)), "")
+	in := withSchema(t, `{"enums": {"e": {"a": 0}}, "unions": {"u": {"a": {}}}, "kinds": {"k": {"single": true}},
+		"fields": {"x": "any", "y": "map<int, datetime>", "z": "text", "f": "flags(a)"}}`)
+	code := regexp.MustCompile(`//.*|"[^"]*"`).ReplaceAllString(generate(t, "cpp", in), "")
 	used := map[string]bool{}
 	for _, id := range regexp.MustCompile(`\w+`).FindAllString(code, -1) {
 		if cppMacros()[id] {
@@ -71,7 +73,8 @@ func TestCppReaderUsesNoNameOfAMacro(t *testing.T) {
 // Since C# 11, such a name is the warning CS8981.
 func TestNoCSharpTypeIsAllInLowerCase(t *testing.T) {
 	declaration := regexp.MustCompile(`(?m)^[a-z ]*\b(class|struct|enum|interface) [a-z]+\b`)
-	if found := declaration.FindAllString(generate(t, "csharp", awkward(t)), -1); found != nil {
+	in, _ := everyType(t)
+	if found := declaration.FindAllString(generate(t, "csharp", awkward(t))+generate(t, "csharp", in), -1); found != nil {
 		t.Errorf("it declares %q", found)
 	}
 }

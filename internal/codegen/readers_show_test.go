@@ -6,9 +6,11 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/testkit/testenv"
+	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/schema"
 	"github.com/itemreg/itemreg/strhash"
 )
@@ -24,9 +26,53 @@ var zeros = map[schema.Base]string{
 
 func digit(b bool) int { return map[bool]int{true: 1}[b] }
 
+func zero(t *schema.Type) string {
+	switch {
+	case isMoment(t):
+		return "-"
+	case t.Format == schema.Duration || t.Format == schema.Flags:
+		return "0"
+	case t.Format == schema.Text:
+		return "{}''"
+	case t.Base == schema.Enum:
+		return fmt.Sprint(unsetNumber(t))
+	}
+	return zeros[t.Base]
+}
+
+// showFormatted gives times as precisely as both readers have them: moments in
+// microseconds since 1970, and lengths in tenths of a microsecond.
+func showFormatted(h strhash.Hasher, t *schema.Type, v any) string {
+	switch t.Format {
+	case schema.DateTime, schema.Date:
+		return fmt.Sprint(must(value.ParseDateTime(v.(string), nil)).UnixMicro())
+	case schema.Duration:
+		return fmt.Sprint(must(time.ParseDuration(v.(string))).Nanoseconds() / 100)
+	case schema.Flags:
+		var bits uint64
+		for _, flag := range v.([]any) {
+			bits |= flagBit(t, slices.Index(t.Elem.Values, flag.(string)))
+		}
+		return fmt.Sprint(bits)
+	case schema.Text:
+		text := itemreg.Text{}
+		for lang, s := range v.(map[string]any) {
+			text[lang], _ = s.(string)
+		}
+		return show(h, &schema.Type{Base: schema.Map, Key: t.Key, Elem: t.Elem}, v) + fmt.Sprintf("'%x'%x", text.In("pt-br-x"), text.In("ko"))
+	}
+	return fmt.Sprintf("'%x", v)
+}
+
+func showFields(h strhash.Hasher, fields []*schema.Field, v map[string]any) string {
+	return "(" + strings.Join(each(fields, func(f *schema.Field) string { return show(h, f.Type, v[f.Name]) + "," }), "") + ")"
+}
+
 func show(h strhash.Hasher, t *schema.Type, v any) string {
 	if v == nil {
-		return zeros[t.Base]
+		return zero(t)
+	} else if t.Format != "" {
+		return showFormatted(h, t, v)
 	}
 	key, elem := &schema.Type{Base: schema.String}, t
 	if t.Elem != nil {
@@ -46,7 +92,9 @@ func show(h strhash.Hasher, t *schema.Type, v any) string {
 		case schema.Ref:
 			return fmt.Sprint(uint64(h.Sum(v)))
 		case schema.Enum:
-			return fmt.Sprint(slices.Index(t.Values, v) + 1)
+			return fmt.Sprint(numberOf(t, slices.Index(t.Values, v)))
+		case schema.Int, schema.Uint:
+			return v // a key
 		}
 		return fmt.Sprintf("'%x", v)
 	case []any:
@@ -55,8 +103,10 @@ func show(h strhash.Hasher, t *schema.Type, v any) string {
 		}
 		return "[" + strings.Join(parts, "") + "]"
 	case map[string]any:
-		if t.Base == schema.Record {
-			return "(" + strings.Join(each(t.Fields, func(f *schema.Field) string { return show(h, f.Type, v[f.Name]) + "," }), "") + ")"
+		if t.Tag != "" {
+			return show(h, tagOf(t), v[t.Tag]) + showFields(h, t.For(v).Fields[1:], v)
+		} else if t.Base == schema.Record {
+			return showFields(h, t.Fields, v)
 		}
 		for k, e := range v {
 			parts = append(parts, show(h, key, k)+"="+show(h, elem, e)+",")
@@ -77,7 +127,7 @@ func describe(m *model, s *itemreg.Snapshot, it *itemreg.Item, named bool) strin
 		digit(it.HasTag("melee")), len(it.Tags()), number(it.Int("price")))
 	name := map[bool]string{true: it.Name(), false: it.Hash().Hex()}[named]
 	for _, k := range m.kinds {
-		if k.Name == "" || k.Name == it.Kind() {
+		if k.Name == "" || k.Name == it.Kind() || slices.Contains(m.Schema.Heirs(k.Name), it.Kind()) {
 			text += fmt.Sprintf(" '%x %d %s", name, it.Hash(), show(s.Hasher(), k.Type(), it.Fields()))
 		}
 	}
@@ -89,8 +139,15 @@ var dumpers = map[string]func(w workspace, m *model) []string{
 	"cpp": func(w workspace, m *model) []string {
 		var code strings.Builder
 		for _, t := range m.records {
+			if t.Tag != "" {
+				fmt.Fprintf(&code, "static text show(const %s& v) { return (v.value.index() ? show(v.%s()) : \"\") + show(v.value); }\n", m.names[t], cppTag(t))
+				continue
+			}
 			members := each(m.cppFields(t), func(id string) string { return ` + show(v.` + id + `) + ","` })
 			fmt.Fprintf(&code, "static text show([[maybe_unused]] const %s& v) { return text(\"(\")%s + \")\"; }\n", m.names[t], strings.Join(members, ""))
+		}
+		if m.uses[schema.Text] {
+			fmt.Fprintf(&code, "static text show(const %s& v) { return show<text, text>(v) + show(text(v.In(\"pt-br-x\"))) + show(text(v.In(\"ko\"))); }\n", m.textType())
 		}
 		fmt.Fprintf(&code, "static text all(PackItem item) { return text()%s; }\n",
 			strings.Join(each(m.kinds, func(k *schema.Kind) string { return " + typed<" + m.names[k.Type()] + ">(item)" }), ""))
@@ -112,18 +169,30 @@ var dumpers = map[string]func(w workspace, m *model) []string{
 	},
 	"csharp": func(w workspace, m *model) []string {
 		var code strings.Builder
-		code.WriteString("static partial class Printer { static string ShowRecord(object o) {\n")
+		code.WriteString("static partial class Printer {\n")
 		for _, t := range m.records {
-			fmt.Fprintf(&code, `if (o is Game.%s) return "("`, m.names[t])
+			fmt.Fprintf(&code, `static string Members(Game.%s o) { return "("`, m.names[t])
 			for i, id := range m.csharpFields(t) {
-				fmt.Fprintf(&code, ` + ((object)((Game.%s)o).%s == null ? %q : Show(((Game.%[1]s)o).%[2]s)) + ","`, m.names[t], id, zeros[t.Fields[i].Type.Base])
+				fmt.Fprintf(&code, ` + ((object)o.%s == null ? %q : Show(o.%[1]s)) + ","`, id, zero(m.fields(t)[i].Type))
 			}
-			code.WriteString(" + \")\";\n")
+			code.WriteString(" + \")\"; }\n")
+		}
+		code.WriteString("static string ShowRecord(object o) {\n")
+		for _, t := range m.records {
+			tag := ""
+			if union := m.unionOf[t]; union != nil {
+				tag = fmt.Sprintf("Show(((Game.%s)o).%s) + ", m.names[union], m.csharpTag(union))
+			}
+			fmt.Fprintf(&code, "if (o is Game.%s) return %sMembers((Game.%[1]s)o);\n", m.names[t], tag)
+		}
+		if m.uses[schema.Text] {
+			fmt.Fprintf(&code, `var t = o as Game.%s; if (t != null) return Show(new System.Collections.Generic.SortedList<string, string>(t))`+
+				`.Replace("=-", "='") + Show(t.In("pt-br-x")) + Show(t.In("ko"));`, m.textType())
 		}
 		code.WriteString("return null; }\nstatic string All(Game.PackItem item) { return \"\"")
 		for _, k := range m.kinds {
 			header := m.csharpHeader(k.Type())
-			fmt.Fprintf(&code, "\n+ Typed(() => { Game.%s v; return item.Read(out v) ? \" \" + Show(v.%s) + \" \" + v.%s + \" \" + Show(v) : \"\"; })",
+			fmt.Fprintf(&code, "\n+ Typed(() => { Game.%s v; return item.Read(out v) ? \" \" + Show(v.%s) + \" \" + v.%s + \" \" + Members(v) : \"\"; })",
 				m.names[k.Type()], header[0], header[1])
 		}
 		exe := filepath.Join(w.dir, "dump.exe")

@@ -35,7 +35,7 @@ func must[V any](v V, err error) V {
 type script struct {
 	*model
 	requests strings.Builder
-	want     []string // one that ends in "…" is only the start of the answer
+	want     []string // in which "…" stands for any text
 }
 
 func (s *script) ask(request byte, argument, want string) {
@@ -82,7 +82,7 @@ func (s *script) run(t *testing.T) {
 				t.Fatalf("%d answers to %d requests", len(got), len(requests))
 			}
 			for i, want := range s.want {
-				if start, open := strings.CutSuffix(want, "…"); got[i] != want && (!open || !strings.HasPrefix(got[i], start)) {
+				if start, end, open := strings.Cut(want, "…"); got[i] != want && (!open || !strings.HasPrefix(got[i], start) || !strings.HasSuffix(got[i], end)) {
 					t.Fatalf("request %d, %.80s:\ngot  %s\nwant %s", i, requests[i], got[i], want)
 				}
 			}
@@ -102,14 +102,19 @@ const awkwardItems = `[
 	{"name": "Épée", "kind": "name", "fields": {"name": "n", "Name": "N", "hash": 1, "class": 2, "a,b": 3, "$x": 4, "any value": "v"}},
 	{"name": "moon_wand_26263", "kind": "道具"}]`
 
+func definitions(list string) (defs []itemreg.Definition) {
+	for _, item := range must(value.ParseJSON([]byte(list))).([]any) {
+		var def itemreg.Definition
+		must(0, def.UnmarshalJSON([]byte(value.JSON(item))))
+		defs = append(defs, def)
+	}
+	return defs
+}
+
 func awkwardRegistry(s *schema.Schema, h strhash.Hasher, defs ...itemreg.Definition) *itemreg.Snapshot {
 	r := must(itemreg.Open("", &itemreg.Options{InMemory: true, Algorithm: h.Algorithm, CaseSensitive: h.CaseSensitive}))
 	if len(defs) == 0 {
-		for _, item := range must(value.ParseJSON([]byte(awkwardItems))).([]any) {
-			var def itemreg.Definition
-			must(0, def.UnmarshalJSON([]byte(value.JSON(item))))
-			defs = append(defs, def)
-		}
+		defs = definitions(awkwardItems)
 	}
 	must(0, r.Update(func(tx *itemreg.Tx) error {
 		err := errors.Join(tx.SetSchema(s), tx.Retire("boot"), tx.SetMigrations([]itemreg.MigrationRecord{{Version: 300}}))

@@ -32,14 +32,31 @@ func tsString(s string) string { return tsLineEnds.Replace(value.JSON(s)) }
 
 // tsTypes describes the JSON of items, so fields keep the names they have there.
 func (w *writer) tsTypes() {
-	for _, t := range w.enums {
+	if w.uses[schema.Text] {
+		w.jsDoc("The translations of a text, by language.")
+		w.linef("export type %s = { [language: string]: string | null | undefined };", w.textType())
+		w.include("text.ts", nil)
+		w.blank()
+	}
+	for _, t := range w.jsonEnums() {
 		w.linef("export type %s = %s;\n", w.names[t], strings.Join(each(t.Values, tsString), " | "))
+		if t.Numbers != nil {
+			w.tsNumbers(t)
+		}
 	}
 	for _, t := range w.records {
-		w.jsDoc(w.about(t))
+		if w.jsDoc(w.about(t)); t.Tag != "" {
+			w.linef("export type %s = %s;\n", w.names[t], strings.Join(each(t.Cases, w.tsType), " | "))
+			continue
+		}
 		w.linef("export interface %s {", w.names[t])
 		w.block("  ", "}\n", func() {
-			for _, f := range t.Fields {
+			fields := t.Fields
+			if union := w.unionOf[t]; union != nil {
+				w.linef("%s: %s;", tsKey(union.Tag), tsString(t.Name))
+				fields = fields[1:]
+			}
+			for _, f := range fields {
 				w.tsField(f)
 			}
 			if t.Open {
@@ -56,13 +73,33 @@ func (w *writer) tsTypes() {
 		w.jsDoc("An item of a declared kind. Testing its kind narrows its fields.")
 		w.linef("export type ItemRecord =\n  | %s;\n", strings.Join(union, "\n  | "))
 	}
+	for _, k := range w.singles() {
+		name, kind := w.names[k.Type()], tsString(k.Name)
+		w.jsDoc("Finds the one item of its kind.")
+		w.linef("export function single%s(items: readonly ItemRecord[]): RecordOf<%s, %[1]s> | undefined {", name, kind)
+		w.linef("  for (const item of items) if (item.kind === %s) return item;\n  return undefined;\n}\n", kind)
+	}
+}
+
+// tsNumbers writes the fixed numbers of an enum. The keys are in brackets, where __proto__ is a key like any other.
+func (w *writer) tsNumbers(t *schema.Type) {
+	w.linef("export const %s = {", w.helper(w.names[t]+"Numbers"))
+	w.block("  ", "} as const;\n", func() {
+		for i, v := range t.Values {
+			w.linef("[%s]: %d,", tsString(v), t.Numbers[i])
+		}
+	})
+}
+
+func tsKey(name string) string {
+	if plainWord.MatchString(name) {
+		return name
+	}
+	return tsString(name)
 }
 
 func (w *writer) tsField(f *schema.Field) {
-	name, typ := f.Name, w.tsType(f.Type)
-	if !plainWord.MatchString(name) {
-		name = tsString(name)
-	}
+	name, typ := tsKey(f.Name), w.tsType(f.Type)
 	if optional(f) {
 		name += "?"
 	}
@@ -74,6 +111,9 @@ func (w *writer) tsField(f *schema.Field) {
 }
 
 func (m *model) tsType(t *schema.Type) string {
+	if t.Format == schema.Text {
+		return m.textType()
+	}
 	switch t.Base {
 	case schema.Any:
 		return "unknown"
@@ -86,7 +126,11 @@ func (m *model) tsType(t *schema.Type) string {
 	case schema.List:
 		return m.tsType(t.Elem) + "[]"
 	case schema.Map:
-		return "{ [key in " + m.tsType(t.Key) + "]?: " + m.tsType(t.Elem) + " | null }"
+		key := m.tsType(t.Key)
+		if t.Key.Bits == 64 {
+			key = "string" // a number can't hold them all
+		}
+		return "{ [key in " + key + "]?: " + m.tsType(t.Elem) + " | null }"
 	}
 	return m.names[t]
 }

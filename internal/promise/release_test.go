@@ -3,6 +3,7 @@
 package promise_test
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -56,6 +57,31 @@ func TestAgainstTheFirstRelease(t *testing.T) {
 	t.Run("real tables", func(t *testing.T) { testRealTables(t, first) })
 	t.Run("a compact registry", func(t *testing.T) { testCompactRegistry(t, first) })
 	t.Run("newer types", func(t *testing.T) { testNewerTypes(t, first) })
+	t.Run("generated code", func(t *testing.T) { testGeneratedCode(t, first) })
+}
+
+// testGeneratedCode compares all but the pack readers, which learn newer formats.
+func testGeneratedCode(t *testing.T, first release) {
+	declared, err := os.ReadFile(filepath.Join(testenv.Root(), "internal", "codegen", "testdata", "awkward.json"))
+	t.Chdir(t.TempDir())
+	ok(t, errors.Join(err, os.WriteFile("gear.csv", []byte("key,kind\naxe,weapon\n"), 0o600),
+		os.WriteFile("itemreg.yaml", append([]byte("sources: [gear.csv]\nschema:\n  "), bytes.ReplaceAll(declared, []byte("\n"), []byte("\n  "))...), 0o600)))
+	first.must(t, "build")
+	for lang, reader := range map[string]string{"go": "", "ts": "", "jsonschema": "", "cpp": "namespace pack_detail", "csharp": "struct PackHasher"} {
+		first.must(t, "gen", lang, "-o", "old")
+		release(today).must(t, "gen", lang, "-o", "now")
+		oldFile, err1 := os.ReadFile("old")
+		nowFile, err2 := os.ReadFile("now")
+		ok(t, errors.Join(err1, err2))
+		old, now := string(oldFile), string(nowFile)
+		if reader != "" {
+			old, _, _ = strings.Cut(old, reader)
+			now, _, _ = strings.Cut(now, reader)
+		}
+		if old != now || !strings.Contains(now, "WeaponJobsKey") {
+			t.Errorf("gen %s gives other code", lang)
+		}
+	}
 }
 
 // The first release calls a file too new for just as long as its schema needs that.

@@ -1,5 +1,6 @@
 // Answers the requests in a file, one line each: see readers_test.go.
 #include <algorithm>
+#include <chrono>
 #include <iostream>
 
 #include "items.hpp"
@@ -25,7 +26,7 @@ struct printer {
   template <class T, std::enable_if_t<std::is_integral_v<T>, int> = 0>
   static text show(T n) { return std::to_string(n); }
   template <class T, std::enable_if_t<std::is_enum_v<T>, int> = 0>
-  static text show(T n) { return std::to_string(static_cast<int>(n)); }
+  static text show(T n) { return std::to_string(static_cast<std::underlying_type_t<T>>(n)); }
   static text show(const text& s) { return "'" + hex(s); }
   static text show(std::monostate) { return "-"; }
   static text show(double f) {
@@ -54,7 +55,12 @@ struct printer {
     for (const text& entry : entries) out += entry;
     return "{" + out + "}";
   }
-  static text show(const AnyValue& any) { return std::visit([](const auto& v) { return show(v); }, any.value); }
+  template <class... T>
+  static text show(const std::variant<T...>& either) { return std::visit([](const auto& v) { return show(v); }, either); }
+  static text show(const AnyValue& any) { return show(any.value); }
+  static text show(std::chrono::nanoseconds length) { return show(length.count() / 100); }
+  template <class Unit>
+  static text show(std::chrono::time_point<std::chrono::system_clock, Unit> time) { return show(std::chrono::microseconds(time.time_since_epoch()).count()); }
 
   template <class T>
   static text typed(PackItem item) {

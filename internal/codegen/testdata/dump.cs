@@ -14,7 +14,11 @@ static partial class Printer
     {
         if (v == null) return "-";
         if (v is string) return "'" + Hex((string)v);
-        if (v is bool || v is Enum) return Convert.ToInt32(v).ToString();
+        if (v is bool || v is Enum) return Convert.ToDecimal(v).ToString();
+        if (v is DateTime) return (((DateTime)v).Ticks / 10 - new DateTime(1970, 1, 1).Ticks / 10).ToString();
+        if (v is TimeSpan) return ((TimeSpan)v).Ticks.ToString();
+        string record = ShowRecord(v);
+        if (record != null) return record;
         if (v is float || v is double) return "f" + BitConverter.DoubleToInt64Bits(Convert.ToDouble(v));
         var parts = new List<string>();
         if (v is IDictionary)
@@ -23,7 +27,7 @@ static partial class Printer
             parts.Sort(StringComparer.Ordinal);
             return "{" + string.Concat(parts) + "}";
         }
-        if (!(v is IList)) return ShowRecord(v) ?? v.ToString();
+        if (!(v is IList)) return v.ToString();
         foreach (object element in (IList)v) parts.Add(Show(element) + ",");
         return "[" + string.Concat(parts) + "]";
     }
