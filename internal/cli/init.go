@@ -59,18 +59,7 @@ func (a *app) propose(out string, inputs []string, opts source.Options) error {
 	if err != nil {
 		return err
 	}
-	items := 0
-	p, err := project.Parse(path, []byte(proposal.Text))
-	if err == nil {
-		s, buildErr := p.Read(project.ReadOptions{}).Snapshot()
-		if err = buildErr; err == nil {
-			items = s.Len()
-		}
-	}
-	left, isList := errors.AsType[source.Problems](err)
-	if err != nil && !isList {
-		return err
-	}
+	items, left := proposal.Items, proposal.Problems
 	if out != "-" {
 		if err := atomicfile.WriteBytes(out, []byte(proposal.Text)); err != nil {
 			return err

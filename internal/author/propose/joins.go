@@ -33,7 +33,7 @@ func (p *proposer) findJoins() {
 	used := map[*table]bool{}
 	for _, t := range p.tables {
 		for _, try := range []func(*table) (join, bool){p.flatTranslations, p.wideTranslations, p.longTable} {
-			if used[t] {
+			if used[t] || t.layout() != nil {
 				break
 			}
 			if j, ok := try(t); ok && !used[j.target] {
@@ -131,7 +131,7 @@ func (p *proposer) labelColumns(t *table) {
 			j.languages[field] = lang
 		}
 	}
-	if len(j.languages) > 0 && !t.keyless && !t.single {
+	if len(j.languages) > 0 && !t.keyless && !t.single && !t.opts.Transpose && t.opts.Continues == nil {
 		t.ignore, p.joins = slices.Sorted(maps.Keys(j.languages)), append(p.joins, j)
 	}
 }

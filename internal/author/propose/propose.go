@@ -22,17 +22,23 @@ import (
 // A Proposal is a project file.
 type Proposal struct {
 	Text string
-	// Notes say which files were left out, and why. They also stand in Text, as comments.
+	// Notes say which files were left out and what was taken for a placeholder, and why. They also stand in Text, as comments.
 	Notes []string
+	// Items is how many it builds, unless there are Problems.
+	Items    int
+	Problems source.Problems
 }
 
 type proposer struct {
-	path     string         // of the project file
-	defaults source.Options // only those that the user gave
-	tables   []*table       // of items
-	joins    []join
-	notes    []string
-	kinds    []*kind
+	path       string         // of the project file
+	defaults   source.Options // only those that the user gave
+	tables     []*table       // of items
+	joins      []join
+	notes      []string
+	kinds      []*kind
+	missing    []string         // names that references hold and no item has
+	loose      map[fieldOf]bool // those that are declared as any
+	hasMoments bool             // some field is a datetime
 
 	index       *tableIndex               // of tables, made anew when they change
 	kindsByName map[string][]int          // the places in kinds of those that have a folded name
@@ -70,18 +76,22 @@ func Project(path string, inputs []string, opts source.Options) (*Proposal, erro
 	p.findJoins()
 	p.group()
 	if len(p.tables) == 0 {
-		return nil, errors.New(strings.Join(append(p.notes, "found no table of items: name the CSV, XLSX, JSON or YAML files that hold them"), "\n"))
+		return nil, errors.New(strings.Join(append(p.notes, "found no table of items: name the CSV, XLSX, JSON, YAML, TOML or XML files that hold them"), "\n"))
 	}
 	p.index = newTableIndex(p.bySize())
 	p.nameKinds()
-	p.choosePrefixes()
-	p.survey()
-	text := p.text(true)
-	if _, err := project.Parse(path, []byte(text)); err != nil {
-		p.notef("Left out the schema, which would not be valid: %v", strings.SplitN(err.Error(), "\n", 2)[0])
-		text = p.text(false)
+	for _, t := range p.tables {
+		if t.keyless {
+			t.keyParts = t.compositeKey()
+		}
 	}
-	return &Proposal{Text: text, Notes: p.notes}, nil
+	p.choosePrefixes()
+	if p.survey(); p.findPlaceholders() {
+		p.survey()
+		p.findPlaceholders()
+	}
+	p.chooseTimes()
+	return p.finish()
 }
 
 func (p *proposer) relative(file string) string { return project.Relative(filepath.Dir(p.path), file) }
@@ -95,7 +105,8 @@ func isToolFile(name string) bool {
 	parts := strings.Split(strings.ToLower(name), "/")
 	base := parts[len(parts)-1]
 	return slices.ContainsFunc(parts, func(part string) bool {
-		return slices.Contains([]string{"migrations", "node_modules", "vendor", project.FileName, "package.json", "package-lock.json", "tsconfig.json"}, part)
+		return slices.Contains([]string{"migrations", "node_modules", "vendor", project.FileName, "package.json", "package-lock.json", "tsconfig.json",
+			"cargo.toml", "pyproject.toml", "pom.xml", "androidmanifest.xml"}, part)
 	}) || strings.HasSuffix(base, ".schema.json")
 }
 
@@ -104,7 +115,7 @@ func (p *proposer) dropVersions() {
 	type family struct{ stem, sheet string }
 	familyOf, newest, order := map[*table]family{}, map[family]*table{}, map[*table]string{}
 	for _, t := range p.tables {
-		f := family{strings.Join(words(t.stem()), " "), t.sheet}
+		f := family{strings.Join(words(t.stem()), " "), t.sheet + t.opts.At}
 		familyOf[t], order[t] = f, padNumbers(t.files[0])
 		if newest[f] == nil || order[t] > order[newest[f]] {
 			newest[f] = t
@@ -131,7 +142,7 @@ func (p *proposer) group() {
 		if t.single {
 			fields = ""
 		}
-		form := fmt.Sprintf("%q", []any{filepath.Dir(t.files[0]), filepath.Ext(t.files[0]), t.key, t.label, t.at, t.null, t.headerRows, fields})
+		form := fmt.Sprintf("%q", []any{filepath.Dir(t.files[0]), filepath.Ext(t.files[0]), t.key, t.label, p.settings(t), t.layout(), fields})
 		into := first[form]
 		if into == nil {
 			first[form] = t

@@ -25,6 +25,9 @@ func (p *proposer) schema(w *writer) {
 	if slices.ContainsFunc(p.tables, func(t *table) bool { return t.unread }) {
 		w.line(1, "open: true # for the files that could not be read")
 	}
+	if len(p.missing) > 0 {
+		w.line(1, "missing: "+inBrackets(p.missing))
+	}
 	for _, k := range p.kinds {
 		if k.name == "" && len(k.shape.members) > 0 {
 			w.line(1, "fields:")
@@ -72,6 +75,8 @@ func (p *proposer) members(w *writer, depth int, k *kind, s *shape, lead string)
 			key, at = lead+key, depth-1
 		}
 		switch {
+		case s == &k.shape && p.loose[fieldOf{k.table, name}]:
+			w.line(at, key+" any")
 		case p.isRecord(m):
 			w.line(at, key)
 			p.members(w, depth+1, k, m, "")
@@ -115,7 +120,7 @@ func (p *proposer) mapType(s *shape) string {
 			elem = "any"
 		}
 	}
-	if ref := p.reference("", keys); ref != "" && elem != "any" {
+	if ref := p.reference("", keys); ref != "" && elem != "any" && share(keys.meaningful(), isNumber) < 1 {
 		return "map<" + ref + ", " + elem + ">"
 	}
 	if len(s.members) > mostMembers && elem != "any" || len(s.members) > 8*mostMembers {
@@ -129,11 +134,13 @@ func (p *proposer) typeOf(k *kind, name string, s *shape) string {
 	switch scalar := s.scalar(); {
 	case s.values == 0:
 		return "any"
+	case s.time != "":
+		return s.time
 	case scalar == "string" && isYesOrNo(s):
 		return "bool"
 	case scalar == "string":
 		return cmp.Or(p.reference(name, s), enum(s), scalar)
-	case scalar != "" && s.ints == s.values:
+	case scalar != "" && s.ints == s.values && !s.noReference:
 		return cmp.Or(p.referenceByNumber(k, name, s), scalar)
 	case s.lists == s.values:
 		return "list<" + p.typeOf(k, name, s.elem) + ">"
@@ -178,7 +185,9 @@ func enum(s *shape) string {
 
 // reference returns the type for texts that are mostly the keys of items, or "".
 func (p *proposer) reference(field string, s *shape) string {
-	total, left := len(s.distinct), maps.Clone(s.distinct)
+	left := maps.Clone(s.distinct)
+	maps.DeleteFunc(left, func(text string, _ int) bool { return meansNothing(text) && p.kindsByName[strhash.Fold(text)] == nil })
+	total := len(left)
 	var targets []*kind
 	exact := 0
 	// Where kinds share keys, the one that has most of the texts is meant.
@@ -249,11 +258,7 @@ func refType(targets []*kind) string {
 
 // referenceByNumber returns the type for numbers that are the ids of another table, or "".
 func (p *proposer) referenceByNumber(from *kind, field string, s *shape) string {
-	numbers := map[string]bool{}
-	for n := range s.distinct {
-		numbers[n] = true
-	}
-	t := p.index.numberedBy(field, numbers, from.table)
+	t := p.index.numberedBy(field, s.meaningful(), from.table)
 	if t == nil || !p.reachByNumber(t) {
 		return ""
 	}

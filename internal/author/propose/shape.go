@@ -28,6 +28,8 @@ type shape struct {
 	huge        bool           // an integer is above the range of int64
 	distinct    map[string]int // texts and integers
 	ownName     int            // texts that are the name of their own item
+	time        string         // date, datetime or duration, if its texts are
+	noReference bool           // its numbers are ids, but for some that mean none
 	elem        *shape
 	members     map[string]*shape
 }
@@ -105,7 +107,9 @@ func (s *shape) scalar() string {
 // survey gathers the shapes of all items, with what they inherit.
 func (p *proposer) survey() {
 	byName, kinds := map[string]*itemreg.Definition{}, map[string]*kind{}
+	p.kinds = nil
 	for _, t := range p.tables {
+		t.kinds = nil
 		for i, row := range t.rows {
 			byName[strhash.Fold(t.prefix+row.Name)] = &t.rows[i]
 		}
@@ -168,7 +172,7 @@ func (t *table) fieldsOf(row itemreg.Definition) map[string]any {
 	fields := make(map[string]any, len(row.Fields))
 	maps.Copy(fields, row.Fields)
 	for _, name := range append([]string{t.key, t.label}, t.ignore...) {
-		if name != "" {
+		if name != "" && !slices.Contains(t.keyParts, name) {
 			delete(fields, name)
 		}
 	}

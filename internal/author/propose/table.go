@@ -1,7 +1,6 @@
 package propose
 
 import (
-	"cmp"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -17,13 +16,21 @@ import (
 // A table is a file or a sheet with its records, and what is proposed for it.
 type table struct {
 	files     []string
-	sheet, at string
+	sheet     string
+	format    source.Format
+	opts      source.Options  // how it is read
+	columns   []columnPattern // those of opts, as text
 	fields    []string
 	places    map[string]int       // in fields
 	spelt     map[string]string    // the first of fields that has some words, by those words joined
 	rows      []itemreg.Definition // their fields include the key's and the label's
 	keys      map[string]bool      // folded names
 	languages map[string]string    // by column, if it is a table of translations
+
+	// While it is loaded:
+	content *source.Content
+	in      *source.Input
+	errors  int // in reading it
 
 	named     bool // the user named the file
 	unread    bool // it has errors that keep it from being understood
@@ -32,12 +39,12 @@ type table struct {
 	onlySheet bool
 	ownKinds  bool // the records or their parents say their kinds
 
-	key, label, lang, null string
-	headerRows             int
-	keyless                bool
-	kind, prefix, refBy    string
-	ignore                 []string
-	kinds                  []*kind // those that it is the first to have
+	key, label, lang    string
+	keyless             bool     // no one field names the rows
+	keyParts            []string // but these do together
+	kind, prefix, refBy string
+	ignore              []string
+	kinds               []*kind // those that it is the first to have
 }
 
 func (t *table) stem() string {
@@ -113,10 +120,10 @@ func (t *table) fieldOrder() map[string]int {
 	return order
 }
 
-// nullText returns the text that the cells of a sheet or a CSV file use for no value, or "".
-func (t *table) nullText() string {
-	if format, _ := source.ParseFormat(filepath.Ext(t.files[0])); format != source.CSV && format != source.TSV && format != source.XLSX {
-		return ""
+// nullTexts returns the texts that the cells of a sheet or a CSV file use for no value.
+func (t *table) nullTexts() (found []string) {
+	if !t.takesNull() {
+		return nil
 	}
 	nullWords, suspects := []string{"null", "NULL", "N/A", "n/a", "-"}, map[string]bool{}
 	for _, row := range t.rows {
@@ -131,18 +138,16 @@ func (t *table) nullText() string {
 			continue
 		}
 		values, _ := t.column(field)
+		others := maps.Clone(values)
+		maps.DeleteFunc(others, func(text string, _ bool) bool { return slices.Contains(nullWords, text) })
 		for _, word := range nullWords {
-			if !values[word] {
-				continue
-			}
-			// Only "null" means nothing wherever it stands. The others do so among numbers.
-			delete(values, word)
-			if strings.EqualFold(word, "null") || len(values) > 0 && share(values, isNumber) == 1 {
-				return word
+			// Only "null" means nothing wherever it stands. The others do so among numbers and dates.
+			if values[word] && !slices.Contains(found, word) && (strings.EqualFold(word, "null") || share(others, isNumber) == 1) {
+				found = append(found, word)
 			}
 		}
 	}
-	return ""
+	return found
 }
 
 // share returns the part of the values that pass a test.
@@ -161,49 +166,6 @@ func isNumber(s string) bool { return s != "" && strings.Trim(s, "0123456789.-")
 // isIdentifier tells a programmer's name for a thing from a player's.
 func isIdentifier(s string) bool {
 	return !isNumber(s) && !strings.ContainsFunc(s, func(r rune) bool { return r == ' ' || r > unicode.MaxASCII })
-}
-
-// chooseKey returns the field that best names the rows, or "". usual is the one that a reader would take.
-func (t *table) chooseKey(usual string) (key string) {
-	best := 0
-	for i, field := range t.fields {
-		parts := words(field)
-		last := ""
-		if len(parts) > 0 {
-			last = parts[len(parts)-1]
-		}
-		isName := last == "name" || last == "title"
-		keyLike := isName || slices.Contains([]string{"key", "id", "code", "slug", "identifier", "sku"}, last)
-		if !keyLike && field != usual && i > 0 {
-			continue
-		}
-		values, filled := t.column(field)
-		// A few repeats or blanks are faults of the data, and no reason for another key.
-		if len(values) == 0 || 100*len(values) < 98*filled || 100*filled < 98*len(t.rows) {
-			continue
-		}
-		score := 0
-		switch identifiers := share(values, isIdentifier) >= 0.9; {
-		case field == usual && (identifiers || !isName):
-			score = 5
-			if !identifiers {
-				score = 3
-			}
-		case identifiers && keyLike:
-			score = 4
-		case len(parts) == 1 && last == "id":
-			score = 3
-		case field == usual, i == 0 && (identifiers || keyLike && len(t.fields) > 2):
-			score = 2
-		}
-		if score > best {
-			key, best = field, score
-		}
-	}
-	if usual != "" && !strings.EqualFold(usual, "name") && best < 3 {
-		return usual
-	}
-	return cmp.Or(key, usual)
 }
 
 func (t *table) chooseLabel() {

@@ -51,6 +51,10 @@ func list(texts []string) string {
 	if len(texts) == 1 {
 		return quote(texts[0])
 	}
+	return inBrackets(texts)
+}
+
+func inBrackets(texts []string) string {
 	quoted := make([]string, len(texts))
 	for i, text := range texts {
 		quoted[i] = quoteInside(text)
@@ -89,6 +93,9 @@ func (p *proposer) text(withSchema bool) string {
 		if o.HeaderRows > 0 {
 			w.line(1, fmt.Sprint("header_rows: ", o.HeaderRows))
 		}
+	}
+	if p.hasMoments && withSchema {
+		w.line(0, "\n# time_zone: Europe/Berlin # of times that are written without an offset; UTC by default")
 	}
 	w.line(0, "\nsources:")
 	for _, t := range p.tables {
@@ -142,17 +149,59 @@ func (p *proposer) filesLike(dir, ext string) int {
 // table starts a list's entry with where the records are.
 func (p *proposer) table(w *writer, t *table) {
 	w.line(1, "- files: "+list(p.files(t)))
-	w.key("sheets", t.sheet)
-	w.key("at", t.at)
-	if t.headerRows > p.defaults.HeaderRows {
-		w.line(2, fmt.Sprint("header_rows: ", t.headerRows))
+	for _, setting := range p.settings(t) {
+		w.line(2, setting)
 	}
-	w.key("null", t.null)
+}
+
+// settings returns those that say where a table is and how it is written, as lines or as members of a map in braces.
+func (p *proposer) settings(t *table) (lines []string) {
+	o := &t.opts
+	for _, pair := range [][2]string{{"sheets", t.sheet}, {"at", o.At}, {"dialect", o.Dialect}, {"date_order", string(o.DateOrder)}} {
+		if pair[1] != "" {
+			lines = append(lines, pair[0]+": "+quoteInside(pair[1]))
+		}
+	}
+	if o.HeaderStart > p.defaults.HeaderStart {
+		lines = append(lines, fmt.Sprint("header_start: ", o.HeaderStart))
+	}
+	if o.HeaderRows > p.defaults.HeaderRows {
+		lines = append(lines, fmt.Sprint("header_rows: ", o.HeaderRows))
+	}
+	if len(o.Null) > 0 {
+		lines = append(lines, "null: "+list(o.Null))
+	}
+	return lines
+}
+
+// layout returns the settings that say which cells make a record, which only a source has.
+func (t *table) layout() (lines []string) {
+	if t.opts.Transpose {
+		lines = append(lines, "transpose: true")
+	}
+	if len(t.opts.Continues) > 0 {
+		lines = append(lines, "continues: "+inBrackets(t.opts.Continues))
+	}
+	if len(t.columns) > 0 {
+		lines = append(lines, "columns:")
+	}
+	for _, c := range t.columns {
+		lines = append(lines, "  "+quote(c.heading)+": "+quote(c.path))
+	}
+	if len(t.opts.Tags) > 0 {
+		lines = append(lines, "tags: "+list(t.opts.Tags))
+	}
+	return lines
 }
 
 func (p *proposer) source(w *writer, t *table) {
 	p.table(w, t)
-	if t.keyless {
+	for _, setting := range t.layout() {
+		w.line(2, setting)
+	}
+	if t.keyParts != nil {
+		w.line(2, "key: "+inBrackets(t.keyParts))
+	} else if t.keyless {
 		w.line(2, "keyless: true")
 	}
 	w.key("key", t.key)
@@ -198,10 +247,7 @@ func (p *proposer) lookup(w *writer, key string, l lookup) {
 		w.key(key, l.column)
 		return
 	}
-	sheet := ""
-	if l.in.sheet != "" {
-		sheet = ", sheets: " + quoteInside(l.in.sheet)
-	}
+	settings := strings.Join(append([]string{""}, p.settings(l.in)...), ", ")
 	w.line(2, fmt.Sprintf("%s: {column: %s, files: %s%s, from: %s, to: %s}", key,
-		quoteInside(l.column), quoteInside(p.relative(l.in.files[0])), sheet, quoteInside(l.in.field("id")), quoteInside(l.in.key)))
+		quoteInside(l.column), quoteInside(p.relative(l.in.files[0])), settings, quoteInside(l.in.field("id")), quoteInside(l.in.key)))
 }

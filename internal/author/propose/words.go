@@ -41,11 +41,28 @@ func singular(w string) string {
 	return strings.TrimSuffix(w, "s")
 }
 
+// plural is the reverse of singular, for a word in any letter case.
+func plural(w string) string {
+	lower := strings.ToLower(w)
+	switch {
+	case singular(lower) != lower || w[len(w)-1] >= 0x80:
+		return w
+	case len(w) > 2 && strings.HasSuffix(w, "y") && !strings.ContainsAny(lower[len(lower)-2:], "aeiou"):
+		return w[:len(w)-1] + "ies"
+	case singular(lower+"es") == lower || strings.HasSuffix(lower, "s"):
+		return w + "es"
+	}
+	return w + "s"
+}
+
 // subject returns the words for what one row of a table is: "item", "category" for item_categories.csv.
 func (t *table) subject() []string {
 	name := t.stem()
 	if t.sheet != "" && !t.onlySheet {
 		name = t.sheet
+	} else if t.opts.At != "" && !t.onlySheet {
+		steps := slices.DeleteFunc(strings.Split(t.opts.At, "."), func(step string) bool { return step == "lines" || step == "rows" })
+		name = strings.Join(steps[max(len(steps)-1, 0):], "")
 	} else if len(t.files) > 1 {
 		folder, _ := filepath.Abs(filepath.Dir(t.files[0]))
 		name = filepath.Base(folder)

@@ -23,6 +23,9 @@ var (
 	danglingName = regexp.MustCompile(`^no [^"]*("(?:[^"\\]|\\.)*")`)
 )
 
+// IsDangling reports whether a problem is that a reference leads to no item.
+func IsDangling(p Problem) bool { return strings.HasPrefix(p.Message, "no ") }
+
 // A misspelling is a heading, or a key of a document's records, that was meant as another.
 type misspelling struct {
 	in          *Input

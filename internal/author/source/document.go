@@ -234,7 +234,7 @@ func (d *document) collect(n *parse.Node, search bool) error {
 	}
 	sheets := sheetPaths(lists)
 	for _, list := range lists {
-		if len(sheets) == 0 && (list.Kind == parse.List || len(list.Items()) > 1) {
+		if len(sheets) == 0 && (!single || strings.EqualFold(key.Key, "name")) && (list.Kind == parse.List || len(list.Items()) > 1) {
 			d.choices = append(d.choices, value.JoinKey("", list.Key))
 		}
 	}

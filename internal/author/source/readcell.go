@@ -28,6 +28,15 @@ func ReadTags(text, separator string) ([]string, error) {
 	return tags, c.firstError()
 }
 
+// ReadDate returns a date, and any time after it, year first. It reports false if that
+// takes another order than the one given, which may be "". Other text comes back as it is.
+func ReadDate(text string, order DateOrder) (string, bool) {
+	c := cellConverter("")
+	c.opts.DateOrder = order
+	yearFirst, ok := c.date(&parse.Node{Text: text}).(string)
+	return yearFirst, ok
+}
+
 func cellConverter(separator string) *converter {
 	return &converter{
 		reader: newReader(&Options{ListSeparator: separator}, nil),

@@ -74,6 +74,8 @@ type Input struct {
 	Records int    `json:"records"`
 	// Fields has the columns, or the keys of the records, in the file's order.
 	Fields []string `json:"-"`
+	// Comments has the headings of the columns that were skipped for their #.
+	Comments []string `json:"-"`
 	// KeyParts are those of a composite key, which Key has joined. KeyChoices are the fields that may be a record's key.
 	KeyParts, KeyChoices []string `json:"-"`
 	// Single says that its record is the one item of a kind, and named after that.

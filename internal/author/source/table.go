@@ -125,6 +125,11 @@ func (r *reader) table(in *Input, h *header) error {
 		return err
 	}
 	in.Fields = h.columnNames()
+	for _, col := range h.columns {
+		if col.comment {
+			in.Comments = append(in.Comments, col.heading)
+		}
+	}
 	if err := r.opts.chooseKey(in, h.table.Place(h.names, -1), nil); err != nil {
 		return h.withCommentAsKey(err, r.opts)
 	}
