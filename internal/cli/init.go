@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -80,6 +81,9 @@ func (a *app) propose(out string, inputs []string, opts source.Options) error {
 			a.warnf("%s", line)
 		}
 		verdict = fmt.Sprintf("Mend the %s above, in the data or in the project file, then run 'itemreg build'.", count(len(left), "problem"))
+	}
+	if slices.ContainsFunc(left, source.IsDangling) {
+		a.warnf("If a name that no item has is right, list it under the schema's `missing:`, or declare its field as a string.")
 	}
 	if out == "-" {
 		a.printf("%s", proposal.Text)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/source"
 	"github.com/itemreg/itemreg/strhash"
 )
@@ -27,10 +28,43 @@ func isKeyLike(field string) bool {
 // blanks are faults of the data, and no reason for another key.
 func (t *table) names(field string) map[string]bool {
 	values, filled := t.column(field)
-	if len(values) == 0 || 100*len(values) < 98*filled || 100*filled < 98*len(t.rows) {
+	if len(values) == 0 || 100*len(values) < 98*filled || 100*filled < 98*len(t.rows) || t.hasNested(field) {
 		return nil
 	}
 	return values
+}
+
+// hasNested reports whether some row has a list or a map in a field.
+func (t *table) hasNested(field string) bool {
+	for _, row := range t.rows {
+		switch row.Fields[field].(type) {
+		case []any, map[string]any:
+			return true
+		}
+	}
+	return false
+}
+
+// takeSecondKey looks for a field that names just the records which lack the usual
+// key, as "abstract" does beside "id". Those rows then have it under that key.
+func (t *table) takeSecondKey(usual string) {
+	for _, field := range t.fields {
+		complements := field != usual && !slices.ContainsFunc(t.rows, func(row itemreg.Definition) bool {
+			name, _ := row.Fields[field].(string)
+			return (row.Fields[usual] == nil) != (name != "" && isIdentifier(name)) || row.Fields[usual] != nil && row.Fields[field] != nil
+		})
+		if values, filled := t.column(field); !complements || filled == 0 || len(values) < filled || !isKeyLike(field) && field != "abstract" {
+			continue
+		}
+		for _, row := range t.rows {
+			if name := row.Fields[field]; name != nil {
+				row.Fields[usual] = name
+				delete(row.Fields, field)
+			}
+		}
+		t.secondKey = field
+		return
+	}
 }
 
 // How sure a choice of key is.
@@ -43,6 +77,12 @@ const (
 
 // chooseKey sets the field that names the rows, if one does. usual is the one that a reader would take.
 func (t *table) chooseKey(usual string) {
+	if id := cmp.Or(t.field("key"), t.field("id")); id != "" && !t.format.IsTable() {
+		if t.takeSecondKey(id); t.secondKey != "" {
+			t.key = id
+			return
+		}
+	}
 	key, score := t.bestKey(usual)
 	switch lead := cmp.Or(usual, t.firstField()); {
 	case usual != "" && t.names(usual) != nil && score < byName && !isNameLike(usual), len(t.rows) == 0:
@@ -52,7 +92,7 @@ func (t *table) chooseKey(usual string) {
 		t.key = lead
 	case score >= byName || usual == "" || isNameLike(usual):
 		t.key = key
-	case t.compositeKey() == nil && !t.mostlyRepeats(usual):
+	case t.compositeKey() == nil && !t.mostlyRepeats(usual) && !t.hasNested(usual):
 		t.key = usual // and its repeats are faults
 	}
 }

@@ -16,10 +16,15 @@ import (
 
 // transpose adopts that setting if the second column, its heading too, holds the types of the first.
 func (t *table) transpose() bool {
-	if len(t.fields) < 3 || t.opts.HeaderStart+t.opts.HeaderRows > 0 || t.in.KeyRow > 0 || !source.IsTypeName(t.fields[1]) && !strings.Contains(t.fields[1], "<") {
+	plain := t
+	if t.opts.HeaderStart+t.opts.HeaderRows > 0 {
+		plain = &table{}
+		plain.adopt(t.try(func(o *source.Options) { o.HeaderStart, o.HeaderRows = 1, 1 }))
+	}
+	if len(plain.fields) < 3 || t.in.KeyRow > 0 || !source.IsTypeName(plain.fields[1]) && !strings.Contains(plain.fields[1], "<") {
 		return false
 	}
-	if types, filled := t.column(t.fields[1]); filled < len(t.rows) || share(types, source.IsTypeName) <= 0.5 {
+	if types, filled := plain.column(plain.fields[1]); 2*filled <= len(plain.rows) || share(types, source.IsTypeName) <= 0.5 {
 		return false
 	}
 	opts := t.opts

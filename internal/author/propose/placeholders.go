@@ -22,11 +22,17 @@ func meansNothing(text string) bool {
 // One that stands for no item becomes a text for null, where that blanks nothing else. The others
 // are known to be missing. It reports whether rows have lost values.
 func (p *proposer) findPlaceholders() (changed bool) {
+	outward := p.outwardPaths()
 	for _, k := range p.kinds {
 		t := k.table
 		k.shape.each("", "", func(s *shape, path, name string) {
 			_, isField := k.shape.members[path]
-			for _, text := range p.dangling(k, name, s) {
+			dangling := p.dangling(k, name, s)
+			if s.noReference = len(dangling) > 0 && outward[path]; s.noReference {
+				p.notef("Left %s as text where it names things that are not among the items", parse.Quote(path))
+				return
+			}
+			for _, text := range dangling {
 				switch uses := s.distinct[text]; {
 				case t.isUnreal() && text == "None":
 				case meansNothing(text) && isField && t.takesNull() && !t.ownKinds && t.blank(text, path):
@@ -43,6 +49,27 @@ func (p *proposer) findPlaceholders() (changed bool) {
 		})
 	}
 	return changed
+}
+
+// outwardPaths returns the fields that, over all kinds, hold too many names of no item for those to be slips.
+func (p *proposer) outwardPaths() map[string]bool {
+	const mostSlips, mostPercent = 5, 1
+	texts := map[string]map[string]bool{}
+	for _, k := range p.kinds {
+		k.shape.each("", "", func(s *shape, path, _ string) {
+			if s.scalar() == "string" && texts[path] == nil {
+				texts[path] = s.meaningful()
+			} else if s.scalar() == "string" {
+				maps.Copy(texts[path], s.meaningful())
+			}
+		})
+	}
+	outward := map[string]bool{}
+	for path, values := range texts {
+		unknown := share(values, func(text string) bool { return p.kindsByName[strhash.Fold(text)] == nil })
+		outward[path] = 100*unknown > mostPercent && unknown*float64(len(values)) > mostSlips+0.5
+	}
+	return outward
 }
 
 // dangling returns the values of a reference that lead to no item, sorted. It returns none for any other field.

@@ -34,6 +34,7 @@ type proposer struct {
 	defaults   source.Options // only those that the user gave
 	tables     []*table       // of items
 	joins      []join
+	noted      map[string]bool
 	notes      []string
 	kinds      []*kind
 	missing    []string         // names that references hold and no item has
@@ -48,7 +49,7 @@ type proposer struct {
 // Project proposes the project file at path for some files and folders. Of the
 // options it uses the encoding, the decimal mark and the header's start and rows.
 func Project(path string, inputs []string, opts source.Options) (*Proposal, error) {
-	p := &proposer{path: path, fileCounts: map[string]map[string]int{}, defaults: source.Options{
+	p := &proposer{path: path, noted: map[string]bool{}, fileCounts: map[string]map[string]int{}, defaults: source.Options{
 		Encoding: opts.Encoding, Decimal: opts.Decimal, HeaderStart: opts.HeaderStart, HeaderRows: opts.HeaderRows, Setting: project.Setting,
 	}}
 	seen := map[string]bool{p.relative(path): true}
@@ -97,7 +98,9 @@ func Project(path string, inputs []string, opts source.Options) (*Proposal, erro
 func (p *proposer) relative(file string) string { return project.Relative(filepath.Dir(p.path), file) }
 
 func (p *proposer) notef(format string, args ...any) {
-	p.notes = append(p.notes, fmt.Sprintf(format, args...))
+	if note := fmt.Sprintf(format, args...); !p.noted[note] {
+		p.notes, p.noted[note] = append(p.notes, note), true
+	}
 }
 
 // isToolFile reports whether a file that was found in a folder belongs to itemreg or another tool.
@@ -142,7 +145,7 @@ func (p *proposer) group() {
 		if t.single {
 			fields = ""
 		}
-		form := fmt.Sprintf("%q", []any{filepath.Dir(t.files[0]), filepath.Ext(t.files[0]), t.key, t.label, p.settings(t), t.layout(), fields})
+		form := fmt.Sprintf("%q", []any{filepath.Dir(t.files[0]), filepath.Ext(t.files[0]), t.key, t.secondKey, t.label, p.settings(t), t.layout(), fields})
 		into := first[form]
 		if into == nil {
 			first[form] = t

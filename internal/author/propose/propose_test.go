@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -119,6 +120,143 @@ axe,base,1`, "axe", `"kind":"weapon"`, "hands: int32"},
 -- items.yaml --
 axe: {price: 1, next: bow}
 bow: {price: 2, next: axe}`, "bow", `"price":2`, "next: ref(item)"},
+		"rows of types and captions": {`
+-- items.csv --
+id,name,price
+number,string,number
+编号,名称,价格
+1,club,4
+2,pike,7`, "club", `"price":4`, "header_rows: 3"},
+		"types above the names": {`
+-- items.csv --
+int,string,int
+id,name,price
+1,club,4
+2,pike,7`, "club", `"price":4`, "header_start: 2"},
+		"a key with a number sign": {"-- items.tsv --\n#Name\tType\tMight\nOak Club\tMace\t4\n#Name\tType\tMight\nPike\tLance\t7\nLong Pike\tLance\t7",
+			"Long Pike", `"fields":{"Might":7,"Type":"Lance"}`, `key: "#Name"`},
+		"a comment beside a key": {`
+-- items.csv --
+key,#name
+a,x
+b,y`, "a", `"kind":"item"`, "key: key"},
+		"a composite key": {`
+-- upgrades.csv --
+item,level,cost
+axe,1,10
+axe,2,20
+bow,1,10`, "upgrade/axe/2", `"fields":{"cost":20,"item":"axe","level":2}`, "key: [item, level]"},
+		"no key": {`
+-- gear.csv --
+key,price
+axe,1
+-- shop.csv --
+name,price
+Club,1
+Pike,2
+Club,3`, "axe", `"price":1`, "keyless: true"},
+		"rows that go on": {`
+-- loot.csv --
+key,level,item,count
+rat,1,tail,1
+,,fur,2
+wolf,3,fur,4`, "rat", `"entries":[{"count":1,"item":"tail"},{"count":2,"item":"fur"}],"level":1`, "continues: [entries]"},
+		"rows that go on with paths": {`
+-- loot.csv --
+key,drops.item,drops.count
+rat,tail,1
+rat,fur,2`, "rat", `"drops":[{"count":1,"item":"tail"},{"count":2,"item":"fur"}]`, "continues: [drops]"},
+		"numbered columns": {`
+-- quests.csv --
+key,Reward1ID,Reward1Num,Reward2ID,Reward2Num,slot1,slot2,mode1,mode2
+a,x,1,y,2,,5,1,on
+b,z,3,,,6,,2,off`, "a", `{"Rewards":[{"ID":"x","Num":1},{"ID":"y","Num":2}],"mode1":1,"mode2":"on","slot2":5}`, `"Reward{n}ID": "Rewards[{n}].ID"`},
+		"times": {`
+-- sales.csv --
+key,from,to,at,lasts,range,version
+a,31/01/2024,02/03/2024,2024-01-31 10:00,90s,5m,1.2.10
+b,01/02/2024,03/04/2024,2024-02-01,2d,7m,1.3.11`, "a",
+			`{"at":"2024-01-31T10:00:00Z","from":"2024-01-31","lasts":"1m30s","range":"5m","to":"2024-03-02","version":"1.2.10"}`, "date_order: dmy"},
+		"dates in an unknown order": {`
+-- sales.csv --
+key,from
+a,01/02/2024`, "a", `"from":"01/02/2024"`, "give `date_order:` dmy or mdy"},
+		"decimal commas": {`
+-- items.csv --
+key,weight
+a,"6,25"
+b,1`, "a", `"weight":6.25`, `decimal: ","`},
+		"a word for no item": {`
+-- items.csv --
+key,upgrade
+a,b
+b,c
+c,zzz
+d,zzz`, "c", `"kind":"item"}`, "upgrade: ref(item)"},
+		"such a word that is also a value": {`
+-- items.csv --
+key,upgrade,effect
+a,b,none
+b,c,burn
+c,none,none`, "c", `"effect":"none"`, "missing: [none]"},
+		"an item that is yet to come": {`
+-- items.json --
+[{"key": "a", "next": "b"}, {"key": "b", "next": "c"}, {"key": "c", "next": "a"}, {"key": "d", "next": "relic"}, {"key": "e", "next": "relic"}]`,
+			"d", `"next":"relic"`, "missing: [relic]"},
+		"a number for no item": {`
+-- items.csv --
+key,shop_id,price
+a,1,0
+b,0,2
+-- shops.csv --
+id,key
+1,inn`, "b", `"shop_id":0`, "shop_id: int32"},
+		"names of things that are elsewhere": {`
+-- items.csv --
+key,like
+a,b
+b,c
+c,a
+d,chair
+-- others.json --
+[{"key": "e", "like": "bed"}, {"key": "f", "like": "door"}, {"key": "g", "like": "wall"}, {"key": "h", "like": "tree"}, {"key": "i", "like": "rock"}]`,
+			"d", `"like":"chair"`, `Left "like" as text`},
+		"two fields for the key": {`
+-- items.json --
+[{"id": "axe", "like": "tool"}, {"abstract": "tool", "like": "axe"}]`, "tool", `"fields":{"like":"axe"}`, "key: {first_of: [id, abstract]}"},
+		"Unreal": {`
+-- items.csv --
+Name,DisplayName,Cost,GameplayTags
+Sword,"NSLOCTEXT(""DT"", ""k"", ""Iron Sword"")","(Gold=5,Gems=1)","(GameplayTags=((TagName=""Item.Weapon"")))"`,
+			"Sword", `"tags":["Item.Weapon"],"labels":{"en":"Iron Sword"},"fields":{"Cost":{"Gems":1,"Gold":5}}`, "dialect: unreal"},
+		"Unreal in JSON": {`
+-- items.json --
+[{"Name": "Sword", "DisplayName": "NSLOCTEXT(\"DT\", \"k\", \"Iron Sword\")", "Cost": "(Gold=5,Gems=1)"}]`,
+			"Sword", `"labels":{"en":"Iron Sword"},"fields":{"Cost":{"Gems":1,"Gold":5}}`, "dialect: unreal"},
+		"a list with gaps": {`
+-- Items.json --
+[null, {"id": 1, "name": "Tonic"}, {"id": 2, "name": ""}]`, "1", `"labels":{"en":"Tonic"}`, "key: id"},
+		"a database": {`
+-- data.cdb --
+{"sheets": [{"name": "gear", "columns": [], "lines": [{"id": "Club", "price": 4}, {"id": "Pike", "price": 7}]},
+ {"name": "gear@parts", "columns": [], "lines": []},
+ {"name": "drops", "columns": [], "lines": [{"gear": "Club"}, {"gear": "Pike"}]}], "customTypes": [{"name": "T"}]}`,
+			"Pike", `"kind":"gear","fields":{"price":7}`, "at: sheets.drops.lines"},
+		"TOML": {`
+-- gear.toml --
+[weapon.club]
+added = 2024-01-31
+[weapon.pike]
+[armor.cap]
+[armor.boots]
+-- Cargo.toml --
+[[bin]]
+name = "club"`, "club", `"kind":"weapon"`, "added: date"},
+		"XML": {`
+-- items.xml --
+<items><item id="1" name="club"><part n="2"/><part n="3"/></item><item id="2" name="pike"><part n="1"/></item></items>
+-- layout.xml --
+<window width="3"/>`, "pike", `"fields":{"id":2,"part":[{"n":1}]}`, "at: item"},
 		"an export": {`
 -- all.json --
 [{"itemreg": 1, "algorithm": "crc32", "schema": {"fields": {"price": "uint8 = 3"}}}, {"name": "ore"}]`, "ore", `"price":3`, "all.json"},
@@ -144,5 +282,50 @@ bow: {price: 2, next: axe}`, "bow", `"price":2`, "next: ref(item)"},
 				t.Errorf("want %s in %s\nand %s in\n%s", c.want, got, c.text, text)
 			}
 		})
+	}
+}
+
+func TestProposalsForTheSuitesBuild(t *testing.T) {
+	luban, _ := filepath.Glob(testenv.Data(t, "suites") + "/luban/*.xlsx")
+	tableau, _ := filepath.Glob(testenv.Data(t, "suites") + "/tableau/*.csv")
+	items := map[string]int{"TypedUnion": 7, "Transpose": 3, "VerticalListInVerticalMap": 2, "WellKnownTypeDatetime": 1, "WellKnownTypeDuration": 1}
+	if len(luban)+len(tableau) != 20 {
+		t.Fatalf("found %d and %d inputs", len(luban), len(tableau))
+	}
+	for _, file := range append(luban, tableau...) {
+		text, s, problems := try(t, testenv.Data(t), file)
+		want, known := items[strings.TrimSuffix(filepath.Base(file), ".csv")]
+		if problems != nil {
+			t.Errorf("%v\n%s", problems, text)
+		} else if known && s.Len() != want {
+			t.Errorf("%d items, want %d\n%s", s.Len(), want, text)
+		}
+	}
+}
+
+func TestProposalsForAModdedCatalogueBuild(t *testing.T) {
+	for folder, dangling := range map[string]int{"cdda/items": 6, "cdda/mods/Magiclysm": 0, "cdda/mods/Generic_Guns": 0} {
+		_, _, problems := try(t, testenv.Data(t), testenv.Data(t, folder))
+		if len(problems) != dangling || slices.ContainsFunc(problems, func(p source.Problem) bool { return !source.IsDangling(p) }) {
+			t.Errorf("%s: %.1000v", folder, problems)
+		}
+	}
+}
+
+func TestProposalsHideNoFault(t *testing.T) {
+	for text, want := range map[string]string{
+		"key,price\na,1\nb,2\na,3":                              "duplicate key",
+		"key,price,weight\na,1,2\n,2,3\nb,3,4":                  "is blank",
+		"key,next\nore,bar\nbar,axe\naxe,ore\nbow,oer\ncap,oer": `no item is named "oer"`,
+		"key,price\na,\"1,250\"":                                "decimal",
+		"key,price\na,#REF!\nb,1":                               "#REF!",
+	} {
+		dir := t.TempDir()
+		if err := os.WriteFile(filepath.Join(dir, "items.csv"), []byte(text), 0o666); err != nil {
+			t.Fatal(err)
+		}
+		if proposal, _, problems := try(t, dir, dir); !strings.Contains(problems.Error(), want) {
+			t.Errorf("%q: problems are %v, want %s\n%s", text, problems, want, proposal)
+		}
 	}
 }

@@ -39,7 +39,9 @@ func (p *proposer) read(file string, named bool) {
 	for _, t := range found {
 		t.named, t.onlySheet = named, len(found) == 1
 		t.single = len(t.rows) == 1 && t.opts.At == "" && !t.format.IsTable() && t.format != source.JSONLines && (t.format == source.TOML || !listStart.Match(data))
-		t.content = nil
+		if t.content, t.errors = nil, nil; t.opts.Decimal != p.defaults.Decimal {
+			p.notef("Took the cells with commas in %s for numbers, with %q as the decimal mark: if they are lists, declare them so", p.relative(file), t.opts.Decimal)
+		}
 	}
 	p.tables = append(p.tables, found...)
 	switch format, _ := source.ParseFormat(filepath.Ext(file)); {
@@ -127,12 +129,12 @@ type reading struct {
 	opts     source.Options
 	in       *source.Input // nil if it could not be read
 	rows     []itemreg.Definition
-	errors   int
+	errors   source.Problems
 	warnings source.Problems
 }
 
 func readingOf(set *source.Set, in *source.Input, opts source.Options) reading {
-	r := reading{opts: opts, in: in, errors: len(set.Errors), warnings: set.Warnings}
+	r := reading{opts: opts, in: in, errors: set.Errors, warnings: set.Warnings}
 	for _, rec := range set.Records {
 		if rec.Input == in {
 			r.rows = append(r.rows, rec.Definition())
@@ -159,10 +161,10 @@ func (t *table) try(change func(*source.Options)) reading {
 
 // adopt makes a reading the table's, unless it has more errors than the one before.
 func (t *table) adopt(r reading) bool {
-	if r.in == nil || t.in != nil && r.errors > t.errors {
+	if r.in == nil || t.in != nil && len(r.errors) > len(t.errors) {
 		return false
 	}
-	t.opts, t.in, t.rows, t.errors = r.opts, r.in, r.rows, r.errors
+	t.opts, t.in, t.rows, t.errors, t.warnings = r.opts, r.in, r.rows, r.errors, len(r.warnings)
 	t.fields, t.places, t.spelt = nil, map[string]int{}, map[string]string{}
 	for _, name := range r.in.Fields {
 		t.addField(name)
@@ -212,9 +214,36 @@ func (t *table) chooseLayout(usual string, warnings source.Problems) string {
 		t.adopt(t.try(func(o *source.Options) { o.Null = words }))
 	}
 	if t.format.IsTable() {
+		t.settleCommas()
 		t.gatherNumbered()
 	}
 	return usual
+}
+
+// settleCommas deals with cells such as 6,25 that a reader refuses to guess at. It adopts the one decimal mark
+// that reads them all, or else takes their columns as text. Where both marks do, only the user can tell.
+func (t *table) settleCommas() {
+	if t.opts.Decimal != "" || !mentions(t.errors, "decimal") {
+		return
+	}
+	var fitting []reading
+	for _, mark := range []string{".", ","} {
+		if r := t.try(func(o *source.Options) { o.Decimal = mark }); !mentions(r.errors, "decimal") && len(r.warnings) <= t.warnings {
+			fitting = append(fitting, r)
+		}
+	}
+	switch len(fitting) {
+	case 0:
+		types := map[string]string{}
+		for _, p := range t.errors {
+			if mentions(source.Problems{p}, "decimal") && slices.Contains(t.fields, p.Path) {
+				types[p.Path] = "string"
+			}
+		}
+		t.adopt(t.try(func(o *source.Options) { o.Types = types })) // the schema will say the same
+	case 1:
+		t.adopt(fitting[0])
+	}
 }
 
 const unrealKey = "---"

@@ -138,7 +138,7 @@ func (p *proposer) typeOf(k *kind, name string, s *shape) string {
 		return s.time
 	case scalar == "string" && isYesOrNo(s):
 		return "bool"
-	case scalar == "string":
+	case scalar == "string" && !s.noReference:
 		return cmp.Or(p.reference(name, s), enum(s), scalar)
 	case scalar != "" && s.ints == s.values && !s.noReference:
 		return cmp.Or(p.referenceByNumber(k, name, s), scalar)

@@ -28,9 +28,10 @@ type table struct {
 	languages map[string]string    // by column, if it is a table of translations
 
 	// While it is loaded:
-	content *source.Content
-	in      *source.Input
-	errors  int // in reading it
+	content  *source.Content
+	in       *source.Input
+	errors   source.Problems
+	warnings int
 
 	named     bool // the user named the file
 	unread    bool // it has errors that keep it from being understood
@@ -41,6 +42,7 @@ type table struct {
 
 	key, label, lang    string
 	keyless             bool     // no one field names the rows
+	secondKey           string   // names the records that lack key
 	keyParts            []string // but these do together
 	kind, prefix, refBy string
 	ignore              []string
@@ -141,7 +143,7 @@ func (t *table) nullTexts() (found []string) {
 		others := maps.Clone(values)
 		maps.DeleteFunc(others, func(text string, _ bool) bool { return slices.Contains(nullWords, text) })
 		for _, word := range nullWords {
-			// Only "null" means nothing wherever it stands. The others do so among numbers and dates.
+			// Only "null" means nothing wherever it stands. The others do so among numbers.
 			if values[word] && !slices.Contains(found, word) && (strings.EqualFold(word, "null") || share(others, isNumber) == 1) {
 				found = append(found, word)
 			}

@@ -162,6 +162,9 @@ func (p *proposer) settings(t *table) (lines []string) {
 			lines = append(lines, pair[0]+": "+quoteInside(pair[1]))
 		}
 	}
+	if o.Decimal != p.defaults.Decimal {
+		lines = append(lines, "decimal: "+strconv.Quote(o.Decimal))
+	}
 	if o.HeaderStart > p.defaults.HeaderStart {
 		lines = append(lines, fmt.Sprint("header_start: ", o.HeaderStart))
 	}
@@ -204,7 +207,11 @@ func (p *proposer) source(w *writer, t *table) {
 	} else if t.keyless {
 		w.line(2, "keyless: true")
 	}
-	w.key("key", t.key)
+	if t.secondKey != "" {
+		w.line(2, "key: {first_of: "+inBrackets([]string{t.key, t.secondKey})+"}")
+	} else {
+		w.key("key", t.key)
+	}
 	w.key("label", t.label)
 	w.key("lang", t.lang)
 	if len(t.rows) > 0 && !t.ownKinds && !t.whole {

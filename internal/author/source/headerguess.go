@@ -91,7 +91,10 @@ func (r *reader) guessHeader(rows []parse.Row) HeaderGuess {
 	numeric := numericColumns(rows[top:], len(rows[0].Cells))
 	last := 0
 	for i := 1; i < top; i++ {
-		if holdsTypes(rows[i]) && (i == 1 || len(numeric) > 0) || i == 1 && holdsTypes(rows[0]) || (typed || last == i-1) && r.isCaptions(rows[i], rows[0], numeric, typed) {
+		if last > 1 && !holdsTypes(rows[last]) && filled(rows[last]) >= filled(rows[0]) && filled(rows[i]) < filled(rows[0]) && !rows[i].Cell(0).Blank() {
+			break // under a full row of captions, this is an item with words where others have numbers
+		}
+		if typed && echoes(rows[i], rows[0]) || holdsTypes(rows[i]) && (i == 1 || len(numeric) > 0) || i == 1 && holdsTypes(rows[0]) || (typed || last == i-1) && r.isCaptions(rows[i], rows[0], numeric, typed) {
 			last = i
 		}
 	}
@@ -104,6 +107,17 @@ func (r *reader) guessHeader(rows []parse.Row) HeaderGuess {
 		guess.Rows = rows[last].Number - names.Number + 1
 	}
 	return guess
+}
+
+// echoes reports whether most of a row's cells say the names above them again, as "Item ID" does ID.
+func echoes(row, names parse.Row) bool {
+	squeeze, same := strings.NewReplacer(" ", "", "_", ""), 0
+	for i, c := range names.Cells {
+		if len(c.Text) > 1 && strings.HasSuffix(strings.ToLower(squeeze.Replace(row.Cell(i).Text)), strings.ToLower(squeeze.Replace(c.Text))) {
+			same++
+		}
+	}
+	return 2*same > filled(names)
 }
 
 // numericColumns returns the columns in which the rows have values such as numbers, and no text.
