@@ -304,7 +304,8 @@ func TestProposalsForTheSuitesBuild(t *testing.T) {
 }
 
 func TestProposalsForAModdedCatalogueBuild(t *testing.T) {
-	for folder, dangling := range map[string]int{"cdda/items": 6, "cdda/mods/Magiclysm": 0, "cdda/mods/Generic_Guns": 0} {
+	// One record is replaced by 1st_aid, which no file defines.
+	for folder, dangling := range map[string]int{"cdda/items": 1, "cdda/mods/Magiclysm": 0, "cdda/mods/Generic_Guns": 0} {
 		_, _, problems := try(t, testenv.Data(t), testenv.Data(t, folder))
 		if len(problems) != dangling || slices.ContainsFunc(problems, func(p source.Problem) bool { return !source.IsDangling(p) }) {
 			t.Errorf("%s: %.1000v", folder, problems)

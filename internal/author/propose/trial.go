@@ -1,6 +1,7 @@
 package propose
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"slices"
@@ -67,10 +68,15 @@ func (p *proposer) build(text string) (*Proposal, error) {
 	return proposal, err
 }
 
-// faultyFields returns the fields that a build has problems with, but for references to items that don't exist.
+// faultyFields returns the fields that a build has problems with, but for references to what exists nowhere.
 func (p *proposer) faultyFields(built *Proposal) map[fieldOf]bool {
 	tables := map[source.Place][]*table{}
+	unnamed := map[string]bool{} // what key-less records call themselves
 	for _, t := range p.tables {
+		if t.keyless && len(built.Problems) > 0 {
+			ids, _ := t.column(cmp.Or(t.field("key"), t.field("id")))
+			maps.Copy(unnamed, ids)
+		}
 		for _, file := range t.files {
 			at := source.Place{File: p.relative(file), Sheet: t.sheet}
 			tables[at] = append(tables[at], t)
@@ -78,7 +84,9 @@ func (p *proposer) faultyFields(built *Proposal) map[fieldOf]bool {
 	}
 	fields := map[fieldOf]bool{}
 	for _, problem := range built.Problems {
-		if path, err := value.ParsePath(problem.Path); err == nil && !source.IsDangling(problem) {
+		_, name, _ := strings.Cut(problem.Message, `"`)
+		name, _, _ = strings.Cut(name, `"`)
+		if path, err := value.ParsePath(problem.Path); err == nil && (!source.IsDangling(problem) || unnamed[name]) {
 			for _, t := range tables[source.Place{File: p.relative(problem.File), Sheet: problem.Sheet}] {
 				fields[fieldOf{t, path[0].Key}] = true
 			}
