@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/itemreg/itemreg"
@@ -94,11 +95,13 @@ func (tx *Tx) reshape(s *step) error {
 	if s.op != opSet && s.path != nil && !slices.Contains(names, s.path[0].Key) {
 		return fmt.Errorf("no item has the field %q%s", s.path[0].Key, suggest.Hint(suggest.Nearest(s.path[0].Key, names)))
 	}
-	where, err := formula.Compile(cmp.Or(s.where, "true"), names)
+	follow := sync.OnceValue(commit.Of(tx.Tx).Results)
+	scope := formula.Scope{Fields: names, Schema: current, Follow: func(ref any, field string) any { return follow()(ref, field) }}
+	where, err := scope.Compile(cmp.Or(s.where, "true"))
 	if err != nil {
 		return fmt.Errorf("where: %w", err)
 	}
-	expr, err := formula.Compile(cmp.Or(s.expr, "nil"), names)
+	expr, err := scope.Compile(cmp.Or(s.expr, "nil"))
 	if err != nil {
 		return fmt.Errorf("expr: %w", err)
 	}
@@ -113,6 +116,7 @@ func (tx *Tx) reshape(s *step) error {
 		}
 		it := sub.inherited()
 		it.Fields, _ = current.Kind(it.Kind).Conform(it.Fields, schema.ConformOptions{Partial: it.Template})
+		addComputed(&it, scope)
 		match, err := where.Match(it)
 		result := s.value
 		if match && s.expr != "" {
@@ -155,6 +159,21 @@ func detach(v any) (any, error) {
 		return v, nil
 	}
 	return value.Normalize(v)
+}
+
+// addComputed gives an item, whose fields are its own to change, its computed defaults.
+func addComputed(it *formula.Item, scope formula.Scope) {
+	kind := scope.Schema.Kind(it.Kind)
+	if kind == nil || it.Template {
+		return
+	}
+	for _, f := range kind.Fields {
+		if _, given := it.Fields[f.Name]; !given && f.Formula != "" {
+			if v := scope.Follow(it.Name, f.Name); v != nil {
+				it.Fields[f.Name] = v
+			}
+		}
+	}
 }
 
 func fieldNames(all []*subject, current *schema.Schema, before *itemreg.Snapshot) []string {

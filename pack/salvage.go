@@ -82,7 +82,7 @@ func (r *rescue) registry(path string) (*itemreg.Registry, error) {
 	return source.Registry()
 }
 
-// rulesHold passes every rule: a rule sees one item, and sound items are unchanged.
+// rulesHold passes every rule: sound items are unchanged, and have passed them before.
 type rulesHold struct{}
 
 func (rulesHold) Compile(*schema.Kind, string) (func(map[string]any) (bool, string, error), error) {

@@ -1,5 +1,6 @@
-// Package rules evaluates the rules of a schema, such as "sell <= price". A
-// program needs it only to commit to a registry whose schema has some:
+// Package rules evaluates the rules of a schema, such as "sell <= price", and its
+// computed defaults. A program needs it only to commit to a registry whose schema
+// has some:
 //
 //	r, err := itemreg.Open("items.db", &itemreg.Options{Rules: rules.New()})
 //
@@ -17,5 +18,6 @@ import (
 
 // New returns the evaluator, which is safe for concurrent use. A rule's
 // variables are the fields that its kind declares. A field or enum value that
-// the schema doesn't have is a compile error.
+// the schema doesn't have is a compile error. Only a commit has the other items,
+// so a rule that follows a reference cannot be compiled by calling Compile.
 func New() schema.Evaluator { return formula.Rules{} }

@@ -62,6 +62,18 @@ func (k *Kind) Conform(fields map[string]any, o ConformOptions) (map[string]any,
 	return out, c.problems
 }
 
+// ConformField is [Kind.Conform] for one value of a declared field. The paths of the problems start with its name.
+func (k *Kind) ConformField(name string, v any, o ConformOptions) (any, []Problem) {
+	f := k.Field(name)
+	if f == nil || v == nil {
+		return v, nil
+	}
+	c := checker{ConformOptions: o, kind: k}
+	v = c.value(f.Type, v)
+	c.locate(0, value.Step{Key: name, Index: -1})
+	return v, c.problems
+}
+
 // maxDefaults bounds the values that one default can expand to, since records
 // whose defaults hold records can multiply without end.
 const maxDefaults = 10_000

@@ -18,10 +18,10 @@ import (
 func init() { register(groupItems, listCommand) }
 
 type listOptions struct {
-	tags, kinds []string
-	where, lang string
-	limit       int
-	templates   bool
+	tags, kinds, sort []string
+	where, lang       string
+	limit             int
+	templates         bool
 }
 
 func listCommand(a *app) *cobra.Command {
@@ -29,7 +29,9 @@ func listCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "list",
 		Short: "List items, sorted by name",
+		Long:  "List items, sorted by name. Those of an ordered kind come in the order of their sources.",
 		Example: `  itemreg list --kind weapon --tag melee
+  itemreg list --kind weapon --sort rarity,-price --limit 10
   itemreg list --where 'price > 100 && "rare" in tags' --json`,
 		Args: argCount(0, 0),
 		RunE: func(*cobra.Command, []string) error {
@@ -56,6 +58,7 @@ func listCommand(a *app) *cobra.Command {
 	f.StringArrayVar(&o.tags, "tag", nil, "only items with this `TAG`; repeat it to require several")
 	f.StringArrayVar(&o.kinds, "kind", nil, "only items of this `KIND`; repeat it to allow several")
 	f.StringVar(&o.where, "where", "", "only items for which the `EXPRESSION` is true")
+	f.StringArrayVar(&o.sort, "sort", nil, "sort by these `FIELDS`, with commas between them; a minus before one reverses it")
 	f.StringVar(&o.lang, "lang", "", "show labels in this `LANGUAGE`")
 	f.IntVar(&o.limit, "limit", 0, "show at most `N` items")
 	f.BoolVar(&o.templates, "templates", false, "list the templates instead")
@@ -84,8 +87,12 @@ func (o listOptions) choose(s *itemreg.Snapshot) ([]*itemreg.Item, error) {
 		}
 	}
 	lookup.Arrange(s, sortedByName(items))
+	scope := formula.Scope{Schema: s.Schema(), Follow: lookup.Follow(s)}
+	if o.where != "" || o.sort != nil {
+		scope.Fields = formula.FieldNames(s.Schema(), all)
+	}
 	if o.where != "" {
-		where, err := formula.Compile(o.where, formula.FieldNames(s.Schema(), all))
+		where, err := scope.Compile(o.where)
 		if err != nil {
 			return nil, usagef("--where: %w", err)
 		}
@@ -98,6 +105,14 @@ func (o listOptions) choose(s *itemreg.Snapshot) ([]*itemreg.Item, error) {
 			}
 		}
 		items = matching
+	}
+	if o.sort != nil {
+		by, err := scope.CompileSorting(strings.Join(o.sort, ","))
+		if err != nil {
+			return nil, usagef("--sort: %w", err)
+		} else if err := formula.Sort(items, by); err != nil {
+			return nil, fmt.Errorf("--sort, on %w", err)
+		}
 	}
 	if o.limit > 0 {
 		items = items[:min(len(items), o.limit)]

@@ -198,7 +198,7 @@ func (q *quickConformer) record(in *value.Reader, s *shape, n, depth int) bool {
 	body := len(q.out)
 	absent := func(m *member) bool {
 		if m.Default == nil {
-			return !m.Required
+			return !m.Required || m.Formula != ""
 		}
 		initial := value.NewReader(m.initial)
 		q.out, count = value.AppendText(q.out, m.Name), count+1

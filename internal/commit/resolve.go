@@ -23,15 +23,19 @@ type resolver struct {
 	dirty     map[strhash.Hash]bool // records to make again, beside those of tx.drafts
 	ids       map[int64]strhash.Hash
 	parents   map[strhash.Hash]inherited
-	rules     *ruleSet
+	programs  map[*schema.Kind]*program
 	missing   map[strhash.Hash]string // names that references may hold without an item
 	unique    []strhash.Hash          // items that have unique fields
 	problems  map[Problem]bool
 	hints     hints
 	quick     quickConformer
+	subjects  map[strhash.Hash]*subject
+	pending   []pending
 
 	reshaped bool // the schema is not that of the base, so what was checked there counts for nothing
+	lenient  bool // an item with problems still gets its fields, as far as they go
 	links    bool // the current item has references
+	unsound  bool // the current expression has read a value that has a problem
 }
 
 func newResolver(tx *Tx) (*resolver, error) {
@@ -45,7 +49,7 @@ func newResolver(tx *Tx) (*resolver, error) {
 	if slices.ContainsFunc(shapingBlobs, func(name string) bool { return tx.blobs[name] != tx.base.Blobs()[name] }) {
 		r.markAll()
 	}
-	return r, r.compileRules()
+	return r, r.compile()
 }
 
 func (r *resolver) markAll() {
@@ -66,6 +70,17 @@ func (r *resolver) mark(h strhash.Hash) bool {
 		return false
 	}
 	r.dirty[h] = true
+	return true
+}
+
+// markStored is mark for a record that keeps its numeric id, about which byID no longer asks the base.
+func (r *resolver) markStored(h strhash.Hash) bool {
+	if !r.mark(h) {
+		return false
+	}
+	if p := r.tx.base.Record(h).Parts(); p.Flags&record.HasID != 0 {
+		r.ids[p.ID] = h
+	}
 	return true
 }
 
@@ -101,8 +116,8 @@ func (r *resolver) run() ([]boltfile.Change, error) {
 // fork returns a resolver for one thread's share of the work. What it shares with r no longer changes.
 func (r *resolver) fork() *resolver {
 	f := &resolver{
-		tx: r.tx, untouched: r.untouched, dirty: r.dirty, ids: r.ids, missing: r.missing, rules: r.rules,
-		parents: map[strhash.Hash]inherited{}, problems: map[Problem]bool{},
+		tx: r.tx, untouched: r.untouched, dirty: r.dirty, ids: r.ids, missing: r.missing, programs: r.programs,
+		parents: map[strhash.Hash]inherited{}, problems: map[Problem]bool{}, subjects: map[strhash.Hash]*subject{},
 	}
 	f.quick.resolver = f
 	return f
@@ -159,6 +174,9 @@ func (r *resolver) work() []job {
 		for _, h := range r.identify(work) {
 			add(h)
 		}
+		for _, h := range r.readers(work) {
+			add(h)
+		}
 		sort()
 	}
 	return work
@@ -198,12 +216,8 @@ func (r *resolver) identify(work []job) (more []strhash.Hash) {
 	}
 	for _, target := range affected {
 		for _, h := range slices.Concat(base.Referrers(target), base.Children(target)) {
-			if r.mark(h) {
+			if r.markStored(h) {
 				more = append(more, h)
-				// It keeps its id, but byID no longer asks the base about it.
-				if p := base.Record(h).Parts(); p.Flags&record.HasID != 0 {
-					r.ids[p.ID] = h
-				}
 			}
 		}
 	}
@@ -237,24 +251,15 @@ func (r *resolver) byID(id int64) strhash.Hash {
 func (r *resolver) report(p Problem) { r.problems[p] = true }
 
 // record makes the record of a draft. After a problem it need not be right.
-func (r *resolver) record(h strhash.Hash, d *draft) record.Parts {
-	p := record.Parts{
-		Flags: d.Flags, Name: d.Name, Kind: d.Kind, Fields: d.Fields, Tags: d.Tags, Labels: d.Labels,
-		Fingerprint: r.tx.fingerprint(d.Name), Redirects: d.redirects,
+func (r *resolver) record(h strhash.Hash, d *draft) (p record.Parts) {
+	var sound bool
+	if r.programs != nil && r.programs[r.tx.schema.Kind(r.tx.kindOf(d))] != nil {
+		p, sound = r.complete(h, d)
+	} else {
+		p, sound = r.plain(d)
 	}
-	if !d.isLive() || d.Parent == "" && r.tx.schema == nil || d.Parent != "" && !r.checkAncestors(d) {
+	if !sound || !d.isLive() {
 		return p
-	}
-	if err := r.tx.schema.CheckKind(d.Kind); err != nil {
-		r.report(Problem{Item: d.Name, Path: "$kind", Message: err.Error()})
-		return p
-	}
-	r.links = false
-	if !r.quick.conform(d, &p) && !r.conform(d, &p) {
-		return p
-	}
-	if r.links {
-		p.Flags |= record.HasLinks
 	}
 	if id, ok := r.tx.numericID(d, p.Kind); ok {
 		p.ID, p.Flags = id, p.Flags|record.HasID
@@ -262,16 +267,35 @@ func (r *resolver) record(h strhash.Hash, d *draft) record.Parts {
 	if p.Kind != d.Kind || p.Tags != d.Tags || p.Fields != d.Fields {
 		p.Own = &record.Own{Kind: d.Kind, Tags: d.Tags, Fields: d.Fields}
 	}
-	if kind := r.tx.schema.Kind(p.Kind); kind != nil && d.isItem() {
-		r.checkRules(kind, d.Name, p.Fields)
-		if len(uniqueSets(kind)) > 0 {
-			r.unique = append(r.unique, h)
-		}
+	if d.isItem() && len(uniqueSets(r.tx.schema.Kind(p.Kind))) > 0 {
+		r.unique = append(r.unique, h)
 	}
 	return p
 }
 
-// conform gives p what the parents and the schema make of d, or reports its problems and returns false.
+// plain returns what the parents and the schema make of a draft, but for computed defaults. It reports any problems.
+func (r *resolver) plain(d *draft) (p record.Parts, sound bool) {
+	p = record.Parts{
+		Flags: d.Flags, Name: d.Name, Kind: d.Kind, Fields: d.Fields, Tags: d.Tags, Labels: d.Labels,
+		Fingerprint: r.tx.fingerprint(d.Name), Redirects: d.redirects,
+	}
+	if !d.isLive() || d.Parent == "" && r.tx.schema == nil {
+		return p, true
+	} else if d.Parent != "" && !r.checkAncestors(d) {
+		return p, false
+	}
+	if err := r.tx.schema.CheckKind(d.Kind); err != nil {
+		r.report(Problem{Item: d.Name, Path: "$kind", Message: err.Error()})
+		return p, false
+	}
+	r.links = false
+	if sound = r.quick.conform(d, &p) || r.conform(d, &p); r.links {
+		p.Flags |= record.HasLinks
+	}
+	return p, sound
+}
+
+// conform gives p what the parents and the schema make of d. If that has problems, it reports them and returns false.
 func (r *resolver) conform(d *draft, p *record.Parts) bool {
 	got := r.inherit(d)
 	if parent := r.tx.parentOf(d); parent.draft != nil {
@@ -284,7 +308,9 @@ func (r *resolver) conform(d *draft, p *record.Parts) bool {
 		for _, fault := range problems {
 			r.report(Problem{blame(fault.Path), fault.Path, fault.Message, fault.Suggestion})
 		}
-		return false
+		if !r.lenient {
+			return false
+		}
 	}
 	var err1, err2 error
 	p.Kind = got.kind
@@ -293,7 +319,7 @@ func (r *resolver) conform(d *draft, p *record.Parts) bool {
 	if err := cmp.Or(err1, err2); err != nil {
 		r.report(Problem{Item: d.Name, Message: err.Error()})
 	}
-	return true
+	return len(problems) == 0
 }
 
 // finish makes the checks that need the next snapshot, and returns all problems.

@@ -12,67 +12,109 @@ import (
 	"github.com/itemreg/itemreg/schema"
 )
 
-// A rule is compiled for one kind.
-type rule struct {
-	text  string
-	check func(fields map[string]any) (ok bool, detail string, err error)
+// A program is the rules and the computed defaults of one kind, compiled.
+type program struct {
+	rules    []Rule
+	defaults []Default
 }
 
-// A ruleSet has the rules of each kind. A program's own evaluator need not be safe for concurrent use.
-type ruleSet struct {
-	mu     sync.Mutex
-	byKind map[*schema.Kind][]rule
+// defaultOf returns the place of a field among the defaults, or -1. p may be nil.
+func (p *program) defaultOf(field string) int {
+	if p == nil {
+		return -1
+	}
+	return slices.IndexFunc(p.defaults, func(d Default) bool { return d.Field.Name == field })
 }
 
-var errNoEvaluator = errors.New("the schema has rules, and this program cannot check them: set Options.Rules to rules.New()")
+var (
+	errNoEvaluator  = errors.New("the schema has rules, and this program cannot check them: set Options.Rules to rules.New()")
+	errNoCalculator = errors.New("the schema has computed defaults, and this program cannot compute them: set Options.Rules to rules.New()")
+)
 
-func (r *resolver) compileRules() error {
+// compile gives each kind that needs one its program.
+func (r *resolver) compile() error {
 	s := r.tx.schema
 	if !s.HasRules() {
 		return nil
 	}
-	if r.tx.Rules == nil {
-		return errNoEvaluator
+	calculator, ok := r.tx.Rules.(Calculator)
+	if !ok {
+		calculator = &plainCalculator{evaluator: r.tx.Rules, trusting: r.tx.trusting}
 	}
-	r.rules = &ruleSet{byKind: map[*schema.Kind][]rule{}}
+	r.programs = map[*schema.Kind]*program{}
 	var faults []error
-	for _, k := range append(slices.Clone(s.Kinds()), s.Kind("")) {
-		if k != nil {
-			faults = append(faults, r.compileKind(k))
+	for _, k := range append(s.Kinds(), s.Kind("")) {
+		if k == nil {
+			continue
+		}
+		p, err := compileKind(calculator, s, k)
+		if errors.Is(err, errNoEvaluator) || errors.Is(err, errNoCalculator) {
+			return err
+		} else if faults = append(faults, err); err == nil && len(p.rules)+len(p.defaults) > 0 {
+			r.programs[k] = &p
 		}
 	}
 	return errors.Join(faults...)
 }
 
-func (r *resolver) compileKind(k *schema.Kind) error {
-	r.rules.byKind[k] = nil
+func compileKind(c Calculator, s *schema.Schema, k *schema.Kind) (p program, err error) {
 	for _, text := range k.Rules {
-		check, err := r.tx.Rules.Compile(k, text)
-		if err != nil {
-			return fmt.Errorf("the schema's rule %q: %w", text, err)
+		rule, err := c.CompileRule(s, k, text)
+		if errors.Is(err, errNoEvaluator) {
+			return p, err
+		} else if err != nil {
+			return p, fmt.Errorf("the schema's rule %q: %w", text, err)
 		}
-		r.rules.byKind[k] = append(r.rules.byKind[k], rule{text, check})
+		p.rules = append(p.rules, rule)
 	}
-	return nil
+	p.defaults, err = c.CompileDefaults(s, k)
+	return p, err
 }
 
-func (r *resolver) checkRules(k *schema.Kind, item, encoded string) {
-	if len(k.Rules) == 0 {
+// A plainCalculator stands for a program's own evaluator, or for none. Such an
+// evaluator knows only rules, and need not be safe for concurrent use.
+type plainCalculator struct {
+	evaluator schema.Evaluator
+	trusting  bool // a computed default is what the base has, which suits a check of that
+	mu        sync.Mutex
+}
+
+func (c *plainCalculator) CompileRule(_ *schema.Schema, k *schema.Kind, text string) (Rule, error) {
+	if c.evaluator == nil {
+		return Rule{}, errNoEvaluator
+	}
+	check, err := c.evaluator.Compile(k, text)
+	return Rule{Text: text, Check: func(fields map[string]any, _ Follow) (bool, string, error) {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		return check(fields)
+	}}, err
+}
+
+func (c *plainCalculator) CompileDefaults(_ *schema.Schema, k *schema.Kind) (defaults []Default, _ error) {
+	for _, f := range k.Fields {
+		if f.Formula != "" && !c.trusting {
+			return nil, errNoCalculator
+		} else if f.Formula != "" {
+			defaults = append(defaults, Default{Field: f})
+		}
+	}
+	return defaults, nil
+}
+
+func (r *resolver) checkRules(rules []Rule, item, encoded string) {
+	if len(rules) == 0 {
 		return
 	}
 	fields := record.Fields(encoded, value.Ref.String)
-	r.rules.mu.Lock()
-	defer r.rules.mu.Unlock()
-	if _, compiled := r.rules.byKind[k]; !compiled { // an undeclared kind of an open schema
-		if err := r.compileKind(k); err != nil {
-			r.report(Problem{Item: item, Message: err.Error()})
-		}
-	}
-	for _, rule := range r.rules.byKind[k] {
-		if ok, detail, err := rule.check(fields); err != nil {
-			r.report(Problem{Item: item, Message: fmt.Sprintf("the rule %q cannot be checked: %v", rule.text, err)})
-		} else if !ok {
-			r.report(Problem{Item: item, Message: strings.TrimSuffix(fmt.Sprintf("it breaks the rule %q: %s", rule.text, detail), ": ")})
+	for _, rule := range rules {
+		r.unsound = false
+		switch ok, detail, err := rule.Check(fields, r.follow); {
+		case r.unsound:
+		case err != nil:
+			r.report(Problem{Item: item, Message: fmt.Sprintf("the rule %q cannot be checked: %v", rule.Text, err)})
+		case !ok:
+			r.report(Problem{Item: item, Message: strings.TrimSuffix(fmt.Sprintf("it breaks the rule %q: %s", rule.Text, detail), ": ")})
 		}
 	}
 }

@@ -46,8 +46,9 @@ type Tx struct {
 	parsed    map[strhash.Hash]*draft // those of base that have redirects, which can be thousands
 	parsing   sync.Mutex              // guards parsed, since a resolver has several threads
 
-	outcome *Outcome // of the calls so far, if known; its blobs may be out of date
-	done    bool
+	outcome  *Outcome // of the calls so far, if known; its blobs may be out of date
+	done     bool
+	trusting bool // an evaluator that cannot compute defaults takes those of the base
 
 	// Plainly turns the shortcuts off, for the tests that compare with them.
 	Plainly bool
@@ -379,7 +380,9 @@ func (tx *Tx) advance(out *Outcome, records []boltfile.Change) error {
 // Check makes every record of a snapshot again, and returns an error for each that comes out otherwise.
 func Check(s Snapshot, opts Options) error {
 	opts.MaxInherited = math.MaxInt64 // it has been stored
-	r, err := newResolver(Begin(s, opts))
+	tx := Begin(s, opts)
+	tx.trusting = opts.Rules != nil
+	r, err := newResolver(tx)
 	if err != nil {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/formula"
+	"github.com/itemreg/itemreg/internal/lookup"
 	"github.com/itemreg/itemreg/search"
 )
 
@@ -77,7 +78,7 @@ func (e *Editor) all(ctx context.Context, f filter) (*listing, error) {
 }
 
 func (e *Editor) compile(s *itemreg.Snapshot, text string) (*formula.Expr, error) {
-	return formula.Compile(text, e.catalogue.fieldNames(s))
+	return formula.Scope{Fields: e.catalogue.fieldNames(s), Schema: s.Schema(), Follow: lookup.Follow(s)}.Compile(text)
 }
 
 // narrow keeps the hits of which an expression is true, and counts them anew.

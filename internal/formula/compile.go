@@ -14,6 +14,7 @@ import (
 	"github.com/expr-lang/expr/parser"
 	"github.com/expr-lang/expr/parser/lexer"
 
+	"github.com/itemreg/itemreg/internal/commit"
 	"github.com/itemreg/itemreg/internal/diag/suggest"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/schema"
@@ -28,25 +29,32 @@ const (
 
 // A compiler turns a syntax tree into nested functions.
 type compiler struct {
-	rule   bool         // comparisons with nil are undecided, not false
-	names  []string     // of the fields
-	fields *schema.Type // nil without a schema
-	elem   *schema.Type // of "#"
-	ints   map[int]any  // integer literals, by position
-	shown  []operand    // the fields read
-	open   bool         // every variable is a field, and joins names
+	rule   bool           // comparisons with nil are undecided, not false
+	names  []string       // of the fields
+	fields *schema.Type   // nil without a schema
+	schema *schema.Schema // nil if references cannot be followed
+	elem   typing         // of "#"
+	inputs commit.Inputs
+	named  bool        // the map of all fields cannot be read whole
+	ints   map[int]any // integer literals, by position
+	shown  []operand   // the fields read
+	open   bool        // every variable is a field, and joins names
 	nodes  int
 	err    error
 }
 
 type operand struct {
 	eval evalFunc
-	typ  *schema.Type // nil if not known
-	path string       // set if it is a field, or a fixed part of one
-	top  bool         // it is the map of all fields
+	typing
+	literal any    // its value, if that is written out
+	null    bool   // it is the literal nil
+	path    string // set if it is a field, or a fixed part of one
+	top     bool   // it is the map of all fields
 }
 
-func constant(v any) operand { return operand{eval: func(*frame) any { return v }} }
+func constant(v any) operand {
+	return operand{eval: func(*frame) any { return v }, literal: v, null: v == nil}
+}
 
 func (c *compiler) failf(format string, args ...any) operand {
 	if c.err == nil {
@@ -55,19 +63,20 @@ func (c *compiler) failf(format string, args ...any) operand {
 	return constant(nil)
 }
 
-func (c *compiler) compile(text string) (evalFunc, error) {
+func (c *compiler) compile(text string) (operand, error) {
 	if strings.TrimSpace(text) == "" {
-		return nil, errors.New("the expression is empty")
+		return operand{}, errors.New("the expression is empty")
 	}
 	if len(text) > maxText {
-		return nil, fmt.Errorf("the expression is longer than %d bytes", maxText)
+		return operand{}, fmt.Errorf("the expression is longer than %d bytes", maxText)
 	}
 	// The empty configuration lifts the parser's own limit on nodes; maxText bounds its work.
 	tree, err := parser.ParseWithConfig(c.liftIntegers(text), &conf.Config{})
 	if err != nil {
-		return nil, syntaxError(err)
+		return operand{}, syntaxError(err)
 	}
-	return c.value(tree.Node).eval, c.err
+	o := c.value(tree.Node)
+	return o, c.err
 }
 
 func syntaxError(err error) error {
@@ -112,7 +121,7 @@ func (c *compiler) liftIntegers(text string) string {
 // value compiles a node whose result is used whole, and notes it if it is a field.
 func (c *compiler) value(n ast.Node) operand {
 	o := c.node(n)
-	if o.top && c.open {
+	if o.top && c.named {
 		return c.failf(`name the field in quotes, as in fields["max stack"]`)
 	}
 	if o.path != "" && !slices.ContainsFunc(c.shown, func(s operand) bool { return s.path == o.path }) {
@@ -153,7 +162,7 @@ func (c *compiler) node(n ast.Node) operand {
 	case *ast.ConditionalNode:
 		return c.conditional(n)
 	case *ast.ArrayNode:
-		return operand{eval: c.list(n.Nodes)}
+		return c.array(n.Nodes)
 	case *ast.MapNode:
 		return c.record(n)
 	case *ast.BuiltinNode:
@@ -180,7 +189,7 @@ func (c *compiler) variable(name string) operand {
 	case "null":
 		return constant(nil)
 	case "fields":
-		return operand{eval: func(f *frame) any { return f.item.Fields }, typ: c.fields, top: true}
+		return operand{eval: func(f *frame) any { return f.item.Fields }, top: true}
 	}
 	return c.field(name)
 }
@@ -201,7 +210,10 @@ func (c *compiler) field(name string) operand {
 	}
 	o := operand{eval: func(f *frame) any { return f.item.Fields[name] }, path: value.JoinKey("", name)}
 	if field := c.fields.Field(name); field != nil {
-		o.typ = field.Type
+		o.typing = typing{typ: field.Type, loose: !c.rule}
+	}
+	if !slices.Contains(c.inputs.Own, name) {
+		c.inputs.Own = append(c.inputs.Own, name)
 	}
 	return o
 }
@@ -209,7 +221,7 @@ func (c *compiler) field(name string) operand {
 func (c *compiler) pointer(name string) operand {
 	switch name {
 	case "":
-		return operand{eval: func(f *frame) any { return f.elem }, typ: c.elem}
+		return operand{eval: func(f *frame) any { return f.elem }, typing: c.elem}
 	case "index":
 		return operand{eval: func(f *frame) any { return int64(f.index) }}
 	}
@@ -226,20 +238,24 @@ func (c *compiler) member(n *ast.MemberNode) operand {
 	if isKey && outer.top {
 		return c.field(key.Value)
 	}
-	inner := c.value(n.Property)
+	if isKey && outer.is(schema.Ref) && c.schema != nil {
+		return c.follow(outer, key.Value)
+	}
+	c.checkEnum(outer.key(), n.Property)
+	inner := c.as(outer.key().typ, c.value(n.Property))
 	o := operand{eval: func(f *frame) any { return f.member(outer.eval(f), inner.eval(f)) }}
 	if isKey && outer.path != "" {
 		o.path = value.JoinKey(outer.path, key.Value)
 	}
 	switch t := outer.typ; {
 	case t == nil || t.Base == schema.Any:
-	case t.Base == schema.Map:
-		c.checkEnum(t.Key, n.Property)
-		o.typ = t.Elem
-	case !isKey:
-		o.typ = t.Elem
+	case t.Base == schema.Map || !isKey:
+		o.typing = outer.elem()
 	case t.Field(key.Value) != nil:
-		o.typ = t.Field(key.Value).Type
+		o.typing = outer.with(t.Field(key.Value).Type)
+		// A case that is open may hold anything under a name that another declares.
+		o.foreign = o.foreign || slices.ContainsFunc(t.Cases, func(c *schema.Type) bool { return c.Open && c.Field(key.Value) == nil })
+	case outer.loose:
 	case t.Base != schema.Record:
 		return c.failf("a value of type %s has no field %q", t, key.Value)
 	case !t.Open:
@@ -249,31 +265,37 @@ func (c *compiler) member(n *ast.MemberNode) operand {
 	return o
 }
 
-// checkEnum refuses literal text in n that t, if it is an enum, can never equal.
-func (c *compiler) checkEnum(t *schema.Type, n ast.Node) {
-	if t == nil || t.Base != schema.Enum {
+// checkEnum refuses a literal in n that an operand, if it is an enum, can never equal.
+func (c *compiler) checkEnum(of typing, n ast.Node) {
+	if !of.is(schema.Enum) || of.loose {
 		return
 	}
+	t := of.typ
 	switch n := n.(type) {
 	case *ast.StringNode:
-		if !slices.Contains(t.Values, n.Value) {
+		if spelt, _ := spell(t, n.Value); !slices.Contains(t.Values, fmt.Sprint(spelt)) {
 			c.failf("%q is not a value of %s%s", n.Value, t, suggest.Hint(suggest.Nearest(n.Value, t.Values)))
+		}
+	case *ast.IntegerNode:
+		number := c.ints[n.Location().From]
+		if _, ok := t.Choice(fmt.Sprint(number)); !ok && t.Numbers != nil {
+			c.failf("no value of %s has the number %v", t, number)
 		}
 	case *ast.ArrayNode:
 		for _, elem := range n.Nodes {
-			c.checkEnum(t, elem)
+			c.checkEnum(of, elem)
 		}
 	}
 }
 
 func (c *compiler) conditional(n *ast.ConditionalNode) operand {
-	cond, yes, no := c.condition(n.Cond), c.value(n.Exp1).eval, c.value(n.Exp2).eval
-	return operand{eval: func(f *frame) any {
+	cond, branches := c.condition(n.Cond), c.values([]ast.Node{n.Exp1, n.Exp2})
+	return operand{typing: c.unify(branches), eval: func(f *frame) any {
 		switch cond(f) {
 		case true:
-			return yes(f)
+			return branches[0].eval(f)
 		case false:
-			return no(f)
+			return branches[1].eval(f)
 		}
 		return nil
 	}}
@@ -298,19 +320,33 @@ func (c *compiler) undecided() any {
 	return false
 }
 
-func (c *compiler) list(nodes []ast.Node) evalFunc {
-	elems := make([]evalFunc, len(nodes))
+func (c *compiler) values(nodes []ast.Node) []operand {
+	operands := make([]operand, len(nodes))
 	for i, n := range nodes {
-		elems[i] = c.value(n).eval
+		operands[i] = c.value(n)
 	}
+	return operands
+}
+
+// gather evaluates operands into a new list.
+func gather(elems []operand) evalFunc {
 	return func(f *frame) any {
 		list := make([]any, len(elems))
-		for i, elem := range elems {
-			list[i] = elem(f)
+		for i := range elems {
+			list[i] = elems[i].eval(f)
 		}
 		f.weigh(list)
 		return list
 	}
+}
+
+func (c *compiler) array(nodes []ast.Node) operand {
+	elems := c.values(nodes)
+	o := operand{typing: listOf(c.unify(elems)), eval: gather(elems)}
+	if !slices.ContainsFunc(elems, func(elem operand) bool { return elem.literal == nil }) {
+		o.literal, _ = frame{}.run(o.eval)
+	}
+	return o
 }
 
 func (c *compiler) record(n *ast.MapNode) operand {
@@ -320,12 +356,12 @@ func (c *compiler) record(n *ast.MapNode) operand {
 			nodes = append(nodes, pair.Key, pair.Value)
 		}
 	}
-	pairs := c.list(nodes)
+	pairs := gather(c.values(nodes))
 	return operand{eval: func(f *frame) any {
 		flat, _ := pairs(f).([]any)
 		m := make(map[string]any, len(flat)/2)
 		for pair := range slices.Chunk(flat, 2) {
-			key, ok := pair[0].(string)
+			key, ok := keyText(pair[0])
 			if _, twice := m[key]; !ok || twice {
 				return f.failf("%s can't be a key of the map: keys are text, and differ", value.Describe(pair[0]))
 			}

@@ -1,5 +1,5 @@
 // Package formula evaluates expressions over items: the rules of a schema, such
-// as "sell <= price", and the filters and formulas of tools.
+// as "sell <= price", its computed defaults, and the filters and formulas of tools.
 //
 // The syntax is that of expr (expr-lang.org). The package walks expr's syntax
 // tree itself, because expr's machine computes in Go's int, which wraps around
@@ -20,48 +20,11 @@ import (
 	"iter"
 	"maps"
 	"slices"
-	"strings"
 
+	"github.com/itemreg/itemreg/internal/commit"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/schema"
 )
-
-// Rules is the [schema.Evaluator].
-type Rules struct{}
-
-// Compile returns the check for one rule of k.
-func (Rules) Compile(k *schema.Kind, rule string) (func(map[string]any) (bool, string, error), error) {
-	c := compiler{rule: true, fields: k.Type(), names: declared(k.Type())}
-	eval, err := c.compile(rule)
-	if err != nil {
-		return nil, err
-	}
-	return func(fields map[string]any) (bool, string, error) {
-		item := Item{Fields: fields}
-		verdict, err := run(item, func(f *frame) any { return f.truth(eval(f)) })
-		if err == nil && verdict != false {
-			return true, "", nil
-		}
-		return false, detail(item, c.shown), err
-	}, nil
-}
-
-// detail shows the values of the fields that a rule reads.
-func detail(item Item, shown []operand) string {
-	const most = 100
-	parts := make([]string, len(shown))
-	for i, o := range shown {
-		text := "absent"
-		if v, _ := run(item, o.eval); v != nil {
-			text = value.JSON(v)
-		}
-		if len(text) > most {
-			text = strings.ToValidUTF8(text[:most], "") + "…"
-		}
-		parts[i] = o.path + " is " + text
-	}
-	return strings.Join(parts, ", ")
-}
 
 // An Item is what an [Expr] reads. An itemreg.Definition converts to it.
 type Item struct {
@@ -117,7 +80,18 @@ func declared(t *schema.Type) (names []string) {
 
 // An Expr is a compiled expression over an item.
 type Expr struct {
-	eval evalFunc
+	untyped operand
+	scope   Scope
+	byKind  map[*schema.Kind]operand // with the types of each kind's fields
+}
+
+// A Scope is what an [Expr] can know beside its item.
+type Scope struct {
+	Fields []string // as for [Compile]
+	// With a Schema, which may be nil, fields have the types that the item's kind
+	// declares, and Follow must be set.
+	Schema *schema.Schema
+	Follow commit.Follow
 }
 
 // Compile reads an expression. Its variables are the given field names, and
@@ -125,25 +99,45 @@ type Expr struct {
 // all fields, which reaches one whose name is taken or is not a plain word:
 // fields.name, fields["max stack"]. Any other variable is an error that offers
 // the nearest.
-func Compile(text string, fields []string) (*Expr, error) {
-	c := compiler{names: slices.Clone(fields)}
-	eval, err := c.compile(text)
-	if err != nil {
+func Compile(text string, fields []string) (*Expr, error) { return Scope{Fields: fields}.Compile(text) }
+
+// Compile is [Compile] within the scope.
+func (s Scope) Compile(text string) (e *Expr, err error) {
+	e = &Expr{scope: s, byKind: map[*schema.Kind]operand{}}
+	if e.untyped, err = (&compiler{names: s.Fields}).compile(text); err != nil {
 		return nil, err
 	}
-	return &Expr{eval}, nil
+	for _, k := range append(s.Schema.Kinds(), s.Schema.Kind("")) {
+		if k == nil {
+			continue
+		}
+		if e.byKind[k], err = (&compiler{names: s.Fields, schema: s.Schema, fields: k.Type()}).compile(text); err != nil {
+			return nil, err
+		}
+	}
+	return e, nil
+}
+
+// of returns the expression as it is compiled for a kind.
+func (e *Expr) of(kind string) operand {
+	if typed, ok := e.byKind[e.scope.Schema.Kind(kind)]; ok {
+		return typed
+	}
+	return e.untyped
 }
 
 // Match reports whether the expression is true of item. A result that is
 // neither a bool nor nil is an error.
 func (e *Expr) Match(item Item) (bool, error) {
-	v, err := run(item, func(f *frame) any { return f.truth(e.eval(f)) })
+	v, err := frame{item: item, follow: e.scope.Follow}.run(func(f *frame) any { return f.truth(e.of(item.Kind).eval(f)) })
 	return v == true, err
 }
 
 // Eval returns the expression's value for item, as a field value. It is nil if
 // the value depends on an absent field, and may share parts with item.
-func (e *Expr) Eval(item Item) (any, error) { return run(item, e.eval) }
+func (e *Expr) Eval(item Item) (any, error) {
+	return frame{item: item, follow: e.scope.Follow}.run(e.of(item.Kind).eval)
+}
 
 // maxWork bounds one evaluation, in values visited or made.
 const maxWork = 5_000_000
@@ -153,15 +147,16 @@ type evalFunc func(*frame) any
 // A frame is the state of one evaluation. After its first error, operations
 // give nil and loops end, so that no step needs to check.
 type frame struct {
-	item  Item
-	elem  any // "#" in a predicate
-	index int
-	work  int
-	err   error
+	item   Item
+	follow commit.Follow
+	elem   any // "#" in a predicate
+	index  int
+	work   int
+	err    error
 }
 
-func run(item Item, eval evalFunc) (any, error) {
-	f := frame{item: item}
+// run evaluates on a copy of the frame.
+func (f frame) run(eval evalFunc) (any, error) {
 	v := eval(&f)
 	if f.err != nil {
 		return nil, f.err

@@ -29,8 +29,8 @@ var functions = map[string]function{
 		}
 		return a[0]
 	}},
-	"min":   extreme(-1),
-	"max":   extreme(1),
+	"min":   extreme(-1, nil),
+	"max":   extreme(1, nil),
 	"round": rounding(math.Round),
 	"floor": rounding(math.Floor),
 	"ceil":  rounding(math.Ceil),
@@ -58,30 +58,36 @@ var functions = map[string]function{
 		}
 		return f.join(parts, f.text(a[1]))
 	}},
-	"first": {1, func(f *frame, a []any) any { return f.member(f.list(a[0]), int64(0)) }},
-	"last":  {1, func(f *frame, a []any) any { return f.member(f.list(a[0]), int64(-1)) }},
-	"keys":  {1, func(f *frame, a []any) any { return f.keys(a[0]) }},
-	"values": {1, func(f *frame, a []any) any {
-		list := f.keys(a[0])
-		for i, key := range list {
-			list[i] = f.member(a[0], key)
+	"first":  {1, func(f *frame, a []any) any { return f.member(f.list(a[0]), int64(0)) }},
+	"last":   {1, func(f *frame, a []any) any { return f.member(f.list(a[0]), int64(-1)) }},
+	"keys":   entries(false, (*frame).keys),
+	"values": entries(true, (*frame).keys),
+}
+
+// entries is keys or values.
+func entries(values bool, keysOf func(f *frame, m any) []any) function {
+	return function{1, func(f *frame, a []any) any {
+		list := keysOf(f, a[0])
+		for i := 0; values && i < len(list); i++ {
+			list[i] = f.member(a[0], list[i])
 		}
 		return list
-	}},
+	}}
 }
 
 func rounding(round func(float64) float64) function {
 	return function{1, func(f *frame, a []any) any { return f.rounded(a[0], round) }}
 }
 
-// extreme is min or max, of its arguments or of one list.
-func extreme(sign int) function {
+// extreme is min or max, of its arguments or of one list. t is their type, or nil.
+func extreme(sign int, t *schema.Type) function {
+	order := orderOf(t)
 	return function{variadic, func(f *frame, args []any) (best any) {
 		if len(args) == 1 {
 			args = f.list(args[0])
 		}
 		for _, v := range args {
-			if best == nil || v != nil && f.order(v, best)*sign > 0 {
+			if best == nil || v != nil && order(f, v, best)*sign > 0 {
 				best = v
 			}
 		}
@@ -91,6 +97,50 @@ func extreme(sign int) function {
 
 func (f *frame) keys(m any) []any {
 	return textList(slices.Sorted(maps.Keys(expect[map[string]any](f, m, "a map"))))
+}
+
+// numberKeys is keys for a map whose keys are declared as integers.
+func (f *frame) numberKeys(m any) []any {
+	keys := f.keys(m)
+	for i, key := range keys {
+		keys[i] = f.number(key)
+	}
+	slices.SortFunc(keys, f.order)
+	return keys
+}
+
+// typed returns the typing of a function's result, and what the function is for arguments of these types.
+func (c *compiler) typed(name string, fn function, args []operand) (function, typing) {
+	if len(args) == 0 {
+		return fn, typing{}
+	}
+	switch first := args[0]; name {
+	case "first", "last":
+		return fn, first.derived(first.elem().typ)
+	case "keys", "values":
+		if key := first.key(); key.is(schema.Int) || key.is(schema.Uint) {
+			fn = entries(name == "values", (*frame).numberKeys)
+		}
+		if name == "keys" {
+			return fn, listOf(first.key())
+		}
+		return fn, listOf(first.elem())
+	case "min", "max":
+		each := make([]*operand, len(args))
+		for i := range args {
+			each[i] = &args[i]
+		}
+		t := c.temporal(each...)
+		if elem := first.elem().typ; len(args) == 1 && (isTime(elem) || isDuration(elem)) {
+			t = elem
+		}
+		return extreme(map[string]int{"min": -1, "max": 1}[name], t), typing{typ: t}
+	case "abs":
+		if isDuration(first.typ) {
+			return function{1, func(f *frame, a []any) any { return value.FormatDuration(f.duration(a[0]).Abs()) }}, first.typing
+		}
+	}
+	return fn, typing{}
 }
 
 func (f *frame) join(parts []string, sep string) any {
@@ -115,15 +165,19 @@ var folds = map[string]fold{
 	"filter": func(_ *frame, list, results []any) any {
 		return chosen(list, results)
 	},
-	"sum": func(f *frame, _, results []any) any {
-		var sum any = int64(0)
+	"sum": total(int64(0), (*frame).arithmetic),
+}
+
+func total(zero any, arithmetic func(f *frame, op string, a, b any) any) fold {
+	return func(f *frame, _, results []any) any {
+		sum := zero
 		for _, v := range results {
 			if v != nil {
-				sum = f.arithmetic("+", sum, v)
+				sum = arithmetic(f, "+", sum, v)
 			}
 		}
 		return sum
-	},
+	}
 }
 
 func chosen(list, results []any) []any {
@@ -171,8 +225,10 @@ func (c *compiler) call(name string, args []ast.Node) operand {
 	if fn.arity != variadic && fn.arity != len(args) {
 		return c.failf("wrong number of arguments: %s takes %d, not %d", name, fn.arity, len(args))
 	}
-	list := c.list(args)
-	return operand{eval: func(f *frame) any {
+	operands := c.values(args)
+	fn, result := c.typed(name, fn, operands)
+	list := gather(operands)
+	return operand{typing: result, eval: func(f *frame) any {
 		values := f.list(list(f))
 		if f.err != nil || slices.Contains(values, nil) {
 			return nil
@@ -184,7 +240,7 @@ func (c *compiler) call(name string, args []ast.Node) operand {
 // collection compiles a list to be counted or searched. Outside a rule, an absent one is empty.
 func (c *compiler) collection(n ast.Node) operand {
 	o, rule := c.value(n), c.rule
-	return operand{typ: o.typ, eval: func(f *frame) any {
+	return operand{typing: o.typing, eval: func(f *frame) any {
 		if v := o.eval(f); v != nil || rule {
 			return v
 		}
@@ -211,18 +267,18 @@ func (c *compiler) length(n ast.Node) operand {
 
 func (c *compiler) loop(name string, args []ast.Node) operand {
 	source, outer, before := c.collection(args[0]), c.elem, c.nodes
-	if c.elem = nil; source.typ != nil && source.typ.Base == schema.List {
-		c.elem = source.typ.Elem
+	if c.elem = (typing{}); source.is(schema.List) {
+		c.elem = source.elem()
 	}
 	var predicate ast.Node = &ast.PointerNode{}
 	if len(args) > 1 {
 		predicate = args[1]
 	}
-	var each evalFunc
+	var each operand
 	if name == "map" || name == "sum" {
-		each = c.value(predicate).eval
+		each = c.value(predicate)
 	} else {
-		each = c.condition(predicate)
+		each.eval = c.condition(predicate)
 	}
 	c.elem = outer
 	cost, fold := c.nodes-before, folds[name]
@@ -235,15 +291,20 @@ func (c *compiler) loop(name string, args []ast.Node) operand {
 		results := []any{}
 		for i := 0; i < len(list) && f.spend(cost); i++ {
 			f.elem, f.index = list[i], i
-			results = append(results, each(f))
+			results = append(results, each.eval(f))
 		}
 		if f.elem, f.index = elem, index; !f.weigh(results) {
 			return nil
 		}
 		return fold(f, list, results)
 	}}
-	if name == "filter" {
-		o.typ = source.typ
+	switch {
+	case name == "filter":
+		o.typing = source.typing
+	case name == "map":
+		o.typing = listOf(each.typing)
+	case name == "sum" && isDuration(each.typ):
+		o.typing, fold = each.typing, total("0s", (*frame).addDurations)
 	}
 	return o
 }

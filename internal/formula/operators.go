@@ -23,8 +23,7 @@ func negate(eval evalFunc) evalFunc {
 
 func (c *compiler) unary(n *ast.UnaryNode) operand {
 	if op := n.Operator; op == "-" || op == "+" {
-		o := c.value(n.Node)
-		return operand{eval: func(f *frame) any { return f.arithmetic(op, int64(0), o.eval(f)) }}
+		return c.arithmetic(op, constant(int64(0)), c.value(n.Node))
 	}
 	return operand{eval: negate(c.condition(n.Node))}
 }
@@ -43,23 +42,67 @@ func (c *compiler) binary(n *ast.BinaryNode) operand {
 		return operand{eval: c.membership(n)}
 	case "matches":
 		return c.matches(n)
-	case "<", "<=", ">", ">=", "contains", "startsWith", "endsWith":
-		return operand{eval: c.test(c.value(n.Left), c.value(n.Right), tests[op])}
-	case "??":
+	case "<", "<=", ">", ">=":
 		left, right := c.value(n.Left), c.value(n.Right)
-		return operand{typ: left.typ, eval: func(f *frame) any {
-			if v := left.eval(f); v != nil {
-				return v
-			}
-			return right.eval(f)
-		}}
+		order, holds := orderOf(c.temporal(&left, &right)), comparisons[op]
+		return operand{eval: c.test(left, right, func(f *frame, a, b any) bool { return holds(order(f, a, b)) })}
+	case "contains", "startsWith", "endsWith":
+		left, right := c.value(n.Left), c.value(n.Right)
+		if op == "contains" && left.is(schema.List) {
+			c.alikeEntries(&right, &left)
+		}
+		return operand{eval: c.test(left, right, tests[op])}
+	case "??":
+		return c.fallback(c.value(n.Left), c.value(n.Right))
 	case "+", "-", "*", "/", "%", "**", "^":
-		left, right := c.value(n.Left).eval, c.value(n.Right).eval
-		return operand{eval: func(f *frame) any { return f.arithmetic(op, left(f), right(f)) }}
+		return c.arithmetic(op, c.value(n.Left), c.value(n.Right))
 	case "..":
 		return c.failf(`a range can only follow "in", as in level in 1..10`)
 	}
 	return c.failf("the operator %s is not supported", n.Operator)
+}
+
+func (c *compiler) arithmetic(op string, left, right operand) operand {
+	if isTime(left.typ) || isTime(right.typ) || isDuration(left.typ) || isDuration(right.typ) {
+		return c.timeArithmetic(op, left, right)
+	}
+	return operand{eval: func(f *frame) any { return f.arithmetic(op, left.eval(f), right.eval(f)) }}
+}
+
+func (c *compiler) fallback(left, right operand) operand {
+	sides := []operand{left, right}
+	both := c.unify(sides)
+	if both.typ == nil || left.typ == nil {
+		both, sides[1] = left.typing, c.as(left.typ, right)
+		both.foreign = true
+	}
+	both.loose = left.loose
+	return operand{typing: both, eval: func(f *frame) any {
+		if v := sides[0].eval(f); v != nil {
+			return v
+		}
+		return sides[1].eval(f)
+	}}
+}
+
+// temporal gives operands the spelling of a time or a duration among them, and returns that type or nil.
+func (c *compiler) temporal(operands ...*operand) (t *schema.Type) {
+	for _, o := range operands {
+		if isTime(o.typ) || isDuration(o.typ) {
+			t = leading(t, o.typ)
+		}
+	}
+	for _, o := range operands {
+		*o = c.as(t, *o)
+	}
+	return t
+}
+
+// alikeEntries gives an operand and the entries of a list one spelling.
+func (c *compiler) alikeEntries(o, list *operand) {
+	if t := leading(o.typ, list.elem().typ); t != nil {
+		*o, *list = c.as(t, *o), c.as(&schema.Type{Base: schema.List, Elem: t}, *list)
+	}
 }
 
 // join is "or" if decisive is true, else "and". A side that is nil leaves the
@@ -80,11 +123,12 @@ func join(left, right evalFunc, decisive bool) evalFunc {
 // A testFunc compares two values, neither of them nil.
 type testFunc func(f *frame, a, b any) bool
 
+var comparisons = map[string]func(order int) bool{
+	"<": func(n int) bool { return n < 0 }, "<=": func(n int) bool { return n <= 0 },
+	">": func(n int) bool { return n > 0 }, ">=": func(n int) bool { return n >= 0 },
+}
+
 var tests = map[string]testFunc{
-	"<":          func(f *frame, a, b any) bool { return f.order(a, b) < 0 },
-	"<=":         func(f *frame, a, b any) bool { return f.order(a, b) <= 0 },
-	">":          func(f *frame, a, b any) bool { return f.order(a, b) > 0 },
-	">=":         func(f *frame, a, b any) bool { return f.order(a, b) >= 0 },
 	"startsWith": func(f *frame, a, b any) bool { return strings.HasPrefix(f.text(a), f.text(b)) },
 	"endsWith":   func(f *frame, a, b any) bool { return strings.HasSuffix(f.text(a), f.text(b)) },
 	"contains": func(f *frame, a, b any) bool {
@@ -111,39 +155,43 @@ func (c *compiler) equality(n *ast.BinaryNode) evalFunc {
 	if isNil(n.Left) || isNil(n.Right) {
 		return func(f *frame) any { return left.eval(f) == nil && right.eval(f) == nil }
 	}
-	c.checkEnum(left.typ, n.Right)
-	c.checkEnum(right.typ, n.Left)
+	c.checkEnum(left.typing, n.Right)
+	c.checkEnum(right.typing, n.Left)
+	c.alike(&left, &right)
 	return c.test(left, right, func(_ *frame, a, b any) bool { return equal(a, b) })
 }
 
 func (c *compiler) membership(n *ast.BinaryNode) evalFunc {
 	left := c.value(n.Left)
 	if span, ok := n.Right.(*ast.BinaryNode); ok && span.Operator == ".." {
-		ends := operand{eval: c.list([]ast.Node{span.Left, span.Right})}
+		low, high := c.value(span.Left), c.value(span.Right)
+		order := orderOf(c.temporal(&left, &low, &high))
+		ends := gather([]operand{low, high})
 		whole := operand{eval: func(f *frame) any {
-			if pair, _ := ends.eval(f).([]any); pair[0] != nil && pair[1] != nil {
+			if pair, _ := ends(f).([]any); pair[0] != nil && pair[1] != nil {
 				return pair
 			}
 			return nil
 		}}
 		return c.test(left, whole, func(f *frame, v, ends any) bool {
 			pair := f.list(ends)
-			return f.order(v, pair[0]) >= 0 && f.order(v, pair[1]) <= 0
+			return order(f, v, pair[0]) >= 0 && order(f, v, pair[1]) <= 0
 		})
 	}
 	right := c.value(n.Right)
-	c.checkEnum(left.typ, n.Right)
-	if t := right.typ; t != nil && t.Base == schema.Map {
-		c.checkEnum(t.Key, n.Left)
-	} else if t != nil {
-		c.checkEnum(t.Elem, n.Left)
+	if c.checkEnum(left.typing, n.Right); right.is(schema.Map) {
+		c.checkEnum(right.key(), n.Left)
+		left = c.as(right.typ.Key, left)
+	} else {
+		c.checkEnum(right.elem(), n.Left)
+		c.alikeEntries(&left, &right)
 	}
 	return c.test(left, right, within)
 }
 
 func within(f *frame, v, container any) bool {
 	if m, ok := container.(map[string]any); ok {
-		return m[f.text(v)] != nil
+		return m[f.key(v)] != nil
 	}
 	return slices.ContainsFunc(f.list(container), func(elem any) bool { return equal(v, elem) })
 }
@@ -196,7 +244,7 @@ func (f *frame) member(outer, key any) any {
 		return nil
 	}
 	if m, ok := outer.(map[string]any); ok {
-		return m[f.text(key)]
+		return m[f.key(key)]
 	}
 	list, isList := outer.([]any)
 	i, isIndex := key.(int64)
@@ -210,6 +258,22 @@ func (f *frame) member(outer, key any) any {
 		return nil
 	}
 	return list[i]
+}
+
+// keyText returns the key of a map that text or an integer stands for.
+func keyText(v any) (string, bool) {
+	if n := toBig(v); n != nil {
+		return n.String(), true
+	}
+	text, ok := v.(string)
+	return text, ok
+}
+
+func (f *frame) key(v any) string {
+	if text, ok := keyText(v); ok {
+		return text
+	}
+	return f.text(v)
 }
 
 func expect[T any](f *frame, v any, what string) T {

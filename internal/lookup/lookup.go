@@ -1,7 +1,10 @@
 // Package lookup finds what tools treat alike: items and templates.
 package lookup
 
-import "github.com/itemreg/itemreg"
+import (
+	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/value"
+)
 
 // Any returns the item or template with a name, an old name or a 0x hash, or nil.
 func Any(s *itemreg.Snapshot, name string) *itemreg.Item {
@@ -10,4 +13,16 @@ func Any(s *itemreg.Snapshot, name string) *itemreg.Item {
 	}
 	it, _ := s.Template(name)
 	return it
+}
+
+// Follow returns a function that reads a field of the item that a reference leads to, or gives nil.
+func Follow(s *itemreg.Snapshot) func(ref any, field string) any {
+	return func(ref any, field string) any {
+		name, _ := ref.(string)
+		if it, ok := s.Lookup(name); ok {
+			v, _ := it.Field(value.JoinKey("", field))
+			return v
+		}
+		return nil
+	}
 }

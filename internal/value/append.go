@@ -2,7 +2,9 @@ package value
 
 import (
 	"encoding/binary"
+	"maps"
 	"math"
+	"slices"
 
 	"github.com/vmihailenco/msgpack/v5/msgpcode"
 )
@@ -120,4 +122,21 @@ func StripRefs(data string) string {
 // AppendRefsAsNames appends the encoded value data with each reference as the text of its name.
 func AppendRefsAsNames(b []byte, data string) []byte {
 	return AppendReplacingRefs(b, data, func(b []byte, ref Ref) []byte { return AppendText(b, ref.Name) })
+}
+
+// WithEntries returns an encoded map with more encoded values, whose keys it lacks.
+func WithEntries(data string, more map[string]string) string {
+	if len(more) == 0 {
+		return data
+	}
+	r, keys := NewReader(data), slices.Sorted(maps.Keys(more))
+	n := int(r.Next().N)
+	b := AppendMapHead(make([]byte, 0, len(data)+32*len(more)), n+len(more))
+	for _, key := range keys {
+		for peek := r; n > 0 && peek.Next().S < key; peek, n = r, n-1 {
+			b = append(append(b, r.Raw()...), r.Raw()...)
+		}
+		b = append(AppendText(b, key), more[key]...)
+	}
+	return string(append(b, r.Rest()...))
 }

@@ -8,9 +8,9 @@ import (
 	_ "time/tzdata" // for machines that have no zones of their own
 
 	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/internal/formula"
 	"github.com/itemreg/itemreg/internal/syntax/parse"
 	"github.com/itemreg/itemreg/internal/value"
-	"github.com/itemreg/itemreg/rules"
 	"github.com/itemreg/itemreg/schema"
 )
 
@@ -49,15 +49,22 @@ func (d *decoder) schema(n, project *parse.Node) {
 	}
 }
 
-// checkRules reports each faulty rule once, at its line.
+// checkRules reports each faulty rule and computed default once, at its line.
 func (d *decoder) checkRules(root *parse.Node) {
-	s, evaluator, failed := d.project.Schema, rules.New(), map[int32]bool{}
+	s, evaluator, failed := d.project.Schema, formula.Rules{}, map[int32]bool{}
 	for _, k := range append(slices.Clone(s.Kinds()), s.Kind("")) {
 		if k == nil {
 			continue
 		}
+		_, err := evaluator.CompileDefaults(s, k)
+		if fault, ok := errors.AsType[*formula.DefaultError](err); ok {
+			if at := declarationOf(root, s, k, fault.Field); !failed[at.Line] {
+				failed[at.Line] = true
+				d.failf(at, "%v", err)
+			}
+		}
 		for _, rule := range k.Rules {
-			_, err := evaluator.Compile(k, rule)
+			_, err := evaluator.CompileRule(s, k, rule)
 			if err == nil {
 				continue
 			}
@@ -73,6 +80,17 @@ func (d *decoder) checkRules(root *parse.Node) {
 			}
 		}
 	}
+}
+
+// declarationOf finds a field of k, which may be that of a kind that it extends, or a shared one.
+func declarationOf(root *parse.Node, s *schema.Schema, k *schema.Kind, f *schema.Field) *parse.Node {
+	for k.Name != "" && s.Kind(k.Extends).Field(f.Name) == f {
+		k = s.Kind(k.Extends)
+	}
+	if k.Name == "" {
+		return descend(root, "fields", f.Name)
+	}
+	return descend(root, "kinds", k.Name, "fields", f.Name)
 }
 
 func (d *decoder) checkZone(n *parse.Node) {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/project"
+	"github.com/itemreg/itemreg/rules"
 )
 
 const busySettings = `
@@ -25,7 +26,7 @@ translations: [{files: names.csv, on_unknown: skip}]
 schema:
   kinds:
     ore: {}
-    drop: {fields: {item: ref, odds: int}}
+    drop: {fields: {item: ref, odds: int, worth: float = (item.price * odds / 2)}, rules: [item.price != 202]}
     gear:
       ordered: true
       fields: {id: int id, price: int, weight: float = 1, rarity: "enum(common, rare)", ore: ref(ore), next: ref, note: string}
@@ -147,7 +148,7 @@ func (m *team) step() {
 	case 15:
 		m.damageCache()
 	default:
-		reg, err := itemreg.Open(m.db, nil) // as a new process would
+		reg, err := itemreg.Open(m.db, &itemreg.Options{Rules: rules.New()}) // as a new process would
 		ok(m.t, err)
 		m.cache, m.reg = new(project.Cache), reg
 	}
@@ -158,7 +159,7 @@ func (m *team) compare() (built bool) {
 	p, err := project.Load(m.dir)
 	ok(m.t, err)
 	cached, plain := p.Read(project.ReadOptions{Cache: m.cache}), p.Read(project.ReadOptions{})
-	fresh, err := itemreg.Open("", &itemreg.Options{InMemory: true})
+	fresh, err := itemreg.Open("", &itemreg.Options{InMemory: true, Rules: rules.New()})
 	ok(m.t, err)
 	want, wantErr := plain.BuildInto(fresh, m.db, project.BuildOptions{})
 	got, err := cached.BuildInto(m.reg, m.db, project.BuildOptions{})

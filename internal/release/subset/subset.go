@@ -95,7 +95,7 @@ func (n *narrower) record(e record.Entry) record.Record {
 	}
 	p.Fields = n.fields.Filter(p.Fields, n.refName)
 	if p.Own != nil {
-		p.Own.Fields = n.fields.Filter(n.spelledOut(kind, p.Own.Fields), n.refName)
+		p.Own.Fields = n.fields.Filter(withComputed(kind, n.spelledOut(kind, p.Own.Fields), e.Record), n.refName)
 		if *p.Own == (record.Own{Kind: p.Kind, Tags: p.Tags, Fields: p.Fields}) {
 			p.Own = nil
 		}
@@ -139,6 +139,21 @@ func (n *narrower) spelledOut(kind *schema.Kind, own string) string {
 		return encoded
 	}
 	return own
+}
+
+// withComputed makes an item itself say its computed defaults, since the narrowed schema has no formulas.
+func withComputed(kind *schema.Kind, own string, rec record.Record) string {
+	if kind == nil || rec.Flags()&record.Hidden != 0 {
+		return own
+	}
+	computed := map[string]string{}
+	for _, f := range kind.Fields {
+		if said, result := value.NewReader(own), value.NewReader(rec.Fields()); f.Formula != "" && !said.SeekKey(f.Name) && result.SeekKey(f.Name) {
+			v, _ := result.Value(value.Ref.String)
+			computed[f.Name], _ = value.Encode(v) // it was encoded before
+		}
+	}
+	return value.WithEntries(own, computed)
 }
 
 // plainLanguage is the same for pt-BR, pt-br and pt_BR.
