@@ -22,13 +22,13 @@ import (
 func init() { register(groupData, importCommand) }
 
 type importFlags struct {
-	read          source.Options
-	apply         source.ApplyOptions
-	hasher        strhash.Hasher
-	types         []string
-	keys, columns []string
-	dryRun        bool
-	given         func(flag string) bool
+	read    source.Options
+	apply   source.ApplyOptions
+	hasher  strhash.Hasher
+	types   []string
+	columns []string
+	dryRun  bool
+	given   func(flag string) bool
 }
 
 func importCommand(a *app) *cobra.Command {
@@ -57,7 +57,8 @@ identifier, index, name and id that the records have.`,
 	}
 	flags, o := cmd.Flags(), &f.read
 	flags.SortFlags = false
-	flags.StringArrayVar(&f.keys, "key", nil, "the `FIELD` that names the items; several make a composite key")
+	flags.StringVar(&o.Key, "key", "", "the `FIELD` that names the items")
+	flags.StringSliceVar(&o.KeyParts, "key-parts", nil, "`FIELDS` whose values, joined with /, name the items")
 	flags.StringSliceVar(&o.KeyFirstOf, "key-first-of", nil, "`FIELDS` of which the first that a record has names it")
 	flags.StringVar(&o.Label, "label", "", "the `FIELD` with the display name")
 	flags.StringVar(&o.Lang, "lang", "en", "the `LANGUAGE` of that label")
@@ -116,13 +117,6 @@ func (f *importFlags) check() (err error) {
 			return fmt.Errorf("--type takes FIELD:TYPE, as in sku:string, not %q", text)
 		}
 		f.read.Types[text[:i]] = text[i+1:]
-	}
-	if len(f.keys) > 0 && len(f.read.KeyFirstOf) > 0 {
-		return errors.New("--key-first-of cannot go with --key")
-	} else if len(f.keys) == 1 {
-		f.read.Key = f.keys[0]
-	} else {
-		f.read.KeyParts = f.keys
 	}
 	for _, text := range f.columns {
 		i := strings.LastIndexByte(text, '=')

@@ -86,7 +86,7 @@ func (l *linker) fieldsOf(kind string) map[string]*schema.Type {
 // fail reports a problem at a path inside the field in hand.
 func (l *linker) fail(inner, message, suggestion string) {
 	path := joinPaths(value.JoinKey("", l.field), inner)
-	p := source.Problem{Place: l.current.PlaceOf(path), Item: l.current.Name, Path: path, Message: message, Suggestion: suggestion}
+	p := source.Problem{Place: l.current.PlaceOfFault(path, message), Item: l.current.Name, Path: path, Message: message, Suggestion: suggestion}
 	l.Errors = append(l.Errors, p)
 }
 

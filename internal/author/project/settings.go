@@ -12,8 +12,11 @@ import (
 
 // Setting gives the project file's key for a flag of the import command.
 func Setting(flag string) string {
-	if flag == "sheet" || flag == "type" || flag == "column" {
+	switch flag {
+	case "sheet", "type", "column":
 		flag += "s"
+	case "key-parts", "key-first-of":
+		flag = "key"
 	}
 	return "`" + strings.ReplaceAll(flag, "-", "_") + ":`"
 }

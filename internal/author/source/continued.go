@@ -54,16 +54,25 @@ func (t *tableReader) continuesRecord(row, first parse.Row) bool {
 	return !slices.ContainsFunc(t.top.Own, func(col int) bool { return t.columns[col].name != "" && !row.Cell(col).Blank() })
 }
 
+// hintAtContinues has the error for a blank key name the setting, if the row leaves other cells blank too.
+func (t *tableReader) hintAtContinues(in *Input) {
+	t.blankKeyHint = ""
+	if t.top == nil && t.keyColumn >= 0 && t.row.Cell(t.keyColumn).Blank() && in.Records > 0 && (filled(t.row) < t.lastNamed || t.lastNamed == 1) {
+		t.blankKeyHint = ". If the row adds to a list of the one above, name that with " + t.opts.setting("continues")
+	}
+}
+
 // continuedRecords makes the records of a table in which one may have several rows.
 func (t *tableReader) continuedRecords(in *Input) {
 	t.locator.rows = map[int32][]int{}
+	repeated := slices.DeleteFunc(slices.Clone(t.top.Own), func(col int) bool { return !t.isRead(in, col) })
 	flush := func() {
 		if len(t.group) == 0 {
 			return
 		}
 		t.row = t.group[0]
 		t.record(in, t.part)
-		t.checkRepeats(slices.DeleteFunc(slices.Clone(t.top.Own), func(col int) bool { return !t.isRead(in, col) }))
+		t.checkRepeats(repeated)
 		first := int32(t.row.Number)
 		for i, row := range t.group {
 			if t.row, t.locator.rows[first] = row, append(t.locator.rows[first], row.Number); i > 0 {
@@ -295,6 +304,9 @@ func entryAt(places []entryPlace, step value.Step) (entryPlace, bool) {
 	}
 	if i < 0 {
 		i = slices.IndexFunc(places, func(p entryPlace) bool { return strings.EqualFold(p.key, step.Key) })
+	}
+	if i < 0 { // a reference has been given its prefix
+		i = slices.IndexFunc(places, func(p entryPlace) bool { return p.key != "" && strings.HasSuffix(step.Key, p.key) })
 	}
 	if i < 0 || i >= len(places) {
 		return entryPlace{}, false

@@ -29,9 +29,10 @@ type converter struct {
 	// cells says that the input is a table, whose numbers are neither integers nor floats.
 	cells bool
 	// keyIsText says that the header of the key column declares it so.
-	keyIsText bool
-	shared    *schema.Type   // see agreedFields
-	partTypes []*schema.Type // of a composite key
+	keyIsText    bool
+	shared       *schema.Type   // see agreedFields
+	blankKeyHint string         // see hintAtContinues
+	partTypes    []*schema.Type // of a composite key
 	// underMarks says that the table's header rows start with ##, which lets its cells say more.
 	underMarks bool
 	// separators are those that a header declares for the current value, and then for those inside it.

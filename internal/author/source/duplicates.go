@@ -83,7 +83,7 @@ func (s *Set) Deduplicate(hasher strhash.Hasher, opts ApplyOptions) {
 				p.Message += ": its kind has a single item, so remove one, or start it with ## if it holds notes"
 			} else if p.Message += ": rename or remove one"; !advised[in] {
 				advised[in] = true
-				p.Message += s.duplicateAdvice(in, in == first.Input, opts)
+				p.Message += s.duplicateAdvice(in, in == first.Input, in.isTable() && rec.index == first.index+1, opts)
 			}
 			s.Errors, dropped = append(s.Errors, p), append(dropped, i)
 		}
@@ -115,7 +115,7 @@ func duplicate(rec, first *Record) Problem {
 }
 
 // duplicateAdvice offers the cures that keep every record before the one that drops some.
-func (s *Set) duplicateAdvice(in *Input, within bool, opts ApplyOptions) string {
+func (s *Set) duplicateAdvice(in *Input, within, adjacent bool, opts ApplyOptions) string {
 	drop := opts.setting("on-duplicate") + " first|last"
 	if !within || in.Native || in.Key == "" {
 		return ", or choose with " + drop
@@ -131,14 +131,17 @@ func (s *Set) duplicateAdvice(in *Input, within bool, opts ApplyOptions) string 
 			seconds = append(seconds, name)
 		}
 	}
-	advice, key := ". The key was taken from "+parse.Quote(in.Key)+"; ", opts.setting("key")
+	advice, key := ". The key was taken from "+parse.Quote(in.Key)+"; ", opts.setting("key-parts")
 	switch parts := slices.Concat(in.KeyFields(), seconds[:min(len(seconds), 1)]); {
 	case len(unique) > 0:
-		advice += key + " could name a field whose values don't repeat: " + listOf(unique) + ", or several fields"
+		advice += opts.setting("key") + " could name a field whose values don't repeat: " + listOf(unique) + "; or " + key + " several"
 	case len(seconds) > 0:
 		advice += key + " could name several fields that don't repeat together: " + listOf(parts)
 	default:
 		advice += "if several fields tell the records apart, name them all with " + key
+	}
+	if adjacent {
+		advice += ". If the row adds to a list of the one above, name that with " + opts.setting("continues")
 	}
 	return advice + ". " + opts.setting("keyless") + " keeps every record too, and " + drop + " drops all but one"
 }

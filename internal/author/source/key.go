@@ -41,7 +41,7 @@ func (o *Options) keyAmong(names []string) string {
 	}
 	single := o.singleKind()
 	for _, key := range usualKeys {
-		if name := findName(names, key); name != "" && declaredField(single.Type(), name) == nil {
+		if name := findName(names, key); name != "" && (single == nil || declaredField(single.Type(), name) == nil && findName(o.Ignore, name) == "") {
 			return name
 		}
 	}
@@ -151,7 +151,7 @@ func (c *converter) keyPart(field string, n *parse.Node, t *schema.Type) string 
 	switch {
 	case len(c.out.Errors) > errs:
 	case text == "":
-		c.failf(n, "the key %q is blank: every item needs a name", field)
+		c.failf(n, "the key %q is blank: every item needs a name%s", field, c.blankKeyHint)
 	case !c.keyIsText && c.cells && lostDigits(n):
 		c.failf(n, "%s %s", parse.Quote(n.Text), shortenedAdvice)
 	case t != nil:
@@ -204,4 +204,21 @@ func (h *header) keyColumns(in *Input) (cols []int) {
 		}
 	}
 	return cols
+}
+
+func (in *Input) isTable() bool { return in.Format == CSV || in.Format == TSV || in.Format == XLSX }
+
+// withTransposeHint adds to the error of a table that has no key column the setting to give if its first column has the names.
+func (h *header) withTransposeHint(err error, o *Options) error {
+	var first []string
+	for row := range h.table.Rows() {
+		if first = append(first, row.Cell(0).Text); len(first) == headerSearch {
+			break
+		}
+	}
+	p := parse.AsProblems(err, Place{})[0]
+	if h.table.Original == nil && o.keyAmong(first[1:]) != "" {
+		p.Message += ". If the names run down the first column, give " + o.setting("transpose")
+	}
+	return p
 }

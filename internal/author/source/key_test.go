@@ -27,6 +27,9 @@ func TestKeys(t *testing.T) {
 		{name: "single with a key", opts: opts{Kind: "rules"}, schema: single, text: "key,cap\nmain,60\n", want: "{'name':'main','kind':'rules','fields':{'cap':60}}"},
 		{name: "a comment as the key", opts: opts{Key: "#name"}, text: "Might\t#Name\n4\tClub\nMight\t#Name\n", want: "{'name':'Club','fields':{'Might':4}}", warnings: list{"a.csv:3: skipped the row, which repeats the column names"}},
 		{name: "a comment that may be the key", text: "#Name\tMight\nClub\t4\n", errors: list{`The column "#Name" counts as a comment, unless --key names it`}},
+		{name: "names down the side", text: "hp,3\nid,ann\n", errors: list{"If the names run down the first column, give --transpose"}},
+		{name: "rows that go on", text: "key,hp,drop\nrat,3,a\n,,b\n", errors: list{"cell A3: the key \"key\" is blank: every item needs a name. If the row adds to a list of the one above, name that with --continues"}},
+		{name: "single under a heading", opts: opts{Kind: "rules", Transpose: true, Ignore: list{"key"}}, schema: single, text: "key,value\ncap,60\n", want: "{'name':'rules','kind':'rules','fields':{'cap':60}}"},
 		{name: "a repeated header with no key", opts: opts{Keyless: true}, text: "a,b\n1,2\na,b\n", warnings: list{"a.csv:3: skipped the row, which repeats"}},
 		{name: "reserved", schema: reserved, text: "key,Tags\na,x\n", want: "{'name':'a','tags':['x']}",
 			warnings: list{`cell B1: "Tags" is taken as the item's tags, and not as the field that the schema declares: to keep it a field, give it the path fields.tags with --column`}},
@@ -41,8 +44,8 @@ func TestRepeatedKeysKeepTheirRows(t *testing.T) {
 		opts       opts
 		text, want string
 	}{
-		{opts{}, "name,price\nClub,4\nPike,7\nClub,7\n", `--key could name several fields that don't repeat together: "name", "price". --keyless keeps every record too, and --on-duplicate`},
-		{opts{}, "name,price\nClub,4\nClub,4\n", "name them all with --key. --keyless keeps every record too, and --on-duplicate"},
+		{opts{}, "name,price\nClub,4\nPike,7\nClub,7\n", `--key-parts could name several fields that don't repeat together: "name", "price". --keyless keeps every record too, and --on-duplicate`},
+		{opts{}, "name,price\nClub,4\nClub,4\n", "name them all with --key-parts. If the row adds to a list of the one above, name that with --continues. --keyless keeps every record too, and --on-duplicate"},
 		{opts{KeyParts: list{"b", "c"}}, "a,b,c\n1,x,1\n1,x,2\n1,X,1\n", `a.csv:4: cell B4: duplicate key "X/1" (first at a.csv:2, as "x/1")`},
 		{opts{Transpose: true}, "key,a,a\n", `a.csv:1: cell C1: duplicate key "a" (first at a.csv:1, cell B1)`},
 	} {

@@ -3,6 +3,7 @@ package source
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/itemreg/itemreg"
@@ -16,9 +17,18 @@ func (r *Record) Locate(p itemreg.Problem) Problem {
 	if p.Path == "$kind" || p.Path == "$parent" {
 		located.Place = r.PlaceOfPart(p.Path[1:])
 	} else {
-		located.Place = r.PlaceOf(p.Path)
+		located.Place = r.PlaceOfFault(p.Path, p.Message)
 	}
 	return located
+}
+
+// PlaceOfFault is [Record.PlaceOf] for a problem. One that quotes the key of the entry at
+// its path is about that key, which in a table may have a cell of its own.
+func (r *Record) PlaceOfFault(path, message string) Place {
+	if p, err := value.ParsePath(path); err == nil && len(p) > 1 && r.Input.isTable() && strings.Contains(message, strconv.Quote(p[len(p)-1].Key)) {
+		path = value.JoinKey(path, keyMember)
+	}
+	return r.PlaceOf(path)
 }
 
 // locate adds a commit's problems, but for those that only follow from an error in reading.

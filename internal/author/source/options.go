@@ -124,9 +124,12 @@ func (o *Options) Check() error {
 	if o.Keyless && len(o.keyFields()) > 0 {
 		fail("keyless", "cannot go with %s", o.setting("key"))
 	}
+	if min(len(o.Key), 1)+min(len(o.KeyParts), 1)+min(len(o.KeyFirstOf), 1) > 1 {
+		fail("key", "%s and %s cannot go with it, or with each other", o.setting("key-parts"), o.setting("key-first-of"))
+	}
 	for i, part := range o.KeyParts {
 		if part == "" || findName(o.KeyParts[:i], part) != "" {
-			fail("key", "name each part once, not %s", listOf(o.KeyParts))
+			fail("key-parts", "name each part once, not %s", listOf(o.KeyParts))
 			break
 		}
 	}

@@ -6,10 +6,11 @@ import (
 	"testing"
 
 	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/internal/testkit/xlsxtest"
 )
 
 // patterns takes a heading, its path, a heading, its path...
-func patterns(t *testing.T, pairs ...string) (all []source.ColumnPattern) {
+func patterns(t testing.TB, pairs ...string) (all []source.ColumnPattern) {
 	t.Helper()
 	for i := 0; i < len(pairs); i += 2 {
 		p, err := source.NewColumnPattern(pairs[i], pairs[i+1])
@@ -115,4 +116,34 @@ func checkTables(t *testing.T, readings []reading) {
 		readings[i].file = cmp.Or(readings[i].file, "a.csv")
 	}
 	checkReadings(t, readings)
+}
+
+func TestTransposedSheet(t *testing.T) {
+	book := xlsxtest.Book(nil, xlsxtest.Sheet{Name: "Heroes", Rows: "\nkey|ann||bo\n\n\nhp:int|3||x"})
+	set := read(opts{Transpose: true}, "a.xlsx", string(book))
+	wantProblems(t, "errors", set.Errors, "a.xlsx:Heroes!D5: bo: hp: expected a whole number")
+	if got := show(set); got != "{'name':'ann','fields':{'hp':3}}\n{'name':'bo'}" || set.Records[1].Place().String() != "a.xlsx:Heroes!D2" {
+		t.Errorf("got %s, the last at %v", got, set.Records[1].Place())
+	}
+}
+
+func FuzzShapes(f *testing.F) {
+	f.Add("key,n,a.$key,a.b.x,a.b.y,m.k,m.v,l,K1,V1,#s\nx,1,p,1,2,q,3,1|2,a,1,0\n,,,2,,r,4,3,,,TRUE\n#y,2\n,,q")
+	f.Add("key,x,,y\nn,1,,2\nl,1,2\nm,a:1,b:2\na,1\na,2")
+	f.Add("##var,key,n,*a,,*m,\n##var,,,$key,*b\n,x,1,p,1,q,2")
+	s := mustSchema(f, `{"records": {"p": {"x": "int", "y": "int"}, "q": {"b": "list<p>"}},
+		"kinds": {"one": {"single": true}}, "fields": {"n": "int", "a": "map<q>", "m": "map<int>", "l": "list<int>", "r": "map<p>"}}`)
+	columns := patterns(f, "K{n}", "r[{n}].$key", "V{n}", "r[{n}].x")
+	f.Fuzz(func(t *testing.T, text string) {
+		for _, o := range []opts{{}, {Schema: s}, {Schema: s, Transpose: true}, {Schema: s, Kind: "one"}, {Keyless: true}, {KeyParts: list{"key", "n"}}} {
+			o.Continues, o.Columns, o.Where = list{"a", "a.b", "m", "l"}, columns, `not fields["#s"] and a.b != 1 and n != 9`
+			for _, r := range read(o, "a.csv", text).Records {
+				for _, path := range (list{"a.p.b[1].x", "a[0]", "m.q.$key", "l[2]", "r.a.x"}) {
+					if r.Name == "" || r.PlaceOf(path).Line < 1 || len(r.Rows()) == 0 {
+						t.Errorf("record %q at %v", r.Name, r.Place())
+					}
+				}
+			}
+		}
+	})
 }

@@ -131,7 +131,7 @@ func (r *reader) table(in *Input, h *header) error {
 		}
 	}
 	if err := r.opts.chooseKey(in, h.table.Place(h.names, -1), nil); err != nil {
-		return h.withCommentAsKey(err, r.opts)
+		return h.withTransposeHint(h.withCommentAsKey(err, r.opts), r.opts)
 	}
 	if above := slices.DeleteFunc(h.above, isComment); len(above) > 0 {
 		r.warnf(h.table.Place(above[0], -1), "skipped what stands above the column names in row %d", h.names.Number)
@@ -361,6 +361,7 @@ func (t *tableReader) record(in *Input, get getter) {
 	var rec Record
 	t.position(&rec, in)
 	t.item = ""
+	t.hintAtContinues(in)
 	named := t.parts(&rec, get)
 	if tags := t.row.Cell(0); t.marked && !tags.Blank() {
 		t.tags = t.appendTags(t.tags, &parse.Node{Text: tags.Text})

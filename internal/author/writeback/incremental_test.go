@@ -22,10 +22,19 @@ sources:
   - {files: "gear/*.csv", kind: gear, on_duplicate: last}
   - {files: templates.yaml, templates: true}
   - {files: drops.json, kind: drop, keyless: true}
+  - {files: upgrades.csv, kind: upgrade, prefix: up/, key: [gear, level], where: 'status != "draft"', columns: {"Ore{n}": "needs[{n}].ore", "Num{n}": "needs[{n}].count"}}
+  - {files: chests.csv, kind: chest, continues: [holds]}
+  - {files: limits.csv, kind: limits, transpose: true}
+  - {files: tools.json, kind: tool, key: {first_of: [id, abstract]}, template_field: {has: abstract}}
 translations: [{files: names.csv, on_unknown: skip}]
 schema:
+  records: {share: {item: ref, odds: float}}
   kinds:
     ore: {}
+    upgrade: {saved: false, fields: {gear: ref, level: string, needs: "map<ref(ore), float>"}}
+    chest: {fields: {holds: list<share>}}
+    limits: {single: true, fields: {cap: float, best: ref}}
+    tool: {fields: {uses: float}}
     drop: {fields: {item: ref, odds: int, worth: float = (item.price * odds / 2)}, rules: [item.price != 202]}
     gear:
       ordered: true
@@ -39,7 +48,11 @@ func busyProject() map[string]string {
 		"templates.yaml": "light: {fields: {weight: 0.5}}\nheavy: {parent: light, tags: [big], fields: {price: 9}}\n",
 		"drops.json":     `[{"item": "gear_1", "odds": 1}, {"item": "gear_1", "odds": 1}, {"item": "gear_2", "odds": 5}]`,
 	}
+	files["upgrades.csv"], files["chests.csv"] = "gear,level,status,Ore1,Num1,Ore2,Num2\n", "key,holds.item,holds.odds\n"
+	files["limits.csv"], files["tools.json"] = "cap,10\nbest,gear_3\n", `[{"abstract": "worn", "uses": 1}, {"id": "saw", "parent": "worn"}]`
 	for i := range 300 {
+		files["upgrades.csv"] += fmt.Sprintf("gear_%d,%d,%s,iron,%d,%s\n", i%5, i/5, []string{"live", "live", "draft"}[i%3], 100+i, []string{"tin,1", ","}[i%2])
+		files["chests.csv"] += fmt.Sprintf("%s,gear_%d,%d\n", []string{fmt.Sprint("chest_", i/3), "", ""}[i%3], i%7, 100+i)
 		name := fmt.Sprintf("gear/%d.csv", i/100)
 		if i%100 == 0 {
 			files[name] = "key,parent,tags,id,price,rarity,ore,next,note\n"
@@ -112,7 +125,7 @@ func (m *team) damageCache() {
 // step makes one change. Many are refused, which must leave things right as well.
 func (m *team) step() {
 	table, opts := fmt.Sprintf("gear/%d.csv", m.rng.IntN(3)), Options{Cache: m.cache}
-	switch n := m.rng.IntN(1000); m.rng.IntN(17) {
+	switch n := m.rng.IntN(1000); m.rng.IntN(20) {
 	case 0:
 		_ = m.doWith(opts, fmt.Sprintf("set %s | price=%d | label.de=Ding %[2]d", m.gear(), n))
 	case 1:
@@ -145,6 +158,16 @@ func (m *team) step() {
 		m.swap([]string{"names.csv", "drops.json"}[n%2], "1", "2")
 	case 14:
 		m.checkOut(m.branches[n%len(m.branches)])
+	case 16, 17:
+		row, chest := fmt.Sprintf("up/gear_%d/%d", n%5, n%60), fmt.Sprint("chest_", n%100)
+		_ = m.doWith(opts, []string{
+			"set " + row + " | level=" + fmt.Sprint(n), "set " + row + " | needs.ore/gold=2", "rm " + row,
+			"set " + chest + " | holds[0]=", "set " + chest + ` | holds[1]={"item": "gear_2"}`, "rm " + chest,
+			fmt.Sprint("set limits | cap=", n), fmt.Sprint("set worn | uses=", n),
+		}[m.rng.IntN(8)])
+	case 18:
+		change := [][3]string{{"upgrades.csv", "draft", "live"}, {"upgrades.csv", "tin,1", "gold,1"}, {"chests.csv", "\n,gear_1", "\nextra,gear_1"}, {"limits.csv", "1", "2"}}[n%4]
+		m.swap(change[0], change[1], change[2])
 	case 15:
 		m.damageCache()
 	default:

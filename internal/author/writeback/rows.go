@@ -187,8 +187,9 @@ func (b *block) remove() {
 // flush passes the changes on to the table.
 func (b *block) flush() {
 	t := b.table
-	if first := b.lines[0]; first.row == nil { // rows are only added below others
-		displaced := b.lines[slices.IndexFunc(b.lines, func(l *line) bool { return l.row != nil })]
+	// Rows are only added below others, so a new first line takes the place of the old one.
+	if i := slices.IndexFunc(b.lines, func(l *line) bool { return l.row != nil }); i > 0 {
+		first, displaced := b.lines[0], b.lines[i]
 		moved, row := newLine(nil), displaced.row
 		for col := range t.Columns {
 			moved.copyCell(displaced, col)
@@ -198,13 +199,12 @@ func (b *block) flush() {
 		}
 		first.row, *displaced = row, *moved
 	}
-	var above *patch.Row
+	above := b.first
 	for _, l := range b.lines {
 		if l.row == nil {
-			l.row = above.AddRow()
-		} else {
-			above = l.row
+			l.row = above.AddNextRow()
 		}
+		above = l.row
 		for col, text := range l.written {
 			if text != l.row.Cell(col) {
 				l.row.Set(col, text)

@@ -81,6 +81,13 @@ func (r *Row) AddRow() *Row {
 	return added
 }
 
+// AddNextRow adds a blank row right after this one, above those that were added after it before.
+func (r *Row) AddNextRow() *Row {
+	added := r.AddRow()
+	r.followers = slices.Insert(r.followers[:len(r.followers)-1], 0, added)
+	return added
+}
+
 // newRows returns the rows that were added after this one, and after those, in order.
 func (r *Row) newRows() (rows []*Row) {
 	for _, added := range r.followers {
