@@ -47,7 +47,7 @@ func (s *Set) causesFirst(ps Problems) Problems {
 		if i := slices.IndexFunc(ps, m.isReported); i >= 0 {
 			cause.Place, count = ps[i].Place, count-1
 		}
-		if count >= fewestFolded && cause.Place.Line > 0 {
+		if count >= fewestFolded && cause.Line > 0 {
 			cause.Message += fmt.Sprintf(", and %d other problems follow from it: correct it first", count)
 			ps, causes = rest, append(causes, cause)
 		}

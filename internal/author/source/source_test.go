@@ -130,6 +130,9 @@ func FuzzRead(f *testing.F) {
 	f.Add("a.csv", "---,a.b,l[0],r,m,t:json,tags\nx,1,2,\"(n=1,r=(n=2))\",a:1;b:2,[1],p|q")
 	f.Add("a.csv", "##var,id,l,l\n##type,int,\"list,int\"\n##var,,a,b\n,1,2,3")
 	f.Add("a.yml", "Body:\n- {id: 1, l: '1,2', label: {en: a}}")
+	f.Add("a.yml", "- &r {key: a, l: &n [1]}\n- <<: *r\n  key: &x b #1\n  m: *n")
+	f.Add("a.toml", "[i.a]\nl = [1]\n[[i.b.rs]]\nn = 1")
+	f.Add("a.xml", `<is><i id="a" l="1,2"><rs><e n="1"/></rs><r><n>1</n></r></i><i id="b"><l>1</l><l/></i></is>`)
 	f.Add("a.json", `[{"itemreg":1},{"name":"a","fields":{"l":[1]}}]`)
 	s := mustSchema(f, `{"records": {"node": {"r": "node", "n": "int32"}}, "fields": {"l": "list<int32>", "r": "node", "m": "map<float64>", "rs": "list<node>"}}`)
 	f.Fuzz(func(t *testing.T, file, text string) {
