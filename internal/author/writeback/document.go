@@ -184,7 +184,12 @@ func (e *entry) remove() error {
 	if e.alone {
 		return errors.New("this is all that its file holds: delete the file, then run 'itemreg build'")
 	}
-	e.node.Remove()
+	// In a list that starts with null the positions are ids, so the records below must keep theirs.
+	if first := e.parent.Members[0]; e.parent.IsList() && !first.IsMap() && first.Value() == nil {
+		e.node.Change(e.node.Value(), nil)
+	} else {
+		e.node.Remove()
+	}
 	return nil
 }
 
