@@ -264,7 +264,7 @@ func (c *converter) typed(n *parse.Node, t *schema.Type) (any, bool) {
 	switch {
 	case t.Format == "":
 	case t.Format == schema.Date || t.Format == schema.DateTime:
-		return c.date(n), true
+		return c.date(n, t), true
 	case t.Format == schema.Text:
 		return c.translated(n, t), true
 	case t.Format == schema.Flags && t.Elem.Numbers != nil && allDigits(n.Text):

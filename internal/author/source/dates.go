@@ -33,6 +33,7 @@ var (
 	// wordyDate matches "31 Jan 2024", "31-Jan-24" and "Wednesday, January 31st, 2024".
 	wordyDate = regexp.MustCompile(`^(?i)(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?` +
 		`(?:(\d\d?)(?:st|nd|rd|th|\.)?[ /-]?([a-z]{3,9})\.?|([a-z]{3,9})\.?[ /-](\d\d?)(?:st|nd|rd|th)?),?[ /-](\d{4}|\d\d)([ ,T].*)?$`)
+	plainSpaces = strings.NewReplacer("\u202f", " ", "\u00a0", " ")
 	dayCount    = regexp.MustCompile(`^(\d{5})(\.\d+)?$`)
 	secondCount = regexp.MustCompile(`^\d{9,10}$`)
 )
@@ -41,14 +42,27 @@ func isTime(t *schema.Type) bool {
 	return t != nil && (t.Format == schema.Date || t.Format == schema.DateTime || t.Format == schema.Duration)
 }
 
-// date returns the text of a date or datetime, year first. Text that is
-// no date at all stays as it is, for the commit to refuse.
-func (c *converter) date(n *parse.Node) any {
+// date returns a file's date or datetime in its stored spelling, so that an export
+// does not depend on the file's. What a person has just typed keeps its zone.
+func (c *converter) date(n *parse.Node, t *schema.Type) any {
+	v := c.reordered(n)
+	if text, ok := v.(string); ok && c.isFromFile() {
+		if stored, err := t.Spell(text); err == nil {
+			return stored
+		}
+	}
+	return v
+}
+
+func (c *converter) isFromFile() bool { return c.orderAround != nil }
+
+// reordered returns a date year first. Text that is no date at all stays as it is, for the commit to refuse.
+func (c *converter) reordered(n *parse.Node) any {
 	text := strings.TrimSpace(n.Text)
 	if len(text) >= len(time.DateOnly) && text[4] == '-' && allDigits(text[:4]) {
 		return text
 	}
-	text = strings.NewReplacer("\u202f", " ", "\u00a0", " ").Replace(text)
+	text = plainSpaces.Replace(text)
 	if m := numericDate.FindStringSubmatch(text); m != nil {
 		return c.numericDate(n, m[1], m[2], m[3], m[4])
 	}
@@ -86,7 +100,7 @@ func (c *converter) failShortYear(n *parse.Node) any {
 
 // orSetOrder ends advice with the setting, unless the text is from no file.
 func (c *converter) orSetOrder(orders string) string {
-	return onlyIf(c.orderAround != nil, ", or give "+c.opts.setting("date-order")+" "+orders)
+	return onlyIf(c.isFromFile(), ", or give "+c.opts.setting("date-order")+" "+orders)
 }
 
 func (c *converter) numericDate(n *parse.Node, first, second, last, timeOfDay string) any {
@@ -141,7 +155,7 @@ func SettledOrder(texts []string) (order DateOrder) {
 
 // settledOrder returns the order of the dates in a node's column or, in a document, its field.
 func (c *converter) settledOrder(n *parse.Node) DateOrder {
-	if c.orderAround == nil {
+	if !c.isFromFile() {
 		return ""
 	}
 	return c.orderAround(n)

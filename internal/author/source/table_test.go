@@ -97,6 +97,8 @@ func TestColumns(t *testing.T) {
 		want:     "{'name':'a','fields':{'n':'1'}}\n{'name':'b','fields':{'n':'2'}}\n{'name':'c','fields':{'n':'abc'}}",
 		warnings: list{`a.csv:4: cell B4: c: n: "abc" is not a number, so the whole column is text`},
 	}, {
+		name: "a word for no value", file: "a.csv", text: "key,n\na,1\nb,2\nc,n/a", warnings: list{`cell B4: c: n: "n/a" is not a number, so the whole column is text: give --null "n/a"`},
+	}, {
 		name: "parts", file: "a.csv", text: "Key,Kind,Parent,Template,Tags,label.en,LABEL.JA,name\na,k,p,true,\"x, y\",A,剣,n\nb,,,,,,,",
 		opts: opts{Kind: "other", Prefix: "i_"},
 		want: "{'name':'i_a','kind':'k','parent':'i_p','template':true,'tags':['x','y'],'labels':{'en':'A','ja':'剣'},'fields':{'name':'n'}}\n{'name':'i_b','kind':'other'}",

@@ -41,6 +41,10 @@ func TestWorkbooks(t *testing.T) {
 		name: "numbers as text", file: "a.xlsx", text: book(sheet{Name: "S", Rows: "key|n\na|1\nb| t=\"str\"><v>2</v>|note"}),
 		want: "{'name':'a','fields':{'n':1}}\n{'name':'b','fields':{'n':2}}", warnings: list{"S!C3: skipped column C"},
 	}, {
+		name: "declared dates and times", file: "a.xlsx", schema: `{"time_zone": "+02:00", "fields": {"day": "date", "at": "datetime", "typed": "datetime"}}`,
+		text: book(sheet{Name: "S", Rows: "key|day|at|typed\na| s=\"3\"><v>45366</v>| s=\"3\"><v>45366.75</v>|15/03/2024 18:00"}),
+		want: "{'name':'a','fields':{'at':'2024-03-15T16:00:00Z','day':'2024-03-15','typed':'2024-03-15T16:00:00Z'}}",
+	}, {
 		name: "decimal commas as text", file: "a.xlsx", text: book(sheet{Name: "S", Rows: "key|n\na|3,5\nb|6,25"}),
 		warnings: list{`S!B2: a: n: "3,5" may be a number or a list, and stays text: declare the decimal mark with --decimal`},
 	}, {
