@@ -22,9 +22,11 @@ func setCommand(a *app) *cobra.Command {
 PATH is a field, such as price or recipe[0].count, or one of kind, parent, tags
 and label.LANG. For a field with one of those names, write fields.kind.
 
-VALUE is JSON, or else text; where the schema wants text it is always text. Tags
-are separated by commas. An empty VALUE removes what the item says, so that it
-inherits again.
+VALUE is JSON, or else text; where the schema wants text it is always text. A
+declared list, map, record or union may also be written as in a table's cell, as
+in effect=heal,5. Plain text for a translated field replaces its only language,
+or else en. Tags are separated by commas. An empty VALUE removes what the item
+says, so that it inherits again.
 
 Put -- before a new name that looks like PATH=VALUE.
 

@@ -33,7 +33,7 @@ func ReadTags(text, separator string) ([]string, error) {
 func ReadDate(text string, order DateOrder) (string, bool) {
 	c := cellConverter("")
 	c.opts.DateOrder = order
-	yearFirst, ok := c.date(&parse.Node{Text: text}).(string)
+	yearFirst, ok := c.reordered(&parse.Node{Text: text}).(string)
 	return yearFirst, ok
 }
 

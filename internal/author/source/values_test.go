@@ -193,3 +193,20 @@ func TestNewTypesInDocuments(t *testing.T) {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
 }
+
+func FuzzTypedCells(f *testing.F) {
+	f.Add("key,e,es,b,m,mp,loop,pack,days\na,heal:5,\"stun,heal,1\",\"1,2,3\",1:2,\"1,2,3\",1,\"a,},1\",1/2/2024|13 Jan 24")
+	f.Add("##var,key,[es,,es],*ps#sep=_,e,,f,,[b,,b],s#default=x\n##+,,,,,,$type,$value,fire,ice\n##type,,,,,\"(list#sep=;),point#sep=_\"\n,a,heal,,1,1_2,blast,\"{1,2}\",x,0,{},1,2")
+	f.Add("##column#var,##type\nkey,,a\np,,\"point,1,2\"\ne.1,,stun\nlore,,{}")
+	s := mustSchema(f, typesSchema)
+	f.Fuzz(func(t *testing.T, text string) {
+		for _, rec := range read(opts{Schema: s, Null: list{"-"}}, "a.csv", text).Records {
+			_, problems := s.Kind("").Conform(rec.Fields(), schema.ConformOptions{})
+			for _, p := range problems {
+				if rec.PlaceOf(p.Path).Line < 1 {
+					t.Errorf("%v has no place", p)
+				}
+			}
+		}
+	})
+}
