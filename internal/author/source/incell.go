@@ -108,7 +108,7 @@ func (c *converter) compound(n *parse.Node, t *schema.Type) (any, bool) {
 			return c.exactValue(&inner, t), true
 		} else if inner, ok := inBraces(n); ok && c.underMarks {
 			return c.value(&inner, t), true
-		} else if !strings.ContainsAny(n.Text[1:len(n.Text)-1], `[]{}"`) && n.Text[0] == '[' {
+		} else if n.Text[0] == '[' && !strings.ContainsAny(n.Text[1:len(n.Text)-1], `[]{}"`) {
 			bare := *n
 			bare.Text = n.Text[1 : len(n.Text)-1]
 			n = &bare

@@ -26,7 +26,7 @@ func (t *tableReader) cellsOf(columns []int, typ *schema.Type) (items []parse.No
 		switch {
 		case col.spanned && t.row.Cell(i).Merged && t.row.Cell(i).Start == t.row.Cell(i-1).Start && (t.marked || !isRecord(typ)):
 			// A cell that is merged over several columns counts once.
-		case n.Kind == parse.Plain && len(col.separators) > 0 && col.separators[0] != "" && !strings.ContainsAny(n.Text[:1], "[{"):
+		case n.Kind == parse.Plain && len(col.separators) > 0 && col.separators[0] != "" && strings.IndexAny(n.Text, "[{") != 0:
 			items = append(items, splitAtAny(&n, col.separators[0])...)
 		default:
 			items = append(items, n)
@@ -80,7 +80,7 @@ func (t *tableReader) spannedRecord(b *branch, typ *schema.Type) (any, bool) {
 }
 
 func (t *tableReader) recordOfCells(items []parse.Node, typ *schema.Type) any {
-	if countValues(items) == 1 && (t.marked || typ.Tag != "") && t.isWhole(&items[0], typ) {
+	if countValues(items) == 1 && (t.marked || typ.Tag != "") && len(typ.Fields) > 0 && !isCompound(typ.Fields[0].Type) && t.isWhole(&items[0], typ) {
 		return t.value(&items[0], typ)
 	}
 	return t.positional(&items[0], items, typ)

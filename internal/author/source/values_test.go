@@ -128,6 +128,7 @@ func TestRunsOfValues(t *testing.T) {
 		{"m\n1,2,3", `B2 m: expected a pair such as fire:10, not "3"`},
 		{"m\n1,2,1,3", "B2 m.1: this is given twice"},
 		{"b\n1,2,3,4", `B2 b: this has 4 values, but box takes only 3: remove "4"`},
+		{"p\n{", "B2 p: the JSON in this cell is not valid"},
 		{"loop\n1,2,3", "B2 loop.next"},
 		{"##var»[ps¦¦¦ps]\n»1¦2¦3¦x", "F2 ps[1].y: expected a whole number"},
 	})

@@ -1,7 +1,6 @@
 package writeback
 
 import (
-	"errors"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/txtar"
@@ -23,7 +22,7 @@ func TestEveryLayoutTakesEveryValue(t *testing.T) {
 				`box={"size":1}`, "box=1,2,3", `box={"at":{"y":2}}`, "box=", "path=5,6", "costs=1:2", "costs=", "grid=[[],[1]]", "grid=1,2;3",
 			} {
 				if err := s.do("set " + item + " | " + assignment); err != nil {
-					t.Errorf("%s: %v (a refusal: %t)", assignment, err, errors.Is(err, ErrUnwritable))
+					t.Errorf("%s: %v", assignment, err)
 				}
 			}
 		})
