@@ -175,9 +175,10 @@ func headerType(name string) *schema.Type {
 func isBalanced(text string) bool {
 	depth := 0
 	for _, c := range text {
-		if c == '(' {
+		switch c {
+		case '(':
 			depth++
-		} else if c == ')' {
+		case ')':
 			if depth--; depth < 0 {
 				return false
 			}
