@@ -92,6 +92,7 @@ func (u *undoing) renameBack(changed []strhash.Hash, was map[strhash.Hash]*draft
 		if now := u.tx.holder(h); now.redirect && u.tx.Rename(heir.Name, old.Name) != nil {
 			u.conflict("%q has been changed again", heir.Name)
 		}
+		u.renamedBack = true
 		// Whatever else the commit did to the item is an edit under its new name.
 		was[heir.hash] = &draft{old.Encoded, heir.redirects}
 		was[heir.hash].Name = heir.Name
@@ -102,9 +103,10 @@ func (u *undoing) renameBack(changed []strhash.Hash, was map[strhash.Hash]*draft
 // An undoing takes one commit out of a transaction by a three-way merge. It
 // works on what items themselves say, and the commit derives the rest.
 type undoing struct {
-	tx        *Tx
-	after     *Tx // on the commit, with no changes
-	conflicts []string
+	tx          *Tx
+	after       *Tx // on the commit, with no changes
+	conflicts   []string
+	renamedBack bool
 }
 
 func (u *undoing) conflict(format string, args ...any) {
@@ -139,6 +141,8 @@ func (u *undoing) item(h strhash.Hash, before, after *draft) {
 		u.conflict("the name %q is in use again", now.Name)
 	case now == nil || now.Flags != after.Flags || !u.tx.same(now.Name, after.Name):
 		u.conflict("%q has been removed, renamed or replaced", after.Name)
+	case before == nil && u.renamedBack && slices.Equal(after.redirects, now.redirects) && reflect.DeepEqual(u.today(after), u.today(now)):
+		u.tx.store(h, nil) // it has only followed a rename
 	case before == nil || before.Flags != after.Flags || !u.tx.same(before.Name, after.Name):
 		u.conflict("%q has been changed, and the revert would remove it", now.Name)
 	default:

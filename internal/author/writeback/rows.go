@@ -63,6 +63,15 @@ func (g *group) Set(col int, text string) {
 	}
 }
 
+// index returns the position of a line, or -1. It looks from the end, where long lists grow and shrink.
+func (g *group) index(l *line) int {
+	i := len(g.lines) - 1
+	for i >= 0 && g.lines[i] != l {
+		i--
+	}
+	return i
+}
+
 // says returns the text of a cell, or nothing if it has a word for null.
 func (t *table) says(l *line, col int) string {
 	if text := l.cell(col); !slices.Contains(t.opts.Null, text) && strings.TrimSpace(text) != "" {
@@ -78,13 +87,13 @@ func (t *table) fills(l *line, cols []int) bool {
 // lineFor returns a line for a new entry of an inner level, after a line or else first.
 // It is the next one if that has room, as it may beside the entries of a longer list.
 func (g *group) lineFor(inner *source.Level, after *line) *line {
-	at := slices.Index(g.lines, after) + 1
+	at := g.index(after) + 1
 	if at < len(g.lines) && !g.table.fills(g.lines[at], inner.All) {
 		return g.lines[at]
 	}
 	added, beside := newLine(nil), g.lines[max(at-1, 0)]
 	for ; g != nil; g = g.outer {
-		first, i := g.lines[0], slices.Index(g.lines, beside)+min(at, 1)
+		first, i := g.lines[0], g.index(beside)+min(at, 1)
 		g.lines = slices.Insert(g.lines, i, added)
 		for _, col := range g.level.Own {
 			repeats := g.table.repeats(g.level, col)
@@ -101,7 +110,7 @@ func (g *group) lineFor(inner *source.Level, after *line) *line {
 
 // sweep removes a line if it has nothing left to say. What it says for the entries around it moves down.
 func (g *group) sweep(l *line) {
-	if len(g.lines) < 2 || !slices.Contains(g.lines, l) {
+	if len(g.lines) < 2 || g.index(l) < 0 {
 		return
 	}
 	var around []int
@@ -118,7 +127,8 @@ func (g *group) sweep(l *line) {
 				next.copyCell(l, col)
 			}
 		}
-		g.lines = slices.DeleteFunc(g.lines, func(other *line) bool { return other == l })
+		i := g.index(l)
+		g.lines = slices.Delete(g.lines, i, i+1)
 	}
 	if l.row != nil {
 		l.row.Remove()

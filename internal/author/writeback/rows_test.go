@@ -4,7 +4,10 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
+
+	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/itemreg/itemreg"
 )
@@ -95,4 +98,31 @@ func (g *shaper) change(v any, what string) any {
 		return []string{"one", "two, three", "=4", "-five"}[g.IntN(4)]
 	}
 	return int64(g.IntN(7) - 2)
+}
+
+func TestChangesToCompositeKeysAreUndone(t *testing.T) {
+	archive, err := txtar.ParseFile("testdata/keys.txtar")
+	ok(t, err)
+	files := projectIn(archive)
+	for _, command := range []string{"set up/axe/1 | level=3", "rename gear/axe | gear/hatchet", "set skin/gear/axe/red | of=gear/bow", "rename up/axe/2 | up/bow/7", "rm up/bow/1"} {
+		s := newSite(t, files)
+		ok(t, s.do(command))
+		ok(t, Revert(s.reg, s.db, s.reg.Snapshot().Revision(), nil))
+		for name, text := range files {
+			if got := s.files()[name]; got != text {
+				t.Errorf("after undoing %q, %s is\n%s", command, name, got)
+			}
+		}
+	}
+}
+
+func TestAnUnsavedRowLeavesItsKeyFree(t *testing.T) {
+	archive, err := txtar.ParseFile("testdata/keys.txtar")
+	ok(t, err)
+	s, told := newSite(t, projectIn(archive)), ""
+	ok(t, s.doWith(Options{Renamed: func(_, now string) { told = now }}, "set up/bow/1 | level=2"))
+	ok(t, s.do("set up/bow/1 | kind=upgrade | cost=5"))
+	if got := s.files()["upgrades.csv"]; !strings.HasSuffix(got, "bow,2,15,\nbow,1,5,\n") || told != "up/bow/2" {
+		t.Errorf("renamed to %q, and the file is\n%s", told, got)
+	}
 }
