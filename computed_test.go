@@ -102,6 +102,16 @@ func TestALongChainOfDefaults(t *testing.T) {
 	equal(t, item(t, r, fmt.Sprint(length-1)).Fields()["depth"], int64(length+1))
 }
 
+func TestAComputedReferenceMayLeadElsewhere(t *testing.T) {
+	r := inMemory(t, rules.New())
+	ok(t, setSchema(t, r, `{"fields": {"id": "int32 id", "n": "int", "to": "ref", "first": "ref = (n == 0 ? 1 : nil)", "far": "int = (to.first.n)"}}`,
+		def{Name: "a", Fields: fields{"id": 1, "n": 10}}, def{Name: "b", Fields: fields{"id": 2, "n": 20}},
+		def{Name: "hub", Fields: fields{"n": 0}}, def{Name: "reader", Fields: fields{"to": "hub"}}))
+	equal(t, item(t, r, "reader").Fields()["far"], int64(10))
+	ok(t, put(r, def{Name: "a", Fields: fields{"id": 2, "n": 10}}, def{Name: "b", Fields: fields{"id": 1, "n": 20}}))
+	equal(t, item(t, r, "reader").Fields()["far"], int64(20))
+}
+
 // counting counts the checks of rules.
 type counting struct {
 	formula.Rules
