@@ -73,7 +73,8 @@ func listed[T any](s *slot, yield func(*Item, *T) bool) {
 func (s *Snapshot) trimOrders(blobs map[string]string) {
 	for name, hashes := range blobs {
 		if strings.HasPrefix(name, record.OrderPrefix) {
-			if blobs[name] = string(record.EncodeOrder(record.Order(hashes).All, s.items.has)); blobs[name] == "" {
+			kept := slices.DeleteFunc(slices.Collect(record.Order(hashes).All), func(h StringHash) bool { return !s.items.has(h) })
+			if blobs[name] = string(record.EncodeOrder(kept)); blobs[name] == "" {
 				delete(blobs, name)
 			}
 		}

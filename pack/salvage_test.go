@@ -245,3 +245,21 @@ func salvageAnything(t *testing.T, path string, data []byte) {
 		t.Fatalf("saved %+v, and then found %+v", d, again)
 	}
 }
+
+func TestSalvageKeepsOrderAndComputedDefaults(t *testing.T) {
+	r := must(itemreg.Open("", &itemreg.Options{InMemory: true, Rules: rules.New()}))
+	ok(t, r.Update(func(tx *itemreg.Tx) error {
+		err := tx.SetSchema(must(schema.Parse([]byte(`{"kinds": {"row": {"ordered": true, "fields": {"n": "int = (1 + 1)"}}}}`))))
+		for _, name := range []string{"third", "doomed", "first", "second"} {
+			err = errors.Join(err, tx.Put(def{Name: name, Kind: "row"}))
+		}
+		return err
+	}))
+	path, out := filepath.Join(t.TempDir(), "damaged.pack"), filepath.Join(t.TempDir(), "saved.pack")
+	data := must(pack.Marshal(r.Snapshot(), &pack.Options{KeepNames: true}))
+	ok(t, os.WriteFile(path, bytes.Replace(data, []byte("doomed"), []byte("dooned"), 1), 0o600))
+	equal(t, must(pack.Salvage(path, out)).Parts, []string{})
+
+	ok(t, r.Update(func(tx *itemreg.Tx) error { return tx.Delete("doomed") }))
+	equal(t, must(os.ReadFile(out)), must(pack.Marshal(r.Snapshot(), &pack.Options{KeepNames: true})))
+}

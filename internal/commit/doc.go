@@ -8,7 +8,8 @@
 // A draft is what an item itself says, encoded, with the old names that lead to
 // it. A record is that together with its result. A record is a function of the
 // drafts and the schema alone, so any series of edits ends where a fresh build
-// would, and only the records that an edit can reach are made again.
+// would, and only the records that an edit can reach are made again. The order
+// of an ordered kind is a blob beside the records, which follows from the calls.
 //
 // Package itemreg wraps a [Tx] in its own, and documents the calls that they share.
 package commit

@@ -35,6 +35,23 @@ func (log *orderLog) add(h strhash.Hash) {
 	last.added = append(last.added, h)
 }
 
+// mayMove reports whether the step can change an order that has all items of its kind.
+// That of a build in which no row has moved cannot, and this tells so without a map.
+func (step orderStep) mayMove(order record.Order) bool {
+	if step.added != nil {
+		return false
+	}
+	rest := step.wanted
+	for h := range order.All {
+		i := slices.Index(rest, h)
+		if i < 0 {
+			return true
+		}
+		rest = rest[i+1:]
+	}
+	return false
+}
+
 // renamed returns the steps, led by one that adds first, with no renames and with
 // each item under the hash that it has after them.
 func (log orderLog) renamed(first []strhash.Hash) (steps orderLog) {
@@ -129,7 +146,7 @@ func (tx *Tx) orderOf(kind string, changes []boltfile.Change) record.Order {
 			members[c.Hash], names[c.Hash] = is, now.Name()
 		}
 	}
-	if len(members) == 0 && !slices.ContainsFunc(tx.order, func(step orderStep) bool { return step.added == nil }) {
+	if len(members) == 0 && !slices.ContainsFunc(tx.order, func(step orderStep) bool { return step.mayMove(stored) }) {
 		return stored
 	}
 	belongs := func(h strhash.Hash) bool {
@@ -149,7 +166,7 @@ func (tx *Tx) orderOf(kind string, changes []boltfile.Change) record.Order {
 		names[h] = strhash.Fold(name) + "\x00" + name
 	}
 	byName := slices.SortedFunc(maps.Keys(names), func(a, b strhash.Hash) int { return cmp.Compare(names[a], names[b]) })
-	return record.EncodeOrder(slices.Values(play(slices.Insert(steps, 1, orderStep{added: byName}), belongs)), belongs)
+	return record.EncodeOrder(play(slices.Insert(steps, 1, orderStep{added: byName}), belongs))
 }
 
 // play returns the order that steps with no renames give to the items that belong.

@@ -37,6 +37,24 @@ func (f filter) query() search.Query {
 	return q
 }
 
+// inSourceOrder reports whether the filter lists an ordered kind, and has no text to rank by.
+func (f filter) inSourceOrder(s *itemreg.Snapshot) bool {
+	k := s.Schema().Kind(f.Kind)
+	return f.Text == "" && k != nil && k.Ordered
+}
+
+// arrangeHits orders a listing whose hits hold nothing but their items.
+func arrangeHits(l *listing) {
+	items := make([]*itemreg.Item, len(l.Hits))
+	for i, hit := range l.Hits {
+		items[i] = hit.Item
+	}
+	lookup.Arrange(l.Snapshot, items)
+	for i, it := range items {
+		l.Hits[i] = search.Hit{Item: it}
+	}
+}
+
 // A listing is all the items that a filter chooses. It is shared: don't change it.
 type listing = search.Page
 
@@ -47,7 +65,7 @@ type listKey struct {
 
 // page returns one window of a listing.
 func (e *Editor) page(ctx context.Context, f filter, w window) (listing, error) {
-	if f.Where == "" && f.sort == "" && w.offset == 0 {
+	if f.Where == "" && f.sort == "" && w.offset == 0 && !f.inSourceOrder(e.reg.Snapshot()) {
 		// This is the case while somebody types, and the index can skip the rest.
 		q := f.query()
 		q.Limit = w.limit
@@ -68,6 +86,9 @@ func (e *Editor) all(ctx context.Context, f filter) (*listing, error) {
 			return nil, err
 		}
 		l := e.index().Page(f.query())
+		if f.inSourceOrder(l.Snapshot) {
+			arrangeHits(&l)
+		}
 		if f.Where != "" {
 			if err := e.narrow(ctx, &l, f.Where); err != nil {
 				return nil, failf(http.StatusBadRequest, "%v", err)

@@ -75,7 +75,7 @@ func TestTypedValues(t *testing.T) {
 		`max(pauses)`: `"10h"`, `min(lasts, "100m", "1d")`: `"1h30m"`, `sum(pauses)`: `"19h2m"`, `max(starts, until, day)`: `"2026-12-26T05:00:00.5Z"`,
 		`max(map(effects, .lasts))`: `"48h"`, `max([starts, until])`: `"2026-12-26T05:00:00.5Z"`, `[note, starts][0]`: `"1h"`,
 		`odds["稀有"]`: `3`, `odds[5]`: `3`, `levels[-1]`: `3`, `keys(levels)`: `[-1,9,10]`, `values(levels)`: `[3,2,1]`, `sum(effects, .amount)`: `5`,
-		`item.next.sell`: `7`, `spare.sell`: `null`, `(spare ?? item).sell`: `4`, `sum(keys(stock), .sell * stock[#])`: `18`, `last(effects).from.sell`: `4`,
+		`item.next.sell`: `7`, `sum([{item: 2, count: 3}], .item * .count)`: `6`, `spare.sell`: `null`, `(spare ?? item).sell`: `4`, `sum(keys(stock), .sell * stock[#])`: `18`, `last(effects).from.sell`: `4`,
 	} {
 		if got := evaluateIn(scope, text, sale); got != want {
 			t.Errorf("%s gives %s, want %s", text, got, want)

@@ -2,7 +2,6 @@ package record
 
 import (
 	"encoding/binary"
-	"iter"
 
 	"github.com/itemreg/itemreg/strhash"
 )
@@ -16,13 +15,11 @@ const OrderPrefix = "order:"
 // In a salvaged file it can also name items that are lost.
 type Order string
 
-// EncodeOrder returns the order of those hashes for which keep is true.
-func EncodeOrder(hashes iter.Seq[strhash.Hash], keep func(strhash.Hash) bool) Order {
-	var b []byte
-	for h := range hashes {
-		if keep(h) {
-			b = binary.BigEndian.AppendUint64(b, uint64(h))
-		}
+// EncodeOrder returns the order of the hashes.
+func EncodeOrder(hashes []strhash.Hash) Order {
+	b := make([]byte, 0, 8*len(hashes))
+	for _, h := range hashes {
+		b = binary.BigEndian.AppendUint64(b, uint64(h))
 	}
 	return Order(b)
 }
