@@ -1,6 +1,7 @@
 package formula
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -24,7 +25,7 @@ const saleSchema = `{
 			"only": "flags<bits>", "effects": "list<effect>", "item": "ref(goods)", "spare": "ref", "stock": "map<ref, int>", "note": "string"}}
 	}}`
 
-func saleScope(t *testing.T) (Scope, Item) {
+func saleScope(t testing.TB) (Scope, Item) {
 	t.Helper()
 	s, err := schema.Parse([]byte(saleSchema))
 	assert.OK(t, err)
@@ -116,4 +117,25 @@ func TestFaultsOfTypedRules(t *testing.T) {
 		_, err := Rules{}.Compile(scope.Schema.Kind("sale"), text)
 		assert.OK(t, err)
 	}
+}
+
+func FuzzTypedExpr(f *testing.F) {
+	for _, text := range []string{
+		`max(starts, day) - "1h" < until ?? never`, `sum(pauses) / lasts * 2`, `levels[9] in keys(levels), -rarity`, `[item, spare][0].next.keeps`,
+		`elements == ["ice"] ? odds[5] : first(effects).from.sell`, `day in "2026-1-1"..starts`,
+	} {
+		f.Add(text)
+	}
+	scope, sale := saleScope(f)
+	follow := scope.Follow
+	scope.Follow = func(ref any, field string) any {
+		if ref != "tea" && ref != "jam" {
+			panic(fmt.Sprintf("%v is followed, which no field holds", ref))
+		}
+		return follow(ref, field)
+	}
+	f.Fuzz(func(_ *testing.T, text string) {
+		evaluateIn(scope, text, sale)
+		_, _ = scope.CompileSorting(text)
+	})
 }
