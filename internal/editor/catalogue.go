@@ -185,6 +185,7 @@ type description struct {
 	Items     int                  `json:"items"`
 	ReadOnly  bool                 `json:"read_only"`
 	Built     bool                 `json:"built"`
+	TimeZone  string               `json:"time_zone"`
 	Languages []count              `json:"languages"`
 	Columns   []*columnInfo        `json:"columns"`
 	Templates []link               `json:"templates"`
@@ -196,6 +197,7 @@ func (e *Editor) describe(*http.Request) (any, error) {
 	s := e.reg.Snapshot()
 	d := description{Name: filepath.Base(e.db), Revision: s.Revision(), Items: s.Len(), ReadOnly: e.opts.ReadOnly, Templates: []link{}}
 	_, d.Built = project.Built(s, e.db)
+	d.TimeZone = cmp.Or(s.Schema().TimeZone(), "UTC")
 	d.Columns, d.Languages = e.catalogue.survey(s)
 	d.Kinds, d.Records = describeSchema(s.Schema())
 	for _, it := range s.Templates() {

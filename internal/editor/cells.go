@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/itemreg/itemreg"
-	"github.com/itemreg/itemreg/internal/author/assign"
 	"github.com/itemreg/itemreg/internal/author/source"
 	"github.com/itemreg/itemreg/internal/lookup"
 	"github.com/itemreg/itemreg/internal/value"
@@ -18,12 +17,12 @@ var errAsItIs = errors.New("the item has this value")
 
 // typeOf returns the type with which an item's cell is shown and read. An undeclared
 // value keeps its shape, and a new one takes the shape that the rest of its column has.
-func (e *Editor) typeOf(s *itemreg.Snapshot, it *itemreg.Item, c column) *schema.Type {
+func (e *Editor) typeOf(s *itemreg.Snapshot, it *itemreg.Item, c column, declared *schema.Type) *schema.Type {
 	if c.header != "" {
 		return textType
 	}
-	if t := assign.TypeAt(s.Schema().Kind(it.Kind()), c.path); t != nil && t.Base != schema.Any {
-		return t
+	if declared != nil && declared.Base != schema.Any {
+		return declared
 	}
 	if v, has := c.of(it); has && v != nil {
 		return shapeOf(v)
@@ -34,7 +33,8 @@ func (e *Editor) typeOf(s *itemreg.Snapshot, it *itemreg.Item, c column) *schema
 // A cellReader turns what is typed or pasted into cells into text for package assign.
 type cellReader struct {
 	editor    *Editor
-	base      *itemreg.Snapshot
+	tx        *itemreg.Tx
+	spell     speller
 	separator func(*itemreg.Item) string
 }
 
@@ -44,9 +44,12 @@ func (r cellReader) read(it *itemreg.Item, c column, text string) (string, error
 	if strings.TrimSpace(text) == "" {
 		return "", nil
 	}
-	t := r.editor.typeOf(r.base, it, c)
+	// An earlier cell may have changed the case of a union that this one is in.
+	declared, unions := c.declared(r.tx.Schema().Kind(it.Kind()), func(part column) (any, bool) { return pending(r.tx, it, part) })
+	t := r.editor.typeOf(r.tx.Base(), it, c, declared)
 	shown, has := c.of(it)
-	if has && text == cellText(shown, t) {
+	has = has && !slices.ContainsFunc(unions, func(u unionAt) bool { return u.recased(r.tx, it) })
+	if has && text == r.spell.cellText(shown, t) {
 		return "", errAsItIs
 	}
 	var separator string
@@ -59,7 +62,7 @@ func (r cellReader) read(it *itemreg.Item, c column, text string) (string, error
 		return r.readTags(it, text, separator)
 	}
 	v, err := readCell(text, t, separator)
-	if err == nil && has && value.JSON(v) == value.JSON(shown) {
+	if err == nil && has && value.JSON(r.spell.shown(v, t)) == value.JSON(r.spell.shown(shown, t)) {
 		err = errAsItIs
 	}
 	return value.JSON(v), err
@@ -68,7 +71,7 @@ func (r cellReader) read(it *itemreg.Item, c column, text string) (string, error
 // readTags keeps the tags that come from the parent out of the item's own.
 func (r cellReader) readTags(it *itemreg.Item, text, separator string) (string, error) {
 	tags, err := source.ReadTags(strings.TrimSpace(text), separator)
-	if parent := lookup.Any(r.base, it.Parent()); parent != nil {
+	if parent := lookup.Any(r.tx.Base(), it.Parent()); parent != nil {
 		own := it.Definition().Tags
 		tags = slices.DeleteFunc(tags, func(tag string) bool { return parent.HasTag(tag) && !slices.Contains(own, tag) })
 	}

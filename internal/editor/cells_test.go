@@ -25,6 +25,7 @@ func projectDir(t *testing.T, files ...string) string {
 	t.Helper()
 	dir := t.TempDir()
 	for i := 0; i < len(files); i += 2 {
+		ok(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, files[i])), 0o755))
 		ok(t, os.WriteFile(filepath.Join(dir, files[i]), []byte(files[i+1]), 0o644))
 	}
 	return dir
@@ -91,7 +92,7 @@ func TestWhatIsShownIsReadBack(t *testing.T) {
 	}
 	for range 3000 {
 		v := random(0)
-		text := cellText(v, shapeOf(v))
+		text := spellerOf(nil).cellText(v, shapeOf(v))
 		if back, err := readCell(text, shapeOf(v), ""); err != nil || value.JSON(back) != value.JSON(v) {
 			t.Fatalf("%s is shown as %q, and read back as %s (%v)", value.JSON(v), text, value.JSON(back), err)
 		}

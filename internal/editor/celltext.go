@@ -1,9 +1,11 @@
 package editor
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/itemreg/itemreg/internal/author/source"
@@ -32,7 +34,8 @@ func shapeOf(v any) *schema.Type {
 }
 
 // cellText returns a value as the table shows it, which is text that [readCell] reads back.
-func cellText(v any, t *schema.Type) string {
+func (sp speller) cellText(v any, t *schema.Type) string {
+	v = sp.shown(v, t)
 	exact := value.JSON(v)
 	switch shapeOf(v) {
 	case textType:
@@ -41,7 +44,7 @@ func cellText(v any, t *schema.Type) string {
 		return exact
 	}
 	text := briefText(v, t)
-	if back, err := readCell(text, t, ""); err != nil || text == "" || value.JSON(back) != exact {
+	if back, err := readCell(text, t, ""); err != nil || text == "" || value.JSON(sp.shown(back, t)) != exact {
 		return exact
 	}
 	return text
@@ -66,7 +69,7 @@ func briefText(v any, t *schema.Type) string {
 			parts = append(parts, briefText(elem, t.Elem))
 		}
 	case map[string]any:
-		for _, key := range keysInOrder(v, t) {
+		for _, key := range keysInOrder(v, t.For(v)) {
 			if v[key] == true && t.Base == schema.Map {
 				parts = append(parts, key)
 			} else {
@@ -79,7 +82,7 @@ func briefText(v any, t *schema.Type) string {
 	return strings.Join(parts, separator)
 }
 
-// keysInOrder returns a record's keys as they are declared, and then the others by name.
+// keysInOrder returns a record's keys as they are declared, and then the others by name or number.
 func keysInOrder(m map[string]any, t *schema.Type) []string {
 	var keys []string
 	for _, f := range t.Fields {
@@ -87,7 +90,15 @@ func keysInOrder(m map[string]any, t *schema.Type) []string {
 			keys = append(keys, f.Name)
 		}
 	}
-	for _, key := range slices.Sorted(maps.Keys(m)) {
+	others := slices.Sorted(maps.Keys(m))
+	if t.Key != nil && (t.Key.Base == schema.Int || t.Key.Base == schema.Uint) {
+		number := func(key string) float64 {
+			n, _ := strconv.ParseFloat(key, 64)
+			return n
+		}
+		slices.SortStableFunc(others, func(a, b string) int { return cmp.Compare(number(a), number(b)) })
+	}
+	for _, key := range others {
 		if t.Fields == nil || t.Field(key) == nil {
 			keys = append(keys, key)
 		}
@@ -98,10 +109,12 @@ func keysInOrder(m map[string]any, t *schema.Type) []string {
 // readCell reads text as a source reads a cell, and also as [briefText] writes it.
 // separator is the source's own between the entries of a list, or "".
 func readCell(text string, t *schema.Type, separator string) (any, error) {
-	if t.Base == schema.String {
+	if t.Base == schema.String && t.Format == "" {
 		return text, nil
 	}
-	text = strings.TrimSpace(text)
+	if text = strings.TrimSpace(text); t.Base == schema.String {
+		return text, nil
+	}
 	if t.Base == schema.Any && (strings.HasPrefix(text, "[") || strings.HasPrefix(text, "{")) {
 		t = listType // which takes any JSON, and refuses a slip in it
 	}

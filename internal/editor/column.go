@@ -5,9 +5,11 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/value"
+	"github.com/itemreg/itemreg/schema"
 )
 
 // A column reads one value of items. Its path is written as for 'itemreg set'.
@@ -36,8 +38,10 @@ func parseColumn(text string) (column, error) {
 	case len(path) > 1 && first == "fields":
 		path = path[1:]
 	}
-	return column{path: path, text: path.String()}, nil
+	return fieldColumn(path), nil
 }
+
+func fieldColumn(path value.Path) column { return column{path: path, text: path.String()} }
 
 // columnPath returns the path of the column of a top-level field.
 func columnPath(field string) string {
@@ -51,7 +55,7 @@ func columnPath(field string) string {
 // Once a list has changed, an index may mean another element.
 func (c column) wholeList() column {
 	if i := slices.IndexFunc(c.path, func(s value.Step) bool { return s.Index >= 0 }); i > 0 {
-		return column{path: c.path[:i], text: c.path[:i].String()}
+		return fieldColumn(c.path[:i])
 	}
 	return c
 }
@@ -124,8 +128,19 @@ type sortKey struct {
 	text   string
 }
 
-func sortKeyOf(v any) sortKey {
+// sortKeyOf returns the key of a value of type t, which may be nil. Times and lengths count as numbers.
+func sortKeyOf(v any, t *schema.Type) sortKey {
 	var k sortKey
+	if text, isText := v.(string); isText && t != nil {
+		switch t.Format {
+		case schema.DateTime:
+			moment, _ := time.Parse(time.RFC3339Nano, text) // it was stored, so it is valid
+			return sortKey{number: float64(moment.Unix()), exact: uint64(moment.Nanosecond())}
+		case schema.Duration:
+			length, _ := time.ParseDuration(text)
+			v = int64(length)
+		}
+	}
 	switch v := v.(type) {
 	case int64:
 		k.number, k.exact = float64(v), uint64(v)

@@ -15,7 +15,8 @@ type change = diff.Entry
 type outcome struct {
 	Revision  uint64   `json:"revision"`
 	Committed bool     `json:"committed"`
-	Name      string   `json:"name,omitempty"` // the new one of a record that is named after its content
+	Name      string   `json:"name,omitempty"`    // the new one of a record that is named after its content
+	Retired   []string `json:"retired,omitempty"` // the names that it has put out of use, so that it cannot be undone
 	Total     int      `json:"total"`
 	Changes   []change `json:"changes"`
 }
@@ -68,6 +69,8 @@ func (e *Editor) write(r *http.Request, begin func(writeback.Options, func(*item
 	out.Revision, out.Total, out.Changes = base.Revision(), len(changes), head(changes)
 	if !dryRun && next.Digest() != base.Digest() {
 		out.Revision, out.Committed = out.Revision+1, true
+		retired, _ := e.reg.Snapshot().RetiredChanges(base)
+		out.Retired = head(retired)
 	}
 	return out, nil
 }

@@ -150,7 +150,6 @@ func (e *Editor) prepare(r *http.Request, ed *edit) (err error) {
 func checkUnchanged(base *itemreg.Snapshot, edits []*edit) error {
 	var conflicts []conflict
 	for _, ed := range edits {
-		watched := ed.column.wholeList()
 		for _, name := range ed.Items {
 			was := lookup.Any(ed.seen, name)
 			now, err := find(base, name)
@@ -162,7 +161,12 @@ func checkUnchanged(base *itemreg.Snapshot, edits []*edit) error {
 			if was == now || ed.retags() {
 				continue
 			}
-			if was != nil {
+			if was != nil && !ed.column.caseChanged(base, was, now) {
+				watched := ed.column
+				if u, isTag := watched.tagOf(base, now); isTag {
+					watched = u.whole // of which a new case drops some
+				}
+				watched = watched.wholeList()
 				v, has := watched.in(now.Definition())
 				if old, had := watched.in(was.Definition()); had == has && value.JSON(old) == value.JSON(v) {
 					continue
@@ -187,8 +191,8 @@ func checkUnchanged(base *itemreg.Snapshot, edits []*edit) error {
 func (e *Editor) applyAll(tx *itemreg.Tx, edits []*edit) error {
 	var problems []itemreg.Problem
 	var grown commit.Growth
-	cells := cellReader{e, tx.Base(), e.listSeparators(tx.Base())}
-	for _, ed := range edits {
+	cells := cellReader{e, tx, spellerOf(tx.Schema()), e.listSeparators(tx.Base())}
+	for _, ed := range tagsFirst(tx.Base(), edits) {
 		path, err := value.ParseTarget(ed.Path)
 		if err != nil {
 			return err
@@ -209,6 +213,9 @@ func (e *Editor) applyAll(tx *itemreg.Tx, edits []*edit) error {
 					return failf(http.StatusUnprocessableEntity, "%v", err)
 				}
 			}
+			if u, isTag := ed.column.tagOf(tx.Base(), it); err == nil && isTag && ed.Cell != nil {
+				err = dropForeign(tx, it, u)
+			}
 			if err != nil && !errors.Is(err, errAsItIs) {
 				problems = append(problems, itemreg.Problem{Item: it.Name(), Path: ed.Path, Message: err.Error()})
 			}
@@ -222,6 +229,23 @@ func (e *Editor) applyAll(tx *itemreg.Tx, edits []*edit) error {
 		problems = append(problems, invalid.Problems...)
 	}
 	return &itemreg.InvalidError{Problems: problems}
+}
+
+// tagsFirst moves ahead the cells that choose the case of a union, since that says how its other cells are read.
+func tagsFirst(s *itemreg.Snapshot, edits []*edit) []*edit {
+	var tags, others []*edit
+	for _, ed := range edits {
+		isTag := func(name string) bool {
+			_, is := ed.column.tagOf(s, lookup.Any(s, name))
+			return is
+		}
+		if ed.Cell != nil && slices.ContainsFunc(ed.Items, isTag) {
+			tags = append(tags, ed)
+		} else {
+			others = append(others, ed)
+		}
+	}
+	return append(tags, others...)
 }
 
 // textFor returns what an edit assigns to an item, or errAsItIs.

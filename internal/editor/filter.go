@@ -94,7 +94,7 @@ func (e *Editor) all(ctx context.Context, f filter) (*listing, error) {
 				return nil, failf(http.StatusBadRequest, "%v", err)
 			}
 		}
-		return &l, sortHits(l.Hits, f.sort)
+		return &l, sortHits(l.Snapshot, l.Hits, f.sort)
 	})
 }
 
@@ -129,7 +129,7 @@ func (e *Editor) narrow(ctx context.Context, l *listing, where string) error {
 }
 
 // sortHits orders hits by a column. Those that lack the value come last, either way.
-func sortHits(hits []search.Hit, by string) error {
+func sortHits(s *itemreg.Snapshot, hits []search.Hit, by string) error {
 	if by == "" {
 		return nil
 	}
@@ -142,7 +142,8 @@ func sortHits(hits []search.Hit, by string) error {
 	var order, lacking []int
 	for i, hit := range hits {
 		if v, ok := c.of(hit.Item); ok && v != nil {
-			keys[i], order = sortKeyOf(v), append(order, i)
+			t, _ := c.declaredIn(s, hit.Item)
+			keys[i], order = sortKeyOf(v, t), append(order, i)
 		} else {
 			lacking = append(lacking, i)
 		}

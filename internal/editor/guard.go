@@ -10,7 +10,7 @@ import (
 
 // contentPolicy lets the page run its own files and nothing else. Trusted types
 // make the browser refuse any text that a script would turn into markup.
-const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
+const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; connect-src 'self'; " +
 	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
 
 // IsLoopback reports whether a host, with or without a port, is this machine

@@ -9,6 +9,7 @@ import (
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/lookup"
+	"github.com/itemreg/itemreg/schema"
 	"github.com/itemreg/itemreg/strhash"
 )
 
@@ -34,14 +35,16 @@ func (e *Editor) get(r *http.Request) (any, error) {
 }
 
 type details struct {
-	Revision   uint64             `json:"revision"`
-	ETag       string             `json:"etag"`
-	Definition itemreg.Definition `json:"definition"`
-	Resolved   *itemreg.Item      `json:"resolved"`
-	Parent     *itemreg.Item      `json:"parent,omitempty"`
-	Redirects  []string           `json:"redirects"`
-	UsedBy     links              `json:"used_by"`
-	Children   links              `json:"children"`
+	Revision       uint64             `json:"revision"`
+	ETag           string             `json:"etag"`
+	Definition     itemreg.Definition `json:"definition"`
+	Resolved       *itemreg.Item      `json:"resolved"`
+	Parent         *itemreg.Item      `json:"parent,omitempty"`
+	Computed       []string           `json:"computed,omitempty"`
+	ParentComputed []string           `json:"parent_computed,omitempty"`
+	Redirects      []string           `json:"redirects"`
+	UsedBy         links              `json:"used_by"`
+	Children       links              `json:"children"`
 	home
 }
 
@@ -77,10 +80,37 @@ func (e *Editor) details(r *http.Request) (any, error) {
 		Revision: s.Revision(), ETag: etagOf(it), Definition: it.Definition(), Resolved: it,
 		Redirects: orEmpty(it.Redirects()), UsedBy: page(users), Children: page(children), home: e.homes(s)(it),
 	}
+	d.Computed = computedFields(s, it)
 	if it.Parent() != "" {
 		d.Parent = lookup.Any(s, it.Parent())
+		d.ParentComputed = computedFields(s, d.Parent)
 	}
 	return d, nil
+}
+
+// formulaOf returns the formula that computes a field of an item, or "" if the item or a parent gives its value.
+func formulaOf(s *itemreg.Snapshot, it *itemreg.Item, f *schema.Field) string {
+	if f == nil || f.Formula == "" {
+		return ""
+	}
+	for ; it != nil; it = lookup.Any(s, it.Parent()) {
+		if _, given := it.Definition().Fields[f.Name]; given {
+			return ""
+		}
+	}
+	return f.Formula
+}
+
+func computedFields(s *itemreg.Snapshot, it *itemreg.Item) (names []string) {
+	if it == nil || s.Schema().Kind(it.Kind()) == nil {
+		return nil
+	}
+	for _, f := range s.Schema().Kind(it.Kind()).Fields {
+		if formulaOf(s, it, f) != "" {
+			names = append(names, f.Name)
+		}
+	}
+	return names
 }
 
 // current returns the item that a request is about, unless it is no longer as the client saw it.

@@ -6,6 +6,7 @@ import (
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/lookup"
 	"github.com/itemreg/itemreg/internal/release/diff"
+	"github.com/itemreg/itemreg/schema"
 	"github.com/itemreg/itemreg/search"
 )
 
@@ -45,8 +46,10 @@ type row struct {
 
 type cell struct {
 	Value     *diff.Value `json:"value,omitempty"`
-	Text      string      `json:"text,omitempty"` // of a list or map
+	Text      string      `json:"text,omitempty"` // of a list, a map or a moment
 	Inherited bool        `json:"inherited,omitempty"`
+	Formula   string      `json:"formula,omitempty"` // that computed it
+	Asset     string      `json:"asset,omitempty"`   // its type, if it is one
 	Match     []string    `json:"match,omitempty"`
 }
 
@@ -135,9 +138,9 @@ func (e *Editor) rows(r *http.Request) (any, error) {
 }
 
 func (e *Editor) rowMaker(s *itemreg.Snapshot, columns []column, q search.Query) func(search.Hit) row {
-	homeOf := e.homes(s)
+	homeOf, spell := e.homes(s), spellerOf(s.Schema())
 	return func(hit search.Hit) row {
-		return row{linkTo(hit.Item, q.Lang), parts(q, hit.Text), homeOf(hit.Item).Locked, e.cells(s, hit.Item, columns, q)}
+		return row{linkTo(hit.Item, q.Lang), parts(q, hit.Text), homeOf(hit.Item).Locked, e.cells(s, spell, hit.Item, columns, q)}
 	}
 }
 
@@ -149,7 +152,7 @@ func counts(from []search.Count) []count {
 	return list
 }
 
-func (e *Editor) cells(s *itemreg.Snapshot, it *itemreg.Item, columns []column, q search.Query) []cell {
+func (e *Editor) cells(s *itemreg.Snapshot, spell speller, it *itemreg.Item, columns []column, q search.Query) []cell {
 	list, def := make([]cell, len(columns)), it.Definition()
 	for i, c := range columns {
 		v, ok := c.of(it)
@@ -158,8 +161,15 @@ func (e *Editor) cells(s *itemreg.Snapshot, it *itemreg.Item, columns []column, 
 		}
 		_, own := c.in(def)
 		list[i] = cell{Value: &diff.Value{V: v}, Inherited: !own}
-		if shape := shapeOf(v); shape == listType || shape == mapType {
-			list[i].Text = cellText(v, e.typeOf(s, it, c))
+		declared, _ := c.declaredIn(s, it)
+		t := e.typeOf(s, it, c, declared)
+		if shape := shapeOf(v); shape == listType || shape == mapType || t.Format == schema.DateTime {
+			list[i].Text = spell.cellText(v, t)
+		} else if t.Format == schema.Asset {
+			list[i].Asset = t.String()
+		}
+		if !own && len(c.path) == 1 {
+			list[i].Formula = formulaOf(s, it, s.Schema().Kind(it.Kind()).Field(c.path[0].Key))
 		}
 		if text, _ := v.(string); q.Text != "" && (c.header == "name" || c.header == "label") {
 			list[i].Match = parts(q, text)

@@ -32,7 +32,7 @@ paths:
         - {$ref: "#/components/parameters/where"}
         - {$ref: "#/components/parameters/offset"}
         - {$ref: "#/components/parameters/limit"}
-        - {name: sort, in: query, description: "A path, after - for descending. By default the best match comes first.", schema: {type: string}}
+        - {name: sort, in: query, description: "A path, after - for descending. By default the best match comes first, and an ordered kind is in its order.", schema: {type: string}}
         - {name: column, in: query, description: "The paths of the cells, as for `itemreg set`.", schema: {type: array, maxItems: 200, items: {type: string}}}
       responses:
         "200": {description: A page of items, content: {application/json: {schema: {$ref: "#/components/schemas/ItemList"}}}}
@@ -66,6 +66,26 @@ paths:
       summary: The source files that can take a new item
       responses:
         "200": {description: None unless the registry is built from a project, content: {application/json: {schema: {$ref: "#/components/schemas/FileList"}}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /assets:
+    get:
+      summary: The first files, by name, that an asset can be
+      parameters:
+        - {$ref: "#/components/parameters/assetType"}
+        - {$ref: "#/components/parameters/limit"}
+        - {name: q, in: query, description: "Text that the path holds, in any letter case.", schema: {type: string}}
+      responses:
+        "200": {description: Paths below the asset's folder, content: {application/json: {schema: {type: object, required: [files], properties: {files: {$ref: "#/components/schemas/Texts"}}}}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /picture:
+    get:
+      summary: The picture that an asset is
+      description: Only a picture of up to 32 MiB that lies in the asset's folder, and has one of its extensions, is sent.
+      parameters:
+        - {$ref: "#/components/parameters/assetType"}
+        - {name: path, in: query, required: true, description: The asset's value., schema: {type: string}}
+      responses:
+        "200": {description: "The file, as an attachment", content: {image/*: {}}}
         default: {$ref: "#/components/responses/Failure"}
   /points:
     get:
@@ -165,6 +185,7 @@ components:
     where: {name: where, in: query, description: An expression such as price > 100., schema: {type: string}}
     offset: {name: offset, in: query, schema: {type: integer, minimum: 0, default: 0}}
     limit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}}
+    assetType: {name: type, in: query, required: true, description: "The text of one of the schema's types, such as asset(art, .png).", schema: {type: string}}
     dryRun: {name: dry_run, in: query, description: "Check and describe the change, and don't make it.", schema: {type: boolean}}
     author: {name: author, in: query, description: A name for the history., schema: {type: string}}
     ifMatch: {name: If-Match, in: header, description: The item's ETag., schema: {type: string}}
@@ -211,12 +232,18 @@ components:
         open: {type: boolean}
         min: {type: number}
         max: {type: number}
+        format: {type: string, enum: [datetime, date, duration, asset, flags, text]}
+        spellings: {type: object, description: "The other spellings of an enum's values, and their numbers.", additionalProperties: {$ref: "#/components/schemas/Texts"}}
+        tag: {type: string, description: The field that says which case a union is.}
+        cases: {type: object, description: The record of each case of a union., additionalProperties: {$ref: "#/components/schemas/Type"}}
+        single: {type: boolean, description: The kind has exactly one item.}
+        ordered: {type: boolean, description: The kind is listed in the order of its sources.}
         fields:
           type: array
           items:
             type: object
             required: [name, type]
-            properties: {name: {type: string}, description: {type: string}, type: {$ref: "#/components/schemas/Type"}, default: {}, required: {type: boolean}, unique: {type: boolean}, id: {type: boolean, description: It is never inherited.}}
+            properties: {name: {type: string}, description: {type: string}, type: {$ref: "#/components/schemas/Type"}, default: {}, formula: {type: string}, required: {type: boolean}, unique: {type: boolean}, id: {type: boolean, description: It is never inherited.}}
     Registry:
       type: object
       required: [name, revision, items, read_only, built, languages, columns, templates, kinds, records]
@@ -226,6 +253,7 @@ components:
         items: {type: integer}
         read_only: {type: boolean}
         built: {type: boolean, description: Source files are the master copy.}
+        time_zone: {type: string, description: That of times which are written without an offset.}
         languages: {$ref: "#/components/schemas/Counts"}
         templates: {type: array, items: {$ref: "#/components/schemas/Link"}}
         kinds: {type: object, description: The empty name is for items with no declared kind., additionalProperties: {$ref: "#/components/schemas/Type"}}
@@ -264,7 +292,17 @@ components:
               label: {type: string}
               match: {$ref: "#/components/schemas/Match"}
               locked: {type: string, description: Why it cannot be changed.}
-              cells: {type: array, items: {type: object, properties: {value: {}, text: {type: string, description: "A list or map as the table shows it, which an edit takes as its cell."}, inherited: {type: boolean}, match: {$ref: "#/components/schemas/Match"}}}}
+              cells:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    value: {}
+                    text: {type: string, description: "A list, a map or a datetime as the table shows it, which an edit takes as its cell."}
+                    inherited: {type: boolean}
+                    formula: {type: string, description: That of the default which computed the value.}
+                    asset: {type: string, description: "The type of a value that is an asset, for /picture."}
+                    match: {$ref: "#/components/schemas/Match"}
     NameList: {type: object, required: [revision, names], properties: {revision: {type: integer}, names: {$ref: "#/components/schemas/Texts"}}}
     RowList:
       type: object
@@ -305,6 +343,8 @@ components:
         definition: {$ref: "#/components/schemas/Item"}
         resolved: {$ref: "#/components/schemas/Item"}
         parent: {$ref: "#/components/schemas/Item"}
+        computed: {$ref: "#/components/schemas/Texts", description: The fields that have their computed defaults.}
+        parent_computed: {$ref: "#/components/schemas/Texts", description: "Those of the parent, which are not inherited."}
         redirects: {$ref: "#/components/schemas/Texts"}
         used_by: {$ref: "#/components/schemas/Links"}
         children: {$ref: "#/components/schemas/Links"}
@@ -332,6 +372,7 @@ components:
                 description: |
                   In place of text, a value as a table's cell holds it: .5, fuel|ore, coal:1|tin:2, or what /items
                   gives as text. An item that has this value, if only by inheriting it, stays as it is.
+                  A new tag of a union drops the fields that its case does not have.
               add: {type: string, description: "In place of text, tags to add, as in fuel|ore. This never conflicts."}
               remove: {type: string, description: "In place of text, tags to remove."}
               revision: {type: integer, description: "What the client saw of this value, if not the revision of the whole."}
@@ -343,6 +384,7 @@ components:
         revision: {type: integer}
         committed: {type: boolean}
         name: {type: string, description: The new name of a record that is named after its content.}
+        retired: {$ref: "#/components/schemas/Texts", description: The names that the commit retired. It cannot be undone.}
         total: {type: integer}
         changes:
           type: array

@@ -79,6 +79,13 @@ func TestProjectWithAWorkbook(t *testing.T) {
 	s.call(200, "GET /items/peat", "").has("name", `"turf"`)
 }
 
+func TestANewItemMayLeaveItsFilesKindToItsParent(t *testing.T) {
+	s := serve(t, build(t, demoDir(t)), Options{})
+	s.call(200, "PUT /items/peat?like=coal", `{"name": "peat", "parent": "coal"}`, "If-None-Match", "*")
+	s.call(200, "GET /items/peat/details", "").has("resolved.kind", `"ingredient"`, "resolved.fields.price", "2")
+	s.call(422, "PUT /items/turf?like=coal", `{"name": "turf"}`, "If-None-Match", "*")
+}
+
 func TestTroubleWithTheSourcesIsNotTheRequestsFault(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "demo")
 	ok(t, demo.Write(dir))

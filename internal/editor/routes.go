@@ -24,6 +24,8 @@ func (e *Editor) routes() map[string]route {
 		"GET /names":                      {endpoint(e.names), "sort" + filtering},
 		"GET /rows":                       {endpoint(e.rows), "name column q lang"},
 		"GET /files":                      {endpoint(e.files), ""},
+		"GET /assets":                     {endpoint(e.assets), "type q limit"},
+		"GET /picture":                    {http.HandlerFunc(e.picture), "type path"},
 		"GET /points":                     {endpoint(e.points), "x y" + filtering},
 		"GET /items/{item}":               {endpoint(e.get), ""},
 		"PUT /items/{item}":               {endpoint(e.put), "like" + changing},

@@ -1,6 +1,9 @@
 package editor
 
 import (
+	"slices"
+	"strconv"
+
 	"github.com/itemreg/itemreg/internal/release/diff"
 	"github.com/itemreg/itemreg/schema"
 )
@@ -19,6 +22,13 @@ type typeInfo struct {
 	Open   bool        `json:"open,omitempty"`
 	Min    *diff.Value `json:"min,omitempty"`
 	Max    *diff.Value `json:"max,omitempty"`
+
+	Format    schema.Format        `json:"format,omitempty"`
+	Spellings map[string][]string  `json:"spellings,omitempty"` // the others of each value, with its number last
+	Tag       string               `json:"tag,omitempty"`
+	Cases     map[string]*typeInfo `json:"cases,omitempty"`
+	Single    bool                 `json:"single,omitempty"`
+	Ordered   bool                 `json:"ordered,omitempty"`
 }
 
 type fieldInfo struct {
@@ -26,6 +36,7 @@ type fieldInfo struct {
 	Description string      `json:"description,omitempty"`
 	Type        *typeInfo   `json:"type"`
 	Default     *diff.Value `json:"default,omitempty"`
+	Formula     string      `json:"formula,omitempty"`
 	Required    bool        `json:"required,omitempty"`
 	Unique      bool        `json:"unique,omitempty"`
 	ID          bool        `json:"id,omitempty"`
@@ -42,20 +53,25 @@ func kindsOf(s *schema.Schema) []*schema.Kind {
 func describeSchema(s *schema.Schema) (kinds, records map[string]*typeInfo) {
 	kinds, records = map[string]*typeInfo{}, map[string]*typeInfo{}
 	for _, k := range kindsOf(s) {
-		kinds[k.Name] = describeRecord(k.Fields, k.Open)
+		info := describeRecord(k.Type())
+		info.Open, info.Single, info.Ordered = k.Open, k.Single, k.Ordered
+		kinds[k.Name] = info
 	}
 	for _, t := range s.Types() {
 		if t.Base == schema.Record {
-			records[t.Name] = describeRecord(t.Fields, t.Open)
+			records[t.Name] = describeRecord(t)
 		}
 	}
 	return kinds, records
 }
 
-func describeRecord(fields []*schema.Field, open bool) *typeInfo {
-	info := &typeInfo{Base: schema.Record, Text: "record", Open: open}
-	for _, f := range fields {
-		info.Fields = append(info.Fields, fieldInfo{f.Name, f.Description, describeType(f.Type), optional(f.Default), f.Required, f.Unique || f.ID, f.ID})
+func describeRecord(t *schema.Type) *typeInfo {
+	info := &typeInfo{Base: schema.Record, Text: "record", Open: t.Open, Tag: t.Tag, Cases: map[string]*typeInfo{}}
+	for _, c := range t.Cases {
+		info.Cases[c.Name] = describeRecord(c)
+	}
+	for _, f := range t.Fields {
+		info.Fields = append(info.Fields, fieldInfo{f.Name, f.Description, describeType(f.Type), optional(f.Default), f.Formula, f.Required, f.Unique || f.ID, f.ID})
 	}
 	return info
 }
@@ -67,12 +83,26 @@ func describeType(t *schema.Type) *typeInfo {
 	case t.Base == schema.Record && t.Name != "":
 		return &typeInfo{Base: t.Base, Text: t.Name, Record: t.Name}
 	case t.Base == schema.Record:
-		return describeRecord(t.Fields, t.Open)
+		return describeRecord(t)
 	}
 	return &typeInfo{
-		Base: t.Base, Text: t.String(), Values: t.Values, Kinds: t.Kinds,
+		Base: t.Base, Text: t.String(), Values: t.Values, Kinds: t.Kinds, Format: t.Format, Spellings: spellingsOf(t),
 		Key: describeType(t.Key), Elem: describeType(t.Elem), Min: optional(t.Min), Max: optional(t.Max),
 	}
+}
+
+func spellingsOf(enum *schema.Type) map[string][]string {
+	spellings := map[string][]string{}
+	for i, v := range enum.Values {
+		others := slices.Clone(enum.Also[v])
+		if enum.Numbers != nil {
+			others = append(others, strconv.FormatInt(enum.Numbers[i], 10))
+		}
+		if len(others) > 0 {
+			spellings[v] = others
+		}
+	}
+	return spellings
 }
 
 func optional(v any) *diff.Value {

@@ -43,7 +43,8 @@ func notBuilding(err error, m *migration) error {
 // that is meant. It returns the new names of records that have no key.
 //
 // Three things may differ, since no reader can tell: how a reference is spelt, the order of
-// tags, and whether a number that was edited is 3 or 3.0. See also [Options.BlankEmptied].
+// tags, and whether a number that was edited is 3 or 3.0. A new item may also state the kind that
+// it would inherit, as it must in a file that gives its items a kind. See also [Options.BlankEmptied].
 func (w *writer) verify(next *project.Checkout, got *itemreg.Snapshot) (map[string]string, error) {
 	var problems source.Problems
 	report := func(name, path, message string) {
@@ -122,6 +123,9 @@ func keysOf[V any](a, b map[string]V) []string {
 // compare says where and how two items differ, in what readers see or in what they themselves say.
 func (w *writer) compare(want, has *itemreg.Item, edited bool) (path, message string) {
 	a, b := want.Definition(), has.Definition()
+	if a.Kind == "" && want.Kind() == has.Kind() && w.checkout.Find(want.Name()) == nil {
+		a.Kind = b.Kind
+	}
 	parts := func(it *itemreg.Item, def itemreg.Definition) map[string]any {
 		m := map[string]any{
 			"kind": def.Kind, "parent": it.Parent(), "template": def.Template,

@@ -54,6 +54,9 @@ export const get = async (path, query = {}) => parse(await (await request(path, 
  */
 export const getPlain = async (path, query) => (await request(path, query)).json();
 
+/** @param {string} path @param {Query} query */
+export const getFile = async (path, query) => (await request(path, query)).blob();
+
 /**
  * Asks for the rows of items, in batches whose addresses are short enough.
  * @param {string[]} names

@@ -3,18 +3,21 @@
 import { readCells } from './clipboard.js';
 import { h } from './dom.js';
 import { withPicker } from './picker.js';
+import { calendarFor, hasCalendar } from './times.js';
 
 /**
  * @typedef {object} Entry one use of the box
  * @property {Spot & {seen: number}} [cell] which is not known while a search is on its way
  * @property {string} [before] the text that is being changed, unless typing replaced it
  * @property {import('./picker.js').Source} [choices]
+ * @property {Type} [type]
  */
 
 export class CellEditor {
   element = h('textarea', { class: 'celledit', rows: 1, wrap: 'off', spellcheck: 'false', autocapitalize: 'off' });
   /** @type {Entry | undefined} */
   entry;
+  calendar = calendarFor(this.element, () => this.entry?.type);
 
   /** @param {(entry: Entry) => void} typingBegan */
   constructor(typingBegan) {
@@ -27,6 +30,7 @@ export class CellEditor {
     }
     element.addEventListener('paste', event => this.entry && this.#paste(event));
     withPicker(element, text => this.entry?.choices?.(text) ?? [], { arrowsOpen: false });
+    this.#fit();
   }
 
   get unsaved() {
@@ -79,6 +83,7 @@ export class CellEditor {
   }
 
   #fit() {
+    this.calendar.hidden = !this.entry?.type || !hasCalendar(this.entry.type);
     this.element.rows = Math.min(12, this.element.value.split('\n').length);
   }
 

@@ -2,7 +2,7 @@
 import { button, h } from './dom.js';
 import { dialog } from './messages.js';
 import { go, param, paramList } from './route.js';
-import { columnsOfKind, language, registry } from './state.js';
+import { columnFormat, columnsOfKind, language, registry } from './state.js';
 
 const usualFields = 9;
 
@@ -12,12 +12,12 @@ const storageKey = kind => `columns ${registry.name} ${kind}`;
 /** Returns the columns that were last chosen for a kind in this browser. @param {string} kind @returns {string[]} */
 export const rememberedColumns = kind => JSON.parse(localStorage.getItem(storageKey(kind)) ?? '[]');
 
-/** Returns the paths after the name. "label" stands for the label in the chosen language. @returns {string[]} */
+/** Returns the paths after the name. That of the label or a text stands for the chosen language. @returns {string[]} */
 function chosen() {
   if (paramList('column').length) return paramList('column');
   const kind = param('kind');
   /** @param {Column} c */
-  const use = c => (kind ? c.kinds[kind] : c.items) / (c.compound ? 4 : 1);
+  const use = c => (kind ? c.kinds[kind] : c.items) / (c.compound && columnFormat(c.path) !== 'text' ? 4 : 1);
   const fields = columnsOfKind().filter(c => c.keys.length === 1 && use(c) > 0);
   const usual = fields.toSorted((a, b) => use(b) - use(a)).slice(0, usualFields);
   const kinds = new Set(registry.columns.flatMap(c => Object.keys(c.kinds)).filter(Boolean));
@@ -35,8 +35,12 @@ export function shownColumns() {
   const key = JSON.stringify([param('kind'), paramList('column')]);
   const paths = chosen();
   held = { key, paths: key === held.key ? [...new Set([...held.paths, ...paths])] : paths };
-  return [...new Set(['name', ...held.paths.map(path => (path === 'label' ? `label.${language()}` : path))])];
+  const isTranslated = (/** @type {string} */ path) => path === 'label' || columnFormat(path) === 'text';
+  return [...new Set(['name', ...held.paths.map(path => (isTranslated(path) ? `${path}.${language()}` : path))])];
 }
+
+/** Returns a column's heading, which names the zone of times. @param {string} path */
+export const headingOf = path => (columnFormat(path) === 'datetime' ? `${path} (${registry.time_zone})` : path);
 
 /** @param {string} path */
 export const isNumberColumn = path => registry.columns.some(c => c.path === path && c.number);
@@ -93,7 +97,8 @@ export class Widths {
     const lengths = texts.filter(Boolean).map(text => text.length + (text.match(wideLetters)?.length ?? 0));
     const usual = lengths.sort((a, b) => a - b)[Math.floor(lengths.length * 0.95)] ?? 0;
     const least = path === 'name' || path.startsWith('label.') ? 16 : 4;
-    const width = Math.min(widestFitted, 30 + 8.6 * Math.max(least, path.length + 1, usual));
+    const picture = columnFormat(path) === 'asset' ? 4 : 0;
+    const width = Math.min(widestFitted, 30 + 8.6 * Math.max(least, headingOf(path).length + 1, usual + picture));
     this.#fitted.set(path, Math.max(width, this.#fitted.get(path) ?? 0));
   }
 

@@ -2,7 +2,9 @@
 import { h, options } from './dom.js';
 import { asText, isMap, isNumber, newMap, number } from './json.js';
 import { sourceFor, withPicker } from './picker.js';
+import { choice, widened } from './schema.js';
 import { anyType, expand } from './state.js';
+import { inZone } from './times.js';
 
 /**
  * Returns the declared type, or else the one that a value has.
@@ -18,10 +20,10 @@ export function typeOf(type, v) {
 }
 
 /** @param {Type} type */
-const isNumeric = type => ['int', 'uint', 'float'].includes(type.base);
+export const isNumeric = type => ['int', 'uint', 'float'].includes(type.base);
 
 /** @param {Type} type */
-export const isGroup = type => ['list', 'map', 'record'].includes(type.base);
+export const isGroup = type => ['list', 'map', 'record'].includes(type.base) && type.format !== 'flags';
 
 /** Returns the value that a new entry starts with. @param {Type} type @returns {Value} */
 export function blank(type) {
@@ -64,6 +66,45 @@ function textBox(text, set) {
   return area;
 }
 
+/** Returns a single value as its input shows it. @param {Type} type @param {Value | undefined} v */
+export const shownText = (type, v) => (v === null ? '' : type.format === 'datetime' ? inZone(asText(v)) : asText(v));
+
+/**
+ * Returns the input of a time, a length or an asset. Text that is typed back as it was keeps the value's spelling.
+ * @param {Type} type
+ * @param {Value | undefined} v
+ * @param {(v: Value | undefined) => void} set
+ */
+function formatInput(type, v, set) {
+  const shown = shownText(type, v);
+  const input = h('input', { value: shown, spellcheck: 'false' });
+  input.addEventListener('input', () => set(shown && input.value === shown ? v : input.value.trim() || undefined));
+  return withPicker(input, sourceFor(type));
+}
+
+/**
+ * Returns a check box for each flag, and for each value that is none, so that it can be taken away.
+ * @param {Type} type
+ * @param {Value | undefined} v
+ * @param {string} path
+ * @param {(v: Value) => void} set
+ */
+export function flagBoxes(type, v, path, set) {
+  const { elem = anyType } = type;
+  const on = [widened(type, v) ?? []].flat().map(flag => choice(elem, flag) ?? asText(flag));
+  const names = [...new Set([...(elem.values ?? []), ...on])];
+  const oninput = () => set(names.filter((_, i) => boxes[i].checked));
+  /** @type {HTMLInputElement[]} */
+  const boxes = names.map(name =>
+    h('input', { type: 'checkbox', checked: on.includes(name), 'data-key': `${path} ${name}`, oninput }),
+  );
+  return h(
+    'div',
+    { class: 'flags', role: 'group', 'aria-label': path },
+    names.map((name, i) => h('label', {}, boxes[i], name)),
+  );
+}
+
 /**
  * @param {Type} type @param {Value | undefined} v
  * @param {(v: Value | undefined) => void} set is given undefined when the input is emptied
@@ -77,7 +118,7 @@ export function control(type, v, set) {
     return box;
   }
   if (type.values) {
-    const chosen = type.values.find(value => value.toLowerCase() === text.toLowerCase()) ?? text;
+    const chosen = choice(type, v) ?? text;
     const select = h(
       'select',
       { oninput: () => set(select.value || undefined) },
@@ -88,6 +129,7 @@ export function control(type, v, set) {
     );
     return select;
   }
+  if (type.format) return formatInput(type, v, set);
   if (type.base === 'string') return textBox(text, set);
   const input = h('input', { value: text, spellcheck: 'false', inputmode: isNumeric(type) && 'decimal' });
   input.addEventListener('input', () =>

@@ -1,6 +1,7 @@
 // An item while it is being edited.
 import { clone, Exact, isMap, newMap, numberText, same } from './json.js';
-import { kindType } from './state.js';
+import { caseName, innerType, narrowed, widened } from './schema.js';
+import { anyType, kindType } from './state.js';
 
 /** @param {any} root @param {Keys} keys @returns {Value | undefined} */
 export const at = (root, keys) =>
@@ -29,7 +30,33 @@ export const nameOf = keys => pathText(keys).replace(/^\$/, '');
 /** @param {Definition} def @returns {Definition} */
 export const complete = def => ({ tags: [], labels: newMap(), fields: newMap(), ...clone(def) });
 
+/**
+ * Returns what an item passes on. A child computes its own defaults.
+ * @param {Definition | undefined} resolved
+ * @param {string[]} [computed]
+ */
+export function heritage(resolved, computed = []) {
+  const passed = clone(resolved);
+  for (const name of computed) delete passed?.fields?.[name];
+  return passed;
+}
+
+/**
+ * Reports whether an item's own value hides all of its parent's. Only maps merge, and no unions of different cases.
+ * @param {Type} type
+ * @param {Value | undefined} own
+ * @param {Value | undefined} under
+ */
+function replaces(type, own, under) {
+  if (!isMap(own)) return own !== undefined;
+  const before = caseName(type, under);
+  return Boolean(before) && own[type.tag ?? ''] !== undefined && caseName(type, own) !== before;
+}
+
 export class Draft {
+  /** The computed defaults of the item as it is saved. @type {Fields} */
+  results = newMap();
+
   /** @param {Definition} saved @param {Definition | undefined} parent as readers see it */
   constructor(saved, parent) {
     this.saved = complete(saved);
@@ -42,8 +69,34 @@ export class Draft {
   }
 
   /** @param {Keys} keys */
-  own(keys) {
-    return at(this.def, keys);
+  own(keys, def = this.def) {
+    return keys[0] === 'fields' ? this.#follow(keys, def).own : at(def, keys);
+  }
+
+  /** @param {Keys} keys */
+  typeAt(keys) {
+    return keys[0] === 'fields' ? this.#follow(keys, this.def).type : anyType;
+  }
+
+  /** Returns a field's computed default, unless a change may have outdated it. @param {string} name */
+  computed(name) {
+    return this.dirty ? undefined : this.results[name];
+  }
+
+  /** Follows keys through an item's fields, its parent's and their type. @param {Keys} keys @param {Definition} def */
+  #follow(keys, def) {
+    let type = kindType(this.kind);
+    /** @type {(Value | undefined)[]} */
+    let [own, under] = [def.fields, this.parent?.fields];
+    for (const key of keys.slice(1)) {
+      if (replaces(type, own, under)) under = undefined;
+      [type, own, under] = [
+        innerType(narrowed(type, own, under), key),
+        at(widened(type, own), [key]),
+        at(under, [key]),
+      ];
+    }
+    return { type, own, under };
   }
 
   get kind() {
@@ -56,12 +109,11 @@ export class Draft {
     return own === undefined ? this.inherited(keys) : own;
   }
 
-  /** Maps merge with the parent's, and a list replaces it whole. An id is never inherited. @param {Keys} keys */
+  /** An id is never inherited. @param {Keys} keys */
   inherited(keys) {
-    if (keys[0] !== 'fields' && keys[0] !== 'kind') return undefined;
+    if (keys[0] !== 'fields') return keys[0] === 'kind' ? this.parent?.kind : undefined;
     if (kindType(this.kind).fields?.some(f => f.id && f.name === keys[1])) return undefined;
-    const replaced = keys.some((key, n) => typeof key === 'number' && this.own(keys.slice(0, n)) !== undefined);
-    return replaced ? undefined : at(this.parent, keys);
+    return this.#follow(keys, this.def).under;
   }
 
   /** Sets a value, or with undefined takes it back. @param {Keys} keys @param {Value | undefined} v */
@@ -69,8 +121,10 @@ export class Draft {
     /** @type {any} */
     let holder = this.def;
     for (const [n, key] of keys.slice(0, -1).entries()) {
-      holder = holder[key] ??=
-        typeof keys[n + 1] === 'number' ? (clone(at(this.parent, keys.slice(0, n + 1))) ?? []) : newMap();
+      const way = keys.slice(0, n + 1);
+      holder = holder[key] =
+        widened(this.typeAt(way), holder[key]) ??
+        (typeof keys[n + 1] === 'number' ? (clone(this.inherited(way)) ?? []) : newMap());
     }
     const last = keys[keys.length - 1],
       above = keys.slice(0, -1);

@@ -5,9 +5,18 @@ import { button, h, labelled, refill } from './dom.js';
 import { go, itemLink, param, paramList } from './route.js';
 import { epoch, filter, registry } from './state.js';
 
-/** Keeps the columns that are chosen, or else takes those last chosen for the kind. @param {string} kind */
-const chooseKind = kind =>
+/**
+ * Keeps the columns that are chosen, or else takes those last chosen for the kind. A single item opens at once.
+ * @param {string} kind
+ */
+async function chooseKind(kind) {
   go({ kind, column: paramList('column').length ? paramList('column') : rememberedColumns(kind) });
+  if (!registry.kinds[kind]?.single) return;
+  const open = param('item');
+  /** @type {NameList | undefined} */
+  const found = await get('names', { kind }).catch(() => undefined);
+  if (found?.names.length && param('kind') === kind && param('item') === open) go({ item: found.names[0] }, 'replace');
+}
 
 export class Facets {
   #where = h('input', {

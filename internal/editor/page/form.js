@@ -127,8 +127,13 @@ export class Form {
     if (keys[0] === 'parent') this.#parentChanged();
   }
 
-  /** @param {Keys} keys @param {Field} field @returns {HTMLElement} */
-  row(keys, field) {
+  /**
+   * @param {Keys} keys
+   * @param {Field} field
+   * @param {Partial<import('./fieldrow.js').RowActions>} [actions] that take the place of the usual ones
+   * @returns {HTMLElement}
+   */
+  row(keys, field, actions) {
     const { draft, session } = this;
     const row = new FieldRow(draft, keys, field, {
       set: v => {
@@ -138,7 +143,8 @@ export class Form {
         session.placement?.update();
       },
       remove: () => this.restructure(`removing ${nameOf(keys)}`, keys, undefined),
-      inner: (type, v) => (type.base === 'list' ? this.#groups.list(keys, type, v) : this.#groups.record(keys, type)),
+      inner: (type, v) => this.#groups.inner(keys, type, v),
+      ...actions,
     });
     this.#rows.set(pathText(keys), row);
     return row.element;
@@ -159,21 +165,31 @@ export class Form {
 
   #labels() {
     const { labels = {}, template } = this.draft.def;
-    const prefix = '$labels.';
-    const asked = [...this.revealed].filter(path => path.startsWith(prefix)).map(path => path.slice(prefix.length));
-    const all = [...new Set([language(), ...registry.languages.map(l => l.name), ...Object.keys(labels), ...asked])];
+    const { all, rows } = this.translations(['labels'], Object.keys(labels));
     const missing = template ? 0 : all.filter(l => !labels[l]).length;
+    return [h('h3', {}, 'Labels ', missing > 0 && h('span', { class: 'badge missing' }, `${missing} missing`)), rows];
+  }
+
+  /**
+   * Returns the rows of the labels or of a text, one for each language.
+   * @param {Keys} keys
+   * @param {string[]} known the languages that it has, beside those of the registry's labels
+   */
+  translations(keys, known) {
+    const prefix = `${pathText(keys)}.`;
+    const asked = [...this.revealed].filter(path => path.startsWith(prefix)).map(path => path.slice(prefix.length));
+    const all = [...new Set([language(), ...registry.languages.map(l => l.name), ...known, ...asked])];
     /** @param {string} text */
     const add = text => {
-      this.reveal(['labels', languageTag(text) ?? text]);
+      this.reveal([...keys, languageTag(text) ?? text]);
       return false;
     };
     const fault = (/** @type {string} */ text) => (languageTag(text) ? undefined : notALanguage(text));
-    return [
-      h('h3', {}, 'Labels ', missing > 0 && h('span', { class: 'badge missing' }, `${missing} missing`)),
-      all.map(name => this.row(['labels', name], { name, type: anyType })),
-      this.adder({ noun: 'language', path: '$labels', choices: languages, fault, add }),
+    const rows = [
+      all.map(name => this.row([...keys, name], { name, type: anyType })),
+      this.adder({ noun: 'language', path: pathText(keys), choices: languages, fault, add }),
     ];
+    return { all, rows };
   }
 
   #tags() {

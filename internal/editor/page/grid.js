@@ -1,7 +1,8 @@
 // Draws the rows of the table that are in sight.
-import { isNumberColumn, Widths } from './columns.js';
+import { headingOf, isNumberColumn, Widths } from './columns.js';
 import { button, h, marked, refill } from './dom.js';
 import { isNumber } from './json.js';
+import { picture } from './pictures.js';
 import { go, param } from './route.js';
 
 const rowHeight = 30;
@@ -34,7 +35,7 @@ export class Grid {
     this.sheet = sheet;
     this.rows = sheet.rows;
     this.selection = sheet.selection;
-    this.body.append(sheet.editor.element);
+    this.body.append(sheet.editor.element, sheet.editor.calendar);
     this.element.addEventListener('focus', () => this.focus());
     this.element.addEventListener('scroll', () => this.#draw(), { passive: true });
     new ResizeObserver(() => this.#draw()).observe(this.element);
@@ -124,6 +125,7 @@ export class Grid {
     this.body.style.height = `${Math.min(mostPixels, this.rows.names.length * rowHeight)}px`;
     const { top, left, width } = this.box();
     Object.assign(this.sheet.editor.element.style, { top: `${top}px`, left: `${left}px`, minWidth: `${width}px` });
+    Object.assign(this.sheet.editor.calendar.style, { top: `${top}px`, left: `${left + width}px` });
   }
 
   /** @param {string} path */
@@ -131,7 +133,10 @@ export class Grid {
     const sort = param('sort');
     const [order, next] =
       sort === path ? ['ascending', `-${path}`] : sort === `-${path}` ? ['descending', ''] : [false, path];
-    const sorter = button(path, () => go({ sort: next }), { 'data-key': `sort ${path}`, title: `Sort by ${path}` });
+    const sorter = button(headingOf(path), () => go({ sort: next }), {
+      'data-key': `sort ${path}`,
+      title: `Sort by ${path}`,
+    });
     return h(
       'div',
       { role: 'columnheader', class: isNumberColumn(path) && 'number', 'aria-sort': order },
@@ -197,7 +202,8 @@ export class Grid {
     const locked = isName && row?.locked;
     const stray = isName && this.rows.strays.has(name) && 'The filter no longer finds this item.';
     const isNumeric = stored?.value === undefined ? isNumberColumn(path) : isNumber(stored.value);
-    const classes = [isNumeric && 'number', state, locked && 'locked', inRange && 'ranged'];
+    const computed = !typed && stored?.formula;
+    const classes = [isNumeric && 'number', state, computed && 'computed', locked && 'locked', inRange && 'ranged'];
     const elsewhere = isName && row?.match && !row.cells.some(cell => cell.match) && h('small', {}, marked(row.match));
     return h(
       'div',
@@ -206,9 +212,10 @@ export class Grid {
         class: classes.filter(Boolean).join(' '),
         id: name === cursor.name && path === cursor.path && 'cursor',
         'data-path': path,
-        title: typed?.problem || stray || locked || text,
+        title: typed?.problem || stray || locked || (computed ? `Computed: ${computed}` : text),
         lang: path.startsWith('label.') && path.slice('label.'.length),
       },
+      !typed && stored?.asset && picture(stored.asset, whole),
       !typed && stored?.match ? marked(stored.match) : text,
       elsewhere,
     );

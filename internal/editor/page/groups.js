@@ -1,9 +1,10 @@
-// The rows inside a list, a record or a map of the form, and the controls that add to them.
-import { blank, isGroup, typeOf } from './controls.js';
+// The rows inside a list, a record, a union or a map of the form, and the controls that add to them.
+import { blank, isGroup, isNumeric, typeOf } from './controls.js';
 import { button, h, iconButton, options } from './dom.js';
 import { nameOf, pathText } from './draft.js';
-import { asText, clone, isMap, same } from './json.js';
+import { asText, clone, isMap, newMap, same } from './json.js';
 import { among, sourceFor } from './picker.js';
+import { caseName, choice, isWhole, widened } from './schema.js';
 import { anyType, registry } from './state.js';
 
 /** A record with more empty inputs than this offers them as buttons. */
@@ -17,6 +18,13 @@ const newValues = [
   ['record', 'group'],
 ];
 
+/** Returns the keys that items have in the map at a path. @param {Keys} keys */
+const usedKeys = keys =>
+  registry.columns.filter(c => same(c.keys.slice(0, -1), keys.slice(1))).map(c => c.keys[c.keys.length - 1]);
+
+/** Reports whether a field of one case can hold what that of another does. @param {Field} a @param {Field} b */
+const isAlike = (a, b) => a.name === b.name && (same(a.type, b.type) || (isNumeric(a.type) && isNumeric(b.type)));
+
 export class Groups {
   /** The type that is chosen for a new field, by the path of its record. @type {Map<string, string>} */
   #newTypes = new Map();
@@ -26,8 +34,57 @@ export class Groups {
     this.form = form;
   }
 
+  /** @param {Keys} keys @param {Type} type @param {Value | undefined} v @returns {Child} */
+  inner(keys, type, v) {
+    if (type.base === 'list') return this.#list(keys, type, v);
+    if (!type.tag && type.format !== 'text') return this.record(keys, type);
+    if (v && this.form.draft.shown(keys) === undefined) return this.#offerDefault(keys, v);
+    if (type.tag) return this.#union(keys, type);
+    return this.form.translations(keys, [...usedKeys(keys), ...this.#present(keys, type)]).rows;
+  }
+
+  /** A default is replaced whole, so a change to it begins with a copy. @param {Keys} keys @param {Value} v */
+  #offerDefault(keys, v) {
+    const override = () => this.form.restructure(`overriding ${nameOf(keys)}`, keys, clone(v));
+    return button(`Change the default, ${asText(v)}`, override, { class: 'add' });
+  }
+
+  /** Shows the choice of a case, and the fields of the one that is chosen. @param {Keys} keys @param {Type} type */
+  #union(keys, type) {
+    const { form } = this;
+    const { tag = '', cases = {}, fields: [tagField] = [] } = type;
+    const tagKeys = [...keys, tag];
+    const before = cases[caseName(type, { [tag]: form.draft.shown(tagKeys) ?? null }) ?? ''];
+    /** @param {Value | undefined} name */
+    const choose = name => {
+      const next = Object.assign(newMap(), { [tag]: name });
+      for (const f of cases[asText(name)]?.fields?.slice(1) ?? []) {
+        const own = form.draft.own([...keys, f.name]);
+        if (own !== undefined && (!before || before.fields?.some(old => isAlike(old, f)))) next[f.name] = own;
+      }
+      if (name) form.restructure(`changing ${nameOf(keys)} to ${name}`, keys, next);
+      else form.restructure(`emptying ${nameOf(keys)}`, keys, typeof keys.at(-1) === 'number' ? newMap() : undefined);
+      form.focusIn(tagKeys);
+    };
+    // A table has a column for each field of each case, and leaves the others null.
+    const hidden = type.fields
+      ?.map(f => f.name)
+      .filter(name => name === tag || form.draft.shown([...keys, name]) === null);
+    return [
+      form.row(tagKeys, tagField, { set: choose, remove: () => choose(undefined) }),
+      this.record(keys, { ...before, base: 'record', text: '', fields: before?.fields?.slice(1) }, hidden),
+    ];
+  }
+
+  /** Returns the keys that a map has, itself or from the parent. @param {Keys} keys @param {Type} type */
+  #present(keys, type) {
+    const { draft } = this.form;
+    const all = [draft.inherited(keys), widened(type, draft.own(keys))].flatMap(v => (isMap(v) ? Object.keys(v) : []));
+    return [...new Set(all)].filter(name => draft.shown([...keys, name]) !== undefined);
+  }
+
   /** @param {Keys} keys @param {Type} type @param {Value | undefined} v */
-  list(keys, type, v) {
+  #list(keys, type, v) {
     const list = Array.isArray(v) ? v : [];
     const elem = type.elem ?? anyType;
     const path = pathText(keys);
@@ -44,29 +101,26 @@ export class Groups {
       if (i > 0) row.querySelector('.value')?.append(iconButton('↑', `Move ${path}[${i}] up`, raise));
       return row;
     };
-    const override = () => this.form.restructure(`overriding ${nameOf(keys)}`, keys, clone(list));
     const isDefault = this.form.draft.shown(keys) === undefined && list.length > 0;
     return h(
       'div',
       {},
-      isDefault
-        ? button(`Change the default, ${asText(list)}`, override, { class: 'add' })
-        : list.map((_, i) => entry(i)),
+      isDefault ? this.#offerDefault(keys, list) : list.map((_, i) => entry(i)),
       button('+ Add', add, { class: 'add', 'aria-label': `Add to ${path}`, 'data-key': `add:${path}` }),
     );
   }
 
-  /** Shows a record or a map. @param {Keys} keys @param {Type} type */
-  record(keys, type) {
+  /** Shows a record or a map. @param {Keys} keys @param {Type} type @param {string[]} hidden undeclared fields */
+  record(keys, type, hidden = []) {
     const declared = type.fields ?? [];
-    const present = [this.form.draft.inherited(keys), this.form.draft.own(keys)].flatMap(v =>
-      isMap(v) ? Object.keys(v) : [],
-    );
-    const others = [...new Set(present)].filter(name => !declared.some(f => f.name === name)).sort();
+    const present = this.#present(keys, type);
+    const others = present.filter(name => !hidden.includes(name) && !declared.some(f => f.name === name)).sort();
+    if (isWhole(type.key)) others.sort((a, b) => Number(a) - Number(b));
     const empty = declared.filter(
       f =>
         !present.includes(f.name) &&
         !f.required &&
+        !f.formula &&
         f.default === undefined &&
         !this.form.revealed.has(pathText([...keys, f.name])),
     );
@@ -95,10 +149,17 @@ export class Groups {
       options(newValues, this.#newTypes.get(path) ?? 'string'),
     );
     const typed = type.elem && type.elem.base !== 'any' ? type.elem : undefined;
-    const inner = registry.columns.filter(c => same(c.keys.slice(0, -1), keys.slice(1)));
-    const known = inner.map(c => c.keys[c.keys.length - 1]).filter(name => !present.includes(name));
-    /** @param {string} name */
-    const add = name => {
+    const known = usedKeys(keys).filter(name => !present.includes(name));
+    /** Gives a key its one spelling, or undefined if it is not of its type. @param {string} text */
+    const spelt = text => {
+      if (!isWhole(type.key)) return (type.key && choice(type.key, text)) ?? text;
+      const digits = text.normalize('NFKC');
+      return /^[-+]?\d+$/.test(digits) ? String(BigInt(digits)) : undefined;
+    };
+    const fault = (/** @type {string} */ text) => (spelt(text) ? undefined : `"${text}" is not a whole number.`);
+    /** @param {string} text */
+    const add = text => {
+      const name = present.find(key => spelt(key) === spelt(text)) ?? spelt(text) ?? text;
       const at = [...keys, name];
       const v =
         this.form.draft.shown(at) ?? blank(typed ?? { base: /** @type {Type['base']} */ (shape.value), text: '' });
@@ -106,6 +167,6 @@ export class Groups {
       return v !== '';
     };
     const choices = (type.key && sourceFor(type.key)) || among(known);
-    return this.form.adder({ noun: type.elem ? 'key' : 'field', path, choices, extra: !typed && shape, add });
+    return this.form.adder({ noun: type.elem ? 'key' : 'field', path, choices, extra: !typed && shape, fault, add });
   }
 }

@@ -1,12 +1,12 @@
 // The panel of one item. Unsaved changes stay while other items are looked at.
-import { deleteItem, renameItem } from './actions.js';
 import { failureOf, statusOf } from './api.js';
 import { showConflict } from './conflict.js';
-import { button, fill, focusKey, h, iconButton } from './dom.js';
+import { button, fill, focusKey, h } from './dom.js';
 import { Form } from './form.js';
+import { showHead } from './itemhead.js';
 import { stringify } from './json.js';
 import { failureView, toast, toastError } from './messages.js';
-import { createItem, Placement } from './newitem.js';
+import { Placement } from './newitem.js';
 import { enqueue } from './queue.js';
 import { showRelated } from './related.js';
 import { go, param } from './route.js';
@@ -75,7 +75,7 @@ export class ItemPanel {
     this.#latest = latest;
     this.#error = error;
     this.#open(session);
-    this.#drawHead(name);
+    showHead(this.#head, name, latest, session);
     showRelated(this.#related, latest);
   }
 
@@ -177,7 +177,17 @@ export class ItemPanel {
     if (!session || !form) return fill(this.#notice, this.#errorView());
     const { item, draft, failure, saving } = session;
     const languages = registry.languages.map(l => l.name).sort();
-    const shape = stringify([session.version, draft.parent, registry.kinds, registry.records, languages, language()]);
+    const { kinds, records, time_zone: zone } = registry;
+    const shape = stringify([
+      session.version,
+      draft.parent,
+      draft.results,
+      kinds,
+      records,
+      zone,
+      languages,
+      language(),
+    ]);
     if (shape !== this.#drawn) form.render();
     this.#drawn = shape;
     form.element.disabled = registry.read_only || Boolean(item?.locked);
@@ -207,44 +217,5 @@ export class ItemPanel {
       this.#commit(session);
     };
     return h('p', { class: 'notice' }, 'Someone else has deleted this item. ', button('Create it again', again));
-  }
-
-  /** @param {string} asked */
-  #drawHead(asked) {
-    const item = this.#latest;
-    const name = item?.definition.name ?? asked;
-    const label = item?.resolved.labels?.[language()];
-    const isNew = this.#session && !this.#session.item;
-    const rename = () =>
-      this.#session?.unsaved ? toast('Save or discard your changes first.') : item && renameItem(item);
-    const close = () => {
-      go({ item: '' });
-      dispatchEvent(new Event('tablewanted'));
-    };
-    fill(
-      this.#head,
-      h(
-        'div',
-        { class: 'title' },
-        h('h2', { lang: label && language() }, isNew ? 'New item' : (label ?? name)),
-        item?.definition.template && h('span', { class: 'badge' }, 'template'),
-        iconButton('×', 'Close the item', close),
-      ),
-      item &&
-        h(
-          'p',
-          { class: 'facts' },
-          [label && name, item.resolved.hash, item.place].map(text => text && h('code', {}, text)),
-        ),
-      item &&
-        !registry.read_only &&
-        h(
-          'div',
-          { class: 'chips' },
-          button('Duplicate', () => createItem(item), { 'data-key': 'duplicate' }),
-          !item.locked && button('Rename', rename, { 'data-key': 'rename' }),
-          !item.locked && button('Delete', () => deleteItem(item), { class: 'danger', 'data-key': 'delete' }),
-        ),
-    );
   }
 }

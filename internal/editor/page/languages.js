@@ -13,7 +13,7 @@ function canonical(text) {
   }
 }
 
-/** Returns the languages that have a tag of two letters. @returns {Required<Choice>[]} */
+/** Returns the languages that have a tag of two letters. */
 function common() {
   const letters = [...'abcdefghijklmnopqrstuvwxyz'];
   const tags = letters.flatMap(a => letters.map(b => a + b)).filter(tag => canonical(tag) === tag);

@@ -1,7 +1,10 @@
 // Merges two versions of an item that began as one. Maps merge by key, and lists and tags by entry.
+// Unions of different cases never merge.
 import { isMap, newMap, same, stringify } from './json.js';
+import { choice, innerType, narrowed, widened } from './schema.js';
 
 /** @typedef {Value | undefined} Maybe */
+/** @typedef {{was: Definition, mine: Definition, theirs: Definition}} Versions */
 
 /**
  * @typedef {object} Difference a value that one version or both have changed
@@ -90,15 +93,20 @@ class Merger {
     this.inherited = inherited;
   }
 
-  /** @param {Keys} keys @param {Maybe} was @param {Maybe} mine @param {Maybe} theirs @returns {Maybe} */
-  value(keys, was, mine, theirs) {
-    if (same(was, mine) && same(was, theirs)) return theirs;
-    if (isMap(mine) && isMap(theirs)) return this.#map(keys, isMap(was) ? was : newMap(), mine, theirs);
+  /** @param {Keys} keys @param {Type} type @param {Maybe[]} versions was, mine and theirs @returns {Maybe} */
+  value(keys, type, versions) {
+    const [was, mine, theirs] = versions.map(v => widened(type, v));
+    if (same(was, mine) && same(was, theirs)) return versions[2];
+    const cases = [was ?? mine, mine, theirs].map(v => narrowed(type, v, this.inherited(keys)));
+    if (isMap(mine) && isMap(theirs) && new Set(cases).size === 1)
+      return this.#map(keys, cases[0], isMap(was) ? was : newMap(), mine, theirs);
     if (Array.isArray(mine) && Array.isArray(theirs)) {
       const before = was ?? this.inherited(keys);
-      return this.#list(keys, Array.isArray(before) ? before : [], mine, theirs);
+      const lists = [Array.isArray(before) ? before : [], mine, theirs];
+      const declared = (/** @type {Value} */ flag) => choice(innerType(type, 0), flag) ?? flag;
+      return this.#list(keys, type, type.format === 'flags' ? lists.map(list => list.map(declared)) : lists);
     }
-    return this.#whole({ keys, was, mine, theirs });
+    return this.#whole({ keys, was: versions[0], mine: versions[1], theirs: versions[2] });
   }
 
   /** @param {Omit<Difference, 'clash'>} difference */
@@ -109,25 +117,25 @@ class Merger {
     return (clash ? this.keepsMine(this.#clashes++) : !same(was, mine)) ? mine : theirs;
   }
 
-  /** @param {Keys} keys @param {Fields} was @param {Fields} mine @param {Fields} theirs */
-  #map(keys, was, mine, theirs) {
+  /** @param {Keys} keys @param {Type} type @param {Fields} was @param {Fields} mine @param {Fields} theirs */
+  #map(keys, type, was, mine, theirs) {
     const merged = newMap();
     for (const key of new Set([was, mine, theirs].flatMap(Object.keys))) {
-      const [a, b, c] = [was, mine, theirs].map(map => (Object.hasOwn(map, key) ? map[key] : undefined));
-      const v = this.value([...keys, key], a, b, c);
+      const versions = [was, mine, theirs].map(map => (Object.hasOwn(map, key) ? map[key] : undefined));
+      const v = this.value([...keys, key], innerType(type, key), versions);
       if (v !== undefined) merged[key] = v;
     }
     return merged;
   }
 
-  /** @param {Keys} keys @param {Value[]} was @param {Value[]} mine @param {Value[]} theirs */
-  #list(keys, was, mine, theirs) {
-    const areTags = keys[0] === 'tags';
+  /** @param {Keys} keys @param {Type} type @param {Value[][]} versions */
+  #list(keys, type, [was, mine, theirs]) {
+    const isSet = keys[0] === 'tags' || type.format === 'flags';
     /** @type {Entry[]} */
     const old = was.map(v => ({ was: v }));
-    const inTheirs = trace(old, theirs, 'theirs', !areTags);
+    const inTheirs = trace(old, theirs, 'theirs', !isSet);
     // What both have added is one entry.
-    const inMine = trace(old, mine, 'mine', !areTags).map(entry => {
+    const inMine = trace(old, mine, 'mine', !isSet).map(entry => {
       const isTwin = (/** @type {Entry} */ other) =>
         !('was' in other || 'mine' in other) &&
         (identity(entry.mine) ? identity(other.theirs) === identity(entry.mine) : same(other.theirs, entry.mine));
@@ -143,7 +151,7 @@ class Merger {
       const first = this.differences.length;
       const v =
         isOneThing || unchanged
-          ? this.value(at, entry.was, entry.mine, entry.theirs)
+          ? this.value(at, innerType(type, 0), versions)
           : this.#whole({ keys: at, was: entry.was, mine: entry.mine, theirs: entry.theirs });
       const about = isMap(entry.was) && Object.values(entry.was).find(x => typeof x === 'string');
       if (about) for (const difference of this.differences.slice(first)) difference.entry ??= about;
@@ -162,13 +170,16 @@ class Merger {
 }
 
 /**
- * @param {{was: Definition, mine: Definition, theirs: Definition}} versions
+ * @param {Versions} versions
+ * @param {Type} kind the type of the fields
  * @param {(clash: number) => boolean} keepsMine decides the clashes, which are numbered as they are listed
- * @param {(keys: Keys) => Maybe} [inherited] gives the list that both began with, if the item had none of its own
+ * @param {(keys: Keys) => Maybe} inherited gives the list or the case that both began with, if the item had none
  */
-export function merge({ was, mine, theirs }, keepsMine, inherited = () => undefined) {
+export function merge({ was, mine, theirs }, kind, keepsMine, inherited) {
   const merger = new Merger(keepsMine, inherited);
-  const [a, b, c] = /** @type {any[]} */ ([was, mine, theirs]);
-  const def = /** @type {Definition} */ (/** @type {unknown} */ (merger.value([], a, b, c)));
+  /** @type {Type} */
+  const type = { base: 'record', text: '', fields: [{ name: 'fields', type: kind }] };
+  const versions = /** @type {any[]} */ ([was, mine, theirs]);
+  const def = /** @type {Definition} */ (/** @type {unknown} */ (merger.value([], type, versions)));
   return { def, differences: merger.differences };
 }

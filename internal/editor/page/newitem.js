@@ -6,7 +6,7 @@ import { dialog, toastError } from './messages.js';
 import { among, parents, withPicker } from './picker.js';
 import { param } from './route.js';
 import { Session, sessions } from './session.js';
-import { kindType, registry } from './state.js';
+import { kindType, openKinds, registry } from './state.js';
 
 /** The name of a new item and the source file that it goes to. */
 export class Placement {
@@ -136,8 +136,8 @@ function copyOf(original) {
  * @param {Details} [original]
  */
 export async function createItem(original) {
-  const kinds = Object.keys(registry.kinds).filter(Boolean);
-  const preset = param('kind') || (kinds.length === 1 ? kinds[0] : '');
+  const kinds = openKinds();
+  const preset = (!kindType(param('kind')).single && param('kind')) || (kinds.length === 1 ? kinds[0] : '');
   const name = h('input', {
     name: 'name',
     value: original && (await nameOfCopy(original.definition.name)),

@@ -1,9 +1,12 @@
 // A list of choices under a text input.
 import { get } from './api.js';
 import { fill, h } from './dom.js';
+import { picture } from './pictures.js';
 import { language, registry } from './state.js';
 
 /** @typedef {(text: string) => Choice[] | Promise<Choice[]>} Source */
+
+const mostChoices = 50;
 
 /** @param {string[]} values @returns {Source} */
 export const among = values => text =>
@@ -24,15 +27,28 @@ export const parents = async text => [
   ...(await items()(text)),
 ];
 
+/** Offers an enum's values, which their other spellings find too. @param {Type} type @returns {Source} */
+const spelt =
+  ({ values = [], spellings }) =>
+  text =>
+    values
+      .map(value => ({ value, note: spellings?.[value]?.join(', ') }))
+      .filter(({ value, note }) => [value, note].some(words => words?.toLowerCase().includes(text.toLowerCase())));
+
+/** @param {string} asset its type @returns {Source} */
+const assets = asset => async q => {
+  /** @type {{files: string[]}} */
+  const { files } = await get('assets', { type: asset, q, limit: mostChoices });
+  return files.map(value => ({ value, asset }));
+};
+
 /** @param {Type} type @returns {Source | undefined} */
-export const sourceFor = type =>
-  type.base === 'ref'
-    ? items(type.kinds)
-    : type.values
-      ? among(type.values)
-      : type.base === 'bool'
-        ? among(['true', 'false'])
-        : undefined;
+export function sourceFor(type) {
+  if (type.base === 'ref') return items(type.kinds);
+  if (type.format === 'asset') return assets(type.text);
+  if (type.values) return spelt(type);
+  return type.base === 'bool' ? among(['true', 'false']) : undefined;
+}
 
 let pickers = 0;
 
@@ -62,7 +78,7 @@ export function withPicker(input, source, { arrowsOpen = true } = {}) {
           'li',
           { role: 'option', id: `${list.id}-${i}`, 'aria-selected': String(i === at), onclick: () => choose(c) },
           c.value,
-          h('small', {}, c.note),
+          c.asset ? picture(c.asset, c.value) : h('small', {}, c.note),
         ),
       ),
     );
@@ -85,7 +101,7 @@ export function withPicker(input, source, { arrowsOpen = true } = {}) {
     const mine = ++turn,
       found = await Promise.resolve(source(text)).catch(() => []);
     if (mine !== turn || document.activeElement !== input) return;
-    choices = found.length === 1 && found[0].value === text ? [] : found.slice(0, 50);
+    choices = found.length === 1 && found[0].value === text ? [] : found.slice(0, mostChoices);
     at = -1;
     draw();
   };

@@ -1,6 +1,7 @@
 // Brings the references in an item up to date with renames.
 import { getRows } from './api.js';
 import { isMap, newMap } from './json.js';
+import { innerType, narrowed } from './schema.js';
 import { expand, kindType } from './state.js';
 
 /** @param {Value} v @param {Type | undefined} declared @param {(name: string) => string} rename @returns {Value} */
@@ -12,7 +13,7 @@ function renameIn(v, declared, rename) {
   if (!isMap(v)) return v;
   const renamed = newMap();
   for (const [key, elem] of Object.entries(v)) {
-    const inner = type.elem ?? type.fields?.find(f => f.name === key)?.type;
+    const inner = innerType(narrowed(type, v), key);
     renamed[type.key?.base === 'ref' ? rename(key) : key] = renameIn(elem, inner, rename);
   }
   return renamed;

@@ -1,12 +1,12 @@
 // An item that is open in the form: its draft, how that follows the registry, and the steps that can be undone.
 import { get, itemPath, send } from './api.js';
-import { at, complete, Draft } from './draft.js';
-import { clone, same } from './json.js';
+import { at, complete, Draft, heritage } from './draft.js';
+import { clone, newMap, same } from './json.js';
 import { merge } from './merge.js';
 import { enqueue } from './queue.js';
 import { renamer } from './references.js';
 import { go, param } from './route.js';
-import { language } from './state.js';
+import { kindType, language } from './state.js';
 import { forget, lastStep, pastOwn, record } from './undo.js';
 
 /** The sessions in which something was done, by the name in their address. @type {Map<string, Session>} */
@@ -39,7 +39,15 @@ export class Session {
   constructor(def, item) {
     this.key = def.name;
     this.item = item;
-    this.draft = new Draft(def, item?.parent);
+    this.draft = new Draft(def, heritage(item?.parent, item?.parent_computed));
+    if (item) this.#take(item);
+  }
+
+  /** @param {Details} item what the draft is based on from now on */
+  #take(item) {
+    this.item = item;
+    this.draft.results = newMap();
+    for (const name of item.computed ?? []) this.draft.results[name] = item.resolved.fields?.[name] ?? null;
   }
 
   get unsaved() {
@@ -133,20 +141,20 @@ export class Session {
     const { draft } = this;
     const { parent } = draft.def;
     const details = parent ? await getDetails(parent).catch(() => undefined) : undefined;
-    if (draft.def.parent === parent) draft.parent = details?.resolved;
+    if (draft.def.parent === parent) draft.parent = heritage(details?.resolved, details?.computed);
   }
 
   /** Moves on to the item as it is now, unless others have changed it under unsaved changes. @param {Details} now */
   async follow(now) {
     const { item, draft } = this;
     if (!item || now.revision < item.revision) return;
-    if (now.etag === item.etag) this.item = now;
+    if (now.etag === item.etag) this.#take(now);
     else if (!draft.dirty) this.rebase(now, now.definition);
     else if (pastOwn(item.revision) >= now.revision) {
       const { def, differences } = (await this.merger(now))(() => true);
       if (this.item === item && !differences.some(d => d.clash)) this.rebase(now, def);
     }
-    if (draft.def.parent === now.definition.parent) draft.parent = now.parent;
+    if (draft.def.parent === now.definition.parent) draft.parent = heritage(now.parent, now.parent_computed);
     else await this.loadParent();
   }
 
@@ -159,15 +167,19 @@ export class Session {
     const renamed = await renamer([draft.saved, draft.def, theirs.definition], theirs.resolved.kind);
     return (/** @type {(clash: number) => boolean} */ keepsMine) => {
       const [was, mine, now] = [draft.saved, draft.def, complete(theirs.definition)].map(renamed);
-      return merge({ was, mine, theirs: now }, keepsMine, keys =>
-        keys[0] === 'fields' ? at(draft.parent, keys) : undefined,
-      );
+      return this.#merge({ was, mine, theirs: now }, keepsMine);
     };
+  }
+
+  /** @param {import('./merge.js').Versions} versions @param {(clash: number) => boolean} keepsMine */
+  #merge(versions, keepsMine) {
+    const { kind, parent } = this.draft;
+    return merge(versions, kindType(kind), keepsMine, keys => (keys[0] === 'fields' ? at(parent, keys) : undefined));
   }
 
   /** @param {Details} item @param {Definition} def what the draft says from now on */
   rebase(item, def) {
-    this.item = item;
+    this.#take(item);
     this.draft.saved = complete(item.definition);
     this.draft.def = complete(def);
     this.version++;
@@ -200,7 +212,7 @@ export class Session {
   async #apply(was, mine) {
     const { draft } = this;
     const { parent } = draft.def;
-    draft.def = clone(same(was, draft.def) ? mine : merge({ was, mine, theirs: draft.def }, () => true).def);
+    draft.def = clone(same(was, draft.def) ? mine : this.#merge({ was, mine, theirs: draft.def }, () => true).def);
     if (draft.def.parent !== parent) await this.loadParent();
     this.failure = undefined;
     this.#show();

@@ -211,7 +211,8 @@ export class Sheet {
       (row?.locked && `Read-only. ${row.locked}`);
     if (reason) return this.#refuse('typing', reason);
     entry.cell = { ...cursor, seen };
-    entry.choices = cursor.path === 'parent' ? parents : sourceFor(columnType(row?.kind, cursor.path));
+    entry.type = columnType(row?.kind, cursor.path);
+    entry.choices = cursor.path === 'parent' ? parents : sourceFor(entry.type);
     this.scroll('cursor');
     return true;
   }

@@ -60,5 +60,14 @@ export function columnType(kind, path) {
   );
 }
 
+/** Returns the format that a column has in the chosen kind, or else in any. @param {string} path */
+export const columnFormat = path =>
+  (param('kind') ? [param('kind')] : Object.keys(registry.kinds))
+    .map(kind => columnType(kind, path).format)
+    .find(Boolean);
+
+/** Returns the declared kinds that can take another item. */
+export const openKinds = () => Object.keys(registry.kinds).filter(kind => kind && !registry.kinds[kind].single);
+
 /** Returns the columns that items of the chosen kind have. */
 export const columnsOfKind = () => registry.columns.filter(c => !param('kind') || param('kind') in c.kinds);

@@ -29,12 +29,19 @@ interface Type {
   open?: boolean;
   min?: Value;
   max?: Value;
+  format?: 'datetime' | 'date' | 'duration' | 'asset' | 'flags' | 'text';
+  spellings?: Record<string, string[]>;
+  tag?: string;
+  cases?: Record<string, Type>;
+  single?: boolean;
+  ordered?: boolean;
 }
 interface Field {
   name: string;
   description?: string;
   type: Type;
   default?: Value;
+  formula?: string;
   required?: boolean;
   unique?: boolean;
   id?: boolean;
@@ -68,6 +75,7 @@ interface Registry {
   items: number;
   read_only: boolean;
   built: boolean;
+  time_zone: string;
   languages: Count[];
   columns: Column[];
   templates: Link[];
@@ -78,6 +86,8 @@ interface Cell {
   value?: Value;
   text?: string;
   inherited?: boolean;
+  formula?: string;
+  asset?: string;
   match?: string[];
 }
 interface Row extends Link {
@@ -122,6 +132,8 @@ interface Details {
   definition: Definition;
   resolved: Definition;
   parent?: Definition;
+  computed?: string[];
+  parent_computed?: string[];
   redirects: string[];
   used_by: Links;
   children: Links;
@@ -144,6 +156,7 @@ interface Outcome {
   revision: number;
   committed: boolean;
   name?: string;
+  retired?: string[];
   total: number;
   changes: Change[];
 }
@@ -198,6 +211,8 @@ interface Spot {
 interface Choice {
   value: string;
   note?: string;
+  /** The type of an asset, whose picture is shown. */
+  asset?: string;
 }
 /** A part of the page. show is called whenever the address or the data changes. */
 interface View {

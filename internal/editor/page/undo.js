@@ -12,10 +12,13 @@ import { reload } from './state.js';
  * @property {object} [owner] the form or block of cells that holds it while it is not saved
  * @property {() => unknown} undo
  * @property {() => unknown} redo
+ * @property {boolean} [final] its last commit retired an item, so that going back is refused and is not offered
  */
 
 /** @type {{undo: Step[], redo: Step[]}} */
 const stacks = { undo: [], redo: [] };
+
+const forGood = 'A migration has retired its name.';
 
 /** The revisions that this tab made. @type {Set<number>} */
 const own = new Set();
@@ -67,13 +70,14 @@ export function committed(outcome, what, announcement, reverted) {
   const revert = async () => {
     const next = await send('POST', `history/${revision}/revert`);
     if (next.committed) revision = next.revision;
+    step.final = Boolean(next.retired);
     reverted?.(next.revision);
     await follow(next);
   };
+  const step = { what, undo: revert, redo: revert, final: Boolean(outcome.retired) };
   if (outcome.committed) {
-    const step = { what, undo: revert, redo: revert };
     record(step);
-    toast([announcement, button('Undo', () => take('undo', step))]);
+    toast([announcement, step.final ? ` ${forGood}` : button('Undo', () => take('undo', step))]);
   } else {
     recordNothing(what);
     toast('Nothing changed.');
@@ -97,7 +101,7 @@ function take(way, meant) {
       stacks[way].pop();
       stacks[back].push(step);
       const [done, offer] = way === 'undo' ? ['Undid', 'Redo'] : ['Redid', 'Undo'];
-      toast([`${done} ${step.what}.`, button(offer, () => take(back, step))]);
+      toast([`${done} ${step.what}.`, step.final ? ` ${forGood}` : button(offer, () => take(back, step))]);
     } catch (error) {
       // A step that the data refuses would bar the way to all before it.
       if ([404, 409, 422].includes(statusOf(error))) stacks[way].pop();

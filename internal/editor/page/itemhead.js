@@ -1,0 +1,51 @@
+// The head of an item's panel: what it is called, where it lives, and what can be done to it as a whole.
+import { deleteItem, renameItem } from './actions.js';
+import { button, fill, h, iconButton } from './dom.js';
+import { toast } from './messages.js';
+import { createItem } from './newitem.js';
+import { go } from './route.js';
+import { kindType, language, registry } from './state.js';
+
+/**
+ * @param {HTMLElement} element
+ * @param {string} asked the name in the address
+ * @param {Details | undefined} item
+ * @param {import('./session.js').Session | undefined} session
+ */
+export function showHead(element, asked, item, session) {
+  const name = item?.definition.name ?? asked;
+  const label = item?.resolved.labels?.[language()];
+  const isNew = session && !session.item;
+  const single = item && !item.definition.template && kindType(item.resolved.kind).single;
+  const rename = () => (session?.unsaved ? toast('Save or discard your changes first.') : item && renameItem(item));
+  const close = () => {
+    go({ item: '' });
+    dispatchEvent(new Event('tablewanted'));
+  };
+  fill(
+    element,
+    h(
+      'div',
+      { class: 'title' },
+      h('h2', { lang: label && language() }, isNew ? 'New item' : (label ?? name)),
+      item?.definition.template && h('span', { class: 'badge' }, 'template'),
+      single && h('span', { class: 'badge' }, `the only ${item.resolved.kind}`),
+      iconButton('×', 'Close the item', close),
+    ),
+    item &&
+      h(
+        'p',
+        { class: 'facts' },
+        [label && name, item.resolved.hash, item.place].map(text => text && h('code', {}, text)),
+      ),
+    item &&
+      !registry.read_only &&
+      h(
+        'div',
+        { class: 'chips' },
+        !single && button('Duplicate', () => createItem(item), { 'data-key': 'duplicate' }),
+        !item.locked && button('Rename', rename, { 'data-key': 'rename' }),
+        !item.locked && !single && button('Delete', () => deleteItem(item), { class: 'danger', 'data-key': 'delete' }),
+      ),
+  );
+}
