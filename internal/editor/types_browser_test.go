@@ -76,7 +76,7 @@ func TestAChildInheritsOnlyFromItsOwnCase(t *testing.T) {
 	p.shows(field("effect.note"), "")
 	p.save()
 	s.gives("tonic_plus", "effect", `{"type":"give"}`)
-	p.click(`[aria-label="Reset effect.type"]`, "")
+	p.click(`[aria-label="Reset effect"]`, "")
 	p.shows(".inherited [data-key='effect.amount']", "5")
 }
 
@@ -137,15 +137,16 @@ func TestFormAndTableSpellATimeAlike(t *testing.T) {
 		"2026-02-30T00:00Z", "2026-01-01 13:00 pm", "2026-01-01 10:00 soon", "soon",
 	} {
 		want := spell.shown(text, s.reg.Snapshot().Schema().Kind("potion").Field("until").Type)
-		expect.Equal[any](t, p.text("import('/times.js').then(times => times.inZone("+value.JSON(text)+"))"), want)
+		expect.Equal(t, p.text("import('/times.js').then(times => times.inZone("+value.JSON(text)+"))"), want)
 	}
 }
 
-// pick chooses a time in the calendar that is open, which is a window of the browser's own and out of a script's reach.
-func (p tab) pick(from, to string) {
+// pickNextDay moves on by a day in the calendar that is opening. Until that has loaded, it drops keys.
+func (p tab) pickNextDay(input, want string) {
 	p.t.Helper()
-	p.until(fmt.Sprintf(`(e => e?.value === %q && (e.value = %q, e.dispatchEvent(new Event('input', {bubbles: true}))))(%s)`,
-		from, to, element(".calendar input:open", "")))
+	p.sees(".calendar input:open", "")
+	p.keys(kb.ArrowRight)
+	p.shows(input, want)
 	p.keys(kb.Enter)
 	p.lacks(".calendar input:open")
 }
@@ -153,17 +154,15 @@ func (p tab) pick(from, to string) {
 func TestACalendarPicksDatesAndTimes(t *testing.T) {
 	s, p := inTyped(t, "items?column=until&item=tonic")
 	p.click(rowOf("day")+" .calendar button", "")
-	p.pick("2026-01-02", "2026-02-03")
-	p.shows(field("day"), "2026-02-03")
+	p.pickNextDay(field("day"), "2026-01-03")
 	p.save()
-	s.gives("tonic", "day", `"2026-02-03"`)
+	s.gives("tonic", "day", `"2026-01-03"`)
 
 	p.click(cellOf("draught", "until"), "2026-07-01 18:30")
 	p.keys(kb.Enter)
 	p.sees(".celledit.open", "18:30")
 	p.keys(kb.ArrowDown, alt)
-	p.pick("2026-07-01T18:30", "2026-07-02T18:30")
-	p.shows(".celledit.open", "2026-07-02 18:30")
+	p.pickNextDay(".celledit.open", "2026-07-02 18:30")
 	p.keys(kb.Enter)
 	p.sees(".toast", "Saved until of draught")
 	s.gives("draught", "until", `"2026-07-02T16:30:00Z"`)
@@ -212,7 +211,8 @@ func TestARowOfEveryTypeIsCopiedAndPasted(t *testing.T) {
 	row := p.copy()
 	p.paste(row)
 	p.sees(".toast", "Nothing changed")
-	p.click(cellOf("brew", "rarity"), "")
+	p.keys(kb.Home + kb.PageUp + kb.ArrowRight)
+	p.cursorAt("brew", "rarity")
 	p.paste(row)
 	p.sees(".toast", "Saved 11 cells of brew")
 	tonic, _ := s.reg.Lookup("tonic")

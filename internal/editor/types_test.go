@@ -74,6 +74,7 @@ const typedPotions = `- key: tonic
   parent: tonic
   price: 30
 - key: brew
+  label: Brew
   price: 4
   until: "2026-12-26T00:00:00.5Z"
   lasts: 10h
