@@ -1,6 +1,7 @@
 package editor
 
 import (
+	"maps"
 	"net/http"
 	"strconv"
 
@@ -13,12 +14,13 @@ type change = diff.Entry
 
 // An outcome is what a commit changed, or would change.
 type outcome struct {
-	Revision  uint64   `json:"revision"`
-	Committed bool     `json:"committed"`
-	Name      string   `json:"name,omitempty"`    // the new one of a record that is named after its content
-	Retired   []string `json:"retired,omitempty"` // the names that it has put out of use, so that it cannot be undone
-	Total     int      `json:"total"`
-	Changes   []change `json:"changes"`
+	Revision  uint64            `json:"revision"`
+	Committed bool              `json:"committed"`
+	Name      string            `json:"name,omitempty"`    // the new one of a record that is named after its content or its key
+	Renamed   map[string]string `json:"renamed,omitempty"` // new names by old ones
+	Retired   []string          `json:"retired,omitempty"` // the names that it has put out of use, so that it cannot be undone
+	Total     int               `json:"total"`
+	Changes   []change          `json:"changes"`
 }
 
 // commit makes a change, whose function returns the message for the history.
@@ -44,13 +46,21 @@ func (e *Editor) write(r *http.Request, begin func(writeback.Options, func(*item
 		return nil, failf(http.StatusServiceUnavailable, "the editor is stopping")
 	}
 	var base, next *itemreg.Snapshot
-	out := &outcome{}
+	out := &outcome{Renamed: map[string]string{}}
 	opts := writeback.Options{
 		BlankEmptied: true,
 		Cache:        &e.sources,
 		DryRun:       dryRun,
 		Like:         map[string]string{r.PathValue("item"): query.Get("like")},
-		Renamed:      func(_, now string) { out.Name = now },
+		Renamed: func(old, now string) {
+			if out.Renamed[old] = now; r.PathValue("item") == "" || r.PathValue("item") == old {
+				out.Name = now
+			}
+		},
+		Moved: func(result *itemreg.Snapshot, newNames map[string]string) {
+			next = result
+			maps.Copy(out.Renamed, newNames)
+		},
 	}
 	err = begin(opts, func(tx *itemreg.Tx) error {
 		message, err := fn(tx)

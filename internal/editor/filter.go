@@ -12,6 +12,7 @@ import (
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/formula"
 	"github.com/itemreg/itemreg/internal/lookup"
+	"github.com/itemreg/itemreg/schema"
 	"github.com/itemreg/itemreg/search"
 )
 
@@ -37,21 +38,21 @@ func (f filter) query() search.Query {
 	return q
 }
 
-// inSourceOrder reports whether the filter lists an ordered kind, and has no text to rank by.
-func (f filter) inSourceOrder(s *itemreg.Snapshot) bool {
-	k := s.Schema().Kind(f.Kind)
-	return f.Text == "" && k != nil && k.Ordered
+// keepsOrder reports whether a filter may find items of an ordered kind, and has no best match to put first.
+func (f filter) keepsOrder(s *itemreg.Snapshot) bool {
+	isFound := func(k *schema.Kind) bool { return k.Ordered && (f.Kind == "" || strings.EqualFold(f.Kind, k.Name)) }
+	return strings.TrimSpace(f.Text) == "" && slices.ContainsFunc(s.Schema().Kinds(), isFound)
 }
 
-// arrangeHits orders a listing whose hits hold nothing but their items.
-func arrangeHits(l *listing) {
-	items := make([]*itemreg.Item, len(l.Hits))
-	for i, hit := range l.Hits {
+// arrange gives the items of each ordered kind their order, among hits that no text has found.
+func arrange(s *itemreg.Snapshot, hits []search.Hit) {
+	items := make([]*itemreg.Item, len(hits))
+	for i, hit := range hits {
 		items[i] = hit.Item
 	}
-	lookup.Arrange(l.Snapshot, items)
+	lookup.Arrange(s, items)
 	for i, it := range items {
-		l.Hits[i] = search.Hit{Item: it}
+		hits[i].Item = it
 	}
 }
 
@@ -65,7 +66,7 @@ type listKey struct {
 
 // page returns one window of a listing.
 func (e *Editor) page(ctx context.Context, f filter, w window) (listing, error) {
-	if f.Where == "" && f.sort == "" && w.offset == 0 && !f.inSourceOrder(e.reg.Snapshot()) {
+	if f.Where == "" && f.sort == "" && w.offset == 0 && !f.keepsOrder(e.reg.Snapshot()) {
 		// This is the case while somebody types, and the index can skip the rest.
 		q := f.query()
 		q.Limit = w.limit
@@ -86,13 +87,13 @@ func (e *Editor) all(ctx context.Context, f filter) (*listing, error) {
 			return nil, err
 		}
 		l := e.index().Page(f.query())
-		if f.inSourceOrder(l.Snapshot) {
-			arrangeHits(&l)
-		}
 		if f.Where != "" {
 			if err := e.narrow(ctx, &l, f.Where); err != nil {
 				return nil, failf(http.StatusBadRequest, "%v", err)
 			}
+		}
+		if f.keepsOrder(l.Snapshot) {
+			arrange(l.Snapshot, l.Hits)
 		}
 		return &l, sortHits(l.Snapshot, l.Hits, f.sort)
 	})

@@ -383,7 +383,8 @@ components:
       properties:
         revision: {type: integer}
         committed: {type: boolean}
-        name: {type: string, description: The new name of a record that is named after its content.}
+        name: {type: string, description: The new name of a record that is named after its content or its key.}
+        renamed: {type: object, description: "In a project, the new names of items by their old ones. A record with a composite key may keep no old name.", additionalProperties: {type: string}}
         retired: {$ref: "#/components/schemas/Texts", description: The names that the commit retired. It cannot be undone.}
         total: {type: integer}
         changes:

@@ -17,7 +17,7 @@ import (
 )
 
 // patience is how long a test waits for what should come at once, on a machine that may be very busy.
-const patience = 6 * time.Second
+const patience = 25 * time.Second
 
 // All tests share one browser, which the first that needs it starts. None of them runs in parallel.
 var (

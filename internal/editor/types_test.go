@@ -71,6 +71,7 @@ const typedPotions = `- key: tonic
   windows: ["2026-10-25T00:30:00Z", "2026-10-25T01:30:00Z"]
   icon: red
 - key: tonic_plus
+  label: Tonic Plus
   parent: tonic
   price: 30
 - key: brew
@@ -165,7 +166,9 @@ func TestPicturesComeFromTheDeclaredFolderOnly(t *testing.T) {
 		}
 	}
 	s := serve(t, build(t, dir), Options{})
-	query := func(asset, path string) string { return "/picture?" + url.Values{"type": {asset}, "path": {path}}.Encode() }
+	query := func(asset, path string) string {
+		return "/picture?" + url.Values{"type": {asset}, "path": {path}}.Encode()
+	}
 	for path, want := range map[string][2]string{"red": {"image/png", redPNG(t)}, "in.png": {"image/png", redPNG(t)}, "ui/blue": {"image/svg+xml", blueSVG}} {
 		res, err := http.Get(s.url + apiRoot + query(iconType, path))
 		ok(t, err)

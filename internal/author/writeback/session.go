@@ -208,6 +208,9 @@ func (s *session) commit(w *writer, patched map[string][]byte, m *migration) err
 	if err != nil {
 		return err
 	}
+	if s.opts.Moved != nil && len(w.newNames) > 0 {
+		s.opts.Moved(w.want, w.newNames)
+	}
 	maps.Copy(renamed, s.rekeyed)
 	for old, now := range renamed {
 		if s.opts.Renamed != nil {

@@ -54,6 +54,9 @@ type Options struct {
 	// Renamed, if set, is told the new name of each changed record that has no key, and is named after its content,
 	// or whose composite key has changed.
 	Renamed func(old, now string)
+	// Moved, if set, is told the result of a change that renames items, and their new names by their old
+	// ones. Those include the records whose composite keys follow the change, which may keep no old name.
+	Moved func(result *itemreg.Snapshot, newNames map[string]string)
 }
 
 // Update is [itemreg.Registry.Update] on the master copy of the registry at the path db.

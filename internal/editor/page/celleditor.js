@@ -60,6 +60,11 @@ export class CellEditor {
     return result;
   }
 
+  /** @param {string} from @param {string} to */
+  rename(from, to) {
+    if (this.entry?.cell?.name === from) this.entry.cell.name = to;
+  }
+
   /** @param {string} text */
   insert(text) {
     const { element } = this;

@@ -114,6 +114,7 @@ export class CellEdits {
 
   /** @param {string} from @param {string} to */
   rename(from, to) {
+    if (this.edited.delete(from)) this.edited.add(to);
     for (const block of this.#blocks) {
       const cells = [...block.cells.values()].map(cell => (cell.name === from ? { ...cell, name: to } : cell));
       block.cells = new Map(cells.map(cell => [keyOf(cell), cell]));

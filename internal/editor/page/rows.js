@@ -229,8 +229,18 @@ export class Rows {
         else moved.set(name, row.name);
       }
     }
+    this.rename(moved);
+  }
+
+  /** Keeps renamed items in their rows. @param {Map<string, string | undefined>} moved undefined if deleted */
+  rename(moved) {
     if (!moved.size) return;
     this.#setNames([...new Set(this.names.flatMap(name => (moved.has(name) ? (moved.get(name) ?? []) : name)))]);
-    for (const [from, to] of moved) if (to) this.watcher.renamed(from, to);
+    for (const [from, to] of moved) {
+      const shown = this.#loaded.get(from);
+      if (to && shown && !this.#loaded.has(to)) this.#loaded.set(to, shown);
+      if (to) this.watcher.renamed(from, to);
+    }
+    this.#inSight = this.#inSight.map(name => moved.get(name) ?? name);
   }
 }

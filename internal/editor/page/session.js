@@ -12,6 +12,15 @@ import { forget, lastStep, pastOwn, record } from './undo.js';
 /** The sessions in which something was done, by the name in their address. @type {Map<string, Session>} */
 export const sessions = new Map();
 
+addEventListener('itemsrenamed', event => {
+  for (const [from, to] of event instanceof CustomEvent ? event.detail : []) {
+    const session = sessions.get(from);
+    if (!session?.item || sessions.get(to)?.unsaved) continue;
+    sessions.delete(from);
+    sessions.set((session.key = to), session);
+  }
+});
+
 export const unsavedNames = () => [...sessions].filter(([, session]) => session.unsaved).map(([name]) => name);
 
 /** @param {string} name @returns {Promise<Details>} */

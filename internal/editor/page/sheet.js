@@ -21,7 +21,7 @@ export class Sheet {
   rows = new Rows({
     changed: () => this.changed(),
     searched: (before, now) => this.#searched(before, now),
-    renamed: (from, to) => [this.selection, this.edits].forEach(part => part.rename(from, to)),
+    renamed: (from, to) => [this.selection, this.edits, this.editor].forEach(part => part.rename(from, to)),
     pointedAt: () => [this.selection.cursor.name, this.selection.anchor.name].filter(Boolean),
     edited: name => this.edits.edited.has(name),
   });

@@ -25,6 +25,7 @@ export class TableView {
 
   constructor() {
     new TableInput(this.#sheet, this.#grid, () => this.#change());
+    addEventListener('itemsrenamed', event => event instanceof CustomEvent && this.#sheet.rows.rename(event.detail));
   }
 
   /** Whether something typed into a cell is still open, is on its way, or was refused. */

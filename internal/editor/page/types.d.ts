@@ -156,6 +156,7 @@ interface Outcome {
   revision: number;
   committed: boolean;
   name?: string;
+  renamed?: Record<string, string>;
   retired?: string[];
   total: number;
   changes: Change[];

@@ -47,13 +47,19 @@ export function forget(owner) {
 /** Records an attempt that had no effect, so that undoing it does not hit an earlier change. @param {string} what */
 export const recordNothing = what => record({ what: `${what}, which had changed nothing`, undo() {}, redo() {} });
 
-/** Brings the page in line with a commit. @param {Outcome} outcome */
-async function follow(outcome) {
+/**
+ * Brings the page in line with a commit. The event itemsrenamed has the new names by the old ones, which is all that
+ * leads to a record whose composite key has changed.
+ * @param {Outcome} outcome
+ * @param {Map<string, string>} newNames
+ */
+async function follow(outcome, newNames) {
   if (outcome.committed) own.add(outcome.revision);
+  if (newNames.size) dispatchEvent(new CustomEvent('itemsrenamed', { detail: newNames }));
   const open = param('item');
-  const renamed = outcome.changes.find(c => c.old_name === open);
+  const renamed = newNames.get(open) ?? outcome.changes.find(c => c.old_name === open)?.name;
   const removed = outcome.changes.some(c => c.op === 'removed' && c.name === open);
-  if (renamed || removed) go({ item: renamed?.name ?? outcome.name }, 'replace');
+  if (renamed || removed) go({ item: renamed ?? outcome.name }, 'replace');
   await reload().catch(toastError);
 }
 
@@ -66,13 +72,15 @@ async function follow(outcome) {
  */
 export function committed(outcome, what, announcement, reverted) {
   let { revision } = outcome;
+  let newNames = new Map(Object.entries(outcome.renamed ?? {}));
   // To redo is to revert the undo.
   const revert = async () => {
     const next = await send('POST', `history/${revision}/revert`);
     if (next.committed) revision = next.revision;
     step.final = Boolean(next.retired);
     reverted?.(next.revision);
-    await follow(next);
+    if (next.committed) newNames = new Map([...newNames].map(([from, to]) => [to, from]));
+    await follow(next, newNames);
   };
   const step = { what, undo: revert, redo: revert, final: Boolean(outcome.retired) };
   if (outcome.committed) {
@@ -82,7 +90,7 @@ export function committed(outcome, what, announcement, reverted) {
     recordNothing(what);
     toast('Nothing changed.');
   }
-  return follow(outcome);
+  return follow(outcome, newNames);
 }
 
 /**
