@@ -11,6 +11,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	_ "time/tzdata"
 
@@ -106,7 +107,9 @@ func typedDir(t *testing.T) string {
 }
 
 func TestWhatTheTableShowsOfEachTypeCanBePasted(t *testing.T) {
-	s := serve(t, build(t, typedDir(t)), Options{})
+	s := serve(t, build(t, projectDir(t,
+		project.FileName, strings.Replace(typedProject, potions, "[potions.yaml, potions.csv]", 1), potions, typedPotions,
+		"potions.csv", "key,price\nmead,3\n", "settings.csv", "max_level,60\n", "art/red.png", "")), Options{})
 	tonic, _ := s.reg.Lookup("tonic")
 	for path, text := range map[string]string{
 		"rarity": "rare", "effect": "type: heal, amount: 5, note: gentle",
@@ -120,11 +123,11 @@ func TestWhatTheTableShowsOfEachTypeCanBePasted(t *testing.T) {
 			t.Errorf("%s is shown as %v, want %q", path, cell, text)
 		}
 		s.edits(200, cellEdit("tonic", path, text)+","+cellEdit("tonic_plus", path, text)).has("committed", "false")
-		s.edits(200, cellEdit("draught", path, text))
-		draught, _ := s.reg.Lookup("draught")
-		got, _ := draught.Field(path)
 		want, _ := tonic.Field(path)
-		expect.Equal(t, value.JSON(got), value.JSON(want))
+		for _, name := range []string{"draught", "mead"} {
+			s.edits(200, cellEdit(name, path, text))
+			s.gives(name, path, value.JSON(want))
+		}
 	}
 	s.edits(200, cellEdit("tonic", "until", "2026-12-26T00:00Z")+","+cellEdit("tonic", "lasts", "90s")+","+cellEdit("tonic", "rarity", "稀有")).has("committed", "false")
 	s.edits(422, cellEdit("tonic", "until", "2026-03-29 02:30")).has("problems[0].path", `"until"`)

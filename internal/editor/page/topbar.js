@@ -10,6 +10,7 @@ const shortcuts = [
   ['Type', 'Replace the cell. Enter, Tab or an arrow saves it and moves on'],
   ['Enter, F2', 'Edit the cell, or open the item'],
   ['Alt+Enter', 'Start a new line in a text'],
+  ['Alt+↓', 'In an open cell, show the choices or the calendar'],
   ['Shift+arrows', 'Select a range; on a heading, resize the column'],
   ['Space, Ctrl+A', 'Tick rows'],
   ['Ctrl+E', 'Change the selected rows'],
