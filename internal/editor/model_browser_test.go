@@ -173,7 +173,7 @@ func (m *model) filter() {
 	m.search()
 }
 
-// revert undoes or redoes. A step is dropped if the other tab has changed one of its cells since.
+// revert undoes or redoes. A step is skipped if the other tab has changed one of its cells since.
 func (m *model) revert(key string, from, to *[]modelStep) {
 	for n := 1 + m.rng.IntN(3); n > 0 && len(*from) > 0; n-- {
 		step := (*from)[len(*from)-1]
@@ -182,6 +182,9 @@ func (m *model) revert(key string, from, to *[]modelStep) {
 		if !slices.ContainsFunc(slices.Collect(maps.Keys(step.after)), func(at spot) bool { return m.cells[at] != step.after[at] }) {
 			maps.Copy(m.cells, step.before)
 			*to = append(*to, modelStep{step.after, step.before})
+		} else {
+			m.tab.click("dialog button", "Skip this step")
+			m.tab.until("document.activeElement.matches('.celledit')")
 		}
 	}
 	m.compare()

@@ -57,9 +57,18 @@ func TestCellThatOthersChangedIsNotOverwritten(t *testing.T) {
 	p.keys(kb.Enter)
 	p.sees(".blocks", "Someone else changed this to 65")
 	s.says("swift_tonic", `"price":65`)
-	p.click(".blocks button", "Try again")
+	p.click(".blocks button", "Keep mine")
 	p.sees(".toast", "Saved price of swift_tonic")
 	s.says("swift_tonic", `"price":70`)
+
+	p.idle()
+	p.click(cellOf("swift_tonic", "price"), "70")
+	p.keys("80")
+	s.set(200, "swift_tonic", "price", "75")
+	p.keys(kb.Enter)
+	p.click(".blocks button", "Keep theirs")
+	p.lacks(".blocks p")
+	p.sees(cellOf("swift_tonic", "price"), "75")
 }
 
 func TestUndoWaitsForTheSaveBeforeIt(t *testing.T) {

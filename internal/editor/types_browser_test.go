@@ -271,3 +271,19 @@ func TestASingleItemIsNeitherCopiedNorDeleted(t *testing.T) {
 	p.click(".top button", "New item")
 	p.shows("dialog [name=kind]", "potion")
 }
+
+func TestAComputedDefaultIsShownAsSuch(t *testing.T) {
+	s, p := inTyped(t, "items?column=sell&item=tonic_plus")
+	p.sees(cellOf("tonic_plus", "sell")+".computed[title*='price / 2']", "15")
+	p.sees(rowOf("sell"), "computed: 15") // and not the parent's 5
+	p.sees(field("sell")+"[placeholder='= price / 2']", "")
+	p.fill(field("price"), "40")
+	p.sees(rowOf("sell"), "computed on saving")
+	p.save()
+	p.sees(rowOf("sell"), "computed: 20")
+	s.says("tonic_plus", `{"price":40}`)
+
+	s.set(200, "tonic", "sell", "3")
+	p.shows(".inherited [data-key=sell]", "3")
+	p.sees(cellOf("tonic_plus", "sell")+":not(.computed)", "3")
+}

@@ -38,6 +38,7 @@ schema:
     potion:
       fields:
         price: uint32
+        sell: uint32 = (price / 2)
         rarity: rarity
         effect: effect
         extras: list<effect>

@@ -7,10 +7,12 @@ import (
 	"maps"
 	"math/rand/v2"
 	"reflect"
+	"slices"
 	"time"
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/project"
+	"github.com/itemreg/itemreg/internal/author/source"
 	"github.com/itemreg/itemreg/internal/commit"
 	"github.com/itemreg/itemreg/internal/osfile/journal"
 	"github.com/itemreg/itemreg/migrate"
@@ -183,11 +185,15 @@ func (s *session) firstReason(tx *itemreg.Tx, err error) error {
 	if !ok {
 		return err
 	}
+	var locked source.Problems
 	for _, p := range invalid.Problems {
 		rec := s.checkout.Find(p.Item)
 		if def, _ := tx.Get(p.Item); rec != nil && rec.Input.Format.ReadOnly() && !reflect.DeepEqual(def, stored(tx.Base(), p.Item).Definition()) {
-			return refuse(rec.Place(), rec.Name, readOnly(rec.Input.Format))
+			locked = append(locked, problemsOf(rec.Place(), rec.Name, readOnly(rec.Input.Format))...)
 		}
+	}
+	if locked != nil {
+		return refusal{slices.CompactFunc(locked, func(a, b source.Problem) bool { return a.Item == b.Item })}
 	}
 	return err
 }

@@ -48,6 +48,7 @@ type row struct {
 	}
 	own   *patch.Row // nil if columns are continued
 	block *block     // nil if none is
+	model int        // the number of the row that it is or that it is added after, or 0
 }
 
 func (t *table) record(in *source.Input, rec *source.Record, add bool) *row {
@@ -56,7 +57,7 @@ func (t *table) record(in *source.Input, rec *source.Record, add bool) *row {
 		r.block = t.block(rec)
 		r.own = r.block.last
 	} else if rec != nil {
-		r.own = t.Table.Row(rec.Index())
+		r.own, r.model = t.Table.Row(rec.Index()), rec.Index()
 	}
 	if add {
 		r.own = r.own.AddRow()
@@ -354,6 +355,9 @@ func (r *row) example(col int, v any) string {
 	}
 	if own := r.text(col); shows(own) {
 		return own
+	}
+	if r.model > 0 && !isScalar(v) && shows(r.Table.Row(r.model).Cell(col)) {
+		return r.Table.Row(r.model).Cell(col)
 	}
 	for n := r.End + 1; n <= min(r.Len(), r.End+searched); n++ {
 		if text := r.Table.Row(n).Cell(col); shows(text) {

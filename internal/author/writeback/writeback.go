@@ -141,12 +141,14 @@ type refusal struct{ source.Problems }
 func (r refusal) Unwrap() []error { return []error{ErrUnwritable, r.Problems} }
 
 // refuse says why a change to an item cannot be made at a place.
-func refuse(at source.Place, item string, why error) error {
+func refuse(at source.Place, item string, why error) error { return refusal{problemsOf(at, item, why)} }
+
+func problemsOf(at source.Place, item string, why error) source.Problems {
 	problems := parse.AsProblems(why, at)
 	for i := range problems {
 		if problems[i].Item == "" {
 			problems[i].Item = item
 		}
 	}
-	return refusal{problems}
+	return problems
 }

@@ -63,14 +63,20 @@ func newWriter(s *session, in *intent, plain bool) *writer {
 
 // write returns the files that change, by path. undone is the change that this one reverts, if any.
 func (w *writer) write(undone map[string]undo) (map[string][]byte, error) {
+	var locked source.Problems // all are told, so that they can be left out in one go
 	for _, e := range w.edits {
 		if err := w.edit(e); err != nil {
-			var at source.Place
-			if rec := w.checkout.Find(e.name()); rec != nil {
-				at = rec.Place()
+			rec := w.checkout.Find(e.name())
+			if rec == nil {
+				return nil, refuse(source.Place{}, e.name(), err)
+			} else if !rec.Input.Format.ReadOnly() {
+				return nil, refuse(rec.Place(), e.name(), err)
 			}
-			return nil, refuse(at, e.name(), err)
+			locked = append(locked, problemsOf(rec.Place(), e.name(), err)...)
 		}
+	}
+	if locked != nil {
+		return nil, refusal{locked}
 	}
 	patched := map[string][]byte{}
 	for _, path := range slices.Sorted(maps.Keys(w.open)) {

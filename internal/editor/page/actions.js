@@ -1,5 +1,5 @@
 // The dialogs that rename, delete, change many items and undo. Each shows what it will touch first.
-import { failureOf, itemPath, send } from './api.js';
+import { failureOf, getRows, itemPath, send } from './api.js';
 import { button, count, fill, h, labelled, options } from './dom.js';
 import { languageFault } from './languages.js';
 import { changesView, dialog, failureView, holdOpen, linksView } from './messages.js';
@@ -137,12 +137,30 @@ const ways = [
   ['remove', 'Remove tags'],
 ];
 
+/** Returns those of some items that are read-only. @param {string[]} names */
+const lockedAmong = async names =>
+  (await getRows(names, {})).flatMap(({ rows }) => Object.keys(rows).filter(name => rows[name].locked));
+
 /** @param {string[]} items @param {number} seen the revision that was shown @param {string} column */
 export function changeMany(items, seen, column) {
   const paths = [...columnsOfKind().map(c => c.path), 'tags', 'kind', 'parent', `label.${language()}`];
   const field = withPicker(h('input', { name: 'field', value: column, spellcheck: 'false' }), among(paths));
   const how = h('select', { name: 'how' }, options(ways, column === 'tags' ? 'add' : 'cell'));
   const text = h('input', { name: 'value', spellcheck: 'false' });
+  const leaveOut = h('input', { type: 'checkbox', name: 'unlocked' });
+  const offer = h('p', { hidden: true });
+  /** @type {string[] | undefined} */
+  let locked;
+  /** @param {unknown} error @returns {Promise<never>} */
+  const refused = async error => {
+    const named = failureOf(error).problems?.flatMap(p => p.item ?? []) ?? [];
+    if (!locked && (await lockedAmong(named)).length) {
+      locked = await lockedAmong(items);
+      fill(offer, h('label', {}, leaveOut, ` Leave out the ${count(locked.length, 'read-only item')}`));
+      offer.hidden = false;
+    }
+    throw error;
+  };
   const retags = () => how.value === 'add' || how.value === 'remove';
   const adapt = () => {
     if (retags()) field.value = 'tags';
@@ -158,13 +176,14 @@ export function changeMany(items, seen, column) {
   previewed({
     title: `Change ${count(items.length, 'item')}`,
     verb: 'Change all',
-    controls: [labelled('Field', field), labelled('How', how), labelled('Value', text)],
+    controls: [labelled('Field', field), labelled('How', how), labelled('Value', text), offer],
     attempt: query => {
       const path = field.value.trim();
       if (!path || (!text.value && how.value !== 'reset')) return undefined;
       if (languageFault(path)) return Promise.reject(languageFault(path));
-      const edit = { items, path, ...(how.value === 'reset' ? { text: '' } : { [how.value]: text.value }) };
-      return send('POST', 'edits', { query, body: { revision: pastOwn(seen), edits: [edit] } });
+      const except = leaveOut.checked ? locked : undefined;
+      const edit = { items, except, path, ...(how.value === 'reset' ? { text: '' } : { [how.value]: text.value }) };
+      return send('POST', 'edits', { query, body: { revision: pastOwn(seen), edits: [edit] } }).catch(refused);
     },
     done: ({ total }) => [`changing ${field.value} of ${count(total, 'item')}`, `Changed ${count(total, 'item')}.`],
   });

@@ -26,6 +26,7 @@ export function adder(session, { noun, path, choices, extra, fault, add }) {
     placeholder: `+ new ${noun}`,
     'aria-label': `New ${noun}`,
     'data-key': `new ${noun} ${path}`.trim(),
+    'data-adds': path,
     spellcheck: 'false',
   });
   const finish = () => {

@@ -1,7 +1,7 @@
 // The text box of the table. It has the focus even while it is closed and unseen, since an input method
 // composes only into what can take text. The first thing typed opens it.
 import { readCells } from './clipboard.js';
-import { h } from './dom.js';
+import { h, withEndings } from './dom.js';
 import { withPicker } from './picker.js';
 import { calendarFor, hasCalendar } from './times.js';
 
@@ -37,14 +37,14 @@ export class CellEditor {
     return Boolean(this.entry) && this.#text !== this.entry?.before;
   }
 
-  /** A textarea turns every kind of line end into \n. */
   get #text() {
-    return this.element.value.replaceAll('\n', /\r\n?|\n/.exec(this.entry?.before ?? '')?.[0] ?? '\n');
+    return withEndings(this.entry?.before ?? '', this.element.value);
   }
 
-  /** @param {Entry} entry */
-  open(entry) {
+  /** @param {Entry} entry @param {boolean} selected so that typing replaces the text, unless it has several lines */
+  open(entry, selected) {
     this.element.value = this.#begin(entry).before ?? '';
+    if (selected && !this.element.value.includes('\n')) this.element.select();
     this.#fit();
   }
 

@@ -7,13 +7,23 @@ import { placeText, problemText } from './messages.js';
 import { enqueue } from './queue.js';
 import { committed, forget, pastOwn, record } from './undo.js';
 
-/** @typedef {Spot & {text: string, seen: number, problem?: string}} CellEdit seen is the revision that was shown */
+/**
+ * @typedef {object} Typed
+ * @property {string} text
+ * @property {number} seen the revision that was shown
+ * @property {string} [locked] why its item cannot be changed
+ * @property {string} [problem]
+ * @property {boolean} [clashes] the problem is that someone else has changed it
+ */
+
+/** @typedef {Spot & Typed} CellEdit */
 
 /**
  * @typedef {object} Block
  * @property {Map<string, CellEdit>} cells
  * @property {'saving' | 'refused' | 'saved'} state
  * @property {number} revision that of its commit
+ * @property {number} id
  */
 
 /** @param {Spot} spot */
@@ -59,6 +69,10 @@ function culprits({ item, path = '', message }, cells) {
 /** @param {Block} block @param {Failure} failure */
 function blame(block, { conflicts = [], problems = [], error }) {
   const cells = [...block.cells.values()];
+  for (const cell of cells) {
+    cell.clashes = conflicts.some(({ item, path }) => item === cell.name && path === cell.path);
+    if (cell.locked) cell.problem = `Read-only. ${cell.locked}`;
+  }
   for (const { item, path, now } of conflicts) {
     const cell = block.cells.get(keyOf({ name: item, path }));
     if (cell)
@@ -79,6 +93,7 @@ export class CellEdits {
   edited = new Set();
   /** Oldest first. @type {Block[]} */
   #blocks = [];
+  #made = 0;
   /** The revision at which this tab last changed each cell. @type {Map<string, number>} */
   #changedAt = new Map();
 
@@ -124,7 +139,12 @@ export class CellEdits {
   /** @param {CellEdit[]} cells */
   save(cells) {
     /** @type {Block} */
-    const block = { cells: new Map(cells.map(cell => [keyOf(cell), cell])), state: 'saving', revision: 0 };
+    const block = {
+      cells: new Map(cells.map(cell => [keyOf(cell), cell])),
+      state: 'saving',
+      revision: 0,
+      id: ++this.#made,
+    };
     for (const cell of cells) this.edited.add(cell.name);
     this.#add(block);
     enqueue(() => this.#send(block));
@@ -137,6 +157,16 @@ export class CellEdits {
    */
   retry(block, revision) {
     this.save([...block.cells.values()].map(({ problem, ...cell }) => (problem ? { ...cell, seen: revision } : cell)));
+  }
+
+  /** Saves the cells of a refused block that were not at fault, and drops those that were. @param {Block} block */
+  saveOthers(block) {
+    const others = [...block.cells.values()].filter(cell => !cell.problem);
+    enqueue(() => {
+      this.#remove(block);
+      forget(block);
+    });
+    this.save(others);
   }
 
   /** @param {Block} block */

@@ -10,31 +10,32 @@ const firstListed = 60;
 
 export class ChartView {
   #bar = h('div', { class: 'bar' });
-  #canvas = h('canvas', { role: 'img' });
+  #canvas = h('canvas', { role: 'application', tabindex: 0 });
   #tip = h('div', { class: 'tip', hidden: true });
   #summary = h('div', { class: 'summary', role: 'status' });
   element = h(
     'section',
-    { class: 'chart' },
+    { class: 'chart', tabindex: -1 },
     this.#bar,
     h('div', { class: 'canvas' }, this.#canvas, this.#tip),
     this.#summary,
   );
   /** @type {Plot | undefined} */
   #plot;
-  /** @type {(x: number, y: number) => number[]} */
-  #pointsAt = () => [];
+  /** @type {import('./plot.js').Drawing} */
+  #drawing = { pointsAt: () => [], places: () => [] };
+  /** The number of the bar or dot that the arrows have reached. */
+  #reached = -1;
   #axes = { x: '', y: '' };
   #shown = '';
 
   constructor() {
     new ResizeObserver(() => this.#draw()).observe(this.#canvas);
     this.#canvas.addEventListener('mousemove', event => this.#hover(event));
-    this.#canvas.addEventListener('mouseleave', () => {
-      this.#tip.hidden = true;
-    });
+    for (const type of ['mouseleave', 'blur']) this.#canvas.addEventListener(type, () => (this.#tip.hidden = true));
+    this.#canvas.addEventListener('keydown', event => this.#step(event));
     this.#canvas.addEventListener('click', event => {
-      const found = this.#pointsAt(event.offsetX, event.offsetY);
+      const found = this.#drawing.pointsAt(event.offsetX, event.offsetY);
       if (found.length === 1) go({ item: this.#plot?.names[found[0]] });
       else if (found.length) this.#summarize(`${count(found.length, 'item')} here`, found, this.#tableLink(found));
     });
@@ -83,6 +84,7 @@ export class ChartView {
       if (key !== this.#shown) return;
       this.#plot = plot?.x.length ? plot : undefined;
       this.#axes = axes;
+      this.#reached = -1;
       const values = this.#plot?.y ?? this.#plot?.x ?? [],
         order = [...values.keys()].sort((a, b) => values[b] - values[a]);
       if (order.length)
@@ -98,9 +100,9 @@ export class ChartView {
   #draw() {
     const { x, y } = this.#axes;
     this.#canvas.hidden = !this.#plot;
-    this.#canvas.ariaLabel = y ? `Scatter plot of ${y} against ${x}` : `Histogram of ${x}`;
+    this.#canvas.ariaLabel = `${y ? `Scatter plot of ${y} against` : 'Histogram of'} ${x}. ← and → list its items.`;
     if (this.#plot && this.#canvas.clientWidth)
-      this.#pointsAt = draw(this.#canvas, this.#plot, { x, y, log: Boolean(param('log')), open: param('item') });
+      this.#drawing = draw(this.#canvas, this.#plot, { x, y, log: Boolean(param('log')), open: param('item') });
   }
 
   /** @param {number} i */
@@ -144,9 +146,22 @@ export class ChartView {
     return h('a', { href: href({ where: terms.join(' && '), sort: this.#axes.x }, 'items') }, 'Open them in the table');
   }
 
-  /** @param {MouseEvent} event */
+  /** Lists the items of the next bar or dot. @param {KeyboardEvent} event */
+  #step(event) {
+    const by = { ArrowRight: 1, ArrowLeft: -1, Home: -Infinity, End: Infinity }[event.key];
+    if (!by || event.altKey) return;
+    event.preventDefault();
+    const places = this.#drawing.places();
+    this.#reached = Math.max(0, Math.min(places.length - 1, this.#reached + by));
+    const [offsetX, offsetY] = places[this.#reached];
+    const found = this.#drawing.pointsAt(offsetX, offsetY);
+    this.#hover({ offsetX, offsetY });
+    this.#summarize(`${count(found.length, 'item')} here`, found, this.#tableLink(found));
+  }
+
+  /** @param {{offsetX: number, offsetY: number}} place */
   #hover({ offsetX, offsetY }) {
-    const found = this.#pointsAt(offsetX, offsetY),
+    const found = this.#drawing.pointsAt(offsetX, offsetY),
       { style } = this.#tip;
     this.#tip.hidden = !found.length;
     this.#canvas.style.cursor = found.length ? 'pointer' : '';

@@ -21,7 +21,7 @@ export function showConflict(name, differences, save, discard) {
   const keepsMine = new Map();
   /** @param {import('./merge.js').Difference} d @param {'theirs' | 'mine'} side */
   const version = (d, side) => {
-    if (same(d[side], d.was)) return h('span', { class: 'quiet' }, d.was === undefined ? '' : 'unchanged');
+    if (same(d[side], d.was)) return h('span', { class: 'quiet' }, 'unchanged');
     const text = d[side] === undefined ? h('del', {}, 'removed') : h('ins', {}, brief(d[side]));
     if (!d.clash) return text;
     const n = clashes.indexOf(d);
@@ -36,7 +36,11 @@ export function showConflict(name, differences, save, discard) {
       'tr',
       { class: d.clash && 'clash' },
       h('th', { scope: 'row' }, placeOf(d), d.entry && h('small', {}, ` ${d.entry}`)),
-      [brief(d.was), version(d, 'theirs'), version(d, 'mine')].map(content => h('td', {}, content)),
+      [
+        d.was === undefined ? h('span', { class: 'quiet' }, 'nothing') : brief(d.was),
+        version(d, 'theirs'),
+        version(d, 'mine'),
+      ].map(content => h('td', {}, content)),
     ),
   );
   const headings = ['Field', 'Before', 'Theirs', 'Yours'].map(text => h('th', { scope: 'col' }, text));

@@ -1,5 +1,5 @@
 // The inputs for single values.
-import { h, options } from './dom.js';
+import { h, options, withEndings } from './dom.js';
 import { asText, isMap, isNumber, newMap, number } from './json.js';
 import { sourceFor, withPicker } from './picker.js';
 import { choice, widened } from './schema.js';
@@ -48,12 +48,11 @@ export function nameInput(text, set) {
  * @param {(text: string | undefined) => void} set
  */
 function textBox(text, set) {
-  const lineEnd = /\r\n?|\n/.exec(text)?.[0] ?? '\n'; // a textarea turns them all into \n
   const area = h('textarea', { spellcheck: 'false', title: 'Shift+Enter starts a new line' }, text);
   const fit = () => (area.rows = area.value.split('\n').length);
   area.addEventListener('input', () => {
     fit();
-    set(area.value.replaceAll('\n', lineEnd) || undefined);
+    set(withEndings(text, area.value) || undefined);
   });
   area.addEventListener('keydown', event => {
     if (event.key !== 'Enter' || event.isComposing || event.shiftKey) return;

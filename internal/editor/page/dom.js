@@ -24,19 +24,23 @@ export function h(tag, attributes = {}, ...children) {
 const takesText = e => e instanceof HTMLInputElement || e instanceof HTMLTextAreaElement;
 
 /**
- * Replaces an element's content. The focus and the caret go to what has the same data-key as what had them.
+ * Replaces an element's content. The focus and the caret go to what has the same data-key as what had them,
+ * or else to the panel or view around it.
  * @param {Element} element
  * @param {Child[]} children
  */
 export function fill(element, ...children) {
   const old = document.activeElement;
-  const key = element.contains(old) && old?.getAttribute('data-key');
+  const hadFocus = element.contains(old);
+  const key = hadFocus && old?.getAttribute('data-key');
   const [start, end] = takesText(old) ? [old.selectionStart, old.selectionEnd] : [null, null];
   element.replaceChildren(...flat(children));
-  if (!key) return;
-  focusKey(element, key);
+  if (key) focusKey(element, key);
+  const around = hadFocus && document.activeElement === document.body && element.closest('[tabindex]');
+  if (around instanceof HTMLElement) around.focus({ preventScroll: true });
   const now = document.activeElement;
-  if (start !== null && takesText(old) && takesText(now) && now.value === old.value) now.setSelectionRange(start, end);
+  if (key && start !== null && takesText(old) && takesText(now) && now.value === old.value)
+    now.setSelectionRange(start, end);
 }
 
 /**
@@ -54,6 +58,45 @@ export function refill(element, ...children) {
 export function focusKey(within, key) {
   const found = within.querySelector(`[data-key="${CSS.escape(key)}"]`);
   if (found instanceof HTMLElement) found.focus();
+}
+
+/** What waits for the end of a click that has begun. @type {(() => void)[] | undefined} */
+let waiting;
+
+/** @param {MouseEvent} event */
+function pressed({ target }) {
+  if (!(target instanceof Element) || !target.closest('a, button, label, summary, [type=checkbox], [type=radio]'))
+    return;
+  const actions = (waiting ??= []);
+  const ended = new AbortController();
+  const release = () => {
+    ended.abort();
+    waiting = undefined;
+    setTimeout(() => actions.splice(0).forEach(action => action())); // after the click, which follows at once
+  };
+  for (const type of ['mouseup', 'dragend', 'contextmenu', 'keydown'])
+    addEventListener(type, release, { capture: true, signal: ended.signal });
+}
+
+addEventListener('mousedown', pressed, { capture: true });
+
+/**
+ * Runs an action now or, if a link or button is being pressed, after its click. An input reports its change on the
+ * press that leaves it, and to draw the page anew then would take away what is being clicked.
+ * @param {() => void} action
+ */
+export const afterClick = action => (waiting ? void waiting.push(action) : action());
+
+/**
+ * Gives a textarea's text the line ends that it had before. A script keeps its last one, which typing on the empty
+ * line after it would take away.
+ * @param {string} before
+ * @param {string} text
+ */
+export function withEndings(before, text) {
+  const lineEnd = /\r\n?|\n/.exec(before)?.[0] ?? '\n'; // a textarea turns them all into \n
+  const ended = text && before.endsWith(lineEnd) && !text.endsWith('\n') ? `${text}\n` : text;
+  return ended.replaceAll('\n', lineEnd);
 }
 
 /** @param {Child} text @param {() => unknown} onclick @param {Record<string, string | boolean | undefined>} [more] */

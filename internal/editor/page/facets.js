@@ -1,7 +1,7 @@
 // The filters beside the table: kinds and tags with their counts, and an expression.
 import { encode, get } from './api.js';
 import { rememberedColumns } from './columns.js';
-import { button, h, labelled, refill } from './dom.js';
+import { afterClick, button, h, labelled, refill } from './dom.js';
 import { go, itemLink, param, paramList } from './route.js';
 import { epoch, filter, registry } from './state.js';
 
@@ -19,20 +19,25 @@ async function chooseKind(kind) {
 }
 
 export class Facets {
-  #where = h('input', {
+  where = h('input', {
     placeholder: 'price > 100',
     spellcheck: 'false',
-    onchange: () => go({ where: this.#where.value.trim() }),
+    onchange: () => this.applyWhere(),
   });
   #lists = h('div');
-  element = h('nav', { class: 'facets', 'aria-label': 'Filters' }, labelled('Where', this.#where), this.#lists);
+  element = h('nav', { class: 'facets', 'aria-label': 'Filters' }, labelled('Where', this.where), this.#lists);
   #shown = '';
   #applied = '';
   #loading = false;
 
   /** Puts the expression that is applied into its input, over whatever was typed there. */
   showWhere() {
-    this.#where.value = this.#applied = param('where');
+    this.where.value = this.#applied = param('where');
+  }
+
+  applyWhere() {
+    const where = this.where.value.trim();
+    afterClick(() => where !== param('where') && go({ where }));
   }
 
   async show() {
@@ -46,7 +51,7 @@ export class Facets {
     const lists = await Promise.all([get('items', query), query.kind && get('items', { ...query, kind: '' })]).catch(
       () => undefined,
     );
-    if (lists) this.#draw((lists[1] || lists[0]).kinds, lists[0].tags);
+    this.#draw(lists ? (lists[1] || lists[0]).kinds : [], lists?.[0].tags ?? []);
     this.#loading = false;
     this.show();
   }

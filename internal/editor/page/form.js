@@ -1,8 +1,9 @@
 // The form of an item, made from the schema where there is one and else from the values.
 import { adder } from './adder.js';
-import { fill, focusKey, h, iconButton } from './dom.js';
+import { afterClick, fill, h, iconButton } from './dom.js';
 import { nameOf, pathText } from './draft.js';
 import { FieldRow } from './fieldrow.js';
+import { FormFocus } from './formfocus.js';
 import { Groups } from './groups.js';
 import { languages, languageTag, notALanguage } from './languages.js';
 import { problemText } from './messages.js';
@@ -17,6 +18,7 @@ export class Form {
   /** The empty fields that were asked for. @type {Set<string>} */
   revealed = new Set();
   #groups = new Groups(this);
+  focus = new FormFocus(this.element, this.#rows);
 
   /** @param {import('./session.js').Session} session */
   constructor(session) {
@@ -27,6 +29,7 @@ export class Form {
   render() {
     const { placement } = this.session;
     const kinds = Object.keys(registry.kinds).filter(Boolean);
+    const focused = this.focus.keys;
     this.#rows.clear();
     this.#adders.clear();
     const kind = this.row(['kind'], {
@@ -34,8 +37,9 @@ export class Form {
       type: kinds.length ? { base: 'enum', text: '', values: kinds } : anyType,
     });
     const parent = this.row(['parent'], { name: 'Parent', type: { base: 'ref', text: '' } });
-    kind.addEventListener('change', () => setTimeout(() => this.#redraw())); // once the focus has moved on
-    parent.addEventListener('change', () => this.#parentChanged());
+    const redrawOnceFocusHasMoved = () => setTimeout(() => this.#redraw());
+    kind.addEventListener('change', () => afterClick(redrawOnceFocusHasMoved));
+    parent.addEventListener('change', () => afterClick(() => this.#parentChanged()));
     fill(
       this.element,
       placement && [this.row(['name'], { name: 'Name', type: anyType }), placement.row()],
@@ -46,6 +50,7 @@ export class Form {
       this.#groups.record(['fields'], kindType(this.draft.kind)),
       this.#labels(),
     );
+    if (focused && !this.element.contains(document.activeElement)) this.focus.moveTo(focused);
   }
 
   /** Adds the tags and keys that are typed but not entered, and reports whether the draft is ready to be saved. */
@@ -111,7 +116,7 @@ export class Form {
   reveal(keys) {
     this.revealed.add(pathText(keys));
     this.#redraw();
-    focusKey(this.element, pathText(keys));
+    this.focus.moveTo(keys);
   }
 
   /**
@@ -148,12 +153,6 @@ export class Form {
     });
     this.#rows.set(pathText(keys), row);
     return row.element;
-  }
-
-  /** Puts the focus on the first input of a row. @param {Keys} keys */
-  focusIn(keys) {
-    const input = this.#rows.get(pathText(keys))?.element.querySelector('input, select, textarea');
-    if (input instanceof HTMLElement) input.focus();
   }
 
   /** @param {import('./adder.js').Addition} addition */

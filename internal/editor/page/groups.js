@@ -1,6 +1,6 @@
 // The rows inside a list, a record, a union or a map of the form, and the controls that add to them.
 import { blank, isGroup, isNumeric, typeOf } from './controls.js';
-import { button, h, iconButton, options } from './dom.js';
+import { button, focusKey, h, iconButton, options } from './dom.js';
 import { nameOf, pathText } from './draft.js';
 import { asText, clone, isMap, newMap, same } from './json.js';
 import { among, sourceFor } from './picker.js';
@@ -64,7 +64,7 @@ export class Groups {
       }
       if (name) form.restructure(`changing ${nameOf(keys)} to ${name}`, keys, next);
       else form.restructure(`emptying ${nameOf(keys)}`, keys, typeof keys.at(-1) === 'number' ? newMap() : undefined);
-      form.focusIn(tagKeys);
+      form.focus.moveTo(tagKeys);
     };
     // A table has a column for each field of each case, and leaves the others null.
     const hidden = type.fields
@@ -91,14 +91,21 @@ export class Groups {
     const copy = () => /** @type {Value[]} */ (clone(this.form.draft.shown(keys) ?? list));
     const add = () => {
       this.form.restructure(`adding to ${nameOf(keys)}`, keys, [...copy(), blank(typeOf(elem, list.at(-1)))]);
-      this.form.focusIn([...keys, list.length]);
+      this.form.focus.moveTo([...keys, list.length]);
+    };
+    /** The focus goes with the entry. @param {number} from @param {number} to @param {string} way */
+    const move = (from, to, way) => {
+      this.form.restructure(`reordering ${nameOf(keys)}`, keys, copy().with(from, copy()[to]).with(to, copy()[from]));
+      this.form.focus.moveTo([...keys, to]);
+      focusKey(this.form.element, `Move ${path}[${to}] ${way}`);
     };
     /** @param {number} i */
     const entry = i => {
       const row = this.form.row([...keys, i], { name: String(i + 1), type: elem });
-      const raise = () =>
-        this.form.restructure(`reordering ${nameOf(keys)}`, keys, copy().toSpliced(i - 1, 2, copy()[i], copy()[i - 1]));
-      if (i > 0) row.querySelector('.value')?.append(iconButton('↑', `Move ${path}[${i}] up`, raise));
+      const buttons = row.querySelector('.value');
+      if (i > 0) buttons?.append(iconButton('↑', `Move ${path}[${i}] up`, () => move(i, i - 1, 'up')));
+      if (i < list.length - 1)
+        buttons?.append(iconButton('↓', `Move ${path}[${i}] down`, () => move(i, i + 1, 'down')));
       return row;
     };
     const isDefault = this.form.draft.shown(keys) === undefined && list.length > 0;
@@ -106,7 +113,12 @@ export class Groups {
       'div',
       {},
       isDefault ? this.#offerDefault(keys, list) : list.map((_, i) => entry(i)),
-      button('+ Add', add, { class: 'add', 'aria-label': `Add to ${path}`, 'data-key': `add:${path}` }),
+      button('+ Add', add, {
+        class: 'add',
+        'aria-label': `Add to ${path}`,
+        'data-key': `add:${path}`,
+        'data-adds': path,
+      }),
     );
   }
 
@@ -127,7 +139,12 @@ export class Groups {
     const folded = empty.filter(f => empty.length > mostEmptyFields || isGroup(f.type));
     /** @param {Field} f */
     const offer = f =>
-      button(`+ ${f.name}`, () => this.form.reveal([...keys, f.name]), { class: 'add', title: f.description });
+      button(`+ ${f.name}`, () => this.form.reveal([...keys, f.name]), {
+        class: 'add',
+        title: f.description,
+        'data-key': `+ ${pathText([...keys, f.name])}`,
+        'data-adds': pathText([...keys, f.name]),
+      });
     return h(
       'div',
       {},

@@ -19,10 +19,21 @@ export const byline = c =>
       .join(' · '),
   );
 
+/** The list of commits is one stop for Tab, and the arrows choose in it. @param {KeyboardEvent} event */
+function step(event) {
+  if (!(event.target instanceof Element)) return;
+  const { nextElementSibling: ArrowDown, previousElementSibling: ArrowUp, parentElement: list } = event.target;
+  const next = { ArrowDown, ArrowUp, Home: list?.firstElementChild, End: list?.lastElementChild }[event.key];
+  if (!(next instanceof HTMLElement)) return;
+  event.preventDefault();
+  next.focus();
+  next.click();
+}
+
 export class HistoryView {
-  #list = h('nav', { class: 'commits', 'aria-label': 'Commits' });
+  #list = h('nav', { class: 'commits', 'aria-label': 'Commits', onkeydown: step });
   #detail = h('div', { class: 'scroll' });
-  element = h('section', { class: 'history' }, this.#list, this.#detail);
+  element = h('section', { class: 'history', tabindex: -1 }, this.#list, this.#detail);
   #shown = '';
 
   async show() {
@@ -38,6 +49,7 @@ export class HistoryView {
         commits.map(c =>
           button([h('span', {}, c.message || 'commit'), byline(c)], () => go({ revision: c.revision }), {
             'aria-current': String(c === chosen),
+            tabindex: c === chosen ? '0' : '-1',
             'data-key': `commit ${c.revision}`,
           }),
         ),
@@ -49,7 +61,7 @@ export class HistoryView {
               'div',
               { class: 'title' },
               h('h2', {}, chosen.message || 'commit'),
-              !registry.read_only && button('Undo…', () => undoRevision(chosen.revision)),
+              !registry.read_only && button('Undo…', () => undoRevision(chosen.revision), { 'data-key': 'undo' }),
             )
           : h('p', { class: 'empty' }, 'This file keeps no history.'),
       );

@@ -1,9 +1,10 @@
 // The head of an item's panel: what it is called, where it lives, and what can be done to it as a whole.
 import { deleteItem, renameItem } from './actions.js';
 import { button, fill, h, iconButton } from './dom.js';
-import { toast } from './messages.js';
+import { toast, toastError } from './messages.js';
 import { createItem } from './newitem.js';
-import { go } from './route.js';
+import { go, param } from './route.js';
+import { getDetails } from './session.js';
 import { kindType, language, registry } from './state.js';
 
 /**
@@ -17,7 +18,9 @@ export function showHead(element, asked, item, session) {
   const label = item?.resolved.labels?.[language()];
   const isNew = session && !session.item;
   const single = item && !item.definition.template && kindType(item.resolved.kind).single;
-  const rename = () => (session?.unsaved ? toast('Save or discard your changes first.') : item && renameItem(item));
+  /** Just after a rename, the head still shows the item as it was. @param {(item: Details) => unknown} action */
+  const act = action => (item && param('item') === asked ? action(item) : getDetails(name).then(action, toastError));
+  const rename = () => (session?.unsaved ? toast('Save or discard your changes first.') : act(renameItem));
   const close = () => {
     go({ item: '' });
     dispatchEvent(new Event('tablewanted'));
@@ -43,9 +46,9 @@ export function showHead(element, asked, item, session) {
       h(
         'div',
         { class: 'chips' },
-        !single && button('Duplicate', () => createItem(item), { 'data-key': 'duplicate' }),
+        !single && button('Duplicate', () => act(createItem), { 'data-key': 'duplicate' }),
         !item.locked && button('Rename', rename, { 'data-key': 'rename' }),
-        !item.locked && !single && button('Delete', () => deleteItem(item), { class: 'danger', 'data-key': 'delete' }),
+        !item.locked && !single && button('Delete', () => act(deleteItem), { class: 'danger', 'data-key': 'delete' }),
       ),
   );
 }

@@ -66,6 +66,18 @@ function remind() {
   fill(reminder, names.length > 0 && h('p', { class: 'notice' }, 'Unsaved changes in ', links));
 }
 
+function focusView() {
+  const current = views.get(view()) ?? table;
+  (current === table ? table : current.element).focus();
+}
+
+/** @param {boolean} apply what is typed there, or else drop it */
+function leaveWhere(apply) {
+  if (apply) facets.applyWhere();
+  else facets.showWhere();
+  focusView();
+}
+
 /** @param {KeyboardEvent} event */
 function shortcut(event) {
   const { target } = event;
@@ -79,10 +91,12 @@ function shortcut(event) {
   if (command && key === 's') panel.save();
   else if (command && (key === 'z' || key === 'y') && !ownUndo) (event.shiftKey || key === 'y' ? redo : undo)();
   else if (target === top.search && (key === 'enter' || key === 'arrowdown')) table.enter();
+  else if (target === facets.where && (key === 'enter' || key === 'escape')) leaveWhere(key === 'enter');
   else if (key === 'escape' && param('item')) {
     go({ item: '' });
-    table.focus();
-  } else if (key === '/' && !typing) top.focusSearch();
+    focusView();
+  } else if (event.altKey && event.code === 'KeyN' && !typing && !registry.read_only) createItem();
+  else if (key === '/' && !typing) top.focusSearch();
   else if (key === '?' && !typing) showHelp();
   else return;
   event.preventDefault();
@@ -139,7 +153,7 @@ async function start() {
   addEventListener('registrychange', show);
   addEventListener('draftchange', remind);
   addEventListener('itemwanted', () => panel.element.focus());
-  addEventListener('tablewanted', () => table.focus());
+  addEventListener('tablewanted', focusView);
   addEventListener('keydown', shortcut);
   addEventListener('beforeinput', confineBrowserUndo);
   addEventListener('beforeunload', event => (unsavedNames().length || table.unsaved) && event.preventDefault());

@@ -146,18 +146,14 @@ export function dialog(title, body, actions = []) {
     // The button that opened it may have been drawn anew since.
     if (document.activeElement === document.body) dispatchEvent(new Event('tablewanted'));
   };
+  const cancel = button(actions.length ? 'Cancel' : 'Close', () => box.close());
   /** @type {HTMLDialogElement} */
   const box = h(
     'dialog',
     { 'aria-label': title, onclose: closed },
     h('h2', {}, title),
     h('div', { class: 'body' }, body),
-    h(
-      'footer',
-      {},
-      button(actions.length ? 'Cancel' : 'Close', () => box.close()),
-      [...actions].reverse(),
-    ),
+    h('footer', {}, cancel, [...actions].reverse()),
   );
   box.addEventListener('keydown', event => {
     if (event.key !== 'Enter' || event.isComposing || !(event.target instanceof HTMLInputElement)) return;
@@ -167,5 +163,8 @@ export function dialog(title, body, actions = []) {
   box.addEventListener('click', event => event.target instanceof HTMLAnchorElement && box.close());
   document.body.append(box);
   box.showModal();
+  // The browser may choose a part that scrolls, which loses the focus as soon as it no longer does.
+  if (!document.activeElement?.matches('input, select'))
+    (box.querySelector('input') ?? cancel).focus({ preventScroll: true });
   return box;
 }

@@ -124,11 +124,21 @@ async function nameOfCopy(name) {
   return copy;
 }
 
-/** Returns a definition without the values that no two items can share. @param {Details} original */
+/**
+ * Returns what an item's form shows, without the values that no two items can share, and a note that says so.
+ * @param {Details} original
+ */
 function copyOf(original) {
-  const def = clone(original.definition);
-  for (const f of kindType(original.resolved.kind).fields ?? []) if (f.unique) delete def.fields?.[f.name];
-  return def;
+  const draft = sessions.get(original.definition.name)?.draft;
+  const def = clone(draft?.dirty ? draft.def : original.definition);
+  const fields = kindType(def.kind ?? original.resolved.kind).fields ?? [];
+  const left = fields.filter(f => f.unique && def.fields?.[f.name] !== undefined).map(f => f.name);
+  for (const name of left) delete def.fields?.[name];
+  const notes = [
+    draft?.dirty && `The copy has your unsaved changes, which also stay in ${def.name}. `,
+    left.length > 0 && `Left out, as no two items can share it: ${left.join(', ')}.`,
+  ];
+  return { def, note: h('p', { class: 'quiet' }, notes) };
 }
 
 /**
@@ -138,6 +148,7 @@ function copyOf(original) {
 export async function createItem(original) {
   const kinds = openKinds();
   const preset = (!kindType(param('kind')).single && param('kind')) || (kinds.length === 1 ? kinds[0] : '');
+  const copy = original && copyOf(original);
   const name = h('input', {
     name: 'name',
     value: original && (await nameOfCopy(original.definition.name)),
@@ -158,7 +169,7 @@ export async function createItem(original) {
     fill(problem, fault);
     if (fault) return name.focus();
     const blank = { kind: kind.value.trim() || undefined, parent: parent.value.trim() || undefined, fields: newMap() };
-    const session = new Session({ ...(original ? copyOf(original) : blank), name: chosen });
+    const session = new Session({ ...(copy?.def ?? blank), name: chosen });
     session.placement = new Placement(session, original);
     box.close();
     session.begin();
@@ -166,7 +177,7 @@ export async function createItem(original) {
   };
   const box = dialog(
     original ? `Duplicate ${original.definition.name}` : 'New item',
-    [labelled('Name', name), problem, !original && [labelled('Parent', parent), labelled('Kind', kind)]],
+    [labelled('Name', name), problem, copy?.note ?? [labelled('Parent', parent), labelled('Kind', kind)]],
     [button('Continue', proceed)],
   );
   name.select();

@@ -35,9 +35,15 @@ function scaleOf(values, log) {
 }
 
 /**
+ * @typedef {object} Drawing
+ * @property {(x: number, y: number) => number[]} pointsAt gives the points at a place on the canvas
+ * @property {() => number[][]} places gives the x and y of each bar or dot, from left to right
+ */
+
+/**
  * @param {HTMLCanvasElement} canvas @param {Plot} plot with at least one point
  * @param {{x: string, y: string, log: boolean, open: string}} how
- * @returns {(x: number, y: number) => number[]} the points at a place on the canvas
+ * @returns {Drawing}
  */
 export function draw(canvas, plot, how) {
   const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext('2d')),
@@ -80,7 +86,10 @@ export function draw(canvas, plot, how) {
         bin.length &&
         pen.fillRect(edge.left + i * barWidth + 1, floor, barWidth - 2, Math.min(-3, top(bin.length) - floor)),
     );
-    return x => bins[Math.floor((x - edge.left) / barWidth)] ?? [];
+    return {
+      pointsAt: x => bins[Math.floor((x - edge.left) / barWidth)] ?? [],
+      places: () => bins.flatMap((bin, i) => (bin.length ? [[edge.left + (i + 0.5) * barWidth, top(bin.length)]] : [])),
+    };
   }
   const px = plot.x.map(left),
     py = y.map(top),
@@ -101,7 +110,8 @@ export function draw(canvas, plot, how) {
   pen.globalAlpha = 1;
   pen.fillStyle = style.caretColor;
   if (plot.names.includes(how.open)) dot(plot.names.indexOf(how.open), 7);
-  return (x, from) => {
+  /** @type {Drawing['pointsAt']} */
+  const pointsAt = (x, from) => {
     let best = reach ** 2,
       /** @type {number[]} */ found = [];
     for (let i = 0; i < px.length; i++) {
@@ -111,4 +121,6 @@ export function draw(canvas, plot, how) {
     }
     return found;
   };
+  const distinct = () => new Map(px.map((x, i) => [`${x} ${py[i]}`, [x, py[i]]])).values();
+  return { pointsAt, places: () => [...distinct()].sort((a, b) => a[0] - b[0] || b[1] - a[1]) };
 }

@@ -73,7 +73,8 @@ export class Sheet {
     const stored = row?.cells[this.rows.columns.indexOf(spot.path)];
     const seen = this.rows.revisionOf(spot.name);
     const typed = this.edits.at(spot, seen);
-    return { row, stored, typed, seen, text: typed?.text ?? stored?.text ?? asText(stored?.value) };
+    const saved = stored?.text ?? asText(stored?.value);
+    return { row, stored, typed, seen, saved, text: typed?.text ?? saved };
   }
 
   /** @param {number} row @param {number} column @param {boolean} [extend] */
@@ -86,8 +87,8 @@ export class Sheet {
     if (!extend && name && param('item') && name !== param('item')) go({ item: name }, 'replace');
   }
 
-  /** Opens the cursor's cell with its text or, on a name, the item. */
-  edit() {
+  /** Opens the cursor's cell with its text or, on a name, the item. An inherited text is always selected. */
+  edit(selected = false) {
     const timesTyped = this.#timesTyped;
     const open = () => {
       const { cursor } = this.selection;
@@ -96,8 +97,9 @@ export class Sheet {
         go({ item: cursor.name });
         return void dispatchEvent(new Event('itemwanted'));
       }
-      const entry = { before: this.cell().text };
-      if (this.#aim(entry)) this.editor.open(entry);
+      const { text, stored, typed } = this.cell();
+      const entry = { before: text };
+      if (this.#aim(entry)) this.editor.open(entry, selected || Boolean(stored?.inherited && !typed));
     };
     this.act(open, () => [this.selection.cursor.name]);
   }
@@ -231,8 +233,12 @@ export class Sheet {
       (registry.read_only && 'The editor is read-only.') ||
       (!cells.length && 'Nothing changed.') ||
       [...new Set(cells.map(cell => cell.path))].map(languageFault).find(Boolean);
+    const editOf = (/** @type {Change} */ change) => {
+      const { row, saved, seen } = this.cell(change);
+      return { ...change, seen: change.seen ?? seen, locked: change.text && change.text !== saved ? row?.locked : '' };
+    };
     if (reason) this.#refuse(doing, reason);
-    else this.edits.save(cells.map(cell => ({ ...cell, seen: cell.seen ?? this.rows.revisionOf(cell.name) })));
+    else this.edits.save(cells.map(editOf));
   }
 
   /** @param {string} doing @param {string} reason */

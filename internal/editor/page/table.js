@@ -20,7 +20,7 @@ export class TableView {
   #bar = h('div', { class: 'bar' });
   #note = h('div', { role: 'status' });
   #problem = h('div', { class: 'refusal', role: 'alert' });
-  #refused = h('div', { class: 'blocks' });
+  #refused = h('div', { class: 'blocks', role: 'status' });
   element = h('section', { class: 'table' }, this.#bar, this.#note, this.#grid.element, this.#refused);
 
   constructor() {
@@ -66,7 +66,7 @@ export class TableView {
       rows.partial && h('p', { class: 'notice' }, 'No item has all these words. These have some of them.'),
       !rows.names.length && !rows.searching && !rows.failure && h('p', { class: 'empty' }, 'No items match.'),
     );
-    fill(
+    refill(
       this.#refused,
       edits.refused.map((block, i) => this.#blockView(block, i)),
     );
@@ -98,7 +98,7 @@ export class TableView {
       );
     refill(
       this.#bar,
-      h('strong', { role: 'status' }, count(rows.total, 'item')),
+      h('strong', { role: 'status' }, !rows.failure && count(rows.total, 'item')),
       selected > 0 && [
         h('span', { class: 'selected' }, `${selected.toLocaleString('en')} selected`),
         !registry.read_only &&
@@ -131,15 +131,22 @@ export class TableView {
         },
         { 'data-key': `${text} ${i}` },
       );
-    const why =
-      block.cells.size > bad.length ? `Mend the ${count(bad.length, 'red cell')} to save them all.` : bad[0].problem;
+    const others = block.cells.size - bad.length;
+    const clashes = bad.every(cell => cell.clashes);
+    const more = bad.length > 1 ? ` Also red: ${count(bad.length - 1, 'more cell')}.` : '';
+    const where = block.cells.size > 1 ? `${bad[0].path} of ${bad[0].name}: ` : '';
+    const drop = () => edits.drop(block);
+    const saveOthers = () => edits.saveOthers(block);
     return h(
       'p',
-      { class: 'notice' },
-      h('span', {}, h('strong', {}, `Not saved: ${cellsText(block)}. `), why),
+      { class: 'notice', 'data-block': block.id },
+      h('span', {}, h('strong', {}, `Not saved: ${cellsText(block)}. `), where, bad[0].problem, more),
       offer('Show', showBad),
-      offer('Try again', () => edits.retry(block, rows.revision)),
-      offer('Drop', () => edits.drop(block)),
+      offer(clashes ? 'Keep mine' : 'Try again', () => edits.retry(block, rows.revision)),
+      clashes
+        ? offer('Keep theirs', others ? saveOthers : drop)
+        : others > 0 && offer(`Save the other ${others}`, saveOthers),
+      (!clashes || others > 0) && offer('Drop', drop),
     );
   }
 

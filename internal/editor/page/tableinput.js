@@ -153,7 +153,7 @@ export class TableInput {
       sheet.moveTo(rows.indexOf(name), path ? rows.columns.indexOf(path) : selection.column, event.shiftKey);
       if (ticks) selection.toggle(selection.range.names);
     });
-    if (event.detail === 2 && !ticks && path !== 'name') sheet.edit();
+    if (event.detail === 2 && !ticks && path !== 'name') sheet.edit(true);
   }
 
   /** @param {MouseEvent} event */

@@ -17,6 +17,8 @@ const shortcuts = [
   ['Delete', 'Reset the cells, so that they inherit'],
   ['Ctrl+C, Ctrl+V', 'Copy and paste a range'],
   ['Ctrl+D, Ctrl+Enter', 'Fill the range from its first row, or with what is typed'],
+  ['Page Down, Page Up', 'In a form, go to where something is added'],
+  ['Alt+N', 'New item'],
   ['Ctrl+S', 'Save the item'],
   ['Ctrl+Z, Ctrl+Shift+Z', 'Undo, redo'],
   ['Esc', 'Close, or drop refused cells'],
@@ -111,7 +113,7 @@ export class TopBar {
       registry.languages.length > 1 && select,
       registry.read_only
         ? h('span', { class: 'badge' }, 'read-only')
-        : button('New item', this.create, { class: 'primary', 'data-key': 'new' }),
+        : button('New item', this.create, { class: 'primary', title: 'Alt+N', 'data-key': 'new' }),
       iconButton('◐', 'Light or dark', switchTheme),
       iconButton('?', 'Keys and settings', showHelp),
     );

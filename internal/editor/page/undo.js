@@ -1,7 +1,7 @@
 // The one stack of what was done in this tab, saved or not. Only jobs of the queue change it.
-import { failureOf, send, statusOf } from './api.js';
-import { button } from './dom.js';
-import { dismissOffer, failureView, toast, toastError } from './messages.js';
+import { ApiError, failureOf, send, statusOf } from './api.js';
+import { button, h } from './dom.js';
+import { dialog, dismissOffer, failureView, toast, toastError } from './messages.js';
 import { enqueue } from './queue.js';
 import { go, param } from './route.js';
 import { reload } from './state.js';
@@ -12,6 +12,7 @@ import { reload } from './state.js';
  * @property {object} [owner] the form or block of cells that holds it while it is not saved
  * @property {() => unknown} undo
  * @property {() => unknown} redo
+ * @property {boolean} [empty] it is an attempt that had no effect
  * @property {boolean} [final] its last commit retired an item, so that going back is refused and is not offered
  */
 
@@ -33,8 +34,9 @@ export const lastStep = () => stacks.undo.at(-1);
 
 /** @param {Step} step */
 export function record(step) {
+  if (lastStep()?.empty) stacks.undo.pop();
   if (step !== lastStep()) stacks.undo.push(step);
-  stacks.redo = [];
+  if (!step.empty) stacks.redo = [];
   dismissOffer();
 }
 
@@ -44,8 +46,12 @@ export function forget(owner) {
   stacks.redo = stacks.redo.filter(step => step.owner !== owner);
 }
 
-/** Records an attempt that had no effect, so that undoing it does not hit an earlier change. @param {string} what */
-export const recordNothing = what => record({ what: `${what}, which had changed nothing`, undo() {}, redo() {} });
+/**
+ * Records an attempt that had no effect, so that undoing it does not hit an earlier change. The next step replaces it.
+ * @param {string} what
+ */
+export const recordNothing = what =>
+  record({ what: `${what}, which had changed nothing`, empty: true, undo() {}, redo() {} });
 
 /**
  * Brings the page in line with a commit. The event itemsrenamed has the new names by the old ones, which is all that
@@ -76,10 +82,11 @@ export function committed(outcome, what, announcement, reverted) {
   // To redo is to revert the undo.
   const revert = async () => {
     const next = await send('POST', `history/${revision}/revert`);
-    if (next.committed) revision = next.revision;
+    if (!next.committed) throw new ApiError(409, { error: 'later changes have left nothing of it' });
+    revision = next.revision;
     step.final = Boolean(next.retired);
     reverted?.(next.revision);
-    if (next.committed) newNames = new Map([...newNames].map(([from, to]) => [to, from]));
+    newNames = new Map([...newNames].map(([from, to]) => [to, from]));
     await follow(next, newNames);
   };
   const step = { what, undo: revert, redo: revert, final: Boolean(outcome.retired) };
@@ -101,22 +108,46 @@ export function committed(outcome, what, announcement, reverted) {
 function take(way, meant) {
   const back = way === 'undo' ? 'redo' : 'undo';
   return enqueue(async () => {
+    if (document.querySelector('dialog.barred[open]')) return; // the key was pressed again before the refusal came
+    if (way === 'redo' && lastStep()?.empty) stacks.undo.pop();
     const step = stacks[way].at(-1);
     if (!step) return toast(`Nothing to ${way} in this tab. History has all changes.`);
     if (meant && step !== meant) return toast(`Something else was done since: ${step.what}.`);
     try {
       await step[way]();
       stacks[way].pop();
+      if (step.empty) return toast(`Undid ${step.what}.`);
       stacks[back].push(step);
       const [done, offer] = way === 'undo' ? ['Undid', 'Redo'] : ['Redid', 'Undo'];
       toast([`${done} ${step.what}.`, step.final ? ` ${forGood}` : button(offer, () => take(back, step))]);
     } catch (error) {
-      // A step that the data refuses would bar the way to all before it.
-      if ([404, 409, 422].includes(statusOf(error))) stacks[way].pop();
       const failure = failureOf(error);
-      toast(failureView({ ...failure, error: `Could not ${way} ${step.what}: ${failure.error}` }), 'bad', 12);
+      const why = failureView({ ...failure, error: `Could not ${way} ${step.what}: ${failure.error}` });
+      if ([404, 409, 422].includes(statusOf(error))) offerToSkip(way, step, why);
+      else toast(why, 'bad', 12);
     }
   });
+}
+
+/**
+ * A step that the data refuses bars the way to all before it, until the user chooses to pass over it.
+ * @param {'undo' | 'redo'} way
+ * @param {Step} step
+ * @param {Child} why
+ */
+function offerToSkip(way, step, why) {
+  const next = stacks[way].at(-2);
+  const skip = () => {
+    box.close();
+    enqueue(() => (stacks[way] = stacks[way].filter(other => other !== step)));
+  };
+  const note = h(
+    'p',
+    {},
+    next ? `If you skip this step, the next to ${way} is ${next.what}.` : 'Nothing else is left.',
+  );
+  const box = dialog(`Cannot ${way} this`, [why, note], [button('Skip this step', skip)]);
+  box.classList.add('barred');
 }
 
 export const undo = () => take('undo');
