@@ -207,7 +207,7 @@ func TestAnUndoThatFindsNothingSaysSo(t *testing.T) {
 	p.fill("dialog input", "lantern"+kb.Enter)
 	p.sees(".item h2", "lantern")
 	p.idle()
-	s.call(200, "DELETE /items/lantern", "").has("retired[0]", `"lantern"`)
+	s.call(200, "DELETE /items/lantern", "").has("retired", `["lamp","lantern"]`)
 	p.keys("z", ctrl)
 	p.sees("dialog", "Could not undo renaming lamp to lantern")
 }

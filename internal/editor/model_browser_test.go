@@ -184,7 +184,7 @@ func (m *model) revert(key string, from, to *[]modelStep) {
 			*to = append(*to, modelStep{step.after, step.before})
 		} else {
 			m.tab.click("dialog button", "Skip this step")
-			m.tab.until("document.activeElement.matches('.celledit')")
+			m.tab.lacks("dialog")
 		}
 	}
 	m.compare()

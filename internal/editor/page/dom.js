@@ -21,7 +21,7 @@ export function h(tag, attributes = {}, ...children) {
 }
 
 /** @param {unknown} e */
-const takesText = e => e instanceof HTMLInputElement || e instanceof HTMLTextAreaElement;
+export const takesText = e => e instanceof HTMLInputElement || e instanceof HTMLTextAreaElement;
 
 /**
  * Replaces an element's content. The focus and the caret go to what has the same data-key as what had them,

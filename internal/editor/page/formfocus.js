@@ -1,4 +1,5 @@
 // Keeps the focus near where it was while a form changes its shape.
+import { takesText } from './dom.js';
 import { pathText } from './draft.js';
 
 const inputs = 'input:not([tabindex]), select, textarea';
@@ -32,8 +33,7 @@ export class FormFocus {
       const target = n === keys.length ? (first ?? adder) : (adder ?? first);
       if (!(target instanceof HTMLElement)) continue;
       target.focus();
-      const isText = target instanceof HTMLInputElement || target instanceof HTMLTextAreaElement;
-      if (isText && !target.value.includes('\n')) target.select();
+      if (takesText(target) && !target.value.includes('\n')) target.select();
       return;
     }
     this.form.closest('aside')?.focus();

@@ -1,6 +1,6 @@
 // Dialogs, toasts, and how failures and changes are shown.
 import { failureOf } from './api.js';
-import { button, count, fill, h, sentence } from './dom.js';
+import { button, count, fill, h, sentence, takesText } from './dom.js';
 import { asText, brief } from './json.js';
 import { itemLink } from './route.js';
 
@@ -144,7 +144,11 @@ export function dialog(title, body, actions = []) {
   const closed = () => {
     box.remove();
     // The button that opened it may have been drawn anew since.
-    if (document.activeElement === document.body) dispatchEvent(new Event('tablewanted'));
+    const focused = document.activeElement;
+    if (focused === document.body) dispatchEvent(new Event('tablewanted'));
+    // The browser gives an input its focus back, but not its caret, without which it takes no text.
+    if (takesText(focused) && focused.selectionStart !== null)
+      focused.setSelectionRange(focused.selectionStart, focused.selectionEnd);
   };
   const cancel = button(actions.length ? 'Cancel' : 'Close', () => box.close());
   /** @type {HTMLDialogElement} */
