@@ -93,7 +93,7 @@ func (e *Editor) assets(r *http.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer folder.root.Close()
+	defer func() { _ = folder.root.Close() }()
 	list, part := assetList{[]string{}}, strings.ToLower(r.URL.Query().Get("q"))
 	err = fs.WalkDir(folder.root.FS(), ".", func(file string, entry fs.DirEntry, unreadable error) error {
 		switch {
@@ -130,7 +130,7 @@ func (e *Editor) readPicture(r *http.Request) (mediaType string, body []byte, er
 	if err != nil {
 		return "", nil, err
 	}
-	defer folder.root.Close()
+	defer func() { _ = folder.root.Close() }()
 	asked := r.URL.Query().Get("path")
 	stored, err := folder.asset.Spell(asked)
 	if err != nil {
