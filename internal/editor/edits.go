@@ -158,6 +158,9 @@ func checkUnchanged(base *itemreg.Snapshot, edits []*edit) error {
 			} else if err != nil {
 				return err
 			}
+			for _, old := range now.Redirects() {
+				was = cmp.Or(was, lookup.Any(ed.seen, old)) // the client has followed a rename since
+			}
 			if was == now || ed.retags() {
 				continue
 			}

@@ -71,7 +71,7 @@ func TestMergeOfLists(t *testing.T) {
 	} {
 		got := p.text(`import('/merge.js').then(({merge}) => {
 			const [was, mine, theirs] = [[` + test.was + `], [` + test.mine + `], [` + test.theirs + `]].map(list => ({fields: {list}}));
-			const {def, differences} = merge({was, mine, theirs}, () => true);
+			const {def, differences} = merge({was, mine, theirs}, {base: 'record'}, () => true, () => undefined);
 			return JSON.stringify(def.fields.list) + differences.filter(d => d.clash).length;
 		})`)
 		if want := "[" + test.want + "]" + test.clashes; got != want {

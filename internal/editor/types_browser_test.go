@@ -2,14 +2,17 @@ package editor
 
 import (
 	"fmt"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/chromedp/chromedp/kb"
 
+	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/testkit/expect"
 	"github.com/itemreg/itemreg/internal/value"
+	"github.com/itemreg/itemreg/schema"
 )
 
 // inTyped opens a view of a new project with a field of each type.
@@ -286,4 +289,35 @@ func TestAComputedDefaultIsShownAsSuch(t *testing.T) {
 	s.set(200, "tonic", "sell", "3")
 	p.shows(".inherited [data-key=sell]", "3")
 	p.sees(cellOf("tonic_plus", "sell")+":not(.computed)", "3")
+}
+
+// With no source to read them, an item holds its values in whatever way a client wrote them.
+func TestShortSpellingsInARegistryWithNoProject(t *testing.T) {
+	declared, err := schema.Parse([]byte(`{"time_zone": "-03:30",
+		"enums": {"element": {"fire": 1, "ice": 2, "air": 4}},
+		"unions": {"effect": {"heal": {"$value": 7, "amount": "uint8"}, "give": {"item": "ref"}}},
+		"fields": {"lore": "text", "resists": "flags<element>", "until": "datetime", "icon": "asset(art)", "first": "effect",
+			"second": "effect = {\"type\": \"heal\", \"amount\": 1}"}}`))
+	ok(t, err)
+	s := serve(t, filepath.Join(t.TempDir(), "items.db"), Options{})
+	ok(t, s.reg.Update(func(tx *itemreg.Tx) error { return tx.SetSchema(declared) }))
+	for _, name := range []string{"ale", "mead"} {
+		s.call(200, "PUT /items/"+name, `{"name": "`+name+`", "fields": {"lore": "Sweet", "resists": 5, "until": "2026-01-01T00:00Z",
+			"icon": "a.png", "first": {"type": 7, "amount": 2}}}`, "If-None-Match", "*")
+	}
+	s.edits(200, cellEdit("ale", "lore.de", "Süß"))
+	s.gives("ale", "lore", `{"de":"Süß","en":"Sweet"}`)
+	s.call(404, "GET /assets?type=asset(art)", "")
+
+	p := s.visit("items?item=mead")
+	p.shows(field("until"), "2025-12-31 20:30")
+	p.shows(field("first.type"), "heal")
+	p.shows(field("lore.en"), "Sweet")
+	p.fill(field("lore.de"), "Süß")
+	p.click(field("resists ice"), "")
+	p.click(".form button", "Change the default")
+	p.fill(field("second.amount"), "3")
+	p.save()
+	s.says("mead", `{"first":{"amount":2,"type":7},"icon":"a.png","lore":{"de":"Süß","en":"Sweet"},"resists":["fire","ice","air"],`+
+		`"second":{"amount":3,"type":"heal"},"until":"2026-01-01T00:00Z"}`)
 }
