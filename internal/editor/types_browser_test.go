@@ -307,6 +307,9 @@ func TestShortSpellingsInARegistryWithNoProject(t *testing.T) {
 	}
 	s.edits(200, cellEdit("ale", "lore.de", "Süß"))
 	s.gives("ale", "lore", `{"de":"Süß","en":"Sweet"}`)
+	s.call(200, "PUT /items/rum", `{"name": "rum", "fields": {"lore": "Sweet"}}`, "If-None-Match", "*")
+	s.set(200, "rum", "lore", "Dark")
+	s.gives("rum", "lore", `{"en":"Dark"}`)
 	s.call(404, "GET /assets?type=asset(art)", "")
 
 	p := s.visit("items?item=mead")

@@ -140,6 +140,15 @@ func (a Assignment) applyToFields(own, resolved map[string]any, kind *schema.Kin
 			}
 		}
 	}
+	// A text that was given plain is in English, and needs its languages before one can change.
+	for n := 1; n <= len(a.Path); n++ {
+		v, _ := a.Path[:n].Get(own)
+		if plain, isPlain := v.(string); isPlain {
+			if t := typeAt(kind, a.Path[:n], own, resolved); t != nil && t.Format == schema.Text {
+				_ = a.Path[:n].Set(own, map[string]any{"en": plain}) // the path leads to a value
+			}
+		}
+	}
 	if a.Text == "" {
 		a.Path.Unset(own)
 		return nil
