@@ -3,22 +3,22 @@
   template: true
   kind: weapon
   tags: [melee, blade]
-  fields: {hands: 1, speed: 1.2, weight: 3}
+  fields: {hands: 1, speed: 1.2, weight: 3, icon: sword.svg}
 - name: base_axe
   template: true
   kind: weapon
   tags: [melee]
-  fields: {hands: 2, speed: 0.8, weight: 5}
+  fields: {hands: 2, speed: 0.8, weight: 5, icon: axe.svg}
 - name: base_bow
   template: true
   kind: weapon
   tags: [ranged]
-  fields: {hands: 2, speed: 1, weight: 1.5}
+  fields: {hands: 2, speed: 1, weight: 1.5, icon: bow.svg}
 - name: base_staff
   template: true
   kind: weapon
   tags: [ranged, magic]
-  fields: {hands: 2, speed: 0.7, weight: 2}
+  fields: {hands: 2, speed: 0.7, weight: 2, icon: staff.svg}
 - name: light_armour
   template: true
   kind: armour
