@@ -36,7 +36,7 @@ func TestDocuments(t *testing.T) {
 		{name: "header around the items", file: "a.yaml", text: "itemreg: 1\nschema: {fields: {n: string}}\nitems: [{key: a, n: 1}]", want: "{'name':'a','fields':{'n':'1'}}"},
 		{name: "mistyped header", file: "a.yaml", text: "- itemreg: '1'", errors: list{`"itemreg" in the export's header cannot be a string`}},
 		{name: "empty lines", file: "a.jsonl", text: "\n", errors: list{"the file is empty"}},
-		{name: "newer export", file: "a.json", text: `[{"itemreg": 2, "novelty": 1}]`, errors: list{"format version 2"}},
+		{name: "newer export", file: "a.json", text: `[{"itemreg": 3, "novelty": 1}]`, errors: list{"format version 3"}},
 		{name: "unknown algorithm", file: "a.json", text: `[{"itemreg": 1, "algorithm": "md5"}]`, errors: list{"md5"}},
 		{name: "faulty schema", file: "a.yaml", text: "- itemreg: 1\n  schema:\n    fields:\n      n: itn32", errors: list{"a.yaml:4:"}},
 	})
