@@ -121,11 +121,15 @@ func sameResult(t *testing.T, first release, args ...string) bool {
 	return true
 }
 
+// misread are the tables whose headers the first release took for names, as in a field called "x1#sep=,".
+// The tests of package project hold them to the values that their own tools give.
+var misread = []string{"define_from_excel.xlsx", "full_type.xlsx", "global_constants.xlsx", "multi_column.xlsx", "test_map.xlsx", "RowAndLine.csv"}
+
 func testRealTables(t *testing.T, first release) {
 	data, compared := t.TempDir(), 0
 	ok(t, os.CopyFS(data, os.DirFS(testenv.Data(t)))) // a build leaves its cache beside the project
 	ok(t, filepath.WalkDir(data, func(path string, _ fs.DirEntry, err error) error {
-		if slices.Contains([]string{".csv", ".json", ".yml", ".xlsx"}, filepath.Ext(path)) &&
+		if slices.Contains([]string{".csv", ".json", ".yml", ".xlsx"}, filepath.Ext(path)) && !slices.Contains(misread, filepath.Base(path)) &&
 			(sameResult(t, first, "import", path, "--on-duplicate", "last") || sameResult(t, first, "import", path, "--keyless")) {
 			compared++
 		}

@@ -19,7 +19,7 @@ import (
 )
 
 func TestLubanSuite(t *testing.T) {
-	c := public(t, "luban-suite")
+	c := public(t, "later/luban-suite")
 	s := snapshot(t, c)
 	equal(t, "inputs", len(s.Schema().Kinds()), 8)
 	for _, kind := range s.Schema().Kinds() {
