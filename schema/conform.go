@@ -157,6 +157,9 @@ func (c *checker) nested(t *Type, v any) any {
 	case !isMap:
 		c.failf("", "expected a map of names and values, not %s", value.Describe(v))
 	case t.Base == Map:
+		if t.Format == Text {
+			c.languages(m)
+		}
 		v = c.entries(t, m)
 	case t.Tag != "":
 		v = c.union(t, m)

@@ -4,7 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -27,8 +29,8 @@ const (
 
 var formats = []string{string(Asset), string(Date), string(DateTime), string(Duration), string(Flags), string(Text)}
 
-// plainTextLanguage is that of a [Text] which names none.
-const plainTextLanguage = "en"
+// PlainTextLanguage is that of a [Text] which names none.
+const PlainTextLanguage = "en"
 
 // formatted reads the rest of a type that starts with the name of a format.
 func (s *scanner) formatted(f Format) (t *Type, err error) {
@@ -153,7 +155,7 @@ func (t *Type) widened(v any) any {
 	_, isText := v.(string)
 	switch bits, isNumber := v.(int64); {
 	case t.Format == Text && isText:
-		return map[string]any{plainTextLanguage: v}
+		return map[string]any{PlainTextLanguage: v}
 	case t.Format == Flags && isText:
 		return []any{v}
 	case t.Format == Flags && isNumber && bits >= 0 && t.Elem.Numbers != nil:
@@ -166,6 +168,24 @@ func (t *Type) widened(v any) any {
 		return set
 	}
 	return v
+}
+
+// languageTag has the form of en, fil, pt-BR and zh_Hans.
+var languageTag = regexp.MustCompile(`^(?i)[a-z]{2,3}([-_][a-z0-9]{1,8})*$`)
+
+// languages checks the keys of a [Text].
+func (c *checker) languages(text map[string]any) {
+	spelt := map[string]string{}
+	for _, lang := range slices.Sorted(maps.Keys(text)) {
+		first, plain := len(c.problems), strings.ToLower(strings.ReplaceAll(lang, "_", "-"))
+		if !languageTag.MatchString(lang) {
+			c.failf("", "a text has a value for each language, and %q is none: use a tag such as en or pt-BR", lang)
+		} else if other, twice := spelt[plain]; twice {
+			c.failf("", "%q and %q are one language: keep one", other, lang)
+		}
+		spelt[plain] = lang
+		c.locate(first, value.Step{Key: lang, Index: -1})
+	}
 }
 
 // flags puts a conformed list in its declared order.

@@ -45,6 +45,8 @@ func TestValuesOfTheNewerTypes(t *testing.T) {
 		{"flags(a, b)", `["B","a"]`, `["a","b"]`}, {"flags(a, b)", `["a","A"]`, "!a is given twice"}, {"flags(a, b)", `"b"`, `["b"]`},
 		{"flags(a, b)", "3", "!expected a list"}, {"flags<element>", "9", `["fire","air"]`}, {"flags<element>", "4", "!expected fire, ice or air"},
 		{"text", `"Hot"`, `{"en":"Hot"}`}, {"text", `{"de":1}`, "!x.de: expected text"},
+		{"text", `{"notes":""}`, `!x.notes: a text has a value for each language`}, {"text", `{"pt-BR":"","pt_br":""}`, "!one language"},
+		{"datetime", `"2026-01-01 10:00 PST"`, "!offset such as -08:00"},
 		{"rarity", `"稀有"`, `"rare"`}, {"rarity", "6", `"epic"`}, {"rarity", "2", "!expected common, rare or epic"},
 		{"map<int8, bool>", `{"-07":true}`, `{"-7":true}`}, {"map<uint8, bool>", `{"256":true}`, "!the most is 255"},
 		{"map<int, bool>", `{"1":true,"01":true}`, "!twice"}, {"map<int, bool>", `{"a":true}`, "!whole number"},

@@ -54,12 +54,16 @@ func (t *Type) WalkAssets(v any, f func(Reference)) {
 // HasAssets reports whether a value of the type can hold an [Asset].
 func (t *Type) HasAssets() bool { return t != nil && t.reaches&reachesAsset != 0 }
 
+// HasTexts reports whether a value of the type can hold a [Text].
+func (t *Type) HasTexts() bool { return t != nil && t.reaches&reachesText != 0 }
+
 // A reach is a set of things that can lie somewhere in a value of a type.
 type reach uint8
 
 const (
 	reachesRef reach = 1 << iota
 	reachesAsset
+	reachesText
 	reachesUnion
 )
 
@@ -70,6 +74,8 @@ func (t *Type) itself() reach {
 		return reachesRef
 	case t.Format == Asset:
 		return reachesAsset
+	case t.Format == Text:
+		return reachesText
 	case t.Tag != "":
 		return reachesUnion
 	}

@@ -14,7 +14,7 @@ type onlyFlags struct{ fields, languages []string }
 
 func (o *onlyFlags) define(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&o.fields, "fields", nil, "include only the fields in `LIST`, such as price,recipe.item, or in @FILE, one to a line")
-	cmd.Flags().StringArrayVar(&o.languages, "langs", nil, "include only the labels in the languages of `LIST`, such as en,ja, or of @FILE")
+	cmd.Flags().StringArrayVar(&o.languages, "langs", nil, "include only the labels and texts in the languages of `LIST`, such as en,ja, or of @FILE")
 }
 
 func (o *onlyFlags) list() (only subset.List, err error) {

@@ -143,7 +143,7 @@ func (q *quickConformer) value(in *value.Reader, s *shape, depth int) bool {
 	case schema.List:
 		return t.Type == value.List && s.Format == "" && q.list(in, s, int(t.N), depth+1)
 	case schema.Map:
-		return t.Type == value.Map && q.entries(in, s, int(t.N), depth+1)
+		return t.Type == value.Map && s.Format == "" && q.entries(in, s, int(t.N), depth+1)
 	case schema.Record:
 		return t.Type == value.Map && s.Tag == "" && q.record(in, s, int(t.N), depth+1)
 	}

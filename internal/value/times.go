@@ -19,10 +19,14 @@ func FormatDateTime(t time.Time) string { return t.UTC().Format(time.RFC3339Nano
 var yearFirst = regexp.MustCompile(`^(?i)(\d{4})(?:[-/.年] ?(\d\d?)[-/.月] ?(\d\d?)[日.]?|(\d\d)(\d\d))` +
 	`(?:(?:T|,? +)(?:(\d\d?):(\d\d?)(?::(\d\d?))?|(\d\d)(\d\d)(\d\d)?)(?:[.,](\d{1,9}))? ?([AP]M)? ?(Z|UTC|GMT|(?:UTC|GMT)?[+-]\d\d(?::?\d\d)?)?)?$`)
 
+var zoneName = regexp.MustCompile(`^\d{4}.*:\d\d ?([AP]M )?[A-Z]{3,5}$`)
+
 // readClock returns what a calendar and a clock show, as if in UTC, and the offset that is written after them.
 func readClock(text string) (shown time.Time, offset string, err error) {
 	m := yearFirst.FindStringSubmatch(strings.TrimSpace(text))
-	if m == nil {
+	if m == nil && zoneName.MatchString(text) {
+		return shown, "", errors.New("a zone's short name can mean several: leave it out, or write an offset such as -08:00")
+	} else if m == nil {
 		return shown, "", errors.New("write the year first, as in 2026-12-26 or 2026-12-26 18:30")
 	}
 	number := func(spellings ...string) int {

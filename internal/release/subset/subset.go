@@ -84,7 +84,10 @@ type narrower struct {
 func (n *narrower) record(e record.Entry) record.Record {
 	p := e.Record.Parts()
 	if n.languages != nil {
-		p.Labels = n.labels(p.Labels)
+		p.Labels, p.Fields = n.labels(p.Labels), n.texts(e.Hash, p.Kind, p.Fields)
+		if p.Own != nil {
+			p.Own.Fields = n.texts(e.Hash, p.Kind, p.Own.Fields)
+		}
 	}
 	if n.fields == nil {
 		return p.Encode()
@@ -162,9 +165,7 @@ func plainLanguage(lang string) string { return strings.ToLower(strings.ReplaceA
 func (n *narrower) labels(encoded string) string {
 	kept := map[string]string{}
 	for pair := range slices.Chunk(record.Texts(encoded), 2) {
-		have := plainLanguage(pair[0])
-		n.labelled[have] = true
-		if slices.ContainsFunc(n.languages, func(want string) bool { return plainLanguage(want) == have }) {
+		if n.keeps(pair[0]) {
 			kept[pair[0]] = pair[1]
 		}
 	}

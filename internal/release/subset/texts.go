@@ -1,0 +1,76 @@
+package subset
+
+import (
+	"slices"
+
+	"github.com/itemreg/itemreg/internal/value"
+	"github.com/itemreg/itemreg/schema"
+	"github.com/itemreg/itemreg/strhash"
+)
+
+// keeps notes that some item has a language, and reports whether the list names it.
+func (n *narrower) keeps(lang string) bool {
+	have := plainLanguage(lang)
+	n.labelled[have] = true
+	return slices.ContainsFunc(n.languages, func(want string) bool { return plainLanguage(want) == have })
+}
+
+// texts returns encoded fields with only the listed languages in those of type text.
+// A parent with no kind has the types of its descendants.
+func (n *narrower) texts(h strhash.Hash, kind, fields string) string {
+	if t := n.from.Schema().Kind(kind).Type(); t.HasTexts() {
+		in := value.NewReader(fields)
+		fields = string(n.appendTexts(nil, &in, t))
+	}
+	if kind == "" {
+		done := map[string]bool{}
+		for child := range n.from.Children(h) {
+			if !done[child.Kind()] {
+				fields, done[child.Kind()] = n.texts(child.Hash(), child.Kind(), fields), child.Kind() != ""
+			}
+		}
+	}
+	return fields
+}
+
+func (n *narrower) appendTexts(out []byte, in *value.Reader, t *schema.Type) []byte {
+	start, peek := *in, *in
+	head := peek.Next()
+	switch {
+	case !t.HasTexts():
+	case head.Type == value.String && t.Format == schema.Text && !n.keeps(schema.PlainTextLanguage):
+		in.Skip()
+		return value.AppendMapHead(out, 0)
+	case head.Type == value.List && t.Base == schema.List:
+		out, *in = value.AppendListHead(out, int(head.N)), peek
+		for range head.N {
+			out = n.appendTexts(out, in, t.Elem)
+		}
+		return out
+	case head.Type == value.Map:
+		if *in = peek; t.Tag != "" && start.SeekKey(t.Tag) {
+			tag, _ := start.Value(nil)
+			t = t.For(map[string]any{t.Tag: tag})
+		}
+		return n.appendEntries(out, in, int(head.N), t)
+	}
+	return append(out, in.Raw()...)
+}
+
+func (n *narrower) appendEntries(out []byte, in *value.Reader, count int, t *schema.Type) []byte {
+	var entries []byte
+	kept := 0
+	for range count {
+		peek := *in
+		name, key, inner := peek.Next().S, in.Raw(), t.Elem
+		if f := t.Field(name); f != nil {
+			inner = f.Type
+		}
+		if t.Format == schema.Text && !n.keeps(name) {
+			in.Skip()
+		} else {
+			entries, kept = n.appendTexts(append(entries, key...), in, inner), kept+1
+		}
+	}
+	return append(value.AppendMapHead(out, kept), entries...)
+}
