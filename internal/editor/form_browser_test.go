@@ -244,7 +244,7 @@ func TestUnsavedFormFollowsItsTemplateAndSchema(t *testing.T) {
 	p.fill(field("speed"), "1.")
 	s.set(200, "base_axe", "weight", "7")
 	p.sees(".inherited [data-key=weight]", "7")
-	s.rewrite(project.FileName, "    weight: float64 0..\n", "    weight: float64 0..\n    lore: string\n")
+	s.rewrite(project.FileName, "    weight: float64 0..\n", "    weight: float64 0..\n        lore: string\n")
 	p.sees(field("lore"), "")
 	p.keys("5")
 	p.save()
