@@ -207,6 +207,8 @@ func (r *row) field(path value.Path, cols []int, was, now any, t *schema.Type) {
 	}
 	switch {
 	case len(cols) == 0 && now == absent{}:
+	case len(cols) == 1 && len(r.Columns[cols[0]].Path) == len(path):
+		r.replace(cols[0], was, now, t)
 	case len(cols) > 0 && len(r.Columns[cols[0]].Path) == len(path):
 		r.spread(cols, now, t)
 	case len(cols) == 0 && (len(members) == 0 || r.plain || t != nil && t.Base == schema.Map):
@@ -326,18 +328,25 @@ func (r *row) spread(cols []int, v any, t *schema.Type) {
 }
 
 // set writes a value in one cell.
-func (r *row) set(col int, v any, t *schema.Type) {
+func (r *row) set(col int, v any, t *schema.Type) { r.replace(col, absent{}, v, t) }
+
+// replace is set for a cell whose value is known. The entries of it that stay keep their spelling.
+func (r *row) replace(col int, was, v any, t *schema.Type) {
 	old, column, text := r.text(col), r.Columns[col], ""
 	switch {
 	case v == absent{}:
 	case column.JSON:
-		text = value.JSON(v)
+		text = keepInJSON(old, was, v, value.JSON(v))
 	case isEmpty(v) && r.blankEmptied && old != "" && !strings.ContainsAny(old[:1], "[{("):
 	default:
 		if column.Type != nil && (column.Type.Base != schema.List || !isTyped(t)) || !isTyped(t) {
 			t = cmp.Or(column.Type, column.RowType)
 		}
-		text = r.cellText(col, v, t, old)
+		if text = r.cellText(col, v, t, old); !r.plain && old != "" && !isScalar(was) && !isScalar(v) {
+			marks := strings.Join(column.Separators, "") + r.opts.ListSeparator
+			text = keepEntries(old, r.cellText(col, was, t, old), text, t, marks)
+			text = keepInJSON(old, was, v, text)
+		}
 	}
 	if _, isNumber := v.(float64); text == old {
 		return
