@@ -162,13 +162,16 @@ func (t *tableReader) continuedValue(b *branch, typ *schema.Type) (any, bool) {
 			}
 		case c.byKey != nil:
 			t.addKeyed(c, b.entry, typ)
-		case isRun || len(b.columns) == 1 && HoldsSeveral(t.row.Cell(b.columns[0]).Text, typ, t.columns[b.columns[0]].typ):
+		case isRun || len(b.columns) == 1 && t.holdsSeveral(b.columns[0], typ):
 			v, _ := t.branchValue(b.entry, typ)
 			entries, _ := v.([]any)
 			for i, entry := range entries {
 				c.list = append(c.list, entry)
 				t.placeEntry(c, entryPlace{value: b.entry, among: i})
 			}
+		case len(b.columns) == 1 && t.opts.Decimal == "" && isGroupedInteger(t.row.Cell(b.columns[0]).Text, elemOf(typ)):
+			n := t.cell(b.columns[0])
+			t.failf(&n, `%s may be one number or several: give %s "." if it is one, or %s "," if not`, parse.Quote(n.Text), t.opts.setting("decimal"), t.opts.setting("list-separator"))
 		default:
 			t.enterIndex(len(c.list))
 			if v, ok := t.entryValue(b.entry, elemOf(typ)); ok {
@@ -181,6 +184,11 @@ func (t *tableReader) continuedValue(b *branch, typ *schema.Type) (any, bool) {
 	}
 	t.group, t.row = group, group[0]
 	return t.collected(c, b)
+}
+
+func (t *tableReader) holdsSeveral(i int, typ *schema.Type) bool {
+	col := &t.columns[i]
+	return t.opts.HoldsSeveral(t.row.Cell(i).Text, typ, Column{Type: col.typ, RowType: col.rowType, Separators: col.separators})
 }
 
 // entryValue reads one entry of a continued list or map. A type that a header gives its columns may be that of the whole.

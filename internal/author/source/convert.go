@@ -37,6 +37,8 @@ type converter struct {
 	underMarks bool
 	// separators are those that a header declares for the current value, and then for those inside it.
 	separators []string
+	// caseFields, if set, is the record of those fields of a case of the union that follow its tag in other columns.
+	caseFields, union *schema.Type
 	// orderAround, if set, returns the order of the dates among which a node stands, or "".
 	orderAround func(n *parse.Node) DateOrder
 	// noted, if set, takes the column of each value, by its path without the first notedFrom steps.

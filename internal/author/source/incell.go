@@ -229,6 +229,9 @@ func (c *converter) elements(n *parse.Node, t *schema.Type) []parse.Node {
 		return splitAt(n, "\n")
 	case elem.Base == schema.Float && (c.notation.declared == "," || c.notation.declared == "" && c.notation.semicolons):
 		return splitAt(n, "\n")
+	case strings.Contains(n.Text, ",0") && isGroupedInteger(n.Text, elem):
+		c.out.Warnings = append(c.out.Warnings, c.problem(n, `%s is read as several numbers: leave out the commas if it is one, or give %s "," if not`,
+			parse.Quote(n.Text), c.opts.setting("list-separator")))
 	}
 	return c.split(n, "")
 }
@@ -273,7 +276,8 @@ func (c *converter) positional(n *parse.Node, items []parse.Node, t *schema.Type
 			return c.withoutCase(items, t, tag)
 		}
 	}
-	if c.isRun(flat, record) {
+	foreign := c.foreignFields(flat, t, record)
+	if foreign == nil && c.isRun(flat, record) {
 		if flat = slices.Clone(flat); c.underMarks && slices.ContainsFunc(record.Fields, func(f *schema.Field) bool { return isCompound(f.Type) }) {
 			flat = dropBlanks(flat)
 		}
@@ -283,7 +287,7 @@ func (c *converter) positional(n *parse.Node, items []parse.Node, t *schema.Type
 		switch {
 		case item.Kind == parse.Null:
 			continue
-		case isNamed(&item, record):
+		case isNamed(&item, record) || slices.Contains(foreign, i):
 			item.Key, item.Text, _ = cutPair(item.Text, "=:")
 		case i >= len(record.Fields):
 			c.failf(n, "this has %d values, but the record has only %d fields", len(items), len(record.Fields))

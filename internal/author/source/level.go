@@ -137,13 +137,16 @@ func (l *Level) Split(t *schema.Type, rows int, text func(row, col int) string) 
 }
 
 // HoldsSeveral reports whether a cell of a continued list's only column is a list of entries,
-// and not one entry. t is the list's type and given that of the column; both may be nil.
-func HoldsSeveral(text string, t, given *schema.Type) bool {
+// and not one entry. t is the list's type, which may be nil.
+// A cell such as 1,000 is one number, unless the options or the header say that commas are for lists.
+func (o *Options) HoldsSeveral(text string, t *schema.Type, col Column) bool {
 	switch elem := elemOf(t); {
 	case elem != nil && elem.Base == schema.List:
 		return false
-	case given != nil && given.Base == schema.List, elem != nil && strings.HasPrefix(text, "[") && json.Valid([]byte(text)):
+	case col.Type != nil && col.Type.Base == schema.List, elem != nil && strings.HasPrefix(text, "[") && json.Valid([]byte(text)):
 		return true
+	case isGroupedInteger(text, elem):
+		return o.ListSeparator == "," || len(col.Separators) > 0 || col.RowType != nil && col.RowType.Base == schema.List
 	case elem != nil && slices.Contains([]schema.Base{schema.Int, schema.Uint, schema.Enum, schema.Bool}, elem.Base):
 		return ListSeparator(text) != ""
 	}

@@ -8,6 +8,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/width"
+
+	"github.com/itemreg/itemreg/schema"
 )
 
 // A numeral is text read as a number in both ways that people write one. Each
@@ -140,6 +142,12 @@ func ungroup(s string, thousands byte) string {
 		return ""
 	}
 	return digits
+}
+
+// isGroupedInteger reports whether text can be one value of t, which may be nil, with commas between its thousands.
+func isGroupedInteger(text string, t *schema.Type) bool {
+	_, digits := cutSign(text)
+	return t != nil && (t.Base == schema.Int || t.Base == schema.Uint) && strings.Contains(digits, ",") && ungroup(digits, ',') != ""
 }
 
 func (n numeral) valid() bool { return n.point != "" || n.comma != "" }

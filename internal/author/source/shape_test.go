@@ -54,6 +54,7 @@ func TestTransposed(t *testing.T) {
 
 func TestContinued(t *testing.T) {
 	drops, nested := opts{Continues: list{"drops"}}, opts{Continues: list{"acts", "acts.steps"}}
+	const numbers, thousands = `{"fields": {"drops": "list<int>"}}`, "key,drops\nrat,\"1,000\"\n,\"-2,500\"\n,\"3,4\"\n"
 	const counts = `{"fields": {"drops": "map<string, int>"}}`
 	checkTables(t, []reading{
 		{name: "blank and repeated keys", opts: drops, text: "key,hp,drops.item,drops.n\nrat,3,tail,1\n,,fur,\nrat,3,tooth,2\nbat,1,,\n",
@@ -67,6 +68,11 @@ func TestContinued(t *testing.T) {
 		{name: "pairs", opts: drops, schema: counts, text: "key,drops\nrat,tail:1\n,fur:2|ear:3\n", want: "{'name':'rat','fields':{'drops':{'ear':3,'fur':2,'tail':1}}}"},
 		{name: "several to a row", opts: drops, text: "key,drops[1],drops[2]\nrat,a,b\n,,c\n", want: "{'name':'rat','fields':{'drops':['a','b','c']}}"},
 		{name: "several to a cell", opts: drops, schema: `{"fields": {"drops": "list<int>"}}`, text: "key,drops\nrat,1|2\n,3\n", want: "{'name':'rat','fields':{'drops':[1,2,3]}}"},
+		{name: "thousands or several", opts: drops, schema: numbers, text: thousands,
+			errors: list{`cell B2: rat: drops: "1,000" may be one number or several: give --decimal "." if it is one, or --list-separator ","`, `cell B3: rat: drops: "-2,500" may be`}},
+		{name: "thousands", opts: opts{Continues: list{"drops"}, Decimal: "."}, schema: numbers, text: thousands, want: "{'name':'rat','fields':{'drops':[1000,-2500,3,4]}}"},
+		{name: "no thousands", opts: opts{Continues: list{"drops"}, ListSeparator: ","}, schema: numbers, text: thousands, want: "{'name':'rat','fields':{'drops':[1,0,-2,500,3,4]}}"},
+		{name: "thousands in a plain list", schema: numbers, text: "key,drops\nrat,\"1,000\"\nbat,\"100,101\"\n", warnings: list{`cell B2: rat: drops: "1,000" is read as several numbers`}},
 		{name: "text is one entry", opts: drops, schema: `{"fields": {"drops": "list<string>"}}`, text: "key,drops\nrat,\"a, b\"\n,c\n", want: "{'name':'rat','fields':{'drops':['a, b','c']}}"},
 		{name: "notes may differ", opts: opts{Continues: list{"drops"}, Ignore: list{"by"}}, text: "key,drops,#why,by\nrat,1,a,b\n,2,c,d\n", want: "{'name':'rat','fields':{'drops':[1,2]}}"},
 		{name: "another value", opts: drops, text: "key,hp,drops\nrat,3,a\n,4,b\n", errors: list{`a.csv:3: cell B3: rat: this has "4", but goes on from cell B2, which has "3"`}},

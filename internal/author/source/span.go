@@ -182,7 +182,7 @@ func (t *tableReader) taggedRecord(b *branch, typ *schema.Type) (any, bool) {
 		t.failf(&tag, "the case is blank, so it is not clear what %s beside it is: name one of %s", dropBlanks(items)[0].Describe(), listOf(typ.Fields[0].Type.Values))
 		return nil, false
 	} else if len(items) > 0 {
-		ordered, _ := t.noting(b, inOrder[0], func() any { return t.fieldsInOrder(items, chosen, len(m), len(inOrder) == 1) }).(map[string]any)
+		ordered, _ := t.noting(b, inOrder[0], func() any { return t.fieldsInOrder(items, typ, chosen, len(m), len(inOrder) == 1) }).(map[string]any)
 		maps.Copy(m, ordered)
 		chosen = typ.For(m)
 	}
@@ -193,10 +193,11 @@ func (t *tableReader) taggedRecord(b *branch, typ *schema.Type) (any, bool) {
 }
 
 // fieldsInOrder reads the fields of a record but the first few, which other columns have given.
-func (t *tableReader) fieldsInOrder(items []parse.Node, typ *schema.Type, given int, oneColumn bool) any {
+func (t *tableReader) fieldsInOrder(items []parse.Node, declared, typ *schema.Type, given int, oneColumn bool) any {
 	rest := typ
 	if given > 0 {
 		rest = &schema.Type{Base: schema.Record, Name: typ.Name, Fields: typ.Fields[given:]}
+		t.caseFields, t.union = rest, declared
 	}
 	if oneColumn && len(items) == 1 && len(rest.Fields) > 1 {
 		return t.value(&items[0], rest)

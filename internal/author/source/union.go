@@ -1,6 +1,7 @@
 package source
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -57,6 +58,33 @@ func chooseCase(items []parse.Node, t *schema.Type) (chosen *schema.Type, tag st
 	}
 	return chosen, tag
 }
+
+// foreignFields returns the places of the values that are given by a name which the record, or the chosen case
+// of the union t, lacks: that of another case's field, or any name where a value in order is not to be expected.
+func (c *converter) foreignFields(items []parse.Node, t, chosen *schema.Type) (places []int) {
+	startsWithTag := t.Tag != ""
+	if t == c.caseFields {
+		t = c.union
+	}
+	isByName := func(item parse.Node) bool { return isNamed(&item, chosen) }
+	for i := range items {
+		name, _, keyed := cutPair(items[i].Text, "=:")
+		if !keyed || items[i].Kind != parse.Plain || IsTag(t, name) || isByName(items[i]) {
+			continue
+		}
+		hasPlace := i < len(chosen.Fields)
+		if hasPlace && (t.Tag == "" || i == 0 && startsWithTag || isRecord(chosen.Fields[i].Type) || chosen.Fields[i].Type.Base == schema.Map) {
+			continue
+		}
+		ofOtherCase := t.Tag != "" && declaredField(t, name) != nil
+		if ofOtherCase || assignment.MatchString(items[i].Text) && slices.ContainsFunc(items, isByName) {
+			places = append(places, i)
+		}
+	}
+	return places
+}
+
+var assignment = regexp.MustCompile(`^[\pL_][\pL\pN_]*\s*=`)
 
 // afterCase returns the separator that follows the case at the start of text, as in "heal,5", or "".
 func afterCase(text string, t *schema.Type) string {

@@ -52,7 +52,7 @@ func (r *row) continued(l *source.Level, was, now any, t *schema.Type) {
 		if len(first.Path) > len(l.Path) {
 			s.several = first.Path[len(l.Path)].Index >= 0
 		} else if len(l.All) == 1 {
-			s.several = l.IsMap(t) || source.HoldsSeveral(inner.text(l.All[0]), t, first.Type)
+			s.several = l.IsMap(t) || r.opts.HoldsSeveral(inner.text(l.All[0]), t, first)
 		}
 		return s
 	}
