@@ -53,9 +53,10 @@ func (t *table) takeSecondKey(usual string) {
 			name, _ := row.Fields[field].(string)
 			return (row.Fields[usual] == nil) != (name != "" && isIdentifier(name)) || row.Fields[usual] != nil && row.Fields[field] != nil
 		})
-		if values, filled := t.column(field); !complements || filled == 0 || len(values) < filled || !isKeyLike(field) && field != "abstract" {
+		if values, filled := t.column(field); !complements || filled == 0 || len(values) < filled || !isKeyLike(field) && !isTemplateKey(field) {
 			continue
 		}
+		t.markTemplates(field)
 		for _, row := range t.rows {
 			if name := row.Fields[field]; name != nil {
 				row.Fields[usual] = name
@@ -64,6 +65,19 @@ func (t *table) takeSecondKey(usual string) {
 		}
 		t.secondKey = field
 		return
+	}
+}
+
+func isTemplateKey(field string) bool { return strings.EqualFold(field, "abstract") }
+
+// markTemplates makes templates of the records that a field names, if it is called so and the records do not say which are.
+func (t *table) markTemplates(key string) {
+	if !isTemplateKey(key) || slices.ContainsFunc(t.rows, func(row itemreg.Definition) bool { return row.Template }) {
+		return
+	}
+	t.templateHas = key
+	for i, row := range t.rows {
+		t.rows[i].Template = row.Fields[key] != nil
 	}
 }
 

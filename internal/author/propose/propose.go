@@ -17,6 +17,7 @@ import (
 
 	"github.com/itemreg/itemreg/internal/author/project"
 	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/strhash"
 )
 
 // A Proposal is a project file.
@@ -84,6 +85,8 @@ func Project(path string, inputs []string, opts source.Options) (*Proposal, erro
 	for _, t := range p.tables {
 		if t.keyless {
 			t.keyParts = t.compositeKey()
+		} else if t.isSettings {
+			t.keys[strhash.Fold(t.kind)] = true
 		}
 	}
 	p.choosePrefixes()
@@ -138,14 +141,14 @@ func (p *proposer) dropVersions() {
 func (p *proposer) group() {
 	first := map[string]*table{}
 	p.tables = slices.DeleteFunc(p.tables, func(t *table) bool {
-		if t.sheet != "" || t.unread || t.whole {
+		if t.sheet != "" || t.unread || t.whole || t.isSettings {
 			return false
 		}
 		fields := strings.Join(slices.Sorted(slices.Values(t.fields)), ",")
 		if t.single {
 			fields = ""
 		}
-		form := fmt.Sprintf("%q", []any{filepath.Dir(t.files[0]), filepath.Ext(t.files[0]), t.key, t.secondKey, t.label, p.settings(t), t.layout(), fields})
+		form := fmt.Sprintf("%q", []any{filepath.Dir(t.files[0]), filepath.Ext(t.files[0]), t.key, t.secondKey, t.templateHas, t.label, p.settings(t), t.layout(), fields})
 		into := first[form]
 		if into == nil {
 			first[form] = t

@@ -69,6 +69,7 @@ func TestProposalsForPublicTables(t *testing.T) {
 }
 
 func TestProposalsForOtherLayouts(t *testing.T) {
+	const abstracts = "-- items.json --\n" + `[{"id": "axe", "parent": "tool"}, {"abstract": "tool", "price": 3}]`
 	for name, c := range map[string]struct{ files, item, want, text string }{
 		"a file for each item": {`
 -- items/axe.json --
@@ -223,7 +224,24 @@ d,chair
 			"d", `"like":"chair"`, `Left "like" as text`},
 		"two fields for the key": {`
 -- items.json --
-[{"id": "axe", "like": "tool"}, {"abstract": "tool", "like": "axe"}]`, "tool", `"fields":{"like":"axe"}`, "key: {first_of: [id, abstract]}"},
+[{"id": "axe", "like": "tool"}, {"code": "tool", "like": "axe"}]`, "tool", `"fields":{"like":"axe"}`, "key: {first_of: [id, code]}\n    kind"},
+		"abstract records":              {abstracts, "axe", `"fields":{"price":3}`, "key: {first_of: [id, abstract]}\n    template_field: {has: abstract}"},
+		"abstract records are no items": {abstracts, "tool", "no such item", "price: int32"},
+		"a file of abstract records":    {"-- items.csv --\nabstract,price\ntool,1\nfood,2", "tool", "no such item", "template_field: {has: abstract}"},
+		"a group of one":                {"-- a.toml --\n[weapon.club]\np=1\n[weapon.axe]\np=1\n[armor.cap]\np=2", "cap", `"kind":"armor","fields":{"p":2}`, "at: weapon"},
+		"groups of one":                 {"-- a.toml --\n[weapon.club]\n[armor.cap]", "cap", `"kind":"armor"`, "at: weapon"},
+		"a group of one beside a list":  {"-- a.json --\n" + `{"weapon": [{"id": "club"}], "armor": {"cap": {"p": 2}}}`, "cap", `"p":2`, "at: weapon"},
+		"records with one field":        {"-- a.yaml --\naxe: {cost: {ore: 1}}\nbow: {cost: {ore: 2}}", "bow", `"cost":{"ore":2}`, `at: "."`},
+		"a section beside groups":       {"-- a.toml --\n[game]\ncap=1\n[weapon.club]\n[armor.cap]", "club", `"kind":"weapon"`, `# Left out "game" of a.toml`},
+		"a section beside a list":       {"-- a.json --\n" + `{"weapon": [{"id": "club"}], "armor": {"cap": 2}}`, "club", `"name":"club"`, `# Left out "armor" of a.json`},
+		"a section beside elements":     {"-- a.xml --\n" + `<db><w id="club"/><w id="axe"/><armor p="2"/></db>`, "club", `"name":"club"`, `# Left out "armor" of a.xml`},
+		"settings":                      {"-- a.csv --\nmax_level,60\nstart_gold,100", "a", `"fields":{"max_level":60,"start_gold":100}`, "single: true"},
+		"one setting":                   {"-- a.csv --\nspeed,1.5", "a", `"fields":{"speed":1.5}`, "# Took a.csv for settings"},
+		"settings of all types": {"-- settings.csv --\nstart,axe\ntick,90s\ncap,60\npvp,true\n-- items.csv --\nkey\naxe", "settings",
+			`"fields":{"cap":60,"pvp":true,"start":"axe","tick":"1m30s"}`, "transpose: true"},
+		"settings with a name":    {"-- a.csv --\ncap,60\nname,Realm", "a", `"fields":{"cap":60,"name":"Realm"}`, "transpose: true"},
+		"settings under headings": {"-- settings.csv --\nsetting,value\ncap,60\ngold,5", "cap", `"value":60`, "key: setting"},
+		"a value for a heading":   {"-- a.csv --\ncap,60,top\ngold,5,start", "gold", `"60":5`, `# Took "60" in a.csv for a heading`},
 		"Unreal": {`
 -- items.csv --
 Name,DisplayName,Cost,GameplayTags

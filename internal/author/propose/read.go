@@ -38,6 +38,7 @@ func (p *proposer) read(file string, named bool) {
 	}
 	for _, t := range found {
 		t.named, t.onlySheet = named, len(found) == 1
+		p.noteHeading(t)
 		t.single = len(t.rows) == 1 && t.opts.At == "" && !t.format.IsTable() && t.format != source.JSONLines && (t.format == source.TOML || !listStart.Match(data))
 		if t.content, t.errors = nil, nil; t.opts.Decimal != p.defaults.Decimal {
 			p.notef("Took the cells with commas in %s for numbers, with %q as the decimal mark: if they are lists, declare them so", p.relative(file), t.opts.Decimal)
@@ -64,7 +65,7 @@ func (p *proposer) findTables(content *source.Content, keyless, named bool) (tab
 	add := func(set *source.Set, in *source.Input, opts source.Options) {
 		t := &table{files: []string{content.Path}, content: content, sheet: in.Sheet, format: in.Format, opts: opts}
 		_, t.whole = set.Hasher()
-		t.opts.Keyless, t.opts.At = false, in.At
+		t.opts.Keyless, t.opts.At = false, cmp.Or(in.At, opts.At)
 		t.load(set, in, opts.Keyless)
 		tables = append(tables, t)
 	}
@@ -80,6 +81,7 @@ func (p *proposer) findTables(content *source.Content, keyless, named bool) (tab
 		}
 	}
 	if len(whole.Choices) > 0 {
+		p.noteUnread(whole.Sections, tables)
 		return tables, whole.Errors
 	}
 	guesses := p.guessHeaders(content)
@@ -99,7 +101,18 @@ func (p *proposer) findTables(content *source.Content, keyless, named bool) (tab
 			p.notef("%s:%s: %s", p.relative(w.File), w.Sheet, w.Message)
 		}
 	}
+	p.noteUnread(whole.Sections, tables)
 	return tables, whole.Errors
+}
+
+// noteUnread names the sections of a document in which none of its tables is.
+func (p *proposer) noteUnread(sections []string, tables []*table) {
+	for _, section := range sections {
+		reads := func(t *table) bool { return t.opts.At == "." || strings.HasPrefix(t.opts.At+".", section+".") }
+		if len(tables) > 0 && !slices.ContainsFunc(tables, reads) {
+			p.notef("Left out %s of %s: if it holds items, add a source with `at:` for it", parse.Quote(section), p.relative(tables[0].files[0]))
+		}
+	}
 }
 
 // guessHeaders returns the settings that the file's tables need for their headers, unless the user has given some.
@@ -179,9 +192,15 @@ func (t *table) load(set *source.Set, in *source.Input, keyless bool) {
 	if ownNames || !t.adopt(t.try(func(*source.Options) {})) {
 		t.adopt(first)
 	}
+	if !ownNames && t.takeAsSettings() {
+		t.chooseLayout("", nil)
+		t.keys = map[string]bool{}
+		return
+	}
 	if !ownNames {
 		usual := t.chooseLayout(in.Key, first.warnings)
 		t.chooseKey(usual)
+		t.markTemplates(t.key)
 		t.keyless = t.key == ""
 		for i := range t.rows {
 			t.rows[i].Name = text(t.rows[i].Fields[t.key])

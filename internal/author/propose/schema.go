@@ -48,6 +48,9 @@ func (p *proposer) schema(w *writer) {
 			continue
 		}
 		w.line(2, quote(k.name)+":")
+		if k.table.isSettings {
+			w.line(3, "single: true")
+		}
 		w.line(3, "fields:")
 		p.members(w, 4, k, &k.shape, "")
 	}

@@ -33,16 +33,18 @@ type table struct {
 	errors   source.Problems
 	warnings int
 
-	named     bool // the user named the file
-	unread    bool // it has errors that keep it from being understood
-	whole     bool // it is an export with a header
-	single    bool // each file is one record
-	onlySheet bool
-	ownKinds  bool // the records or their parents say their kinds
+	named      bool // the user named the file
+	unread     bool // it has errors that keep it from being understood
+	whole      bool // it is an export with a header
+	single     bool // each file is one record
+	isSettings bool // it has a name and a value in each row, which make the one item of its kind
+	onlySheet  bool
+	ownKinds   bool // the records or their parents say their kinds
 
 	key, label, lang    string
 	keyless             bool     // no one field names the rows
 	secondKey           string   // names the records that lack key
+	templateHas         string   // the field that only templates have
 	keyParts            []string // but these do together
 	kind, prefix, refBy string
 	ignore              []string

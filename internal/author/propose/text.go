@@ -212,6 +212,9 @@ func (p *proposer) source(w *writer, t *table) {
 	} else {
 		w.key("key", t.key)
 	}
+	if t.templateHas != "" {
+		w.line(2, "template_field: {has: "+quoteInside(t.templateHas)+"}")
+	}
 	w.key("label", t.label)
 	w.key("lang", t.lang)
 	if len(t.rows) > 0 && !t.ownKinds && !t.whole {

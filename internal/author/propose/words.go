@@ -74,7 +74,9 @@ func (t *table) subject() []string {
 	if len(parts) == 0 {
 		return []string{"item"}
 	}
-	parts[len(parts)-1] = singular(parts[len(parts)-1])
+	if !t.isSettings {
+		parts[len(parts)-1] = singular(parts[len(parts)-1])
+	}
 	return parts
 }
 

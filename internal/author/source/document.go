@@ -17,15 +17,17 @@ var nativeKeys = []string{"name", "kind", "parent", "template", "tags", "labels"
 
 // A document is the records of a JSON, YAML, TOML or XML file.
 type document struct {
-	in       *Input
-	opts     *Options
-	text     string
-	records  []parse.Node
-	keyed    bool // the records are the values of a map, and named by its keys
-	header   *parse.Node
-	choices  []string // the paths that may lead to records, if that is not clear
-	warnings Problems
-	excluded map[int]bool // by the setting "where"
+	in        *Input
+	opts      *Options
+	text      string
+	records   []parse.Node
+	keyed     bool // the records are the values of a map, and named by its keys
+	header    *parse.Node
+	choices   []string // the paths that may lead to records, if that is not clear
+	sections  []string // see [Set.Sections]
+	warnings  Problems
+	excluded  map[int]bool  // by the setting "where"
+	languages []xmlLanguage // see markLanguages
 }
 
 // load parses the text and finds the records. With an error there may still be some.
@@ -50,6 +52,9 @@ func (d *document) load() error {
 	if d.in.Format == YAML {
 		d.warnings = parse.YAMLSlips(d.in.File, d.text, roots, warningsPerColumn)
 	}
+	if d.in.Format == XML && strings.Contains(d.text, parse.XMLLang) {
+		d.markLanguages(&roots[0], "")
+	}
 	var problems Problems
 	d.records, d.header = nil, nil
 	if d.opts.At == "" && (len(roots) > 1 && d.in.Format != YAML || d.in.Format == JSONLines) && !slices.ContainsFunc(roots, isList) {
@@ -67,7 +72,7 @@ func (d *document) load() error {
 		d.header, d.records = &first, d.records[1:]
 	}
 	if d.in.Format == XML {
-		d.settleElements()
+		problems = append(problems, d.settleElements()...)
 	}
 	if d.opts.Dialect == Unreal {
 		for i := range d.records {
@@ -145,7 +150,11 @@ func (d *document) find(root *parse.Node) error {
 		}
 	}
 	if at == "" {
-		return d.collect(root, d.opts.At == "")
+		err := d.collect(root, d.opts.At == "")
+		if d.in.At != "" || len(d.choices) > 0 {
+			d.noteSections(root)
+		}
+		return err
 	}
 	path, err := value.ParsePath(at)
 	if err != nil {
@@ -233,12 +242,9 @@ func (d *document) collect(n *parse.Node, search bool) error {
 		lists = d.listsOfRecords(items, single, allMaps)
 	}
 	sheets := sheetPaths(lists)
-	for _, list := range lists {
-		if len(sheets) == 0 && (!single || strings.EqualFold(key.Key, "name")) && (list.Kind == parse.List || len(list.Items()) > 1) {
-			d.choices = append(d.choices, value.JoinKey("", list.Key))
-		}
+	if d.choices = append(d.choices, sheets...); len(sheets) == 0 && (!single || strings.EqualFold(key.Key, "name")) {
+		d.choices = append(d.choices, groupPaths(lists, allMaps)...)
 	}
-	d.choices = append(d.choices, sheets...)
 	switch {
 	case len(lists) == 1 && !single && (lists[0].Kind == parse.List || d.in.Format == TOML && isOnlyTable(items)):
 		d.in.At, d.keyed, d.choices = value.JoinKey("", lists[0].Key), lists[0].Kind == parse.Map, sheets
@@ -260,6 +266,36 @@ func (d *document) collect(n *parse.Node, search bool) error {
 		d.add([]parse.Node{*n})
 	}
 	return nil
+}
+
+// groupPaths returns the paths worth trying for the members of a map that may hold records. Maps of one
+// record each are groups if there are several and those records differ in name, as fields would not.
+func groupPaths(lists []parse.Node, allMaps bool) (paths []string) {
+	names, plain := map[string]bool{}, false
+	for _, list := range lists {
+		paths = append(paths, value.JoinKey("", list.Key))
+		names[list.Items()[0].Key] = true
+		plain = plain || list.Kind == parse.List || len(list.Items()) > 1
+	}
+	switch {
+	case plain || len(names) > 1:
+		return paths
+	case allMaps && len(lists) > 1:
+		return []string{"."}
+	}
+	return nil
+}
+
+// noteSections notes the members of the document that hold more than a single value.
+func (d *document) noteSections(root *parse.Node) {
+	if root.Kind != parse.Map {
+		return
+	}
+	for _, m := range root.Items() {
+		if !m.IsScalar() && len(m.Items()) > 0 {
+			d.sections = append(d.sections, value.JoinKey("", m.Key))
+		}
+	}
 }
 
 // isOnlyTable reports whether just one of the members is a map, as when all of a TOML file's tables are [item.NAME].

@@ -61,6 +61,7 @@ type findings struct {
 	Words            []word
 	Found            map[string]bool // the fields that the options name and some input has
 	Choices          []string        // see [Set.Choices]
+	Sections         []string        // see [Set.Sections]
 	// Unread says that an error kept some records out.
 	Unread bool
 }
@@ -177,7 +178,7 @@ func (s *Set) Add(opts *Options, files ...*File) {
 	for _, f := range files {
 		s.Inputs, s.Errors = append(s.Inputs, f.Inputs...), append(s.Errors, f.Errors...)
 		s.headers, s.unread = append(s.headers, f.headers...), s.unread || f.Unread
-		s.Choices = append(s.Choices, f.Choices...)
+		s.Choices, s.Sections = append(s.Choices, f.Choices...), append(s.Sections, f.Sections...)
 		s.addWarnings(f)
 		for name, has := range f.Found {
 			found[name] = found[name] || has

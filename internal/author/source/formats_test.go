@@ -52,6 +52,29 @@ func TestXMLSources(t *testing.T) {
 	})
 }
 
+func TestLanguagesInXML(t *testing.T) {
+	const lore = `{"fields": {"lore": "text", "lines": "list<text>", "note": "string"}}`
+	const both = "{'name':'a','labels':{'de':'Axt','en':'Axe'}}"
+	item := func(inside string) string { return `<items><item key="a">` + inside + `</item></items>` }
+	checkReadings(t, []reading{
+		{name: "one", file: "a.xml", text: item(`<label xml:lang="de">Axt</label><lore xml:lang="de">1</lore><note xml:lang="de">N</note>`), schema: lore,
+			want: "{'name':'a','labels':{'de':'Axt'},'fields':{'lore':{'de':'1'},'note':'N'}}"},
+		{name: "several", file: "a.xml", text: item(`<label xml:lang="de">Axt</label><label>Axe</label><label xml:lang="fr"/>`), want: both},
+		{name: "in a list", file: "a.xml", text: item(`<labels><label xml:lang="de">Axt</label><label>Axe</label></labels>`), want: both},
+		{name: "a plain attribute", file: "a.xml", text: item(`<label lang="de">Axt</label><label lang="en" value="Axe"/>`), want: both},
+		{name: "named by their tags", file: "a.xml", text: item(`<label xml:lang="fr"><de>Axt</de><en>Axe</en></label>`), want: both},
+		{name: "from around", file: "a.xml", schema: lore,
+			text: `<items xml:lang="de"><item key="a" label="Axt"><lines>Alt</lines><lines>Neu</lines></item><item key="b" xml:lang="fr" note="N"><lore>Vieux</lore></item></items>`,
+			want: "{'name':'a','labels':{'de':'Axt'},'fields':{'lines':[{'de':'Alt'},{'de':'Neu'}]}}\n{'name':'b','fields':{'lore':{'fr':'Vieux'},'note':'N'}}"},
+		{name: "no schema", file: "a.xml", text: `<l xml:lang="de"><i key="a" n="1"><lore xml:lang="fr">Vieux</lore><tags><tag xml:lang="en">x</tag></tags></i><i key="b"><lore>Alt</lore></i></l>`,
+			want: "{'name':'a','tags':['x'],'fields':{'lore':{'fr':'Vieux'},'n':1}}\n{'name':'b','fields':{'lore':{'de':'Alt'}}}"},
+		{name: "declared by language", file: "a.xml", text: item(`<r xml:lang="en">Old</r><m xml:lang="de">Alt</m>`),
+			schema: `{"fields": {"r": {"de": "string", "en": "string"}, "m": "map<string>"}}`, want: "{'name':'a','fields':{'m':{'de':'Alt'},'r':{'en':'Old'}}}"},
+		{name: "twice", file: "a.xml", text: item(`<label xml:lang="de">Axt</label><label xml:lang="de">Beil</label>`), errors: list{"the label in de is given twice"}},
+		{name: "another attribute", file: "a.xml", text: item(`<label xml:lang="de" by="me">Axt</label>`), errors: list{`a.xml:1: <label> is a text, which has no place for "by"`}},
+	})
+}
+
 func TestLinesInTOMLAndXML(t *testing.T) {
 	for file, text := range map[string]string{
 		"a.toml": "[i.a]\n[i.b]\nparent = 'a'\nrecipe = [\n{item = 'x'},\n\n{item = 'y'}]",

@@ -24,7 +24,7 @@ type keySurvey struct {
 func (r *reader) document(in *Input, text string) error {
 	d := &document{in: in, opts: r.opts, text: text}
 	err := d.load()
-	if r.out.Warnings, r.out.Choices = append(r.out.Warnings, d.warnings...), d.choices; err != nil {
+	if r.out.Warnings, r.out.Choices, r.out.Sections = append(r.out.Warnings, d.warnings...), d.choices, d.sections; err != nil {
 		return err
 	}
 	c := &converter{reader: r, schema: r.opts.Schema, cells: in.Format == XML, unreal: r.opts.Dialect == Unreal, notation: notation{declared: r.opts.Decimal}}

@@ -52,6 +52,8 @@ type Set struct {
 	Warnings Problems
 	// Choices has values for [Options.At], from documents that have records in several places.
 	Choices []string
+	// Sections has the lists and maps at the top of those documents whose records were looked for further in.
+	Sections []string
 
 	headers   []registryHeader
 	spellings map[[2]string]string // the first spelling of each word, by what it is and its folded form

@@ -100,22 +100,26 @@ func isPlural(outer, inner string) bool {
 
 // An xmlShape is what all the records have at one path.
 type xmlShape struct {
-	repeats bool
-	texts   survey // of its texts, as of a column
-	tagged  bool   // some text has tags in it
-	members map[string]*xmlShape
-	warned  bool
+	repeats    bool
+	texts      survey // of its texts, as of a column
+	translated bool   // some element names its language
+	tagged     bool   // some text has tags in it
+	members    map[string]*xmlShape
+	warned     bool
 }
 
 // An xmlSettler makes records of elements.
 type xmlSettler struct {
 	*document
 	notation notation
+	top      *xmlShape // of the records
+	errors   Problems
 }
 
 // settleElements gives the records their lists and types.
-func (d *document) settleElements() {
-	s, shape := &xmlSettler{d, notation{declared: d.opts.Decimal}}, &xmlShape{}
+func (d *document) settleElements() Problems {
+	shape := &xmlShape{}
+	s := &xmlSettler{document: d, notation: notation{declared: d.opts.Decimal}, top: shape}
 	for i := range d.records {
 		s.survey(&d.records[i], shape)
 	}
@@ -131,6 +135,7 @@ func (d *document) settleElements() {
 			*n = s.record(n, shape, t)
 		}
 	}
+	return s.errors
 }
 
 func (s *xmlSettler) isBlank(n *parse.Node) bool {
@@ -139,6 +144,7 @@ func (s *xmlSettler) isBlank(n *parse.Node) bool {
 
 func (s *xmlSettler) survey(n *parse.Node, shape *xmlShape) {
 	items := n.Items()
+	shape.translated = shape.translated || s.languageOf(n).own
 	switch {
 	case s.isBlank(n):
 	case n.Kind == parse.Plain:
@@ -167,8 +173,12 @@ func (s *xmlSettler) survey(n *parse.Node, shape *xmlShape) {
 func (s *xmlSettler) record(n *parse.Node, shape *xmlShape, t *schema.Type) parse.Node {
 	members := make([]parse.Node, 0, len(n.Items()))
 	for _, m := range n.Items() {
-		if !s.isBlank(&m) {
-			_, memberType := (&converter{}).member(t, m.Key)
+		if s.isBlank(&m) {
+			continue
+		}
+		if _, memberType := (&converter{}).member(t, m.Key); s.isByLanguage(n, &m, shape, memberType) {
+			members = append(members, s.byLanguage(&m))
+		} else {
 			members = append(members, s.member(&m, shape.members[m.Key], memberType))
 		}
 	}
@@ -210,6 +220,9 @@ func wrapped(n *parse.Node, shape *xmlShape, t *schema.Type) string {
 }
 
 func (s *xmlSettler) element(n *parse.Node, shape *xmlShape, t *schema.Type) parse.Node {
+	if t != nil && t.Format == schema.Text {
+		return s.byLanguage(n)
+	}
 	if inner := wrapped(n, shape, t); inner != "" {
 		return s.list(n, occurrences(&n.Items()[0]), shape.members[inner], elemOf(t))
 	}

@@ -11,6 +11,9 @@ import (
 // XMLText is the key of an element's own text, if it also has attributes or children.
 const XMLText = "value"
 
+// XMLLang is the key of the attribute that gives the language of an element and of all inside it.
+const XMLLang = "xml:lang"
+
 // XML returns a map that holds the root element of text. The nodes have lines, and no spans.
 //
 //	<a>text</a>                    Plain, without outer white space
@@ -20,7 +23,7 @@ const XMLText = "value"
 //	<a><y>1</y><y>2</y></a>        a Map of y, which is a List
 //	<a>some <b>bold</b> text</a>   a String, with its tags
 //
-// Names lose their namespaces. No entity is expanded but those of XML and HTML,
+// Names but [XMLLang] lose their namespaces. No entity is expanded but those of XML and HTML,
 // and no other file is ever opened.
 func XML(file, text string) ([]Node, error) {
 	r := xmlReader{file: file, text: text, Decoder: xml.NewDecoder(strings.NewReader(text))}
@@ -146,6 +149,9 @@ func (r *xmlReader) attributes(start xml.StartElement, line int) ([]Node, error)
 		isInstance := a.Name.Space == "xsi" || strings.HasSuffix(a.Name.Space, "/XMLSchema-instance")
 		if a.Name.Space == "xmlns" || n.Key == "xmlns" || isInstance && n.Key != "type" || n.Key == "space" && a.Name.Space != "" {
 			continue
+		}
+		if n.Key == "lang" && a.Name.Space == "http://www.w3.org/XML/1998/namespace" {
+			n.Key = XMLLang
 		}
 		if first := keys.add(&scope, n.Key, int(n.Line)); first > 0 {
 			return nil, repeatedKey(r.file, n.Key, int(n.Line), first)
