@@ -254,7 +254,7 @@ func (c *Checkout) put(tx *itemreg.Tx, changed *buckets, progress func(done, tot
 	if err := errors.Join(errs...); err != nil {
 		return err
 	}
-	_, err := c.Apply(tx, source.ApplyOptions{Sync: true, AllowRemove: true, Only: changed.has, Progress: progress, Setting: Setting, Finish: func() error {
+	_, err := c.Apply(tx, source.ApplyOptions{Sync: true, AllowRemove: true, KeysChecked: true, Only: changed.has, Progress: progress, Setting: Setting, Finish: func() error {
 		// An export among the sources brings a schema, which the project's overrules.
 		if s := c.Project.Schema; s != nil {
 			if err := tx.SetSchema(s); err != nil {

@@ -97,6 +97,7 @@ func (p *Project) assemble(f *files) *Checkout {
 		c.names.indexKinds()
 	}
 	c.readHistory()
+	c.Errors = append(c.Errors, c.RepeatedKeys(source.KeyMeanings{Schema: p.Schema, Hasher: c.hasher, KindOf: c.KindOf, Referent: c.Referent})...)
 	c.link()
 	for _, j := range p.joins {
 		c.join(j)

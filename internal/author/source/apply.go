@@ -37,6 +37,8 @@ type ApplyOptions struct {
 	Sync, AllowRemove bool
 	// Rehash takes an export although its header names another way to hash.
 	Rehash bool
+	// KeysChecked says that the set's errors have those of [Set.RepeatedKeys].
+	KeysChecked bool
 	// Only, if set, says by their hashes which names may differ between the set and
 	// the transaction. The others are passed over, and the result has no counts.
 	Only func(strhash.Hash) bool
@@ -101,6 +103,8 @@ func (s *Set) Apply(tx *itemreg.Tx, opts ApplyOptions) (*Result, error) {
 		a.locate(invalid.Problems)
 	} else if err != nil && len(s.Errors)+len(a.problems) == 0 {
 		return nil, err
+	} else if err == nil && !opts.KeysChecked {
+		a.problems = append(a.problems, s.RepeatedKeys(meaningsIn(next))...)
 	}
 	if all := slices.Concat(s.Errors, a.problems); len(all) > 0 {
 		return nil, s.causesFirst(Sort(all))

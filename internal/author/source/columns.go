@@ -204,7 +204,13 @@ func (in *Input) KeyOf(field string, o *Options) string {
 // item whose fields have the type t. Both types may be nil.
 func (o *Options) FieldOf(name string, t *schema.Type) (value.Path, *schema.Type) {
 	path, _ := columnPath(o.NameOf(name))
+	return pathIn(t, path)
+}
+
+// pathIn returns a path as the type t, which may be nil, spells it, and the type that it leads to.
+func pathIn(t *schema.Type, path value.Path) (value.Path, *schema.Type) {
 	var c converter
+	path = slices.Clone(path)
 	for i, step := range path {
 		if step.Index >= 0 {
 			t = elemOf(t)

@@ -120,6 +120,18 @@ func (s *Set) duplicateAdvice(in *Input, within, adjacent bool, opts ApplyOption
 	if !within || in.Native || in.Key == "" {
 		return ", or choose with " + drop
 	}
+	advice := ". The key is made of " + listOf(in.KeyParts) + "; if another field tells the records apart, add it to " + opts.setting("key-parts")
+	if in.KeyParts == nil {
+		advice = s.otherKeys(in, opts)
+	}
+	if adjacent {
+		advice += ". If the row adds to a list of the one above, name that with " + opts.setting("continues")
+	}
+	return advice + ". " + opts.setting("keyless") + " keeps every record too, and " + drop + " drops all but one"
+}
+
+// otherKeys offers fields that would do as the key of an input whose key is one field.
+func (s *Set) otherKeys(in *Input, opts ApplyOptions) string {
 	values := s.keyValues(in)
 	var unique, seconds []string
 	for _, name := range in.Fields {
@@ -140,10 +152,7 @@ func (s *Set) duplicateAdvice(in *Input, within, adjacent bool, opts ApplyOption
 	default:
 		advice += "if several fields tell the records apart, name them all with " + key
 	}
-	if adjacent {
-		advice += ". If the row adds to a list of the one above, name that with " + opts.setting("continues")
-	}
-	return advice + ". " + opts.setting("keyless") + " keeps every record too, and " + drop + " drops all but one"
+	return advice
 }
 
 // keyValues returns the values of each field that could be in a key, as every record

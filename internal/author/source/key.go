@@ -70,6 +70,8 @@ func (o *Options) chooseKey(in *Input, at Place, nested func(path string) bool) 
 		if in.KeyParts = append(in.KeyParts, find(want)); find(want) == "" {
 			return missingKeyField(at, want, in.Fields)
 		}
+		path, _ := o.FieldOf(find(want), nil)
+		in.KeyPaths, in.KeyPrefix = append(in.KeyPaths, path), o.Prefix
 	}
 	for _, want := range o.KeyFirstOf {
 		in.KeyChoices, in.Key = append(in.KeyChoices, cmp.Or(find(want), want)), cmp.Or(in.Key, find(want))

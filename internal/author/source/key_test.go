@@ -47,6 +47,7 @@ func TestRepeatedKeysKeepTheirRows(t *testing.T) {
 		{opts{}, "name,price\nClub,4\nPike,7\nClub,7\n", `--key-parts could name several fields that don't repeat together: "name", "price". --keyless keeps every record too, and --on-duplicate`},
 		{opts{}, "name,price\nClub,4\nClub,4\n", "name them all with --key-parts. If the row adds to a list of the one above, name that with --continues. --keyless keeps every record too, and --on-duplicate"},
 		{opts{KeyParts: list{"b", "c"}}, "a,b,c\n1,x,1\n1,x,2\n1,X,1\n", `a.csv:4: cell B4: duplicate key "X/1" (first at a.csv:2, as "x/1")`},
+		{opts{KeyParts: list{"item", "level"}}, "item,level,cost\naxe,1,5\naxe,1,6\n", `one. The key is made of "item", "level"; if another field tells the records apart, add it to --key-parts. If`},
 		{opts{Transpose: true}, "key,a,a\n", `a.csv:1: cell C1: duplicate key "a" (first at a.csv:1, cell B1)`},
 	} {
 		set := read(c.opts, "a.csv", c.text)

@@ -34,6 +34,7 @@ import (
 
 	"github.com/itemreg/itemreg/internal/diag/suggest"
 	"github.com/itemreg/itemreg/internal/syntax/parse"
+	"github.com/itemreg/itemreg/internal/value"
 )
 
 // The places and problems of package parse.
@@ -80,6 +81,9 @@ type Input struct {
 	Comments []string `json:"-"`
 	// KeyParts are those of a composite key, which Key has joined. KeyChoices are the fields that may be a record's key.
 	KeyParts, KeyChoices []string `json:"-"`
+	// KeyPaths are the fields that hold the KeyParts, and KeyPrefix is what stands before those in a name.
+	KeyPaths  []value.Path `json:"-"`
+	KeyPrefix string       `json:"-"`
 	// Single says that its record is the one item of a kind, and named after that.
 	Single bool `json:"-"`
 	// Conditions are the columns or keys that the setting "where" reads and that are no fields unless the schema declares them.
