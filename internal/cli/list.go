@@ -42,7 +42,7 @@ func listCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			items, err := o.choose(s)
+			items, err := o.choose(s, a.warnf)
 			if err != nil {
 				return err
 			}
@@ -74,7 +74,7 @@ func (a *app) warnUnknown(what string, asked []string, counts map[string]int) {
 	}
 }
 
-func (o listOptions) choose(s *itemreg.Snapshot) ([]*itemreg.Item, error) {
+func (o listOptions) choose(s *itemreg.Snapshot, warnf func(format string, args ...any)) ([]*itemreg.Item, error) {
 	all := s.All()
 	if o.templates {
 		all = slices.Values(s.Templates())
@@ -95,6 +95,9 @@ func (o listOptions) choose(s *itemreg.Snapshot) ([]*itemreg.Item, error) {
 		where, err := scope.Compile(o.where)
 		if err != nil {
 			return nil, usagef("--where: %w", err)
+		}
+		for _, doubt := range formula.Doubts(where) {
+			warnf("warning: --where: %v", doubt)
 		}
 		matching := items[:0]
 		for _, it := range items {

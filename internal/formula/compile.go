@@ -39,6 +39,9 @@ type compiler struct {
 	ints   map[int]any // integer literals, by position
 	shown  []operand   // the fields read
 	open   bool        // every variable is a field, and joins names
+	doubts doubts
+	typeOf func(field string) *schema.Type // see [CompileOpen]
+	texts  []string                        // the literals that are text
 	nodes  int
 	err    error
 }
@@ -121,6 +124,9 @@ func (c *compiler) liftIntegers(text string) string {
 // value compiles a node whose result is used whole, and notes it if it is a field.
 func (c *compiler) value(n ast.Node) operand {
 	o := c.node(n)
+	if c.open {
+		o.typ = inAnyCase(o.typ)
+	}
 	if o.top && c.named {
 		return c.failf(`name the field in quotes, as in fields["max stack"]`)
 	}
@@ -144,6 +150,7 @@ func (c *compiler) node(n ast.Node) operand {
 	case *ast.FloatNode:
 		return constant(n.Value)
 	case *ast.StringNode:
+		c.texts = append(c.texts, n.Value)
 		return constant(strings.ToValidUTF8(n.Value, "\uFFFD"))
 	case *ast.IdentifierNode:
 		return c.variable(n.Value)
@@ -211,6 +218,8 @@ func (c *compiler) field(name string) operand {
 	o := operand{eval: func(f *frame) any { return f.item.Fields[name] }, path: value.JoinKey("", name)}
 	if field := c.fields.Field(name); field != nil {
 		o.typing = typing{typ: field.Type, loose: !c.rule}
+	} else if c.open {
+		o = c.openField(name, o)
 	}
 	if !slices.Contains(c.inputs.Own, name) {
 		c.inputs.Own = append(c.inputs.Own, name)
@@ -247,10 +256,14 @@ func (c *compiler) member(n *ast.MemberNode) operand {
 	if isKey && outer.path != "" {
 		o.path = value.JoinKey(outer.path, key.Value)
 	}
+	if c.open && isKey && outer.is(schema.List) { // a row has one entry of a continued list
+		outer.typing = outer.elem()
+	}
 	switch t := outer.typ; {
 	case t == nil || t.Base == schema.Any:
 	case t.Base == schema.Map || !isKey:
 		o.typing = outer.elem()
+		o.foreign = o.foreign || c.open && isKey // a table's column may hold the keys
 	case t.Field(key.Value) != nil:
 		o.typing = outer.with(t.Field(key.Value).Type)
 		// A case that is open may hold anything under a name that another declares.
@@ -263,29 +276,6 @@ func (c *compiler) member(n *ast.MemberNode) operand {
 		return c.failf("unknown field %q%s", value.JoinKey(outer.path, key.Value), suggest.Hint(near))
 	}
 	return o
-}
-
-// checkEnum refuses a literal in n that an operand, if it is an enum, can never equal.
-func (c *compiler) checkEnum(of typing, n ast.Node) {
-	if !of.is(schema.Enum) || of.loose {
-		return
-	}
-	t := of.typ
-	switch n := n.(type) {
-	case *ast.StringNode:
-		if spelt, _ := spell(t, n.Value); !slices.Contains(t.Values, fmt.Sprint(spelt)) {
-			c.failf("%q is not a value of %s%s", n.Value, t, suggest.Hint(suggest.Nearest(n.Value, t.Values)))
-		}
-	case *ast.IntegerNode:
-		number := c.ints[n.Location().From]
-		if _, ok := t.Choice(fmt.Sprint(number)); !ok && t.Numbers != nil {
-			c.failf("no value of %s has the number %v", t, number)
-		}
-	case *ast.ArrayNode:
-		for _, elem := range n.Nodes {
-			c.checkEnum(of, elem)
-		}
-	}
 }
 
 func (c *compiler) conditional(n *ast.ConditionalNode) operand {

@@ -83,6 +83,8 @@ type Expr struct {
 	untyped operand
 	scope   Scope
 	byKind  map[*schema.Kind]operand // with the types of each kind's fields
+	doubts  doubts
+	texts   []string // see [Expr.Mentions]
 }
 
 // A Scope is what an [Expr] can know beside its item.
@@ -103,7 +105,7 @@ func Compile(text string, fields []string) (*Expr, error) { return Scope{Fields:
 
 // Compile is [Compile] within the scope.
 func (s Scope) Compile(text string) (e *Expr, err error) {
-	e = &Expr{scope: s, byKind: map[*schema.Kind]operand{}}
+	e = &Expr{scope: s, byKind: map[*schema.Kind]operand{}, doubts: doubts{}}
 	if e.untyped, err = (&compiler{names: s.Fields}).compile(text); err != nil {
 		return nil, err
 	}
@@ -111,7 +113,7 @@ func (s Scope) Compile(text string) (e *Expr, err error) {
 		if k == nil {
 			continue
 		}
-		if e.byKind[k], err = (&compiler{names: s.Fields, schema: s.Schema, fields: k.Type()}).compile(text); err != nil {
+		if e.byKind[k], err = (&compiler{names: s.Fields, schema: s.Schema, fields: k.Type(), doubts: e.doubts}).compile(text); err != nil {
 			return nil, err
 		}
 	}

@@ -49,6 +49,9 @@ func (c *compiler) binary(n *ast.BinaryNode) operand {
 	case "contains", "startsWith", "endsWith":
 		left, right := c.value(n.Left), c.value(n.Right)
 		if op == "contains" && left.is(schema.List) {
+			if !c.rule {
+				c.checkEnum(left.elem(), n.Right)
+			}
 			c.alikeEntries(&right, &left)
 		}
 		return operand{eval: c.test(left, right, tests[op])}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math/bits"
 	"reflect"
-	"strings"
 
 	"github.com/zeebo/xxh3"
 
@@ -46,11 +45,10 @@ func (c *Checkout) summarize() *originHead {
 	for i, input := range c.numberedInputs {
 		r := c.Records[i]
 		if int(input) > len(head.Inputs) {
-			at := r.Place()
-			head.Inputs = append(head.Inputs, originInput{Relative(c.Project.Dir(), at.File), at.Sheet, strings.TrimRight(at.Cell, "0123456789")})
+			head.Inputs = append(head.Inputs, c.originOf(r))
 		}
 		sums[in.of(hashes[i])] += scramble(r.Sum())
-		head.Places += scramble(uint64(hashes[i]) ^ scramble(uint64(input)<<32|uint64(r.Line())))
+		head.Places += scramble(uint64(hashes[i]) ^ scramble(uint64(input)<<32|uint64(position(r))))
 	}
 	for _, h := range c.Ordered(c.Project.Schema) { // records can trade places within a line
 		head.Places = scramble(head.Places + uint64(h))

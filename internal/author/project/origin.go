@@ -19,6 +19,7 @@ import (
 	"github.com/itemreg/itemreg/internal/boltfile"
 	"github.com/itemreg/itemreg/internal/commit"
 	"github.com/itemreg/itemreg/internal/record"
+	"github.com/itemreg/itemreg/internal/syntax/parse"
 )
 
 // The note that a build leaves is one line of JSON, an originHead, and then an
@@ -27,7 +28,7 @@ import (
 //	hash    8 bytes, big-endian like the rest
 //	check   4  CRC-32 of the stored record
 //	input   4  index into the head's inputs, plus 1; 0 for a retired name
-//	line    4  or row
+//	line    4  or row; in a transposed table, the column
 const (
 	noteKey     = "project"
 	noteVersion = 1
@@ -53,6 +54,29 @@ type originInput struct {
 	File   string `json:"file"` // relative to the project's folder
 	Sheet  string `json:"sheet,omitempty"`
 	Column string `json:"column,omitempty"` // of a sheet's keys
+	// Row and Line are where a transposed table has its keys.
+	Row  int `json:"row,omitempty"`
+	Line int `json:"line,omitempty"`
+}
+
+// originOf describes the input of a record.
+func (c *Checkout) originOf(r *source.Record) originInput {
+	at := r.Place()
+	in := originInput{File: Relative(c.Project.Dir(), at.File), Sheet: at.Sheet}
+	if r.Input.KeyRow > 0 {
+		in.Row, in.Line = r.Input.KeyRow, at.Line
+	} else {
+		in.Column = strings.TrimRight(at.Cell, "0123456789")
+	}
+	return in
+}
+
+// position returns what an entry has as a record's line.
+func position(r *source.Record) uint32 {
+	if r.Input.KeyRow > 0 {
+		return uint32(r.Index())
+	}
+	return uint32(r.Line())
 }
 
 type entry struct {
@@ -94,7 +118,9 @@ func (o *Origin) Where(it *itemreg.Item) (source.Place, bool) {
 	}
 	in := o.head.Inputs[e.input-1]
 	at := source.Place{File: resolve(filepath.Dir(o.project), in.File), Sheet: in.Sheet, Line: int(e.line)}
-	if in.Column != "" {
+	if in.Row > 0 && at.Line > 0 {
+		at.Line, at.Cell = in.Line, parse.CellName(at.Line-1, in.Row)
+	} else if in.Column != "" {
 		at.Cell = in.Column + strconv.Itoa(at.Line)
 	}
 	return at, true
@@ -217,7 +243,7 @@ func (c *Checkout) setPlaces(entries []byte) {
 		from, to := ends[in.of(h)], ends[in.of(h)+1]
 		if j := from + sort.Search(to-from, func(j int) bool { return hashAt(from+j) >= h }); j < to && hashAt(j) == h {
 			be.PutUint32(entries[j*entrySize+12:], input)
-			be.PutUint32(entries[j*entrySize+16:], uint32(c.Records[i].Line()))
+			be.PutUint32(entries[j*entrySize+16:], position(c.Records[i]))
 		}
 	}
 }

@@ -62,6 +62,7 @@ type findings struct {
 	Found            map[string]bool // the fields that the options name and some input has
 	Choices          []string        // see [Set.Choices]
 	Sections         []string        // see [Set.Sections]
+	Doubts           []string        // see [filter.noteDoubts]
 	// Unread says that an error kept some records out.
 	Unread bool
 }
@@ -190,6 +191,7 @@ func (s *Set) Add(opts *Options, files ...*File) {
 			numberEquals(s.Records[len(s.Records)-len(f.records):], keyless)
 		}
 	}
+	s.reportDoubts(opts, files)
 	s.reportUnfound(opts, s.Inputs[inputs:], found)
 	for _, in := range s.Inputs[inputs:] {
 		if in.Records == 0 && len(s.Errors) == errs && len(s.headers) == 0 && (opts.Where == "" || count == 0) {

@@ -56,6 +56,36 @@ func TestRepeatedKeysKeepTheirRows(t *testing.T) {
 	}
 }
 
+func TestWhereKnowsTheTypes(t *testing.T) {
+	const types = `{"records": {"drop": {"st": "enum(live, draft)"}}, "fields": {"st": "enum(live, draft)", "el": "flags(fire, ice)", "n": "int",
+		"at": "datetime", "lasts": "duration", "drops": "list<drop>", "odds": "map<string, int>"}}`
+	const kinds = `{"kinds": {"a": {"fields": {"st": "enum(live, draft)"}}, "b": {"fields": {"st": "enum(live, cut)"}}}}`
+	live, a := opts{Where: `st == "live"`}, "{'name':'a','fields':{'st':'live'}}"
+	checkTables(t, []reading{
+		{name: "letter case", opts: opts{Where: `st != "Draft"`}, schema: types, text: "key,st\na,live\nb,Draft\nc,draft\n", want: a},
+		{name: "in a list", opts: opts{Where: `st not in ["DRAFT"]`}, schema: types, file: "a.yaml", text: "- {key: a, st: live}\n- {key: b, st: Draft}\n", want: a},
+		{name: "flags", opts: opts{Where: `"ICE" not in el`}, schema: types, text: "key,st,el\na,live,\nb,live,fire|Ice\n", want: a},
+		{name: "entries", opts: opts{Where: `drops.st != "Draft"`, Continues: list{"drops"}}, schema: types, text: "key,drops.st\na,live\n,DRAFT\n", want: "{'name':'a','fields':{'drops':[{'st':'live'}]}}"},
+		{name: "keys of entries", opts: opts{Where: `odds.of != "x"`, Continues: list{"odds"}}, schema: types, text: "key,odds.of,odds.n\na,y,1\n,x,2\n", want: "{'name':'a','fields':{'odds':{'y':1}}}"},
+		{name: "a slip in the condition", opts: opts{Where: `st != "darft"`}, schema: types, text: "key,st\na,live\n", errors: list{`a.csv: --where: "darft" is not a value of enum(live, draft); did you mean "draft"?`}},
+		{name: "a slip in a cell", opts: live, schema: types, text: "key,st\na,live\nb,lvie\n", errors: list{`cell B3: "lvie" is not a value of enum(live, draft), and --where reads it (did you mean "live"?)`}},
+		{name: "a slip in a document", opts: live, schema: types, file: "a.yaml", text: "- {key: a, st: live}\n- {key: b, st: lvie}\n", errors: list{`a.yaml:2: "lvie" is not a value`}},
+		{name: "a slip in a number", opts: opts{Where: "n == 3"}, schema: types, text: "key,n\na,3\nb,3x\n", errors: list{`cell B3: "3x" is not a value of int`}},
+		{name: "a slip in a time", opts: opts{Where: `at == "2026-01-01"`}, schema: types, text: "key,at\na,2026-01-01\nb,soon\n", errors: list{`cell B3: "soon" is not a value of datetime`}},
+		{name: "text that it names", opts: opts{Where: `n != "TBD"`}, schema: types, text: "key,st,n\na,live,\nb,live,TBD\n", want: a},
+		{name: "unfinished", opts: opts{Where: `st == "live" and n != 3`}, schema: types, text: "key,st,n\na,live,\nb,draft,TBD\n", want: a},
+		{name: "a default of its own", opts: opts{Where: `(st ?? "none") != "none"`}, schema: types, text: "key,st\na,live\nb,\n", want: a},
+		{name: "times", opts: opts{Where: `at < "2026/2/1 9:00" and lasts > "9h"`}, schema: types, text: "key,at,lasts\na,2026-02-01 8:00,10h\nb,2026-10-01,10h\nc,2026-01-01,90s\n",
+			want: "{'name':'a','fields':{'at':'2026-02-01T08:00:00Z','lasts':'10h'}}"},
+		{name: "each row's kind", opts: opts{Where: `st not in ["draft", "cut"]`}, schema: kinds, text: "key,kind,st\nw,a,Draft\nx,b,Cut\ny,b,live\n", want: "{'name':'y','kind':'b','fields':{'st':'live'}}"},
+		{name: "another kind's field", opts: opts{Where: `st != "wip"`}, schema: `{"kinds": {"a": {"fields": {"st": "enum(burn)"}}}}`, text: "key,st\nw,wip\nx,done\n", want: "{'name':'x'}"},
+		{name: "a kind in another file", opts: opts{Where: `st != "cut"`}, schema: kinds, text: "key,kind,st\nw,a,live\n", want: "{'name':'w','kind':'a','fields':{'st':'live'}}"},
+		{name: "no kind's value", opts: opts{Where: `st != "ctu"`}, schema: kinds, text: "key,kind,st\nw,a,live\n", errors: list{`"ctu" is not a value`}},
+		{name: "an inherited kind", opts: live, schema: `{"kinds": {"a": {"fields": {"st": "enum(live)"}}}}`, text: "key,parent,st\nw,p,lvie\n", errors: list{`cell C2: "lvie" is not a value`}},
+		{name: "the source's kind", opts: opts{Where: `st != "cut"`, Kind: "a"}, schema: kinds, text: "key,st\nw,live\n", errors: list{`"cut" is not a value`}},
+	})
+}
+
 func TestWhere(t *testing.T) {
 	live := opts{Where: `status != "draft"`}
 	flagged := opts{Where: `not fields["#skip"]`, Continues: list{"acts", "acts.steps"}}

@@ -134,7 +134,7 @@ func (o *Options) Check() error {
 		}
 	}
 	if o.Where != "" {
-		if _, _, err := formula.CompileOpen(o.Where); err != nil {
+		if _, _, err := formula.CompileOpen(o.Where, nil); err != nil {
 			fail("where", "%v", err)
 		}
 	}

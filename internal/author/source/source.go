@@ -88,7 +88,7 @@ type Input struct {
 	Single bool `json:"-"`
 	// Conditions are the columns or keys that the setting "where" reads and that are no fields unless the schema declares them.
 	Conditions []string `json:"-"`
-	// KeyRow is the row of a transposed table that has the keys, or else its first. It is 0 for any other input.
+	// KeyRow is the row of a transposed table that has the keys, or else the first value. It is 0 for any other input.
 	KeyRow int `json:"-"`
 
 	roles     *roles

@@ -162,7 +162,7 @@ func (r *reader) table(in *Input, h *header) error {
 	t.locator = &rowLocator{layout: r.layout(h, in.roles)}
 	cells := t.locator
 	if in.locator = func() locator { return cells }; h.table.Original != nil {
-		in.KeyRow = max(t.keyColumn, 0) + 1
+		in.KeyRow = t.leadingColumn() + 1
 	} else if t.keyColumn >= 0 && in.Sheet != "" {
 		in.keyColumn = parse.ColumnName(t.keyColumn)
 	}
@@ -205,6 +205,21 @@ func (r *reader) table(in *Input, h *header) error {
 		r.out.Warnings = append(r.out.Warnings, t.bareRows[:min(len(t.bareRows), warningsPerColumn)]...)
 	}
 	return nil
+}
+
+// leadingColumn returns the column that stands for a record: that of its key, or else the first with a name and a value.
+func (t *tableReader) leadingColumn() int {
+	if t.keyColumn >= 0 {
+		return t.keyColumn
+	}
+	for row := range t.dataRows(false) {
+		for i, col := range t.columns {
+			if col.name != "" && !row.Cell(i).Blank() {
+				return i
+			}
+		}
+	}
+	return 0
 }
 
 // dataRows yields the rows that hold items, with the texts for null made blank.

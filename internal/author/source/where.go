@@ -2,6 +2,7 @@ package source
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"strings"
 
@@ -15,10 +16,15 @@ import (
 // and not what an item inherits.
 type filter struct {
 	converter
-	expr   *formula.Expr
-	reads  []string
-	fields map[string]any // of the current record
-	faults int
+	reads       []string
+	headerTypes map[string]*schema.Type // that the columns of those names declare
+	conditions  map[lineage]*condition
+	faults      int
+
+	// Of the current record.
+	current *condition
+	fields  map[string]any
+	unsure  bool // the value in hand may have another type than it is read with
 }
 
 // newFilter returns nil if the options have no condition.
@@ -26,8 +32,8 @@ func newFilter(c converter) *filter {
 	if c.opts.Where == "" {
 		return nil
 	}
-	f := &filter{converter: c, fields: map[string]any{}}
-	f.expr, f.reads, _ = formula.CompileOpen(c.opts.Where) // the options have been checked
+	f := &filter{converter: c, fields: map[string]any{}, headerTypes: map[string]*schema.Type{}, conditions: map[lineage]*condition{}}
+	_, f.reads, _ = formula.CompileOpen(c.opts.Where, nil) // the options have been checked
 	return f
 }
 
@@ -36,24 +42,12 @@ func (o *Options) whereFields() []string {
 	if o.Where == "" {
 		return nil
 	}
-	_, reads, _ := formula.CompileOpen(o.Where)
+	_, reads, _ := formula.CompileOpen(o.Where, nil)
 	return slices.DeleteFunc(reads, func(name string) bool { return name == "kind" && o.Kind != "" })
 }
 
 // foundByWhere is the key in findings.Found of a name that the condition reads and some record has.
 func foundByWhere(name string) string { return "\x01" + name }
-
-// typeOf returns the type that the options or the schema give a field, or nil.
-func (f *filter) typeOf(name string) *schema.Type {
-	if t := f.namedType(name); t != nil {
-		return t
-	} else if field := declaredField(f.sourceType(), f.opts.NameOf(name)); field != nil {
-		return field.Type
-	} else if strings.EqualFold(name, "tags") {
-		return &schema.Type{Base: schema.List, Elem: stringType}
-	}
-	return nil
-}
 
 // spelt is [converter.value], with text spelt as the registry would store it.
 func (c *converter) spelt(n *parse.Node, t *schema.Type) any {
@@ -86,11 +80,15 @@ func (f *filter) keeps(at func() Place) bool {
 	if slices.Contains(f.reads, "kind") && f.fields["kind"] == nil && f.opts.Kind != "" {
 		f.fields["kind"] = f.opts.Kind
 	}
-	keep, err := f.expr.Match(formula.Item{Fields: f.fields})
-	if err != nil {
-		if f.faults++; f.faults <= warningsPerColumn {
-			f.abandon(Place{}, parse.Errorf(at(), "%s cannot be worked out for this record: %v", f.opts.setting("where"), err))
-		}
+	keep, err := f.current.expr.Match(formula.Item{Fields: f.fields})
+	if err == nil {
+		return keep
+	}
+	if _, inValue := errors.AsType[Problems](err); !inValue {
+		err = parse.Errorf(at(), "%s cannot be worked out for this record: %v", f.opts.setting("where"), err)
+	}
+	if f.faults++; f.faults <= warningsPerColumn {
+		f.abandon(Place{}, err)
 	}
 	return keep
 }
@@ -102,6 +100,7 @@ func (c *converter) filterRecords(d *document) {
 		return
 	}
 	d.excluded = map[int]bool{}
+	kind, parent := f.opts.lineageFields()
 	for i := range d.records {
 		n := &d.records[i]
 		if n.Kind != parse.Map {
@@ -112,10 +111,16 @@ func (c *converter) filterRecords(d *document) {
 		if fields := child(items, "fields"); fields != nil && fields.Kind == parse.Map {
 			own = fields.Items()
 		}
+		of := lineage{inherits: descend(items, parent) != nil}
+		if given := descend(items, kind); given != nil && given.IsScalar() && given.Kind != parse.Null {
+			of.kind = strings.TrimSpace(given.Text)
+		}
+		f.current = f.conditionFor(of)
 		for _, name := range f.reads {
 			f.fields[name] = nil
 			if found := cmp.Or(child(items, name), child(items, f.opts.HeadingOf(name)), child(own, name)); found != nil {
-				f.fields[name], f.out.Found[foundByWhere(name)] = f.spelt(found, f.typeOf(name)), true
+				f.out.Found[foundByWhere(name)] = true
+				f.setField(name, func() any { return f.stored(found, f.current.types[name]) })
 			} else if name == "name" && d.keyed {
 				f.fields[name], f.out.Found[foundByWhere(name)] = n.Key, true
 			}
@@ -124,15 +129,17 @@ func (c *converter) filterRecords(d *document) {
 			d.excluded[i] = true
 		}
 	}
+	f.noteDoubts()
 }
 
 // A rowFilter is a filter for a table.
 type rowFilter struct {
 	*filter
-	t        *tableReader
-	branches []*branch // for each name that is read, or nil
-	flags    map[int]bool
-	row      parse.Row
+	t                        *tableReader
+	branches                 []*branch // for each name that is read, or nil
+	flags                    map[int]bool
+	kindColumn, parentColumn int // or -1
+	row                      parse.Row
 }
 
 func (t *tableReader) newRowFilter() *rowFilter {
@@ -154,8 +161,17 @@ func (t *tableReader) newRowFilter() *rowFilter {
 		}
 		if f.branches = append(f.branches, root.find(value.Step{Index: -1})); len(root.branches) > 0 {
 			t.out.Found[foundByWhere(name)] = true
+			if b := root.branches[0]; len(b.columns) == 1 {
+				f.headerTypes[name] = t.columns[b.columns[0]].typ
+			}
 		}
 	}
+	columnOf := func(want string) int {
+		name := t.opts.find(t.columnNames(), want)
+		return slices.IndexFunc(t.columns, func(col column) bool { return name != "" && col.name == name })
+	}
+	kind, parent := t.opts.lineageFields()
+	f.kindColumn, f.parentColumn = columnOf(kind), columnOf(parent)
 	f.findFlags()
 	return f
 }
@@ -190,7 +206,11 @@ func (f *rowFilter) branchValue(b *branch, typ *schema.Type) any {
 		} else if typ == nil && f.flags[i] {
 			typ = boolType
 		}
-		return f.spelt(&n, typ)
+		return f.stored(&n, typ)
+	}
+	if typ != nil && typ.Base == schema.Map && !f.unsure && (f.t.top != nil || len(b.branches) == 0 || b.branches[0].step.Index >= 0) {
+		f.unsure = true // one of the columns has the keys
+		defer func() { f.unsure = false }()
 	}
 	var list []any
 	members := map[string]any{}
@@ -221,9 +241,14 @@ func (f *rowFilter) branchValue(b *branch, typ *schema.Type) any {
 }
 
 func (f *rowFilter) keepsRow() bool {
-	for i, b := range f.branches {
-		if f.fields[f.reads[i]] = nil; b != nil {
-			f.fields[f.reads[i]] = f.branchValue(b, f.typeOf(f.reads[i]))
+	of := lineage{inherits: f.parentColumn >= 0 && !f.row.Cell(f.parentColumn).Blank()}
+	if f.kindColumn >= 0 {
+		of.kind = strings.TrimSpace(f.row.Cell(f.kindColumn).Text)
+	}
+	f.current = f.conditionFor(of)
+	for i, name := range f.reads {
+		if f.fields[name] = nil; f.branches[i] != nil {
+			f.setField(name, func() any { return f.branchValue(f.branches[i], f.current.types[name]) })
 		}
 	}
 	return f.keeps(func() Place { return f.t.table.Place(f.row, -1) })
@@ -263,7 +288,9 @@ func (t *tableReader) filterRows() {
 			excluded[row.Number] = true
 		}
 	}
-	t.excluded, t.commentedOut = excluded, nil
+	if t.excluded, t.commentedOut = excluded, nil; f != nil {
+		f.noteDoubts()
+	}
 }
 
 // withCellsOf returns a row that goes on with a record, with the record's values in its blank cells.

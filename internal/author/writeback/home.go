@@ -59,3 +59,14 @@ func fileOf(format source.Format) string {
 func readOnly(format source.Format) error {
 	return fmt.Errorf("this is in %s, which itemreg never writes: change it there, then run 'itemreg build'", fileOf(format))
 }
+
+// placeOfChange returns where to make a change to a record by hand. In a transposed table, whose
+// one record may fill a sheet, that is the first value that changes, and otherwise the record.
+func placeOfChange(rec *source.Record, old, now itemreg.Definition) source.Place {
+	if rec.Input.KeyRow > 0 {
+		if d := differ("", old.Fields, now.Fields, func(string, any, any) bool { return false }); d != nil {
+			return rec.PlaceOf(d.path)
+		}
+	}
+	return rec.Place()
+}

@@ -119,6 +119,11 @@ func (s *session) change(reverted uint64, fn func(*itemreg.Tx) error) error {
 	if err != nil || in.want.Digest() == digest {
 		return err
 	}
+	if reverted == 0 { // a revert brings back what the files had
+		if err := newWriter(s, in, false).checkHidden(); err != nil {
+			return err
+		}
+	}
 	migration, err := s.newMigration(in.migration)
 	if err != nil {
 		return err
@@ -189,7 +194,7 @@ func (s *session) firstReason(tx *itemreg.Tx, err error) error {
 	for _, p := range invalid.Problems {
 		rec := s.checkout.Find(p.Item)
 		if def, _ := tx.Get(p.Item); rec != nil && rec.Input.Format.ReadOnly() && !reflect.DeepEqual(def, stored(tx.Base(), p.Item).Definition()) {
-			locked = append(locked, problemsOf(rec.Place(), rec.Name, readOnly(rec.Input.Format))...)
+			locked = append(locked, problemsOf(placeOfChange(rec, stored(tx.Base(), p.Item).Definition(), def), rec.Name, readOnly(rec.Input.Format))...)
 		}
 	}
 	if locked != nil {

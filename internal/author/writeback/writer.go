@@ -169,6 +169,9 @@ func (w *writer) edit(e edit) (err error) {
 	if j.in.Format.ReadOnly() && w.follows(e) && j.old.Name == e.now.Name() {
 		return nil // the old name that it uses still leads to the item
 	}
+	if j.in.Format.ReadOnly() && e.old != nil && e.now != nil {
+		return parse.Errorf(placeOfChange(j.item, j.old, e.now.Definition()), "%v", readOnly(j.in.Format))
+	}
 	j.options = w.checkout.SourceOf(j.in).Options
 	if j.text, err = w.record(j.in, j.options, beside, e.old == nil); err != nil {
 		return err
