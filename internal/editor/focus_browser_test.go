@@ -234,3 +234,27 @@ func TestReadOnlyItemsAreAllNamedAndCanBeLeftOut(t *testing.T) {
 	expect.Equal(t, s.read("gear.csv"), "key,price\naxe,5\n")
 	s.edits(422, cellEdit("bow", "price", "-1")+","+cellEdit("cap", "price", "-1")).has("problems[0].item", `"bow"`, "problems[1].item", `"cap"`)
 }
+
+func TestAltNWorksWhileTyping(t *testing.T) {
+	_, p := inDemo(t, "items?item=coal")
+	for _, input := range []string{"[type=search]", field("price")} {
+		p.fill(input, "")
+		p.keys("n", alt)
+		p.sees("dialog h2", "New item")
+		p.keys(kb.Escape)
+		p.lacks("dialog")
+	}
+}
+
+func TestSavingANewLanguageKeepsTheFocus(t *testing.T) {
+	_, p := inDemo(t, "items?item=coal")
+	p.fill(field("new language $labels"), "fr"+kb.Enter)
+	p.until("document.activeElement.dataset.key === '$labels.fr'")
+	p.keys("Charbon")
+	p.keys("s", ctrl)
+	p.sees(".toast", "Saved coal")
+	p.idle()
+	p.sees(".top option", "fr")
+	p.sees(".item footer[hidden]", "")
+	p.until("document.activeElement.dataset.key === '$labels.fr'")
+}

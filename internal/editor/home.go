@@ -10,6 +10,7 @@ import (
 	"github.com/itemreg/itemreg/internal/author/project"
 	"github.com/itemreg/itemreg/internal/author/source"
 	"github.com/itemreg/itemreg/internal/author/writeback"
+	"github.com/itemreg/itemreg/schema"
 )
 
 // A home says where in the sources an item lives, and why it cannot be changed here.
@@ -43,6 +44,7 @@ type sourceFile struct {
 	File      string            `json:"file"`
 	Prefix    string            `json:"prefix,omitempty"`
 	Kind      string            `json:"kind,omitempty"`
+	Key       [][]any           `json:"key,omitempty"`
 	Templates bool              `json:"templates,omitempty"`
 	Kinds     map[string]int    `json:"kinds"`
 	Last      string            `json:"last"`
@@ -77,6 +79,7 @@ func (e *Editor) files(*http.Request) (any, error) {
 			if f == nil {
 				f = &sourceFile{
 					File: inProject(p.Path, rec.Input.File), Prefix: o.Prefix, Kind: o.Kind, Templates: o.Templates,
+					Key:   keyFields(rec.Input, o, s.Schema().Kind(checkout.KindOf(rec)).Type()),
 					Kinds: map[string]int{}, LastOf: map[string]string{},
 				}
 				byInput[rec.Input], list.Files = f, append(list.Files, f)
@@ -87,6 +90,21 @@ func (e *Editor) files(*http.Request) (any, error) {
 		}
 		return list, nil
 	})
+}
+
+// keyFields returns, for each part of an input's composite key, the keys and indexes that lead to its field.
+func keyFields(in *source.Input, o *source.Options, t *schema.Type) (fields [][]any) {
+	for _, part := range in.KeyParts {
+		path, _ := o.FieldOf(part, t)
+		steps := make([]any, len(path))
+		for i, step := range path {
+			if steps[i] = step.Key; step.Index >= 0 {
+				steps[i] = step.Index
+			}
+		}
+		fields = append(fields, steps)
+	}
+	return fields
 }
 
 // listSeparators returns a function that gives the list separator which an item's

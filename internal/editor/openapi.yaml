@@ -326,6 +326,7 @@ components:
               file: {type: string}
               prefix: {type: string, description: What the names of its items start with.}
               kind: {type: string, description: The kind that it gives its items.}
+              key: {type: array, description: "The fields of its composite key, each as the keys and indexes that lead to it.", items: {type: array, items: {}}}
               templates: {type: boolean, description: It holds only templates.}
               kinds: {type: object, description: How many items it has of each kind., additionalProperties: {type: integer}}
               last: {type: string, description: Its last item. Give this as like to put a new item there.}

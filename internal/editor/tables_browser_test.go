@@ -102,7 +102,10 @@ func TestARowFollowsItsCompositeKey(t *testing.T) {
 func TestADraftFollowsItsCompositeKey(t *testing.T) {
 	s, p := inShaped(t, "items?kind=upgrade&column=level&item=up%2Fbow%2F1")
 	p.fill(field("cost"), "16")
-	p.setCell("up/bow/1", "level", "2")
+	p.click(cellOf("up/bow/1", "level"), "")
+	p.keys("2" + kb.Enter)
+	p.sees(".toast", "Saved level of up/bow/2")
+	p.idle()
 	p.shows(field("level"), "2")
 	p.shows(field("cost"), "16")
 	p.save()
@@ -119,5 +122,85 @@ func TestARecordOfSeveralRowsIsEdited(t *testing.T) {
 	expect.Equal(t, s.read("loot.csv"), "key,drops.item,drops.count\nwolf,bow,2\n,dirk,\nbandit,cap,3\nogre,axe,4\n,cap,5\n")
 	p.undo("setting drops")
 	p.undo("saving wolf")
+	s.unchanged()
+}
+
+func TestANewRowIsNamedByItsKeyFields(t *testing.T) {
+	const honing = "items/honing.csv"
+	s, p := inDemo(t, "items?kind=honing")
+	p.click(".top button", "New item")
+	p.sees("dialog", "The name follows item and level")
+	p.fill("dialog input", "honing/war_axe"+kb.Enter)
+	p.sees("dialog .problem", "honing/{item}/{level}")
+	p.fill("dialog input", "honing/war_axe/2"+kb.Enter)
+	p.shows(field("level"), "2")
+	p.fill(field("item"), "steel_sword")
+	p.fill(field("level"), "3")
+	p.fill(field("cost"), "200")
+	p.sees(".made-name", "honing/steel_sword/3")
+	p.keys("s", ctrl)
+	p.sees(".toast", "Saved honing/steel_sword/3")
+	s.holds(honing, "war_axe,1,110,2\nsteel_sword,3,200,\n")
+
+	p.click(".item button", "Duplicate")
+	p.click("dialog button", "Continue")
+	p.click(".item footer .primary", "Create")
+	p.sees(".item", "is taken")
+	p.fill(field("level"), "9")
+	p.keys("s", ctrl)
+	p.sees(rowOf("level")+" .problem", "5")
+	p.fill(field("level"), "4")
+	p.save()
+	s.holds(honing, "steel_sword,3,200,\nsteel_sword,4,200,\n")
+
+	p.click(".top button", "New item")
+	p.click("dialog button", "Continue")
+	p.sees(".made-name", "honing/{item}/{level}")
+	p.fill(field("item"), "war_axe")
+	p.keys("s", ctrl)
+	p.sees(rowOf("level")+" .problem", "needs a value")
+	p.fill(field("level"), "2")
+	p.save()
+	s.holds(honing, "war_axe,2,,\n")
+
+	p.fill(field("level"), "3")
+	p.keys("s", ctrl)
+	p.sees(".toast", "Saved honing/war_axe/3")
+	p.click(cellOf("honing/war_axe/3", "level"), "3")
+	p.keys("4" + kb.Enter)
+	p.sees(".toast", "Saved level of honing/war_axe/4")
+}
+
+func TestACopyOfARowThatRefersToAPrefixedItem(t *testing.T) {
+	sharedBrowser(t)
+	s := newStudio(t, projectDir(t, project.FileName, `sources:
+  - {files: gear.csv, kind: gear, prefix: gear/}
+  - {files: upgrades.csv, kind: upgrade, prefix: up/, key: [item, level]}
+schema:
+  kinds:
+    gear: {fields: {price: uint32}}
+    upgrade: {fields: {item: ref(gear) required, level: uint8 required}}
+`, "gear.csv", "key,price\naxe,10\n", "upgrades.csv", "item,level\naxe,1\n"))
+	p := s.visit("items?item=up%2Faxe%2F1")
+	p.click(".item button", "Duplicate")
+	p.click("dialog button", "Continue")
+	p.sees(".made-name", "up/")
+	p.fill(field("level"), "2")
+	p.save()
+	expect.Equal(t, s.read("upgrades.csv"), "item,level\naxe,1\naxe,2\n")
+}
+
+func TestARowsRefusedCellsAreTriedTogether(t *testing.T) {
+	s, p := inDemo(t, "items?kind=sale&column=offer.type&column=offer.item")
+	p.click(cellOf("midwinter_fair", "offer.type"), "discount")
+	p.keys("gift" + kb.Tab + "no_such_thing" + kb.Enter)
+	p.counts(".blocks .notice", 2)
+	p.sees(".blocks .notice:last-child", "no_such_thing")
+	p.click(cellOf("midwinter_fair", "offer.item"), "")
+	p.keys("torch" + kb.Enter)
+	p.sees(".toast", "Saved 2 cells of midwinter_fair")
+	p.lacks(".blocks .notice")
+	s.holds("items/sales.csv", "18:00,gift,,torch,\n")
+	p.undo("setting 2 cells")
 	s.unchanged()
 }

@@ -56,3 +56,27 @@ func TestBarLeadsToAllItsItems(t *testing.T) {
 	p.click(".summary a", "table")
 	p.sees(".table .bar strong", "200 items")
 }
+
+func TestEachKindHasItsColumns(t *testing.T) {
+	_, p := inDemo(t, "items?kind=sale&column=tags&column=from")
+	columns := func(want string) {
+		t.Helper()
+		p.until("new URLSearchParams(location.hash).getAll('column').join(' ') === '" + want + "'")
+	}
+	p.click(".facets button", "supply")
+	p.sees(cellOf("torch", "price"), "")
+	p.sees(cellOf("torch", "tags"), "")
+	p.lacks(cellOf("torch", "from"))
+
+	p.until("location.hash = '#/items?kind=honing&column=cost'")
+	p.sees(cellOf("honing/war_axe/1", "cost"), "")
+	p.click(".bar button", "Columns")
+	p.click("dialog label", "bonus")
+	p.keys(kb.Escape)
+	p.until("location.hash = '#/items?kind=supply&column=price&column=cost'")
+	p.sees(cellOf("torch", "price"), "")
+	p.click(".facets button", "ingredient")
+	columns("price")
+	p.click(".facets button", "honing")
+	columns("cost bonus")
+}

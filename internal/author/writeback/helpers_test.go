@@ -99,7 +99,7 @@ func (s *site) expect(want map[string]string) {
 	}
 }
 
-// do makes one commit of lines such as "set a | price=1", "rm a", "rename a | b" and "copy a | b".
+// do makes one commit of lines such as "set a | price=1", "rm a", "rename a | b" and "copy a | b | price=2".
 func (s *site) do(commands string) error { return s.doWith(Options{}, commands) }
 
 func (s *site) doWith(opts Options, commands string) error {
@@ -107,14 +107,17 @@ func (s *site) doWith(opts Options, commands string) error {
 	return UpdateWith(s.reg, s.db, opts, func(tx *itemreg.Tx) (err error) {
 		for line := range strings.Lines(commands) {
 			verb, rest, _ := strings.Cut(strings.TrimSpace(line), " ")
-			switch args := strings.Split(rest, " | "); verb {
-			case "set":
+			set := func(args []string) error {
 				assignments := make([]assign.Assignment, len(args)-1)
 				for i, arg := range args[1:] {
 					assignments[i], err = assign.Parse(strings.ReplaceAll(arg, "↵", "\n"))
 					ok(s.t, err)
 				}
-				err = assign.Apply(tx, args[0], assignments)
+				return assign.Apply(tx, args[0], assignments)
+			}
+			switch args := strings.Split(rest, " | "); verb {
+			case "set":
+				err = set(args)
 			case "rm":
 				err = tx.Delete(args[0])
 			case "rename":
@@ -122,7 +125,9 @@ func (s *site) doWith(opts Options, commands string) error {
 			case "copy":
 				def, _ := tx.Get(args[0])
 				def.Name, opts.Like[args[1]] = args[1], args[0]
-				err = tx.Put(def)
+				if err = tx.Put(def); err == nil && len(args) > 2 {
+					err = set(args[1:])
+				}
 			}
 			if err != nil {
 				return err

@@ -197,7 +197,7 @@ func (k *keyKeeper) fillParts(e commit.Edit) error {
 	}
 	for i, p := range parts {
 		v, has := k.partValue(p, texts[i]), p.in(def.Fields)
-		said := old == nil && k.opts.Like[def.Name] == "" || old != nil && !reflect.DeepEqual(has, p.in(old.Definition().Fields))
+		said := old == nil || !reflect.DeepEqual(has, p.in(old.Definition().Fields))
 		switch {
 		case has != nil && strings.EqualFold(textOf(k.partValue(p, textOf(has))), textOf(v)) && (p.typ != nil || textOf(has) == texts[i]):
 		case has != nil && said:

@@ -126,3 +126,14 @@ func TestAnUnsavedRowLeavesItsKeyFree(t *testing.T) {
 		t.Errorf("renamed to %q, and the file is\n%s", told, got)
 	}
 }
+
+func TestANewRowsNameNeverOverrulesItsFields(t *testing.T) {
+	archive, err := txtar.ParseFile("testdata/keys.txtar")
+	ok(t, err)
+	s := newSite(t, projectIn(archive))
+	for _, command := range []string{"set up/axe/5 | kind=upgrade | level=3", "copy up/axe/1 | up/axe/5 | level=3", "copy up/axe/1 | up/axe/5"} {
+		if err := s.do(command); err == nil || !strings.Contains(err.Error(), `level is a part of the key, and the name has "5" for it`) {
+			t.Errorf("%s: %v", command, err)
+		}
+	}
+}

@@ -1,9 +1,8 @@
 // Saves what is typed or pasted into cells. The cells of one action are a block, which is saved in one commit or not
 // at all. A refused block stays in the table until it is mended or dropped.
 import { failureOf, send } from './api.js';
-import { count, sentence } from './dom.js';
-import { brief } from './json.js';
-import { placeText, problemText } from './messages.js';
+import { blame } from './blame.js';
+import { count } from './dom.js';
 import { enqueue } from './queue.js';
 import { committed, forget, pastOwn, record } from './undo.js';
 
@@ -29,12 +28,13 @@ import { committed, forget, pastOwn, record } from './undo.js';
 /** @param {Spot} spot */
 const keyOf = ({ name, path }) => JSON.stringify([name, path]);
 
-/** @param {Block} block */
-export function cellsText({ cells }) {
+/** @param {Block} block @param {Outcome['renamed']} [renamed] */
+export function cellsText({ cells }, renamed = {}) {
   const [first] = cells.values();
-  if (cells.size === 1) return `${first.path} of ${first.name}`;
+  const name = Object.hasOwn(renamed, first.name) ? renamed[first.name] : first.name;
+  if (cells.size === 1) return `${first.path} of ${name}`;
   const names = new Set([...cells.values()].map(cell => cell.name));
-  return `${count(cells.size, 'cell')} of ${names.size === 1 ? first.name : count(names.size, 'item')}`;
+  return `${count(cells.size, 'cell')} of ${names.size === 1 ? name : count(names.size, 'item')}`;
 }
 
 /** @param {Block} block */
@@ -42,50 +42,6 @@ function describe(block) {
   const cells = [...block.cells.values()];
   if (cells.every(cell => !cell.text)) return `resetting ${cellsText(block)}`;
   return `setting ${cellsText(block)}${cells.length === 1 && cells[0].text.length < 40 ? ` to ${cells[0].text}` : ''}`;
-}
-
-/**
- * Returns the cells that a problem is about, as closely as it says.
- * @param {Problem} problem
- * @param {CellEdit[]} cells
- */
-function culprits({ item, path = '', message }, cells) {
-  /** @param {string} text */
-  const steps = text =>
-    `${text
-      .replace(/^\$|^fields\./, '')
-      .replace(/^labels\./, 'label.')
-      .replaceAll('[', '.')}.`;
-  const words = message.split(/[^\p{L}\p{N}_]+/u);
-  /** @type {((cell: CellEdit) => boolean)[]} */
-  const clues = [
-    cell => cell.name === item,
-    cell => steps(path).startsWith(steps(cell.path)) || steps(cell.path).startsWith(steps(path)),
-    cell => words.includes(steps(cell.path).split('.')[0]), // a rule names the fields that it compares
-  ];
-  return clues.reduce((left, fits) => (left.some(fits) ? left.filter(fits) : left), cells);
-}
-
-/** @param {Block} block @param {Failure} failure */
-function blame(block, { conflicts = [], problems = [], error }) {
-  const cells = [...block.cells.values()];
-  for (const cell of cells) {
-    cell.clashes = conflicts.some(({ item, path }) => item === cell.name && path === cell.path);
-    if (cell.locked) cell.problem = `Read-only. ${cell.locked}`;
-  }
-  for (const { item, path, now } of conflicts) {
-    const cell = block.cells.get(keyOf({ name: item, path }));
-    if (cell)
-      cell.problem = `Someone else changed this to ${brief(now) || 'nothing'}. Yours is ${cell.text || 'nothing'}.`;
-  }
-  for (const problem of problems) {
-    for (const cell of culprits(problem, cells)) {
-      const where = problem.item === cell.name ? problem.path !== cell.path && problem.path : problem.item;
-      const text = [where || (!problem.item && placeText(problem)), sentence(problemText(problem))];
-      cell.problem ??= text.filter(Boolean).join(': ');
-    }
-  }
-  if (!cells.some(cell => cell.problem)) for (const cell of cells) cell.problem = sentence(error);
 }
 
 export class CellEdits {
@@ -202,24 +158,56 @@ export class CellEdits {
     }
   }
 
-  /** @param {Block} block */
-  async #send(block) {
-    this.#takeOverMended(block);
-    const what = describe(block);
-    const edits = [...block.cells].map(([key, { name, path, text, seen }]) => {
+  /** @param {Block['cells']} cells @returns {Promise<Outcome>} */
+  #post(cells) {
+    const edits = [...cells].map(([key, { name, path, text, seen }]) => {
       const revision = pastOwn(Math.max(seen, this.#changedAt.get(key) ?? 0));
       return { items: [name], path, cell: text, revision };
     });
+    return send('POST', 'edits', { body: { revision: edits[0].revision, edits } });
+  }
+
+  /**
+   * Tries a refused block together with those refused earlier in its rows, since each may be what another lacks, as
+   * with a union's case and its fields. If that is saved, the block takes them over. If not, they stay apart.
+   * @param {Block} block
+   */
+  async #postWithRefused(block) {
+    const names = new Set([...block.cells.values()].map(cell => cell.name));
+    const fits = (/** @type {CellEdit} */ cell) => names.has(cell.name) && !cell.clashes && !cell.locked;
+    const others = this.refused.filter(old => [...old.cells.values()].every(fits));
+    if (!others.length || ![...block.cells.values()].every(fits)) return undefined;
+    const typed = new Map([...others, block].flatMap(one => [...one.cells]));
+    /** @type {Block['cells']} */
+    const cells = new Map([...typed].map(([key, cell]) => [key, { ...cell, problem: undefined }]));
+    try {
+      const outcome = await this.#post(cells);
+      block.cells = cells;
+      this.#takeOverMended(block);
+      return outcome;
+    } catch (error) {
+      blame([...cells.values()], failureOf(error));
+      for (const [key, cell] of typed) cell.problem = cells.get(key)?.problem ?? cell.problem;
+      return undefined;
+    }
+  }
+
+  /** @param {Block} block */
+  async #send(block) {
+    this.#takeOverMended(block);
+    const outcome = await this.#post(block.cells).catch(error => {
+      blame([...block.cells.values()], failureOf(error));
+      return this.#postWithRefused(block);
+    });
+    const what = describe(block);
     /** @param {number} revision */
     const note = revision => block.cells.forEach((_, key) => this.#changedAt.set(key, revision));
-    try {
-      const outcome = await send('POST', 'edits', { body: { revision: edits[0].revision, edits } });
+    if (outcome) {
       Object.assign(block, { state: 'saved', revision: outcome.revision });
       note(outcome.revision);
-      await committed(outcome, what, `Saved ${cellsText(block)}.`, note);
-    } catch (error) {
+      await committed(outcome, what, `Saved ${cellsText(block, outcome.renamed)}.`, note);
+    } else {
       block.state = 'refused';
-      blame(block, failureOf(error));
       const step = { undo: () => this.#remove(block), redo: () => this.#add(block) };
       record({ what: `${what}, which was not saved`, owner: block, ...step });
     }

@@ -12,13 +12,24 @@ const storageKey = kind => `columns ${registry.name} ${kind}`;
 /** Returns the columns that were last chosen for a kind in this browser. @param {string} kind @returns {string[]} */
 export const rememberedColumns = kind => JSON.parse(localStorage.getItem(storageKey(kind)) ?? '[]');
 
+/** Returns those remembered for a kind, or else the present columns that it has. @param {string} kind */
+export function columnsOnChoosing(kind) {
+  if (rememberedColumns(kind).length) return rememberedColumns(kind);
+  const fieldOf = (/** @type {string} */ path) =>
+    registry.columns.find(c => c.keys.length === 1 && `${path.replaceAll('[', '.')}.`.startsWith(`${c.path}.`));
+  const present = paramList('column');
+  const kept = present.filter(path => !kind || !fieldOf(path) || fieldOf(path)?.kinds[kind] !== undefined);
+  return kept.length === present.length || kept.some(fieldOf) ? kept : [...new Set([...kept, ...usualColumns(kind)])];
+}
+
 /** Returns the paths after the name. That of the label or a text stands for the chosen language. @returns {string[]} */
-function chosen() {
-  if (paramList('column').length) return paramList('column');
-  const kind = param('kind');
+const chosen = () => (paramList('column').length ? paramList('column') : usualColumns(param('kind')));
+
+/** @param {string} kind */
+function usualColumns(kind) {
   /** @param {Column} c */
   const use = c => (kind ? c.kinds[kind] : c.items) / (c.compound && columnFormat(c.path) !== 'text' ? 4 : 1);
-  const fields = columnsOfKind().filter(c => c.keys.length === 1 && use(c) > 0);
+  const fields = registry.columns.filter(c => c.keys.length === 1 && use(c) > 0);
   const usual = fields.toSorted((a, b) => use(b) - use(a)).slice(0, usualFields);
   const kinds = new Set(registry.columns.flatMap(c => Object.keys(c.kinds)).filter(Boolean));
   return [

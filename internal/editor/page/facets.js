@@ -1,16 +1,16 @@
 // The filters beside the table: kinds and tags with their counts, and an expression.
 import { encode, get } from './api.js';
-import { rememberedColumns } from './columns.js';
+import { columnsOnChoosing } from './columns.js';
 import { afterClick, button, h, labelled, refill } from './dom.js';
 import { go, itemLink, param, paramList } from './route.js';
 import { epoch, filter, registry } from './state.js';
 
 /**
- * Keeps the columns that are chosen, or else takes those last chosen for the kind. A single item opens at once.
+ * Shows the items of a kind. A single item opens at once.
  * @param {string} kind
  */
 async function chooseKind(kind) {
-  go({ kind, column: paramList('column').length ? paramList('column') : rememberedColumns(kind) });
+  go({ kind, column: columnsOnChoosing(kind) });
   if (!registry.kinds[kind]?.single) return;
   const open = param('item');
   /** @type {NameList | undefined} */

@@ -42,7 +42,7 @@ export class Form {
     parent.addEventListener('change', () => afterClick(() => this.#parentChanged()));
     fill(
       this.element,
-      placement && [this.row(['name'], { name: 'Name', type: anyType }), placement.row()],
+      placement?.rows(this.row(['name'], { name: 'Name', type: anyType })),
       kind,
       parent,
       this.#tags(),
@@ -73,7 +73,7 @@ export class Form {
 
   /** Returns the path of the row nearest to a problem, or ''. @param {Problem} problem */
   #rowOf({ item, path = '' }) {
-    if (item && item !== this.draft.def.name) return '';
+    if (item && item !== this.session.name) return '';
     while (path && !this.#rows.has(path))
       path = path
         .slice(0, -1)

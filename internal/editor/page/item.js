@@ -6,7 +6,7 @@ import { Form } from './form.js';
 import { showHead } from './itemhead.js';
 import { stringify } from './json.js';
 import { failureView, toast, toastError } from './messages.js';
-import { Placement } from './newitem.js';
+import { Placement } from './placement.js';
 import { enqueue } from './queue.js';
 import { showRelated } from './related.js';
 import { go, param } from './route.js';
@@ -70,7 +70,7 @@ export class ItemPanel {
     }
     if (key !== this.#loaded) return;
     // A refusal that was not about the draft's values may be over once the data has changed.
-    if (session?.failure && !session.failure.problems?.some(p => p.item === session.draft.def.name))
+    if (session?.failure && !session.failure.problems?.some(p => p.item === session.name))
       session.failure = undefined;
     this.#latest = latest;
     this.#error = error;
@@ -103,19 +103,19 @@ export class ItemPanel {
 
   /** @param {Session} session @returns {Promise<void>} */
   async #send(session) {
-    const { name } = session.draft.def;
     try {
       const outcome = await session.commit();
+      const name = outcome.name ?? session.name;
       const isOpen = this.#session === session;
       const what = `${session.item ? 'saving' : 'creating'} ${name}`;
       // The form stays inert until it shows what was saved.
-      const item = await getDetails(outcome.name ?? name).catch(() => undefined);
+      const item = await getDetails(name).catch(() => undefined);
       session.placement = undefined;
       if (item) session.rebase(item, item.definition);
       if (isOpen && this.#session === session) {
         this.#latest = item;
         if (!item) this.#open(undefined);
-        go({ item: outcome.name ?? name }, 'replace');
+        go({ item: name }, 'replace');
       }
       await committed(outcome, what, `Saved ${name}.`);
     } catch (error) {

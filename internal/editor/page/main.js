@@ -78,6 +78,16 @@ function leaveWhere(apply) {
   focusView();
 }
 
+/**
+ * Reports whether a key is Alt+N. With AltGr, or with a Mac's Option in a text, N types a letter or an accent.
+ * @param {KeyboardEvent} event
+ * @param {boolean} typing
+ */
+function asksForNewItem({ altKey, ctrlKey, code, key }, typing) {
+  const types = ctrlKey || (typing && navigator.userAgent.includes('Mac') && key.toLowerCase() !== 'n');
+  return altKey && code === 'KeyN' && !types;
+}
+
 /** @param {KeyboardEvent} event */
 function shortcut(event) {
   const { target } = event;
@@ -95,7 +105,7 @@ function shortcut(event) {
   else if (key === 'escape' && param('item')) {
     go({ item: '' });
     focusView();
-  } else if (event.altKey && event.code === 'KeyN' && !typing && !registry.read_only) createItem();
+  } else if (asksForNewItem(event, typing) && !registry.read_only) createItem();
   else if (key === '/' && !typing) top.focusSearch();
   else if (key === '?' && !typing) showHelp();
   else return;

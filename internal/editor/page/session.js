@@ -31,7 +31,7 @@ export class Session {
   failure;
   /** What is typed into the inputs that add a tag, key or language, by path. @type {Map<string, string>} */
   adding = new Map();
-  /** Where a new item goes. @type {import('./newitem.js').Placement | undefined} */
+  /** Where a new item goes. @type {import('./placement.js').Placement | undefined} */
   placement;
   saving = false;
   /** Counts the changes that the form did not make, and so has to be drawn again for. */
@@ -57,6 +57,11 @@ export class Session {
     this.item = item;
     this.draft.results = newMap();
     for (const name of item.computed ?? []) this.draft.results[name] = item.resolved.fields?.[name] ?? null;
+  }
+
+  /** The name that the draft is saved under. */
+  get name() {
+    return this.placement?.name ?? this.draft.def.name;
   }
 
   get unsaved() {
@@ -203,8 +208,9 @@ export class Session {
   async commit() {
     const { item, draft } = this;
     const place = item ? undefined : await this.placement?.resolve();
-    const outcome = await send('PUT', itemPath(draft.def.name), {
-      body: place?.kind ? { ...draft.def, kind: place.kind } : draft.def,
+    const { name } = this;
+    const outcome = await send('PUT', itemPath(name), {
+      body: { ...draft.def, name, ...(place?.kind && { kind: place.kind }) },
       query: { like: place?.like },
       headers: item ? { 'If-Match': item.etag } : { 'If-None-Match': '*' },
     });

@@ -115,6 +115,7 @@ interface SourceFile {
   file: string;
   prefix?: string;
   kind?: string;
+  key?: Keys[];
   templates?: boolean;
   kinds: Record<string, number>;
   last: string;
