@@ -247,11 +247,15 @@ func TestAltNWorksWhileTyping(t *testing.T) {
 }
 
 func TestSavingANewLanguageKeepsTheFocus(t *testing.T) {
-	_, p := inDemo(t, "items?item=coal")
+	s, p := inDemo(t, "items?item=coal")
 	p.fill(field("new language $labels"), "fr"+kb.Enter)
 	p.until("document.activeElement.dataset.key === '$labels.fr'")
 	p.keys("Charbon")
+	held, release := s.hold("PUT /items")
 	p.keys("s", ctrl)
+	held()
+	p.until("document.activeElement.matches('aside.item')")
+	release()
 	p.sees(".toast", "Saved coal")
 	p.idle()
 	p.sees(".top option", "fr")

@@ -91,12 +91,14 @@ export class ItemPanel {
   /** @param {Session} session */
   async #commit(session) {
     const focused = this.#body.contains(document.activeElement) && document.activeElement?.getAttribute('data-key');
+    // The panel holds the focus while the form and its buttons cannot.
+    if ([this.#body, this.#foot].some(part => part.contains(document.activeElement))) this.element.focus();
     session.saving = true;
     this.#draw();
     await enqueue(() => this.#send(session));
     session.saving = false;
     this.#drawRefusal();
-    if (document.activeElement !== document.body) return;
+    if (document.activeElement !== document.body && document.activeElement !== this.element) return;
     this.element.focus();
     if (focused) focusKey(this.#body, focused);
   }
