@@ -44,7 +44,7 @@ func (e *BreakError) Error() string {
 }
 
 // checkNames fails unless next resolves all the names of the live release.
-func (f *Fleet) checkNames(ctx context.Context, b *buckets, live Release, next *itemreg.Snapshot) error {
+func (f *Fleet) checkNames(ctx context.Context, b *buckets, live Release, next, whole *itemreg.Snapshot) error {
 	old, _, err := f.fetch(ctx, b, live)
 	if errors.Is(err, errDamaged) || errors.Is(err, itemreg.ErrTooNew) {
 		why := fmt.Sprintf("the live names cannot be checked, because release %d is unreadable: %v", live.Number, err)
@@ -53,7 +53,7 @@ func (f *Fleet) checkNames(ctx context.Context, b *buckets, live Release, next *
 		return fmt.Errorf("release %d: %w", live.Number, err)
 	}
 	var breaks []Break
-	for _, b := range gate.Check(old, next) {
+	for _, b := range gate.CheckTarget(old, next, whole) {
 		breaks = append(breaks, Break{string(b.Kind), b.Item, b.Message})
 	}
 	if len(breaks) > 0 {

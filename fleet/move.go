@@ -26,7 +26,8 @@ type move struct {
 
 	release  Release // without its numbers and its time
 	snapshot *itemreg.Snapshot
-	data     []byte // the object
+	whole    *itemreg.Snapshot // that snapshot is a part of, or nil
+	data     []byte            // the object
 }
 
 func (m move) kept() int { return cmp.Or(m.keep, defaultKeep) }
@@ -103,7 +104,7 @@ func (f *Fleet) plan(ctx context.Context, b *buckets, m move, p pointer) (next p
 		}
 		r.Previous = live.Previous // this repairs it, so a rollback skips it
 	} else if exists && !m.force {
-		if err := f.checkNames(ctx, b, live, m.snapshot); err != nil {
+		if err := f.checkNames(ctx, b, live, m.snapshot, m.whole); err != nil {
 			return p, nil, err
 		}
 	}

@@ -34,6 +34,9 @@ type PublishOptions struct {
 	// requires one, what fits the releases and the account. Later, a higher limit
 	// is applied, and a lower one is logged as a warning.
 	MaxBytes int64
+	// Whole is the registry that the published one is a part of, such as a project's
+	// target, or nil. It is checked too, and names that it has retired may go.
+	Whole *itemreg.Registry
 }
 
 // Publish checks a registry, uploads a release copy of it and moves the channel
@@ -54,6 +57,12 @@ func (f *Fleet) Publish(ctx context.Context, channel string, r *itemreg.Registry
 	err := f.online(ctx)
 	if err != nil {
 		return Release{}, err
+	}
+	if opts.Whole != nil {
+		if err := opts.Whole.Check(); err != nil {
+			return Release{}, fmt.Errorf("the registry fails its check: %w", err)
+		}
+		m.whole = opts.Whole.Snapshot()
 	}
 	if m.snapshot, m.release, m.data, err = prepare(r, opts.NoNames); err != nil {
 		return Release{}, err

@@ -42,7 +42,7 @@ func (f *Fleet) Rollback(ctx context.Context, channel string, opts *RollbackOpti
 		return Release{}, fmt.Errorf("release %d: %w", target.Number, err)
 	}
 	if !opts.Force {
-		if err := f.checkNames(ctx, b, live, next); err != nil {
+		if err := f.checkNames(ctx, b, live, next, nil); err != nil {
 			return Release{}, err
 		}
 	}

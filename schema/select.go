@@ -27,6 +27,11 @@ func (s *Schema) Select(only *value.Selection, needed func(name string) bool) (*
 	for _, k := range s.kinds {
 		out.kinds = append(out.kinds, cutKind(k))
 	}
+	return c.finish(s, out, needed)
+}
+
+// finish adds to out, which has the kinds that were cut from s, what they use.
+func (c *cutter) finish(s, out *Schema, needed func(name string) bool) (*Schema, error) {
 	if c.err != nil {
 		return nil, c.err
 	}
@@ -40,6 +45,10 @@ type cutter struct {
 	versions map[*Type]map[string]*Type // of each named type, by what is kept of it
 	order    []*Type                    // the versions, as they were made
 	err      error
+
+	// Only [Schema.SelectKinds] sets these.
+	kinds  map[string]*keptKind
+	hidden map[choice]bool
 }
 
 func (c *cutter) fields(fields []*Field, only *value.Selection) (kept []*Field) {
@@ -53,6 +62,8 @@ func (c *cutter) fields(fields []*Field, only *value.Selection) (kept []*Field) 
 		switch cut.Type = c.cut(f.Type, part); {
 		case cut.Type == nil:
 			cut = Field{Name: f.Name, Type: &Type{Base: Any}}
+		case c.tellsTooMuch(f, part):
+			cut.Default = nil
 		case f.Default != nil && !part.Whole():
 			encoded, _ := value.Encode(f.Default) // it was read as a value
 			cut.Default, _ = value.Decode(part.Filter(encoded, nil), nil)
@@ -70,6 +81,12 @@ func (c *cutter) cut(t *Type, only *value.Selection) *Type {
 	if done := c.versions[t][only.String()]; done != nil {
 		return done
 	}
+	values, cases := c.shownValues(t), c.shownCases(t)
+	if t.Base == Enum && len(values) == 0 {
+		return &Type{Base: String}
+	} else if t.Tag != "" && len(cases) == 0 {
+		return &Type{Base: Any}
+	}
 	cut := new(*t)
 	if t.Name != "" {
 		if c.versions[t] == nil {
@@ -78,22 +95,30 @@ func (c *cutter) cut(t *Type, only *value.Selection) *Type {
 		c.versions[t][only.String()], c.order = cut, append(c.order, cut)
 	}
 	switch {
+	case t.Base == Enum:
+		cut.keepValues(values)
+	case t.Base == Ref && c.kinds != nil:
+		cut.Kinds, cut.refKinds = c.refKinds(t), nil
 	case t.Tag != "" && only.Meet(t.Tag) != nil:
 		cut.Cases = nil
-		for _, whole := range t.Cases {
+		for _, whole := range cases {
 			part := &Type{Base: Record, Name: whole.Name, Description: whole.Description, Open: whole.Open}
 			part.Fields = append(whole.Fields[:1:1], c.fields(whole.Fields[1:], only)...)
 			cut.Cases = append(cut.Cases, part)
 		}
-	case t.Base == Record:
+	case t.Tag != "":
 		cut.Tag, cut.Cases = "", nil // without its tag, a union is a record of all its fields
+		cut.setFields(c.fields(fieldsOfAll(cases), only))
+	case t.Base == Record:
 		cut.setFields(c.fields(t.Fields, only))
 	case t.Base == Map && only.Whole():
 		cut.Key, cut.Elem = c.cut(t.Key, only), c.cut(t.Elem, only)
 	case t.Base == Map:
 		c.cutMap(cut, only)
 	case t.Base == List:
-		cut.Elem = c.cut(t.Elem, only)
+		if cut.Elem = c.cut(t.Elem, only); cut.Elem != nil && cut.Elem.Base != Enum && t.Format == Flags {
+			cut.Format = ""
+		}
 	}
 	if t.Elem != nil && cut.Elem == nil {
 		return nil
@@ -108,6 +133,8 @@ func (c *cutter) cutMap(m *Type, only *value.Selection) {
 		if m.Key = (&Type{Base: Enum, Values: values}); len(values) == 0 {
 			m.Key = &Type{Base: String}
 		}
+	} else {
+		m.Key = c.cut(m.Key, new(value.Selection))
 	}
 	keys, elem := only.Keys(), m.Elem
 	for _, key := range keys {

@@ -26,6 +26,8 @@ With --against it is also the release gate. It fails if a name or hash of the ol
 release no longer resolves and was not retired, if an old name leads elsewhere with
 no migration, or if a declared numeric id has changed or belongs to another item.
 
+With --target it also checks that the target can be made, and --against compares that.
+
 For a damaged file it says which items are lost, and --salvage copies out the rest.`,
 		Example: "  itemreg check\n  itemreg check --against releases/1.4.db\n  itemreg check --salvage rescued.db",
 		Args:    argCount(0, 0),
@@ -47,17 +49,21 @@ For a damaged file it says which items are lost, and --salvage copies out the re
 			if salvage != "" {
 				a.warnf("Nothing needs salvaging, so %s was not written.", salvage)
 			}
-			s := r.Snapshot()
+			part, err := a.targetOf(r)
+			if err != nil {
+				return err
+			}
+			s := part.Snapshot()
 			if against != "" {
-				return a.checkAgainst(against, s)
+				return a.checkAgainst(against, s, r.Snapshot())
 			}
 			return a.result(map[string]any{"ok": true, "items": s.Len(), "revision": s.Revision()},
-				"%s is sound: %s at revision %d.", a.db(), count(s.Len(), "item"), s.Revision())
+				"%s is sound: %s at revision %d.", a.subject(), count(s.Len(), "item"), s.Revision())
 		},
 	}
 	cmd.Flags().StringVar(&against, "against", "", "the release that shipped, `OLD`: a registry, a stripped copy or a pack")
 	cmd.Flags().StringVar(&salvage, "salvage", "", "if the file is damaged, copy what is sound to a new file of its kind at `OUT`")
-	return cmd
+	return a.withTarget(cmd)
 }
 
 // reportDamage always fails, since the file that was checked is still damaged.
@@ -99,21 +105,21 @@ func (a *app) reportDamage(cause error, out string) error {
 	return problemsWith(faults, "saved "+sound+" to "+out, map[string]any{"damage": d, "path": out})
 }
 
-func (a *app) checkAgainst(path string, s *itemreg.Snapshot) error {
+func (a *app) checkAgainst(path string, s, whole *itemreg.Snapshot) error {
 	r, err := a.read(path)
 	if err != nil {
 		return err
 	}
 	old := r.Snapshot()
-	if breaks := migrate.Check(old, s); len(breaks) > 0 {
-		what := a.db() + " breaks with " + path
+	if breaks := breaksWith(old, s, whole); len(breaks) > 0 {
+		what := a.subject() + " breaks with " + path
 		if slices.ContainsFunc(breaks, func(b migrate.Break) bool { return b.Kind == string(gate.Lost) }) {
 			what += fmt.Sprintf("; 'itemreg migrate suggest %s %s' drafts the migration", path, a.db())
 		}
 		return problems(breaks, what)
 	}
 	return a.result(map[string]any{"ok": true, "items": s.Len(), "revision": s.Revision(), "against": path},
-		"%s is sound, and accounts for the %s of %s.", a.db(), count(old.Len(), "item"), path)
+		"%s is sound, and accounts for the %s of %s.", a.subject(), count(old.Len(), "item"), path)
 }
 
 // A fault is a problem that has no place in a file.

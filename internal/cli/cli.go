@@ -51,6 +51,7 @@ type app struct {
 	stderr io.Writer
 
 	dbFlag          string
+	target          string
 	json            bool
 	maxInheritedMiB uint32
 }

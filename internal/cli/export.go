@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/export"
 	"github.com/itemreg/itemreg/internal/author/project"
 	"github.com/itemreg/itemreg/internal/author/source"
@@ -22,15 +23,20 @@ func exportCommand(a *app) *cobra.Command {
 	var format string
 	var opts export.Options
 	var only onlyFlags
+	var resolved bool
 	cmd := &cobra.Command{
 		Use:   "export OUT",
 		Short: "Write the items to a JSON, YAML, CSV or XLSX file",
 		Long: `Write what each item itself says, sorted by name, in a file that import reads back exactly.
 JSON, JSON Lines and YAML also carry the hash algorithm, schema, old names and migration records.
-The extension picks the format. An OUT of - is the standard output, in JSON by default.`,
+The extension picks the format. An OUT of - is the standard output, in JSON by default.
+
+For a program that reads the file, use --resolved or --target. Each item then has
+its inherited and default values too, and there are no templates.`,
 		Example: `  itemreg export items.yaml
   itemreg export items.xlsx
-  itemreg export client.json --fields icon,price --langs en,ja
+  itemreg export client.json --target client
+  itemreg export web.json --resolved --fields icon,price --langs en,ja
   itemreg export - --format jsonl`,
 		Args: argCount(1, 1),
 		RunE: func(_ *cobra.Command, args []string) error {
@@ -53,29 +59,31 @@ The extension picks the format. An OUT of - is the standard output, in JSON by d
 			if err != nil {
 				return err
 			}
-			return a.export(out, f, list, opts)
+			return a.export(out, f, list, resolved || a.target != "", opts)
 		},
 	}
 	cmd.Flags().StringVar(&format, "format", "", "json, jsonl, yaml, csv, tsv or xlsx, as the `FORMAT` to write")
 	cmd.Flags().BoolVar(&opts.NoHeader, "items-only", false, "leave out the algorithm, schema, old names and migration records")
+	cmd.Flags().BoolVar(&resolved, "resolved", false, "write what readers see: inherited and default values, and no templates")
 	only.define(cmd)
-	return cmd
+	return a.withTarget(cmd)
 }
 
-func (a *app) export(out string, format source.Format, only subset.List, opts export.Options) error {
-	s, err := a.snapshot()
+func (a *app) export(out string, format source.Format, only subset.List, resolved bool, opts export.Options) error {
+	r, err := a.read(a.db())
 	if err != nil {
 		return err
 	}
-	if origin, built := project.Built(s, a.db()); built && out != "-" {
+	if origin, built := project.Built(r.Snapshot(), a.db()); built && out != "-" {
 		if old, err := os.Stat(out); err == nil && origin.Reads(old) {
 			return fmt.Errorf("%s is one of the files that %s is built from: export to another file", out, a.db())
 		}
 	}
-	if s, err = subset.Of(s, only); err != nil {
+	s, err := a.exported(r, only, resolved)
+	if err != nil {
 		return err
 	}
-	if s.Stripped() {
+	if s.Stripped() && !resolved {
 		a.warnf("warning: %s is a release copy, without templates or parents; export the registry that it was made from to get those", a.db())
 	}
 	if out == "-" {
@@ -104,4 +112,56 @@ func (a *app) export(out string, format source.Format, only subset.List, opts ex
 	}
 	return a.result(map[string]any{"path": out, "format": format, "items": s.Len(), "templates": written - s.Len(), "revision": s.Revision()},
 		"Wrote %s to %s.", what, out)
+}
+
+// exported returns what an export holds of a registry.
+func (a *app) exported(r *itemreg.Registry, only subset.List, resolved bool) (*itemreg.Snapshot, error) {
+	r, err := a.targetOf(r)
+	if err != nil {
+		return nil, err
+	}
+	s, err := subset.Of(r.Snapshot(), only)
+	switch {
+	case err != nil:
+		return nil, err
+	case resolved:
+		return subset.Resolved(s)
+	case only.Fields != nil || only.Languages != nil:
+		a.warnOfUnsaidValues(s)
+	}
+	return s, nil
+}
+
+// warnOfUnsaidValues is for an export that seems meant for a client, which would read it without parents and defaults.
+func (a *app) warnOfUnsaidValues(s *itemreg.Snapshot) {
+	n := 0
+	for it := range s.All() {
+		if def := it.Definition(); def.Parent != "" || lacksKeys(def.Fields, it.Fields()) {
+			n++
+		}
+	}
+	if n > 0 {
+		a.warnf("warning: inherited and default values are not written, which concerns %s: add --resolved for what readers see", count(n, "item"))
+	}
+}
+
+// lacksKeys reports whether a result has keys, at any depth, beyond those of what was said.
+func lacksKeys(said, result any) bool {
+	switch result := result.(type) {
+	case map[string]any:
+		own, isMap := said.(map[string]any)
+		for key, v := range result {
+			if isMap && (len(own) < len(result) || lacksKeys(own[key], v)) {
+				return true
+			}
+		}
+	case []any:
+		own, _ := said.([]any)
+		for i := range min(len(own), len(result)) {
+			if lacksKeys(own[i], result[i]) {
+				return true
+			}
+		}
+	}
+	return false
 }

@@ -36,9 +36,15 @@ A release in which live names no longer resolve needs --force.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			opts.Keep = givenKeep(cmd, opts.Keep)
 			return n.use(a.logger(), func(ctx context.Context, f *fleet.Fleet) error {
-				r, err := a.read(a.db())
+				whole, err := a.read(a.db())
 				if err != nil {
 					return err
+				}
+				r, err := a.targetOf(whole)
+				if err != nil {
+					return err
+				} else if r != whole {
+					opts.Whole = whole
 				}
 				release, err := f.Publish(ctx, args[0], r, &opts)
 				return a.printMove(args[0], release, err)
@@ -51,7 +57,7 @@ A release in which live names no longer resolve needs --force.`,
 	cmd.Flags().IntVar(&opts.Keep, "keep", 10, keepUsage)
 	cmd.Flags().IntVar(&opts.Replicas, "replicas", 0, "at the first publish, keep `N` copies of the buckets (default 3 in a cluster, else 1)")
 	cmd.Flags().Int64Var(&opts.MaxBytes, "max-bytes", 0, "limit new buckets to `N` bytes together, or raise their limit to that (default no limit, unless the account requires one)")
-	return cmd
+	return a.withTarget(cmd)
 }
 
 func fleetPromoteCommand(a *app, n *fleetFlags) *cobra.Command {

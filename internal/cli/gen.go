@@ -32,6 +32,7 @@ gets typed views. jsonschema describes the source files, for completion in text 
 Under go generate, the output is itemreg_gen.go in the current package.`,
 		Example: `  itemreg gen go -o game/items.go
   itemreg gen csharp -o Assets/Items.cs --package MyGame.Data
+  itemreg gen ts -o web/items.ts --target client
   itemreg gen cpp -o src/items.hpp --check`,
 		Args:      argCount(1, 1),
 		ValidArgs: codegen.Languages(),
@@ -44,7 +45,7 @@ Under go generate, the output is itemreg_gen.go in the current package.`,
 	f.StringVar(&o.suffix, "type-suffix", "", "for csharp: a `WORD` to put after the name of each type, as in MaterialDef")
 	f.StringVar(&o.kind, "kind", "", "for jsonschema: the `KIND` of records that name none")
 	f.StringVar(&o.at, "at", "", "for jsonschema: the `PATH` of the records in a document")
-	return cmd
+	return a.withTarget(cmd)
 }
 
 // input checks the options, and returns what they say about the output.
@@ -79,7 +80,7 @@ func (o genOptions) run(a *app, lang string) error {
 	if err != nil {
 		return usageError{err}
 	}
-	s, err := a.snapshot()
+	s, err := a.targetSnapshot()
 	if err != nil {
 		return err
 	}

@@ -22,8 +22,10 @@ func packCommand(a *app) *cobra.Command {
 to the sidecar OUT.names. The same content gives the same bytes. Commands that only read
 take a pack as --db.
 
---fields and --langs name all that is included, so that a field added later stays on the server.`,
+--target includes only what a target of the project keeps. --fields and --langs name all
+the fields and languages to include, so that a field added later stays on the server.`,
 		Example: `  itemreg pack items.pack
+  itemreg pack client.pack --target client
   itemreg pack client.pack --fields price,icon,recipe.item --langs en,ja
   itemreg pack client.pack --fields @client-fields.txt --endian big`,
 		Args: argCount(1, 1),
@@ -42,11 +44,11 @@ take a pack as --db.
 	cmd.Flags().StringVar(&endian, "endian", "little", "the byte `ORDER`: little or big")
 	cmd.Flags().BoolVar(&opts.KeepNames, "keep-names", false, "keep the names in the pack, and write no sidecar")
 	only.define(cmd)
-	return cmd
+	return a.withTarget(cmd)
 }
 
 func (a *app) pack(out, endian string, opts *pack.Options) error {
-	s, err := a.snapshot()
+	s, err := a.targetSnapshot()
 	if err != nil {
 		return err
 	}
@@ -56,6 +58,9 @@ func (a *app) pack(out, endian string, opts *pack.Options) error {
 	}
 	if err := pack.WriteFile(out, s, opts); err != nil {
 		return err
+	}
+	if _, err := os.Stat(out + ".names"); err == nil && opts.KeepNames && a.target != "" {
+		a.warnf("warning: %s.names is from an earlier pack, and may hold names that the target leaves out: remove it", out)
 	}
 	report := map[string]any{"path": out, "items": s.Len(), "bytes": fileSize(out), "endian": endian, "revision": s.Revision(), "data_version": s.DataVersion()}
 	names := ""

@@ -9,15 +9,15 @@ import (
 func init() { register(groupRelease, stripCommand) }
 
 func stripCommand(a *app) *cobra.Command {
-	return &cobra.Command{
+	return a.withTarget(&cobra.Command{
 		Use:   "strip OUT",
 		Short: "Write a release copy without names",
 		Long: `Write a read-only release copy that has no names and no history, and put the names in
 the sidecar OUT.names. With the sidecar beside it, the copy shows names again.`,
-		Example: "  itemreg strip release.db",
+		Example: "  itemreg strip release.db\n  itemreg strip client.db --target client",
 		Args:    argCount(1, 1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			s, err := a.snapshot()
+			s, err := a.targetSnapshot()
 			if err != nil {
 				return err
 			}
@@ -31,5 +31,5 @@ the sidecar OUT.names. With the sidecar beside it, the copy shows names again.`,
 			return a.result(map[string]any{"path": out, "sidecar": out + ".names", "items": s.Len(), "revision": s.Revision()},
 				"Wrote %s to %s, and their names to %[2]s.names.", count(s.Len(), "item"), out)
 		},
-	}
+	})
 }

@@ -94,6 +94,16 @@ func (s *Selection) String() string {
 	return b.String()
 }
 
+// Met reports whether [Selection.Unmet] has nothing to list.
+func (s *Selection) Met() bool {
+	for key, part := range s.parts {
+		if !s.met[key] || !part.Met() {
+			return false
+		}
+	}
+	return true
+}
+
 // Unmet returns an error that lists the keys which nothing has had.
 func (s *Selection) Unmet() error { return s.unmet("") }
 

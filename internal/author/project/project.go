@@ -43,6 +43,7 @@ type Project struct {
 	migrations  string
 	schemaFile  string // if the schema has a file of its own
 	joins       []*join
+	targets     []*Target
 }
 
 // A Source is one entry under "sources": files of items that are read alike.

@@ -35,6 +35,7 @@ func (d *decoder) top(root *parse.Node) {
 		"tags":           func(n *parse.Node) { tags = entries(n) },
 		"defaults":       func(n *parse.Node) { d.each(n, "defaults", d.notationKeys(&defaults)) },
 		"schema":         func(n *parse.Node) { d.schema(n, root) },
+		"targets":        d.targets,
 		"time_zone":      d.checkZone,
 		"migrations":     func(n *parse.Node) { p.migrations = slashed(d.scalar(n.Key, n)) },
 		"on_duplicate":   d.onDuplicate(&p.onDuplicate),

@@ -19,6 +19,7 @@ type BreakKind string
 // The kinds of [Break].
 const (
 	Lost           BreakKind = "lost"            // a name no longer resolves, and was not retired
+	LeftOut        BreakKind = "left-out"        // a name leads to an item that a target no longer has
 	Repointed      BreakKind = "repointed"       // an old or retired name has a new meaning, with no migration
 	IDChanged      BreakKind = "id-changed"      // an item has another numeric id
 	IDReused       BreakKind = "id-reused"       // a numeric id belongs to another item
@@ -124,9 +125,9 @@ func (g *Gate) Resolve(name string) (*itemreg.Item, error) {
 }
 
 func (g *Gate) checkHistory() {
-	moves := map[int][]itemreg.Move{}
+	moves := map[int]itemreg.MigrationRecord{}
 	for _, m := range g.next.Migrations() {
-		moves[m.Version] = m.Moves
+		moves[m.Version] = m
 	}
 	same := func(a, b itemreg.Move) bool {
 		return a.Step == b.Step && HashOf(g.next, a.From) == HashOf(g.next, b.From) && HashOf(g.next, a.To) == HashOf(g.next, b.To)
@@ -134,7 +135,7 @@ func (g *Gate) checkHistory() {
 	for _, m := range g.old.Migrations() {
 		if now, ok := moves[m.Version]; !ok {
 			g.report(HistoryChanged, "", "migration %d has shipped and is now missing: restore it", m.Version)
-		} else if !slices.EqualFunc(m.Moves, now, same) {
+		} else if !slices.EqualFunc(g.comparable(m, now), g.comparable(now, m), same) {
 			g.report(HistoryChanged, "", "migration %d has shipped and now moves other names: restore it, and put the change in a new migration", m.Version)
 		}
 		delete(moves, m.Version)

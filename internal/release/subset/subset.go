@@ -1,5 +1,6 @@
-// Package subset narrows a snapshot to listed fields and languages, so that
-// what only a server may know does not reach its clients.
+// Package subset narrows a snapshot, so that what only a server may know does not
+// reach its clients. [Of] keeps listed fields and languages of every item and template.
+// [Target.Of] also leaves out kinds and items, and keeps only what readers see.
 //
 // What is left out is gone from everything that the result can give: items as
 // readers see them, what each itself says, templates, the numeric id, the schema
@@ -16,6 +17,7 @@ import (
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/diag/suggest"
 	"github.com/itemreg/itemreg/internal/record"
+	"github.com/itemreg/itemreg/internal/release/gate"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/schema"
 	"github.com/itemreg/itemreg/strhash"
@@ -34,46 +36,53 @@ func Of(s *itemreg.Snapshot, only List) (*itemreg.Snapshot, error) {
 	if only.Fields == nil && only.Languages == nil {
 		return s, nil
 	}
-	n := narrower{from: s, languages: only.Languages, labelled: map[string]bool{}, linked: map[strhash.Hash]bool{}}
+	n := newNarrower(s, only.Languages)
+	var fields *value.Selection
 	var err error
 	if only.Fields != nil {
-		if n.fields, err = value.NewSelection(only.Fields); err != nil {
+		if fields, err = value.NewSelection(only.Fields); err != nil {
 			return nil, err
 		}
 	}
 	set := s.Records(record.Release{})
-	if s.Stripped() {
-		n.names = map[strhash.Hash]string{}
-		for _, e := range s.Names() {
-			n.names[e.Hash] = e.Name
-		}
-	}
 	for i, e := range set.Entries {
-		set.Entries[i].Record = n.record(e)
+		set.Entries[i].Record = n.record(e, fields)
 	}
-	if n.fields != nil {
-		if err := n.schema(set.Blobs); err != nil {
+	if fields != nil {
+		if err := n.schema(set.Blobs, fields); err != nil {
 			return nil, err
 		}
-		err = n.fields.Unmet()
+		err = fields.Unmet()
 	}
 	if err := errors.Join(err, n.unknownLanguages()); err != nil {
 		return nil, err
 	}
-	source, err := itemreg.FromRecords(record.Incoming{Set: set, Names: n.names}, nil)
-	if err != nil {
-		return nil, err
+	return n.snapshot(set)
+}
+
+// Resolved returns s as its readers see it: each item itself says its result, and there are no templates.
+func Resolved(s *itemreg.Snapshot) (*itemreg.Snapshot, error) {
+	set := s.Records(record.Release{})
+	set.Entries = slices.DeleteFunc(set.Entries, func(e record.Entry) bool { return e.Record.Flags()&record.Template != 0 })
+	for i, e := range set.Entries {
+		set.Entries[i].Record = result(e.Record)
 	}
-	r, err := source.Registry()
-	if err != nil {
-		return nil, err
+	return newNarrower(s, nil).snapshot(set)
+}
+
+// result returns a record without how it came about. It names the parts that stay, so that no other can.
+func result(rec record.Record) record.Record {
+	p := rec.Parts()
+	p = record.Parts{
+		Flags: p.Flags & (record.Retired | record.HasID), Name: p.Name, Kind: p.Kind, Fields: p.Fields, Tags: p.Tags, Labels: p.Labels,
+		Fingerprint: p.Fingerprint, ID: p.ID, Redirects: p.Redirects,
 	}
-	return r.Snapshot(), nil
+	value.Refs(p.Fields, func(string, value.Ref) { p.Flags |= record.HasLinks })
+	return p.Encode()
 }
 
 type narrower struct {
 	from      *itemreg.Snapshot
-	fields    *value.Selection // nil keeps all
 	languages []string
 
 	labelled map[string]bool         // the languages that items have
@@ -81,7 +90,35 @@ type narrower struct {
 	names    map[strhash.Hash]string // of a stripped snapshot
 }
 
-func (n *narrower) record(e record.Entry) record.Record {
+func newNarrower(s *itemreg.Snapshot, languages []string) *narrower {
+	n := &narrower{from: s, languages: languages, labelled: map[string]bool{}, linked: map[strhash.Hash]bool{}}
+	if s.Stripped() {
+		n.names = map[strhash.Hash]string{}
+		for _, e := range s.Names() {
+			n.names[e.Hash] = e.Name
+		}
+	}
+	return n
+}
+
+func (n *narrower) registry(set record.Set) (*itemreg.Registry, error) {
+	source, err := itemreg.FromRecords(record.Incoming{Set: set, Names: n.names}, nil)
+	if err != nil {
+		return nil, err
+	}
+	return source.Registry()
+}
+
+func (n *narrower) snapshot(set record.Set) (*itemreg.Snapshot, error) {
+	r, err := n.registry(set)
+	if err != nil {
+		return nil, err
+	}
+	return r.Snapshot(), nil
+}
+
+// record narrows one record. With no selection it keeps all fields.
+func (n *narrower) record(e record.Entry, fields *value.Selection) record.Record {
 	p := e.Record.Parts()
 	if n.languages != nil {
 		p.Labels, p.Fields = n.labels(p.Labels), n.texts(e.Hash, p.Kind, p.Fields)
@@ -89,16 +126,16 @@ func (n *narrower) record(e record.Entry) record.Record {
 			p.Own.Fields = n.texts(e.Hash, p.Kind, p.Own.Fields)
 		}
 	}
-	if n.fields == nil {
+	if fields == nil {
 		return p.Encode()
 	}
 	kind := n.from.Schema().Kind(p.Kind)
-	if kind != nil && n.fields.Part(kind.ID) == nil {
+	if kind != nil && fields.Part(kind.ID) == nil {
 		p.ID, p.Flags = 0, p.Flags&^record.HasID
 	}
-	p.Fields = n.fields.Filter(p.Fields, n.refName)
+	p.Fields = fields.Filter(p.Fields, n.refName)
 	if p.Own != nil {
-		p.Own.Fields = n.fields.Filter(withComputed(kind, n.spelledOut(kind, p.Own.Fields), e.Record), n.refName)
+		p.Own.Fields = fields.Filter(withComputed(kind, n.spelledOut(kind, p.Own.Fields), e.Record), n.refName)
 		if *p.Own == (record.Own{Kind: p.Kind, Tags: p.Tags, Fields: p.Fields}) {
 			p.Own = nil
 		}
@@ -176,6 +213,9 @@ func (n *narrower) labels(encoded string) string {
 	return encoded
 }
 
+// A LanguageError says that no item has a listed language.
+type LanguageError struct{ error }
+
 func (n *narrower) unknownLanguages() (err error) {
 	known := slices.Sorted(maps.Keys(n.labelled))
 	for _, lang := range n.languages {
@@ -188,17 +228,18 @@ func (n *narrower) unknownLanguages() (err error) {
 				lang, strings.Join(known, ", "), suggest.Hint(suggest.Nearest(lang, known))))
 		}
 	}
-	return err
+	if err != nil {
+		return LanguageError{err}
+	}
+	return nil
 }
+
+func (n *narrower) isLinked(name string) bool { return n.linked[gate.HashOf(n.from, name)] }
 
 // schema narrows the schema among the blobs, and forgets the names that only
 // the rest of it mentioned.
-func (n *narrower) schema(blobs map[string]string) error {
-	hash := func(name string) strhash.Hash {
-		h, _ := value.Token{Type: value.String, S: name}.Hash(n.from.Hasher())
-		return h
-	}
-	narrowed, err := n.from.Schema().Select(n.fields, func(name string) bool { return n.linked[hash(name)] })
+func (n *narrower) schema(blobs map[string]string, fields *value.Selection) error {
+	narrowed, err := n.from.Schema().Select(fields, n.isLinked)
 	if err != nil || narrowed == nil {
 		return err
 	}
@@ -206,7 +247,7 @@ func (n *narrower) schema(blobs map[string]string) error {
 	blobs[record.SchemaBlob] = string(text)
 
 	mention := func(name string) string {
-		n.linked[hash(name)] = true
+		n.linked[gate.HashOf(n.from, name)] = true
 		return name
 	}
 	narrowed.MapNames(mention)
@@ -218,7 +259,7 @@ func (n *narrower) schema(blobs map[string]string) error {
 	}
 	checks := record.DecodeSymbols(blobs[record.SymbolsBlob])
 	n.from.Schema().MapNames(func(name string) string {
-		if h := hash(name); !n.linked[h] {
+		if h := gate.HashOf(n.from, name); !n.linked[h] {
 			delete(n.names, h)
 			delete(checks, h)
 		}

@@ -25,6 +25,17 @@ time_zone: Europe/Dublin         # of the times in the tables
 translations:
   - lang/names.csv               # a column for each language
 
+targets:
+  client:                        # what players get: 'itemreg pack client.pack --target client'
+    kinds: [ingredient, supply, weapon, armour, honing]    # no drop rates, coming sales or settings
+    where: '"dev" not in tags'
+    fields:
+      ingredient: [id, price, weight, rarity, recipe, stack]
+      supply: [id, price, weight, rarity, recipe, stack, effect.status]
+      weapon: [id, price, weight, rarity, recipe, icon, hands, speed, damage, effect.status, upgrade]
+      armour: [id, price, weight, rarity, recipe, slot, defence, upgrade]
+      honing: "*"
+
 schema:
   enums:
     rarity: [common, uncommon, rare, epic]

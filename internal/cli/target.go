@@ -1,0 +1,68 @@
+package cli
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/author/project"
+	"github.com/itemreg/itemreg/internal/release/gate"
+	"github.com/itemreg/itemreg/migrate"
+)
+
+// withTarget gives a command the flag --target.
+func (a *app) withTarget(cmd *cobra.Command) *cobra.Command {
+	cmd.Flags().StringVar(&a.target, "target", "", "use only what the project's target `NAME` keeps")
+	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
+		// A script's unset variable must not give clients everything.
+		if a.target == "" && cmd.Flags().Changed("target") {
+			return usagef("--target is empty: name a target, or leave the flag out to use everything")
+		}
+		return nil
+	}
+	return cmd
+}
+
+// targetOf returns what --target keeps of the chosen registry, which without the flag is r itself.
+func (a *app) targetOf(r *itemreg.Registry) (*itemreg.Registry, error) {
+	if a.target == "" {
+		return r, nil
+	}
+	r, warnings, err := project.MakeTarget(r.Snapshot(), a.db(), a.target)
+	for _, w := range warnings {
+		a.warnf("warning: %v", w)
+	}
+	return r, listed(err, fmt.Sprintf("the target %q cannot be made", a.target))
+}
+
+// targetSnapshot returns the content of the chosen registry that --target keeps.
+func (a *app) targetSnapshot() (*itemreg.Snapshot, error) {
+	r, err := a.read(a.db())
+	if err == nil {
+		r, err = a.targetOf(r)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return r.Snapshot(), nil
+}
+
+// subject names what a command works on.
+func (a *app) subject() string {
+	if a.target == "" {
+		return a.db()
+	}
+	return fmt.Sprintf("%s (target %s)", a.db(), a.target)
+}
+
+// breaksWith applies the release gate to next, which is whole or a target of it.
+func breaksWith(old, next, whole *itemreg.Snapshot) (breaks []migrate.Break) {
+	if next == whole {
+		return migrate.Check(old, next)
+	}
+	for _, b := range gate.CheckTarget(old, next, whole) {
+		breaks = append(breaks, migrate.Break{Kind: string(b.Kind), Item: b.Item, Message: b.Message})
+	}
+	return breaks
+}
