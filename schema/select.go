@@ -109,6 +109,7 @@ func (c *cutter) cut(t *Type, only *value.Selection) *Type {
 	case t.Tag != "":
 		cut.Tag, cut.Cases = "", nil // without its tag, a union is a record of all its fields
 		cut.setFields(c.fields(fieldsOfAll(cases), only))
+		c.checkUntagged(t, cases, cut)
 	case t.Base == Record:
 		cut.setFields(c.fields(t.Fields, only))
 	case t.Base == Map && only.Whole():

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 
@@ -208,4 +209,15 @@ func (c *cutter) tellsTooMuch(f *Field, only *value.Selection) (tells bool) {
 	}
 	walkChoices(f.Type, f.Default, only, func(ch choice, selected bool) { tells = tells || selected && c.hidden[ch] })
 	return tells || f.Type.HasRefs() || f.Type.HasTexts()
+}
+
+// checkUntagged refuses a union that has become a record in which a reference would have no type.
+func (c *cutter) checkUntagged(union *Type, cases []*Type, record *Type) {
+	for _, one := range cases {
+		for _, f := range one.Fields {
+			if merged := record.Field(f.Name); c.kinds != nil && c.err == nil && merged != nil && merged.Type.Base == Any && f.Type.HasRefs() {
+				c.err = fmt.Errorf("only the tag of the union %s tells whether its field %q holds a reference: list %q too", union.Name, f.Name, union.Tag)
+			}
+		}
+	}
 }

@@ -64,7 +64,7 @@ func (t *Target) Of(s *itemreg.Snapshot, origin *Origin) (r *itemreg.Registry, w
 	} else if err != nil {
 		return nil, nil, t.placed(err)
 	}
-	return r, t.warnings(s.Schema(), r.Snapshot()), nil
+	return r, append(t.warnings(s.Schema(), r.Snapshot()), t.mentions(s, r.Snapshot(), origin)...), nil
 }
 
 // fieldsOf returns a kind's own list, or else that of the nearest kind that it extends, or nil.
@@ -130,4 +130,51 @@ func (t *Target) warnings(whole *schema.Schema, made *itemreg.Snapshot) (warning
 		}
 	}
 	return warnings
+}
+
+// mentions warns of the first undeclared field whose text is the name of an item that is left
+// out. Only a schema could say whether that is a reference.
+func (t *Target) mentions(whole, made *itemreg.Snapshot, origin *Origin) source.Problems {
+	var first source.Problem
+	for it := range made.All() {
+		k := whole.Schema().Kind(it.Kind())
+		if made.Len() == whole.Len() || k != nil && !k.Open || first.Item != "" && first.Item < it.Name() {
+			continue
+		}
+		fields := it.Fields()
+		for _, name := range slices.Sorted(maps.Keys(fields)) {
+			if to := leftOutIn(fields[name], whole, made); to != "" && k.Field(name) == nil {
+				first = parse.Errorf(source.Place{}, "holds the name %q, which the target %q leaves out; declare such fields as ref to find them all", to, t.Name)
+				if first.Item, first.Path = it.Name(), name; origin != nil {
+					first.Place, _ = origin.Where(it)
+				}
+				break
+			}
+		}
+	}
+	if first.Item == "" {
+		return nil
+	}
+	return source.Problems{first}
+}
+
+// leftOutIn returns the greatest text in a value that names an item of whole which made lacks, or "".
+func leftOutIn(v any, whole, made *itemreg.Snapshot) (name string) {
+	switch v := v.(type) {
+	case string:
+		if it, ok := whole.Lookup(v); ok {
+			if _, kept := made.Get(it.Hash()); !kept {
+				return v
+			}
+		}
+	case []any:
+		for _, elem := range v {
+			name = max(name, leftOutIn(elem, whole, made))
+		}
+	case map[string]any:
+		for key, elem := range v {
+			name = max(name, leftOutIn(key, whole, made), leftOutIn(elem, whole, made))
+		}
+	}
+	return name
 }
