@@ -21,7 +21,7 @@ targets:
 		`{"kinds": {"spell": {"fields": {"mana": "int", "cost": "map<int>"}}}}`: nil,
 		`{"open": true}`: nil,
 		`{"kinds": {"spell": {"fields": {"mana": "int", "cost": {"gild": "int"}}}}}`: {`itemreg.yaml:6: `, `"cost.gild"?`},
-		`{"kinds": {"item": {"fields": {"cost": "any"}}}}`: {`itemreg.yaml:4: the schema has no kind "spell"`, "itemreg.yaml:5: where: ", `itemreg.yaml:6: `},
+		`{"kinds": {"item": {"fields": {"cost": "any"}}}}`:                           {`itemreg.yaml:4: the schema has no kind "spell"`, "itemreg.yaml:5: where: ", `itemreg.yaml:6: `},
 	} {
 		sch, err := schema.Parse([]byte(text))
 		expect.OK(t, err)
