@@ -58,17 +58,21 @@ type Problem struct {
 	// Item names the item or template that says the faulty value, which for an
 	// inherited value is the parent.
 	Item string `json:"item"`
-	// Path leads to the field. It is "$kind" or "$parent" for those, and empty
-	// for the item as a whole.
+	// Path leads to the field. It is "$kind" or "$parent" for those, such as
+	// "$multiply.price" for a relative change, and empty for the item as a whole.
 	Path       string `json:"path,omitempty"`
 	Message    string `json:"message"`
 	Suggestion string `json:"suggestion,omitempty"` // the nearest valid value
+	Layer      string `json:"layer,omitempty"`      // the layer that says the faulty value, if one does
 }
 
 func (p Problem) String() string {
 	where := ""
 	if p.Path != "" {
 		where = ", " + strings.TrimPrefix(p.Path, "$")
+	}
+	if p.Layer != "" {
+		where += " in the layer " + p.Layer
 	}
 	return fmt.Sprintf("item %q%s: %s%s", p.Item, where, p.Message, suggest.Hint(p.Suggestion))
 }

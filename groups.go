@@ -89,7 +89,7 @@ func (by groupBy) keys(keys []StringHash, it *Item, s *schema.Schema) []StringHa
 		}
 	case byParent:
 		if it.rec.Flags()&record.HasLinks != 0 && it.rec.Parent().Hash != 0 {
-			keys = append(keys, it.rec.Parent().Hash)
+			keys = commit.AppendParents(append(keys, it.rec.Parent().Hash), it.statements(), it.naming.hasher)
 		}
 	case byReference:
 		for r := value.NewReader(it.rec.Fields()); it.rec.Flags()&record.HasLinks != 0 && r.Rest() != ""; {
@@ -97,6 +97,7 @@ func (by groupBy) keys(keys []StringHash, it *Item, s *schema.Schema) []StringHa
 				keys = append(keys, t.Ref().Hash)
 			}
 		}
+		keys = commit.AppendMentions(keys, it.statements(), it.naming.hasher)
 	case byUnique:
 		keys = commit.AppendUniqueKeys(keys, it.rec, s.Kind(it.Kind()), it.naming.hasher)
 	}
@@ -231,9 +232,18 @@ func (s *Snapshot) ByID(id int64) (*Item, bool) {
 	return nil, false
 }
 
-// Children yields the items and templates whose parent has the hash, in the
+// Children yields the items and templates that have a parent with the hash, in the
 // order of their own.
-func (s *Snapshot) Children(parent StringHash) iter.Seq[*Item] { return s.members(byParent, parent) }
+func (s *Snapshot) Children(parent StringHash) iter.Seq[*Item] {
+	return func(yield func(*Item) bool) {
+		hasHash := func(name string) bool { return s.naming.hasher.Sum(name) == parent }
+		for it := range s.members(byParent, parent) { // which has those too whose layers have replaced that parent
+			if (it.rec.Parent().Hash == parent || slices.ContainsFunc(it.Parents(), hasHash)) && !yield(it) {
+				return
+			}
+		}
+	}
+}
 
 // ReferencesTo returns the fields that refer to the item with the hash,
 // inherited ones included.

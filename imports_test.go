@@ -41,7 +41,7 @@ var layers = [][]string{
 	{"search", "migrate", "fleet"},
 	{"pack", "rules", "internal/formula", "internal/release", "internal/lookup"},
 	{""},
-	{"store", "internal/commit"},
+	{"store", "internal/commit", "internal/relative"},
 	{"internal/boltfile", "schema", "sidecar"},
 	{"internal/syntax"},
 	{"internal/value", "internal/bind", "internal/record"},

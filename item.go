@@ -3,13 +3,9 @@ package itemreg
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"reflect"
-	"slices"
 	"strings"
 	"sync"
-
-	"github.com/itemreg/itemreg/internal/diag/suggest"
 
 	"github.com/itemreg/itemreg/internal/commit"
 	"github.com/itemreg/itemreg/internal/record"
@@ -54,6 +50,23 @@ func (it *Item) Parent() string {
 		return it.naming.show(p.Hash, p.Text)
 	}
 	return ""
+}
+
+// Parents returns the names of all parents, of which an earlier one wins. A stripped copy knows only the first.
+func (it *Item) Parents() []string {
+	if names := record.Parents(it.statements()); names != nil || it.Parent() == "" {
+		return names
+	}
+	return []string{it.Parent()}
+}
+
+// statements returns those of an item with layers, relative changes or several parents.
+func (it *Item) statements() []record.Statement {
+	if it.rec.Flags()&record.HasLinks == 0 {
+		return nil
+	}
+	p := it.rec.Parts()
+	return record.Statements(p.Statements())
 }
 
 // IsTemplate reports whether this is a template and not an item proper.
@@ -207,8 +220,9 @@ func (it *Item) Definition() Definition {
 
 // MarshalJSON writes the native record as readers see it, with its hash.
 func (it *Item) MarshalJSON() ([]byte, error) {
-	def := Definition{it.Name(), it.Kind(), it.Parent(), it.Tags(), it.Labels(), it.Fields(), it.IsTemplate()}
-	return append(def.appendJSON(nil, it.hash.Hex()), '}'), nil
+	def := commit.Definition{Name: it.Name(), Kind: it.Kind(), Tags: it.Tags(), Labels: it.Labels(), Fields: it.Fields(), Template: it.IsTemplate()}
+	def.SetParents(it.Parents())
+	return appendJSON(nil, def, it.hash.Hex()), nil
 }
 
 // binders holds a *sync.Pool of *value.Binder for each type given to Decode.
@@ -241,104 +255,5 @@ func (it *Item) Decode(v any) error {
 		return fmt.Errorf("item %q: %w", it.Name(), err)
 	}
 	target.Elem().Set(fresh.Elem())
-	return nil
-}
-
-// A Definition is what an item itself says. Only Name is required.
-type Definition struct {
-	Name, Kind, Parent string
-	Tags               []string
-	// Labels holds display names by language tag, such as "en" or "pt-BR".
-	Labels map[string]string
-	// Fields holds nil, bools, numbers, strings, slices, and maps with string
-	// keys. They come back as nil, bool, int64 (uint64 above that), float64,
-	// string, []any and map[string]any.
-	Fields map[string]any
-	// Template makes this a parent for others that is not an item itself:
-	// lookups do not find it, and it need not have the required fields.
-	Template bool
-}
-
-// MarshalJSON writes the native record. A float stays a float: 1.0.
-func (d Definition) MarshalJSON() ([]byte, error) {
-	if _, err := value.Encode(d.Fields); err != nil {
-		return nil, err
-	}
-	return append(d.appendJSON(nil, ""), '}'), nil
-}
-
-// appendJSON leaves the object open. hash is left out if it is empty.
-func (d Definition) appendJSON(b []byte, hash string) []byte {
-	b = value.AppendJSON(append(b, `{"name":`...), d.Name)
-	member := func(key string, present bool, v any) {
-		if present {
-			b = value.AppendJSON(append(b, `,"`+key+`":`...), v)
-		}
-	}
-	member("hash", hash != "", hash)
-	member("kind", d.Kind != "", d.Kind)
-	member("parent", d.Parent != "", d.Parent)
-	member("template", d.Template, true)
-	member("tags", len(d.Tags) > 0, d.Tags)
-	member("labels", len(d.Labels) > 0, d.Labels)
-	member("fields", len(d.Fields) > 0, d.Fields)
-	return b
-}
-
-// UnmarshalJSON reads a native record, with 64-bit integers exact. An unknown
-// or repeated key is an error; "hash" is ignored.
-func (d *Definition) UnmarshalJSON(text []byte) error {
-	v, err := value.ParseJSON(text)
-	object, ok := v.(map[string]any)
-	if err != nil || v == nil {
-		return err
-	} else if !ok {
-		return fmt.Errorf("an item must be a JSON object, not %s", value.Describe(v))
-	}
-	var out Definition
-	for _, key := range slices.Sorted(maps.Keys(object)) {
-		if err := out.set(key, object[key]); err != nil {
-			return err
-		}
-	}
-	*d = out
-	return nil
-}
-
-func (d *Definition) set(key string, v any) error {
-	ok := true
-	switch key {
-	case "hash":
-	case "name":
-		d.Name, ok = v.(string)
-	case "kind":
-		d.Kind, ok = v.(string)
-	case "parent":
-		d.Parent, ok = v.(string)
-	case "template":
-		d.Template, ok = v.(bool)
-	case "fields":
-		d.Fields, ok = v.(map[string]any)
-	case "tags":
-		list, isList := v.([]any)
-		ok = isList
-		for _, e := range list {
-			tag, isText := e.(string)
-			d.Tags, ok = append(d.Tags, tag), ok && isText
-		}
-	case "labels":
-		labels, isMap := v.(map[string]any)
-		d.Labels, ok = make(map[string]string, len(labels)), isMap
-		for lang, e := range labels {
-			label, isText := e.(string)
-			d.Labels[lang], ok = label, ok && isText
-		}
-	default:
-		known := []string{"name", "kind", "parent", "template", "tags", "labels", "fields"}
-		return fmt.Errorf(`an item has no key %q: its own values go under "fields"%s`, key, suggest.Hint(suggest.Nearest(key, known)))
-	}
-	if !ok && v != nil {
-		return fmt.Errorf("an item's %q has the wrong type", key)
-	}
 	return nil
 }

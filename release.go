@@ -115,7 +115,7 @@ func (s *Snapshot) stripBlobs(blobs map[string]string) {
 		}
 		return s.naming.hasher.Sum(name).Hex()
 	}
-	if s.schema != nil {
+	if delete(blobs, record.StatedBlob); s.schema != nil {
 		text, _ := s.schema.MapNames(hide).MarshalJSON() // it was stored before, so it marshals
 		blobs[schemaBlob] = string(text)
 	}

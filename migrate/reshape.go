@@ -64,11 +64,11 @@ func (tx *Tx) subjects() []*subject {
 
 // inherited returns the subject laid over its parents. It shares their values.
 func (s *subject) inherited() formula.Item {
-	it := formula.Item(s.own)
+	it := formula.Item{Name: s.own.Name, Kind: s.own.Kind, Parent: s.own.Parent, Tags: s.own.Tags, Labels: s.own.Labels, Fields: s.own.Fields, Template: s.own.Template}
 	if s.parent != nil {
 		base := s.parent.inherited()
 		it.Kind = cmp.Or(it.Kind, base.Kind)
-		it.Fields = s.schema.Kind(it.Kind).Type().Merge(base.Fields, it.Fields)
+		it.Fields = s.schema.Kind(it.Kind).Type().Merge(base.Fields, it.Fields, schema.ConformOptions{})
 		it.Tags = withTags(base.Tags, it.Tags)
 		labels := map[string]string{}
 		maps.Copy(labels, base.Labels)

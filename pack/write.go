@@ -100,7 +100,8 @@ func freeze(s *itemreg.Snapshot, opts *Options) (data []byte, included *itemreg.
 	if s, err = subset.Of(s, subset.List{Fields: opts.Fields, Languages: opts.Languages}); err != nil {
 		return nil, nil, err
 	}
-	data, err = encode(s.Records(record.Release{Strip: !opts.KeepNames}), byte(s.Schema().Version()), s.DataVersion(), opts.BigEndian)
+	set := s.Records(record.Release{Strip: !opts.KeepNames})
+	data, err = encode(set, byte(record.Format(set.Blobs, s.Schema().Version())), s.DataVersion(), opts.BigEndian)
 	return data, s, err
 }
 

@@ -236,6 +236,8 @@ func (c *checker) list(t *Type, in []any) []any {
 	}
 	if t.Format == Flags {
 		c.flags(t, out)
+	} else if t.By != "" {
+		c.keys(t, out)
 	}
 	return out
 }

@@ -90,7 +90,7 @@ func TestAUnionOfAnotherCaseInheritsNothing(t *testing.T) {
 		`{"x":{"a":{"type":"BUFF"}}}`:            `{"x":{"a":{"amount":2,"stat":"s","type":"BUFF"}}}`,
 		`{"x":{"a":{"item":"i","type":"give"}}}`: `{"x":{"a":{"item":"i","type":"give"}}}`,
 	} {
-		if got := value.JSON(typ.Merge(fieldsOf(t, parent), fieldsOf(t, own))); got != want {
+		if got := value.JSON(typ.Merge(fieldsOf(t, parent), fieldsOf(t, own), ConformOptions{})); got != want {
 			t.Errorf("%s gives %s", own, got)
 		}
 	}

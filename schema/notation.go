@@ -19,7 +19,7 @@ import (
 //
 //	field   = type { "required" | "unique" | "id" | range | "=" default | "= (" expression ")" } [ "--" description ]
 //	type    = name | "enum(" choices ")" | "ref" [ "(" choices ")" ]
-//	        | "list<" inner ">" | "map<" [ inner "," ] inner ">"
+//	        | "list<" inner ">" [ "by(" name ")" ] | "map<" [ inner "," ] inner ">"
 //	        | "asset(" choices ")" | "flags(" choices ")" | "flags<" name ">"
 //	inner   = type [ range ]
 //	range   = [ number ] ".." [ number ]
@@ -51,6 +51,7 @@ var (
 // A scanner reads the notation of one field.
 type scanner struct {
 	rest string
+	at   place
 	*declarations
 }
 
@@ -63,6 +64,7 @@ type declarations struct {
 
 	usesZone bool
 	version  int
+	lists    []keyedList
 }
 
 func (s *scanner) skipSpace() { s.rest = strings.TrimLeftFunc(s.rest, unicode.IsSpace) }
@@ -143,6 +145,8 @@ func (s *scanner) modifier(f *Field) error {
 		f.Unique = true
 	case w == "id":
 		f.ID = true
+	case w == "by" && s.take("("):
+		return s.by(f.Type)
 	case strings.Contains(w, ".."):
 		return setRange(f.Type, w)
 	case w == "":
@@ -244,6 +248,9 @@ func (s *scanner) container(base Base, depth int) (t *Type, err error) {
 	}
 	if !s.take(">") {
 		return nil, s.expected(`">"`)
+	}
+	if s.take("by(") {
+		return t, s.by(t)
 	}
 	return t, nil
 }

@@ -121,6 +121,7 @@ func (p *parser) schema(doc any) *Schema {
 	}
 	markReaches(roots)
 	if len(p.faults) == 0 {
+		p.checkKeyed()
 		p.checkDefaults()
 	}
 	return s
@@ -197,7 +198,7 @@ func (p *parser) field(at place, m member, sc scope) *Field {
 		f.Type = p.inlineType(at, m.value, f, max(sc, inRecord))
 		return f
 	}
-	s := scanner{text, &p.declarations}
+	s := scanner{text, at, &p.declarations}
 	err := s.field(f)
 	if err == nil {
 		err = checkOptions(f, sc)

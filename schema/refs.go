@@ -64,7 +64,7 @@ const (
 	reachesRef reach = 1 << iota
 	reachesAsset
 	reachesText
-	reachesUnion
+	reachesMerge // a union or a list with keys, which merge in their own ways
 )
 
 // itself returns what a value of the type is, whatever it holds.
@@ -76,8 +76,8 @@ func (t *Type) itself() reach {
 		return reachesAsset
 	case t.Format == Text:
 		return reachesText
-	case t.Tag != "":
-		return reachesUnion
+	case t.Tag != "" || t.By != "":
+		return reachesMerge
 	}
 	return 0
 }

@@ -39,6 +39,7 @@ type Type struct {
 	Kinds       []string // Ref: the kinds it may point to, with those that extend them; empty means any
 	Key         *Type    // Map: a String, Enum, Ref, Int or Uint. A value's keys are text in any case
 	Elem        *Type    // List, Map
+	By          string   // List: the field by which its entries merge with those inherited, or ""
 	Fields      []*Field // Record: as declared
 	Open        bool     // Record: undeclared fields are allowed
 
@@ -145,6 +146,8 @@ func (t *Type) head() string {
 		return "ref(" + joinChoices(t.Kinds) + ")"
 	case t.Base == Map && t.Key.String() != string(String):
 		return "map<" + t.Key.String() + ", " + t.Elem.String() + ">"
+	case t.By != "":
+		return "list<" + t.Elem.String() + "> by(" + wordText(t.By) + ")"
 	case t.Elem != nil:
 		return string(t.Base) + "<" + t.Elem.String() + ">"
 	}

@@ -27,32 +27,6 @@ func (t *Type) For(v any) *Type {
 	return cmp.Or(t.Case(scalarText(m[t.Tag])), t)
 }
 
-// Merge lays the fields of an item over those that it inherits. Maps merge and other
-// values replace, as does a union of another case. Neither map is changed. t may be nil.
-func (t *Type) Merge(inherited, own map[string]any) map[string]any {
-	if t == nil || t.reaches&reachesUnion == 0 {
-		return value.Merge(inherited, own)
-	}
-	if _, tagged := own[t.Tag]; tagged && t.For(inherited) != t && t.For(inherited) != t.For(own) {
-		return maps.Clone(own)
-	}
-	out := make(map[string]any, len(inherited)+len(own))
-	maps.Copy(out, inherited)
-	maps.Copy(out, own)
-	narrowed := t.For(out)
-	for key, v := range own {
-		over, isMap := v.(map[string]any)
-		if under, ok := inherited[key].(map[string]any); ok && isMap {
-			inner := t.Elem
-			if f := narrowed.Field(key); f != nil {
-				inner = f.Type
-			}
-			out[key] = inner.Merge(under, over)
-		}
-	}
-	return out
-}
-
 // union reads the cases of a union. The named records are complete by now.
 func (p *parser) union(at place, node any, t *Type) {
 	p.version, t.Tag, t.cases = 2, "type", map[string]*Type{}

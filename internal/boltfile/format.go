@@ -19,7 +19,7 @@ import (
 )
 
 // formatVersion is the newest format that this package reads. Formats 1 and 2 have one
-// layout, and a file has that of its schema's notation: see [schema.Schema.Version].
+// layout, and a file has the oldest that can say its schema and records: see [record.Format].
 const formatVersion = 2
 
 var (

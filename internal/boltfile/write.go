@@ -160,10 +160,14 @@ func putRecords(tx *bbolt.Tx, sorted []Change, bulk bool) (err error) {
 func finishCommit(tx *bbolt.Tx, base storedHead, d Delta, rev *Revision) (err error) {
 	head := storedHead{base.Apply(d), base.withBlobs(d.Blobs), base.HistoryBytes}
 	for _, c := range d.Blobs {
-		if err = putBlob(tx.Bucket(blobsBucket), c); err == nil && c.Name == record.SchemaBlob {
-			err = putFormat(tx, c.New)
+		if err = putBlob(tx.Bucket(blobsBucket), c); err != nil {
+			return err
 		}
-		if err != nil {
+	}
+	if slices.ContainsFunc(d.Blobs, func(c BlobChange) bool {
+		return c.Name == record.SchemaBlob || c.Name == record.StatedBlob && (c.Old == "" || c.New == "")
+	}) {
+		if err = putFormat(tx, head.Blobs); err != nil {
 			return err
 		}
 	}
@@ -187,10 +191,14 @@ func finishCommit(tx *bbolt.Tx, base storedHead, d Delta, rev *Revision) (err er
 	return tx.Bucket(metaBucket).Put(headKey, sealed)
 }
 
-// putFormat gives the file the oldest format that can say its schema, which may be "".
-func putFormat(tx *bbolt.Tx, schemaText string) error {
-	s, _ := schema.Parse([]byte(schemaText)) // nil stands for none
-	return tx.Bucket(metaBucket).Put(formatKey, seal(0, strconv.Itoa(s.Version())))
+// putFormat gives the file the oldest format that can say its content. blobs has the checksums of those that it has.
+func putFormat(tx *bbolt.Tx, blobs map[string]string) error {
+	var s *schema.Schema
+	if blobs[record.SchemaBlob] != "" {
+		text, _, _ := unseal(xxh3.HashString(record.SchemaBlob), nested(tx.Bucket(blobsBucket), []byte(record.SchemaBlob), dataKey))
+		s, _ = schema.Parse(text) // it was parsed before
+	}
+	return tx.Bucket(metaBucket).Put(formatKey, seal(0, strconv.Itoa(record.Format(blobs, s.Version()))))
 }
 
 func putBlob(blobs *bbolt.Bucket, c BlobChange) error {
@@ -215,7 +223,7 @@ func (w *Writer) Create(empty Head, d Delta, rev *Revision) error {
 					return err
 				}
 			}
-			return putFormat(tx, "")
+			return putFormat(tx, nil)
 		})
 		// Nobody sees the draft, so it can be written in steps that need little memory.
 		const recordsPerStep = 8192

@@ -21,7 +21,8 @@ type subject struct {
 	kind     *schema.Kind
 	program  *program   // nil for a template
 	computed []computed // for each of the program's defaults
-	followed bool       // another item has read it, and more may
+	waiting  map[string][]change
+	followed bool // another item has read it, and more may
 }
 
 type computed struct {
@@ -41,6 +42,7 @@ func (r *resolver) subjectOf(h strhash.Hash, d *draft) *subject {
 	if s == nil {
 		s = &subject{hash: h}
 		s.parts, s.sound = r.plain(d)
+		s.waiting = r.waiting
 		if s.kind = r.tx.schema.Kind(s.parts.Kind); d.isItem() && r.programs[s.kind] != nil {
 			s.program = r.programs[s.kind]
 			s.computed = make([]computed, len(s.program.defaults))
@@ -169,6 +171,9 @@ func (r *resolver) evaluate(s *subject, def *Default) (encoded string) {
 		fields[name] = r.field(s, name)
 	}
 	v, err := def.Compute(fields, r.follow)
+	if err == nil && len(s.waiting[f.Name]) > 0 {
+		v = r.changeDefault(s, f.Name, v)
+	}
 	var problems []schema.Problem
 	switch {
 	case err != nil:
@@ -184,11 +189,22 @@ func (r *resolver) evaluate(s *subject, def *Default) (encoded string) {
 	}
 	if !r.unsound { // or the cause has been reported
 		for _, p := range problems {
-			r.report(Problem{s.parts.Name, p.Path, fmt.Sprintf("its default (%s): %s", f.Formula, p.Message), p.Suggestion})
+			r.report(Problem{Item: s.parts.Name, Path: p.Path, Message: fmt.Sprintf("its default (%s): %s", f.Formula, p.Message), Suggestion: p.Suggestion})
 		}
 	}
 	r.unsound = r.unsound || problems != nil
 	return encoded
+}
+
+// changeDefault makes the relative changes that have waited for a computed value.
+func (r *resolver) changeDefault(s *subject, name string, v any) any {
+	fields := map[string]any{name: v}
+	for _, c := range s.waiting[name] {
+		var fits bool
+		fields, fits = r.apply(c, s.kind.Type(), fields)
+		r.unsound = r.unsound || !fits
+	}
+	return fields[name]
 }
 
 // reportCircle blames the same value wherever the circle was entered.
@@ -213,14 +229,6 @@ func (r *resolver) reportCircle(ring []pending) {
 // Results returns a function that reads the fields which a commit would give the items,
 // as far as that can be told of those with problems. It holds until the next change.
 func (tx *Tx) Results() Follow {
-	tx.settleAll()
-	r, _ := newResolver(tx) // a kind with a faulty formula has no program
-	r.markAll()
-	r.work()
-	r = r.fork()
-	r.lenient = true
-	return func(ref any, field string) any {
-		target, _, _ := r.reference(ref, nil)
-		return r.follow(target.(value.Ref).Name, field)
-	}
+	_, follow := tx.Foresee(true)
+	return follow
 }

@@ -2,30 +2,84 @@ package commit
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
+	"maps"
 	"slices"
-	"strings"
-	"unicode/utf8"
 
 	"github.com/itemreg/itemreg/internal/record"
 	"github.com/itemreg/itemreg/internal/value"
 )
-
-// A Definition is an itemreg.Definition, and converts to one.
-type Definition struct {
-	Name, Kind, Parent string
-	Tags               []string
-	Labels             map[string]string
-	Fields             map[string]any
-	Template           bool
-}
 
 // An Encoded is a definition in the form in which a record stores it.
 type Encoded struct {
 	Flags                record.Flags // Template or Retired
 	Name, Kind, Parent   string
 	Tags, Labels, Fields string // the first two are empty if there are none
+	// Statements is set if the item has layers, relative changes or several parents. Tags
+	// and Fields then say nothing, and Kind, Parent and Labels are those that come of it.
+	Statements string
+}
+
+// Stated returns the definition that statements make, of which the item's own is the first.
+func Stated(name string, template bool, list []record.Statement) Encoded {
+	own := &list[0]
+	e := Encoded{Name: name, Tags: own.Tags, Fields: own.Fields}
+	if template {
+		e.Flags = record.Template
+	}
+	if len(list) > 1 || len(own.Parents) > 1 || own.Relative != "" {
+		e.Tags, e.Fields, e.Statements = "", record.NoFields, record.EncodeStatements(list)
+	}
+	if parents := record.Parents(list); len(parents) > 0 {
+		e.Parent = parents[0]
+	}
+	for _, s := range list {
+		if e.Kind = cmp.Or(s.Kind, e.Kind); e.Labels == "" || s.Labels == "" {
+			e.Labels += s.Labels
+			continue
+		}
+		labels := record.Labels(e.Labels)
+		maps.Copy(labels, record.Labels(s.Labels))
+		if merged, err := value.Encode(labels); err == nil { // or the statements are too large as well
+			e.Labels = merged
+		}
+	}
+	return e
+}
+
+// statements is the reverse of [Stated].
+func (e *Encoded) statements() []record.Statement {
+	if e.Statements != "" {
+		return record.Statements(e.Statements)
+	}
+	return []record.Statement{{Kind: e.Kind, Parents: e.parents(), Tags: e.Tags, Labels: e.Labels, Fields: e.Fields}}
+}
+
+// parents returns the names of the parents, of which an earlier one wins.
+func (e *Encoded) parents() []string {
+	if e.Parent == "" {
+		return nil
+	} else if e.Statements == "" {
+		return []string{e.Parent}
+	}
+	return record.Parents(record.Statements(e.Statements))
+}
+
+// field returns the last plain value that the item or one of its layers gives a field.
+func (e *Encoded) field(name string) (encoded string, present bool) {
+	if e.Statements == "" {
+		return encodedField(e.Fields, name)
+	}
+	for _, s := range slices.Backward(e.statements()) {
+		if encoded, present = encodedField(s.Fields, name); present {
+			break
+		}
+	}
+	return encoded, present
+}
+
+// size returns the bytes of all but the name and the parent.
+func (e *Encoded) size() int {
+	return len(e.Kind) + len(e.Tags) + len(e.Labels) + len(e.Fields) + len(e.Statements)
 }
 
 // A draft is a definition, encoded, with the old names that lead to it.
@@ -42,6 +96,30 @@ func sameDraft(a, b *draft) bool {
 	return a == b || a != nil && b != nil && a.Encoded == b.Encoded && slices.Equal(a.redirects, b.redirects)
 }
 
+// restated returns d after change has been given each of its statements, or d itself if that changes nothing.
+func (d *draft) restated(change func(*record.Statement)) *draft {
+	list := d.statements()
+	for i := range list {
+		change(&list[i])
+	}
+	if e := Stated(d.Name, d.Flags&record.Template != 0, list); e != d.Encoded && d.isLive() {
+		return &draft{e, d.redirects}
+	}
+	return d
+}
+
+// withParents returns d with each name of a parent replaced, in its layers too.
+func (d *draft) withParents(rename func(string) string) *draft {
+	if d.Parent == "" {
+		return d
+	}
+	return d.restated(func(s *record.Statement) {
+		for i, name := range s.Parents {
+			s.Parents[i] = rename(name)
+		}
+	})
+}
+
 // draftOf returns what the item of a record itself says, or nil for no record.
 func draftOf(rec record.Record) *draft {
 	if rec == "" {
@@ -49,70 +127,5 @@ func draftOf(rec record.Record) *draft {
 	}
 	p := rec.Parts()
 	own := p.Said()
-	return &draft{Encoded{p.Flags & record.Hidden, p.Name, own.Kind, p.Parent.Text, own.Tags, p.Labels, own.Fields}, p.Redirects}
-}
-
-// DefinitionOf returns what the item of a record itself says. ref names the
-// references of a release copy, which keeps only the result.
-func DefinitionOf(rec record.Record, ref value.RefFunc) Definition {
-	p := rec.Parts()
-	own := *cmp.Or(p.Own, &record.Own{Kind: p.Kind, Tags: p.Tags, Fields: p.Fields})
-	return Definition{p.Name, own.Kind, p.Parent.Text, record.Texts(own.Tags), record.Labels(p.Labels), record.Fields(own.Fields, ref), p.Flags&record.Template != 0}
-}
-
-// Decode returns the definition in new maps.
-func (e *Encoded) Decode() Definition {
-	return Definition{e.Name, e.Kind, e.Parent, record.Texts(e.Tags), record.Labels(e.Labels), record.Fields(e.Fields, nil), e.Flags&record.Template != 0}
-}
-
-// Encode checks and copies everything but the name.
-func (d Definition) Encode() (Encoded, error) {
-	fields, err := value.Encode(d.Fields)
-	e, headErr := d.EncodeWith(fields)
-	return e, cmp.Or(headErr, err)
-}
-
-// EncodeWith is [Definition.Encode] with the fields encoded already.
-func (d Definition) EncodeWith(fields string) (e Encoded, err error) {
-	e = Encoded{Name: d.Name, Kind: d.Kind, Parent: d.Parent, Fields: fields}
-	if d.Template {
-		e.Flags = record.Template
-	}
-	if !utf8.ValidString(d.Kind) || !utf8.ValidString(d.Parent) {
-		return e, errors.New("its kind or parent is not UTF-8 text")
-	}
-	if slices.ContainsFunc(d.Tags, func(tag string) bool { return strings.TrimSpace(tag) == "" }) {
-		return e, errors.New("one of its tags is blank: remove it")
-	}
-	if e.Tags, err = encodeTags(d.Tags); err != nil {
-		return e, fmt.Errorf("its tags: %w", err)
-	}
-	if len(d.Labels) > 0 {
-		if e.Labels, err = value.Encode(d.Labels); err != nil {
-			return e, fmt.Errorf("its labels: %w", err)
-		}
-	}
-	return e, nil
-}
-
-// encodeTags keeps the first of each tag, in order.
-func encodeTags(tags []string) (string, error) {
-	const few = 16 // tags, among which a search is quicker than a map
-	if len(tags) == 0 {
-		return "", nil
-	}
-	var seen map[string]bool
-	if len(tags) > few {
-		seen = make(map[string]bool, len(tags))
-	}
-	kept := make([]string, 0, len(tags))
-	for _, tag := range tags {
-		if seen == nil && !slices.Contains(kept, tag) || seen != nil && !seen[tag] {
-			kept = append(kept, tag)
-		}
-		if seen != nil {
-			seen[tag] = true
-		}
-	}
-	return value.Encode(kept)
+	return &draft{Encoded{p.Flags & record.Hidden, p.Name, own.Kind, p.Parent.Text, own.Tags, p.Labels, own.Fields, own.Statements}, p.Redirects}
 }

@@ -33,7 +33,7 @@ func (e *CollisionError) Error() string {
 }
 
 // A Problem is one way in which an item breaks the schema or a link.
-type Problem struct{ Item, Path, Message, Suggestion string }
+type Problem struct{ Item, Path, Message, Suggestion, Layer string }
 
 // Problems refuse a commit. They are sorted by item and path.
 type Problems []Problem

@@ -30,7 +30,7 @@ func (tx *Tx) Size(name string) int64 {
 	if d == nil {
 		return 0
 	}
-	return int64(len(d.Kind) + len(d.Parent) + len(d.Tags) + len(d.Labels) + len(d.Fields))
+	return int64(len(d.Parent) + d.size())
 }
 
 // slotBytes is the least memory that a decoded value takes.
@@ -44,6 +44,13 @@ func (d Definition) Weight() int64 {
 	}
 	for lang, label := range d.Labels {
 		total += 2*slotBytes + int64(len(lang)+len(label))
+	}
+	for _, operands := range d.Relative {
+		total += Weight(operands)
+	}
+	for _, l := range d.Layers {
+		said, _ := d.In(l.Name)
+		total += said.Weight()
 	}
 	return total
 }

@@ -2,158 +2,191 @@ package commit
 
 import (
 	"cmp"
-	"fmt"
+	"maps"
 	"slices"
-	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/itemreg/itemreg/internal/record"
+	"github.com/itemreg/itemreg/internal/relative"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/schema"
+	"github.com/itemreg/itemreg/strhash"
 )
 
-// maxInheritance is the most ancestors that an item can have.
-const maxInheritance = 64
-
-// inherited is what an item has after its parents, before the schema.
+// inherited is what an item has after its parents and its layers, before the schema.
 type inherited struct {
 	kind   string
 	tags   []string
 	fields map[string]any
+	// waiting has the changes to the fields that are left to a computed default.
+	waiting map[string][]change
+	faulty  bool // a change did not fit
 }
 
-// checkAncestors reports whether d has a sound line of parents. A fault is
-// reported for the item that has it, not for all its descendants.
-func (r *resolver) checkAncestors(d *draft) bool {
-	line := []string{d.Name}
-	for at := d; at.Parent != ""; {
-		parent := r.tx.parentOf(at)
-		fault := Problem{Item: d.Name, Path: "$parent"}
-		loop := -1
-		if parent.draft != nil {
-			loop = slices.Index(line, parent.Name)
-		}
-		switch {
-		case parent.draft == nil:
-			fault.Item = at.Name
-			fault.Message, fault.Suggestion = r.absent(at.Parent)
-		case loop >= 0:
-			ring := line[loop:]
-			first := slices.Index(ring, slices.Min(ring))
-			fault.Item = ring[first]
-			fault.Message = "the parents form a loop: " + strings.Join(slices.Concat(ring[first:], ring[:first+1]), " → ")
-		case len(line) > maxInheritance:
-			fault.Message = fmt.Sprintf("it has more ancestors than the limit of %d", maxInheritance)
-		default:
-			at, line = parent.draft, append(line, parent.Name)
-			continue
-		}
-		r.report(fault)
-		return false
-	}
-	return true
+// An ancestor is a parent as it is for items of one kind, which says how to
+// merge and change its values if it has no kind of its own.
+type ancestor struct {
+	hash strhash.Hash
+	kind string
 }
 
-func (r *resolver) inherit(d *draft) inherited {
-	got := inherited{d.Kind, record.Texts(d.Tags), record.Fields(d.Fields, nil)}
-	parent := r.tx.parentOf(d)
-	if parent.draft == nil {
-		return got
+// A change is one operation of one statement.
+type change struct {
+	item, layer, op string
+	operands        map[string]any
+	skipUnfit       bool
+}
+
+// inherit lays d over its parents, for a descendant of the kind as, or for itself.
+func (r *resolver) inherit(d *draft, as string) inherited {
+	got := inherited{kind: r.tx.kindOf(d)}
+	as = cmp.Or(got.kind, as)
+	k := r.tx.schema.Kind(as)
+	for _, parent := range slices.Backward(r.tx.parentsOf(d)) {
+		from, ok := r.parents[ancestor{parent.hash, as}]
+		if !ok {
+			from = r.inherit(parent.draft, as)
+			r.parents[ancestor{parent.hash, as}] = from
+		}
+		r.underlay(&got, from, k)
 	}
-	from, ok := r.parents[parent.hash]
-	if !ok {
-		from = r.inherit(parent.draft)
-		r.parents[parent.hash] = from
-	}
-	own := got.fields
-	k := r.tx.schema.Kind(cmp.Or(d.Kind, from.kind))
-	got = inherited{cmp.Or(d.Kind, from.kind), slices.Concat(from.tags, got.tags), k.Type().Merge(from.fields, own)}
-	if k != nil && k.ID != "" {
-		if _, says := own[k.ID]; !says {
-			delete(got.fields, k.ID)
+	// Only its descendants can tell what fits in a template with no kind.
+	untyped := as == "" && !d.isItem() && len(r.tx.schema.Kinds()) > 0
+	for i, s := range d.statements() {
+		own := record.Fields(s.Fields, nil)
+		r.traceValues(d.Name, &s, own)
+		r.overlay(&got, own, k)
+		got.tags = append(slices.Clip(got.tags), record.Texts(s.Tags)...)
+		if i == 0 && d.Parent != "" && k != nil && k.ID != "" {
+			if _, says := own[k.ID]; !says {
+				delete(got.fields, k.ID)
+			}
+		}
+		changes := DecodeRelative(s.Relative)
+		for _, op := range relative.Ops() {
+			if operands := changes[op]; operands != nil {
+				r.change(&got, k, change{d.Name, s.Layer, op, operands, s.SkipUnfit}, untyped)
+			}
 		}
 	}
 	return got
 }
 
-// blamer returns a function that names the nearest of d and its ancestors that
-// says the value at a path, or else d.
-func (r *resolver) blamer(d *draft, kind *schema.Kind) func(path string) string {
-	var line []Definition
-	for at := d; at != nil && d.Parent != ""; at = r.tx.parentOf(at).draft {
-		line = append(line, Definition{Name: at.Name, Fields: record.Fields(at.Fields, nil)})
+// underlay adds a parent, which wins over those added before. got may then share the parent's maps.
+func (r *resolver) underlay(got *inherited, parent inherited, k *schema.Kind) {
+	if got.fields == nil {
+		got.tags, got.fields, got.waiting, got.faulty = parent.tags, parent.fields, parent.waiting, parent.faulty
+		return
 	}
-	return func(pathText string) string {
-		path, err := value.ParsePath(pathText)
-		if err != nil || kind != nil && kind.ID == pathText {
-			return d.Name
-		}
-		// A list is inherited whole.
-		if i := slices.IndexFunc(path, func(s value.Step) bool { return s.Index >= 0 }); i >= 0 {
-			path = path[:i]
-		}
-		for _, at := range line {
-			if _, says := path.Get(at.Fields); says {
-				return at.Name
-			}
-		}
-		return d.Name
+	r.overlay(got, parent.fields, k)
+	got.tags, got.faulty = distinct(slices.Concat(parent.tags, got.tags)), got.faulty || parent.faulty
+	for name, changes := range parent.waiting {
+		delete(got.fields, name)
+		got.wait(name, changes)
 	}
 }
 
-// DefaultMaxInherited is about what a machine with 4 GiB can commit.
-const DefaultMaxInherited = 512 << 20
-
-// A budget limits what all items together get from parents and defaults. Each
-// item stores its result, so a small file could ask for any amount of memory.
-type budget struct {
-	mu    sync.Mutex
-	tx    *Tx
-	limit int64
-	grown int64 // since the base
-	base  int64 // the base's total, or until exact its size, which is more
-	exact bool
-}
-
-func newBudget(tx *Tx, work []job) *budget {
-	b := &budget{tx: tx, limit: cmp.Or(tx.MaxInherited, DefaultMaxInherited), base: tx.base.Size()}
-	for _, j := range work {
-		p := j.old.Parts()
-		b.grown -= inheritedBytes(&p)
+// overlay lays plain values over what got has.
+func (r *resolver) overlay(got *inherited, fields map[string]any, k *schema.Kind) {
+	if got.fields == nil {
+		got.fields = fields
+		return
 	}
-	return b
-}
-
-func inheritedBytes(p *record.Parts) int64 {
-	if p.Own == nil {
-		return 0
-	}
-	return int64(max(0, len(p.Fields)+len(p.Tags)-len(p.Own.Fields)-len(p.Own.Tags)))
-}
-
-// spend counts a new record. A total that is past the limit already may stay or shrink.
-func (b *budget) spend(p *record.Parts) error {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.grown += inheritedBytes(p); b.grown <= 0 || b.base+b.grown <= b.limit {
-		return nil
-	}
-	if !b.exact {
-		b.base, b.exact = 0, true
-		for _, rec := range b.tx.base.Records() {
-			old := rec.Parts()
-			b.base += inheritedBytes(&old)
-		}
-		if b.base+b.grown <= b.limit {
-			return nil
+	got.fields = k.Type().Merge(got.fields, fields, r.comparing())
+	for name := range got.waiting {
+		if _, given := fields[name]; given {
+			got.wait(name, nil)
 		}
 	}
-	from := "the schema's defaults"
-	if p.Parent.Text != "" {
-		from = strconv.Quote(p.Parent.Text)
+}
+
+func (got *inherited) wait(field string, changes []change) {
+	waiting := map[string][]change{}
+	maps.Copy(waiting, got.waiting)
+	waiting[field], got.waiting = changes, waiting
+}
+
+// comparing makes two references equal if they lead to one item.
+func (r *resolver) comparing() schema.ConformOptions {
+	return schema.ConformOptions{Resolve: r.referent}
+}
+
+// change makes a relative change to the tags and the fields, or leaves it until their defaults are computed.
+func (r *resolver) change(got *inherited, k *schema.Kind, c change, untyped bool) {
+	direct := map[string]any{}
+	for _, name := range slices.Sorted(maps.Keys(c.operands)) {
+		one := c
+		one.operands = map[string]any{name: c.operands[name]}
+		_, given := got.fields[name]
+		switch f := k.Field(name); {
+		case name == "tags" && f == nil && !given:
+			got.faulty = !r.changeTags(got, one) || got.faulty
+		case f != nil && f.ID:
+			got.faulty = !r.took(one, relative.Step{Path: value.Path{{Key: name, Index: -1}}, Operand: c.operands[name], Unfit: "saved games may hold the id, so give it as a plain value"}) || got.faulty
+		case f != nil && f.Formula != "" && !given:
+			got.wait(name, append(slices.Clip(got.waiting[name]), one))
+		default:
+			direct[name] = c.operands[name]
+		}
 	}
-	return fmt.Errorf("the items would inherit more than the limit of %d MiB in all (%q takes %d KiB from %s): "+
-		"put large shared values in an item that the others refer to, or raise the limit with --max-inherited, `max_inherited:` in a project, or Options.MaxInherited",
-		b.limit>>20, p.Name, inheritedBytes(p)>>10, from)
+	c.operands = direct
+	t := k.Type()
+	if untyped {
+		t, c.skipUnfit = nil, true
+		defer func(trace func(Step)) { r.trace = trace }(r.trace)
+		r.trace = nil
+	}
+	var fits bool
+	got.fields, fits = r.apply(c, t, got.fields)
+	got.faulty = got.faulty || !fits
+}
+
+var tagsType = &schema.Type{Base: schema.Map, Key: &schema.Type{Base: schema.String}, Elem: &schema.Type{Base: schema.List, Elem: &schema.Type{Base: schema.String}}}
+
+func (r *resolver) changeTags(got *inherited, c change) (fits bool) {
+	operand := c.operands["tags"]
+	entries, isList := operand.([]any)
+	if !isList {
+		entries = []any{operand}
+	}
+	if operand != nil && slices.ContainsFunc(entries, func(v any) bool { tag, _ := v.(string); return strings.TrimSpace(tag) == "" }) {
+		return r.took(c, relative.Step{Path: value.Path{{Key: "tags", Index: -1}}, Operand: operand, Unfit: "tags are text that is not blank, and take only remove and append"})
+	}
+	tags := make([]any, len(got.tags))
+	for i, tag := range got.tags {
+		tags[i] = tag
+	}
+	changed, fits := r.apply(c, tagsType, map[string]any{"tags": tags})
+	got.tags = nil
+	for _, tag := range changed["tags"].([]any) {
+		got.tags = append(got.tags, tag.(string))
+	}
+	return fits
+}
+
+// apply makes a change to fields of a type, and reports false if a part of it is a problem.
+func (r *resolver) apply(c change, t *schema.Type, fields map[string]any) (_ map[string]any, fits bool) {
+	fits = true
+	report := func(step relative.Step) { fits = r.took(c, step) && fits }
+	return relative.Change{Op: c.op, Compare: r.comparing(), Report: report}.Apply(t, fields, c.operands), fits
+}
+
+// took notes one step of a change, and reports false if that is a problem.
+func (r *resolver) took(c change, step relative.Step) bool {
+	if r.trace != nil {
+		r.trace(Step{c.item, c.layer, c.op, step.Path.String(), step.Operand, step.Old, step.Result, step.Unfit})
+	}
+	if step.Unfit == "" || c.skipUnfit {
+		return true
+	}
+	r.report(Problem{Item: c.item, Layer: c.layer, Path: OperandPath(c.op, step.Path.String()), Message: step.Unfit, Suggestion: step.Suggestion})
+	return false
+}
+
+// OperandPath returns the path by which a [Problem] names the operand for the field at a path, such as "$multiply.price".
+func OperandPath(op, path string) string {
+	if strings.HasPrefix(path, "[") {
+		return "$" + op + path
+	}
+	return "$" + op + "." + path
 }

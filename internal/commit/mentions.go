@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/itemreg/itemreg/internal/record"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/strhash"
 )
@@ -69,21 +70,46 @@ func (m *mentions) index(tx *Tx, h strhash.Hash) {
 		return
 	}
 	m.read[h] = d.Encoded
-	for r := value.NewReader(d.Fields); r.Rest() != ""; {
-		t := r.Next()
-		name, _ := t.Hash(tx.hasher)
-		if id, ok := t.Int64(); ok {
-			name = tx.hashOfDigits(id)
-		}
-		if name != 0 {
-			m.byName[name] = append(m.byName[name], h)
-		}
+	for _, name := range AppendMentions(nil, d.statements(), tx.hasher) {
+		m.byName[name] = append(m.byName[name], h)
 	}
-	if d.Parent != "" {
-		name, _ := value.Token{Type: value.String, S: d.Parent}.Hash(tx.hasher)
+	for _, name := range AppendParents(nil, d.statements(), tx.hasher) {
 		m.children[name] = append(m.children[name], h)
-		m.index(tx, tx.parentOf(d).hash)
 	}
+	for _, parent := range tx.parentsOf(d) {
+		m.index(tx, parent.hash)
+	}
+}
+
+// AppendMentions appends the hash of each text and number in statements that may be a
+// reference. The item's result lacks those that a later statement replaces or removes.
+func AppendMentions(hashes []strhash.Hash, statements []record.Statement, hasher strhash.Hasher) []strhash.Hash {
+	for _, s := range statements {
+		for _, encoded := range [...]string{s.Fields, s.Relative} {
+			for r := value.NewReader(encoded); r.Rest() != ""; {
+				t := r.Next()
+				name, _ := t.Hash(hasher)
+				if id, ok := t.Int64(); ok {
+					name = hasher.Sum(strconv.FormatInt(id, 10))
+				}
+				if name != 0 {
+					hashes = append(hashes, name)
+				}
+			}
+		}
+	}
+	return hashes
+}
+
+// AppendParents appends the hash of each parent that statements name, also where a later one names others.
+func AppendParents(hashes []strhash.Hash, statements []record.Statement, hasher strhash.Hasher) []strhash.Hash {
+	for _, s := range statements {
+		for _, parent := range s.Parents {
+			name, _ := value.Token{Type: value.String, S: parent}.Hash(hasher)
+			hashes = append(hashes, name)
+		}
+	}
+	return hashes
 }
 
 func (tx *Tx) hashOfDigits(id int64) strhash.Hash {

@@ -44,7 +44,7 @@ const quickDepth = 16
 // conform sets p.Fields and reports true, or leaves p alone.
 func (q *quickConformer) conform(d *draft, p *record.Parts) bool {
 	tx := q.resolver.tx
-	if d.Parent != "" || !d.isItem() || tx.Plainly {
+	if d.Parent != "" || d.Statements != "" || !d.isItem() || tx.Plainly || q.resolver.trace != nil {
 		return false
 	}
 	kind := tx.schema.Kind(d.Kind)
@@ -141,7 +141,7 @@ func (q *quickConformer) value(in *value.Reader, s *shape, depth int) bool {
 	case schema.Ref:
 		return q.reference(t, s)
 	case schema.List:
-		return t.Type == value.List && s.Format == "" && q.list(in, s, int(t.N), depth+1)
+		return t.Type == value.List && s.Format == "" && s.By == "" && q.list(in, s, int(t.N), depth+1)
 	case schema.Map:
 		return t.Type == value.Map && s.Format == "" && q.entries(in, s, int(t.N), depth+1)
 	case schema.Record:

@@ -118,19 +118,24 @@ func (r *resolver) mayReadOtherwise(j job, fields []string) bool {
 		is, given := encodedField(now.Fields, name)
 		if i := p.defaultOf(name); !given && i >= 0 {
 			// What it is computed from is among the fields, but a name may lead elsewhere now.
-			return p.defaults[i].Field.Type.HasRefs() || r.untouched.gives(j.hash, name)
+			return p.defaults[i].Field.Type.HasRefs() || r.waiting[name] != nil || r.untouched.gives(j.hash, name)
 		}
 		was, _ := encodedField(j.old.Fields(), name)
 		return is != was
 	})
 }
 
-// gives reports whether an item or one of its ancestors says a field.
+// gives reports whether an item or one of its ancestors says a field, or may change it.
 func (tx *Tx) gives(h strhash.Hash, field string) bool {
-	for d, depth := tx.draft(h), 0; d != nil && depth <= maxInheritance; d, depth = tx.parentOf(d).draft, depth+1 {
-		if _, says := encodedField(d.Fields, field); says {
+	says := func(d *draft) bool {
+		_, given := d.field(field)
+		return given || d.Statements != ""
+	}
+	d := tx.draft(h)
+	for above := range tx.ancestors(d) {
+		if says(above.draft) {
 			return true
 		}
 	}
-	return false
+	return says(d)
 }

@@ -24,12 +24,7 @@ func (r *resolver) reference(v any, kinds []string) (result any, message, sugges
 // target is reference for a name, or for the digits of a number.
 func (r *resolver) target(name string, isText bool, kinds []string) (ref value.Ref, message, suggestion string) {
 	r.links = true
-	// Spreadsheets do not tell 1001 from "1001", so either can be an id or a
-	// name. A number is tried as an id first, and text as a name.
-	target := r.tx.find(name)
-	if id, ok := asID(name); ok && (!isText || !target.isItem()) && r.byID(id) != 0 {
-		target = r.tx.holder(r.byID(id))
-	}
+	target := r.meant(name, isText)
 	if !target.isItem() {
 		h := r.tx.hasher.Sum(name)
 		if known, ok := r.missing[h]; ok && r.tx.same(known, name) {
@@ -47,6 +42,25 @@ func (r *resolver) target(name string, isText bool, kinds []string) (ref value.R
 		}
 	}
 	return value.Ref{Hash: target.hash, Name: target.Name}, "", ""
+}
+
+// meant returns what a reference leads to. Spreadsheets do not tell 1001 from "1001", so
+// either can be an id or a name. A number is tried as an id first, and text as a name.
+func (r *resolver) meant(name string, isText bool) holder {
+	target := r.tx.find(name)
+	if id, ok := asID(name); ok && (!isText || !target.isItem()) && r.byID(id) != 0 {
+		return r.tx.holder(r.byID(id))
+	}
+	return target
+}
+
+// referent is reference for a comparison: it finds no fault, and what leads to no item stays as it is.
+func (r *resolver) referent(v any, _ []string) (result any, message, suggestion string) {
+	_, isText := v.(string)
+	if target := r.meant(fmt.Sprint(v), isText); target.isItem() {
+		return value.Ref{Hash: target.hash, Name: target.Name}, "", ""
+	}
+	return v, "", ""
 }
 
 // absent says why a name leads to no item.

@@ -3,11 +3,14 @@ package commit
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 
 	"github.com/itemreg/itemreg/internal/record"
+	"github.com/itemreg/itemreg/internal/relative"
 	"github.com/itemreg/itemreg/internal/value"
+	"github.com/itemreg/itemreg/schema"
 	"github.com/itemreg/itemreg/strhash"
 )
 
@@ -212,10 +215,8 @@ func (tx *Tx) rewriteLinks() {
 		return cmp.Or(moved.templates[h], name)
 	}
 	for _, h := range users {
-		if d := tx.draft(h); d != nil && d.Parent != "" && current(d.Parent) != d.Parent {
-			child := *d
-			child.Parent = current(d.Parent)
-			tx.replace(h, &child)
+		if d := tx.draft(h); d != nil {
+			tx.restate(h, d, d.withParents(current))
 		}
 	}
 	if tx.schema == nil {
@@ -246,46 +247,46 @@ func (tx *Tx) rewriteReferences(users []strhash.Hash, current func(any) any) {
 		kind string
 	}
 	visited := map[visit]bool{}
+	rewrite := func(h strhash.Hash, kindName string) {
+		if visited[visit{h, kindName}] {
+			return
+		}
+		visited[visit{h, kindName}] = true
+		d, kind := tx.draft(h), tx.schema.Kind(kindName)
+		tx.restate(h, d, d.restated(func(s *record.Statement) {
+			if fields, err := value.Encode(kind.MapRefs(record.Fields(s.Fields, nil), current)); err == nil {
+				s.Fields = fields
+			}
+			if changes, err := EncodeRelative(MapRelativeRefs(kind, DecodeRelative(s.Relative), current)); err == nil {
+				s.Relative = changes
+			}
+		}))
+	}
 	for _, h := range users {
 		d := tx.draft(h)
-		if d == nil {
-			continue
-		}
-		kindName := tx.kindOf(d)
-		kind := tx.schema.Kind(kindName)
-		for kind != nil && d != nil && !visited[visit{h, kindName}] {
-			visited[visit{h, kindName}] = true
-			fields, err := value.Encode(kind.MapRefs(record.Fields(d.Fields, nil), current))
-			if err == nil && fields != d.Fields {
-				rewritten := *d
-				rewritten.Fields = fields
-				tx.replace(h, &rewritten)
+		if kindName := tx.kindOf(d); d != nil && tx.schema.Kind(kindName) != nil && !visited[visit{h, kindName}] {
+			rewrite(h, kindName)
+			for above := range tx.ancestors(d) {
+				rewrite(above.hash, kindName)
 			}
-			parent := tx.parentOf(d)
-			h, d = parent.hash, parent.draft
 		}
 	}
 }
 
-// parentOf returns the zero holder if d has no parent or names none that exists.
-func (tx *Tx) parentOf(d *draft) holder {
-	if d.Parent != "" {
-		if parent := tx.find(d.Parent); parent.isLive() {
-			return parent
-		}
+// restate replaces the draft under h, unless it is the same.
+func (tx *Tx) restate(h strhash.Hash, old, now *draft) {
+	if now != old {
+		tx.replace(h, now)
 	}
-	return holder{}
 }
 
-// kindOf returns the kind that d has or inherits.
-func (tx *Tx) kindOf(d *draft) string {
-	for depth := 0; d != nil && depth <= maxInheritance; depth++ {
-		if d.Kind != "" {
-			return d.Kind
-		}
-		d = tx.parentOf(d).draft
+// MapRelativeRefs is [schema.Kind.MapRefs] for relative changes.
+func MapRelativeRefs(k *schema.Kind, changes map[string]map[string]any, f func(any) any) map[string]map[string]any {
+	changes = maps.Clone(changes)
+	for op, operands := range changes {
+		changes[op] = relative.MapRefs(op, k.Type(), operands, func(ref schema.Reference) any { return f(ref.Value) })
 	}
-	return ""
+	return changes
 }
 
 // numericID returns the id that an item of a kind says it has.
@@ -294,9 +295,7 @@ func (tx *Tx) numericID(d *draft, kind string) (int64, bool) {
 	if k == nil || k.ID == "" || !d.isItem() {
 		return 0, false
 	}
-	r := value.NewReader(d.Fields)
-	if !r.SeekKey(k.ID) {
-		return 0, false
-	}
+	encoded, _ := d.field(k.ID)
+	r := value.NewReader(encoded)
 	return r.Next().Int64()
 }

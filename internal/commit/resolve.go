@@ -22,7 +22,7 @@ type resolver struct {
 	untouched *Tx                   // on the same base, with no changes
 	dirty     map[strhash.Hash]bool // records to make again, beside those of tx.drafts
 	ids       map[int64]strhash.Hash
-	parents   map[strhash.Hash]inherited
+	parents   map[ancestor]inherited
 	programs  map[*schema.Kind]*program
 	missing   map[strhash.Hash]string // names that references may hold without an item
 	unique    []strhash.Hash          // items that have unique fields
@@ -31,6 +31,9 @@ type resolver struct {
 	quick     quickConformer
 	subjects  map[strhash.Hash]*subject
 	pending   []pending
+	waiting   map[string][]change // of the current item: see [inherited]
+	trace     func(Step)          // nil unless the records are only being explained
+	stated    int                 // how many more records are stored as statements than in the base
 
 	reshaped bool // the schema is not that of the base, so what was checked there counts for nothing
 	lenient  bool // an item with problems still gets its fields, as far as they go
@@ -108,7 +111,7 @@ func (r *resolver) run() ([]boltfile.Change, error) {
 	running.Wait()
 	for _, f := range forks {
 		maps.Copy(r.problems, f.problems)
-		r.unique = append(r.unique, f.unique...)
+		r.unique, r.stated = append(r.unique, f.unique...), r.stated+f.stated
 	}
 	return slices.Concat(shares...), cmp.Or(errs...)
 }
@@ -117,7 +120,7 @@ func (r *resolver) run() ([]boltfile.Change, error) {
 func (r *resolver) fork() *resolver {
 	f := &resolver{
 		tx: r.tx, untouched: r.untouched, dirty: r.dirty, ids: r.ids, missing: r.missing, programs: r.programs,
-		parents: map[strhash.Hash]inherited{}, problems: map[Problem]bool{}, subjects: map[strhash.Hash]*subject{},
+		parents: map[ancestor]inherited{}, problems: map[Problem]bool{}, subjects: map[strhash.Hash]*subject{},
 	}
 	f.quick.resolver = f
 	return f
@@ -127,7 +130,12 @@ func (r *resolver) records(work []job, budget *budget) ([]boltfile.Change, error
 	changes, compact := make([]boltfile.Change, 0, len(work)), r.tx.blobs[compactBlob] != ""
 	for _, j := range work {
 		var now record.Record
+		if j.old.Flags()&record.HasLinks != 0 {
+			was := j.old.Parts()
+			r.stated -= min(1, len(was.Statements()))
+		}
 		if j.draft != nil {
+			r.stated += min(1, len(j.draft.Statements))
 			p := r.record(j.hash, j.draft)
 			if err := budget.spend(&p); err != nil {
 				return nil, err
@@ -191,7 +199,7 @@ func (r *resolver) identify(work []job) (more []strhash.Hash) {
 	for _, j := range work {
 		h, d, was := j.hash, j.draft, j.old.Parts()
 		if d == nil {
-			affected = append(affected, h)
+			affected = append(affected, h, r.tx.hashOfDigits(was.ID))
 			continue
 		}
 		kind := r.tx.kindOf(d)
@@ -203,7 +211,9 @@ func (r *resolver) identify(work []job) (more []strhash.Hash) {
 		if r.reshaped || sameID && was.Name == d.Name && was.Kind == kind && was.Flags&record.Hidden == d.Flags && slices.Equal(was.Redirects, d.redirects) {
 			continue
 		}
-		affected = append(affected, h)
+		if affected = append(affected, h); was.Flags&record.HasID != 0 {
+			affected = append(affected, r.tx.hashOfDigits(was.ID)) // a relative change may name it so
+		}
 		if hasID {
 			affected = append(affected, r.tx.hashOfDigits(id)) // a number means this now
 		}
@@ -218,6 +228,14 @@ func (r *resolver) identify(work []job) (more []strhash.Hash) {
 		for _, h := range slices.Concat(base.Referrers(target), base.Children(target)) {
 			if r.markStored(h) {
 				more = append(more, h)
+			}
+		}
+	}
+	// What a relative change removes is in no descendant's result, so those are not among the referrers.
+	for i := 0; i < len(more) && base.Blobs()[record.StatedBlob] != ""; i++ {
+		for _, child := range base.Children(more[i]) {
+			if r.markStored(child) {
+				more = append(more, child)
 			}
 		}
 	}
@@ -264,7 +282,10 @@ func (r *resolver) record(h strhash.Hash, d *draft) (p record.Parts) {
 	if id, ok := r.tx.numericID(d, p.Kind); ok {
 		p.ID, p.Flags = id, p.Flags|record.HasID
 	}
-	if p.Kind != d.Kind || p.Tags != d.Tags || p.Fields != d.Fields {
+	if d.Statements != "" {
+		current := d.withParents(func(name string) string { return cmp.Or(r.tx.find(name).currentName(), name) })
+		p.Own, p.Flags = &record.Own{Kind: d.Kind, Fields: d.Fields, Statements: current.Statements}, p.Flags|record.HasLinks
+	} else if p.Kind != d.Kind || p.Tags != d.Tags || p.Fields != d.Fields {
 		p.Own = &record.Own{Kind: d.Kind, Tags: d.Tags, Fields: d.Fields}
 	}
 	if d.isItem() && len(uniqueSets(r.tx.schema.Kind(p.Kind))) > 0 {
@@ -279,7 +300,7 @@ func (r *resolver) plain(d *draft) (p record.Parts, sound bool) {
 		Flags: d.Flags, Name: d.Name, Kind: d.Kind, Fields: d.Fields, Tags: d.Tags, Labels: d.Labels,
 		Fingerprint: r.tx.fingerprint(d.Name), Redirects: d.redirects,
 	}
-	if !d.isLive() || d.Parent == "" && r.tx.schema == nil {
+	if r.waiting = nil; !d.isLive() || d.Parent == "" && d.Statements == "" && r.tx.schema == nil && r.trace == nil {
 		return p, true
 	} else if d.Parent != "" && !r.checkAncestors(d) {
 		return p, false
@@ -297,8 +318,9 @@ func (r *resolver) plain(d *draft) (p record.Parts, sound bool) {
 
 // conform gives p what the parents and the schema make of d. If that has problems, it reports them and returns false.
 func (r *resolver) conform(d *draft, p *record.Parts) bool {
-	got := r.inherit(d)
-	if parent := r.tx.parentOf(d); parent.draft != nil {
+	got := r.inherit(d, "")
+	if r.waiting = got.waiting; d.Parent != "" {
+		parent := r.tx.find(d.Parent)
 		p.Parent, p.Flags = record.Name{Hash: parent.hash, Text: parent.Name}, p.Flags|record.HasLinks
 	}
 	kind := r.tx.schema.Kind(got.kind)
@@ -306,7 +328,7 @@ func (r *resolver) conform(d *draft, p *record.Parts) bool {
 	if len(problems) > 0 {
 		blame := r.blamer(d, kind)
 		for _, fault := range problems {
-			r.report(Problem{blame(fault.Path), fault.Path, fault.Message, fault.Suggestion})
+			r.report(blame(fault))
 		}
 		if !r.lenient {
 			return false
@@ -314,12 +336,12 @@ func (r *resolver) conform(d *draft, p *record.Parts) bool {
 	}
 	var err1, err2 error
 	p.Kind = got.kind
-	p.Tags, err1 = encodeTags(got.tags)
+	p.Tags, err1 = EncodeTags(got.tags)
 	p.Fields, err2 = value.Encode(fields)
 	if err := cmp.Or(err1, err2); err != nil {
 		r.report(Problem{Item: d.Name, Message: err.Error()})
 	}
-	return len(problems) == 0
+	return len(problems) == 0 && !got.faulty
 }
 
 // finish makes the checks that need the next snapshot, and returns all problems.
@@ -331,6 +353,6 @@ func (r *resolver) finish(next Snapshot) error {
 		return nil
 	}
 	return Problems(slices.SortedFunc(maps.Keys(r.problems), func(a, b Problem) int {
-		return cmp.Or(cmp.Compare(a.Item, b.Item), cmp.Compare(a.Path, b.Path), cmp.Compare(a.Message, b.Message))
+		return cmp.Or(cmp.Compare(a.Item, b.Item), cmp.Compare(a.Path, b.Path), cmp.Compare(a.Message, b.Message), cmp.Compare(a.Layer, b.Layer))
 	}))
 }

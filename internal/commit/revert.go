@@ -166,37 +166,68 @@ func (u *undoing) today(d *draft) Definition {
 		}
 		return name
 	}
-	def := d.Decode()
-	def.Name, def.Parent = current(def.Name), current(def.Parent)
-	def.Fields = u.tx.schema.Kind(u.tx.kindOf(d)).MapRefs(def.Fields, func(v any) any {
+	reference := func(v any) any {
 		if name, ok := v.(string); ok {
 			return current(name)
 		}
 		return v
+	}
+	def, kind := d.withParents(current).Decode(), u.tx.schema.Kind(u.tx.kindOf(d))
+	def.Name = current(def.Name)
+	return def.Map(func(_ string, said Definition) Definition {
+		said.Fields, said.Relative = kind.MapRefs(said.Fields, reference), MapRelativeRefs(kind, said.Relative, reference)
+		return said
 	})
+}
+
+// mergeLayers undoes a step in what the item itself says, and in each of its layers.
+func (u *undoing) mergeLayers(before, after, now Definition) Definition {
+	names := func(d Definition) (names []string) {
+		for _, l := range d.Layers {
+			names = append(names, l.Name)
+		}
+		return names
+	}
+	var def Definition
+	for _, layer := range distinct(slices.Concat([]string{""}, undoSet(names(before), names(after), names(now)), names(now))) {
+		b, had := before.In(layer)
+		a, made := after.In(layer)
+		n, has := now.In(layer)
+		said := u.mergeSaid(b, a, n)
+		if s, _ := said.Statement(""); has && (had || !made) || had && !made || !reflect.DeepEqual(s, record.Statement{Fields: record.NoFields}) {
+			def = def.With(layer, said, nil)
+		}
+	}
 	return def
 }
 
-func (u *undoing) merge(before, after, now *draft) *draft {
-	b, a, n := u.today(before), u.today(after), u.today(now)
-	text := func(what, before, after, now string) string {
-		return u.value(n.Name, what, before, after, now).(string)
-	}
+func (u *undoing) mergeSaid(b, a, n Definition) Definition {
 	def := Definition{
-		Name:     text("its spelling", b.Name, a.Name, n.Name),
-		Kind:     text("its kind", b.Kind, a.Kind, n.Kind),
-		Parent:   text("its parent", b.Parent, a.Parent, n.Parent),
-		Template: n.Template,
-		Tags:     undoSet(b.Tags, a.Tags, n.Tags),
-		Labels:   map[string]string{},
-		Fields:   u.value(n.Name, "", b.Fields, a.Fields, n.Fields).(map[string]any),
+		Name:      u.value(n.Name, "its spelling", b.Name, a.Name, n.Name).(string),
+		Kind:      u.value(n.Name, "its kind", b.Kind, a.Kind, n.Kind).(string),
+		Template:  n.Template,
+		Tags:      undoSet(b.Tags, a.Tags, n.Tags),
+		Labels:    map[string]string{},
+		Fields:    u.value(n.Name, "", b.Fields, a.Fields, n.Fields).(map[string]any),
+		Relative:  map[string]map[string]any{},
+		SkipUnfit: u.value(n.Name, "", b.SkipUnfit, a.SkipUnfit, n.SkipUnfit).(bool),
 	}
+	def.SetParents(u.value(n.Name, "its parent", b.Parents(), a.Parents(), n.Parents()).([]string))
 	for _, lang := range allKeys(b.Labels, a.Labels, n.Labels) {
 		label := u.value(n.Name, "its label "+lang, valueAt(b.Labels, lang), valueAt(a.Labels, lang), valueAt(n.Labels, lang))
 		if label, ok := label.(string); ok {
 			def.Labels[lang] = label
 		}
 	}
+	for _, op := range allKeys(b.Relative, a.Relative, n.Relative) {
+		def.Relative[op] = u.value(n.Name, "$"+op, b.Relative[op], a.Relative[op], n.Relative[op]).(map[string]any)
+	}
+	return def
+}
+
+func (u *undoing) merge(before, after, now *draft) *draft {
+	b, a, n := u.today(before), u.today(after), u.today(now)
+	def := u.mergeLayers(b, a, n)
 	if reflect.DeepEqual(b, a) && slices.Equal(before.redirects, after.redirects) {
 		return now // the commit only followed a rename
 	}

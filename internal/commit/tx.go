@@ -110,6 +110,14 @@ type holder struct {
 	redirect bool         // that name is an old one
 }
 
+// currentName returns the name of the item or template, or "" if it is neither.
+func (h holder) currentName() string {
+	if !h.isLive() {
+		return ""
+	}
+	return h.Name
+}
+
 func (tx *Tx) holder(h strhash.Hash) holder {
 	if d := tx.draft(h); d != nil {
 		return holder{d, h, d.Name, false}
@@ -231,7 +239,7 @@ func (tx *Tx) PutEncoded(def *Encoded) error {
 	if err != nil {
 		return err
 	}
-	if len(def.Kind)+len(def.Tags)+len(def.Labels)+len(def.Fields) > value.MaxSize {
+	if def.size() > value.MaxSize {
 		return fmt.Errorf("item %q: %w", def.Name, value.TooLarge())
 	}
 	var redirects []record.Name
@@ -347,6 +355,7 @@ func (tx *Tx) Resolve() (Outcome, error) {
 			return Outcome{}, err
 		}
 		tx.setOrders(out.Delta.Records)
+		tx.blobs[record.StatedBlob] = record.CountStated(tx.base.Blobs()[record.StatedBlob], r.stated)
 		if err := tx.advance(&out, out.Delta.Records); err != nil {
 			return Outcome{}, err
 		}

@@ -70,7 +70,7 @@ func (c column) caseChanged(s *itemreg.Snapshot, was, now *itemreg.Item) bool {
 func pending(tx *itemreg.Tx, it *itemreg.Item, c column) (any, bool) {
 	def, _ := tx.Get(it.Name())
 	if parent := lookup.Any(tx.Base(), def.Parent); parent != nil {
-		def.Fields = tx.Schema().Kind(it.Kind()).Type().Merge(parent.Fields(), def.Fields)
+		def.Fields = tx.Schema().Kind(it.Kind()).Type().Merge(parent.Fields(), def.Fields, schema.ConformOptions{})
 	}
 	return c.in(def)
 }

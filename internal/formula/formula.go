@@ -26,7 +26,7 @@ import (
 	"github.com/itemreg/itemreg/schema"
 )
 
-// An Item is what an [Expr] reads. An itemreg.Definition converts to it.
+// An Item is what an [Expr] reads.
 type Item struct {
 	Name, Kind, Parent string
 	Tags               []string

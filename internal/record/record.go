@@ -10,7 +10,8 @@
 //	extra   binary: nothing, or a msgpack array of
 //	          parent hash, parent name, fingerprint, numeric id,
 //	          redirects as [[hash, fingerprint, name], ...],
-//	          and what the item itself says as nil or [kind, tags, fields]
+//	          and what the item itself says as nil or [kind, tags, fields], which
+//	          in format 2 may have a fourth part, binary: a list of [Statement]
 //
 // Readers need neither the parents nor the schema, because a commit stores the
 // result of both. The parts are wrapped as binary so that reaching one skips
@@ -59,6 +60,8 @@ type Name struct {
 // Own is what an item itself says, where parents or the schema changed that.
 type Own struct {
 	Kind, Tags, Fields string // the last two encoded, like those of Parts
+	// Statements, unless it is empty, says everything, and Tags and Fields say nothing.
+	Statements string
 }
 
 // Parts is a record taken apart.
@@ -119,7 +122,12 @@ func (p *Parts) appendExtra(b []byte) []byte {
 	if p.Own == nil {
 		return append(b, msgpcode.Nil)
 	}
-	return value.AppendBytes(value.AppendBytes(value.AppendText(value.AppendListHead(b, 3), p.Own.Kind), p.Own.Tags), p.Own.Fields)
+	b = value.AppendListHead(b, 3+min(1, len(p.Own.Statements)))
+	b = value.AppendBytes(value.AppendBytes(value.AppendText(b, p.Own.Kind), p.Own.Tags), p.Own.Fields)
+	if p.Own.Statements != "" {
+		b = value.AppendBytes(b, p.Own.Statements)
+	}
+	return b
 }
 
 // Said returns what the item itself says.
@@ -128,15 +136,15 @@ func (p *Parts) Said() Own {
 	case p.Own != nil:
 		return *p.Own
 	case p.Flags&HasLinks != 0:
-		return Own{p.Kind, p.Tags, string(value.AppendRefsAsNames(make([]byte, 0, len(p.Fields)), p.Fields))}
+		return Own{Kind: p.Kind, Tags: p.Tags, Fields: string(value.AppendRefsAsNames(make([]byte, 0, len(p.Fields)), p.Fields))}
 	}
-	return Own{p.Kind, p.Tags, p.Fields}
+	return Own{Kind: p.Kind, Tags: p.Tags, Fields: p.Fields}
 }
 
 // Compact drops Own if [Parts.Said] gives the same without it.
 func (p *Parts) Compact() {
 	var scratch [512]byte
-	if p.Own != nil && p.Own.Kind == p.Kind && p.Own.Tags == p.Tags && p.Own.Fields == string(value.AppendRefsAsNames(scratch[:0], p.Fields)) {
+	if p.Own != nil && p.Own.Statements == "" && p.Own.Kind == p.Kind && p.Own.Tags == p.Tags && p.Own.Fields == string(value.AppendRefsAsNames(scratch[:0], p.Fields)) {
 		p.Own = nil
 	}
 }
@@ -253,7 +261,7 @@ func (r Record) Parts() Parts {
 		}
 	}
 	if rd.Next().Type == value.List {
-		p.Own = &Own{Kind: rd.Next().S, Tags: rd.Next().S, Fields: rd.Next().S}
+		p.Own = &Own{Kind: rd.Next().S, Tags: rd.Next().S, Fields: rd.Next().S, Statements: rd.Next().S}
 	}
 	return p
 }
@@ -270,6 +278,15 @@ func (r Record) Verify() error {
 	encoded := []string{p.Fields, p.Tags, p.Labels}
 	if p.Own != nil {
 		encoded = append(encoded, p.Own.Tags, p.Own.Fields)
+	}
+	if stated := p.Statements(); stated != "" {
+		list := Statements(stated)
+		if len(list) == 0 || EncodeStatements(list) != stated {
+			return errors.New("the record's layers are malformed")
+		}
+		for _, s := range list {
+			encoded = append(encoded, s.Tags, s.Labels, s.Fields, s.Relative)
+		}
 	}
 	for _, data := range encoded {
 		if data == "" {

@@ -237,7 +237,7 @@ func merge(old, def itemreg.Definition, rec *Record, s *schema.Schema) itemreg.D
 		maps.Copy(old.Labels, def.Labels)
 		def.Labels = old.Labels
 	}
-	def.Fields = s.Kind(def.Kind).Type().Merge(old.Fields, def.Fields)
+	def.Fields = s.Kind(def.Kind).Type().Merge(old.Fields, def.Fields, schema.ConformOptions{})
 	return def
 }
 

@@ -365,8 +365,8 @@ func (c *converter) keep(rec *Record, named bool, fields string, err error) {
 	if rec.Name == "" {
 		rec.Name, rec.keyless = c.contentName(rec), true
 	}
-	head, err := commit.Definition{Kind: rec.Kind, Parent: rec.Parent, Tags: c.tags}.EncodeWith("")
-	if rec.tags, rec.labels = head.Tags, encodeLabels(c.labels); err != nil {
+	rec.labels = encodeLabels(c.labels)
+	if rec.tags, err = commit.EncodeTags(c.tags); err != nil {
 		c.errorf(rec.Place(), "item %q: %v", rec.Name, err)
 	}
 	rec.seal()
