@@ -30,9 +30,12 @@ project file or a folder with an itemreg.yaml; by default it is the one in the c
 If anything is wrong, every faulty cell or line is named and nothing changes.
 
 With --watch it builds again whenever a file is saved. There, a build that would empty a file or
-remove many items is held until you press Enter or run a plain build.`,
+remove many items is held until you press Enter or run a plain build.
+
+Only the layers that --layer names are on, with those that they need.`,
 		Example: `  itemreg build
   itemreg build --dry-run
+  itemreg build --layer weekend --layer cn
   itemreg build data --db server/items.db --watch`,
 		Args: argCount(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -42,6 +45,7 @@ remove many items is held until you press Enter or run a plain build.`,
 				return usagef("--quiet-period must be more than zero, such as 500ms")
 			case watch:
 				watching.Force, watching.MaxInherited = opts.Force, a.maxInherited()
+				watching.Layers, watching.Strict = opts.Layers, opts.Strict
 				return a.watchProject(path, watching)
 			case cmd.Flags().Changed("quiet-period"):
 				return usagef("--quiet-period goes with --watch")
@@ -55,6 +59,8 @@ remove many items is held until you press Enter or run a plain build.`,
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
+	flags.StringSliceVar(&opts.Layers, "layer", nil, "turn on the layer `NAME`; can be repeated")
+	flags.BoolVar(&opts.Strict, "strict", false, "fail if two layers set one value differently")
 	flags.BoolVar(&opts.DryRun, "dry-run", false, "check everything, and change nothing")
 	flags.BoolVar(&opts.Force, "force", false, "discard changes to the registry that no build made")
 	flags.BoolVar(&watch, "watch", false, "build again whenever a file is saved")
@@ -88,7 +94,7 @@ func listed(err error, what string) error {
 func buildJSON(r *project.Result, warnings source.Problems, dryRun bool) map[string]any {
 	return map[string]any{
 		"items": r.Snapshot.Len(), "added": len(r.Added), "changed": len(r.Changed), "renamed": len(r.Renamed), "removed": len(r.Removed),
-		"committed": r.Committed, "revision": r.Revision, "dry_run": dryRun, "warnings": append(source.Problems{}, warnings...),
+		"committed": r.Committed, "revision": r.Revision, "dry_run": dryRun, "layers": append([]string{}, r.On...), "warnings": append(source.Problems{}, warnings...),
 	}
 }
 
@@ -104,6 +110,12 @@ func buildText(r *project.Result, db string, dryRun bool) string {
 		}
 	}
 	summary, items := cmp.Or(strings.Join(counts, ", "), "No item changed"), count(r.Snapshot.Len(), "item")
+	if len(r.On) > 0 {
+		items += " with " + strings.Join(r.On, ", ")
+	}
+	if len(r.Off) > 0 {
+		summary += ". Switched off: " + strings.Join(r.Off, ", ")
+	}
 	switch {
 	case dryRun:
 		return fmt.Sprintf("%s. %s would have %s; this was a dry run.", summary, db, items)

@@ -30,6 +30,9 @@ func (r *resolver) target(name string, isText bool, kinds []string) (ref value.R
 		if known, ok := r.missing[h]; ok && r.tx.same(known, name) {
 			return value.Ref{Hash: h, Name: known}, "", ""
 		}
+		if id, ok := asID(name); ok && r.tx.withdrawnIDs[id] != "" {
+			name, isText = r.tx.withdrawnIDs[id], true
+		}
 		if !isText && target.draft == nil {
 			return ref, "no item has the id or the name " + name, ""
 		}
@@ -66,7 +69,9 @@ func (r *resolver) referent(v any, _ []string) (result any, message, suggestion 
 // absent says why a name leads to no item.
 func (r *resolver) absent(name string) (message, suggestion string) {
 	found := r.tx.find(name)
-	switch {
+	switch by := r.tx.withdrawn[r.tx.hasher.Sum(name)]; {
+	case by != "":
+		return fmt.Sprintf("it needs %q, which %s removes: remove this too, change it in that layer, or keep that", name, by), ""
 	case found.isLive():
 		return fmt.Sprintf("%q is a template, not an item", name), ""
 	case found.draft != nil:

@@ -46,6 +46,9 @@ type Tx struct {
 	parsed    map[strhash.Hash]*draft // those of base that have redirects, which can be thousands
 	parsing   sync.Mutex              // guards parsed, since a resolver has several threads
 
+	withdrawn    map[strhash.Hash]string // by what: see [Tx.Withdraw]
+	withdrawnIDs map[int64]string        // their names
+
 	outcome  *Outcome // of the calls so far, if known; its blobs may be out of date
 	done     bool
 	trusting bool // an evaluator that cannot compute defaults takes those of the base
@@ -279,6 +282,30 @@ func (tx *Tx) Delete(name string) error {
 		tx.store(found.hash, nil)
 	}
 	return err
+}
+
+// Withdraw is [Tx.Delete] for an item that a reference to it is to name as removed by
+// something, such as "the layer cn". With asTemplate, its children keep their parent.
+func (tx *Tx) Withdraw(name string, asTemplate bool, by string) error {
+	found, err := tx.current(name)
+	if err != nil {
+		return err
+	} else if tx.withdrawn == nil {
+		tx.withdrawn, tx.withdrawnIDs = map[strhash.Hash]string{}, map[int64]string{}
+	}
+	if id, ok := tx.numericID(found.draft, tx.kindOf(found.draft)); ok {
+		tx.withdrawnIDs[id] = found.Name
+	}
+	tx.withdrawn[found.hash] = by
+	for _, old := range tx.settle(found.hash).redirects {
+		tx.withdrawn[old.Hash] = by
+	}
+	if tx.store(found.hash, nil); asTemplate {
+		template := &draft{Encoded: found.Encoded}
+		template.Flags = record.Template
+		tx.store(found.hash, template)
+	}
+	return nil
 }
 
 // Schema returns the schema at this point of the transaction, or nil.

@@ -39,7 +39,7 @@ func (e *Editor) follow(ctx context.Context) {
 			e.opts.Report(r)
 		}
 	}
-	if err := project.Watch(ctx, origin.Project(), e.db, project.WatchOptions{Registry: e.reg, Cache: &e.sources, Report: report}); err != nil {
+	if err := project.Watch(ctx, origin.Project(), e.db, project.WatchOptions{Registry: e.reg, Cache: &e.sources, KeepLayers: true, Report: report}); err != nil {
 		report(project.Report{Err: err})
 	}
 }

@@ -84,6 +84,7 @@ type Expr struct {
 	scope   Scope
 	byKind  map[*schema.Kind]operand // with the types of each kind's fields
 	doubts  doubts
+	follows bool
 	texts   []string // see [Expr.Mentions]
 }
 
@@ -113,12 +114,20 @@ func (s Scope) Compile(text string) (e *Expr, err error) {
 		if k == nil {
 			continue
 		}
-		if e.byKind[k], err = (&compiler{names: s.Fields, schema: s.Schema, fields: k.Type(), doubts: e.doubts}).compile(text); err != nil {
+		c := &compiler{names: s.Fields, schema: s.Schema, fields: k.Type(), doubts: e.doubts}
+		if e.byKind[k], err = c.compile(text); err != nil {
 			return nil, err
 		}
+		e.follows = e.follows || len(c.inputs.Far) > 0
 	}
 	return e, nil
 }
+
+// Follows reports whether the expression reads other items through references.
+func (e *Expr) Follows() bool { return e.follows }
+
+// IsPart reports whether a variable stands for a part of the item, as tags does, and not for a field.
+func IsPart(name string) bool { _, is := headers[name]; return is }
 
 // of returns the expression as it is compiled for a kind.
 func (e *Expr) of(kind string) operand {

@@ -73,9 +73,11 @@ func (a *assetCheck) field(it *itemreg.Item, f *schema.Field) {
 		}
 		p := source.Problem{Item: it.Name(), Path: joinPaths(top, asset.Path()), Place: source.Place{File: a.Project.Path}} // where a default stands
 		given := false
-		a.ancestry(a.Find(it.Name()), func(r *source.Record) {
-			if _, own := r.Field(f.Name); own != nil && !given {
-				p.Item, p.Place, given = r.Name, r.PlaceOf(p.Path), true
+		a.ancestry(a.Find(it.Name()), func(above *source.Record) {
+			for _, r := range slices.Backward(above.Stack()) {
+				if _, own := r.Field(f.Name); own != nil && !given {
+					p.Item, p.Place, given = above.Name, r.PlaceOf(p.Path), true
+				}
 			}
 		})
 		if !a.told[p.Place] || p.Cell == "" && p.Item == it.Name() && given {

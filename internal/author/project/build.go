@@ -24,6 +24,14 @@ type BuildOptions struct {
 	Force bool
 	// Hold makes a build that would empty a file or remove many items fail with [ErrHeld].
 	Hold bool
+	// Layers names those that [Build] turns on. A checkout has its own.
+	Layers []string
+	// KeepLayers makes a build that would turn layers on or off fail with [ErrOtherLayers].
+	KeepLayers bool
+	// Strict makes it an error if layers conflict.
+	Strict bool
+	// Warn asks for [Result.Warnings].
+	Warn bool
 	// DryRun checks everything and commits nothing.
 	DryRun bool
 	// MaxInherited, in bytes, overrules the project's own limit.
@@ -54,6 +62,10 @@ type Result struct {
 	// item changed, such as when rows have moved.
 	Committed bool
 	Revision  uint64 // of the registry, afterwards
+	// On and Off are the layers that apply, and those that the last build was asked for and no longer do.
+	On, Off []string
+	// Warnings are those that take a build to find: of conflicts between layers, and of skipped changes.
+	Warnings source.Problems
 }
 
 // buildTries is how often a build starts again because a file was saved meanwhile.
@@ -66,8 +78,16 @@ const buildTries = 3
 func Build(path, db string, read ReadOptions, opts BuildOptions) (c *Checkout, result *Result, err error) {
 	var finished source.Problems
 	read.Cache = cmp.Or(read.Cache, new(Cache))
-	for range buildTries {
+	load := func() (*Project, error) {
 		p, err := Load(path)
+		if err != nil {
+			return nil, err
+		}
+		return p.With(opts.Layers...)
+	}
+	opts.Warn = true
+	for range buildTries {
+		p, err := load()
 		if err != nil {
 			return nil, nil, err
 		}
@@ -80,7 +100,7 @@ func Build(path, db string, read ReadOptions, opts BuildOptions) (c *Checkout, r
 		// The settings are read again once their state is known, since only they
 		// say which files there are to look at.
 		before, guarded := p.state(), opts
-		if p, err = Load(path); err != nil {
+		if p, err = load(); err != nil {
 			return nil, nil, err
 		}
 		guarded.BeforeCommit = func(base, next *itemreg.Snapshot) error {
@@ -95,7 +115,9 @@ func Build(path, db string, read ReadOptions, opts BuildOptions) (c *Checkout, r
 		c = p.Read(read)
 		if result, err = c.build(opened, db, guarded); !errors.Is(err, errMoved) {
 			told := *c // the cache has c
-			told.Warnings = slices.Concat(finished, c.Warnings)
+			if told.Warnings = slices.Concat(finished, c.Warnings); result != nil {
+				told.Warnings = append(told.Warnings, result.Warnings...)
+			}
 			return &told, result, err
 		}
 	}
@@ -157,7 +179,10 @@ func (c *Checkout) Snapshot() (*itemreg.Snapshot, error) {
 func (c *Checkout) BuildInto(reg *itemreg.Registry, db string, opts BuildOptions) (*Result, error) {
 	var result *Result
 	apply := func(tx *itemreg.Tx) (err error) {
-		if result, err = c.apply(tx, db, opts); err == nil && opts.BeforeCommit != nil {
+		if result, err = c.apply(tx, db, opts); err == nil {
+			err = c.judgeLayers(tx, db, result, opts)
+		}
+		if err == nil && opts.BeforeCommit != nil {
 			err = opts.BeforeCommit(tx.Base(), result.Snapshot)
 		}
 		return err
@@ -172,6 +197,22 @@ func (c *Checkout) BuildInto(reg *itemreg.Registry, db string, opts BuildOptions
 		return nil, err
 	}
 	return result, nil
+}
+
+// judgeLayers adds to the result of a transaction what there is to say of layers and relative changes.
+func (c *Checkout) judgeLayers(tx *itemreg.Tx, db string, result *Result, opts BuildOptions) error {
+	last, _ := Built(tx.Base(), db)
+	result.On = c.Project.On()
+	result.Off = slices.DeleteFunc(slices.Clone(last.Layers()), func(name string) bool { return slices.Contains(result.On, name) })
+	if !opts.Strict && !opts.Warn {
+		return nil
+	}
+	conflicts := c.conflicts(result.Snapshot)
+	if opts.Strict && conflicts != nil {
+		return conflicts
+	}
+	result.Warnings = append(conflicts, c.skipped(tx)...)
+	return nil
 }
 
 // worthCompacting reports whether a build is to make the registry compact: see [record.CompactNote].
@@ -197,13 +238,18 @@ func (c *Checkout) apply(tx *itemreg.Tx, db string, opts BuildOptions) (*Result,
 	head := *c.summary()
 	head.Project = Relative(filepath.Dir(db), c.Project.Path)
 	last, built := Built(base, db)
+	if switched := !slices.Equal(last.Layers(), c.Project.chosen); switched && opts.KeepLayers {
+		return nil, ErrOtherLayers
+	} else if switched {
+		opts.Hold = false // what a layer takes with it is no sign of a half-written file
+	}
 	if !built || !last.Intact(base) {
 		last = nil
 	} else if len(c.Errors) == 0 && last.head.describes(head) {
 		return &Result{Snapshot: base, Revision: base.Revision()}, c.checkWhole(base, opts.looked)
 	}
 	engine.MaxInherited = cmp.Or(opts.MaxInherited, engine.MaxInherited, c.Project.MaxInherited)
-	if err := c.put(tx, c.changedSince(last), opts.Progress); err != nil {
+	if err := c.put(tx, last, opts.Progress); err != nil {
 		return nil, err
 	}
 	next, err := tx.Preview()
@@ -241,8 +287,19 @@ func (c *Checkout) apply(tx *itemreg.Tx, db string, opts BuildOptions) (*Result,
 
 var errOtherHasher = errors.New("the registry hashes")
 
-// put makes the transaction say what the checkout does.
-func (c *Checkout) put(tx *itemreg.Tx, changed *buckets, progress func(done, total int)) error {
+// ErrOtherLayers means that the registry's layers have been switched since the project was read.
+var ErrOtherLayers = errors.New("the registry has other layers now")
+
+// put makes the transaction say what the checkout does. last is the origin of its base if that is intact, or else nil.
+func (c *Checkout) put(tx *itemreg.Tx, last *Origin, progress func(done, total int)) error {
+	changed, removals := c.changedSince(last), c.summary().Removals
+	only := changed.has
+	if last != nil && last.head.Removals != 0 { // what was removed may be due back
+		only = func(h itemreg.StringHash) bool {
+			_, kept := tx.Base().Get(h)
+			return !kept || changed.has(h)
+		}
+	}
 	compact := ""
 	if c.worthCompacting() {
 		compact = "on"
@@ -254,14 +311,17 @@ func (c *Checkout) put(tx *itemreg.Tx, changed *buckets, progress func(done, tot
 	if err := errors.Join(errs...); err != nil {
 		return err
 	}
-	_, err := c.Apply(tx, source.ApplyOptions{Sync: true, AllowRemove: true, KeysChecked: true, Only: changed.has, Progress: progress, Setting: Setting, Finish: func() error {
+	_, err := c.Apply(tx, source.ApplyOptions{Sync: true, AllowRemove: true, KeysChecked: true, Only: only, Progress: progress, Setting: Setting, Finish: func() error {
 		// An export among the sources brings a schema, which the project's overrules.
 		if s := c.Project.Schema; s != nil {
 			if err := tx.SetSchema(s); err != nil {
 				return err
 			}
 		}
-		return c.declare(tx)
+		if err := c.declare(tx); err != nil {
+			return err
+		}
+		return c.remove(tx, last == nil || last.head.Removals != removals)
 	}})
 	return err
 }

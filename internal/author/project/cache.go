@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"unsafe"
@@ -73,7 +74,7 @@ var entryName = regexp.MustCompile(`^[0-9a-f]{16}(\.[0-9]+)?$`)
 
 // name returns that of a reading's entry.
 func (c *openCache) name(r reading) string {
-	return fmt.Sprintf("%016x", xxh3.HashString(fmt.Sprint(r.number, " ", strings.TrimPrefix(r.path, c.project.Dir()+string(filepath.Separator)))))
+	return fmt.Sprintf("%016x", xxh3.HashString(fmt.Sprint(r.table.number, " ", strings.TrimPrefix(r.path, c.project.Dir()+string(filepath.Separator)))))
 }
 
 // inMemory returns what the reading gave last time, or nil.
@@ -137,7 +138,7 @@ func (c *openCache) reuse(f *files) *Checkout {
 		return nil
 	}
 	last := c.last
-	if last != nil && !last.files.equal(f) {
+	if last != nil && (!last.files.equal(f) || !slices.Equal(last.Project.chosen, c.project.chosen)) {
 		last = nil
 	}
 	c.hold(f, last)

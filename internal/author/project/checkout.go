@@ -24,8 +24,8 @@ type ReadOptions struct {
 // are not all that a build would find, since the schema has not been applied. It never
 // changes, and is safe for concurrent use.
 type Checkout struct {
-	// Set has a record for each item and template, with the labels and tags of
-	// other tables joined to it.
+	// Set has a record for each item and template, with the labels and tags of other tables
+	// joined to it, and the records of layers in its stack. Those that a layer removes are among them.
 	source.Set
 	Project *Project
 
@@ -86,23 +86,34 @@ func (c *Checkout) index() {
 func (p *Project) assemble(f *files) *Checkout {
 	c := p.newCheckout(f)
 	for _, s := range p.Sources {
-		c.readSource(s)
+		if s.Options.Layer == "" {
+			c.readSource(&c.Set, s)
+		}
 	}
 	if len(c.Inputs)+len(c.Errors) == 0 {
 		c.Errors, c.Warnings = c.Warnings, nil // no pattern matches anything
 	}
-	c.unread = slices.ContainsFunc(c.Errors, func(p source.Problem) bool { return p.Item == "" })
-	if c.index(); c.names.indirect || len(p.joins) > 0 {
+	c.noteUnread()
+	c.index()
+	c.readHistory()
+	for _, l := range p.on {
+		c.overlay(l)
+		c.names.byID = sync.OnceValue(c.names.indexIDs)
+	}
+	if c.names.indirect || len(p.joins) > 0 {
 		c.Detach()
 		c.names.indexKinds()
 	}
-	c.readHistory()
 	c.Errors = append(c.Errors, c.RepeatedKeys(source.KeyMeanings{Schema: p.Schema, Hasher: c.hasher, KindOf: c.KindOf, Referent: c.Referent})...)
 	c.link()
 	for _, j := range p.joins {
 		c.join(j)
 	}
 	return c
+}
+
+func (c *Checkout) noteUnread() {
+	c.unread = c.unread || slices.ContainsFunc(c.Errors, func(p source.Problem) bool { return p.Item == "" })
 }
 
 // FinishChange completes a change to several files that a killed process left
@@ -123,17 +134,17 @@ func (c *Checkout) chooseHasher() {
 	}
 }
 
-func (c *Checkout) readSource(s *Source) {
-	records, inputs := len(c.Records), len(c.Inputs)
-	c.add(&c.Set, &s.table)
-	for _, in := range c.Inputs[inputs:] {
+func (c *Checkout) readSource(set *source.Set, s *Source) {
+	records, inputs := len(set.Records), len(set.Inputs)
+	c.add(set, &s.table)
+	for _, in := range set.Inputs[inputs:] {
 		c.sources[in] = s
 	}
 	if s.onDuplicate != "" {
 		c.chooseHasher()
-		own := source.Set{Records: c.Records[records:]}
+		own := source.Set{Records: set.Records[records:]}
 		own.Deduplicate(c.hasher, source.ApplyOptions{OnDuplicate: s.onDuplicate, Setting: Setting})
-		c.Records = append(c.Records[:records], own.Records...)
+		set.Records = append(set.Records[:records], own.Records...)
 		c.absorb(&own)
 	}
 }
@@ -180,22 +191,29 @@ func (c *Checkout) PlaceOfTag(r *source.Record, tag string) (at source.Place, jo
 	return r.PlaceOfPart("tags"), false
 }
 
-// KindOf returns the kind that a record has or inherits.
+// KindOf returns the kind that the item of a record has or inherits.
 func (c *Checkout) KindOf(r *source.Record) (kind string) {
-	if r.Kind != "" {
-		return r.Kind
+	if kind = r.FinalKind(); kind == "" {
+		c.ancestry(r, func(r *source.Record) { kind = cmp.Or(kind, r.FinalKind()) })
 	}
-	c.ancestry(r, func(r *source.Record) { kind = cmp.Or(kind, r.Kind) })
 	return kind
 }
 
-// ancestry visits a record and then its parents. It ends in a loop too, which the commit reports.
+// ancestry visits a record and then each of its ancestors once, those whose values win
+// first. It ends in a loop too, which the commit reports.
 func (c *Checkout) ancestry(r *source.Record, visit func(*source.Record)) {
-	const deepest = 64
-	for depth := 0; r != nil && depth <= deepest; depth++ {
-		if visit(r); r.Parent == "" {
-			return
+	const most = 64
+	var room [8]*source.Record
+	seen := room[:0]
+	for next := append(make([]*source.Record, 0, 4), r); len(next) > 0 && len(seen) <= most; {
+		r, next = next[len(next)-1], next[:len(next)-1]
+		if r == nil || slices.Contains(seen, r) {
+			continue
 		}
-		r = c.names.current(r.Parent)
+		visit(r)
+		seen = append(seen, r)
+		for _, name := range slices.Backward(r.FinalParents()) {
+			next = append(next, c.names.current(name))
+		}
 	}
 }

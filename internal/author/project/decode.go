@@ -15,6 +15,7 @@ import (
 type decoder struct {
 	project  *Project
 	file     string
+	tables   int
 	problems source.Problems
 }
 

@@ -29,9 +29,8 @@ type files struct {
 
 // A reading is a file as one table reads it.
 type reading struct {
-	table  *table
-	number int // of the table in the project
-	path   string
+	table *table
+	path  string
 }
 
 // tableFiles is what a table's patterns have found.
@@ -44,15 +43,15 @@ type tableFiles struct {
 func (p *Project) readFiles(opts ReadOptions) *files {
 	contents := map[string]func() (*source.Content, error){}
 	f := &files{byPath: map[string]int{}, tables: map[*table]tableFiles{}, cache: opts.Cache.open(p), migrationFiles: p.migrationFiles()}
-	for number, t := range p.tables() {
+	for _, t := range p.tables() {
 		w, from := &walk{dir: p.Dir()}, len(f.readings)
 		paths, idle := p.files(t, w)
 		for _, path := range paths {
 			if f.byPath[path] = len(f.readings); contents[path] == nil {
-				first := reading{t, number, path}
+				first := reading{t, path}
 				contents[path] = sync.OnceValues(func() (*source.Content, error) { return f.content(first) })
 			}
-			f.readings = append(f.readings, reading{t, number, path})
+			f.readings = append(f.readings, reading{t, path})
 		}
 		f.tables[t] = tableFiles{from, len(f.readings), idle, w.errs}
 	}

@@ -1,7 +1,9 @@
 package project
 
 import (
+	"cmp"
 	"errors"
+	"slices"
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/source"
@@ -45,7 +47,15 @@ func (c *Checkout) declare(tx *itemreg.Tx) error {
 	if len(c.history.migrations) == 0 {
 		return nil
 	}
-	err := migrate.Declare(tx, c.history.migrations)
+	absent := c.leftOff()
+	var err error
+	for _, name := range absent { // their old names need something to lead to
+		err = cmp.Or(err, tx.Put(itemreg.Definition{Name: name}))
+	}
+	err = cmp.Or(err, migrate.Declare(tx, c.history.migrations))
+	for _, name := range absent {
+		err = cmp.Or(err, tx.Delete(name))
+	}
 	if c.unread {
 		return nil // the item that it misses may be in a file that could not be read
 	}
@@ -56,6 +66,23 @@ func (c *Checkout) declare(tx *itemreg.Tx) error {
 		}
 	}
 	return err
+}
+
+// leftOff returns the renamed items that only the layers which are off have.
+func (c *Checkout) leftOff() (names []string) {
+	if len(c.Project.on) == len(c.Project.Layers) {
+		return nil
+	}
+	for _, now := range c.history.current {
+		if now != "" && c.Find(now) == nil {
+			names = append(names, now)
+		}
+	}
+	if slices.Sort(names); names == nil {
+		return nil
+	}
+	offered, complete := c.offered()
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return complete && !offered[c.names.fold(name)] })
 }
 
 // forgetHistory removes the redirects, retired names and migration records,

@@ -382,6 +382,8 @@ func (r *joiner) item(text string, at func() source.Place) *source.Record {
 func (r *joiner) addLabel(item *source.Record, lang, text string, from cell) {
 	if item == nil || text == "" {
 		return
+	} else if item = r.joinedRecord(item, from.row); item == nil {
+		return
 	}
 	old, has := item.Label(lang)
 	if !has {
@@ -395,6 +397,9 @@ func (r *joiner) addLabel(item *source.Record, lang, text string, from cell) {
 }
 
 func (r *joiner) addTags(item *source.Record, text string, from cell) {
+	if item != nil {
+		item = r.joinedRecord(item, from.row)
+	}
 	separators := cmp.Or(r.Options.ListSeparator, "|;,")
 	for tag := range strings.FieldsFuncSeq(text, func(c rune) bool { return strings.ContainsRune(separators, c) }) {
 		if tag = strings.TrimSpace(tag); item != nil && tag != "" && !slices.Contains(item.Tags(), tag) {

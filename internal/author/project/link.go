@@ -2,9 +2,12 @@ package project
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/internal/commit"
+	"github.com/itemreg/itemreg/internal/relative"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/schema"
 )
@@ -26,7 +29,7 @@ func (c *Checkout) link() {
 		r := c.Records[i]
 		kind := c.KindOf(r)
 		l.record(r, kind)
-		if r.Parent == "" {
+		if r.Parent == "" && !r.Layered() {
 			continue
 		}
 		c.ancestry(r, func(above *source.Record) {
@@ -46,21 +49,44 @@ type linker struct {
 
 	// Of the value in hand.
 	current *source.Record
-	field   string
+	field   string // its path
 	changed bool
 }
 
-// record links a record's references. What lacks its declared shape is the commit's to report.
-func (l *linker) record(r *source.Record, kind string) {
-	if fields := l.fieldsOf(kind); len(fields) > 0 {
-		if l.current = r; r.ChangeFields(fields, l.value) != nil {
+// record links the references of a record's stack. What lacks its declared shape is the commit's to report.
+func (l *linker) record(item *source.Record, kind string) {
+	fields := l.fieldsOf(kind)
+	if len(fields) == 0 {
+		return
+	}
+	for _, r := range item.Stack() {
+		if l.current = r; r.ChangeFields(fields, l.value) != nil || l.relative(l.Project.Schema.Kind(kind).Type()) != nil {
 			l.fail("", value.TooLarge().Error(), "")
 		}
 	}
 }
 
+// relative links the references among the operands of the record in hand. Only what is appended has to exist.
+func (l *linker) relative(t *schema.Type) error {
+	changes := l.current.Relative()
+	if changes == nil {
+		return nil
+	}
+	for _, op := range relative.Ops() {
+		for _, field := range slices.Sorted(maps.Keys(changes[op])) {
+			errs := len(l.Errors)
+			l.field = commit.OperandPath(op, value.JoinKey("", field))
+			changes[op][field] = relative.MapRefs(op, t, map[string]any{field: changes[op][field]}, l.reference)[field]
+			if op != relative.Append {
+				l.Errors = l.Errors[:errs]
+			}
+		}
+	}
+	return l.current.SetRelative(changes)
+}
+
 func (l *linker) value(field string, t *schema.Type, v any) (any, bool) {
-	l.field, l.changed = field, false
+	l.field, l.changed = value.JoinKey("", field), false
 	v, clashes := t.WalkRefs(v, l.reference)
 	for _, p := range clashes {
 		l.fail(p.Path, p.Message, "")
@@ -85,7 +111,7 @@ func (l *linker) fieldsOf(kind string) map[string]*schema.Type {
 
 // fail reports a problem at a path inside the field in hand.
 func (l *linker) fail(inner, message, suggestion string) {
-	path := joinPaths(value.JoinKey("", l.field), inner)
+	path := joinPaths(l.field, inner)
 	p := source.Problem{Place: l.current.PlaceOfFault(path, message), Item: l.current.Name, Path: path, Message: message, Suggestion: suggestion}
 	l.Errors = append(l.Errors, p)
 }

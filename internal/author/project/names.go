@@ -75,6 +75,9 @@ func (n *names) indexKinds() {
 			continue
 		}
 		s, kind := c.SourceOf(r.Input), c.KindOf(r)
+		if first := r.Replaced(); first != nil {
+			s = c.SourceOf(first[0].Input)
+		}
 		k := n.kinds[kind]
 		if k == nil {
 			k = &kindNames{byValue: map[string]*source.Record{}}
@@ -111,7 +114,7 @@ func refValue(r *source.Record, s *Source) (field, text string) {
 	if strings.EqualFold(s.RefBy, r.Input.Key) {
 		return r.Input.Key, strings.TrimPrefix(r.Name, s.Options.Prefix)
 	}
-	field, v := r.Field(s.RefBy)
+	field, v := r.FinalField(s.RefBy)
 	return field, scalarText(v)
 }
 
@@ -130,7 +133,7 @@ func (n *names) indexIDs() map[int64]*source.Record {
 	byID := map[int64]*source.Record{}
 	for _, r := range n.c.Records {
 		if k := n.c.Project.Schema.Kind(n.c.KindOf(r)); k != nil && k.ID != "" && !r.Template {
-			if spelt, v := r.Field(k.ID); spelt == k.ID {
+			if spelt, v := r.FinalField(k.ID); spelt == k.ID {
 				if id, ok := v.(int64); ok {
 					byID[id] = r
 				}

@@ -3,6 +3,7 @@ package project
 import (
 	"encoding/binary"
 	"encoding/json"
+	"fmt"
 	"hash/crc32"
 	"maps"
 	"os"
@@ -42,6 +43,10 @@ type originHead struct {
 	Rest    uint32         `json:"rest"` // CRC-32 of the schema, the migration records and the orders
 	Inputs  []originInput  `json:"inputs"`
 	Rows    map[string]int `json:"rows"` // of each file of any table
+
+	// Layers are those that the build was asked for, and Removals is a checksum of what they remove.
+	Layers   []string `json:"layers,omitempty"`
+	Removals uint64   `json:"removals,omitempty"`
 
 	// The checksums of the checkout, which the first release neither writes nor reads.
 	Schema     uint64 `json:"schema,omitempty"`
@@ -109,6 +114,33 @@ func parseOrigin(note, db string) (*Origin, bool) {
 
 // Project returns the path of the project file.
 func (o *Origin) Project() string { return o.project }
+
+// Layers returns the names of the layers that the build was asked for. o may be nil.
+func (o *Origin) Layers() []string {
+	if o == nil {
+		return nil
+	}
+	return o.head.Layers
+}
+
+// Load reads the project file as it is now, with the layers of the build on.
+func (o *Origin) Load() (*Project, error) {
+	p, err := Load(o.project)
+	if err != nil {
+		return nil, err
+	}
+	return p.remembered(o)
+}
+
+// remembered returns the project with the layers of an origin on, which may be nil.
+func (p *Project) remembered(o *Origin) (*Project, error) {
+	for _, name := range o.Layers() {
+		if _, err := p.Layer(name); err != nil {
+			return nil, fmt.Errorf("%w; the registry was built with it, so run 'itemreg build' with the layers that you want", err)
+		}
+	}
+	return p.With(o.Layers()...)
+}
 
 // Where returns the place of an item or a template at the time of the build.
 func (o *Origin) Where(it *itemreg.Item) (source.Place, bool) {

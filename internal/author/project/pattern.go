@@ -178,7 +178,7 @@ func (p *Project) tables() (all []*table) {
 func (p *Project) takes(t *table, file string) bool {
 	dir := p.Dir()
 	rel := Relative(dir, file)
-	return rel != Relative(dir, p.Path) && (p.schemaFile == "" || rel != Relative(dir, p.schemaFile)) &&
+	return rel != Relative(dir, p.Path) && !slices.ContainsFunc(p.schemaFiles, func(own string) bool { return rel == Relative(dir, own) }) &&
 		filepath.Dir(filepath.FromSlash(rel)) != filepath.FromSlash(Relative(dir, p.MigrationsDir())) &&
 		!slices.ContainsFunc(t.exclude, func(x pattern) bool { return x.matches(dir, file) })
 }

@@ -3,6 +3,7 @@
 //	itemreg.yaml ─ Load ─▶ Project ─ Read ─▶ files ─▶ Checkout ─ Build ─▶ one commit
 //	                                           │         │
 //	       each parsed alone, or from the Cache┘         ├─ sources: records, with references spelt as item names
+//	                                                     ├─ layers: their records stacked on those, and what they remove
 //	                                                     ├─ translations, tags: joined to those records
 //	                                                     └─ migrations: redirects, retired names and the data version
 //
@@ -31,9 +32,11 @@ const FileName = "itemreg.yaml"
 
 // A Project is a checked project file. It is not changed after [Load].
 type Project struct {
-	Path    string // of the project file, as it was given
+	Path string // of the project file, as it was given
+	// Schema and Sources have what the layers that are on add to them. None is on after [Load]: see [Project.With].
 	Schema  *schema.Schema
 	Sources []*Source
+	Layers  []*Layer // all, in the file's order
 	// MaxInherited is itemreg.Options.MaxInherited for this project, or 0.
 	MaxInherited int64
 
@@ -41,7 +44,12 @@ type Project struct {
 	hasher      *strhash.Hasher // nil if the file does not say
 	onDuplicate source.OnDuplicate
 	migrations  string
-	schemaFile  string // if the schema has a file of its own
+	schemaFiles []string // of the schemas that have their own
+	root        *parse.Node
+	schema      schemaPart // without the layers
+	plain       *Project   // the same with no layer on, or nil if this is that
+	on          []*Layer
+	chosen      []string
 	joins       []*join
 	targets     []*Target
 }
@@ -51,6 +59,7 @@ type Source struct {
 	table
 	// RefBy names the field by whose value other tables refer to these items, or is "".
 	RefBy       string
+	Mode        Mode // "" outside a layer
 	onDuplicate source.OnDuplicate
 }
 
@@ -58,6 +67,7 @@ type Source struct {
 type table struct {
 	Options source.Options
 
+	number   int          // among all the tables of the project and its layers
 	at       source.Place // in the project file
 	patterns []pattern
 	exclude  []pattern

@@ -14,44 +14,61 @@ import (
 	"github.com/itemreg/itemreg/schema"
 )
 
-// schema decodes a schema, which stands in place or in the file that n names.
-func (d *decoder) schema(n, project *parse.Node) {
-	if n.Kind == parse.Null {
-		return
-	}
-	if n.IsScalar() {
-		path := resolve(d.project.Dir(), slashed(n.Text))
-		d.project.schemaFile = path
-		data, err := parse.ReadFile(path)
-		if err != nil {
-			d.failf(n, "schema is a map, or the name of a file that holds one: %v", err)
-			return
-		}
-		d.project.text += string(data)
-		defer func(file string) { d.file = file }(d.file)
-		d.file = path
-		if n = d.document(data); n == nil {
-			return
-		}
-	}
-	text, err := n.JSON(d.file)
-	if err == nil {
-		d.project.Schema, err = schema.Parse(d.withZone(text, n, project))
-	}
-	if invalid, ok := errors.AsType[*schema.ParseError](err); ok {
-		for _, f := range invalid.Problems {
-			d.problems = append(d.problems, source.Problem{Place: d.place(descend(n, f.Path...)), Message: f.Message, Suggestion: f.Suggestion})
-		}
-	} else if err != nil {
-		d.problems = append(d.problems, parse.AsProblems(err, d.place(n))...)
-	} else {
-		d.checkRules(n)
+// A schemaPart is the document of a schema, or of what a layer adds to it. Its node is nil if there is none.
+type schemaPart struct {
+	node *parse.Node
+	file string
+}
+
+func (d *decoder) schema(n *parse.Node) {
+	if part := d.schemaPart(n); part.node != nil {
+		d.project.schema, d.project.Schema = part, d.parseSchema(part.node, part)
 	}
 }
 
+// schemaPart finds a document, which stands in place or in the file that n names.
+func (d *decoder) schemaPart(n *parse.Node) schemaPart {
+	if n.Kind == parse.Null {
+		return schemaPart{}
+	} else if !n.IsScalar() {
+		return schemaPart{n, d.file}
+	}
+	path := resolve(d.project.Dir(), slashed(n.Text))
+	d.project.schemaFiles = append(d.project.schemaFiles, path)
+	data, err := parse.ReadFile(path)
+	if err != nil {
+		d.failf(n, "schema is a map, or the name of a file that holds one: %v", err)
+		return schemaPart{}
+	}
+	d.project.text += string(data)
+	defer func(file string) { d.file = file }(d.file)
+	d.file = path
+	return schemaPart{d.document(data), path}
+}
+
+// parseSchema returns the schema of a whole document, or nil. Its faults are looked for in the part that came last.
+func (d *decoder) parseSchema(whole *parse.Node, last schemaPart) (s *schema.Schema) {
+	defer func(file string) { d.file = file }(d.file)
+	d.file = last.file
+	text, err := whole.JSON(d.file)
+	if err == nil {
+		s, err = schema.Parse(d.withZone(text, whole, d.project.root))
+	}
+	if invalid, ok := errors.AsType[*schema.ParseError](err); ok {
+		for _, f := range invalid.Problems {
+			d.problems = append(d.problems, source.Problem{Place: d.place(descend(last.node, f.Path...)), Message: f.Message, Suggestion: f.Suggestion})
+		}
+	} else if err != nil {
+		d.problems = append(d.problems, parse.AsProblems(err, d.place(last.node))...)
+	} else {
+		d.checkRules(s, last.node)
+	}
+	return s
+}
+
 // checkRules reports each faulty rule and computed default once, at its line.
-func (d *decoder) checkRules(root *parse.Node) {
-	s, evaluator, failed := d.project.Schema, formula.Rules{}, map[int32]bool{}
+func (d *decoder) checkRules(s *schema.Schema, root *parse.Node) {
+	evaluator, failed := formula.Rules{}, map[int32]bool{}
 	for _, k := range append(slices.Clone(s.Kinds()), s.Kind("")) {
 		if k == nil {
 			continue

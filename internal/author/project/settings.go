@@ -29,12 +29,15 @@ func (d *decoder) top(root *parse.Node) {
 	}
 	defaults := source.Options{Setting: Setting}
 	var sources, translations, tags []parse.Node
+	var layers *parse.Node
+	p.root = root
 	isMap := d.each(root, "the project", keys{
 		"sources":        func(n *parse.Node) { sources = entries(n) },
 		"translations":   func(n *parse.Node) { translations = entries(n) },
 		"tags":           func(n *parse.Node) { tags = entries(n) },
 		"defaults":       func(n *parse.Node) { d.each(n, "defaults", d.notationKeys(&defaults)) },
-		"schema":         func(n *parse.Node) { d.schema(n, root) },
+		"schema":         d.schema,
+		"layers":         func(n *parse.Node) { layers = n },
 		"targets":        d.targets,
 		"time_zone":      d.checkZone,
 		"migrations":     func(n *parse.Node) { p.migrations = slashed(d.scalar(n.Key, n)) },
@@ -58,12 +61,19 @@ func (d *decoder) top(root *parse.Node) {
 	for i := range sources {
 		p.Sources = append(p.Sources, d.source(&sources[i], defaults))
 	}
+	if p.joins = d.joins(translations, tags, defaults); layers != nil {
+		d.layers(layers, defaults)
+	}
+}
+
+func (d *decoder) joins(translations, tags []parse.Node, defaults source.Options) (joins []*join) {
 	for i := range translations {
-		p.joins = append(p.joins, d.translations(&translations[i], defaults))
+		joins = append(joins, d.translations(&translations[i], defaults))
 	}
 	for i := range tags {
-		p.joins = append(p.joins, d.tags(&tags[i], defaults))
+		joins = append(joins, d.tags(&tags[i], defaults))
 	}
+	return joins
 }
 
 func (d *decoder) onDuplicate(to *source.OnDuplicate) func(*parse.Node) {
@@ -105,7 +115,8 @@ func (d *decoder) notationKeys(o *source.Options) keys {
 // table decodes what all tables have, and the keys of one sort of table. A
 // pattern alone stands for a table with no other keys.
 func (d *decoder) table(n *parse.Node, what string, t *table, own keys) {
-	t.at = d.place(n)
+	t.at, t.number = d.place(n), d.tables
+	d.tables++
 	if n.IsScalar() {
 		if t.patterns = d.patterns(n); n.Kind == parse.Null && n.Text == "" {
 			d.failf(n, "this entry is empty: name its files, or remove the -")
@@ -178,11 +189,14 @@ func (d *decoder) source(n *parse.Node, defaults source.Options) *Source {
 		"transpose":      d.flag(&o.Transpose),
 		"continues":      d.texts(&o.Continues),
 		"columns":        d.columnPatterns(&o.Columns),
+		"mode":           d.mode(&s.Mode),
 		"ref_by":         d.text(&s.RefBy),
 		"on_duplicate":   d.onDuplicate(&s.onDuplicate),
 	})
 	if err := o.Check(); err != nil {
 		d.failf(n, "%v", err)
+	} else if s.Mode != "" && o.Layer == "" {
+		d.failf(descend(n, "mode"), "`mode:` is for a source of a layer: move this one under `layers:`")
 	}
 	return s
 }

@@ -27,8 +27,8 @@ func filesOf(path string, p *Project) (names, folders []string) {
 			names = append(names, files...)
 		}
 		names = append(names, walk.list(p.MigrationsDir(), 1, nil)...)
-		if p.schemaFile != "" {
-			names, walk.folders = append(names, p.schemaFile), append(walk.folders, filepath.Dir(p.schemaFile))
+		for _, file := range p.schemaFiles {
+			names, walk.folders = append(names, file), append(walk.folders, filepath.Dir(file))
 		}
 	}
 	return names, walk.folders

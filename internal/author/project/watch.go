@@ -32,8 +32,12 @@ type WatchOptions struct {
 	Allow <-chan struct{}
 	// Force is [BuildOptions.Force] until a build has succeeded.
 	Force bool
-	// MaxInherited is as in [BuildOptions].
+	// MaxInherited, Layers and Strict are as in [BuildOptions].
 	MaxInherited int64
+	Layers       []string
+	Strict       bool
+	// KeepLayers builds with whichever layers Registry, which must be set, has at the time.
+	KeepLayers bool
 	// Registry, if set, is the registry at db, open with [rules.New]. Without it Watch opens its own.
 	Registry *itemreg.Registry
 	// Cache, if set, is shared with others who read the project.
@@ -52,12 +56,21 @@ type Report struct {
 // Watch builds the project at path into the registry at db, and again whenever
 // the project file, a table, a migration file or a folder of assets changes, until ctx ends. A
 // build that fails is reported, and leaves the registry as it was. Watch itself
-// fails only if there is no project file to start with.
+// fails only if there is no project file to start with, or that lacks one of the layers.
 func Watch(ctx context.Context, path, db string, opts WatchOptions) error {
 	opts.Cache = cmp.Or(opts.Cache, new(Cache))
 	w := &watcher{path: fileAt(path), db: db, opts: opts}
-	if _, err := Load(w.path); errors.Is(err, fs.ErrNotExist) {
+	if p, err := Load(w.path); errors.Is(err, fs.ErrNotExist) {
 		return err
+	} else if err == nil {
+		for _, name := range opts.Layers {
+			if _, err := p.Layer(name); err != nil {
+				return err
+			}
+		}
+	}
+	if opts.KeepLayers {
+		w.origin = func() *Origin { o, _ := Built(opts.Registry.Snapshot(), db); return o }
 	}
 	var events <-chan fsnotify.Event
 	var failures <-chan error
@@ -81,7 +94,7 @@ func Watch(ctx context.Context, path, db string, opts WatchOptions) error {
 		case err := <-failures:
 			again = err != nil // events may have been lost
 		case <-poll.C:
-			again = w.look()
+			again = w.look() || w.origin != nil && !slices.Equal(w.origin().Layers(), w.layers)
 		case _, open := <-opts.Allow:
 			if !open {
 				opts.Allow = nil
@@ -103,9 +116,11 @@ type watcher struct {
 	opts     WatchOptions
 	notifier *fsnotify.Watcher
 
-	project *Project // the latest that loaded, or nil
-	files   state    // at the last look
-	assets  []string // the folders in which builds have looked for them
+	origin  func() *Origin // of the registry, if its layers are to be kept
+	layers  []string       // those that it had at the last build
+	project *Project       // the latest that loaded, or nil
+	files   state          // at the last look
+	assets  []string       // the folders in which builds have looked for them
 	held    bool
 	heldAt  uint64
 }
@@ -169,6 +184,7 @@ func (w *watcher) build(allowed bool) (settled bool) {
 		checkout := p.Read(ReadOptions{Cache: w.opts.Cache})
 		report.Result, err = w.commit(checkout, BuildOptions{
 			Force: w.opts.Force, MaxInherited: w.opts.MaxInherited, Hold: !allowed && !w.opts.AllowRemove, heldAt: &w.heldAt, looked: w.watchAssets,
+			Strict: w.opts.Strict, KeepLayers: w.opts.KeepLayers, Warn: true,
 			BeforeCommit: func(_, _ *itemreg.Snapshot) error {
 				if w.look() {
 					return errMoved
@@ -176,9 +192,11 @@ func (w *watcher) build(allowed bool) (settled bool) {
 				return nil
 			},
 		})
-		report.Warnings = append(report.Warnings, checkout.Warnings...)
+		if report.Warnings = append(report.Warnings, checkout.Warnings...); err == nil {
+			report.Warnings = append(report.Warnings, report.Result.Warnings...)
+		}
 	}
-	if errors.Is(err, errMoved) || err != nil && w.look() {
+	if errors.Is(err, errMoved) || errors.Is(err, ErrOtherLayers) || err != nil && w.look() {
 		return false
 	}
 	if report.Err, w.held = err, errors.Is(err, ErrHeld); err == nil {
@@ -210,8 +228,19 @@ func (w *watcher) commit(c *Checkout, opts BuildOptions) (*Result, error) {
 // load reads the project file, and adds the files that it names to those being watched.
 func (w *watcher) load() (*Project, error) {
 	p, err := decodeFile(w.path)
+	if w.origin != nil {
+		w.layers = w.origin().Layers()
+	}
 	if p == nil {
 		return nil, err
+	} else if err == nil {
+		var layered *Project
+		if w.origin != nil {
+			layered, err = p.remembered(w.origin())
+		} else {
+			layered, err = p.With(w.opts.Layers...)
+		}
+		p = cmp.Or(layered, p)
 	}
 	before := w.files
 	w.project = p

@@ -71,7 +71,7 @@ func (c *converter) typeOf(rec *Record) *schema.Type {
 	if kind == "" && c.opts.KindOf != nil {
 		kind = c.opts.KindOf(rec.Name)
 	}
-	if kind == "" && (rec.Parent != "" || rec.Template) {
+	if kind == "" && (rec.Parent != "" || rec.Template || c.opts.Layer != "") {
 		if c.shared == nil {
 			c.shared = agreedFields(c.schema)
 		}

@@ -7,19 +7,52 @@ import (
 	"strings"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/commit"
+	"github.com/itemreg/itemreg/internal/relative"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/schema"
 )
 
-// Locate returns a commit's problem at the cell or line of this record that it is about.
+// Locate returns a commit's problem at the cell or line that it is about, in this record or one of its stack.
 func (r *Record) Locate(p itemreg.Problem) Problem {
+	r = r.blamed(p)
 	located := Problem{Item: p.Item, Path: p.Path, Message: p.Message, Suggestion: p.Suggestion}
 	if p.Path == "$kind" || p.Path == "$parent" {
 		located.Place = r.PlaceOfPart(p.Path[1:])
 	} else {
-		located.Place = r.PlaceOfFault(p.Path, p.Message)
+		located.Place = r.PlaceOfFault(r.lastSaying(p.Path), p.Message)
 	}
 	return located
+}
+
+// blamed returns the record of the stack that a problem is about. One with the item as a whole is that of the last.
+func (r *Record) blamed(p itemreg.Problem) *Record {
+	if r.stack == nil || p.Layer != "" || strings.HasPrefix(p.Path, "$") && strings.ContainsAny(p.Path, ".[") {
+		return cmp.Or(r.In(p.Layer), r)
+	}
+	top, _, _ := value.CutStep(p.Path, true)
+	for _, over := range slices.Backward(r.stack.over) {
+		_, v := over.Field(top.Key)
+		if p.Path == "" && over.FieldsSize()+len(over.stated) > 1 || v != nil || p.Path == "$kind" && over.Kind != "" || p.Path == "$parent" && over.Parent != "" {
+			return over
+		}
+	}
+	return r
+}
+
+// lastSaying returns the path of the record's last relative change to the field at a path, or else that path.
+func (r *Record) lastSaying(path string) string {
+	changes := r.Relative()
+	steps, err := value.ParsePath(path)
+	if i := slices.IndexFunc(steps, func(s value.Step) bool { return s.Index >= 0 }); i >= 0 {
+		steps = steps[:i]
+	}
+	for _, op := range slices.Backward(relative.Ops()) {
+		if _, says := steps.Get(changes[op]); says && err == nil && changes[op] != nil {
+			return commit.OperandPath(op, steps.String())
+		}
+	}
+	return path
 }
 
 // PlaceOfFault is [Record.PlaceOf] for a problem. One that quotes the key of the entry at
@@ -48,7 +81,7 @@ func (a *applier) locate(problems []itemreg.Problem) {
 		switch rec := a.set.Find(p.Item); {
 		case failed[field{p.Item, top(p.Path)}]:
 		case a.set.unread && (p.Path == "$parent" || isReference(types, p.Path)):
-		case rec != nil && a.atHeader(rec, p, types, told):
+		case rec != nil && a.atHeader(rec.blamed(p), p, types, told):
 		case rec != nil:
 			a.problems = append(a.problems, rec.Locate(p))
 		default:

@@ -49,6 +49,11 @@ type Options struct {
 	// Where is an expression over what a record says. Those of which it is not true are left out.
 	Where string
 
+	// Layer is the name of the layer that has the files, or "". Its records need not repeat the kinds of their items.
+	Layer string
+	// SkipUnfit passes over the relative changes that do not fit their values.
+	SkipUnfit bool
+
 	// DateOrder says how to read 01/02/2026 in a field that is declared as a date. Without it, the other dates there must show.
 	DateOrder DateOrder
 

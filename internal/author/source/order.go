@@ -17,11 +17,11 @@ func (s *Set) Ordered(by *schema.Schema) (hashes []strhash.Hash) {
 	kind, ordered := "", false
 	for i, h := range s.Hashes() {
 		rec := s.Records[i]
-		if rec.Kind != kind {
-			k := by.Kind(rec.Kind)
-			kind, ordered = rec.Kind, k != nil && k.Ordered
+		if rec.FinalKind() != kind {
+			kind = rec.FinalKind()
+			ordered = by.Kind(kind) != nil && by.Kind(kind).Ordered
 		}
-		if ordered || kind == "" && rec.Parent != "" {
+		if ordered || kind == "" && rec.FinalParents() != nil {
 			hashes = append(hashes, h)
 		}
 	}

@@ -10,7 +10,6 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/itemreg/itemreg"
-	"github.com/itemreg/itemreg/internal/commit"
 	"github.com/itemreg/itemreg/internal/record"
 	"github.com/itemreg/itemreg/internal/syntax/parse"
 	"github.com/itemreg/itemreg/internal/value"
@@ -28,6 +27,8 @@ type Record struct {
 	index                int32 // the row's number, or the record's position in its document
 	line, endLine        int32
 	tags, labels, fields string
+	stated               string // see state
+	stack                *stack // nil unless a layer has a record for an earlier item
 	sum                  uint64
 	stamp                uint64       // of its row in a CSV file, or 0: see reuseOrRecord
 	hash                 strhash.Hash // of the name, by the default algorithm
@@ -55,11 +56,14 @@ func (r *Record) seal() {
 	for _, text := range [...]string{r.Name, r.Kind, r.Parent, r.tags, r.labels, r.fields, onlyIf(r.Template, "template"), onlyIf(r.keyless, "keyless")} {
 		r.sum = bits.RotateLeft64(r.sum, 29)*0x9e3779b97f4a7c15 + xxh3.HashString(text)
 	}
+	if r.stated != "" || r.Layered() {
+		r.sum += xxh3.HashString(r.encoded().Statements)
+	}
 }
 
-// Sum returns a checksum of what the record says, wherever it stands.
+// Sum returns a checksum of what the record and its stack say, wherever they stand.
 func (r *Record) Sum() uint64 {
-	if r.sum == 0 {
+	if r.sum == 0 || r.stack != nil {
 		changed := *r
 		changed.seal()
 		return changed.sum
@@ -67,15 +71,7 @@ func (r *Record) Sum() uint64 {
 	return r.sum
 }
 
-func (r *Record) encoded() commit.Encoded {
-	e := commit.Encoded{Name: r.Name, Kind: r.Kind, Parent: r.Parent, Tags: r.tags, Labels: r.labels, Fields: r.fields}
-	if r.Template {
-		e.Flags = record.Template
-	}
-	return e
-}
-
-// Definition returns the record in new maps.
+// Definition returns the item that the record and its stack give, in new maps.
 func (r *Record) Definition() itemreg.Definition {
 	e := r.encoded()
 	def := itemreg.Definition(e.Decode())

@@ -10,7 +10,7 @@ import (
 	"github.com/itemreg/itemreg/strhash"
 )
 
-// A saved file is msgpack: its findings as binary, and then twelve values for each record,
+// A saved file is msgpack: its findings as binary, and then thirteen values for each record,
 // as [File.Save] lists them. Only the program that wrote it reads it, and only
 // after checking it whole, so the form has no version and no checks of its own.
 
@@ -43,7 +43,7 @@ func (f *File) Save(w io.Writer) error {
 	b := value.AppendBytes(make([]byte, 0, 2*piece), head)
 	for i := range f.records {
 		r := &f.records[i]
-		for _, text := range [...]string{r.Name, r.Kind, r.Parent, r.tags, r.labels, r.fields} {
+		for _, text := range [...]string{r.Name, r.Kind, r.Parent, r.tags, r.labels, r.fields, r.stated} {
 			b = value.AppendText(b, text)
 		}
 		var flags uint64
@@ -88,7 +88,7 @@ func Restore(opts *Options, content *Content, saved string) (*File, bool) {
 	f.records = make([]Record, 0, count)
 	for _, input := range f.Inputs {
 		for range input.Records {
-			r := Record{Input: input, Name: in.Next().S, Kind: in.Next().S, Parent: in.Next().S, tags: in.Next().S, labels: in.Next().S, fields: in.Next().S}
+			r := Record{Input: input, Name: in.Next().S, Kind: in.Next().S, Parent: in.Next().S, tags: in.Next().S, labels: in.Next().S, fields: in.Next().S, stated: in.Next().S}
 			flags := in.Next().N
 			r.Template, r.keyless = flags&savedTemplate != 0, flags&savedKeyless != 0
 			r.sum, r.stamp, r.hash, r.index = in.Next().N, in.Next().N, strhash.Hash(in.Next().N), int32(in.Next().N)

@@ -75,6 +75,8 @@ type Input struct {
 	Guessed bool   `json:"-"`             // Key was not given
 	Native  bool   `json:"native,omitempty"`
 	Records int    `json:"records"`
+	// Layer is [Options.Layer].
+	Layer string `json:"-"`
 	// Fields has the columns, or the keys of the records, in the file's order.
 	Fields []string `json:"-"`
 	// Comments has the headings of the columns that were skipped for their #.
@@ -132,7 +134,7 @@ func (r *reader) data(path string, data []byte) error {
 	if strings.TrimSpace(text) == "" {
 		return parse.Errorf(Place{File: path}, "the file is empty")
 	}
-	in := &Input{File: path, Format: cmp.Or(format, sniff(text))}
+	in := &Input{File: path, Layer: r.opts.Layer, Format: cmp.Or(format, sniff(text))}
 	if in.Format == YAML {
 		r.warnOfColours(path, text)
 	}

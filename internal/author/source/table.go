@@ -23,7 +23,7 @@ func (r *reader) workbook(file string) error {
 	var keyless Problems
 	inputs, errs := len(r.out.Inputs), len(r.out.Errors)
 	for _, sheet := range sheets {
-		in := &Input{File: file, Sheet: sheet.Name, Format: XLSX}
+		in := &Input{File: file, Layer: r.opts.Layer, Sheet: sheet.Name, Format: XLSX}
 		var h *header
 		t, err := book.Table(sheet)
 		if err == nil {

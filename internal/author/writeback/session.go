@@ -41,7 +41,10 @@ func retry(try func() error) (err error) {
 }
 
 func openSession(reg *itemreg.Registry, db string, origin *project.Origin, opts Options) (*session, error) {
-	p, err := project.Load(origin.Project())
+	if now, built := project.Built(reg.Snapshot(), db); built { // its layers may have been switched since an earlier try
+		origin = now
+	}
+	p, err := origin.Load()
 	if err == nil {
 		_, err = p.FinishChange()
 	}
@@ -64,7 +67,7 @@ func (s *session) unchanged() error {
 // catchUp builds the sources as they are, and returns the registry's digest after that.
 func (s *session) catchUp() (uint64, error) {
 	result, err := s.checkout.BuildInto(s.reg, s.db, project.BuildOptions{
-		Hold: true,
+		Hold: true, KeepLayers: true,
 		BeforeCommit: func(base, next *itemreg.Snapshot) error {
 			if base == next {
 				return nil
@@ -77,6 +80,8 @@ func (s *session) catchUp() (uint64, error) {
 		return result.Snapshot.Digest(), nil
 	case s.unchanged() != nil:
 		return 0, s.unchanged()
+	case errors.Is(err, project.ErrOtherLayers):
+		return 0, fmt.Errorf("%w: %w", ErrStale, err)
 	case errors.Is(err, project.ErrHeld):
 		return 0, fmt.Errorf("%w: %w; if that is right, run 'itemreg build' first", ErrUnbuilt, err)
 	case isProblems(err):
@@ -236,7 +241,7 @@ func (s *session) commit(w *writer, patched map[string][]byte, m *migration) err
 func (s *session) build(patched map[string][]byte, m *migration, opts project.BuildOptions, judge func(next *project.Checkout, base, got *itemreg.Snapshot) error) error {
 	next, files := s.checkout.With(patched, m.list()), s.filesOf(patched, m)
 	var change *journal.Change
-	opts.DryRun = s.opts.DryRun
+	opts.DryRun, opts.KeepLayers = s.opts.DryRun, true
 	opts.BeforeCommit = func(base, got *itemreg.Snapshot) (err error) {
 		if err = judge(next, base, got); err == nil && !opts.DryRun {
 			change, err = s.save(files)
@@ -256,6 +261,8 @@ func (s *session) build(patched map[string][]byte, m *migration, opts project.Bu
 		return errors.Join(err, change.Undo())
 	case s.unchanged() != nil:
 		return s.unchanged()
+	case errors.Is(err, project.ErrOtherLayers):
+		return errOvertaken
 	case isProblems(err) && !errors.Is(err, ErrUnwritable):
 		return notBuilding(err, m)
 	}

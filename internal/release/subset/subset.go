@@ -110,6 +110,9 @@ func (n *narrower) registry(set record.Set) (*itemreg.Registry, error) {
 }
 
 func (n *narrower) snapshot(set record.Set) (*itemreg.Snapshot, error) {
+	if !slices.ContainsFunc(set.Entries, func(e record.Entry) bool { p := e.Record.Parts(); return p.Statements() != "" }) {
+		delete(set.Blobs, record.StatedBlob)
+	}
 	r, err := n.registry(set)
 	if err != nil {
 		return nil, err

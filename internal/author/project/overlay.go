@@ -1,0 +1,111 @@
+package project
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/internal/syntax/parse"
+)
+
+// overlay lays the records of a layer over those that the checkout has so far.
+func (c *Checkout) overlay(l *Layer) {
+	var set source.Set
+	for _, s := range l.Sources {
+		c.readSource(&set, s)
+	}
+	set.Deduplicate(c.hasher, source.ApplyOptions{OnDuplicate: c.Project.onDuplicate, Setting: Setting})
+	if _, hasHeader := set.Hasher(); hasHeader {
+		set.Errors = append(set.Errors, parse.Errorf(l.at, "a file of the layer %s is an export with a header: move its schema to the layer's `schema:`, and remove the header", l.Name))
+	}
+	c.Include(&set)
+	c.noteUnread()
+	for _, r := range set.Records {
+		c.lay(r.Copy(), c.SourceOf(r.Input).Mode)
+	}
+}
+
+// lay lays one record of a layer over the item that it names, or adds it.
+func (c *Checkout) lay(r *source.Record, mode Mode) {
+	old := c.names.current(r.Name)
+	if id, err := strconv.ParseInt(strings.TrimPrefix(r.Name, c.SourceOf(r.Input).Options.Prefix), 10, 64); err == nil && old == nil && mode == Patch {
+		if owner := c.names.byID()[id]; owner != nil {
+			old = c.Find(owner.Name)
+		}
+	}
+	parents := r.Parents()
+	others := slices.DeleteFunc(slices.Clone(parents), func(name string) bool {
+		return c.names.fold(name) == c.names.fold(r.Name) || old != nil && c.names.current(name) == old
+	})
+	if len(others) < len(parents) { // it names itself, and so only changes the item
+		r.SetParents(others)
+		mode = Patch
+	}
+	switch {
+	case r.HasOwnLayers() || old != nil && old.HasOwnLayers():
+		c.Errors = append(c.Errors, source.Problem{Place: r.Place(), Item: r.Name,
+			Message: "its record is an export's, with layers of its own, and cannot take another: export it with --resolved, or without layers"})
+	case old == nil && mode == Patch:
+		c.reportUnpatched(r)
+	case old == nil:
+		c.Append(r)
+	case old.In(r.Layer()) != nil:
+		c.Errors = append(c.Errors, parse.Errorf(r.Place(), "%q is the item %q, which this layer has at %s too: make one record of the two", r.Name, old.Name, old.In(r.Layer()).Place()))
+	case mode == Replace:
+		c.Records[c.Position(old.Name)] = r.Replacing(old)
+	default:
+		stacked := old.Under(r, nil)
+		if r.SaysTemplate() && len(others) == len(parents) {
+			stacked.Template = r.Template
+		}
+		c.Records[c.Position(old.Name)] = stacked
+	}
+}
+
+func (c *Checkout) reportUnpatched(r *source.Record) {
+	if c.unread {
+		return
+	}
+	c.Errors = append(c.Errors, source.Problem{
+		Place: r.PlaceOfPart("name"), Suggestion: c.names.nearest(r.Name, nil),
+		Message: fmt.Sprintf("there is no item %q for the layer %s to change: if another layer adds it, name that in `needs:`", r.Name, r.Layer()),
+	})
+}
+
+// joinedRecord returns the record in an item's stack that a row of a join adds to, or nil if a later layer replaces the item.
+func (c *Checkout) joinedRecord(item, row *source.Record) *source.Record {
+	layer, rank := row.Layer(), c.Project.rank
+	if own := item.In(layer); own != nil {
+		return own
+	} else if rank(layer) > rank(item.Layer()) {
+		bare := row.Bare(item.Name)
+		*item = *item.Under(bare, func(other *source.Record) bool { return rank(layer) < rank(other.Layer()) })
+		return bare
+	} else if item.Replaced() != nil {
+		return nil
+	}
+	return item
+}
+
+// offered returns the names of the items that the layers which are off would add, and false if some file cannot tell.
+func (c *Checkout) offered() (names map[string]bool, complete bool) {
+	p, names, complete := c.Project, map[string]bool{}, true
+	for _, l := range p.Layers {
+		if slices.Contains(p.on, l) {
+			continue
+		}
+		var set source.Set
+		for _, s := range l.Sources {
+			if files, _ := p.files(&s.table, &walk{dir: p.Dir()}); s.Mode != Patch {
+				set.Read(s.Options, files...)
+			}
+		}
+		for _, r := range set.Records {
+			names[c.names.fold(r.Name)] = true
+		}
+		complete = complete && len(set.Errors)+len(l.problems) == 0
+	}
+	return names, complete
+}
