@@ -42,6 +42,8 @@ type compiler struct {
 	doubts doubts
 	typeOf func(field string) *schema.Type // see [CompileOpen]
 	texts  []string                        // the literals that are text
+	sides  *sides                          // set for a release rule
+	root   ast.Node
 	nodes  int
 	err    error
 }
@@ -53,6 +55,7 @@ type operand struct {
 	null    bool   // it is the literal nil
 	path    string // set if it is a field, or a fixed part of one
 	top     bool   // it is the map of all fields
+	side    string // in a release rule it is the item "old" or "new", or with top its fields
 }
 
 func constant(v any) operand {
@@ -78,6 +81,7 @@ func (c *compiler) compile(text string) (operand, error) {
 	if err != nil {
 		return operand{}, syntaxError(err)
 	}
+	c.root = tree.Node
 	o := c.value(tree.Node)
 	return o, c.err
 }
@@ -126,6 +130,9 @@ func (c *compiler) value(n ast.Node) operand {
 	o := c.node(n)
 	if c.open {
 		o.typ = inAnyCase(o.typ)
+	}
+	if o.side != "" {
+		return c.failf(`name a field of %s, as in %[1]s.price or %[1]s["max stack"]`, o.side)
 	}
 	if o.top && c.named {
 		return c.failf(`name the field in quotes, as in fields["max stack"]`)
@@ -189,6 +196,9 @@ func isNil(n ast.Node) bool {
 }
 
 func (c *compiler) variable(name string) operand {
+	if c.sides != nil {
+		return c.sideVariable(name)
+	}
 	if header := headers[name]; header != nil && !c.rule && !c.open {
 		return operand{eval: header}
 	}
@@ -244,6 +254,9 @@ func (c *compiler) member(n *ast.MemberNode) operand {
 		compile = c.node
 	}
 	outer := compile(n.Node)
+	if isKey && outer.side != "" {
+		return c.sideMember(outer, key.Value)
+	}
 	if isKey && outer.top {
 		return c.field(key.Value)
 	}

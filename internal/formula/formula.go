@@ -1,5 +1,6 @@
 // Package formula evaluates expressions over items: the rules of a schema, such
-// as "sell <= price", its computed defaults, and the filters and formulas of tools.
+// as "sell <= price", its computed defaults, release rules, and the filters and
+// formulas of tools.
 //
 // The syntax is that of expr (expr-lang.org). The package walks expr's syntax
 // tree itself, because expr's machine computes in Go's int, which wraps around
@@ -22,6 +23,7 @@ import (
 	"slices"
 
 	"github.com/itemreg/itemreg/internal/commit"
+	"github.com/itemreg/itemreg/internal/formula/change"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/schema"
 )
@@ -158,12 +160,13 @@ type evalFunc func(*frame) any
 // A frame is the state of one evaluation. After its first error, operations
 // give nil and loops end, so that no step needs to check.
 type frame struct {
-	item   Item
-	follow commit.Follow
-	elem   any // "#" in a predicate
-	index  int
-	work   int
-	err    error
+	item      Item
+	follow    commit.Follow
+	old, next *change.Side // in a release rule, in place of those two
+	elem      any          // "#" in a predicate
+	index     int
+	work      int
+	err       error
 }
 
 // run evaluates on a copy of the frame.

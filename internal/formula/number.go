@@ -81,6 +81,11 @@ func (f *frame) arithmetic(op string, a, b any) any {
 		fault = "divides by zero"
 	case floatA || floatB || op == "/" || y < 0 && (op == "**" || op == "^"):
 		result, fault = floatResult(op, x, y), "has no finite result"
+		if f.next != nil && result != nil {
+			if exact, ok := onPaper(op, x, y); ok && !math.IsInf(exact, 0) {
+				result = exact
+			}
+		}
 	default:
 		result = integerResult(op, toBig(a), toBig(b))
 	}

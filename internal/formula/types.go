@@ -16,13 +16,14 @@ type typing struct {
 	typ     *schema.Type // nil if not known
 	loose   bool         // what does not fit the type is no fault of the expression
 	foreign bool         // a reference in it may be one that no item holds
+	old     bool         // in a release rule, a reference in it leads into the old release
 }
 
 // with returns the typing of a part of the operand, or of what is made of it.
-func (t typing) with(typ *schema.Type) typing { return typing{typ, t.loose, t.foreign} }
+func (t typing) with(typ *schema.Type) typing { return typing{typ, t.loose, t.foreign, t.old} }
 
 // derived is with for the result of a function.
-func (t typing) derived(typ *schema.Type) typing { return typing{typ, true, t.foreign} }
+func (t typing) derived(typ *schema.Type) typing { return typing{typ, true, t.foreign, t.old} }
 
 func (t typing) is(base schema.Base) bool { return t.typ != nil && t.typ.Base == base }
 
@@ -167,7 +168,10 @@ func (c *compiler) unify(operands []operand) typing {
 	all := typing{loose: true}
 	for _, o := range operands {
 		all.typ, all.foreign = leading(all.typ, o.typ), all.foreign || o.foreign
+		all.old = all.old || o.old
 	}
+	// A reference that may be of either release cannot be followed.
+	all.foreign = all.foreign || slices.ContainsFunc(operands, func(o operand) bool { return o.typ != nil && o.old != all.old })
 	temporal := isTime(all.typ) || isDuration(all.typ)
 	for _, o := range operands {
 		switch {
@@ -216,9 +220,13 @@ func (c *compiler) follow(ref operand, name string) operand {
 	}
 	c.inputs.Far = append(c.inputs.Far, name)
 	// What an open kind holds under that name is no stored reference.
-	o := operand{typing: typing{typ: shared(types), loose: !c.rule, foreign: open}, eval: func(f *frame) any {
+	o := operand{typing: typing{typ: shared(types), loose: !c.rule, foreign: open, old: ref.old}, eval: func(f *frame) any {
+		follow := f.follow
+		if side := f.side(ref.old); side != nil {
+			follow = side.Follow
+		}
 		if to := ref.eval(f); to != nil && f.spend(1) {
-			if v := f.follow(to, name); f.weigh(v) {
+			if v := follow(to, name); f.weigh(v) {
 				return v
 			}
 		}

@@ -15,6 +15,7 @@ import (
 	"github.com/itemreg/itemreg/internal/commit"
 	"github.com/itemreg/itemreg/internal/osfile/atomicfile"
 	"github.com/itemreg/itemreg/internal/record"
+	"github.com/itemreg/itemreg/internal/release/gate"
 	"github.com/itemreg/itemreg/rules"
 )
 
@@ -245,7 +246,7 @@ func (c *Checkout) apply(tx *itemreg.Tx, db string, opts BuildOptions) (*Result,
 	}
 	if !built || !last.Intact(base) {
 		last = nil
-	} else if len(c.Errors) == 0 && last.head.describes(head) {
+	} else if len(c.Errors) == 0 && last.head.describes(head) && base.Note(gate.RulesNote) == c.Project.rulesNote() {
 		return &Result{Snapshot: base, Revision: base.Revision()}, c.checkWhole(base, opts.looked)
 	}
 	engine.MaxInherited = cmp.Or(opts.MaxInherited, engine.MaxInherited, c.Project.MaxInherited)
@@ -304,7 +305,7 @@ func (c *Checkout) put(tx *itemreg.Tx, last *Origin, progress func(done, total i
 	if c.worthCompacting() {
 		compact = "on"
 	}
-	errs := []error{tx.SetSchema(c.Project.Schema), tx.SetNote(record.CompactNote, compact)}
+	errs := []error{tx.SetSchema(c.Project.Schema), tx.SetNote(record.CompactNote, compact), tx.SetNote(gate.RulesNote, c.Project.rulesNote())}
 	if changed.all() || tx.Base().DataVersion() > 0 {
 		errs = append(errs, forgetHistory(tx, changed))
 	}

@@ -52,6 +52,8 @@ type Project struct {
 	chosen      []string
 	joins       []*join
 	targets     []*Target
+
+	releaseRules []releaseRule
 }
 
 // A Source is one entry under "sources": files of items that are read alike.

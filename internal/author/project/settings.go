@@ -28,6 +28,7 @@ func (d *decoder) top(root *parse.Node) {
 		return p.hasher
 	}
 	defaults := source.Options{Setting: Setting}
+	var releaseRules []parse.Node
 	var sources, translations, tags []parse.Node
 	var layers *parse.Node
 	p.root = root
@@ -39,6 +40,7 @@ func (d *decoder) top(root *parse.Node) {
 		"schema":         d.schema,
 		"layers":         func(n *parse.Node) { layers = n },
 		"targets":        d.targets,
+		"release_rules":  func(n *parse.Node) { releaseRules = entries(n) },
 		"time_zone":      d.checkZone,
 		"migrations":     func(n *parse.Node) { p.migrations = slashed(d.scalar(n.Key, n)) },
 		"on_duplicate":   d.onDuplicate(&p.onDuplicate),
@@ -58,6 +60,7 @@ func (d *decoder) top(root *parse.Node) {
 	if isMap && len(sources) == 0 && len(d.problems) == 0 {
 		d.failf(descend(root, "sources"), "the project has no sources: list the files of items, as in `sources: [items.csv]`")
 	}
+	d.releaseRules(releaseRules)
 	for i := range sources {
 		p.Sources = append(p.Sources, d.source(&sources[i], defaults))
 	}
