@@ -31,6 +31,12 @@ func TestServersLinkLittle(t *testing.T) {
 	}
 }
 
+func TestFleetLinksNoExpressionEngine(t *testing.T) {
+	if slices.Contains(goList(t, "-deps", "./fleet"), module+"/internal/formula") {
+		t.Error("a server that follows a fleet would link internal/formula")
+	}
+}
+
 // layers lists the packages from the top. One may import its own layer and
 // those below. A folder stands for everything in it.
 var layers = [][]string{

@@ -328,7 +328,7 @@ func FuzzDecodePointer(f *testing.F) {
 }
 
 func FuzzUnzipCopy(f *testing.F) {
-	_, _, data, err := prepare(shop(f, 1), false)
+	_, _, data, err := prepare(shop(f, 1), false, "")
 	ok(f, err)
 	f.Add(data)
 	f.Fuzz(func(t *testing.T, data []byte) {

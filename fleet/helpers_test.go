@@ -241,7 +241,7 @@ func (w *world) stored() int {
 func (w *world) publishDamaged(r *itemreg.Registry, damage func([]byte) []byte) Release {
 	w.t.Helper()
 	ctx, f, b := w.t.Context(), w.publisher, w.buckets()
-	_, release, data, err := prepare(r, false)
+	_, release, data, err := prepare(r, false, "")
 	ok(w.t, err)
 	p, err := f.read(ctx, b, "live")
 	ok(w.t, err)

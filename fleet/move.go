@@ -7,8 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"time"
-
-	"github.com/itemreg/itemreg"
 )
 
 // The bounds on what a channel's pointer holds, which every follower polls.
@@ -24,10 +22,9 @@ type move struct {
 	force   bool
 	keep    int // as the caller gave it
 
-	release  Release // without its numbers and its time
-	snapshot *itemreg.Snapshot
-	whole    *itemreg.Snapshot // that snapshot is a part of, or nil
-	data     []byte            // the object
+	candidate
+	release Release // without its numbers and its time
+	data    []byte  // the object
 }
 
 func (m move) kept() int { return cmp.Or(m.keep, defaultKeep) }
@@ -98,13 +95,13 @@ func (f *Fleet) plan(ctx context.Context, b *buckets, m move, p pointer) (next p
 		r.Number = p.Releases[0].Number + 1
 	}
 	if exists && live.Content == r.Content {
-		if _, err := f.download(ctx, b, live); !errors.Is(err, errDamaged) {
+		if data, err := f.download(ctx, b, live); !errors.Is(err, errDamaged) && (err != nil || sameRules(data, m.data)) {
 			dropped = p.trim(cmp.Or(m.keep, maxKeep))
 			return p, dropped, err
 		}
-		r.Previous = live.Previous // this repairs it, so a rollback skips it
+		r.Previous = live.Previous // this repairs it or gives it other rules, so a rollback skips it
 	} else if exists && !m.force {
-		if err := f.checkNames(ctx, b, live, m.snapshot, m.whole); err != nil {
+		if err := f.pass(ctx, b, live, m.candidate); err != nil {
 			return p, nil, err
 		}
 	}

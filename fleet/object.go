@@ -1,10 +1,12 @@
 package fleet
 
 // An object is a ZIP archive of a release copy, items.db, and its sidecar,
-// items.db.names, unless names were left out. Its name is CHANNEL/SHA256. No two
-// releases may share a name, or pruning one would take the object from the other.
-// So the archive's comment is random, and a promoted copy, whose bytes must stay
-// as they are, is named CHANNEL.RANDOM/SHA256.
+// items.db.names, unless names were left out. If the registry has release rules,
+// release_rules.json holds them for a promotion, and no follower unpacks it.
+//
+// Its name is CHANNEL/SHA256. No two releases may share a name, or pruning one would
+// take the object from the other. So the archive's comment is random, and a promoted
+// copy, whose bytes must stay as they are, is named CHANNEL.RANDOM/SHA256.
 
 import (
 	"archive/zip"
@@ -29,6 +31,7 @@ import (
 const (
 	copyName    = "items.db"
 	namesSuffix = ".names"
+	rulesName   = "release_rules.json"
 	// chunkSize is half of the largest message that NATS takes by default.
 	chunkSize = 512 << 10
 	// maxUnpacked bounds each file of an object.
@@ -76,7 +79,7 @@ func copyFile(w io.Writer, path string) error {
 }
 
 // zipCopy makes the object of the release copy at path.
-func zipCopy(path string) ([]byte, error) {
+func zipCopy(path, rules string) ([]byte, error) {
 	var out bytes.Buffer
 	archive := zip.NewWriter(&out)
 	for _, suffix := range []string{"", namesSuffix} {
@@ -88,6 +91,15 @@ func zipCopy(path string) ([]byte, error) {
 			return nil, err
 		}
 		if err := copyFile(w, path+suffix); err != nil {
+			return nil, err
+		}
+	}
+	if rules != "" {
+		w, err := archive.Create(rulesName)
+		if err == nil {
+			_, err = io.WriteString(w, rules)
+		}
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -120,6 +132,30 @@ func unzipCopy(data []byte, dir string) (string, error) {
 		return "", damaged("it holds no " + copyName)
 	}
 	return filepath.Join(dir, copyName), nil
+}
+
+// unzipRules returns an object's release rules, or "".
+func unzipRules(data []byte) (string, error) {
+	const most = 64 << 20 // what is cut off there fails to decode
+	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
+	if err != nil {
+		return "", damaged(err)
+	}
+	file, err := archive.Open(rulesName)
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", nil
+	} else if err != nil {
+		return "", damaged(err)
+	}
+	rules, err := io.ReadAll(io.LimitReader(file, most))
+	return string(rules), errors.Join(err, file.Close())
+}
+
+// sameRules reports whether two objects carry the same release rules.
+func sameRules(a, b []byte) bool {
+	x, errA := unzipRules(a)
+	y, errB := unzipRules(b)
+	return errA == nil && errB == nil && x == y
 }
 
 func unzipFile(file *zip.File, path string) error {

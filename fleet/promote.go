@@ -6,6 +6,8 @@ import (
 	"fmt"
 
 	"github.com/itemreg/itemreg/internal/osfile/account"
+	"github.com/itemreg/itemreg/internal/release/gate"
+	"github.com/itemreg/itemreg/schema"
 )
 
 // PromoteOptions adjust [Fleet.Promote]. The zero value works.
@@ -17,6 +19,9 @@ type PromoteOptions struct {
 	Author, Message string
 	// Keep is [PublishOptions.Keep], for the channel that is moved.
 	Keep int
+	// Rules and Waive are as in [PublishOptions], for the rules that the release was published with.
+	Rules schema.Evaluator
+	Waive []string
 }
 
 // Promote publishes the current release of one channel to another, which it
@@ -41,7 +46,14 @@ func (f *Fleet) Promote(ctx context.Context, from, to string, opts *PromoteOptio
 	if m.snapshot, m.data, err = f.fetch(ctx, b, source); err != nil {
 		return Release{}, fmt.Errorf("release %d of the channel %q: %w", source.Number, from, err)
 	}
-	m.release = source
+	carried, err := unzipRules(m.data)
+	if err == nil {
+		m.rules, err = gate.DecodeRules(carried)
+	}
+	if err = cmp.Or(err, m.rules.CheckNames(opts.Waive)); err != nil && !opts.Force {
+		return Release{}, fmt.Errorf("release %d of the channel %q: %w", source.Number, from, err)
+	}
+	m.release, m.rules, m.evaluator = source, m.rules.Without(opts.Waive), opts.Rules
 	m.release.Object = promotedName(to, m.data)
 	m.release.Author, m.release.Message = cmp.Or(opts.Author, account.Name()), cmp.Or(opts.Message, source.Message)
 	return f.apply(ctx, b, m)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/osfile/account"
+	"github.com/itemreg/itemreg/schema"
 )
 
 // PublishOptions adjust [Fleet.Publish]. The zero value works.
@@ -36,7 +37,13 @@ type PublishOptions struct {
 	MaxBytes int64
 	// Whole is the registry that the published one is a part of, such as a project's
 	// target, or nil. It is checked too, and names that it has retired may go.
+	// Its release rules apply, as far as the part has what they read.
 	Whole *itemreg.Registry
+	// Rules evaluates the release rules that a build left in the registry: pass rules.New().
+	// Without it, a rule that is an expression is a [Violation].
+	Rules schema.Evaluator
+	// Waive names the release rules that this release need not keep to.
+	Waive []string
 }
 
 // Publish checks a registry, uploads a release copy of it and moves the channel
@@ -64,7 +71,12 @@ func (f *Fleet) Publish(ctx context.Context, channel string, r *itemreg.Registry
 		}
 		m.whole = opts.Whole.Snapshot()
 	}
-	if m.snapshot, m.release, m.data, err = prepare(r, opts.NoNames); err != nil {
+	m.evaluator = opts.Rules
+	carried, err := f.takeRules(&m.candidate, r.Snapshot(), opts.Waive)
+	if err != nil {
+		return Release{}, err
+	}
+	if m.snapshot, m.release, m.data, err = prepare(r, opts.NoNames, carried); err != nil {
 		return Release{}, err
 	}
 	m.release.Object, m.release.Size = objectName(channel, m.data), int64(len(m.data))
@@ -81,7 +93,7 @@ func (f *Fleet) Publish(ctx context.Context, channel string, r *itemreg.Registry
 }
 
 // prepare checks r and returns its release copy, loaded and as an object.
-func prepare(r *itemreg.Registry, noNames bool) (s *itemreg.Snapshot, release Release, data []byte, err error) {
+func prepare(r *itemreg.Registry, noNames bool, rules string) (s *itemreg.Snapshot, release Release, data []byte, err error) {
 	s = r.Snapshot()
 	if err := r.Check(); err != nil {
 		return nil, release, nil, fmt.Errorf("the registry fails its check: %w", err)
@@ -103,7 +115,7 @@ func prepare(r *itemreg.Registry, noNames bool) (s *itemreg.Snapshot, release Re
 		if release.Content, err = contentOf(s, path); err != nil {
 			return err
 		}
-		data, err = zipCopy(path)
+		data, err = zipCopy(path, rules)
 		return err
 	})
 	return s, release, data, err

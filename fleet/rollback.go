@@ -18,7 +18,8 @@ type RollbackOptions struct {
 
 // Rollback moves a channel to a release that it has kept, after verifying that,
 // and returns it. If someone else moves the channel meanwhile it fails, since
-// the release to undo is then another.
+// the release to undo is then another. Release rules do not apply, since they would
+// stand in the way of undoing what was forced past them.
 func (f *Fleet) Rollback(ctx context.Context, channel string, opts *RollbackOptions) (Release, error) {
 	opts = cmp.Or(opts, new(RollbackOptions))
 	if err := cmp.Or(checkName("channel", channel), f.online(ctx)); err != nil {
@@ -42,7 +43,7 @@ func (f *Fleet) Rollback(ctx context.Context, channel string, opts *RollbackOpti
 		return Release{}, fmt.Errorf("release %d: %w", target.Number, err)
 	}
 	if !opts.Force {
-		if err := f.checkNames(ctx, b, live, next, nil); err != nil {
+		if err := f.pass(ctx, b, live, candidate{snapshot: next}); err != nil {
 			return Release{}, err
 		}
 	}

@@ -33,6 +33,7 @@ func (b Break) String() string { return gate.Break{Item: b.Item, Message: b.Mess
 // names, hashes and declared numeric ids that shipped in old would go wrong in
 // next. Either may be a stripped copy or a pack, with or without its sidecar.
 // The names of key-less records may come and go, since no save holds them.
+// A project's release rules are not applied here: the command and package fleet do that.
 func Check(old, next *itemreg.Snapshot) []Break {
 	found := gate.Check(old, next)
 	likely := map[string]string{}

@@ -17,6 +17,7 @@ func init() { register(groupUpkeep, checkCommand) }
 
 func checkCommand(a *app) *cobra.Command {
 	var against, salvage string
+	var waive []string
 	cmd := &cobra.Command{
 		Use:   "check",
 		Short: "Verify the registry, and that it breaks no earlier release",
@@ -24,7 +25,8 @@ func checkCommand(a *app) *cobra.Command {
 
 With --against it is also the release gate. It fails if a name or hash of the old
 release no longer resolves and was not retired, if an old name leads elsewhere with
-no migration, or if a declared numeric id has changed or belongs to another item.
+no migration, or if a declared numeric id has changed or belongs to another item. It also
+fails if more has changed than the release_rules of the registry's project allow.
 
 With --target it also checks that the target can be made, and --against compares that.
 
@@ -34,6 +36,8 @@ For a damaged file it says which items are lost, and --salvage copies out the re
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if against == "" && cmd.Flags().Changed("against") {
 				return usagef("--against is empty: give the path of the release that shipped")
+			} else if against == "" && waive != nil {
+				return usagef("--waive needs --against, since release rules compare two releases")
 			}
 			r, err := a.read(a.db())
 			if err == nil {
@@ -55,7 +59,7 @@ For a damaged file it says which items are lost, and --salvage copies out the re
 			}
 			s := part.Snapshot()
 			if against != "" {
-				return a.checkAgainst(against, s, r.Snapshot())
+				return a.checkAgainst(against, s, r.Snapshot(), waive)
 			}
 			return a.result(map[string]any{"ok": true, "items": s.Len(), "revision": s.Revision()},
 				"%s is sound: %s at revision %d.", a.subject(), count(s.Len(), "item"), s.Revision())
@@ -63,6 +67,7 @@ For a damaged file it says which items are lost, and --salvage copies out the re
 	}
 	cmd.Flags().StringVar(&against, "against", "", "the release that shipped, `OLD`: a registry, a stripped copy or a pack")
 	cmd.Flags().StringVar(&salvage, "salvage", "", "if the file is damaged, copy what is sound to a new file of its kind at `OUT`")
+	addWaive(cmd, &waive)
 	return a.withTarget(cmd)
 }
 
@@ -105,21 +110,25 @@ func (a *app) reportDamage(cause error, out string) error {
 	return problemsWith(faults, "saved "+sound+" to "+out, map[string]any{"damage": d, "path": out})
 }
 
-func (a *app) checkAgainst(path string, s, whole *itemreg.Snapshot) error {
+func (a *app) checkAgainst(path string, s, whole *itemreg.Snapshot, waive []string) error {
 	r, err := a.read(path)
 	if err != nil {
 		return err
 	}
 	old := r.Snapshot()
-	if breaks := breaksWith(old, s, whole); len(breaks) > 0 {
+	passed, violations, err := a.applyReleaseRules(old, s, whole, waive)
+	if err != nil {
+		return err
+	}
+	if breaks := breaksWith(old, s, whole); len(breaks)+len(violations) > 0 {
 		what := a.subject() + " breaks with " + path
 		if slices.ContainsFunc(breaks, func(b migrate.Break) bool { return b.Kind == string(gate.Lost) }) {
 			what += fmt.Sprintf("; 'itemreg migrate suggest %s %s' drafts the migration", path, a.db())
 		}
-		return problems(breaks, what)
+		return refusal(breaks, a.located(violations, whole), what)
 	}
 	return a.result(map[string]any{"ok": true, "items": s.Len(), "revision": s.Revision(), "against": path},
-		"%s is sound, and accounts for the %s of %s.", a.subject(), count(old.Len(), "item"), path)
+		"%s is sound, and accounts for the %s of %s.%s", a.subject(), count(old.Len(), "item"), path, passed)
 }
 
 // A fault is a problem that has no place in a file.

@@ -6,11 +6,14 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/fleet"
+	"github.com/itemreg/itemreg/internal/release/gate"
+	"github.com/itemreg/itemreg/rules"
 )
 
 const (
-	forceUsage = "go ahead although live names would no longer resolve"
+	forceUsage = "go ahead although live names would no longer resolve, or a release rule is broken"
 	keepUsage  = "keep the channel's last `N` releases"
 )
 
@@ -24,12 +27,13 @@ func givenKeep(cmd *cobra.Command, keep int) int {
 }
 
 func fleetPublishCommand(a *app, n *fleetFlags) *cobra.Command {
-	var opts fleet.PublishOptions
+	opts := fleet.PublishOptions{Rules: rules.New()}
 	cmd := &cobra.Command{
 		Use:   "publish CHANNEL",
 		Short: "Check the registry, upload it and move a channel to it",
 		Long: `Check the registry, upload a release copy of it, and move the channel to that release.
-A release in which live names no longer resolve needs --force.`,
+A release in which live names no longer resolve needs --force. So does one that changes
+more than the release_rules of the registry's project allow, unless those are waived.`,
 		Example: `  itemreg fleet publish canary -m "cheaper potions" && itemreg fleet status canary --wait 1m
   itemreg fleet publish live --keep 3`,
 		Args: argCount(1, 1),
@@ -47,11 +51,12 @@ A release in which live names no longer resolve needs --force.`,
 					opts.Whole = whole
 				}
 				release, err := f.Publish(ctx, args[0], r, &opts)
-				return a.printMove(args[0], release, err)
+				return a.printMove(args[0], release, whole.Snapshot(), err)
 			})
 		},
 	}
 	cmd.Flags().BoolVar(&opts.Force, "force", false, forceUsage)
+	addWaive(cmd, &opts.Waive)
 	cmd.Flags().BoolVar(&opts.NoNames, "no-names", false, "leave the sidecar out, so that servers know only hashes")
 	cmd.Flags().StringVarP(&opts.Message, "message", "m", "", "a `TEXT` for the status to show")
 	cmd.Flags().IntVar(&opts.Keep, "keep", 10, keepUsage)
@@ -61,25 +66,27 @@ A release in which live names no longer resolve needs --force.`,
 }
 
 func fleetPromoteCommand(a *app, n *fleetFlags) *cobra.Command {
-	var opts fleet.PromoteOptions
+	opts := fleet.PromoteOptions{Rules: rules.New()}
 	cmd := &cobra.Command{
 		Use:   "promote FROM TO",
 		Short: "Put one channel's release on another, byte for byte",
 		Long: `Copy the current release of the channel FROM to the channel TO, and move that to it. No
 registry is read, so TO gets the very bytes that were tried on FROM. If names that are live
-on TO would no longer resolve, that needs --force.`,
+on TO would no longer resolve, or the step from its release breaks the release rules that FROM
+was published with, that needs --force.`,
 		Example: `  itemreg fleet status canary --wait 1m && itemreg fleet promote canary live`,
 		Args:    argCount(2, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			opts.Keep = givenKeep(cmd, opts.Keep)
 			return n.use(a.logger(), func(ctx context.Context, f *fleet.Fleet) error {
 				release, err := f.Promote(ctx, args[0], args[1], &opts)
-				return a.printMove(args[1], release, err)
+				return a.printMove(args[1], release, nil, err)
 			})
 		},
 	}
 	cmd.Flags().BoolVar(&opts.Force, "force", false, forceUsage)
 	cmd.Flags().StringVarP(&opts.Message, "message", "m", "", "a `TEXT` for the status to show (default that of the release)")
+	addWaive(cmd, &opts.Waive)
 	cmd.Flags().IntVar(&opts.Keep, "keep", 10, keepUsage)
 	return cmd
 }
@@ -97,18 +104,27 @@ has kept. If live names no longer resolve there, that needs --force.`,
 		RunE: func(_ *cobra.Command, args []string) error {
 			return n.use(a.logger(), func(ctx context.Context, f *fleet.Fleet) error {
 				release, err := f.Rollback(ctx, args[0], &opts)
-				return a.printMove(args[0], release, err)
+				return a.printMove(args[0], release, nil, err)
 			})
 		},
 	}
-	cmd.Flags().BoolVar(&opts.Force, "force", false, forceUsage)
+	cmd.Flags().BoolVar(&opts.Force, "force", false, "go ahead although live names would no longer resolve")
 	cmd.Flags().IntVar(&opts.To, "to", 0, "the `NUMBER` of the release, as the status shows it")
 	return cmd
 }
 
-func (a *app) printMove(channel string, r fleet.Release, err error) error {
+// printMove reports a move. from is the registry that was published, or nil.
+func (a *app) printMove(channel string, r fleet.Release, from *itemreg.Snapshot, err error) error {
 	if broken := (*fleet.BreakError)(nil); errors.As(err, &broken) {
-		return problems(broken.Breaks, "saved games could break, so the channel was not moved; --force moves it anyway")
+		why := "saved games could break"
+		if len(broken.Breaks) == 0 {
+			why = "the release goes against its rules"
+		}
+		var violations []gate.Violation
+		for _, v := range broken.Violations {
+			violations = append(violations, gate.Violation(v))
+		}
+		return refusal(broken.Breaks, a.located(violations, from), why+", so the channel was not moved; --force moves it anyway")
 	} else if err != nil {
 		return err
 	}

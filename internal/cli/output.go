@@ -104,14 +104,17 @@ func problems[P fmt.Stringer](list []P, what string) error {
 // problemsWith is problems with more keys for --json.
 func problemsWith[P fmt.Stringer](list []P, what string, keys map[string]any) error {
 	keys["problems"] = list
-	e := &problemsError{summary: fmt.Sprintf("%s; %s", count(len(list), "problem"), what), json: keys}
+	return &problemsError{summary: fmt.Sprintf("%s; %s", count(len(list), "problem"), what), lines: problemLines(list), json: keys}
+}
+
+func problemLines[P fmt.Stringer](list []P) (lines []string) {
 	for _, p := range list[:min(len(list), maxProblems)] {
-		e.lines = append(e.lines, p.String())
+		lines = append(lines, p.String())
 	}
 	if more := len(list) - maxProblems; more > 0 {
-		e.lines = append(e.lines, fmt.Sprintf("... and %s more; --json lists them all", grouped(more)))
+		lines = append(lines, fmt.Sprintf("... and %s more; --json lists them all", grouped(more)))
 	}
-	return e
+	return lines
 }
 
 func (a *app) printError(err error) {

@@ -59,6 +59,8 @@ func (rules Rules) Apply(old, next *itemreg.Snapshot, evaluator schema.Evaluator
 	a := &applier{pairing: g.pair(), evaluator: evaluator, oldKinds: countKinds(old), nextKinds: countKinds(next)}
 	for _, r := range rules {
 		switch {
+		case r.Withheld:
+			a.warnings = append(a.warnings, fmt.Sprintf("the rule at %s is not applied: it did not come with the release, since it may name what that leaves out", r.At))
 		case !g.sameHasher && old.Stripped():
 			a.violations = append(a.violations, r.unusable("the releases hash names differently, so their items cannot be paired"))
 		case !a.findsItsNames(r):
@@ -80,38 +82,27 @@ type applier struct {
 }
 
 // findsItsNames reports a kind or a field that neither release knows, with which a rule
-// could never fail. Under a closed schema, the project has ruled out a misspelling,
-// so the name is one that this build lacks.
+// could never fail. Where a misspelling is ruled out, as by a closed schema when the
+// project loaded, the name is one that this build lacks, and a warning does.
 func (a *applier) findsItsNames(r Rule) bool {
 	s := a.next.Schema()
-	kinds := slices.Concat(r.Kinds, slices.Collect(maps.Keys(a.oldKinds)), slices.Collect(maps.Keys(a.nextKinds)))
-	for _, k := range s.Kinds() {
-		kinds = append(kinds, k.Name)
+	kinds, paths := r.unknown(a.evaluator, a.next, a.old)
+	open := false
+	for kind := range a.nextKinds {
+		open = open || r.covers(kind) && (s.Kind(kind) == nil || s.Kind(kind).Open)
 	}
-	slices.Sort(kinds)
-	kinds = slices.DeleteFunc(slices.Compact(kinds), func(kind string) bool { return !r.covers(kind) })
-	for _, kind := range r.Kinds {
-		if a.oldKinds[kind]+a.nextKinds[kind] > 0 || declares(a.next, kind) {
-			continue
-		} else if s.CheckKind(kind) == nil {
-			a.violations = append(a.violations, r.unusable(fmt.Sprintf("no item of either release has the kind %q", kind)))
-			return false
-		}
-		a.warnings = append(a.warnings, fmt.Sprintf("%s is not applied to the kind %q, which neither release has", r.title(), kind))
-		kinds = slices.DeleteFunc(kinds, func(k string) bool { return k == kind })
-	}
-	if len(kinds) == 0 {
+	switch {
+	case len(kinds) > 0 && !r.Sound && s.CheckKind(kinds[0]) == nil:
+		a.violations = append(a.violations, r.unusable("neither release has "+kindList(kinds)))
 		return false
-	}
-	reads, _ := r.readsIn(a.next, kinds[0], a.evaluator)
-	for _, read := range reads {
-		if slices.ContainsFunc(kinds, func(kind string) bool { return has(a.next, kind, read) || has(a.old, kind, read) }) {
-			continue
-		} else if slices.ContainsFunc(kinds, func(kind string) bool { return s.Kind(kind) == nil || s.Kind(kind).Open }) {
-			a.violations = append(a.violations, r.unusable(fmt.Sprintf("in neither release has one of its items the field %q", read.Path)))
-			return false
-		}
-		a.warnings = append(a.warnings, fmt.Sprintf("%s reads the field %q, which neither release has", r.title(), read.Path))
+	case len(kinds) > 0 && len(kinds) == len(r.Kinds):
+		a.warnings = append(a.warnings, fmt.Sprintf("%s is not applied: neither release has %s", r.title(), kindList(kinds)))
+		return false
+	case len(paths) > 0 && !r.Sound && open:
+		a.violations = append(a.violations, r.unusable(fmt.Sprintf("none of its items has the field %q in either release", paths[0])))
+		return false
+	case len(paths) > 0:
+		a.warnings = append(a.warnings, fmt.Sprintf("%s reads %s, which neither release has", r.title(), strings.Join(paths, ", ")))
 	}
 	return true
 }

@@ -13,61 +13,88 @@ import (
 )
 
 // Narrow returns the rules of a registry as they can be applied to a part of it, which may lack
-// items and fields. They name nothing that the part leaves out. A warning tells of each
-// rule that loses a kind for want of a field, or loses all.
+// items and fields. A warning tells of each rule that loses a kind for want of a field.
 func (rules Rules) Narrow(whole, part *itemreg.Snapshot, evaluator schema.Evaluator) (kept Rules, warnings []string) {
-	if whole == part {
+	if whole == part || len(rules) == 0 {
 		return rules, nil
 	}
 	kinds := slices.Sorted(maps.Keys(countKinds(part)))
 	for _, r := range rules {
-		var left, lost, fields []string
+		var lost, fields []string
+		left := false
 		for _, kind := range kinds {
 			if !r.covers(kind) {
 				continue
 			}
-			reads, far := r.readsIn(whole, kind, evaluator)
-			missing := leftOut(whole, part, []string{kind}, reads)
-			if missing = append(missing, leftOut(whole, part, kinds, far)...); len(missing) > 0 {
+			reads, far := r.readsIn(whole.Schema(), kind, evaluator)
+			missing := append(leftOut(whole, part, []string{kind}, reads), leftOut(whole, part, kinds, far)...)
+			if len(missing) > 0 {
 				lost, fields = append(lost, kind), append(fields, missing...)
-			} else if len(reads) == 0 || slices.ContainsFunc(reads, func(read change.Read) bool { return has(part, kind, read) }) {
-				left = append(left, kind)
+			} else {
+				left = left || len(reads) == 0 || slices.ContainsFunc(reads, func(read change.Read) bool { return has(part, kind, read) })
 			}
 		}
 		slices.Sort(fields)
-		lacks := strings.Join(slices.Compact(fields), ", ")
-		switch {
-		case len(lost) > 0 && len(left) == 0:
+		if lacks := strings.Join(slices.Compact(fields), ", "); len(lost) > 0 && !left {
 			warnings = append(warnings, fmt.Sprintf("%s is not applied: this release leaves out %s", r.title(), lacks))
 			continue
-		case len(left) == 0 && r.concerns(whole, evaluator):
-			warnings = append(warnings, fmt.Sprintf("%s is not applied: this release leaves out its items", r.title()))
-			continue
-		case len(lost) > 0:
-			warnings = append(warnings, fmt.Sprintf("%s is not applied to the kinds %q: this release leaves out their %s", r.title(), lost, lacks))
+		} else if len(lost) > 0 {
+			warnings = append(warnings, fmt.Sprintf("%s is not applied to %s: this release leaves out %s there", r.title(), kindList(lost), lacks))
 		}
-		if r.Except = lost; len(r.Kinds) > 0 && len(left) > 0 {
-			r.Kinds = slices.DeleteFunc(slices.Clone(r.Kinds), func(kind string) bool { return !slices.Contains(kinds, kind) && !declares(part, kind) })
-		}
+		unknownKinds, unknownPaths := r.unknown(evaluator, whole)
+		r.Except, r.Sound = lost, len(unknownKinds)+len(unknownPaths) == 0
 		kept = append(kept, r)
 	}
 	return kept, warnings
 }
 
-// concerns reports whether s has items that the rule could be about.
-func (r Rule) concerns(s *itemreg.Snapshot, evaluator schema.Evaluator) bool {
-	for kind := range countKinds(s) {
-		reads, _ := r.readsIn(s, kind, evaluator)
-		if r.covers(kind) && (len(reads) == 0 || slices.ContainsFunc(reads, func(read change.Read) bool { return has(s, kind, read) })) {
-			return true
+// Disclosable returns narrowed rules as they can go to the readers of a part. Of one that could name
+// something which the part leaves out, only its place remains. Any text in quotes could.
+func (rules Rules) Disclosable(part *itemreg.Snapshot, evaluator schema.Evaluator) (safe Rules) {
+	for _, r := range rules {
+		kinds, paths := r.unknown(evaluator, part)
+		known := slices.DeleteFunc(slices.Clone(r.Kinds), func(kind string) bool { return slices.Contains(kinds, kind) })
+		_, canRead := evaluator.(change.Compiler)
+		if len(paths) > 0 || len(kinds) > 0 && len(known) == 0 || r.Text != "" && (!canRead || strings.ContainsAny(r.Text, "\"'`")) {
+			r = Rule{At: r.At, Withheld: true}
+		} else {
+			r.Kinds = known
 		}
+		safe = append(safe, r)
 	}
-	return false
+	return safe
+}
+
+// unknown returns the rule's kinds, and the paths that it reads, which none of the snapshots has.
+func (r Rule) unknown(evaluator schema.Evaluator, in ...*itemreg.Snapshot) (kinds, paths []string) {
+	kinds = slices.Clone(r.Kinds)
+	reads, _ := r.readsIn(nil, "", evaluator)
+	for _, s := range in {
+		known := slices.Collect(maps.Keys(countKinds(s)))
+		for _, k := range s.Schema().Kinds() {
+			known = append(known, k.Name)
+		}
+		kinds = slices.DeleteFunc(kinds, func(kind string) bool { return slices.Contains(known, kind) })
+		reads = slices.DeleteFunc(reads, func(read change.Read) bool {
+			return slices.ContainsFunc(known, func(kind string) bool { return r.covers(kind) && has(s, kind, read) })
+		})
+	}
+	for _, read := range reads {
+		paths = append(paths, read.Path)
+	}
+	return kinds, paths
+}
+
+func kindList(kinds []string) string {
+	if len(kinds) == 1 {
+		return fmt.Sprintf("the kind %q", kinds[0])
+	}
+	return `the kinds "` + strings.Join(kinds, `", "`) + `"`
 }
 
 // readsIn returns what the rule reads of an item of a kind, and of those that it refers to.
 // That is nothing if the rule cannot be compiled, which [Rules.Apply] reports.
-func (r Rule) readsIn(s *itemreg.Snapshot, kind string, evaluator schema.Evaluator) (own, far []change.Read) {
+func (r Rule) readsIn(s *schema.Schema, kind string, evaluator schema.Evaluator) (own, far []change.Read) {
 	if r.Field != "" {
 		return []change.Read{fieldRead(r.Field)}, nil
 	}
@@ -75,7 +102,7 @@ func (r Rule) readsIn(s *itemreg.Snapshot, kind string, evaluator schema.Evaluat
 	if !ok || r.Text == "" {
 		return nil, nil
 	}
-	types := change.Types{Schema: s.Schema(), Kind: kind}
+	types := change.Types{Schema: s, Kind: kind}
 	compiled, _ := compiler.CompileChange(r.Text, types, types)
 	for _, field := range compiled.Far {
 		far = append(far, fieldRead(field))
@@ -123,11 +150,6 @@ func has(s *itemreg.Snapshot, kind string, read change.Read) bool {
 		}
 	}
 	return false
-}
-
-func declares(s *itemreg.Snapshot, kind string) bool {
-	k := s.Schema().Kind(kind)
-	return k != nil && k.Name == kind
 }
 
 func countKinds(s *itemreg.Snapshot) map[string]int {

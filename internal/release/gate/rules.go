@@ -20,10 +20,9 @@ const RulesNote = "itemreg.release_rules"
 
 // A Rule limits what a release may change. It has either a Text or limits.
 type Rule struct {
-	Name   string   `json:"name,omitempty"`
-	At     string   `json:"at,omitempty"`     // file and line
-	Kinds  []string `json:"kinds,omitempty"`  // none stands for all
-	Except []string `json:"except,omitempty"` // see [Rules.Narrow]
+	Name  string   `json:"name,omitempty"`
+	At    string   `json:"at,omitempty"`    // file and line
+	Kinds []string `json:"kinds,omitempty"` // none stands for all
 
 	Text string `json:"rule,omitempty"` // an expression over one item's old and new values
 
@@ -31,6 +30,11 @@ type Rule struct {
 	MaxChanged Limit  `json:"max_changed,omitempty"`
 	MaxRemoved Limit  `json:"max_removed,omitempty"`
 	MaxAdded   Limit  `json:"max_added,omitempty"`
+
+	// For a part of a registry: see [Rules.Narrow] and [Rules.Disclosable].
+	Except   []string `json:"except,omitempty"` // kinds that lack a field there
+	Sound    bool     `json:"sound,omitempty"`  // the whole has every kind and field that the rule names
+	Withheld bool     `json:"withheld,omitempty"`
 }
 
 // String returns the rule on one line, as the project file has it, without its kinds.

@@ -36,6 +36,12 @@ targets:
       armour: [id, price, weight, rarity, recipe, slot, defence, upgrade]
       honing: "*"
 
+release_rules:                   # what 'itemreg check --against OLD' and 'itemreg fleet publish' refuse
+  - name: price-cuts
+    kind: goods
+    rule: new.price >= old.price * 0.5
+  - {name: removals, max_removed: 10%}
+
 schema:
   enums:
     rarity: [common, uncommon, rare, epic]
