@@ -175,6 +175,16 @@ func (o *Origin) Reads(file os.FileInfo) bool {
 // Intact reports whether s still has the content that the build gave it.
 func (o *Origin) Intact(s *itemreg.Snapshot) bool { return s.Digest() == o.head.Digest }
 
+// Matches reports whether a checkout says what the build read, in the same places, and whether the build's checksums can tell.
+func (o *Origin) Matches(c *Checkout) (same, known bool) {
+	if len(c.Errors) > 0 {
+		return false, true
+	}
+	head := *c.summary()
+	head.Project = o.head.Project
+	return o.head.describes(head), o.head.Buckets != nil
+}
+
 func (o *Origin) len() int { return len(o.entries) / entrySize }
 
 func (o *Origin) entry(i int) entry {
