@@ -27,6 +27,7 @@ type importFlags struct {
 	hasher  strhash.Hasher
 	types   []string
 	columns []string
+	onUnfit string
 	dryRun  bool
 	given   func(flag string) bool
 }
@@ -75,6 +76,8 @@ identifier, index, name and id that the records have.`,
 	flags.StringVar(&o.Where, "where", "", "read only the records of which this `EXPRESSION` is true")
 	flags.StringArrayVar(&f.columns, "column", nil, "a column's path, as `HEADING=PATH`, such as Reward{n}ID=rewards[{n}].item")
 	flags.StringSliceVar(&o.Continues, "continues", nil, "a list or map, as a `FIELD`, that goes on in the rows below")
+	flags.StringToStringVar(&o.Changes, "change", nil, "another key for a relative change, as `CHANGE=KEY`, such as multiply=proportional")
+	flags.StringVar(&f.onUnfit, "on-unfit", "error", "the `CHOICE` when a relative change does not fit its value: error or skip")
 	flags.BoolVar(&o.Transpose, "transpose", false, "names run down the first column, and each further column is a record")
 
 	flags.StringVar((*string)(&o.Format), "format", "", "csv, tsv, json, jsonl, yaml, toml, xml or xlsx, as the `FORMAT` of all files (default by extension)")
@@ -104,6 +107,9 @@ identifier, index, name and id that the records have.`,
 func (f *importFlags) check() (err error) {
 	if choice := f.apply.OnDuplicate; choice != source.Refuse && choice != source.KeepFirst && choice != source.KeepLast {
 		return fmt.Errorf("--on-duplicate is error, first or last, not %q", choice)
+	}
+	if f.read.SkipUnfit = f.onUnfit == "skip"; !f.read.SkipUnfit && f.onUnfit != "error" {
+		return fmt.Errorf("--on-unfit is error or skip, not %q", f.onUnfit)
 	}
 	if f.hasher.Algorithm != "" {
 		if f.hasher.Algorithm, err = strhash.ParseAlgorithm(string(f.hasher.Algorithm)); err != nil {

@@ -13,7 +13,7 @@ import (
 // Setting gives the project file's key for a flag of the import command.
 func Setting(flag string) string {
 	switch flag {
-	case "sheet", "type", "column":
+	case "sheet", "type", "column", "change":
 		flag += "s"
 	case "key-parts", "key-first-of":
 		flag = "key"
@@ -36,7 +36,7 @@ func (d *decoder) top(root *parse.Node) {
 		"sources":        func(n *parse.Node) { sources = entries(n) },
 		"translations":   func(n *parse.Node) { translations = entries(n) },
 		"tags":           func(n *parse.Node) { tags = entries(n) },
-		"defaults":       func(n *parse.Node) { d.each(n, "defaults", d.notationKeys(&defaults)) },
+		"defaults":       func(n *parse.Node) { d.each(n, "defaults", d.changeKeys(&defaults, d.notationKeys(&defaults))) },
 		"schema":         d.schema,
 		"layers":         func(n *parse.Node) { layers = n },
 		"targets":        d.targets,
@@ -115,6 +115,13 @@ func (d *decoder) notationKeys(o *source.Options) keys {
 	}
 }
 
+// changeKeys adds to some keys those that say how a source writes relative changes, which can have defaults too.
+func (d *decoder) changeKeys(o *source.Options, others keys) keys {
+	others["changes"] = d.checked(o, func(o *source.Options) func(*parse.Node) { return d.textMap(&o.Changes) })
+	others["on_unfit"] = func(n *parse.Node) { o.SkipUnfit = d.choice(n, "error", "skip") == "skip" }
+	return others
+}
+
 // table decodes what all tables have, and the keys of one sort of table. A
 // pattern alone stands for a table with no other keys.
 func (d *decoder) table(n *parse.Node, what string, t *table, own keys) {
@@ -175,7 +182,7 @@ func (d *decoder) source(n *parse.Node, defaults source.Options) *Source {
 	s := &Source{table: table{Options: defaults}}
 	o := &s.Options
 	o.Schema = d.project.Schema
-	d.table(n, "a source", &s.table, keys{
+	d.table(n, "a source", &s.table, d.changeKeys(o, keys{
 		"key":            d.key(o),
 		"where":          d.checked(o, func(o *source.Options) func(*parse.Node) { return d.text(&o.Where) }),
 		"keyless":        d.flag(&o.Keyless),
@@ -195,7 +202,7 @@ func (d *decoder) source(n *parse.Node, defaults source.Options) *Source {
 		"mode":           d.mode(&s.Mode),
 		"ref_by":         d.text(&s.RefBy),
 		"on_duplicate":   d.onDuplicate(&s.onDuplicate),
-	})
+	}))
 	if err := o.Check(); err != nil {
 		d.failf(n, "%v", err)
 	} else if s.Mode != "" && o.Layer == "" {

@@ -69,6 +69,7 @@ func (s *Set) Apply(tx *itemreg.Tx, opts ApplyOptions) (*Result, error) {
 	base := tx.Base()
 	a := &applier{set: s, tx: tx, opts: opts, hasher: base.Hasher()}
 	s.Deduplicate(a.hasher, opts)
+	s.SplitParents(func(name string) bool { return s.Find(name) != nil || !opts.Sync && lookup.Any(base, name) != nil })
 	if opts.Only == nil {
 		a.opts.Only = func(strhash.Hash) bool { return true }
 	}
@@ -226,7 +227,22 @@ func (a *applier) put(rec *Record) {
 
 // merge lays a record over an item as a child lies over its parent, except that tags replace.
 func merge(old, def itemreg.Definition, rec *Record, s *schema.Schema) itemreg.Definition {
-	def.Kind, def.Parent = cmp.Or(def.Kind, old.Kind), cmp.Or(def.Parent, old.Parent)
+	if def.Kind = cmp.Or(def.Kind, old.Kind); def.Parent == "" {
+		def.Parent, def.MoreParents = old.Parent, old.MoreParents
+	}
+	for op, operands := range old.Relative {
+		if def.Relative == nil {
+			def.Relative = map[string]map[string]any{}
+		}
+		def.Relative[op] = (*schema.Type)(nil).Merge(operands, def.Relative[op], schema.ConformOptions{})
+	}
+	def.SkipUnfit = def.SkipUnfit || old.SkipUnfit
+	layered := commit.Definition(old)
+	for _, l := range def.Layers {
+		said, _ := commit.Definition(def).In(l.Name)
+		layered = layered.With(l.Name, said, nil)
+	}
+	def.Layers = layered.Layers
 	if rec.Input.roles.Template+rec.Input.roles.TemplateHas == "" || rec.Input.Native {
 		def.Template = def.Template || old.Template
 	}

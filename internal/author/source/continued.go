@@ -23,7 +23,7 @@ type entryPlace struct {
 // markLevels ties the levels to the branches that they are read by.
 func (t *tableReader) markLevels(l *Level) {
 	for _, inner := range l.Inner {
-		b := &t.locator.fields
+		b := t.locator.rootOf(inner.Path)
 		for _, step := range inner.Path {
 			if b != nil {
 				b = b.byStep[step]

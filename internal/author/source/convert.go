@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/itemreg/itemreg/internal/commit"
 	"github.com/itemreg/itemreg/internal/syntax/parse"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/schema"
@@ -48,10 +49,15 @@ type converter struct {
 	// Of the current record, in the order of the file.
 	tags   []string
 	labels []label
+	extras
 }
 
 func (c *converter) problem(n *parse.Node, format string, args ...any) Problem {
-	return Problem{Place: c.place(n.Line, n.Column), Item: c.item, Path: c.path.String(), Message: fmt.Sprintf(format, args...)}
+	path := c.path.String()
+	if c.op != "" {
+		path = commit.OperandPath(c.op, path)
+	}
+	return Problem{Place: c.place(n.Line, n.Column), Item: c.item, Path: path, Message: fmt.Sprintf(format, args...)}
 }
 
 func (c *converter) failf(n *parse.Node, format string, args ...any) {

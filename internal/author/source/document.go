@@ -345,7 +345,7 @@ func (d *document) listsOfRecords(items []parse.Node, single, allMaps bool) (lis
 			if !single || d.opts.keyAmong(keysOf(inner[0].Items())) != "" {
 				lists = append(lists, item)
 			}
-		case !single && !slices.ContainsFunc(inner, func(n parse.Node) bool { return n.Kind != parse.Map || slices.Contains(nativeKeys, n.Key) }):
+		case !single && !slices.ContainsFunc(inner, func(n parse.Node) bool { return n.Kind != parse.Map || d.opts.isNativeKey(n.Key) }):
 			lists = append(lists, item)
 		}
 	}
@@ -372,6 +372,27 @@ func (d *document) field(r *Record, path value.Path) (Place, bool) {
 	default:
 		path = slices.Concat(value.Path{{Key: d.in.KeyOf(path[0].Key, d.opts), Index: -1}}, path[1:])
 	}
+	return d.placeIn(n, path), true
+}
+
+func (d *document) operand(r *Record, op string, path value.Path) (at Place, ok bool) {
+	items := d.records[r.index].Items()
+	for i := range items {
+		if d.in.roles.Changes[items[i].Key] != op {
+			continue
+		}
+		at, ok = d.place(&items[i]), true
+		for _, field := range items[i].Items() {
+			if len(path) > 0 && (strings.EqualFold(field.Key, path[0].Key) || strings.EqualFold(fieldName(d.opts.NameOf(field.Key)), path[0].Key) || path[0].Key == "tags" && d.opts.IsTags(field.Key)) {
+				return d.placeIn(&field, path[1:]), true
+			}
+		}
+	}
+	return at, ok
+}
+
+// placeIn returns that of the value at a path inside n, or of the nearest thing around it.
+func (d *document) placeIn(n *parse.Node, path value.Path) Place {
 	for _, step := range path {
 		var next *parse.Node
 		if items := n.Items(); n.Kind == parse.Map {
@@ -384,5 +405,5 @@ func (d *document) field(r *Record, path value.Path) (Place, bool) {
 		}
 		n = next
 	}
-	return d.place(n), true
+	return d.place(n)
 }

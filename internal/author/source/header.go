@@ -29,6 +29,8 @@ type header struct {
 type column struct {
 	name     string       // "" if it has none
 	heading  string       // what its name is without the setting "columns", or with the # of a comment
+	op       string       // the operation whose operands it holds, or ""
+	field    string       // with op, its name without that
 	comment  bool         // its name starts with #
 	dated    bool         // its name says that it holds dates
 	damaged  bool         // see warnOfDamage
@@ -383,12 +385,32 @@ func (r *reader) readName(col *column) {
 	if strings.HasPrefix(col.name, "#") && col.name != r.opts.Key {
 		col.name, col.heading, col.comment = "", col.name, true
 	}
-	col.name, col.typ = cutType(col.name)
+	if col.name, col.typ = cutType(col.name); r.readChangeName(col) {
+		return
+	} else if col.name == layersKey {
+		col.typ = jsonType
+	}
 	col.dated = dateColumn.MatchString(col.name)
 	col.typ = cmp.Or(r.namedType(col.name), col.typ)
 	if all, ok := r.opts.Types["*"]; ok && col.typ == nil {
 		col.typ = headerType(all)
 	}
+}
+
+// readChangeName reports whether a column holds operands. Its type may stand before the operation too, as in "codes:string[]:append".
+func (r *reader) readChangeName(col *column) bool {
+	field, op := r.opts.CutChange(col.name)
+	if op == "" {
+		return false
+	}
+	if bare, typ := cutType(field); typ != nil {
+		col.name, col.typ, field = ChangeHeading(op, bare), typ, bare
+	}
+	if col.op, col.field, col.typ = op, field, cmp.Or(r.namedType(col.name), col.typ); !counts(op) {
+		col.typ = cmp.Or(col.typ, r.namedType(field))
+	}
+	r.namedType(field) // the setting has found its field
+	return true
 }
 
 // namedType returns the type that the options give a field by its name, or nil.

@@ -31,7 +31,9 @@ type layout struct {
 	headerLine, headerRow int
 	transposition         parse.Transposition
 	fields                branch
+	changes               branch // has a branch like fields for each operation: see [opStep]
 	byName                map[string][]int
+	isTags                func(field string) bool
 }
 
 // columnPath returns the path that a column's name stands for.
@@ -48,7 +50,7 @@ func columnPath(name string) (path value.Path, exact bool) {
 }
 
 func (r *reader) layout(h *header, ro *roles) *layout {
-	l := &layout{file: h.table.File, sheet: h.table.Sheet, headerLine: h.names.Line, headerRow: h.names.Number, transposition: h.table.Transposition, byName: map[string][]int{}}
+	l := &layout{file: h.table.File, sheet: h.table.Sheet, headerLine: h.names.Line, headerRow: h.names.Number, transposition: h.table.Transposition, byName: map[string][]int{}, isTags: r.opts.IsTags}
 	for i, col := range h.columns {
 		if col.name == "" {
 			continue
@@ -57,12 +59,18 @@ func (r *reader) layout(h *header, ro *roles) *layout {
 		l.byName[col.name] = append(earlier, i)
 		ifDeclared, taken := ro.Taken[col.name]
 		clash := -1
-		if path, exact := columnPath(col.name); len(path) >= value.MaxDepth {
+		if path, exact := col.path(); len(path) >= value.MaxDepth {
 			r.errorf(h.table.Place(h.names, i), "the column's name nests deeper than the limit of %d levels", value.MaxDepth)
+		} else if op := ro.Changes[col.name]; counts(op) && slices.ContainsFunc(path, func(s value.Step) bool { return s.Index >= 0 }) {
+			r.errorf(h.table.Place(h.names, i), `the column %q picks an entry by its position, which other layers may move: declare the list with by(field), and name the entry by its key, as in "drops.gold.count:%s"`, col.name, op)
+		} else if op != "" && col.op != "" {
+			if clash = l.changes.add(path, i, col.name, exact); counts(op) && len(earlier) > 0 {
+				clash = earlier[0]
+			}
 		} else if !taken || ifDeclared {
 			clash = l.fields.add(path, i, col.name, exact)
 		}
-		if len(earlier) > 0 && !col.spanned && !slices.Contains(ro.Tags, col.name) && findName(r.opts.Ignore, col.name) == "" && !r.isList(col) {
+		if len(earlier) > 0 && !col.spanned && !slices.Contains(ro.Tags, col.name) && findName(r.opts.Ignore, col.name) == "" && !r.isList(col) && col.op == "" {
 			clash = earlier[0]
 		}
 		if clash >= 0 {
@@ -80,6 +88,14 @@ func (r *reader) isList(col column) bool {
 	}
 	f := declaredField(agreedFields(r.opts.Schema), col.name)
 	return f != nil && f.Type.Base == schema.List
+}
+
+// rootOf returns the branch that a path of a column starts from.
+func (l *layout) rootOf(path value.Path) *branch {
+	if l.changes.byStep[path[0]] != nil {
+		return &l.changes
+	}
+	return &l.fields
 }
 
 func (b *branch) firstColumn() int {
@@ -162,9 +178,22 @@ func (l *rowLocator) field(r *Record, path value.Path) (Place, bool) {
 	return l.place(int(at.row), int(at.line), col), true
 }
 
+func (l *rowLocator) operand(r *Record, op string, path value.Path) (Place, bool) {
+	fields := l.changes.byStep[opStep(op)]
+	if fields == nil {
+		return Place{}, false
+	}
+	if len(path) > 0 && path[0].Key == "tags" && fields.find(path[0]) == nil {
+		if i := slices.IndexFunc(fields.branches, func(b *branch) bool { return l.isTags(b.step.Key) }); i >= 0 {
+			path = slices.Concat(value.Path{fields.branches[i].step}, path[1:])
+		}
+	}
+	return l.field(r, slices.Concat(value.Path{opStep(op)}, path))
+}
+
 // column returns that of the value at a path, or -1. It moves in from the record's first row to the value's.
 func (l *rowLocator) column(in *entryPlace, path value.Path) int {
-	b := &l.fields
+	b := l.rootOf(path)
 	for i, step := range path {
 		if col, ok := l.partColumn(in.row, b, path[i:]); ok {
 			return col
@@ -187,7 +216,7 @@ func (l *rowLocator) column(in *entryPlace, path value.Path) int {
 			return b.columns[at]
 		case at >= 0 && at < len(b.branches):
 			next = b.branches[at]
-		case next == nil && b == &l.fields:
+		case next == nil && (b == &l.fields || b == l.changes.byStep[path[0]]):
 			return -1
 		case next == nil:
 			return b.firstColumn()

@@ -47,15 +47,17 @@ func (r *reader) levels(h *header) *Level {
 	}
 	continued := map[string][]string{}
 	for _, text := range h.continued {
-		name := continuedName(r.opts.NameOf(text))
+		field, _ := r.opts.CutChange(r.opts.NameOf(text))
+		name := continuedName(field)
 		continued[name] = append(continued[name], text)
 	}
 	top := &Level{key: -1}
 	for i, col := range h.columns {
 		l := top
-		path, _ := columnPath(col.name)
-		for end := 1; end <= min(len(path), value.MaxDepth) && col.name != ""; end++ {
-			texts := continued[withoutIndexes(path[:end])]
+		path, _ := col.path()
+		first := min(len(col.op), 1) // after the operation
+		for end := first + 1; end <= min(len(path), value.MaxDepth) && col.name != "" && !counts(col.op); end++ {
+			texts := continued[withoutIndexes(path[first:end])]
 			if texts == nil || path[end-1].Index >= 0 {
 				continue
 			}

@@ -97,7 +97,15 @@ func surveyKeys(d *document) map[string]*keySurvey {
 
 func (r *reader) chooseRoles(d *document, keys map[string]*keySurvey) error {
 	in, o := d.in, r.opts
-	foreign := slices.IndexFunc(in.Fields, func(key string) bool { return !slices.Contains(nativeKeys, key) })
+	foreign := slices.IndexFunc(in.Fields, func(key string) bool { return !o.isNativeKey(key) })
+	place := func(name string) Place { return d.place(&keys[name].first) }
+	ignored := map[string]bool{}
+	for _, want := range o.Ignore {
+		ignored[o.find(in.Fields, want)] = true
+	}
+	if err := r.misspeltChanges(in, ignored, place); err != nil {
+		return err
+	}
 	shaped := foreign < 0 && d.keyed == (keys["name"] == nil)
 	remapping := r.remapping(in.Fields)
 	named := len(o.keyFields()) > 0
@@ -117,6 +125,8 @@ func (r *reader) chooseRoles(d *document, keys map[string]*keySurvey) error {
 	if in.Native || len(d.records) == len(d.excluded) {
 		ro := *nativeRoles
 		ro.Key = onlyIf(!d.keyed, ro.Key)
+		ro.Prefix, ro.ListSeparator = o.Prefix, o.ListSeparator
+		r.takeChanges(in, &ro, place)
 		in.roles, in.Key, in.Native = &ro, ro.Key, true
 		return nil
 	}
@@ -140,7 +150,6 @@ func (r *reader) chooseRoles(d *document, keys map[string]*keySurvey) error {
 		}
 		r.out.Warnings = append(r.out.Warnings, p)
 	}
-	place := func(name string) Place { return d.place(&keys[name].first) }
 	renamed, err := r.renameKeys(in.Fields, place)
 	if err != nil {
 		return err
@@ -227,6 +236,11 @@ func (c *converter) documentRecord(d *document, index int, fields map[string]any
 		c.entries(fields, own.Items(), typ)
 	} else if own != nil && own.Kind != parse.Null {
 		c.failf(own, `expected "fields" to be a map of names and values, not %s`, own.Describe())
+	}
+	for i := 0; in.roles.Changes != nil && i < len(items); i++ {
+		if op := in.roles.Changes[items[i].Key]; op != "" {
+			c.documentChanges(op, &items[i], typ)
+		}
 	}
 	encoded, err := value.Encode(fields)
 	c.keep(&rec, named, encoded, err)

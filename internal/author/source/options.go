@@ -51,6 +51,8 @@ type Options struct {
 
 	// Layer is the name of the layer that has the files, or "". Its records need not repeat the kinds of their items.
 	Layer string
+	// Changes gives operations other keys beside their own, as {"multiply": "proportional"} does beside "$multiply".
+	Changes map[string]string
 	// SkipUnfit passes over the relative changes that do not fit their values.
 	SkipUnfit bool
 
@@ -137,6 +139,9 @@ func (o *Options) Check() error {
 			fail("key-parts", "name each part once, not %s", listOf(o.KeyParts))
 			break
 		}
+	}
+	if err := o.checkChanges(); err != nil {
+		fail("change", "%v", err)
 	}
 	if o.Where != "" {
 		if _, _, err := formula.CompileOpen(o.Where, nil); err != nil {

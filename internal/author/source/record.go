@@ -202,10 +202,15 @@ func (r *Record) EndLine() int { return int(max(r.endLine, r.line)) }
 func (r *Record) Index() int { return int(r.index) }
 
 // PlaceOf returns where a field's value stands, given its path such as
-// "recipe[0].item". For a value that is absent it returns the blank cell, or
+// "recipe[0].item" or "$multiply.price". For a value that is absent it returns the blank cell, or
 // the nearest thing around it. The first call for a document, or for a restored file, parses it.
 func (r *Record) PlaceOf(path string) Place {
-	if p, err := value.ParsePath(path); err == nil {
+	op, path := cutOperand(path)
+	if p, err := value.ParsePath(path); op != "" {
+		if at, ok := r.Input.locator().operand(r, op, p); ok {
+			return at
+		}
+	} else if err == nil {
 		if at, ok := r.Input.locator().field(r, p); ok {
 			return at
 		}
@@ -227,6 +232,8 @@ type locator interface {
 	// field returns the place of the value at a path among the item's fields.
 	// A path that starts with partStep goes on with a name as the file has it.
 	field(r *Record, path value.Path) (Place, bool)
+	// operand does so for what an operation does to the field at a path, which may be empty.
+	operand(r *Record, op string, path value.Path) (Place, bool)
 }
 
 var partStep = value.Step{Index: -2}

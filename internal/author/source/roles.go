@@ -37,6 +37,11 @@ type roles struct {
 	// Renamed has the names that the options give the keys of a document.
 	Renamed map[string]string
 	Ignored []string
+	// Changes has the operation of each field that holds operands. OnUnfit and Layers hold the other [extras].
+	Changes         map[string]string
+	OnUnfit, Layers string
+	// Prefix and ListSeparator are those of the options, for [Set.SplitParents].
+	Prefix, ListSeparator string
 	// Taken has each field with a role, and whether it is also an item's field
 	// when the schema declares it, as a numeric id that serves as the key is.
 	Taken map[string]bool
@@ -72,7 +77,7 @@ type outline struct {
 // assignRoles gives each role its field. The input's key has been chosen.
 func (r *reader) assignRoles(input *Input, in outline) *roles {
 	o := r.opts
-	ro := &roles{Key: input.Key, Taken: map[string]bool{}, Renamed: in.renamed}
+	ro := &roles{Key: input.Key, Taken: map[string]bool{}, Renamed: in.renamed, Prefix: o.Prefix, ListSeparator: o.ListSeparator}
 	named := func(want string) string {
 		name := o.find(in.names, want)
 		if name == "" && in.nested != nil && in.nested(want) {
@@ -110,6 +115,7 @@ func (r *reader) assignRoles(input *Input, in outline) *roles {
 		name := named(want)
 		ro.Ignored = append(ro.Ignored, take(name, name))
 	}
+	r.takeChanges(input, ro, in.place)
 	for _, name := range in.names {
 		if _, taken := ro.Taken[name]; !taken && ro.takeByName(name, o, in) {
 			ro.Taken[name] = false
@@ -217,7 +223,7 @@ type getter func(name string) parse.Node
 func (c *converter) parts(rec *Record, get getter) bool {
 	o, ro := c.opts, rec.Input.roles
 	errs := len(c.out.Errors)
-	c.tags, c.labels = c.tags[:0], c.labels[:0]
+	c.tags, c.labels, c.extras = c.tags[:0], c.labels[:0], extras{}
 	if rec.Name == "" {
 		rec.Name = c.key(rec.Input, get)
 	}
@@ -241,10 +247,9 @@ func (c *converter) parts(rec *Record, get getter) bool {
 	}
 	if ro.Parent != "" {
 		n := get(ro.Parent)
-		if rec.Parent = strings.TrimSpace(c.partText(&n, "a parent's name")); rec.Parent != "" {
-			rec.Parent = o.Prefix + rec.Parent
-		}
+		c.readParents(rec, &n)
 	}
+	c.readExtras(ro, get)
 	if rec.Template = o.Templates; ro.Template != "" {
 		n := get(ro.Template)
 		rec.Template = c.isTemplate(&n) || o.Templates
@@ -362,7 +367,7 @@ func (c *converter) keep(rec *Record, named bool, fields string, err error) {
 	if !named {
 		return
 	}
-	if rec.Name == "" {
+	if c.stateExtras(rec); rec.Name == "" {
 		rec.Name, rec.keyless = c.contentName(rec), true
 	}
 	rec.labels = encodeLabels(c.labels)
@@ -375,7 +380,7 @@ func (c *converter) keep(rec *Record, named bool, fields string, err error) {
 
 // contentName names a key-less record. Released registries have these names, so the recipe must stay.
 func (c *converter) contentName(rec *Record) string {
-	content := fmt.Sprintf("%q %q %q %q %s", rec.Kind, rec.Parent, c.tags, c.labels, onlyIf(rec.fields != record.NoFields, rec.fields))
+	content := fmt.Sprintf("%q %q %q %q %s", rec.Kind, rec.Parent, c.tags, c.labels, onlyIf(rec.fields != record.NoFields, rec.fields)) + rec.stated
 	return fmt.Sprintf("%s%016x", cmp.Or(c.opts.Prefix, stem(rec.Input.File)+"_"), strhash.Hasher{CaseSensitive: true}.Fingerprint(content))
 }
 

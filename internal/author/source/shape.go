@@ -54,7 +54,8 @@ type Heading struct {
 // A Column is one column of a [Heading].
 type Column struct {
 	Name string     // without its type; "" if it is not read
-	Path value.Path // of the field that it holds, if it holds one
+	Path value.Path // of the field that it holds or changes, if there is one
+	Op   string     // the operation whose operands it holds, or ""; see [Options.IsTags]
 	// Type is from its name or the options and overrules the schema. RowType is from a row of types and does not.
 	Type, RowType *schema.Type
 	JSON          bool // its cells are JSON
@@ -80,8 +81,11 @@ func (in *Input) Heading(text string, opts Options) (*Heading, error) {
 	}
 	heading := &Heading{Parsed: h.table, Marked: h.marked, Top: r.levels(h), Keys: h.keyColumns(in), Row: h.names.Number, End: max(h.end, h.names.Number+opts.HeaderRows-1)}
 	for _, col := range h.columns {
-		path, _ := columnPath(col.name)
-		heading.Columns = append(heading.Columns, Column{col.name, path, col.typ, col.rowType, col.typ == jsonType, col.spanned, col.separators})
+		path, _ := col.path()
+		if col.op != "" {
+			path = path[1:]
+		}
+		heading.Columns = append(heading.Columns, Column{col.name, path, col.op, col.typ, col.rowType, col.typ == jsonType, col.spanned, col.separators})
 	}
 	return heading, nil
 }

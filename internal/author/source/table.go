@@ -155,10 +155,9 @@ func (r *reader) table(in *Input, h *header) error {
 	t.top = r.levels(h)
 	t.filterRows()
 	rows := t.surveyColumns()
-	in.roles = r.assignRoles(in, outline{names: in.Fields, isFlag: t.isFlag, place: func(name string) Place {
-		return h.table.Place(h.names, slices.Index(names, name))
-	}})
-	errs := len(r.out.Errors)
+	errs, place := len(r.out.Errors), func(name string) Place { return h.table.Place(h.names, slices.Index(names, name)) }
+	in.roles = r.assignRoles(in, outline{names: in.Fields, isFlag: t.isFlag, place: place})
+	r.out.Errors = append(r.out.Errors, parse.AsProblems(r.misspeltChanges(in, in.roles.Taken, place), Place{})...)
 	t.locator = &rowLocator{layout: r.layout(h, in.roles)}
 	cells := t.locator
 	if in.locator = func() locator { return cells }; h.table.Original != nil {
@@ -382,11 +381,15 @@ func (t *tableReader) record(in *Input, get getter) {
 		t.tags = t.appendTags(t.tags, &parse.Node{Text: tags.Text})
 	}
 	t.checkWidth()
-	if named && t.keyColumn >= 0 && t.lastNamed > 1 && t.top == nil && t.isBare() {
+	if named && t.keyColumn >= 0 && t.lastNamed > 1 && t.top == nil && t.opts.Layer == "" && t.isBare() {
 		t.bareRows = append(t.bareRows, parse.Errorf(t.table.Place(t.row, t.keyColumn),
 			"%s has nothing but a name, and was read as an item: start the row with ## if it is a heading", parse.Quote(rec.Name)))
 	}
-	fields, err := t.rowFields(t.planFor(in, t.typeOf(&rec)))
+	typ := t.typeOf(&rec)
+	fields, err := t.rowFields(t.planFor(in, typ))
+	if in.roles.Changes != nil {
+		t.rowChanges(typ)
+	}
 	t.keep(&rec, named, fields, err)
 }
 

@@ -1,0 +1,48 @@
+package source
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/itemreg/itemreg/internal/syntax/parse"
+)
+
+// readParents reads one name, or a list. Text such as "a|b" stays one name until [Set.SplitParents].
+func (c *converter) readParents(rec *Record, n *parse.Node) {
+	items := []parse.Node{*n}
+	if n.Kind == parse.List {
+		items = n.Items()
+	}
+	for i := range items {
+		switch name := strings.TrimSpace(c.partText(&items[i], "a parent's name")); {
+		case name == "":
+		case rec.Parent == "":
+			rec.Parent = c.opts.Prefix + name
+		default:
+			c.moreParents = append(c.moreParents, c.opts.Prefix+name)
+		}
+	}
+}
+
+// SplitParents makes several parents of text such as "a|b". Since a name may have a separator in it, that
+// takes knowing all the items: text stays one name if exists knows that, or none of its pieces.
+func (s *Set) SplitParents(exists func(name string) bool) {
+	for i, r := range s.Records {
+		if r.Parent == "" {
+			continue
+		}
+		ro := r.Input.roles
+		text := strings.TrimPrefix(r.Parent, ro.Prefix)
+		if !strings.ContainsAny(text, "[\n|;；,，、"+ro.ListSeparator) || len(r.Parents()) > 1 || exists(r.Parent) {
+			continue
+		}
+		names, err := ReadTags(text, ro.ListSeparator)
+		for i := range names {
+			names[i] = ro.Prefix + names[i]
+		}
+		if err == nil && slices.ContainsFunc(names, exists) {
+			s.Records[i] = r.Copy()
+			s.Records[i].SetParents(names)
+		}
+	}
+}
