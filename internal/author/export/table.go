@@ -139,7 +139,7 @@ func fieldHeader(path value.Path, sch *schema.Schema) string {
 		}
 	}
 	header, plain := strings.CutPrefix(b.String(), ".")
-	if !plain || source.HasRole(path[0].Key) || !source.StaysText(header) || respelt(path, sch) {
+	if !plain || source.HasRole(path[0].Key) || header[0] == '$' || !source.StaysText(header) || respelt(path, sch) {
 		return "fields" + b.String()
 	}
 	return header

@@ -96,6 +96,7 @@ func (p *Project) assemble(f *files) *Checkout {
 	c.noteUnread()
 	c.index()
 	c.readHistory()
+	c.SplitParents(func(name string) bool { return c.names.current(name) != nil })
 	for _, l := range p.on {
 		c.overlay(l)
 		c.names.byID = sync.OnceValue(c.names.indexIDs)

@@ -17,6 +17,7 @@ func (c *Checkout) overlay(l *Layer) {
 		c.readSource(&set, s)
 	}
 	set.Deduplicate(c.hasher, source.ApplyOptions{OnDuplicate: c.Project.onDuplicate, Setting: Setting})
+	set.SplitParents(func(name string) bool { return set.Find(name) != nil || c.names.current(name) != nil })
 	if _, hasHeader := set.Hasher(); hasHeader {
 		set.Errors = append(set.Errors, parse.Errorf(l.at, "a file of the layer %s is an export with a header: move its schema to the layer's `schema:`, and remove the header", l.Name))
 	}

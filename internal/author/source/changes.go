@@ -63,8 +63,8 @@ func (o *Options) IsTags(name string) bool {
 	return strings.EqualFold(o.NameOf(name), "tags") || o.find(o.Tags, name) != ""
 }
 
-// CutChange splits the name of a column such as "price:multiply" or "$multiply.price" into
-// that of the field and the operation. For any other it returns the name and "".
+// CutChange splits the name of a column such as "price:multiply" into that of the field and the operation.
+// With [Options.Changes] it may also be like "proportional.price". For any other it returns the name and "".
 func (o *Options) CutChange(name string) (field, op string) {
 	if i := strings.LastIndexByte(name, ':'); i > 0 {
 		word := strings.TrimSpace(name[i+1:])
@@ -72,7 +72,7 @@ func (o *Options) CutChange(name string) (field, op string) {
 			return strings.TrimSpace(name[:i]), op
 		}
 	}
-	if first, rest, _ := strings.Cut(name, "."); rest != "" && o.OpOf(first) != "" {
+	if first, rest, _ := strings.Cut(name, "."); rest != "" && o.OpOf(first) != "" && first[0] != '$' {
 		return rest, o.OpOf(first)
 	}
 	return name, ""
@@ -112,9 +112,7 @@ func (r *reader) takeChanges(in *Input, ro *roles, place func(name string) Place
 			continue
 		}
 		op := r.opts.OpOf(ro.nameOf(name))
-		if in.isTable() && op != "" {
-			r.errorf(place(name), `a table has a column for each field that it changes: head this one like "price:%s"`, op)
-		} else if in.isTable() {
+		if in.isTable() {
 			_, op = r.opts.CutChange(name)
 		}
 		switch {
@@ -149,13 +147,18 @@ func (o *Options) meantChange(name string, isTable bool) string {
 		return cmp.Or(otherWords[strings.ToLower(word)], suggest.Nearest(word, relative.Ops()))
 	}
 	first, rest, _ := strings.Cut(name, ".")
-	if word, marked := strings.CutPrefix(first, "$"); marked {
+	if op := o.OpOf(first); op != "" && isTable {
+		return ChangeHeading(op, cmp.Or(rest, exampleField(op)))
+	} else if op != "" {
+		return onlyIf(rest != "", first)
+	} else if word, marked := strings.CutPrefix(first, "$"); marked {
 		if op := nearest(word); op != "" && isTable {
-			return ChangeHeading(op, cmp.Or(rest, "price"))
+			return ChangeHeading(op, cmp.Or(rest, exampleField(op)))
 		} else if op != "" {
 			return "$" + op
 		}
-		return suggest.Nearest(name, []string{onUnfitKey, layersKey})
+		near := suggest.Nearest(name, []string{onUnfitKey, layersKey})
+		return onlyIf(near != name && near != "" && strings.EqualFold(near[:2], name[:2]), near)
 	}
 	if i := strings.LastIndexByte(name, ':'); i > 0 {
 		if op := nearest(strings.TrimSpace(name[i+1:])); op != "" && isTable {
@@ -174,7 +177,7 @@ func (r *reader) misspeltChanges(in *Input, taken map[string]bool, place func(na
 	c := converter{reader: r, schema: r.opts.Schema}
 	for _, name := range in.Fields {
 		meant := r.opts.meantChange(name, in.isTable())
-		if _, has := taken[name]; has || meant == "" || r.opts.isNativeKey(name) || declaredField(c.sourceType(), name) != nil {
+		if _, has := taken[name]; has || meant == "" || declaredField(c.sourceType(), name) != nil {
 			continue
 		}
 		exact := fmt.Sprintf("fields[%q]", name)
@@ -186,7 +189,7 @@ func (r *reader) misspeltChanges(in *Input, taken map[string]bool, place func(na
 			advice = fmt.Sprintf("give it the path %s with %s", exact, r.opts.setting("column"))
 		}
 		p := parse.Errorf(place(name), "%q is no relative change, and would be a field (to have it so, %s)", name, advice)
-		if p.Suggestion = meant; r.opts.Layer != "" || name[0] == '$' {
+		if p.Suggestion = meant; r.opts.Layer != "" || name[0] == '$' && !in.isTable() {
 			refused = append(refused, p)
 		} else {
 			r.out.Warnings = append(r.out.Warnings, p)

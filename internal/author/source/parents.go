@@ -26,7 +26,12 @@ func (c *converter) readParents(rec *Record, n *parse.Node) {
 
 // SplitParents makes several parents of text such as "a|b". Since a name may have a separator in it, that
 // takes knowing all the items: text stays one name if exists knows that, or none of its pieces.
+// Only the first call counts.
 func (s *Set) SplitParents(exists func(name string) bool) {
+	if s.parentsSplit {
+		return
+	}
+	s.parentsSplit = true
 	for i, r := range s.Records {
 		if r.Parent == "" {
 			continue

@@ -62,7 +62,8 @@ type Set struct {
 	index     *nameIndex           // nil until the records are deduplicated
 	// unread says that an error kept some records out, so that an item which
 	// the set lacks may yet be in the files.
-	unread bool
+	unread       bool
+	parentsSplit bool
 }
 
 // An Input is one text file or one sheet that was read.
