@@ -26,6 +26,8 @@ type subject struct {
 	schema *schema.Schema
 	parent *subject
 	depth  int
+	// result is set where layers, relative changes or several parents shape the item. It is from before the step.
+	result *formula.Item
 }
 
 // subjects returns all items and templates, parents first.
@@ -59,11 +61,15 @@ func (tx *Tx) subjects() []*subject {
 	slices.SortFunc(list, func(a, b *subject) int {
 		return cmp.Or(cmp.Compare(a.depth, b.depth), cmp.Compare(a.own.Name, b.own.Name))
 	})
+	foresee(tx, list)
 	return list
 }
 
 // inherited returns the subject laid over its parents. It shares their values.
 func (s *subject) inherited() formula.Item {
+	if s.result != nil {
+		return *s.result
+	}
 	it := formula.Item{Name: s.own.Name, Kind: s.own.Kind, Parent: s.own.Parent, Tags: s.own.Tags, Labels: s.own.Labels, Fields: s.own.Fields, Template: s.own.Template}
 	if s.parent != nil {
 		base := s.parent.inherited()
@@ -138,7 +144,7 @@ func (tx *Tx) reshape(s *step) error {
 	}
 	for i, sub := range chosen {
 		before := commit.Definition(sub.own).Weight()
-		if err := s.change(sub, results[i]); err != nil {
+		if err := s.changeAll(sub, results[i]); err != nil {
 			return fmt.Errorf("item %q: %w", sub.own.Name, err)
 		}
 		if err := tx.queue.grown.Add(engine, commit.Definition(sub.own).Weight()-before); err != nil {
@@ -184,8 +190,10 @@ func fieldNames(all []*subject, current *schema.Schema, before *itemreg.Snapshot
 		}
 	}
 	for _, sub := range all {
-		for name := range sub.own.Fields {
-			set[name] = true
+		for _, fields := range valuesOf(sub.own) {
+			for name := range fields {
+				set[name] = true
+			}
 		}
 	}
 	return slices.Sorted(maps.Keys(set))
@@ -198,9 +206,14 @@ func (s *step) concerns(def *itemreg.Definition) bool {
 	case opSet, opAddTag:
 		return !def.Template || s.templates
 	case opRemoveTag:
-		return len(def.Tags) > 0
+		return len(def.Tags)+len(def.Layers)+len(def.Relative) > 0
 	}
-	v, ok := s.path.Get(def.Fields)
+	return slices.ContainsFunc(valuesOf(*def), s.reworks)
+}
+
+// reworks reports whether fields have a value for the step to rework.
+func (s *step) reworks(fields map[string]any) bool {
+	v, ok := s.path.Get(fields)
 	return ok && (v != nil || s.op != opConvert)
 }
 
@@ -235,7 +248,7 @@ func (s *step) change(sub *subject, result any) error {
 		}
 		return s.path.Set(def.Fields, result)
 	case opSet:
-		if now, ok := s.path.Get(sub.inherited().Fields); result == nil && s.expr != "" || !said && ok && value.JSON(now) == value.JSON(result) {
+		if now, ok := s.path.Get(sub.inherited().Fields); result == nil && s.expr != "" || !said && ok && sub.result == nil && value.JSON(now) == value.JSON(result) {
 			return nil
 		}
 		return sub.set(s.path, result)

@@ -120,6 +120,9 @@ func (c *cutter) cut(t *Type, only *value.Selection) *Type {
 		if cut.Elem = c.cut(t.Elem, only); cut.Elem != nil && cut.Elem.Base != Enum && t.Format == Flags {
 			cut.Format = ""
 		}
+		if only.Part(t.By) == nil {
+			cut.By = ""
+		}
 	}
 	if t.Elem != nil && cut.Elem == nil {
 		return nil

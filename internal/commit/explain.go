@@ -74,7 +74,7 @@ func (r *resolver) traceValues(item string, s *record.Statement, fields map[stri
 }
 
 // Foresee yields the results that a commit would make again, or with all every one, as far as that can be
-// told of those with problems. Templates are left out. The function that it returns reads any item's fields.
+// told of those with problems. The function that it returns reads any item's fields.
 func (tx *Tx) Foresee(all bool) (iter.Seq[Definition], Follow) {
 	tx.settleAll()
 	r, _ := newResolver(tx) // a kind with a faulty formula has no program
@@ -93,11 +93,14 @@ func (tx *Tx) Foresee(all bool) (iter.Seq[Definition], Follow) {
 	}
 	return func(yield func(Definition) bool) {
 		for _, j := range work {
-			if !j.draft.isItem() {
+			if !j.draft.isLive() {
 				continue
 			}
 			p := r.record(j.hash, j.draft)
-			result := Definition{Name: p.Name, Kind: p.Kind, Parent: p.Parent.Text, Tags: record.Texts(p.Tags), Labels: record.Labels(p.Labels), Fields: record.Fields(p.Fields, value.Ref.String)}
+			result := Definition{
+				Name: p.Name, Kind: p.Kind, Parent: p.Parent.Text, Template: !j.draft.isItem(),
+				Tags: record.Texts(p.Tags), Labels: record.Labels(p.Labels), Fields: record.Fields(p.Fields, value.Ref.String),
+			}
 			if !yield(result) {
 				return
 			}

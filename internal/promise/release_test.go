@@ -102,6 +102,28 @@ func testNewerTypes(t *testing.T, first release) {
 	}
 }
 
+// A layer makes the working registry too new while it is on, but not what is shipped of it.
+func testLayers(t *testing.T, first release) {
+	t.Chdir(t.TempDir())
+	now := release(today)
+	ok(t, os.WriteFile("a.csv", []byte("key,price\nward,90\n"), 0o600))
+	ok(t, os.WriteFile("sale.csv", []byte("key,price:multiply\nward,0.5\n"), 0o600))
+	ok(t, os.WriteFile("itemreg.yaml", []byte("sources: [a.csv]\nlayers: {sale: {sources: [sale.csv]}}\n"), 0o600))
+	for _, build := range []string{"build", "build --layer sale", "build"} {
+		for _, command := range []string{build, "strip stripped.db", "pack items.pack", "pack named.pack --keep-names", "export items.json"} {
+			now.must(t, strings.Fields(command)...)
+		}
+		for command, always := range map[string]bool{
+			"get ward": false, "get ward --db named.pack": false, "import items.json --db copy.db": false,
+			"get ward --db stripped.db": true, "get ward --db items.pack": true,
+		} {
+			if out, worked := first(strings.Fields(command)...); worked != (always || build == "build") || !worked && !strings.Contains(out, "newer itemreg") {
+				t.Errorf("after %s, itemreg %s: %s", build, command, out)
+			}
+		}
+	}
+}
+
 // sameResult reports false if the first release refuses the command.
 func sameResult(t *testing.T, first release, args ...string) bool {
 	t.Helper()

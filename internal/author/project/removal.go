@@ -44,8 +44,8 @@ func (c *Checkout) remove(tx *itemreg.Tx, all bool) error {
 	results, follow := commit.Of(tx).Foresee(all)
 	removed := map[*source.Record]*Layer{}
 	for it := range results {
-		for i, test := range tests {
-			matches, err := test.Match(formula.Item{Name: it.Name, Kind: it.Kind, Parent: it.Parent, Tags: it.Tags, Labels: it.Labels, Fields: it.Fields})
+		for i := 0; i < len(tests) && !it.Template; i++ {
+			matches, err := tests[i].Match(formula.Item{Name: it.Name, Kind: it.Kind, Parent: it.Parent, Tags: it.Tags, Labels: it.Labels, Fields: it.Fields})
 			if err != nil {
 				return source.Problem{Place: layers[i].removeAt, Item: it.Name, Message: "remove: " + err.Error()}
 			} else if matches {

@@ -36,15 +36,21 @@ func Of(s *itemreg.Snapshot, only List) (*itemreg.Snapshot, error) {
 	if only.Fields == nil && only.Languages == nil {
 		return s, nil
 	}
+	var err error
+	set := s.Records(record.Release{})
+	if set.Blobs[record.StatedBlob] != "" { // a part of a layer or a change need not give that part of the result
+		if s, err = Resolved(s); err != nil {
+			return nil, err
+		}
+		set = s.Records(record.Release{})
+	}
 	n := newNarrower(s, only.Languages)
 	var fields *value.Selection
-	var err error
 	if only.Fields != nil {
 		if fields, err = value.NewSelection(only.Fields); err != nil {
 			return nil, err
 		}
 	}
-	set := s.Records(record.Release{})
 	for i, e := range set.Entries {
 		set.Entries[i].Record = n.record(e, fields)
 	}
