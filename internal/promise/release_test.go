@@ -57,6 +57,7 @@ func TestAgainstTheFirstRelease(t *testing.T) {
 	t.Run("real tables", func(t *testing.T) { testRealTables(t, first) })
 	t.Run("a compact registry", func(t *testing.T) { testCompactRegistry(t, first) })
 	t.Run("newer types", func(t *testing.T) { testNewerTypes(t, first) })
+	t.Run("layers", func(t *testing.T) { testLayers(t, first) })
 	t.Run("generated code", func(t *testing.T) { testGeneratedCode(t, first) })
 }
 

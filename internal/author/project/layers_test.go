@@ -10,7 +10,7 @@ import (
 	"github.com/itemreg/itemreg/internal/value"
 )
 
-const shop = `
+const layeredShop = `
 sources: [{files: items.csv, kind: goods}]
 translations: [{files: de.csv, lang: de}]
 schema:
@@ -41,7 +41,7 @@ sword,Schwert
 
 // layered returns the shop with more layers, and more or other files.
 func layered(t *testing.T, layers, files string) *folder {
-	return newFolder(t, fmt.Sprintf(shop, layers, files))
+	return newFolder(t, fmt.Sprintf(layeredShop, layers, files))
 }
 
 func (f *folder) with(layers ...string) *Result {
@@ -257,7 +257,7 @@ func TestSwitchingLayersIsOneReload(t *testing.T) {
 	server := f.open()
 	before := server.Snapshot()
 	f.with("b")
-	_, err := server.Reload()
+	err := server.Reload()
 	f.must(err)
 	var changed []string
 	for _, c := range server.Snapshot().Changes(before) {
