@@ -33,7 +33,7 @@ var (
 	secretNames = strings.Fields("hushsword hushhelm hushloot hushbase hushformer hushretired hushmissing hushfreed")
 	secretWords = strings.Fields(`hushlabel hushlanguage hushlore hushtag hushkind hushabstract hushfield hushpart hushinherited
 		hushenum hushvalue hushtier hushspelling hushflag hushkey hushunion hushcase hushamount hushrecord hushdefault
-		hushrule hushdescription hushmigration hushfolder 7770001 7770002`)
+		hushrule hushdescription hushmigration hushfolder hushlayer 7770003 7770001 7770002`)
 )
 
 // A needle is one form of something that is left out.
@@ -167,7 +167,7 @@ func TestTargetLeavesNoTraceInAnyFile(t *testing.T) {
 				ok(t, os.MkdirAll(filepath.Dir(f.Name), 0o700), os.WriteFile(f.Name, []byte(fill.Replace(string(f.Data))), 0o600))
 			}
 			ok(t, os.Mkdir("out", 0o700))
-			run(t, "build")
+			run(t, "build", "--layer", "hushlayer")
 			run(t, "set", "sword", "hushfield=1") // so that the registry has a history
 
 			// Without the target, the search finds every secret, in every form, and something in every file.

@@ -267,3 +267,21 @@ func TestSwitchingLayersIsOneReload(t *testing.T) {
 	slices.Sort(changed)
 	equal(t, "the reload", fmt.Sprint(server.Snapshot().Revision()-before.Revision(), changed), "1 [cup dice]")
 }
+
+func TestATargetMayNameWhatALayerDeclares(t *testing.T) {
+	f := layered(t, `  magic:
+    sources: [{files: spells.csv, kind: spell}]
+    schema: {enums: {rarity: [arcane]}, kinds: {goods: {fields: {mana: uint8}}, spell: {fields: {power: uint8}}}}
+targets:
+  client: {kinds: [goods, spell], fields: {goods: [price, mana], spell: [power]}, where: 'rarity != "arcane" and (mana ?? 0) < 9'}
+  typo: {fields: [manna]}`, "-- spells.csv --\nkey,power\nfire,3")
+	for layers, want := range map[string]int{"": 3, "magic": 4} {
+		s := f.with(strings.Fields(layers)...).Snapshot
+		made, _, err := MakeTarget(s, f.db, "client")
+		f.must(err)
+		equal(t, "the items", made.Snapshot().Len(), want)
+		if _, _, err := MakeTarget(s, f.db, "typo"); err == nil || !strings.Contains(err.Error(), `"mana"`) {
+			t.Errorf("a misspelt field gave %v", err)
+		}
+	}
+}

@@ -2,6 +2,7 @@ package project
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 
 	"github.com/itemreg/itemreg/internal/syntax/parse"
@@ -31,6 +32,22 @@ func (d *decoder) schemaWith(layers []*Layer, base *schema.Schema) *schema.Schem
 		return s
 	}
 	return base
+}
+
+// widestSchema returns the project's schema with the additions of all layers, but for any that cannot go with those before it.
+func (p *Project) widestSchema() *schema.Schema {
+	p = cmp.Or(p.plain, p)
+	widest, taken := p.Schema, []*Layer(nil)
+	for _, l := range p.inOrder(p.Layers) {
+		if l.schema.node == nil {
+			continue
+		}
+		d := &decoder{project: p}
+		if s := d.schemaWith(append(slices.Clip(taken), l), p.Schema); len(d.problems) == 0 {
+			widest, taken = s, append(taken, l)
+		}
+	}
+	return widest
 }
 
 // extend returns a part of a schema's document with more in it. Maps gain keys and lists gain entries.

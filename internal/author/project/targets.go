@@ -17,12 +17,13 @@ import (
 type Target struct {
 	Name string
 
-	at     source.Place
-	kinds  []word // nil keeps all, as does each of the others
-	where  *word
-	fields []fieldList
-	byKind bool // else fields has one list, for all kinds
-	langs  []word
+	project *Project
+	at      source.Place
+	kinds   []word // nil keeps all, as does each of the others
+	where   *word
+	fields  []fieldList
+	byKind  bool // else fields has one list, for all kinds
+	langs   []word
 }
 
 // A word is a text of the project file, with its place.
@@ -71,7 +72,7 @@ func (d *decoder) targets(n *parse.Node) {
 		return
 	}
 	for _, item := range n.Items() {
-		t := &Target{Name: item.Key, at: d.place(&item)}
+		t := &Target{Name: item.Key, project: d.project, at: d.place(&item)}
 		d.each(&item, "a target", keys{
 			"kinds":  func(n *parse.Node) { t.kinds = d.someWords(n) },
 			"langs":  func(n *parse.Node) { t.langs = d.someWords(n) },

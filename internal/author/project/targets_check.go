@@ -18,9 +18,22 @@ import (
 
 // Check returns the mistakes in the target's kinds, fields and condition, each at its line. Where the
 // schema, which may be nil, allows names that it does not declare, they must be those of some item
-// of s. If s is nil such names pass.
+// of s. If s is nil such names pass. So do those that a layer declares, whether it is on or not.
 func (t *Target) Check(sch *schema.Schema, s *itemreg.Snapshot) source.Problems {
+	problems := t.checkAgainst(sch, s)
+	if len(problems) > 0 && len(t.project.Layers) > 0 {
+		return t.checkAgainst(t.project.widestSchema(), s)
+	}
+	return problems
+}
+
+func (t *Target) checkAgainst(sch *schema.Schema, s *itemreg.Snapshot) source.Problems {
 	c := targetChecker{Target: t, schema: sch, snapshot: s, counts: map[string]int{}}
+	for _, l := range t.project.Layers {
+		for _, from := range l.Sources {
+			c.counts[from.Options.Kind] = 0
+		}
+	}
 	for it := range c.items {
 		c.counts[it.Kind()]++
 	}

@@ -47,7 +47,10 @@ func (t *Target) Of(s *itemreg.Snapshot, origin *Origin) (r *itemreg.Registry, w
 		only.Fields = func(kind string) *value.Selection { return t.fieldsOf(s.Schema(), kind).selection() }
 	}
 	if t.where != nil {
-		expr, _ := t.compile(s.Schema(), s, s.All()) // it has been checked
+		expr, err := t.compile(s.Schema(), s, s.All())
+		if err != nil { // it has been checked, so it names what a layer that is off declares
+			expr, _ = t.compile(t.project.widestSchema(), s, s.All())
+		}
 		only.Where = func(it *itemreg.Item) (bool, error) {
 			keep, err := expr.Match(formula.Of(it))
 			if err != nil {
