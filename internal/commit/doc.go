@@ -5,8 +5,8 @@
 //	                                 │      parents, schema,
 //	                               Edits    references, rules
 //
-// A draft is what an item itself says, encoded, with the old names that lead to
-// it. A record is that together with its result. A record is a function of the
+// A draft is what an item itself and its layers say, encoded, with the old names
+// that lead to it. A record is that together with its result. A record is a function of the
 // drafts and the schema alone, so any series of edits ends where a fresh build
 // would, and only the records that an edit can reach are made again. The order
 // of an ordered kind is a blob beside the records, which follows from the calls.
