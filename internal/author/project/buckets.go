@@ -66,6 +66,9 @@ func (c *Checkout) summarize() *originHead {
 	for _, m := range c.history.migrations {
 		head.Migrations += xxh3.HashString(fmt.Sprint(m.Version, " ", m.Name, " ", m.Checksum()))
 	}
+	for _, name := range c.history.leftOff {
+		head.Migrations += xxh3.HashString(name)
+	}
 	return head
 }
 

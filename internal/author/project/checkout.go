@@ -101,7 +101,7 @@ func (p *Project) assemble(f *files) *Checkout {
 		c.overlay(l)
 		c.names.byID = sync.OnceValue(c.names.indexIDs)
 	}
-	if c.names.indirect || len(p.joins) > 0 {
+	if c.history.leftOff = c.leftOff(); c.names.indirect || len(p.joins) > 0 {
 		c.Detach()
 		c.names.indexKinds()
 	}

@@ -16,6 +16,7 @@ import (
 type history struct {
 	migrations []migrate.Migration
 	current    map[string]string // by folded old name
+	leftOff    []string          // see [Checkout.leftOff]
 }
 
 func (c *Checkout) readHistory() {
@@ -36,7 +37,7 @@ func (c *Checkout) readHistory() {
 		c.Errors, c.unread = append(c.Errors, parse.AsProblems(err, at)...), true
 		return
 	}
-	c.history = history{list, make(map[string]string, len(redirects))}
+	c.history = history{migrations: list, current: make(map[string]string, len(redirects))}
 	for old, now := range redirects {
 		c.history.current[c.names.fold(old)] = now
 	}
@@ -47,7 +48,7 @@ func (c *Checkout) declare(tx *itemreg.Tx) error {
 	if len(c.history.migrations) == 0 {
 		return nil
 	}
-	absent := c.leftOff()
+	absent := c.history.leftOff
 	var err error
 	for _, name := range absent { // their old names need something to lead to
 		err = cmp.Or(err, tx.Put(itemreg.Definition{Name: name}))

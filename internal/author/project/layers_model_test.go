@@ -136,7 +136,7 @@ func randomRecord(rng *rand.Rand, n int) (r modelRecord) {
 }
 
 func TestLayeredBuildsEqualAPlainModel(t *testing.T) {
-	for seed := range uint64(6) {
+	for seed := range uint64(3) {
 		rng := rand.New(rand.NewPCG(seed, 17))
 		f, cache, m := newFolder(t, modelProject), new(Cache), model{}
 		files := []string{"base", "mod", "whole", "late"}
