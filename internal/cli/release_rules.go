@@ -1,8 +1,11 @@
 package cli
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -60,15 +63,25 @@ func (a *app) located(list []gate.Violation, s *itemreg.Snapshot) []violation {
 	if s != nil && len(list) > 0 {
 		origin, _ = project.Built(s, a.db())
 	}
-	placed := make([]violation, len(list))
+	placed, blame := make([]violation, len(list)), origin.Blamer()
 	for i, v := range list {
 		if placed[i].Violation = v; origin != nil {
 			if it, ok := s.Lookup(v.Item); ok {
-				placed[i].Place, _ = origin.Where(it)
+				placed[i].Place = blame(it, changedField(v))
 			}
 		}
 	}
 	return placed
+}
+
+// changedField returns the first value that a rule has read and that differs between the releases, or "".
+func changedField(v gate.Violation) string {
+	for _, path := range slices.Sorted(maps.Keys(v.New)) {
+		if !bytes.Equal(v.Old[path], v.New[path]) {
+			return path
+		}
+	}
+	return ""
 }
 
 // refusal is [problems] for the release gate. It shows only the first items of each rule, so that every rule is seen.

@@ -13,6 +13,7 @@ import (
 	"sort"
 	"strconv"
 	"strings"
+	"sync"
 	"unsafe"
 
 	"github.com/itemreg/itemreg"
@@ -156,6 +157,25 @@ func (o *Origin) Where(it *itemreg.Item) (source.Place, bool) {
 		at.Cell = in.Column + strconv.Itoa(at.Line)
 	}
 	return at, true
+}
+
+// Blamer returns [Origin.Where] for a fault in the field at a path, which may be "". For an item with layers
+// it reads the sources, once, to find the last record that has a say in that field. o may be nil.
+func (o *Origin) Blamer() func(it *itemreg.Item, path string) source.Place {
+	read := sync.OnceValue(func() *Checkout {
+		if p, err := o.Load(); err == nil {
+			return p.Read(ReadOptions{Cache: new(Cache)})
+		}
+		return nil
+	})
+	return func(it *itemreg.Item, path string) (at source.Place) {
+		if len(o.Layers()) > 0 && it.Definition().Layers != nil && read() != nil && read().Find(it.Name()) != nil {
+			return read().Find(it.Name()).Locate(itemreg.Problem{Path: path}).Place
+		} else if o != nil {
+			at, _ = o.Where(it)
+		}
+		return at
+	}
 }
 
 // Reads reports whether a file is the project file or one of the tables that the build read.

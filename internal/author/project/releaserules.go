@@ -31,7 +31,7 @@ func (d *decoder) releaseRules(list []parse.Node) {
 		}
 	}
 	if sound {
-		d.problems = append(d.problems, d.project.checkReleaseRules(d.project.Schema)...)
+		d.problems = append(d.problems, d.project.checkReleaseRules(d.project.widestSchema())...)
 	}
 }
 

@@ -60,13 +60,13 @@ func (d *decoder) top(root *parse.Node) {
 	if isMap && len(sources) == 0 && len(d.problems) == 0 {
 		d.failf(descend(root, "sources"), "the project has no sources: list the files of items, as in `sources: [items.csv]`")
 	}
-	d.releaseRules(releaseRules)
 	for i := range sources {
 		p.Sources = append(p.Sources, d.source(&sources[i], defaults))
 	}
 	if p.joins = d.joins(translations, tags, defaults); layers != nil {
 		d.layers(layers, defaults)
 	}
+	d.releaseRules(releaseRules)
 }
 
 func (d *decoder) joins(translations, tags []parse.Node, defaults source.Options) (joins []*join) {

@@ -93,14 +93,13 @@ func (list *fieldList) selection() *value.Selection {
 }
 
 func (t *Target) linkProblems(links subset.Links, origin *Origin) (problems source.Problems) {
+	blame := origin.Blamer()
 	for _, link := range links {
 		p := parse.Errorf(source.Place{}, "refers to %q, which the target %q leaves out: keep that item, or leave out this one or the field", link.To.Name(), t.Name)
 		if link.InName {
 			p.Message = fmt.Sprintf("is named after %q, which the target %q leaves out: keep that item, or leave out this one", link.To.Name(), t.Name)
 		}
-		if p.Item, p.Path = link.From.Name(), link.Path; origin != nil {
-			p.Place, _ = origin.Where(link.From)
-		}
+		p.Item, p.Path, p.Place = link.From.Name(), link.Path, blame(link.From, link.Path)
 		problems = append(problems, p)
 	}
 	return problems

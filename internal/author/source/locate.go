@@ -33,7 +33,8 @@ func (r *Record) blamed(p itemreg.Problem) *Record {
 	top, _, _ := value.CutStep(p.Path, true)
 	for _, over := range slices.Backward(r.stack.over) {
 		_, v := over.Field(top.Key)
-		if p.Path == "" && over.FieldsSize()+len(over.stated) > 1 || v != nil || p.Path == "$kind" && over.Kind != "" || p.Path == "$parent" && over.Parent != "" {
+		if p.Path == "" && over.FieldsSize()+len(over.stated) > 1 || v != nil || over.lastSaying(p.Path) != p.Path ||
+			p.Path == "$kind" && over.Kind != "" || p.Path == "$parent" && over.Parent != "" {
 			return over
 		}
 	}
