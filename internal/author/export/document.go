@@ -9,6 +9,8 @@ import (
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/internal/commit"
+	"github.com/itemreg/itemreg/internal/relative"
 	"github.com/itemreg/itemreg/internal/syntax/parse"
 	"github.com/itemreg/itemreg/internal/value"
 )
@@ -62,12 +64,35 @@ func appendRecord(record object, def *itemreg.Definition) object {
 	}
 	add("name", true, def.Name)
 	add("kind", def.Kind != "", def.Kind)
-	add("parent", def.Parent != "", def.Parent)
+	add("parent", def.Parent != "", parentOf(def))
 	add("template", def.Template, true)
 	add("tags", len(def.Tags) > 0, def.Tags)
 	add("labels", len(def.Labels) > 0, sortedMembers(def.Labels))
 	add("fields", len(def.Fields) > 0, def.Fields)
+	for _, op := range relative.Ops() {
+		add("$"+op, len(def.Relative[op]) > 0, def.Relative[op])
+	}
+	add("$on_unfit", def.SkipUnfit, "skip")
+	add("$layers", len(def.Layers) > 0, layersOf(def))
 	return record
+}
+
+// parentOf returns the one parent's name, or a list of several.
+func parentOf(def *itemreg.Definition) any {
+	if len(def.MoreParents) == 0 {
+		return def.Parent
+	}
+	return commit.Definition(*def).Parents()
+}
+
+// layersOf returns a native record for each of an item's layers, with the layer's name.
+func layersOf(def *itemreg.Definition) (records []any) {
+	for _, l := range def.Layers {
+		said, _ := commit.Definition(*def).In(l.Name)
+		said.Name, said.Template = l.Name, false
+		records = append(records, appendRecord(nil, (*itemreg.Definition)(&said)))
+	}
+	return records
 }
 
 // ordered returns parsed JSON with its keys in their order, which matters to a schema.

@@ -19,6 +19,7 @@ import (
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/source"
 	"github.com/itemreg/itemreg/internal/lookup"
+	"github.com/itemreg/itemreg/internal/record"
 	"github.com/itemreg/itemreg/schema"
 	"github.com/itemreg/itemreg/strhash"
 )
@@ -36,9 +37,9 @@ func Write(w io.Writer, s *itemreg.Snapshot, format source.Format, opts Options)
 	if err != nil {
 		return 0, err
 	}
-	if h == nil && format == source.JSONLines && s.Len()+len(s.Templates()) == 0 {
-		// An empty file would look like an export that failed.
-		h = &source.Header{Version: s.Schema().Version(), Algorithm: s.Hasher().Algorithm.String()}
+	// An empty file would look like an export that failed, and the first release must not take a change for a field.
+	if h == nil && !format.IsTable() && (versionOf(s) > 1 || format == source.JSONLines && s.Len()+len(s.Templates()) == 0) {
+		h = &source.Header{Version: versionOf(s), Algorithm: s.Hasher().Algorithm.String()}
 	}
 	if h != nil && !opts.NoHeader {
 		if header, err = json.Marshal(h); err != nil {
@@ -73,7 +74,7 @@ type definitions = iter.Seq[itemreg.Definition]
 // registry with the same items would be equal to it.
 func HeaderOf(s *itemreg.Snapshot) (*source.Header, error) {
 	h := &source.Header{
-		Version: s.Schema().Version(), Algorithm: s.Hasher().Algorithm.String(), CaseSensitive: s.Hasher().CaseSensitive,
+		Algorithm: s.Hasher().Algorithm.String(), CaseSensitive: s.Hasher().CaseSensitive,
 		Redirects: map[string]string{}, Retired: s.Retired(), Migrations: s.Migrations(),
 	}
 	for it := range s.All() {
@@ -81,15 +82,19 @@ func HeaderOf(s *itemreg.Snapshot) (*source.Header, error) {
 			h.Redirects[old] = it.Name()
 		}
 	}
-	if s.Schema() != nil {
-		var err error
-		h.Schema, err = namedSchema(s).MarshalJSON()
-		return h, err
-	}
-	if source.SameHasher(s.Hasher(), strhash.Hasher{}) && len(h.Redirects)+len(h.Retired)+len(h.Migrations) == 0 {
+	if s.Schema() == nil && source.SameHasher(s.Hasher(), strhash.Hasher{}) && len(h.Redirects)+len(h.Retired)+len(h.Migrations) == 0 {
 		return nil, nil
 	}
-	return h, nil
+	var err error
+	if h.Version = versionOf(s); s.Schema() != nil {
+		h.Schema, err = namedSchema(s).MarshalJSON()
+	}
+	return h, err
+}
+
+// versionOf returns the oldest version of an export that can hold a snapshot.
+func versionOf(s *itemreg.Snapshot) int {
+	return record.Format(s.Records(record.Release{}).Blobs, s.Schema().Version())
 }
 
 // namedSchema puts back the names that a release copy's schema holds as hashes.

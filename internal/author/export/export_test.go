@@ -91,6 +91,7 @@ var awkward = []string{
 	"a\nb", "a\n", "a\n\n", "\na", "a\r\nb", "a\n  b\n\nc\n", "a \nb", "a\n# b", "\x00", "\x1b[0m", "\u0085", "\u00a0", "\u2028", "\uFEFF", "\uFFFD", "\uFFFF",
 	"_x0041_", "_x005F_", "<a>&amp;", "<<", "<<<<<<< a", "a\n<<<<<<< b\n>>>>>>> c", "```", "a: b", "a #b", "a:int", "a[]", "a[0]", "a.b", "a. b", "[1]", "{}", "(A=1)", "*a", "&a", "!a",
 	"2024-01-31", "31/01/2024", "剣🗡", "name", "Name", "key", "id", "kind", "parent", "template", "tags", "label", "label.en", "labels", "fields", "hash", "itemreg", "price", "Price",
+	"Tags", "$add", "$multipy", "$layers", "$on_unfit", "price:add", "90%",
 	strings.Repeat("long ", 300) + "key",
 }
 
@@ -127,6 +128,14 @@ func (g generator) fields(keys []string, depth int) fields {
 	return m
 }
 
+// changes returns none for most items.
+func (g generator) changes(keys []string) map[string]fields {
+	if g.IntN(3) > 0 {
+		return nil
+	}
+	return map[string]fields{pick(g, []string{"multiply", "add"}): g.fields(keys, 0), pick(g, []string{"remove", "append"}): g.fields(keys, 0)}
+}
+
 func (g generator) registry() *itemreg.Registry {
 	keys := []string{pick(g, awkward), pick(g, awkward), pick(g, awkward), pick(g, awkward)}
 	var defs []itemreg.Definition
@@ -146,6 +155,15 @@ func (g generator) registry() *itemreg.Registry {
 		}
 		if len(defs) > 0 && g.IntN(3) == 0 {
 			def.Parent = pick(g, defs).Name
+		}
+		if def.Parent != "" && g.IntN(2) == 0 {
+			if other := pick(g, defs).Name; other != def.Parent {
+				def.MoreParents = []string{other}
+			}
+		}
+		def.Relative, def.SkipUnfit = g.changes(keys), true
+		if g.IntN(4) == 0 {
+			def.Layers = []itemreg.Layer{{Name: "mod", Tags: []string{"t"}, Fields: g.fields(keys, 0), Relative: g.changes(keys), SkipUnfit: true}, {Name: "sale"}}[:1+g.IntN(2)]
 		}
 		defs = append(defs, def)
 	}
@@ -184,7 +202,9 @@ func TestOtherReadersAgree(t *testing.T) {
 		if err != nil || value.JSON(fromYAML) != value.JSON(want) {
 			t.Fatalf("%v\n%s\nis not\n%s", err, write(r, source.YAML), write(r, source.JSON))
 		}
-		if err := json.Unmarshal(write(r, source.JSON), new([]itemreg.Definition)); err != nil {
+		var items bytes.Buffer
+		must(export.Write(&items, r.Snapshot(), source.JSON, export.Options{NoHeader: true}))
+		if err := json.Unmarshal(items.Bytes(), new([]itemreg.Definition)); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -234,6 +254,34 @@ func TestWholeRegistryComesBack(t *testing.T) {
 		if _, err := importInto(r, format, write(r, format)); err != nil || r.Snapshot().Digest() != before {
 			t.Errorf("%s under a schema: %v\n%s", format, err, write(r, source.YAML))
 		}
+	}
+}
+
+func TestChangesParentsAndLayersComeBack(t *testing.T) {
+	r := must(itemreg.New(
+		itemreg.Definition{Name: "a", Tags: []string{"old"}, Fields: fields{"price": 150, "damage": fields{"amount": 4}}},
+		itemreg.Definition{Name: "b", Template: true, Fields: fields{"weight": 1.5}},
+		itemreg.Definition{
+			Name: "c", Parent: "a", MoreParents: []string{"b"},
+			Relative: map[string]fields{"multiply": {"price": 0.7}, "add": {"damage": fields{"amount": 2}}, "remove": {"tags": []string{"old"}}},
+			Layers:   []itemreg.Layer{{Name: "sale", Relative: map[string]fields{"multiply": {"weight": 2}}}},
+		},
+	))
+	for _, format := range formats {
+		if back, err := importInto(nil, format, write(r, format)); err != nil || back.Snapshot().Digest() != r.Snapshot().Digest() {
+			t.Errorf("%s: %v\n%s", format, err, write(back, source.YAML))
+		}
+	}
+	const columns = "name,parent:json,template,tags,damage.amount,price,weight:float,price:multiply:float,damage.amount:add,tags:remove:json,$layers:json\n"
+	if table := string(write(r, source.CSV)); !strings.HasPrefix(table, "\uFEFF"+columns) {
+		t.Errorf("the table is\n%s", table)
+	}
+	if lines := string(write(r, source.JSONLines)); !strings.HasPrefix(lines, `{"itemreg":2,`) {
+		t.Errorf("the first release would try to read\n%s", lines)
+	}
+	must(0, r.Update(func(tx *itemreg.Tx) error { return tx.Delete("c") }))
+	if lines := string(write(r, source.JSONLines)); strings.Contains(lines, "itemreg") {
+		t.Errorf("nothing calls for a header in\n%s", lines)
 	}
 }
 

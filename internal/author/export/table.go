@@ -11,6 +11,7 @@ import (
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/internal/relative"
 	"github.com/itemreg/itemreg/internal/syntax/parse"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/schema"
@@ -25,6 +26,7 @@ type table struct {
 
 type column struct {
 	header string
+	op     string // whose operands it holds, or ""
 	get    func(def *itemreg.Definition) (any, bool)
 	// What the values are. Odd ones only JSON can hold; risky text looks like something else.
 	bools, ints, floats, texts, lists, odd, risky bool
@@ -60,9 +62,15 @@ func (s *shape) add(fields map[string]any, top bool) {
 
 func newTable(defs definitions, sch *schema.Schema, format source.Format) *table {
 	var fields shape
-	langs := map[string]bool{}
+	langs, changes := map[string]bool{}, map[string]*shape{}
+	for _, op := range relative.Ops() {
+		changes[op] = &shape{}
+	}
 	for def := range defs {
 		fields.add(def.Fields, true)
+		for op, operands := range def.Relative {
+			changes[op].add(operands, true)
+		}
 		for lang := range def.Labels {
 			langs[lang] = true
 		}
@@ -70,7 +78,12 @@ func newTable(defs definitions, sch *schema.Schema, format source.Format) *table
 	t := &table{}
 	t.addParts(slices.Sorted(maps.Keys(langs)))
 	parts := len(t.columns)
-	t.addFields(&fields, nil, sch)
+	t.addFields(&fields, nil, "", sch)
+	for _, op := range relative.Ops() {
+		t.addFields(changes[op], nil, op, sch)
+	}
+	t.add("$on_unfit", func(d *itemreg.Definition) (any, bool) { return "skip", d.SkipUnfit })
+	t.add("$layers", func(d *itemreg.Definition) (any, bool) { return layersCell(layersOf(d)), len(d.Layers) > 0 })
 	for def := range defs {
 		for _, col := range t.columns {
 			if v, ok := col.get(&def); ok {
@@ -93,12 +106,14 @@ func (t *table) add(header string, get func(def *itemreg.Definition) (any, bool)
 type (
 	nameCell string
 	tagsCell []string
+	// Layers are JSON with its keys in order.
+	layersCell []any
 )
 
 func (t *table) addParts(langs []string) {
 	t.add("name", func(d *itemreg.Definition) (any, bool) { return nameCell(d.Name), true })
 	t.add("kind", func(d *itemreg.Definition) (any, bool) { return d.Kind, d.Kind != "" })
-	t.add("parent", func(d *itemreg.Definition) (any, bool) { return d.Parent, d.Parent != "" })
+	t.add("parent", func(d *itemreg.Definition) (any, bool) { return parentOf(d), d.Parent != "" })
 	t.add("template", func(d *itemreg.Definition) (any, bool) { return true, d.Template })
 	t.add("tags", func(d *itemreg.Definition) (any, bool) { return tagsCell(d.Tags), len(d.Tags) > 0 })
 	if slices.ContainsFunc(langs, func(lang string) bool { return !isPlainKey(lang) }) {
@@ -113,14 +128,22 @@ func (t *table) addParts(langs []string) {
 	}
 }
 
-func (t *table) addFields(s *shape, path value.Path, sch *schema.Schema) {
+// addFields adds the columns of the fields, or of the operands of an operation.
+func (t *table) addFields(s *shape, path value.Path, op string, sch *schema.Schema) {
 	for _, key := range slices.Sorted(maps.Keys(s.inner)) {
 		path := append(slices.Clip(path), value.Step{Key: key, Index: -1})
 		if inner := s.inner[key]; !inner.leaf {
-			t.addFields(inner, path, sch)
-			continue
+			t.addFields(inner, path, op, sch)
+		} else if op == "" {
+			t.add(fieldHeader(path, sch), func(d *itemreg.Definition) (any, bool) { return path.Get(d.Fields) })
+		} else {
+			header := fieldHeader(path, sch)
+			if header == "fields.tags" {
+				header = "tags"
+			}
+			t.add(source.ChangeHeading(op, header), func(d *itemreg.Definition) (any, bool) { return path.Get(d.Relative[op]) })
+			t.columns[len(t.columns)-1].op = op
 		}
-		t.add(fieldHeader(path, sch), func(d *itemreg.Definition) (any, bool) { return path.Get(d.Fields) })
 	}
 }
 
@@ -210,10 +233,12 @@ func (c *column) kinds() (n int) {
 // suffix settles how the column is written, and returns what its header must say.
 // A schema would convert a number, so beside one the header says what it is.
 func (c *column) suffix(isPart, hasSchema bool) string {
-	switch c.json = c.odd || c.kinds() > 1; {
+	// A plain cell would give a list to remove or append, and a number to multiply or add.
+	converted := c.op == relative.Remove || c.op == relative.Append || c.op != "" && (c.texts || c.bools)
+	switch c.json = c.odd || c.kinds() > 1 || converted; {
 	case c.json:
 		return ":json"
-	case isPart:
+	case isPart, c.op != "" && c.ints:
 		return ""
 	case c.risky:
 		return ":string"
@@ -245,6 +270,8 @@ func (c *column) cell(def *itemreg.Definition) any {
 		if !c.json {
 			return strings.Join(v, "|")
 		}
+	case layersCell:
+		return strings.ReplaceAll(string(appendJSON(nil, []any(v), -1)), "_x", `\u005fx`)
 	case nameCell:
 		if !c.json {
 			return string(v)

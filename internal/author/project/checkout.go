@@ -165,8 +165,11 @@ func (c *Checkout) add(set *source.Set, t *table) {
 	for _, pat := range read.idle {
 		c.Warnings, c.idle = append(c.Warnings, parse.Errorf(pat.at, "no file matches %q", pat.text)), append(c.idle, pat)
 	}
-	inputs := len(set.Inputs)
-	set.Add(&t.Options, c.files.read[read.from:read.to]...)
+	inputs, files := len(set.Inputs), c.files.read[read.from:read.to]
+	if t.Options.Layer != "" {
+		files = c.readOver(t, files)
+	}
+	set.Add(&t.Options, files...)
 	for _, in := range set.Inputs[inputs:] {
 		c.rows[Relative(c.Project.Dir(), in.File)] += in.Records
 	}

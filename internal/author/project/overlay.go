@@ -1,6 +1,7 @@
 package project
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -28,13 +29,32 @@ func (c *Checkout) overlay(l *Layer) {
 	}
 }
 
+// readOver returns what the files of a layer's table hold, given the records so far.
+func (c *Checkout) readOver(t *table, files []*source.File) (read []*source.File) {
+	find := func(name string) *source.Record {
+		return cmp.Or(c.names.current(name), c.withID(name, t.Options.Prefix))
+	}
+	for _, f := range files {
+		read = append(read, f.Over(t.Options, c.Records, find, c.KindOf))
+	}
+	return read
+}
+
+// withID returns the item whose numeric id a name is, after a prefix, or nil.
+func (c *Checkout) withID(name, prefix string) *source.Record {
+	if id, err := strconv.ParseInt(strings.TrimPrefix(name, prefix), 10, 64); err == nil {
+		if owner := c.names.byID()[id]; owner != nil {
+			return c.Find(owner.Name)
+		}
+	}
+	return nil
+}
+
 // lay lays one record of a layer over the item that it names, or adds it.
 func (c *Checkout) lay(r *source.Record, mode Mode) {
 	old := c.names.current(r.Name)
-	if id, err := strconv.ParseInt(strings.TrimPrefix(r.Name, c.SourceOf(r.Input).Options.Prefix), 10, 64); err == nil && old == nil && mode == Patch {
-		if owner := c.names.byID()[id]; owner != nil {
-			old = c.Find(owner.Name)
-		}
+	if old == nil && mode == Patch {
+		old = c.withID(r.Name, c.SourceOf(r.Input).Options.Prefix)
 	}
 	parents := r.Parents()
 	others := slices.DeleteFunc(slices.Clone(parents), func(name string) bool {

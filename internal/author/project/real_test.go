@@ -171,7 +171,7 @@ func TestTrueFaultsOfPublicTables(t *testing.T) {
 
 func TestCataclysmHasItemsAndTemplatesAmongOtherRecords(t *testing.T) {
 	testenv.Data(t, "cdda")
-	s := snapshot(t, public(t, "later/cdda"))
+	s := snapshot(t, public(t, "cdda"))
 	if all := s.Len() + len(s.Templates()); all != 6014 || len(s.Templates()) == 0 {
 		t.Errorf("there are %d items and %d templates, want 6,014 of both", s.Len(), len(s.Templates()))
 	}

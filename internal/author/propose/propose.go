@@ -35,6 +35,7 @@ type proposer struct {
 	defaults   source.Options // only those that the user gave
 	tables     []*table       // of items
 	joins      []join
+	layers     []layer
 	noted      map[string]bool
 	notes      []string
 	kinds      []*kind
@@ -73,6 +74,8 @@ func Project(path string, inputs []string, opts source.Options) (*Proposal, erro
 			}
 		}
 	}
+	p.findLayers()
+	p.gatherCopies()
 	p.dropVersions()
 	p.index = newTableIndex(p.bySize())
 	p.findJoins()
@@ -141,7 +144,7 @@ func (p *proposer) dropVersions() {
 func (p *proposer) group() {
 	first := map[string]*table{}
 	p.tables = slices.DeleteFunc(p.tables, func(t *table) bool {
-		if t.sheet != "" || t.unread || t.whole || t.isSettings {
+		if t.sheet != "" || t.unread || t.whole || t.isSettings || t.copies {
 			return false
 		}
 		fields := strings.Join(slices.Sorted(slices.Values(t.fields)), ",")

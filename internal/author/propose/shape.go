@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/internal/commit"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/strhash"
 )
@@ -115,11 +117,20 @@ func (p *proposer) survey() {
 		}
 	}
 	ancestors := func(t *table, row itemreg.Definition) (all []*itemreg.Definition) {
-		for above := &row; above.Parent != "" && len(all) < value.MaxDepth; all = append(all, above) {
-			if above = byName[strhash.Fold(t.prefix+above.Parent)]; above == nil {
-				break
+		var climb func(def *itemreg.Definition)
+		climb = func(def *itemreg.Definition) {
+			names := commit.Definition(*def).Parents()
+			if len(names) == 1 && byName[strhash.Fold(t.prefix+def.Parent)] == nil {
+				names, _ = source.ReadTags(def.Parent, "") // a cell with several
+			}
+			for _, name := range names {
+				if above := byName[strhash.Fold(t.prefix+name)]; above != nil && len(all) < value.MaxDepth {
+					all = append(all, above)
+					climb(above)
+				}
 			}
 		}
+		climb(&row)
 		return all
 	}
 	for _, t := range p.tables {
@@ -136,7 +147,7 @@ func (p *proposer) survey() {
 					row.Kind = above.Kind
 				}
 			}
-			if !t.ownKinds {
+			if addOperands(&row); !t.ownKinds {
 				row.Kind = t.kind
 			}
 			if kinds[row.Kind] == nil {

@@ -38,6 +38,7 @@ type table struct {
 	whole      bool // it is an export with a header
 	single     bool // each file is one record
 	isSettings bool // it has a name and a value in each row, which make the one item of its kind
+	copies     bool // see gatherCopies
 	onlySheet  bool
 	ownKinds   bool // the records or their parents say their kinds
 
@@ -47,6 +48,7 @@ type table struct {
 	templateHas         string   // the field that only templates have
 	keyParts            []string // but these do together
 	kind, prefix, refBy string
+	types               []string // of the records to read, if not all
 	ignore              []string
 	kinds               []*kind // those that it is the first to have
 }

@@ -66,7 +66,7 @@ func inBrackets(texts []string) string {
 func (p *proposer) text(withSchema bool) string {
 	// The schema comes last, but decides which sources need ref_by.
 	var w, schema writer
-	withSchema = withSchema && len(p.kinds) > 0 && !slices.ContainsFunc(p.tables, func(t *table) bool { return t.whole })
+	withSchema = withSchema && len(p.kinds) > 0 && !slices.ContainsFunc(p.tables, func(t *table) bool { return t.whole || t.copies })
 	if withSchema {
 		schema.line(0, "")
 		p.schema(&schema)
@@ -114,6 +114,7 @@ func (p *proposer) text(withSchema bool) string {
 			p.join(&w, j)
 		}
 	}
+	p.writeLayers(&w)
 	return w.String() + schema.String()
 }
 
@@ -214,6 +215,9 @@ func (p *proposer) source(w *writer, t *table) {
 	}
 	if t.templateHas != "" {
 		w.line(2, "template_field: {has: "+quoteInside(t.templateHas)+"}")
+	}
+	if t.copies {
+		t.writeCopies(w)
 	}
 	w.key("label", t.label)
 	w.key("lang", t.lang)

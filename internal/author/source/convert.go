@@ -2,6 +2,7 @@ package source
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -27,6 +28,8 @@ type converter struct {
 	// exact keeps the spelling of a field that an open record does not declare.
 	exact  bool
 	unreal bool
+	// exported says that the value in hand is as an export wrote it, so that no operand needs converting.
+	exported bool
 	// cells says that the input is a table, whose numbers are neither integers nor floats.
 	cells bool
 	// keyIsText says that the header of the key column declares it so.
@@ -80,6 +83,7 @@ func (c *converter) typeOf(rec *Record) *schema.Type {
 	if kind == "" && (rec.Parent != "" || rec.Template || c.opts.Layer != "") {
 		if c.shared == nil {
 			c.shared = agreedFields(c.schema)
+			c.out.Unsure = c.out.Unsure || c.opts.Layer != "" && !c.cells && slices.ContainsFunc(c.shared.Fields, func(f *schema.Field) bool { return untyped(f.Type) })
 		}
 		return c.shared
 	}

@@ -65,6 +65,8 @@ type findings struct {
 	Doubts           []string        // see [filter.noteDoubts]
 	// Unread says that an error kept some records out.
 	Unread bool
+	// Unsure says that a layer's file has values whose types depend on what lies below it.
+	Unsure bool
 }
 
 // A reader makes one [File].

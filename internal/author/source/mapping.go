@@ -30,7 +30,7 @@ func (r *reader) document(in *Input, text string) error {
 	c := &converter{reader: r, schema: r.opts.Schema, cells: in.Format == XML, unreal: r.opts.Dialect == Unreal, notation: notation{declared: r.opts.Decimal}}
 	c.place = func(line int32, _ uint16) Place { return Place{File: in.File, Line: int(line)} }
 	c.orderAround = c.fieldOrders(d)
-	if d.header != nil {
+	if c.exported = d.header != nil; c.exported {
 		if h := r.registryHeader(in.File, d.header); h.schema != nil {
 			c.schema = h.schema
 		}

@@ -90,9 +90,11 @@ func (c *converter) change(op, name string, exact bool, t *schema.Type, at *pars
 	operands, was := c.changes[op], c.exact
 	c.exact = was || exact
 	key, typ := c.member(t, name)
-	c.exact, c.op = was, op
+	if c.exact, c.op = was, op; c.exported {
+		key = name
+	}
 	c.enterKey(key)
-	isTags := !exact && o.IsTags(name) && !counts(op) && declaredField(t, "tags") == nil
+	isTags := !exact && o.IsTags(name) && (!c.exported || name == "tags") && !counts(op) && declaredField(t, "tags") == nil
 	if isTags {
 		c.out.Found[o.find(o.Tags, name)] = true
 		if v, ok := read(nil, true); ok && operands["tags"] != nil {
@@ -143,7 +145,7 @@ func exampleField(op string) string { return cmp.Or(onlyIf(counts(op), "price"),
 
 // tagsOperand reads the tags to remove or append. A document's one tag stays as it is written.
 func (c *converter) tagsOperand(n *parse.Node) any {
-	if n.Kind == parse.Null || c.exact && c.skipUnfit {
+	if n.Kind == parse.Null || c.exported {
 		return c.value(n, nil)
 	}
 	list := []any{}
@@ -167,7 +169,7 @@ func (c *converter) operandMember(t *schema.Type, key string) (string, *schema.T
 // operand reads what the operation in hand does to a value of the type t, which may be nil.
 func (c *converter) operand(n *parse.Node, t *schema.Type) any {
 	switch {
-	case n.Kind == parse.Null, c.exact && c.skipUnfit: // an export's operand that did not fit must not come to
+	case n.Kind == parse.Null, c.exported:
 		return c.value(n, nil)
 	case n.Kind == parse.Map && (counts(c.op) || elemOf(t) == nil):
 		m, items := map[string]any{}, n.Items()
@@ -326,7 +328,7 @@ func (t *tableReader) cellOperand(i int, typ *schema.Type, tags bool) (v any, ok
 		t.warnOfDamage(&n, col, typ)
 	}
 	if col.typ == jsonType {
-		n, t.exact = onOneLine(&n, &n), true
+		n, t.exact, t.exported = onOneLine(&n, &n), true, true
 	} else if given := cmp.Or(col.typ, col.rowType); given != nil && !counts(t.op) && (untyped(typ) || elemOf(col.typ) != nil) {
 		if typ = given; given.Base != schema.List {
 			typ = &schema.Type{Base: schema.List, Elem: given}
@@ -342,6 +344,6 @@ func (t *tableReader) cellOperand(i int, typ *schema.Type, tags bool) (v any, ok
 	if _, whole := v.(int64); whole && col.typ == floatType {
 		v = t.float(&n, v)
 	}
-	t.exact, t.separators = false, nil
+	t.exact, t.exported, t.separators = false, false, nil
 	return v, len(t.out.Errors) == errs
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/formula"
 	"github.com/itemreg/itemreg/internal/syntax/parse"
+	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/schema"
 )
 
@@ -95,7 +96,8 @@ type Options struct {
 	// flag, such as "header-rows". By default they put "--" before it.
 	Setting func(flag string) string
 
-	known func() *storedFields // of Stored
+	below func(value.Path) *schema.Type // see [File.Over]
+	known func() *storedFields          // of Stored
 }
 
 // Check returns an error if the options make no sense, whatever the files.

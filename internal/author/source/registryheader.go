@@ -13,7 +13,7 @@ import (
 	"github.com/itemreg/itemreg/strhash"
 )
 
-// newestHeader is the newest version of [Header]. An export has the version of its schema.
+// newestHeader is the newest version of [Header]. An export has the oldest that can hold it.
 const newestHeader = 2
 
 // A Header is what a registry holds beside its items. In an export it comes

@@ -33,6 +33,7 @@ import (
 	"strings"
 
 	"github.com/itemreg/itemreg/internal/diag/suggest"
+	"github.com/itemreg/itemreg/internal/relative"
 	"github.com/itemreg/itemreg/internal/syntax/parse"
 	"github.com/itemreg/itemreg/internal/value"
 )
@@ -175,11 +176,23 @@ func (s *Set) reportUnfound(opts *Options, inputs []*Input, found map[string]boo
 		return
 	}
 	for _, named := range opts.namedFields() {
-		if !found[named.field] {
+		// Layers share their settings with the base, and each has only some of its fields.
+		if near := suggest.Nearest(named.field, fields); opts.Layer != "" && !found[named.field] && near != "" && named.setting != "ignore" {
+			p := parse.Errorf(inputs[0].Place(), "%s names the field %q, which no record has", opts.setting(named.setting), named.field)
+			p.Suggestion = near
+			s.Warnings = append(s.Warnings, p)
+		} else if opts.Layer == "" && !found[named.field] {
 			p := parse.Errorf(inputs[0].Place(), "%s names the field %q, which no record has; they have %s",
 				opts.setting(named.setting), named.field, listOf(inputs[0].Fields))
 			p.Suggestion = suggest.Nearest(named.field, fields)
 			s.Errors = append(s.Errors, p)
+		}
+	}
+	for _, op := range relative.Ops() {
+		if word := opts.Changes[op]; word != "" && findName(fields, word) == "" && suggest.Nearest(word, fields) != "" {
+			p := parse.Errorf(inputs[0].Place(), "%s names the key %q, which no record has", opts.setting("change"), word)
+			p.Suggestion = suggest.Nearest(word, fields)
+			s.Warnings = append(s.Warnings, p)
 		}
 	}
 	for _, name := range opts.whereFields() {
@@ -190,7 +203,7 @@ func (s *Set) reportUnfound(opts *Options, inputs []*Input, found map[string]boo
 		}
 	}
 	for _, p := range opts.Columns {
-		if !found[foundPattern(p)] {
+		if !found[foundPattern(p)] && (opts.Layer == "" || suggest.Nearest(p.heading.text, fields) != "") {
 			unused := parse.Errorf(inputs[0].Place(), "%s has %q, which matches no heading", opts.setting("column"), p.heading.text)
 			unused.Suggestion = suggest.Nearest(p.heading.text, fields)
 			s.Warnings = append(s.Warnings, unused)

@@ -184,6 +184,9 @@ func (r *reader) table(in *Input, h *header) error {
 			r.noteField(h.table.Place(h.names, b.firstColumn()), b.step.Key)
 		}
 	}
+	if r.opts.Layer != "" {
+		t.followBelow(in)
+	}
 	r.out.records = slices.Grow(r.out.records, rows)
 	if t.top != nil {
 		t.continuedRecords(in)
