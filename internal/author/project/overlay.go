@@ -24,8 +24,13 @@ func (c *Checkout) overlay(l *Layer) {
 	}
 	c.Include(&set)
 	c.noteUnread()
+	displacing := c.displaceTemplates(&set)
 	for _, r := range set.Records {
-		c.lay(r.Copy(), c.SourceOf(r.Input).Mode)
+		mode := c.SourceOf(r.Input).Mode
+		if displacing[r] {
+			mode = Replace
+		}
+		c.lay(r.Copy(), mode)
 	}
 }
 

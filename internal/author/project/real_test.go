@@ -168,14 +168,3 @@ func TestTrueFaultsOfPublicTables(t *testing.T) {
 	list = slices.DeleteFunc(list, func(p source.Problem) bool { return !strings.Contains(p.Message, "duplicate key") })
 	equal(t, "repeats in 5e: six keys, one of them three times", len(list), 7)
 }
-
-func TestCataclysmHasItemsAndTemplatesAmongOtherRecords(t *testing.T) {
-	testenv.Data(t, "cdda")
-	s := snapshot(t, public(t, "cdda"))
-	if all := s.Len() + len(s.Templates()); all != 6014 || len(s.Templates()) == 0 {
-		t.Errorf("there are %d items and %d templates, want 6,014 of both", s.Len(), len(s.Templates()))
-	}
-	if it, ok := s.Lookup("reloaded_9mm"); !ok || it.Kind() != "AMMO" || it.Parent() != "9mm" {
-		t.Errorf("reloaded_9mm is %v", it)
-	}
-}

@@ -322,11 +322,49 @@ func TestProposalsForTheSuitesBuild(t *testing.T) {
 }
 
 func TestProposalsForAModdedCatalogueBuild(t *testing.T) {
-	// One record is replaced by 1st_aid, which no file defines.
-	for folder, dangling := range map[string]int{"cdda/items": 1, "cdda/mods/Magiclysm": 0, "cdda/mods/Generic_Guns": 0} {
-		_, _, problems := try(t, testenv.Data(t), testenv.Data(t, folder))
-		if len(problems) != dangling || slices.ContainsFunc(problems, func(p source.Problem) bool { return !source.IsDangling(p) }) {
-			t.Errorf("%s: %.1000v", folder, problems)
+	for _, folder := range []string{"cdda/items", "cdda/mods/Magiclysm", "cdda/mods/Generic_Guns"} {
+		text, s, problems := try(t, testenv.Data(t), testenv.Data(t, folder))
+		if len(problems) > 0 {
+			t.Fatalf("%s: %.1000v", folder, problems)
+		}
+		if folder != "cdda/items" {
+			if !strings.Contains(text, "if this is a mod, make it a layer") {
+				t.Errorf("nothing says that %s is a mod", folder)
+			}
+		} else if it, ok := s.Lookup("reloaded_9mm"); !ok || it.Fields()["price"] != int64(105) || s.Len()+len(s.Templates()) != 6014 {
+			t.Errorf("there are %d items and %d templates, and reloaded_9mm is %v", s.Len(), len(s.Templates()), it)
+		}
+	}
+}
+
+func TestChangesAreNoFields(t *testing.T) {
+	dir := t.TempDir()
+	for name, text := range map[string]string{
+		"items.csv":      "key,parent,price,price:multiply,perks:append\naxe,,100,,\nbow,,60,,\nold_axe,axe|bow,,0.5,rusty\n",
+		"night sale.csv": "key,price:multiply\nbow,90%\n",
+	} {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666); err != nil {
+			t.Fatal(err)
+		}
+	}
+	text, _, problems := try(t, dir, dir)
+	if len(problems) > 0 || strings.Contains(text, "multiply") {
+		t.Fatalf("%v\n%s", problems, text)
+	}
+	p, err := project.Parse(filepath.Join(dir, project.FileName), []byte(text))
+	if err == nil {
+		p, err = p.With("night_sale")
+	}
+	if err != nil {
+		t.Fatalf("%v\n%s", err, text)
+	}
+	s, err := p.Read(project.ReadOptions{}).Snapshot()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, want := range map[string]int64{"axe": 100, "bow": 54, "old_axe": 50} {
+		if it, ok := s.Lookup(name); !ok || it.Fields()["price"] != want {
+			t.Errorf("%s does not cost %d under\n%s", name, want, text)
 		}
 	}
 }

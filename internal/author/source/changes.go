@@ -177,7 +177,7 @@ func (r *reader) misspeltChanges(in *Input, taken map[string]bool, place func(na
 	c := converter{reader: r, schema: r.opts.Schema}
 	for _, name := range in.Fields {
 		meant := r.opts.meantChange(name, in.isTable())
-		if _, has := taken[name]; has || meant == "" || declaredField(c.sourceType(), name) != nil {
+		if _, has := taken[name]; has || meant == "" || strings.Contains(name, `["`) || declaredField(c.sourceType(), name) != nil {
 			continue
 		}
 		exact := fmt.Sprintf("fields[%q]", name)
@@ -188,7 +188,7 @@ func (r *reader) misspeltChanges(in *Input, taken map[string]bool, place func(na
 			}
 			advice = fmt.Sprintf("give it the path %s with %s", exact, r.opts.setting("column"))
 		}
-		p := parse.Errorf(place(name), "%q is no relative change, and would be a field (to have it so, %s)", name, advice)
+		p := parse.Errorf(place(name), "%q is no relative change: if it is a field, %s", name, advice)
 		if p.Suggestion = meant; r.opts.Layer != "" || name[0] == '$' && !in.isTable() {
 			refused = append(refused, p)
 		} else {

@@ -51,3 +51,35 @@ func (s *Set) SplitParents(exists func(name string) bool) {
 		}
 	}
 }
+
+// Reparented returns r, or a copy in which every record of the stack names other parents.
+// replace is given each parent's name, and returns it or another.
+func (r *Record) Reparented(replace func(name string) string) *Record {
+	stacked, changed := r.Stack(), false
+	for i, at := range stacked {
+		names := at.Parents()
+		for j := range names {
+			names[j] = replace(names[j])
+		}
+		if !slices.Equal(names, at.Parents()) {
+			stacked[i], changed = at.Copy(), true
+			stacked[i].SetParents(names)
+		}
+	}
+	if !changed {
+		return r
+	}
+	out := stacked[0].Copy()
+	if r.stack != nil {
+		out.stack = &stack{stacked[1:], r.stack.replaced}
+	}
+	return out
+}
+
+// Renamed returns a copy of the record with another name.
+func (r *Record) Renamed(name string) *Record {
+	out := r.Copy()
+	out.Name = name
+	out.seal()
+	return out
+}

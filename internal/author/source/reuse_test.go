@@ -25,6 +25,7 @@ func TestReusedRowsGiveWhatTheyWouldAnew(t *testing.T) {
 		cells := []string{
 			fmt.Sprint(oneOf("n", "#n", ""), rng.IntN(99)), oneOf("a", "A", "b|a", ""), oneOf("1", "2.5", "1.250", "0,75", "x", "-", "1.23457E+12", "#N/A"),
 			oneOf("red", "Red", "1/2/2024", "[1]", "3-Jan", "5 kg"), oneOf("true", "maybe", ""), oneOf("1", ""), oneOf("2", ""), oneOf("", "stray"), "0",
+			oneOf("2", "0,9", "1.250", "90%", ""), oneOf("x", "1|2", ""),
 		}
 		if rng.IntN(40) == 0 {
 			cells = cells[:1+rng.IntN(3)]
@@ -38,7 +39,7 @@ func TestReusedRowsGiveWhatTheyWouldAnew(t *testing.T) {
 	reused := 0
 	for round := range 400 {
 		opts := &Options{Null: []string{"-"}, Schema: []*schema.Schema{nil, declared}[round%2]}
-		rows := []string{"key;tags;price;colour;flag;d[0];d[1];;last"}
+		rows := []string{"key;tags;price;colour;flag;d[0];d[1];;last;price:multiply;e:append"}
 		for range 20 {
 			rows = append(rows, row())
 		}

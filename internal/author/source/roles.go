@@ -101,6 +101,9 @@ func (r *reader) assignRoles(input *Input, in outline) *roles {
 		take(name, "name")
 	}
 	ro.TemplateHas = take(named(o.TemplateHas), "template")
+	if ro.TemplateHas == "" && o.Layer != "" { // a record with another of the keys is an item, whatever else its file has
+		ro.TemplateHas = findName(input.KeyChoices, o.TemplateHas)
+	}
 	ro.Kind, ro.Parent = take(named(o.KindField), "kind"), take(named(o.Parent), "parent")
 	ro.Template = take(named(o.TemplateField), "template")
 	if name := take(named(o.Label), "label"); name != "" {

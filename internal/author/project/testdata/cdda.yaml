@@ -12,6 +12,7 @@ sources:
     where: >-
       type in ["AMMO", "ARMOR", "BATTERY", "BIONIC_ITEM", "BOOK", "COMESTIBLE", "ENGINE", "GENERIC",
       "GUN", "GUNMOD", "MAGAZINE", "PET_ARMOR", "TOOL", "TOOLMOD", "TOOL_ARMOR", "WHEEL"]
+schema: {open: true}
 layers:
   magiclysm:
     sources: [{<<: *items, files: "cdda/mods/Magiclysm/**/*.json"}]
