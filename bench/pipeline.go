@@ -91,6 +91,21 @@ func (t *trial) set() float64 {
 	return t.timed(fmt.Sprint("set ", studioName(0), " price=", t.price), "Saved tables")
 }
 
+// switchLayer gives the project a layer that changes 20 prices, which the first release cannot read, and turns it on and off.
+func (t *trial) switchLayer(rounds int) (samples []float64) {
+	event := "key,price:multiply\n"
+	for i := range 20 {
+		event += studioName(i*t.rows/20) + ",0.5\n"
+	}
+	settings := studioSettings + "layers: {sale: {sources: [sale.csv], mode: patch}}\n"
+	must(errors.Join(os.WriteFile(filepath.Join(t.dir, "sale.csv"), []byte(event), 0o600), os.WriteFile(filepath.Join(t.dir, "itemreg.yaml"), []byte(settings), 0o600)))
+	t.timed("build", "")
+	for range rounds {
+		samples = append(samples, t.timed("build --layer sale", "20 changed"), t.timed("build", "20 changed"))
+	}
+	return samples
+}
+
 // running starts a command that prints JSON and goes on until stop is called.
 func (t *trial) running(args string) (lines *json.Decoder, stop func()) {
 	cmd := t.command(args)
@@ -228,6 +243,7 @@ func benchPipeline(r *run) error {
 		add("A save in the editor", editor, shape.running)
 		add("`build --watch` after its quiet period", now.watch(2*rounds-1), shape.running)
 		if i == 0 {
+			add("`build` that turns a 20-row layer on or off", now.switchLayer(rounds), [2]float64{})
 			r.atMost("Size of the registry against its pack", float64(size)/float64(pack), 1.5, 1.2)
 			r.atMost("Peak memory of a full build against the first release", peak/oldPeak, 1, 0)
 		}

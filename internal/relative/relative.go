@@ -7,6 +7,7 @@
 package relative
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -62,6 +63,7 @@ func (c Change) Apply(t *schema.Type, fields, operands map[string]any) map[strin
 
 func (c Change) members(at value.Path, t *schema.Type, fields, operands map[string]any) (out map[string]any, changed bool) {
 	out, t = fields, t.For(fields)
+	spelling := c.spelling(t, fields)
 	for _, key := range slices.Sorted(maps.Keys(operands)) {
 		path := append(slices.Clip(at), value.Step{Key: key, Index: -1})
 		f := t.Field(key)
@@ -69,7 +71,7 @@ func (c Change) members(at value.Path, t *schema.Type, fields, operands map[stri
 			c.Report(Step{Path: path, Operand: operands[key], Unfit: "the schema has no such field", Suggestion: nearestField(t, key)})
 			continue
 		}
-		held := c.spelling(t, fields, key)
+		held := spelling(key)
 		old, present := fields[held]
 		if !present && f != nil {
 			old = f.Default
@@ -85,19 +87,16 @@ func (c Change) members(at value.Path, t *schema.Type, fields, operands map[stri
 	return out, changed
 }
 
-// spelling returns a key as a map has it, which for a reference or an enum may be otherwise.
-func (c Change) spelling(t *schema.Type, m map[string]any, key string) string {
-	if _, exact := m[key]; exact || t == nil || t.Base != schema.Map || t.Key.Base == schema.String {
-		return key
+// spelling returns a function that gives a key as a map has it, which for a reference or an enum may be otherwise.
+func (c Change) spelling(t *schema.Type, m map[string]any) func(key string) string {
+	if t == nil || t.Base != schema.Map || t.Key.Base == schema.String {
+		return func(key string) string { return key }
 	}
-	keys := &schema.Type{Base: schema.List, Elem: t.Key}
-	id := keys.Identity(key, c.Compare)
-	for _, other := range slices.Sorted(maps.Keys(m)) {
-		if keys.Identity(other, c.Compare) == id {
-			return other
-		}
+	keys, held := &schema.Type{Base: schema.List, Elem: t.Key}, make(map[string]string, len(m))
+	for _, key := range slices.Sorted(maps.Keys(m)) {
+		held[keys.Identity(key, c.Compare)] = key
 	}
-	return key
+	return func(key string) string { return cmp.Or(held[keys.Identity(key, c.Compare)], key) }
 }
 
 func nearestField(t *schema.Type, key string) string {
@@ -185,13 +184,13 @@ func (c Change) without(t *schema.Type, list, gone []any) []any {
 }
 
 func (c Change) withoutKeys(t *schema.Type, m map[string]any, gone []any) map[string]any {
-	out := maps.Clone(m)
+	out, spelling := maps.Clone(m), c.spelling(t, m)
 	for _, key := range gone {
 		text, isText := key.(string)
 		if !isText {
 			text = value.JSON(key)
 		}
-		delete(out, c.spelling(t, m, text))
+		delete(out, spelling(text))
 	}
 	return out
 }
