@@ -89,6 +89,23 @@ func (d Definition) With(layer string, said Definition, order []string) Definiti
 	return d
 }
 
+// Without returns the definition with nothing said by a layer.
+func (d Definition) Without(layer string) Definition {
+	if d.Layers = slices.DeleteFunc(slices.Clone(d.Layers), func(l Layer) bool { return l.Name == layer }); len(d.Layers) == 0 {
+		d.Layers = nil
+	}
+	return d
+}
+
+// IsSilent reports whether the definition, apart from its layers, says nothing but a name.
+func (d Definition) IsSilent() bool {
+	size := len(d.Kind) + len(d.Parent) + len(d.MoreParents) + len(d.Tags) + len(d.Labels) + len(d.Fields)
+	for _, operands := range d.Relative {
+		size += len(operands)
+	}
+	return size == 0
+}
+
 // Map returns the definition with f applied to what the item itself says, and then to what each layer says.
 func (d Definition) Map(f func(layer string, said Definition) Definition) Definition {
 	own, _ := d.In("")

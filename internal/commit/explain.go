@@ -7,6 +7,7 @@ import (
 
 	"github.com/itemreg/itemreg/internal/record"
 	"github.com/itemreg/itemreg/internal/value"
+	"github.com/itemreg/itemreg/schema"
 	"github.com/itemreg/itemreg/strhash"
 )
 
@@ -72,6 +73,24 @@ func (r *resolver) traceValues(item string, s *record.Statement, fields map[stri
 		r.trace(Step{Item: item, Layer: s.Layer, Op: "append", Path: "tags", Operand: decoded(s.Tags)})
 	}
 }
+
+// Try returns the kind, tags and fields that a definition would come to in the transaction, as
+// far as that can be told if it has problems. It does not put it.
+func (tx *Tx) Try(def Definition) (Definition, error) {
+	encoded, err := def.Encode()
+	if err != nil {
+		return Definition{}, err
+	}
+	encoded.Name = def.Name
+	r, _ := newResolver(tx) // a kind with a faulty formula has no program
+	r = r.fork()
+	r.lenient = true
+	p := r.record(tx.hasher.Sum(def.Name), &draft{Encoded: encoded})
+	return Definition{Name: p.Name, Kind: p.Kind, Tags: record.Texts(p.Tags), Fields: record.Fields(p.Fields, value.Ref.String)}, nil
+}
+
+// Comparing returns the options by which two references are the same if they lead to one item.
+func (tx *Tx) Comparing() schema.ConformOptions { return (&resolver{tx: tx}).comparing() }
 
 // Foresee yields the results that a commit would make again, or with all every one, as far as that can be
 // told of those with problems. The function that it returns reads any item's fields.

@@ -1,9 +1,8 @@
 // Package assign changes single values of an item from text of the form
-// PATH=VALUE.
+// PATH=VALUE, in the item's own record or in that of a layer.
 package assign
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -11,7 +10,8 @@ import (
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/source"
-	"github.com/itemreg/itemreg/internal/lookup"
+	"github.com/itemreg/itemreg/internal/diag/suggest"
+	"github.com/itemreg/itemreg/internal/relative"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/schema"
 )
@@ -20,86 +20,75 @@ import (
 type Assignment struct {
 	Path value.Path
 	Text string // empty to remove the value
+	Op   string // the relative change whose operand Text is, or "" for a plain value
 }
 
-// Parse reads PATH=VALUE.
+// Parse reads PATH=VALUE, or PATH:OPERATION=VALUE.
 func Parse(text string) (Assignment, error) {
 	// An = may also stand inside a quoted key.
 	for i, c := range text {
-		if c == '=' {
-			if _, err := value.ParsePath(text[:i]); err == nil {
-				path, err := value.ParseTarget(text[:i])
-				return Assignment{path, text[i+1:]}, err
-			}
+		if c != '=' {
+			continue
+		}
+		target, op := text[:i], ""
+		if colon := strings.LastIndexByte(target, ':'); colon > 0 && relative.CheckOp(target[colon+1:]) == nil {
+			target, op = target[:colon], target[colon+1:]
+		} else if colon > 0 && !strings.HasSuffix(target, "]") && suggest.Nearest(target[colon+1:], relative.Ops()) != "" {
+			return Assignment{}, fmt.Errorf("%w; a field with a colon in its name is written [%q]", relative.CheckOp(target[colon+1:]), target)
+		}
+		if _, err := value.ParsePath(target); err == nil {
+			path, err := value.ParseTarget(target)
+			return Assignment{path, text[i+1:], op}, err
 		}
 	}
 	return Assignment{}, fmt.Errorf("%q is not PATH=VALUE, as in price=100 or recipe[0].count=3", text)
 }
 
-// Apply makes the assignments to an item, which it adds if need be.
+// Apply is [Scope.Apply] for the record that defines the item.
 func Apply(tx *itemreg.Tx, name string, assignments []Assignment) error {
-	def, ok := tx.Get(name)
-	if !ok {
-		def = itemreg.Definition{Name: name, Fields: map[string]any{}}
-	}
-	if def.Labels == nil {
-		def.Labels = map[string]string{}
-	}
-	var fields []Assignment
-	for _, a := range assignments {
-		isField, err := a.applyToHeader(&def)
-		if err != nil {
-			return err
-		}
-		if isField {
-			fields = append(fields, a)
-		}
-	}
-	var kind string
-	var inherited map[string]any
-	if it := lookup.Any(tx.Base(), name); it != nil {
-		inherited = it.Fields()
-	}
-	if parent := lookup.Any(tx.Base(), def.Parent); parent != nil {
-		if kind = parent.Kind(); inherited == nil {
-			inherited = parent.Fields()
-		}
-	}
-	for _, a := range fields {
-		if len(a.Path) > 1 && a.Path[0].Key == "fields" {
-			a.Path = a.Path[1:]
-		}
-		if err := a.applyToFields(def.Fields, inherited, tx.Schema().Kind(cmp.Or(def.Kind, kind))); err != nil {
-			return err
-		}
-	}
-	return tx.Put(def)
+	return In(tx, "").Apply(name, assignments)
 }
 
-func (a Assignment) applyToHeader(def *itemreg.Definition) (isField bool, err error) {
-	text := unquote(a.Text)
+// textsOf reads a JSON list of texts, or texts with commas between them.
+func textsOf(text string) (texts []string, ok bool) {
+	if strings.HasPrefix(text, "[") {
+		err := json.Unmarshal([]byte(text), &texts)
+		return texts, err == nil
+	}
+	for piece := range strings.SplitSeq(text, ",") {
+		if piece = strings.TrimSpace(piece); piece != "" {
+			texts = append(texts, piece)
+		}
+	}
+	return texts, true
+}
+
+func (r *record) applyToHeader(a Assignment) (isField bool, err error) {
+	def, text := &r.said, unquote(a.Text)
 	switch first, single := a.Path[0].Key, len(a.Path) == 1; {
+	case a.Op != "" && (single && (first == "kind" || first == "parent") || len(a.Path) <= 2 && (first == "label" || first == "labels")):
+		return false, fmt.Errorf("%s takes only a plain value; a field of that name is fields.%[1]s", a.Path)
+	case a.Op != "":
+		return true, nil
 	case single && first == "kind":
 		def.Kind = text
 	case single && first == "parent":
-		def.Parent = text
+		names, ok := textsOf(text)
+		if _, exists := r.tx.Get(text); exists || text != a.Text && text != "" { // a name may have a comma in it
+			names = []string{text}
+		} else if !ok {
+			return false, fmt.Errorf("parent: %s is not a list of names", text)
+		}
+		def.SetParents(names)
 	case single && first == "name":
 		if _, has := def.Fields["name"]; !has {
 			return false, fmt.Errorf("use 'itemreg rename' to change the item's name, label.en for its label, or fields.name for a field")
 		}
 		return true, nil
 	case single && first == "tags":
-		def.Tags = nil
-		if strings.HasPrefix(text, "[") {
-			if json.Unmarshal([]byte(text), &def.Tags) != nil {
-				return false, fmt.Errorf("tags: %s is not a list of texts", text)
-			}
-			break
-		}
-		for tag := range strings.SplitSeq(text, ",") {
-			if tag = strings.TrimSpace(tag); tag != "" {
-				def.Tags = append(def.Tags, tag)
-			}
+		var ok bool
+		if def.Tags, ok = textsOf(text); !ok {
+			return false, fmt.Errorf("tags: %s is not a list of texts", text)
 		}
 	case single && first == "label", len(a.Path) == 2 && (first == "label" || first == "labels"):
 		lang := "en"

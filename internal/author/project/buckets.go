@@ -39,7 +39,7 @@ func (b *buckets) all() bool                     { return b.whole }
 
 // summarize returns the part of an origin's head that depends on the checkout alone.
 func (c *Checkout) summarize() *originHead {
-	head := &originHead{Version: noteVersion, Rows: c.rows, Layers: c.Project.chosen, Removals: c.Project.removals()}
+	head := &originHead{Version: noteVersion, Rows: c.rows, Layers: c.Project.chosen, On: c.Project.On(), Removals: c.Project.removals()}
 	in, hashes := newBuckets(c.hasher, len(c.Records)), c.Hashes()
 	sums := make([]uint64, in.len())
 	for i, input := range c.numberedInputs {

@@ -47,6 +47,7 @@ type originHead struct {
 
 	// Layers are those that the build was asked for, and Removals is a checksum of what they remove.
 	Layers   []string `json:"layers,omitempty"`
+	On       []string `json:"on,omitempty"` // with those that they need
 	Removals uint64   `json:"removals,omitempty"`
 
 	// The checksums of the checkout, which the first release neither writes nor reads.
@@ -63,12 +64,14 @@ type originInput struct {
 	// Row and Line are where a transposed table has its keys.
 	Row  int `json:"row,omitempty"`
 	Line int `json:"line,omitempty"`
+
+	Layer string `json:"layer,omitempty"`
 }
 
 // originOf describes the input of a record.
 func (c *Checkout) originOf(r *source.Record) originInput {
 	at := r.Place()
-	in := originInput{File: Relative(c.Project.Dir(), at.File), Sheet: at.Sheet}
+	in := originInput{File: Relative(c.Project.Dir(), at.File), Sheet: at.Sheet, Layer: r.Layer()}
 	if r.Input.KeyRow > 0 {
 		in.Row, in.Line = r.Input.KeyRow, at.Line
 	} else {
@@ -122,6 +125,22 @@ func (o *Origin) Layers() []string {
 		return nil
 	}
 	return o.head.Layers
+}
+
+// On returns the names of all layers that applied in the build, in their order. o may be nil.
+func (o *Origin) On() []string {
+	if o == nil {
+		return nil
+	}
+	return o.head.On
+}
+
+// LayerOf returns the layer that added or replaced an item or a template, or "" if none did.
+func (o *Origin) LayerOf(it *itemreg.Item) string {
+	if e, ok := o.find(it.Hash()); ok && e.input > 0 && uint64(e.input) <= uint64(len(o.head.Inputs)) {
+		return o.head.Inputs[e.input-1].Layer
+	}
+	return ""
 }
 
 // Load reads the project file as it is now, with the layers of the build on.

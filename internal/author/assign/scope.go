@@ -1,0 +1,280 @@
+package assign
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/author/project"
+	"github.com/itemreg/itemreg/internal/commit"
+	"github.com/itemreg/itemreg/internal/lookup"
+	"github.com/itemreg/itemreg/internal/value"
+	"github.com/itemreg/itemreg/schema"
+)
+
+// A Scope makes assignments in one transaction, to the records of one layer.
+type Scope struct {
+	tx     *itemreg.Tx
+	layer  string
+	origin func() *project.Origin // nil if the registry is not built
+}
+
+// In returns the scope of a layer that is on. With "", a change goes to the record
+// that defines its item: the item's own, or that of the layer which added or replaced it.
+func In(tx *itemreg.Tx, layer string) *Scope {
+	return &Scope{tx, layer, sync.OnceValue(func() *project.Origin {
+		origin, _ := project.Built(tx.Base(), "")
+		return origin
+	})}
+}
+
+// A record is what one layer says about an item, while that is being changed.
+type record struct {
+	*Scope
+	item    commit.Definition // before the change
+	layer   string
+	defines bool // the item has no earlier record
+	said    commit.Definition
+	kind    *schema.Kind
+}
+
+func (s *Scope) open(name string) (*record, error) {
+	def, exists := s.tx.Get(name)
+	if !exists {
+		def = itemreg.Definition{Name: name, Fields: map[string]any{}}
+	}
+	r := &record{Scope: s, item: commit.Definition(def), layer: s.layer}
+	first := s.definer(r.item)
+	if r.layer = cmp.Or(r.layer, first); s.layer != "" {
+		_, has := r.item.In(s.layer)
+		switch on := s.origin().On(); {
+		case s.origin() == nil && !has:
+			return nil, fmt.Errorf("the registry is not built from a project, so it has no layer %q", s.layer)
+		case !has && !slices.Contains(on, s.layer):
+			return nil, fmt.Errorf("the layer %s is off: switch it on with 'itemreg build --layer %[1]s'", s.layer)
+		case slices.Index(on, s.layer) < slices.Index(on, first):
+			return nil, fmt.Errorf("%q is as the layer %s defines it, which comes after %s: change it there, or switch that off", def.Name, first, s.layer)
+		}
+	}
+	r.defines = !exists || r.layer == first
+	if r.said, _ = r.item.In(r.layer); r.said.Labels == nil {
+		r.said.Labels = map[string]string{}
+	}
+	if r.said.Relative == nil {
+		r.said.Relative = map[string]map[string]any{}
+	}
+	return r, nil
+}
+
+// definer returns the layer that added or replaced an item, or "".
+func (s *Scope) definer(def commit.Definition) string {
+	if len(def.Layers) == 0 || !def.IsSilent() {
+		return ""
+	} else if it := lookup.Any(s.tx.Base(), def.Name); it != nil && s.origin() != nil {
+		return s.origin().LayerOf(it) // its own record may have only a key
+	}
+	return def.Layers[0].Name
+}
+
+// whole returns the item with said as the record.
+func (r *record) whole(said commit.Definition) commit.Definition {
+	if r.layer == "" {
+		return r.item.With("", said, nil)
+	}
+	return r.item.With(r.layer, said, r.origin().On())
+}
+
+// upTo returns the item with said as its last record, and the layers that come after.
+func (r *record) upTo(said commit.Definition) (_ commit.Definition, later []commit.Layer) {
+	def := r.whole(said)
+	n := 1 + slices.IndexFunc(def.Layers, func(l commit.Layer) bool { return l.Name == r.layer })
+	def.Layers, later = def.Layers[:n], def.Layers[n:]
+	return def, later
+}
+
+// result returns what a definition comes to, or nothing if it is too faulty, which putting it will tell.
+func (r *record) result(def commit.Definition) commit.Definition {
+	result, err := commit.Of(r.tx).Try(def)
+	if err != nil {
+		return commit.Definition{Fields: map[string]any{}}
+	}
+	return result
+}
+
+// seen returns the item as readers would have it now.
+func (r *record) seen() commit.Definition { return r.result(r.whole(r.said)) }
+
+// under returns what the record's relative changes start from.
+func (r *record) under() commit.Definition {
+	said := r.said
+	said.Relative = nil
+	def, _ := r.upTo(said)
+	return r.result(def)
+}
+
+// below returns what the record lies over.
+func (r *record) below() commit.Definition {
+	said := r.said
+	said.Tags, said.Fields, said.Relative = nil, nil, nil
+	def, _ := r.upTo(said)
+	return r.result(def)
+}
+
+func (r *record) put() error {
+	def := r.whole(r.said)
+	if !r.defines && r.said.IsSilent() {
+		def = def.Without(r.layer)
+	}
+	return r.tx.Put(itemreg.Definition(def))
+}
+
+// Apply makes the assignments to an item, which it adds if need be. A plain value, or none, takes
+// the place of the record's relative changes to it, but for those among the assignments. An
+// index counts in the list as readers see it.
+func (s *Scope) Apply(name string, assignments []Assignment) error {
+	r, err := s.open(name)
+	if err != nil {
+		return err
+	}
+	var plain, changes []Assignment
+	for _, a := range assignments {
+		switch isField, err := r.applyToHeader(a); {
+		case err != nil:
+			return err
+		case a.Op != "":
+			changes = append(changes, a)
+		case isField:
+			plain = append(plain, a.inFields())
+		}
+	}
+	resolved := r.resolve()
+	for _, a := range plain {
+		if err := r.set(a, resolved); err != nil {
+			return err
+		}
+	}
+	for _, a := range changes {
+		if err := r.setOperand(a.inFields()); err != nil {
+			return err
+		}
+	}
+	return r.put()
+}
+
+// inFields returns the assignment without a "fields" before its path.
+func (a Assignment) inFields() Assignment {
+	if len(a.Path) > 1 && a.Path[0].Key == "fields" {
+		a.Path = a.Path[1:]
+	}
+	return a
+}
+
+// isAlone reports whether the item is one record with plain values and one parent at most.
+func (r *record) isAlone() bool {
+	return r.layer == "" && len(r.item.Layers)+len(r.said.MoreParents)+len(r.said.Relative) == 0
+}
+
+// resolve finds the item's kind, and returns its fields.
+func (r *record) resolve() (fields map[string]any) {
+	if !r.isAlone() {
+		seen := r.seen()
+		r.kind = r.tx.Schema().Kind(seen.Kind)
+		return seen.Fields
+	}
+	var kind string
+	if it := lookup.Any(r.tx.Base(), r.item.Name); it != nil {
+		fields = it.Fields()
+	}
+	if parent := lookup.Any(r.tx.Base(), r.said.Parent); parent != nil {
+		if kind = parent.Kind(); fields == nil {
+			fields = parent.Fields()
+		}
+	}
+	r.kind = r.tx.Schema().Kind(cmp.Or(r.said.Kind, kind))
+	return fields
+}
+
+// set gives a field a plain value, or none.
+func (r *record) set(a Assignment, resolved map[string]any) error {
+	for n := 1; n < len(a.Path); n++ {
+		t := typeAt(r.kind, a.Path[:n], r.said.Fields, resolved)
+		v, _ := a.Path[:n].Get(resolved)
+		if isList(v) || a.Path[n].Index >= 0 {
+			if r.isAlone() && (!isKeyed(t) || r.said.Parent == "") {
+				break
+			}
+			return r.setEntry(a, n, t)
+		}
+	}
+	if err := a.applyToFields(r.said.Fields, resolved, r.kind); err != nil {
+		return err
+	}
+	if r.dropOperands(a.Path); a.Text != "" {
+		r.removeUnlisted(a.Path, typeAt(r.kind, a.Path, r.said.Fields, resolved))
+	}
+	return nil
+}
+
+// An Overrule is a later layer that has its say about what an assignment changes.
+type Overrule struct {
+	Layer    string
+	Relative bool // it changes the value, and does not hide it
+}
+
+// Overruled returns the last layer after the scope's that hides what an assignment gives an item, or else that changes it.
+func (s *Scope) Overruled(name string, a Assignment) (o Overrule, found bool) {
+	r, err := s.open(name)
+	if err != nil || len(r.item.Layers) == 0 {
+		return o, false
+	}
+	_, later := r.upTo(r.said)
+	r.resolve()
+	first, path := a.Path[0].Key, r.operandPath(a.inFields().Path)
+	for _, l := range slices.Backward(later) {
+		var hides bool
+		switch single := len(a.Path) == 1; {
+		case single && first == "kind":
+			hides = l.Kind != ""
+		case single && first == "parent":
+			hides = l.Parent != ""
+		case single && first == "tags":
+		case single && first == "label":
+			hides = l.Labels["en"] != ""
+		case len(a.Path) == 2 && (first == "label" || first == "labels"):
+			hides = l.Labels[a.Path[1].Key] != ""
+		default:
+			hides = r.reaches(l.Fields, path)
+		}
+		if hides {
+			return Overrule{Layer: l.Name}, true
+		}
+		for _, operands := range l.Relative {
+			if !found && r.reaches(operands, path) {
+				o, found = Overrule{l.Name, true}, true
+			}
+		}
+	}
+	return o, found
+}
+
+// reaches reports whether fields or operands have something at a path, or a whole value around it.
+func (r *record) reaches(fields map[string]any, path value.Path) bool {
+	for n := 1; n <= len(path); n++ {
+		v, has := path[:n].Get(fields)
+		list, isList := v.([]any)
+		if t := typeAt(r.kind, path[:n]); isList && isKeyed(t) && n < len(path) {
+			i := slices.IndexFunc(list, func(entry any) bool { return keyText(t, entry) == path[n].Key })
+			if i < 0 {
+				return false
+			}
+			entry, isMap := list[i].(map[string]any)
+			_, has = path[n+1:].Get(entry)
+			return has || !isMap
+		} else if _, isMap := v.(map[string]any); !isMap {
+			return has
+		}
+	}
+	return true
+}
