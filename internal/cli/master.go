@@ -15,10 +15,13 @@ import (
 // A saving is one change to the master copy, and what there is to say about it.
 type saving struct {
 	reg      *itemreg.Registry
+	db       string            // its path
+	off      string            // the layer for which reg was built in memory, or ""
 	opened   *itemreg.Snapshot // before the registry caught up with its sources
 	before   *itemreg.Snapshot
 	files    []string
 	warnings parse.Problems
+	notes    []string // on values that a later layer overrules
 	cache    project.Cache
 	// hasDryRun says that the command has --dry-run, so its JSON tells that this was none.
 	hasDryRun bool
@@ -29,36 +32,43 @@ func (a *app) beginSaving() (*saving, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &saving{reg: r, opened: r.Snapshot()}, nil
+	return &saving{reg: r, db: a.db(), opened: r.Snapshot()}, nil
+}
+
+// beginSavingIn is beginSaving for a change to a layer, which may be off, or "".
+func (a *app) beginSavingIn(layer string) (*saving, error) {
+	s, err := a.beginSaving()
+	if err != nil || layer == "" {
+		return s, err
+	}
+	other, err := writeback.SwitchedOn(s.reg, s.db, layer)
+	if err != nil || other == nil {
+		return s, err
+	}
+	return &saving{reg: other, off: layer, opened: s.opened}, nil
 }
 
 func (s *saving) options() writeback.Options {
 	return writeback.Options{Cache: &s.cache, Saved: func(files []string) { s.files = files }, Unrestored: func(file string, lines []string) {
 		s.warnings = append(s.warnings, parse.Errorf(parse.Place{File: relative(file)},
 			"has changed since, so what was removed is written anew, without comments or ignored columns. It said %q", lines))
+	}, Warn: func(p parse.Problem) {
+		p.File = relative(p.File)
+		s.warnings = append(s.warnings, p)
 	}}
 }
 
-func (s *saving) update(db, message string, edit func(*itemreg.Tx) error) error {
-	return writeback.UpdateWith(s.reg, db, s.options(), func(tx *itemreg.Tx) error {
+func (s *saving) update(message string, edit func(*itemreg.Tx) error) error {
+	return writeback.UpdateWith(s.reg, s.db, s.options(), func(tx *itemreg.Tx) error {
 		s.before = tx.Base()
 		tx.Describe("", message)
 		return edit(tx)
 	})
 }
 
-// change makes an edit in the master copy, and prints the difference.
-func (a *app) change(message string, edit func(*itemreg.Tx) error) error {
-	s, err := a.beginSaving()
-	if err != nil {
-		return err
-	}
-	return a.report(s, s.update(a.db(), message, edit))
-}
-
 // report prints what a change did, unless it ended in an error.
 func (a *app) report(s *saving, err error) error {
-	if s.before != nil && s.before.Digest() != s.opened.Digest() && writeback.Of(s.before, a.db()).Built() {
+	if s.before != nil && s.off == "" && s.before.Digest() != s.opened.Digest() && writeback.Of(s.before, a.db()).Built() {
 		_, _ = fmt.Fprintf(a.stderr, "The sources had changed, and were built first as revision %d.\n", s.before.Revision())
 	}
 	if errors.Is(err, writeback.ErrUnbuilt) {
@@ -68,6 +78,9 @@ func (a *app) report(s *saving, err error) error {
 	}
 	for _, w := range s.warnings {
 		a.warnf("warning: %v", w)
+	}
+	for _, note := range s.notes {
+		a.warnf("%s", note)
 	}
 	after := s.reg.Snapshot()
 	entries := diff.Snapshots(s.before, after)
@@ -81,8 +94,13 @@ func (a *app) report(s *saving, err error) error {
 	if len(s.files) > 0 {
 		result["files"], saved = s.files, "Saved "+strings.Join(s.files, ", ")+".\n"
 	}
+	if s.off != "" {
+		result["revision"], result["off"] = s.opened.Revision(), s.off
+	}
 	if len(entries)+len(s.files) == 0 {
 		return a.result(result, "Nothing changed.")
+	} else if s.off != "" {
+		return a.result(result, "%s%sThe layer %s is off, so the registry stays as it is.", diff.Text(entries), saved, s.off)
 	}
 	return a.result(result, "%s%sRevision %d.", diff.Text(entries), saved, after.Revision())
 }

@@ -18,7 +18,10 @@ its old name and hash. If OLD is already gone and NEW exists, only the redirect 
 
 In a registry that is built from sources, change the name and the references in
 their files, and write the migration file. If the sources have NEW already, as after
-a change to a workbook, write only that file.`,
+a change to a workbook, write only that file.
+
+The files of every layer follow, also those of layers that are off. One that is read-only
+or does not build gets a warning, and goes on working through the old name.`,
 		Example:           "  itemreg rename tin_bar tin_ingot",
 		Args:              argCount(2, 2),
 		ValidArgsFunction: a.completeItem,
@@ -29,7 +32,7 @@ a change to a workbook, write only that file.`,
 			}
 			from, to := args[0], args[1]
 			if s.before, err = writeback.Adopt(s.reg, a.db(), s.options(), from, to); err == nil && s.before == nil {
-				err = s.update(a.db(), "rename "+from+" "+to, func(tx *itemreg.Tx) error { return rename(tx, from, to) })
+				err = s.update("rename "+from+" "+to, func(tx *itemreg.Tx) error { return rename(tx, from, to) })
 			}
 			return a.report(s, err)
 		},

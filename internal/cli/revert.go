@@ -23,7 +23,8 @@ commits did to other items and fields stays. The revert is refused if one of the
 the same value, or if a migration ran in that commit or since.
 
 In a registry that is built from sources, make the change in their files. There a
-rename is undone by a migration that renames back.`,
+rename is undone by a migration that renames back. A build that switched layers is undone
+by another build.`,
 		Example: `  itemreg revert 12 --dry-run
   itemreg revert 12`,
 		Args: argCount(1, 1),

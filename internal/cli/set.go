@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -14,6 +15,7 @@ func init() { register(groupItems, setCommand) }
 
 func setCommand(a *app) *cobra.Command {
 	var create bool
+	var layer string
 	cmd := &cobra.Command{
 		Use:   "set ITEM PATH=VALUE...",
 		Short: "Change an item",
@@ -28,12 +30,19 @@ in effect=heal,5. Plain text for a translated field replaces its only language,
 or else en. Tags are separated by commas. An empty VALUE removes what the item
 says, so that it inherits again.
 
+PATH:multiply, PATH:add, PATH:remove and PATH:append set a relative change, as
+in price:multiply=0.8. A plain or empty VALUE for PATH takes those away. Several
+parents are separated by commas, or are a JSON list.
+
 Put -- before a new name that looks like PATH=VALUE.
 
-In a registry that is built from sources, change the item's lines in its file.`,
+In a registry that is built from sources, change the item's lines in its file:
+that of the record which defines it, or with --layer that layer's, which may be off.
+A layer gets a record if it has none, and loses one that no longer says anything.`,
 		Example: `  itemreg set iron_sword price=150 label.de=Eisenschwert
   itemreg set iron_sword 'recipe=[{"item": "iron_bar", "count": 3}]' weight=
-  itemreg set tin_sword --create parent=iron_sword`,
+  itemreg set tin_sword --create parent=iron_sword
+  itemreg set iron_sword price:multiply=0.8 --layer weekend`,
 		Args:              argCount(1, -1),
 		ValidArgsFunction: a.completeItem,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -54,7 +63,11 @@ In a registry that is built from sources, change the item's lines in its file.`,
 				}
 				assignments = append(assignments, as)
 			}
-			return a.change("set "+strings.Join(args, " "), func(tx *itemreg.Tx) error {
+			s, err := a.beginSavingIn(layer)
+			if err != nil {
+				return err
+			}
+			return a.report(s, s.update(commandLine("set", args, layer), func(tx *itemreg.Tx) error {
 				name := args[0]
 				it, err := find(tx.Base(), name)
 				switch {
@@ -67,10 +80,36 @@ In a registry that is built from sources, change the item's lines in its file.`,
 				case !create:
 					return err
 				}
-				return assign.Apply(tx, name, assignments)
-			})
+				scope := assign.In(tx, layer)
+				if err := scope.Apply(name, assignments); err != nil {
+					return err
+				}
+				s.notes = overruled(scope, name, assignments)
+				return nil
+			}))
 		},
 	}
 	cmd.Flags().BoolVar(&create, "create", false, "add the item if it does not exist")
+	cmd.Flags().StringVar(&layer, "layer", "", "change the record that the layer `NAME` has for the item")
 	return cmd
+}
+
+// commandLine returns a command as the history shows it.
+func commandLine(verb string, args []string, layer string) string {
+	if layer != "" {
+		args = append(slices.Clip(args), "--layer", layer)
+	}
+	return verb + " " + strings.Join(args, " ")
+}
+
+// overruled says which of the values that were assigned a later layer hides or changes.
+func overruled(scope *assign.Scope, name string, assignments []assign.Assignment) (notes []string) {
+	for _, as := range assignments {
+		if o, found := scope.Overruled(name, as); found && o.Relative {
+			notes = append(notes, fmt.Sprintf("The layer %s changes %s further.", o.Layer, as.Path))
+		} else if found {
+			notes = append(notes, fmt.Sprintf("The layer %s sets %s too, and hides this while it is on: to change it there, add --layer %[1]s.", o.Layer, as.Path))
+		}
+	}
+	return slices.Compact(notes)
 }

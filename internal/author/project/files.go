@@ -24,6 +24,8 @@ type files struct {
 	migrationsErr  error
 	migrationFiles []string
 
+	changed map[string]*source.Content // what files are taken to hold instead, also those that are not read
+
 	cache *openCache // nil if there is none
 }
 
@@ -40,9 +42,21 @@ type tableFiles struct {
 	errs     []error
 }
 
-func (p *Project) readFiles(opts ReadOptions) *files {
+func (p *Project) readFiles(opts ReadOptions) *files { return p.readFilesBeside(nil, opts) }
+
+// readFilesBeside takes all that it can from what was read for other layers, which may be nil.
+func (p *Project) readFilesBeside(other *files, opts ReadOptions) *files {
 	contents := map[string]func() (*source.Content, error){}
 	f := &files{byPath: map[string]int{}, tables: map[*table]tableFiles{}, cache: opts.Cache.open(p), migrationFiles: p.migrationFiles()}
+	done := map[reading]*source.File{}
+	if other != nil {
+		for i, r := range other.readings {
+			done[r], contents[r.path] = other.read[i], func() (*source.Content, error) { return other.read[i].Content, nil }
+		}
+		for path, content := range other.changed {
+			contents[path] = func() (*source.Content, error) { return content, nil }
+		}
+	}
 	for _, t := range p.tables() {
 		w, from := &walk{dir: p.Dir()}, len(f.readings)
 		paths, idle := p.files(t, w)
@@ -58,6 +72,9 @@ func (p *Project) readFiles(opts ReadOptions) *files {
 	step := source.Steps(opts.Progress)
 	f.read = source.InParallel(len(f.readings), func(i int) *source.File {
 		r := f.readings[i]
+		if file := done[r]; file != nil {
+			return file
+		}
 		content, err := contents[r.path]()
 		if err != nil {
 			return source.Unreadable(r.path, p.whyUnreadable(r, err))
@@ -74,7 +91,9 @@ func (p *Project) readFiles(opts ReadOptions) *files {
 		options.Step = step
 		return source.Parse(&options, content, known)
 	})
-	if f.migrations, f.migrationsErr = migrate.Load(p.MigrationsDir()); errors.Is(f.migrationsErr, fs.ErrNotExist) && !exists(p.MigrationsDir()) {
+	if other != nil {
+		f.migrations, f.migrationsErr, f.migrationFiles, f.changed = other.migrations, other.migrationsErr, other.migrationFiles, other.changed
+	} else if f.migrations, f.migrationsErr = migrate.Load(p.MigrationsDir()); errors.Is(f.migrationsErr, fs.ErrNotExist) && !exists(p.MigrationsDir()) {
 		f.migrationsErr = nil
 	}
 	return f
@@ -114,6 +133,7 @@ func (f *files) with(changed map[string][]byte, unsaved []migrate.Migration) *fi
 	for path, data := range changed {
 		contents[path] = source.NewContent(path, data)
 	}
+	next.changed = contents
 	next.read = source.InParallel(len(f.readings), func(i int) *source.File {
 		r := f.readings[i]
 		if content := contents[r.path]; content != nil {
@@ -137,6 +157,14 @@ func (f *files) equal(g *files) bool {
 	idleG, okG := quiet(g)
 	return okF && okG && idleF == idleG && slices.Equal(f.read, g.read) &&
 		slices.EqualFunc(f.migrations, g.migrations, func(a, b migrate.Migration) bool { return a.Path == b.Path && a.Checksum() == b.Checksum() })
+}
+
+// open returns the bytes that a file is taken to hold, whether it was read or not.
+func (f *files) open(path string) ([]byte, error) {
+	if content := f.changed[path]; content != nil {
+		return content.Data, nil
+	}
+	return parse.ReadFile(path)
 }
 
 func (f *files) data(path string) []byte {

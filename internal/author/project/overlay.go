@@ -125,7 +125,9 @@ func (c *Checkout) offered() (names map[string]bool, complete bool) {
 		var set source.Set
 		for _, s := range l.Sources {
 			if files, _ := p.files(&s.table, &walk{dir: p.Dir()}); s.Mode != Patch {
-				set.Read(s.Options, files...)
+				opts := s.Options
+				opts.Open = c.files.open
+				set.Read(opts, files...)
 			}
 		}
 		for _, r := range set.Records {

@@ -50,6 +50,7 @@ type Project struct {
 	plain       *Project   // the same with no layer on, or nil if this is that
 	on          []*Layer
 	chosen      []string
+	keepsAll    bool // no layer removes anything
 	joins       []*join
 	targets     []*Target
 

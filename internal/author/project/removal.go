@@ -16,7 +16,7 @@ import (
 // removals returns a checksum of what the layers that are on remove, or 0 if they remove nothing.
 func (p *Project) removals() (sum uint64) {
 	for _, l := range p.on {
-		if l.remove != "" {
+		if l.remove != "" && !p.keepsAll {
 			sum = xxh3.HashStringSeed(l.remove, sum) | 1
 		}
 	}
@@ -29,7 +29,7 @@ func (c *Checkout) remove(tx *itemreg.Tx, all bool) error {
 	var follow commit.Follow
 	scope := formula.Scope{Schema: c.Project.Schema, Follow: func(ref any, field string) any { return follow(ref, field) }}
 	layers := slices.DeleteFunc(slices.Clone(c.Project.on), func(l *Layer) bool { return l.remove == "" })
-	if len(layers) == 0 || c.unread {
+	if len(layers) == 0 || c.unread || c.Project.keepsAll {
 		return nil
 	}
 	tests := make([]*formula.Expr, len(layers))

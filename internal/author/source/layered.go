@@ -13,6 +13,7 @@ import (
 type stack struct {
 	over     []*Record // the layers' records for the item, in order
 	replaced []*Record // those that the record has taken the place of, in order
+	written  string    // the record's name as its file has it, if it replaces another
 }
 
 // Layer returns the name of the layer whose file has the record, or "".
@@ -38,6 +39,14 @@ func (r *Record) Replaced() []*Record {
 	return r.stack.replaced
 }
 
+// WrittenName returns the name by which the record's file calls its item. In a layer that may be an old one, or an id.
+func (r *Record) WrittenName() string {
+	if r.stack == nil {
+		return r.Name
+	}
+	return r.stack.written
+}
+
 // In returns the record of the stack that a layer has, or for "" the one outside any layer, or nil. r may be nil.
 func (r *Record) In(layer string) *Record {
 	if r == nil || r.Layer() == layer {
@@ -59,7 +68,7 @@ func (r *Record) Under(over *Record, before func(*Record) bool) *Record {
 	for before != nil && at > 0 && before(list[at-1]) {
 		at--
 	}
-	out.stack, out.sum = &stack{slices.Insert(list, at, over), r.Replaced()}, 0
+	out.stack, out.sum = &stack{slices.Insert(list, at, over), r.Replaced(), r.WrittenName()}, 0
 	return &out
 }
 
@@ -67,7 +76,7 @@ func (r *Record) Under(over *Record, before func(*Record) bool) *Record {
 func (r *Record) Replacing(old *Record) *Record {
 	out := *r
 	out.Name, out.hash, out.sum = old.Name, old.hash, 0
-	out.stack = &stack{replaced: slices.Concat(old.Replaced(), old.Stack())}
+	out.stack = &stack{replaced: slices.Concat(old.Replaced(), old.Stack()), written: r.Name}
 	return &out
 }
 

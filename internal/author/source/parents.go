@@ -71,7 +71,7 @@ func (r *Record) Reparented(replace func(name string) string) *Record {
 	}
 	out := stacked[0].Copy()
 	if r.stack != nil {
-		out.stack = &stack{stacked[1:], r.stack.replaced}
+		out.stack = &stack{stacked[1:], r.stack.replaced, r.WrittenName()}
 	}
 	return out
 }

@@ -57,7 +57,7 @@ func (d *document) record(in *source.Input, opts source.Options, rec *source.Rec
 		}
 		return e, nil
 	}
-	keyOf, key := func(n *patch.Node) string { return keyIn(n, in) }, strings.TrimPrefix(rec.Name, opts.Prefix)
+	keyOf, key := func(n *patch.Node) string { return keyIn(n, in) }, strings.TrimPrefix(rec.WrittenName(), opts.Prefix)
 	if e.keyed {
 		keyOf = func(n *patch.Node) string { return n.Key }
 	} else if opts.Keyless {
@@ -144,10 +144,37 @@ func (e *entry) whole(c content) map[string]any {
 	} else if len(c.fields) > 0 {
 		m["fields"] = c.fields
 	}
+	for op, operands := range c.changes {
+		if len(operands) > 0 {
+			key := e.in.ChangeKey(op, e.opts)
+			if i := slices.IndexFunc(e.members(), func(n *patch.Node) bool { return e.opts.OpOf(n.Key) == op }); i >= 0 {
+				key = e.members()[i].Key
+			}
+			m[key] = e.operands(key, op, operands)
+		}
+	}
 	maps.Copy(m, c.parts)
 	// A key that is a declared field too, such as a numeric id, keeps its type.
 	if field := cmp.Or(c.keyField, e.in.Key); field != "" && !e.keyed && c.key != "" && textOf(m[field]) != c.key {
 		m[field] = c.key
+	}
+	return m
+}
+
+// members returns those that the record has in its file.
+func (e *entry) members() []*patch.Node {
+	if e.isNew {
+		return nil
+	}
+	return e.node.Members
+}
+
+// operands returns those of an operation as the record has them under a key.
+func (e *entry) operands(key, op string, operands map[string]any) map[string]any {
+	written, _ := e.part(key).(map[string]any)
+	m := map[string]any{}
+	for name, v := range underTagNames(e.opts, op, operands, slices.Sorted(maps.Keys(written))) {
+		m[e.in.KeyOf(name, e.opts)] = v
 	}
 	return m
 }

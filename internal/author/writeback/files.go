@@ -57,7 +57,7 @@ func (s *session) newMigration(draft migrate.Draft) (*migration, error) {
 // filesOf lists the patched files and the migration, which may be nil.
 func (s *session) filesOf(patched map[string][]byte, m *migration) (files []journal.File) {
 	for _, path := range slices.Sorted(maps.Keys(patched)) {
-		files = append(files, journal.File{Path: path, Old: s.checkout.Data(path), New: patched[path]})
+		files = append(files, journal.File{Path: path, Old: s.data(path), New: patched[path]})
 	}
 	if m != nil {
 		files = append(files, journal.File{Path: m.Path, New: m.text, Create: true})

@@ -11,6 +11,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/diff"
 	"github.com/rogpeppe/go-internal/txtar"
+
+	"github.com/itemreg/itemreg/internal/author/source"
 )
 
 var update = flag.Bool("update", false, "rewrite the outcomes in testdata; read them before you commit")
@@ -63,13 +65,17 @@ func outcome(t *testing.T, files map[string]string, command, eol string) string 
 		before[name] = strings.ReplaceAll(text, "\n", eol)
 	}
 	s := newSite(t, before)
-	if err := s.do(strings.ReplaceAll(command, " && ", "\n")); err != nil {
+	var b strings.Builder
+	local := func(err error) string {
+		return filepath.ToSlash(strings.ReplaceAll(err.Error(), s.dir+string(filepath.Separator), "")) + "\n"
+	}
+	warn := func(p source.Problem) { b.WriteString("warning: " + local(p)) }
+	if err := s.doWith(Options{Warn: warn}, strings.ReplaceAll(command, " && ", "\n")); err != nil {
 		if s.expect(before); !errors.Is(err, ErrUnwritable) || !isProblems(err) {
 			t.Errorf("%s: %v is no refusal", command, err)
 		}
-		return filepath.ToSlash(strings.ReplaceAll(err.Error(), s.dir+string(filepath.Separator), "")) + "\n"
+		return local(err)
 	}
-	var b strings.Builder
 	after := s.files()
 	for _, name := range keysOf(before, after) {
 		if before[name] == after[name] {

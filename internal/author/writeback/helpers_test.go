@@ -34,14 +34,14 @@ func unpack(archive string) map[string]string {
 	return files
 }
 
-// newSite builds a project. When the test ends, a fresh build must give what the registry holds.
+// newSite builds a project, with the layers that its file "on" names. When the test ends, a fresh build must give what the registry holds.
 func newSite(t testing.TB, files map[string]string) *site {
 	t.Helper()
 	s := &site{t: t, dir: t.TempDir(), db: filepath.Join(t.TempDir(), "items.db")}
 	for name, text := range files {
 		s.write(name, text)
 	}
-	_, _, err := project.Build(s.dir, s.db, project.ReadOptions{}, project.BuildOptions{})
+	_, _, err := project.Build(s.dir, s.db, project.ReadOptions{}, project.BuildOptions{Layers: strings.Fields(files["on"])})
 	ok(t, err)
 	s.reg = s.open()
 	t.Cleanup(func() {
@@ -61,11 +61,13 @@ func (s *site) open() *itemreg.Registry {
 
 func (s *site) checkBuild() {
 	s.t.Helper()
-	p, err := project.Load(s.dir)
+	ok(s.t, s.reg.Reload())
+	origin, _ := project.Built(s.reg.Snapshot(), s.db)
+	p, err := origin.Load()
 	ok(s.t, err)
 	fresh, err := p.Read(project.ReadOptions{}).Snapshot()
 	ok(s.t, err)
-	if ok(s.t, s.reg.Reload()); fresh.Digest() != s.reg.Snapshot().Digest() {
+	if fresh.Digest() != s.reg.Snapshot().Digest() {
 		s.t.Error("a fresh build differs from the registry")
 	}
 }
@@ -100,11 +102,25 @@ func (s *site) expect(want map[string]string) {
 }
 
 // do makes one commit of lines such as "set a | price=1", "rm a", "rename a | b" and "copy a | b | price=2".
+// "set@mod", "show@mod" and "rm@mod" are for one layer, which may be off, and stand alone.
 func (s *site) do(commands string) error { return s.doWith(Options{}, commands) }
 
 func (s *site) doWith(opts Options, commands string) error {
 	opts.Like = map[string]string{}
-	return UpdateWith(s.reg, s.db, opts, func(tx *itemreg.Tx) (err error) {
+	reg, db := s.reg, s.db
+	first, names, _ := strings.Cut(commands, " ")
+	first, layer, _ := strings.Cut(first, "@")
+	if layer != "" {
+		if other, err := SwitchedOn(reg, db, layer); err != nil {
+			return err
+		} else if other != nil {
+			reg, db = other, ""
+		}
+		if commands = first + " " + names; first == "rm" {
+			return RemoveRecords(reg, db, opts, layer, func(*itemreg.Tx) ([]string, error) { return strings.Split(names, " | "), nil })
+		}
+	}
+	return UpdateWith(reg, db, opts, func(tx *itemreg.Tx) (err error) {
 		for line := range strings.Lines(commands) {
 			verb, rest, _ := strings.Cut(strings.TrimSpace(line), " ")
 			set := func(args []string) error {
@@ -113,10 +129,13 @@ func (s *site) doWith(opts Options, commands string) error {
 					assignments[i], err = assign.Parse(strings.ReplaceAll(arg, "↵", "\n"))
 					ok(s.t, err)
 				}
-				return assign.Apply(tx, args[0], assignments)
+				if verb == "show" {
+					return assign.In(tx, layer).Show(args[0], assignments[0])
+				}
+				return assign.In(tx, layer).Apply(args[0], assignments)
 			}
 			switch args := strings.Split(rest, " | "); verb {
-			case "set":
+			case "set", "show":
 				err = set(args)
 			case "rm":
 				err = tx.Delete(args[0])

@@ -6,6 +6,7 @@ import (
 
 	"github.com/itemreg/itemreg/internal/author/project"
 	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/internal/commit"
 )
 
 // checkHidden refuses to give an item the key of a record that its source's `where` leaves out.
@@ -21,7 +22,7 @@ func (w *writer) checkHidden() error {
 		var in *source.Input
 		if e.old != nil {
 			in = w.checkout.Find(e.old.Name()).Input
-		} else if in, _, _ = w.homeOf(e.now); in == nil {
+		} else if in, _, _ = w.homeOf(e.now, definer(nil, commit.Definition(e.now.Definition()))); in == nil {
 			continue // writing it will say why
 		}
 		from := w.checkout.SourceOf(in)

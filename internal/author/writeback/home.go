@@ -1,12 +1,14 @@
 package writeback
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/project"
 	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/internal/commit"
 )
 
 // A Copy says where the master copy of a snapshot is. It reads no file.
@@ -32,17 +34,46 @@ func (c Copy) Project() string {
 // A Home is where an item is written.
 type Home struct {
 	Place source.Place
-	Known bool // it has a place in a source file
+	Layer string // that added or replaced the item, or ""
+	Known bool   // it has a place in a source file
 	// ReadOnly says why the item cannot be changed, or is "" if it can.
 	ReadOnly string
 }
 
-// Home returns where an item or a template stood at the last build.
+// Layers returns the names of the layers that are on, in the order in which they apply.
+func (c Copy) Layers() []string { return c.origin.On() }
+
+// Home returns where the record that defines an item or a template stood at the last build.
 func (c Copy) Home(it *itemreg.Item) Home {
 	var h Home
 	if c.origin != nil {
 		h.Place, h.Known = c.origin.Where(it)
+		h.Layer = c.origin.LayerOf(it)
 	}
+	return h.judged()
+}
+
+// HomeIn returns where a layer that is on in a checkout has its record for an item of s. If it has none, the
+// place is the file that would get one, and is not known. With "" it is the record that defines the item.
+func HomeIn(c *project.Checkout, s *itemreg.Snapshot, it *itemreg.Item, layer string) Home {
+	item := c.Find(it.Name())
+	if item == nil {
+		return Home{Layer: layer}
+	}
+	layer = cmp.Or(layer, item.Layer())
+	if rec := item.In(layer); rec != nil && c.SourceOf(rec.Input) != nil {
+		return Home{Place: rec.Place(), Layer: layer, Known: true}.judged()
+	}
+	w := newWriter(&session{project: c.Project, checkout: c}, &intent{base: s, want: s}, false)
+	in, _, err := w.homeOver(item, it, layer)
+	if err != nil {
+		return Home{Layer: layer, ReadOnly: "It cannot be changed in this layer: " + err.Error() + "."}
+	}
+	return Home{Place: in.Place(), Layer: layer}.judged()
+}
+
+// judged returns the home with the reason why its file is not written, if there is one.
+func (h Home) judged() Home {
 	if h.Place.Sheet != "" {
 		h.ReadOnly = fmt.Sprintf("It is in a workbook: edit it at %s.", h.Place)
 	} else if format, _ := source.ParseFormat(filepath.Ext(h.Place.File)); format.ReadOnly() {
@@ -62,7 +93,7 @@ func readOnly(format source.Format) error {
 
 // placeOfChange returns where to make a change to a record by hand. In a transposed table, whose
 // one record may fill a sheet, that is the first value that changes, and otherwise the record.
-func placeOfChange(rec *source.Record, old, now itemreg.Definition) source.Place {
+func placeOfChange(rec *source.Record, old, now commit.Definition) source.Place {
 	if rec.Input.KeyRow > 0 {
 		if d := differ("", old.Fields, now.Fields, func(string, any, any) bool { return false }); d != nil {
 			return rec.PlaceOf(d.path)

@@ -121,16 +121,23 @@ func differing(a, b *itemreg.Snapshot) []string {
 	return slices.Sorted(maps.Values(names))
 }
 
-// follows reports whether an edit does no more than use the new names.
-func (in *intent) follows(e edit) bool {
-	if e.old == nil || e.now == nil {
-		return false
+// follows reports whether what a record is to say differs only by the new names that it uses.
+func (in *intent) follows(old, now commit.Definition) bool {
+	same := func(d commit.Definition) commit.Definition {
+		return d.Map(func(_ string, d commit.Definition) commit.Definition {
+			parents, changes := d.Parents(), map[string]map[string]any{}
+			for i, name := range parents {
+				parents[i] = cmp.Or(in.newNames[name], name)
+			}
+			for op, operands := range d.Relative {
+				changes[op] = in.renamed(operands).(map[string]any)
+			}
+			d.SetParents(parents)
+			d.Name, d.Fields, d.Relative = "", in.renamed(d.Fields).(map[string]any), changes
+			return d
+		})
 	}
-	def := e.old.Definition()
-	def.Name, def.Parent = e.now.Name(), cmp.Or(in.newNames[def.Parent], def.Parent)
-	fields, now := def.Fields, e.now.Definition()
-	def.Fields = now.Fields
-	return reflect.DeepEqual(def, now) && reflect.DeepEqual(in.renamed(fields), in.renamed(now.Fields))
+	return reflect.DeepEqual(same(old), same(now))
 }
 
 // renamed returns a value in which all text that names a renamed item has its new name.

@@ -51,6 +51,9 @@ func (j *job) joined() []*joinedRow {
 	if j.rows == nil {
 		j.rows = []*joinedRow{}
 		for _, t := range j.tables() {
+			if !j.owns(t) {
+				continue
+			}
 			for _, row := range t.byItem[j.item] {
 				j.rows = append(j.rows, &joinedRow{table: t, row: row, key: row.Key, cells: map[string]string{}})
 			}
@@ -59,12 +62,19 @@ func (j *job) joined() []*joinedRow {
 	return j.rows
 }
 
+// owns reports whether what a join says about the item counts as said by the job's record.
+// A table that comes before the layer which adds an item adds to that layer's record.
+func (j *job) owns(t *join) bool {
+	layer := t.Options.Layer
+	return layer == j.layer || !j.over && j.item != nil && j.item.Replaced() == nil && j.item.In(layer) == nil
+}
+
 // changeJoinedLabel changes a label, or with "" removes it, and reports whether a join has a place for it.
 func (j *job) changeJoinedLabel(lang, text string) (found bool) {
 	for _, r := range j.joined() {
 		switch t := r.table; {
 		case t.Tags || r.isNew:
-		case t.Columns[lang] != "" && (j.item.Input.Format.ReadOnly() || j.isJoined(lang)):
+		case t.Columns[lang] != "" && (j.rec == nil || j.rec.Input.Format.ReadOnly() || j.isJoined(lang)):
 			r.cells[t.Columns[lang]], found = text, true
 		case t.Columns == nil && r.row.Lang == lang && (r.row.Text != "" || j.old.Labels[lang] == "" && !found):
 			r.cells[t.Text], _ = t.TextCell(text)
@@ -75,13 +85,16 @@ func (j *job) changeJoinedLabel(lang, text string) (found bool) {
 }
 
 func (j *job) isJoined(lang string) bool {
-	_, joined := j.checkout.PlaceOfLabel(j.item, lang)
+	if j.stacked == nil {
+		return false
+	}
+	_, joined := j.checkout.PlaceOfLabel(j.stacked, lang)
 	return joined
 }
 
 // takes reports whether a join is for the job's item.
 func (j *job) takes(t *join) bool {
-	return t.kinds[j.kind] != nil || t.Kind == j.kind && t.Kind != "" || t.Kind == "" && len(t.Rows) == 0
+	return t.Options.Layer == j.layer && (t.kinds[j.kind] != nil || t.Kind == j.kind && t.Kind != "" || t.Kind == "" && (len(t.Rows) == 0 || j.layer != ""))
 }
 
 // addJoinedLabel adds a label to a join that has its language or, unless known, to any that can take it.
@@ -148,18 +161,24 @@ func (j *job) addRow(t *join) *joinedRow {
 
 // keyLike returns what names the job's item in the way that a row names its own.
 func (j *job) keyLike(row *project.JoinedRow) string {
-	from := j.checkout.SourceOf(row.Item.Input)
+	from := j.checkout.SourceOf(firstOf(row.Item).Input)
 	switch {
 	case strings.EqualFold(row.Key, row.Item.Name):
 		return j.def.Name
 	case strings.EqualFold(from.Options.Prefix+row.Key, row.Item.Name):
+		if j.item != nil {
+			return strings.TrimPrefix(j.def.Name, j.checkout.SourceOf(firstOf(j.item).Input).Options.Prefix)
+		}
 		return strings.TrimPrefix(j.def.Name, j.options.Prefix)
 	}
-	fields := row.Item.Fields()
+	fields, own := row.Item.Fields(), j.def.Fields
+	if j.over {
+		own = j.edit.now.Fields()
+	}
 	for _, field := range slices.Sorted(maps.Keys(fields)) {
 		k := j.want.Schema().Kind(j.kind)
-		if (strings.EqualFold(field, from.RefBy) || k != nil && k.ID == field) && textOf(fields[field]) == row.Key && j.def.Fields[field] != nil {
-			return textOf(j.def.Fields[field])
+		if (strings.EqualFold(field, from.RefBy) || k != nil && k.ID == field) && textOf(fields[field]) == row.Key && own[field] != nil {
+			return textOf(own[field])
 		}
 	}
 	return j.def.Name
@@ -208,7 +227,8 @@ func (j *job) writeRow(r *joinedRow) error {
 	if !r.isNew {
 		was.key = r.row.Key
 	}
-	if t.Input.Format.ReadOnly() && !r.isNew && !r.removed && len(r.cells) == 0 && j.old.Name != j.def.Name {
+	if isLocked(t.Input) && !r.isNew && !r.removed && len(r.cells) == 0 && j.old.Name != j.def.Name {
+		j.leave(rec)
 		return nil // the old name still leads to the item
 	}
 	text, err := j.record(t.Input, t.Options, rec, r.isNew && !t.Flat)

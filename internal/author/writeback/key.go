@@ -23,6 +23,8 @@ func (j *job) setKey() error {
 	switch {
 	case in.Single && j.old.Name != j.def.Name:
 		return errors.New("this has no key, and is named after its kind")
+	case in.KeyParts != nil && j.over && j.rec != nil && j.old.Name != j.def.Name && reflect.DeepEqual(j.keyFields(j.was.fields), j.keyFields(j.now.fields)):
+		return fmt.Errorf("the layer %s names the item by these fields too: change them in both records in a text editor, then run 'itemreg rename'", j.layer)
 	case in.Single || in.KeyParts != nil: // the fields say it
 		j.was.key, j.now.key = "", ""
 	}
@@ -30,7 +32,7 @@ func (j *job) setKey() error {
 	if i := slices.IndexFunc(in.KeyChoices, func(name string) bool { return j.text.part(name) != nil }); i >= 0 {
 		j.was.keyField, j.now.keyField = in.KeyChoices[i], in.KeyChoices[i]
 	}
-	if j.item != nil && j.def.Template == j.old.Template {
+	if j.rec != nil && j.def.Template == j.old.Template {
 		return nil
 	}
 	// The mark of a template may be the field that has its key.
@@ -41,6 +43,14 @@ func (j *job) setKey() error {
 		j.set(has, unlessZero(j.def.Template))
 	}
 	return nil
+}
+
+// keyFields returns the values of the fields that make up the record's composite key.
+func (j *job) keyFields(fields map[string]any) (values []any) {
+	for _, p := range keyParts(j.in, j.options, j.typeOf(j.edit.now)) {
+		values = append(values, p.in(fields))
+	}
+	return values
 }
 
 // A keyKeeper keeps the names of records with composite keys in step with their
@@ -146,10 +156,12 @@ func (k *keyKeeper) rename(w *writer, old, now *itemreg.Item) (changed bool, err
 	if rec == nil || now == nil || rec.Input.Format.ReadOnly() || now.Name() != cmp.Or(k.renamed[old.Name()], old.Name()) {
 		return false, nil
 	}
-	opts, t, oldFields := k.checkout.SourceOf(rec.Input).Options, w.typeOf(now), old.Definition().Fields
-	parts, ids := keyParts(rec.Input, opts, t), usesIDs(oldFields, t)
-	was, is := w.spell(w.base, oldFields, t, ids), w.spell(w.want, now.Definition().Fields, t, ids)
-	texts, err := w.keyTexts(rec, parts, oldFields)
+	oldSaid, _ := saidBy(old, rec.Layer())
+	said, _ := saidBy(now, rec.Layer())
+	opts, t := k.checkout.SourceOf(rec.Input).Options, w.typeOf(now)
+	parts, ids := keyParts(rec.Input, opts, t), usesIDs(oldSaid, t)
+	was, is := w.spell(w.base, oldSaid.Fields, t, ids), w.spell(w.want, said.Fields, t, ids)
+	texts, err := w.keyTexts(rec, parts, oldSaid.Fields)
 	if err != nil {
 		return false, err
 	}
@@ -174,16 +186,20 @@ func (k *keyKeeper) rename(w *writer, old, now *itemreg.Item) (changed bool, err
 // fillParts gives a new or renamed record the fields that its name says.
 func (k *keyKeeper) fillParts(e commit.Edit) error {
 	old := withHash(k.tx.Base(), e.Old)
-	def, ok := commit.Of(k.tx).Edited(e)
-	if !ok || old != nil && old.Name() == def.Name {
+	whole, ok := commit.Of(k.tx).Edited(e)
+	if !ok || old != nil && old.Name() == whole.Name {
 		return nil
 	}
-	rec, kind := k.composite(old), def.Kind
+	rec := k.composite(old)
+	layer := definer(rec, whole)
+	def, _ := whole.In(layer)
+	was, _ := saidBy(old, layer)
+	kind := def.Kind
 	var in *source.Input
 	if rec != nil {
 		in, kind = rec.Input, old.Kind()
 	} else if old == nil {
-		in = k.compositeHome(def.Name, kind)
+		in = k.compositeHome(def.Name, kind, layer)
 	}
 	if in == nil || in.Format.ReadOnly() {
 		return nil
@@ -197,7 +213,7 @@ func (k *keyKeeper) fillParts(e commit.Edit) error {
 	}
 	for i, p := range parts {
 		v, has := k.partValue(p, texts[i]), p.in(def.Fields)
-		said := old == nil || !reflect.DeepEqual(has, p.in(old.Definition().Fields))
+		said := old == nil || !reflect.DeepEqual(has, p.in(was.Fields))
 		switch {
 		case has != nil && strings.EqualFold(textOf(k.partValue(p, textOf(has))), textOf(v)) && (p.typ != nil || textOf(has) == texts[i]):
 		case has != nil && said:
@@ -211,15 +227,15 @@ func (k *keyKeeper) fillParts(e commit.Edit) error {
 			}
 		}
 	}
-	return k.tx.Put(itemreg.Definition(def))
+	return k.tx.Put(itemreg.Definition(whole.With(layer, def, nil)))
 }
 
 // compositeHome returns an input with composite keys if a new item can only go to such a one.
-func (k *keyKeeper) compositeHome(name, kind string) (home *source.Input) {
+func (k *keyKeeper) compositeHome(name, kind, layer string) (home *source.Input) {
 	longest := -1
 	for _, in := range k.checkout.Inputs {
 		o := &k.checkout.SourceOf(in).Options
-		if !strings.HasPrefix(name, o.Prefix) || o.Kind != kind && (o.Kind != "" || o.Prefix == "") || in.Format.ReadOnly() || o.Keyless {
+		if !strings.HasPrefix(name, o.Prefix) || o.Kind != kind && (o.Kind != "" || o.Prefix == "") || in.Format.ReadOnly() || o.Keyless || o.Layer != layer {
 			continue
 		}
 		if len(o.Prefix) > longest || len(o.Prefix) == longest && in.KeyParts == nil {

@@ -1,10 +1,13 @@
 package writeback
 
 import (
+	"maps"
 	"strconv"
 	"strings"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/commit"
+	"github.com/itemreg/itemreg/internal/relative"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/schema"
 )
@@ -30,16 +33,32 @@ func textOf(v any) string {
 	return value.JSON(v)
 }
 
-// usesIDs returns the types of the references that fields give as numeric ids.
-func usesIDs(fields map[string]any, t *schema.Type) map[*schema.Type]bool {
+// usesIDs returns the types of the references that a record gives as numeric ids.
+func usesIDs(said commit.Definition, t *schema.Type) map[*schema.Type]bool {
 	ids := map[*schema.Type]bool{}
-	t.WalkRefs(fields, func(ref schema.Reference) any {
+	note := func(ref schema.Reference) any {
 		if _, isID := ref.Value.(int64); isID {
 			ids[ref.Type] = true
 		}
 		return ref.Value
-	})
+	}
+	t.WalkRefs(said.Fields, note)
+	for op, operands := range said.Relative {
+		relative.MapRefs(op, t, operands, note)
+	}
 	return ids
+}
+
+// spellChanges is [writer.spell] for relative changes.
+func (w *writer) spellChanges(s *itemreg.Snapshot, changes map[string]map[string]any, t *schema.Type, ids map[*schema.Type]bool) map[string]map[string]any {
+	if w.plain {
+		return changes
+	}
+	spelt := maps.Clone(changes)
+	for op, operands := range changes {
+		spelt[op] = relative.MapRefs(op, t, operands, func(ref schema.Reference) any { return w.spellOne(s, ref.Value, ref.Type, ids) })
+	}
+	return spelt
 }
 
 // spell returns fields with the references as other tools that read the files
@@ -76,7 +95,7 @@ func (w *writer) spellOne(s *itemreg.Snapshot, ref any, t *schema.Type, ids map[
 	if rec == nil || len(t.Kinds) == 0 {
 		return ref
 	}
-	from := w.checkout.SourceOf(rec.Input)
+	from := w.checkout.SourceOf(firstOf(rec).Input)
 	for key, v := range target.Fields() {
 		if from.RefBy != "" && strings.EqualFold(key, from.RefBy) {
 			return v

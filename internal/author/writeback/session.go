@@ -26,6 +26,9 @@ type session struct {
 	project  *project.Project
 	checkout *project.Checkout // before the change
 	rekeyed  map[string]string // the new names of the records whose composite keys it changes
+	dropped  map[string]string // by item, the layer whose record is to go
+	choices  []*choice         // the other choices of layers that the change reaches
+	warnings source.Problems
 }
 
 // retry calls try again while others get in its way. One of the rivals succeeds in each round.
@@ -53,7 +56,7 @@ func openSession(reg *itemreg.Registry, db string, origin *project.Origin, opts 
 	} else if err != nil {
 		return nil, err
 	}
-	return &session{reg: reg, db: db, opts: opts, project: p, checkout: p.Read(project.ReadOptions{Cache: opts.Cache})}, nil
+	return &session{reg: reg, db: db, opts: opts, project: p, checkout: p.Read(project.ReadOptions{Cache: opts.Cache}), dropped: map[string]string{}}, nil
 }
 
 // unchanged fails with [ErrStale] if a file is no longer as it was read.
@@ -61,7 +64,21 @@ func (s *session) unchanged() error {
 	if path := s.checkout.Stale(); path != "" {
 		return fmt.Errorf("%w: %s", ErrStale, path)
 	}
+	for _, c := range s.choices {
+		if err := c.unchanged(); err != nil {
+			return err
+		}
+	}
 	return nil
+}
+
+// data returns the bytes that a file had when it was read, or nil.
+func (s *session) data(path string) []byte {
+	data := s.checkout.Data(path)
+	for i := 0; data == nil && i < len(s.choices); i++ {
+		data = s.choices[i].checkout.Data(path)
+	}
+	return data
 }
 
 // catchUp builds the sources as they are, and returns the registry's digest after that.
@@ -92,7 +109,7 @@ func (s *session) catchUp() (uint64, error) {
 
 func unbuilt(why error) error { return fmt.Errorf("%w, so mend this first:\n%w", ErrUnbuilt, why) }
 
-func (s *session) change(reverted uint64, fn func(*itemreg.Tx) error) error {
+func (s *session) change(reverted uint64, fn func(*session, *itemreg.Tx) error) error {
 	digest, err := s.catchUp()
 	if err != nil {
 		return err
@@ -110,7 +127,7 @@ func (s *session) change(reverted uint64, fn func(*itemreg.Tx) error) error {
 		if err := revert(tx, reverted, commit.RenameBack); err != nil {
 			return err
 		}
-		if err := fn(tx); err != nil {
+		if err := fn(s, tx); err != nil {
 			return err
 		}
 		if reverted == 0 { // a revert has the names that go with its fields
@@ -128,6 +145,9 @@ func (s *session) change(reverted uint64, fn func(*itemreg.Tx) error) error {
 		if err := newWriter(s, in, false).checkHidden(); err != nil {
 			return err
 		}
+	}
+	if err := s.reach(in); err != nil {
+		return err
 	}
 	migration, err := s.newMigration(in.migration)
 	if err != nil {
@@ -172,6 +192,9 @@ func (s *session) checkRevertible(revision uint64) error {
 	if err1 != nil || err2 != nil {
 		return nil // the revert says why
 	}
+	if err := s.checkSameLayers(before, after); err != nil {
+		return err
+	}
 	undoable := after.DataVersion() >= before.DataVersion()
 	for _, m := range after.MigrationsAfter(before.DataVersion()) {
 		undoable = undoable && len(m.Moves) > 0
@@ -197,9 +220,14 @@ func (s *session) firstReason(tx *itemreg.Tx, err error) error {
 	}
 	var locked source.Problems
 	for _, p := range invalid.Problems {
-		rec := s.checkout.Find(p.Item)
-		if def, _ := tx.Get(p.Item); rec != nil && rec.Input.Format.ReadOnly() && !reflect.DeepEqual(def, stored(tx.Base(), p.Item).Definition()) {
-			locked = append(locked, problemsOf(placeOfChange(rec, stored(tx.Base(), p.Item).Definition(), def), rec.Name, readOnly(rec.Input.Format))...)
+		rec, it := s.checkout.Find(p.Item), stored(tx.Base(), p.Item)
+		if rec == nil || it == nil || !rec.Input.Format.ReadOnly() {
+			continue
+		}
+		def, _ := tx.Get(p.Item)
+		now, _ := commit.Definition(def).In(rec.Layer())
+		if old, _ := saidBy(it, rec.Layer()); !reflect.DeepEqual(old, now) {
+			locked = append(locked, problemsOf(placeOfChange(rec, old, now), rec.Name, readOnly(rec.Input.Format))...)
 		}
 	}
 	if locked != nil {
@@ -214,15 +242,22 @@ var errOvertaken = fmt.Errorf("%w: others are changing the registry", ErrStale)
 func (s *session) commit(w *writer, patched map[string][]byte, m *migration) error {
 	var renamed map[string]string
 	opts := project.BuildOptions{Author: w.author, Message: w.message, Amend: func(tx *itemreg.Tx) error { return w.noteUndo(tx, patched) }}
-	err := s.build(patched, m, opts, func(next *project.Checkout, base, got *itemreg.Snapshot) (err error) {
+	next := s.checkout.With(patched, m.list())
+	elsewhere := w.verifyChoices(next, patched, m)
+	err := s.build(next, s.filesOf(patched, m), m, opts, func(base, got *itemreg.Snapshot) (err error) {
 		if base.Digest() != w.base.Digest() {
 			return errOvertaken
 		}
 		renamed, err = w.verify(next, got)
-		return err
+		return cmp.Or(err, elsewhere)
 	})
 	if err != nil {
 		return err
+	}
+	for _, warning := range slices.Concat(s.warnings, *w.skipped) {
+		if s.opts.Warn != nil {
+			s.opts.Warn(warning)
+		}
 	}
 	if s.opts.Moved != nil && len(w.newNames) > 0 {
 		s.opts.Moved(w.want, w.newNames)
@@ -236,14 +271,13 @@ func (s *session) commit(w *writer, patched map[string][]byte, m *migration) err
 	return nil
 }
 
-// build commits the checkout with the patched files and a migration, which may be nil,
-// and saves those in the same step, if judge accepts the result.
-func (s *session) build(patched map[string][]byte, m *migration, opts project.BuildOptions, judge func(next *project.Checkout, base, got *itemreg.Snapshot) error) error {
-	next, files := s.checkout.With(patched, m.list()), s.filesOf(patched, m)
+// build commits the checkout that there is with some files, of which m, unless it is
+// nil, is a migration. It saves those in the same step, if judge accepts the result.
+func (s *session) build(next *project.Checkout, files []journal.File, m *migration, opts project.BuildOptions, judge func(base, got *itemreg.Snapshot) error) error {
 	var change *journal.Change
 	opts.DryRun, opts.KeepLayers = s.opts.DryRun, true
 	opts.BeforeCommit = func(base, got *itemreg.Snapshot) (err error) {
-		if err = judge(next, base, got); err == nil && !opts.DryRun {
+		if err = judge(base, got); err == nil && !opts.DryRun {
 			change, err = s.save(files)
 		}
 		return err
@@ -292,9 +326,11 @@ func Adopt(reg *itemreg.Registry, db string, opts Options, from, to string) (bef
 		if err != nil {
 			return err
 		}
-		return s.build(nil, m, project.BuildOptions{Hold: true, Message: "rename " + from + " " + to}, func(_ *project.Checkout, base, _ *itemreg.Snapshot) error {
+		next, described := s.checkout.With(nil, m.list()), project.BuildOptions{Hold: true, Message: "rename " + from + " " + to}
+		elsewhere := s.checkAdopted(next, it.Name(), to)
+		return s.build(next, s.filesOf(nil, m), m, described, func(base, _ *itemreg.Snapshot) error {
 			before = base
-			return nil
+			return elsewhere
 		})
 	})
 	return before, err

@@ -49,6 +49,7 @@ type row struct {
 	own   *patch.Row // nil if columns are continued
 	block *block     // nil if none is
 	model int        // the number of the row that it is or that it is added after, or 0
+	op    string     // whose operands are being written, or ""
 }
 
 func (t *table) record(in *source.Input, rec *source.Record, add bool) *row {
@@ -128,7 +129,7 @@ func (t *table) addColumn(header string, col source.Column) int {
 	i := t.AddColumn(t.Table.Row(t.Heading.Row), parse.ProtectFormula(header))
 	t.Columns = append(t.Columns, make([]source.Column, i+1-len(t.Columns))...)
 	t.Columns[i], t.added = col, append(t.added, header)
-	if t.Top != nil {
+	if t.Top != nil && col.Op == "" {
 		t.Top.Add(i, col.Path)
 	}
 	return i
@@ -167,6 +168,7 @@ func (r *row) write(was, now content, t *schema.Type) error {
 	for _, key := range keysOf(was.fields, now.fields) {
 		r.member(nil, r.columns(func(col source.Column) bool { return r.in.IsField(col.Name, t) }), key, was.fields, now.fields, t)
 	}
+	r.writeChanges(was.changes, now.changes, t)
 	if r.block != nil {
 		r.block.flush()
 	}
@@ -193,7 +195,7 @@ func (r *row) field(path value.Path, cols []int, was, now any, t *schema.Type) {
 		return
 	}
 	g, isContinued := r.cells.(*group)
-	if isContinued && g.level.At(path) != nil {
+	if isContinued && r.op == "" && g.level.At(path) != nil {
 		r.continued(g.level.At(path), was, now, t)
 		return
 	}
@@ -282,16 +284,19 @@ func isTyped(t *schema.Type) bool { return t != nil && t.Base != schema.Any }
 
 // newColumn adds a column for a value, with a type in its name if the value would not be read right without.
 func (r *row) newColumn(path value.Path, v any, t *schema.Type) int {
-	col := source.Column{Name: path.String(), Path: path}
+	col := source.Column{Name: path.String(), Path: path, Op: r.op}
 	// It must not be taken for a part of the item, a comment or the key.
-	if top := path[0].Key; source.HasRole(top) || !r.in.IsField(top, nil) || strings.HasPrefix(top, "#") {
+	if top := path[0].Key; t != tagsType && (source.HasRole(top) || !r.in.IsField(top, nil) || strings.HasPrefix(top, "#")) {
 		col.Name = append(value.Path{{Key: "fields", Index: -1}}, path...).String()
 	}
 	header := r.opts.HeadingOf(col.Name)
+	if r.op != "" {
+		header, col.Name = source.ChangeHeading(r.op, header), source.ChangeHeading(r.op, col.Name)
+	}
 	switch text, isText := v.(string); {
 	case v == nil || v == "" || !isTyped(t) && !isScalar(v):
 		header, col.JSON = header+":json", true
-	case !isTyped(t) && isText && !source.StaysText(text):
+	case !isTyped(t) && isText && r.op == "" && !source.StaysText(text):
 		header += ":string"
 	}
 	return r.addColumn(header, col)

@@ -116,7 +116,7 @@ func goBack(data []byte, hunks []hunk) (old []byte, ok bool) {
 func (w *writer) noteUndo(tx *itemreg.Tx, patched map[string][]byte) error {
 	byFile := map[string]undo{}
 	for path, data := range patched {
-		u := undo{Hunks: hunksBack(w.checkout.Data(path), data)}
+		u := undo{Hunks: hunksBack(w.data(path), data)}
 		if f := w.open[path]; f != nil && f.table != nil {
 			u.Columns = f.table.added
 		}
@@ -162,7 +162,7 @@ func (s *session) undoOf(base *itemreg.Snapshot, revision uint64) map[string]und
 func (s *session) textBefore(change map[string]undo) map[string][]byte {
 	files := map[string][]byte{}
 	for path, u := range change {
-		if old, ok := goBack(s.checkout.Data(path), u.Hunks); ok && s.checkout.Data(path) != nil {
+		if old, ok := goBack(s.data(path), u.Hunks); ok && s.data(path) != nil {
 			files[path] = old
 		}
 	}

@@ -12,6 +12,9 @@ import (
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/project"
 	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/internal/commit"
+	"github.com/itemreg/itemreg/internal/lookup"
+	"github.com/itemreg/itemreg/internal/relative"
 	"github.com/itemreg/itemreg/internal/syntax/parse"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/schema"
@@ -28,13 +31,17 @@ func isProblems(err error) bool {
 // notBuilding is the refusal of patched files that a build finds fault with.
 // A place in the scratch file of a new migration would tell the user nothing.
 func notBuilding(err error, m *migration) error {
+	return refusalOf(err, m, "with this change the sources would not build: ")
+}
+
+func refusalOf(err error, m *migration, lead string) error {
 	problems := parse.AsProblems(err, source.Place{})
 	problems = slices.Clone(problems[:min(len(problems), mostProblems)])
 	for i := range problems {
 		if m != nil && problems[i].File == m.scratch {
 			problems[i].Place = source.Place{}
 		}
-		problems[i].Message = "with this change the sources would not build: " + problems[i].Message
+		problems[i].Message = lead + problems[i].Message
 	}
 	return refusal{problems}
 }
@@ -47,13 +54,14 @@ func notBuilding(err error, m *migration) error {
 // it would inherit, as it must in a file that gives its items a kind. See also [Options.BlankEmptied].
 func (w *writer) verify(next *project.Checkout, got *itemreg.Snapshot) (map[string]string, error) {
 	var problems source.Problems
-	report := func(name, path, message string) {
+	reportIn := func(layer, name, path, message string) {
 		p := source.Problem{Item: name, Path: path, Message: message}
-		if rec := cmp.Or(next.Find(name), w.checkout.Find(name)); rec != nil {
+		if rec := cmp.Or(next.Find(name).In(layer), w.checkout.Find(name).In(layer), next.Find(name), w.checkout.Find(name)); rec != nil {
 			p.Place = rec.PlaceOf(path)
 		}
 		problems = append(problems, p)
 	}
+	report := func(name, path, message string) { reportIn("", name, path, message) }
 	var unexpected, unnamed []*itemreg.Item
 	for _, name := range differing(w.want, got) {
 		want, has := stored(w.want, name), stored(got, name)
@@ -62,6 +70,8 @@ func (w *writer) verify(next *project.Checkout, got *itemreg.Snapshot) (map[stri
 			unexpected = append(unexpected, has)
 		case has == nil && w.isKeyless(w.checkout.Find(name)):
 			unnamed = append(unnamed, want)
+		case next.Find(name) != nil && (has == nil || has.IsTemplate() && !want.IsTemplate() && !next.Find(name).Template):
+			report(name, "", "with this change, the `remove:` of a layer that is on would take the item out: build without that layer first")
 		case has == nil && w.isFiltered(name):
 			report(name, "", "the source's `where:` would leave this item out: remove the item, or change the file in a text editor")
 		case has == nil:
@@ -69,11 +79,11 @@ func (w *writer) verify(next *project.Checkout, got *itemreg.Snapshot) (map[stri
 		case want.Name() != has.Name():
 			report(name, "", fmt.Sprintf("the file would spell the name %q", has.Name()))
 		default:
-			path, message := w.compare(want, has, edited)
+			layer, path, message := w.compare(next, want, has, edited)
 			if message != "" && edited && w.isKeyless(w.checkout.Find(name)) { // its twin has taken the name
 				unnamed, unexpected = append(unnamed, want), append(unexpected, has)
 			} else if message != "" {
-				report(name, path, message)
+				reportIn(layer, name, path, message)
 			}
 		}
 		if len(problems) == mostProblems {
@@ -83,7 +93,7 @@ func (w *writer) verify(next *project.Checkout, got *itemreg.Snapshot) (map[stri
 	renamed := map[string]string{}
 	for _, want := range unnamed {
 		i := slices.IndexFunc(unexpected, func(has *itemreg.Item) bool {
-			_, message := w.compare(want, has, true)
+			_, _, message := w.compare(next, want, has, true)
 			return message == ""
 		})
 		if i < 0 {
@@ -120,42 +130,127 @@ func keysOf[V any](a, b map[string]V) []string {
 	return slices.Compact(keys)
 }
 
-// compare says where and how two items differ, in what readers see or in what they themselves say.
-func (w *writer) compare(want, has *itemreg.Item, edited bool) (path, message string) {
-	a, b := want.Definition(), has.Definition()
-	if a.Kind == "" && want.Kind() == has.Kind() && w.checkout.Find(want.Name()) == nil {
+// compare says where and how two items differ, in what readers see or in what one of their records says.
+func (w *writer) compare(next *project.Checkout, want, has *itemreg.Item, edited bool) (layer, path, message string) {
+	a, b := commit.Definition(want.Definition()), commit.Definition(has.Definition())
+	whole := func(it *itemreg.Item) map[string]any {
+		return map[string]any{"parent": it.Parent(), "template": it.IsTemplate(), "old names": anyList(it.Redirects())}
+	}
+	layers, exact := layersOf(a, b), func(string, any, any) bool { return false }
+	var d *difference
+	for i := 0; d == nil && i < len(layers); i++ {
+		layer, d = layers[i], w.differIn(next, layers[i], want, has, edited, headerOf)
+	}
+	if d == nil {
+		layer = layers[len(layers)-1]
+		d = cmp.Or(
+			differ("", whole(want), whole(has), exact),
+			differ("", want.Fields(), has.Fields(), func(_ string, x, y any) bool { return (edited || want.Parent() != "") && w.asGood(x, y) }),
+			differ("kind", want.Kind(), has.Kind(), exact),
+			differ("tags", sortedTags(want.Tags()), sortedTags(has.Tags()), exact),
+		)
+	}
+	for i := 0; d == nil && i < len(layers); i++ {
+		layer, d = layers[i], w.differIn(next, layers[i], want, has, edited, statedValues)
+	}
+	path, message = explain(d, edited)
+	return layer, path, message
+}
+
+func sortedTags(tags []string) []any {
+	return anyList(slices.Compact(slices.Sorted(slices.Values(tags))))
+}
+
+// headerOf returns all that a record says but values, by the names that messages use.
+func headerOf(said commit.Definition) map[string]any {
+	m := map[string]any{"kind": said.Kind, "tags": sortedTags(said.Tags), "parents": anyList(said.Parents()), "$on_unfit": said.SkipUnfit}
+	for lang, label := range said.Labels {
+		m["label "+lang] = label
+	}
+	return m
+}
+
+// statedValues returns a record's fields, and its operands under keys such as "$multiply".
+func statedValues(said commit.Definition) map[string]any {
+	m := maps.Collect(maps.All(said.Fields))
+	for op, operands := range said.Relative {
+		m["$"+op] = operands
+	}
+	return m
+}
+
+// differIn compares a part of what one layer says about two items. next is the checkout that gave has.
+func (w *writer) differIn(next *project.Checkout, layer string, want, has *itemreg.Item, edited bool, part func(commit.Definition) map[string]any) *difference {
+	a, _ := saidBy(want, layer)
+	b, _ := saidBy(has, layer)
+	item := next.Find(has.Name())
+	switch rec := item.In(layer); {
+	case layer != "" && item != nil && layer != item.Layer():
+		for _, rec := range []*source.Record{rec, w.checkout.Find(want.Name()).In(layer)} {
+			a, b = withoutNaming(a, rec), withoutNaming(b, rec)
+		}
+		if want.Kind() == has.Kind() && (a.Kind == "" || b.Kind == "") {
+			a.Kind = b.Kind
+		}
+	case a.Kind == "" && want.Kind() == has.Kind() && w.checkout.Find(want.Name()) == nil:
 		a.Kind = b.Kind
 	}
-	parts := func(it *itemreg.Item, def itemreg.Definition) map[string]any {
-		m := map[string]any{
-			"kind": def.Kind, "parent": it.Parent(), "template": def.Template,
-			"tags": anyList(slices.Compact(slices.Sorted(slices.Values(def.Tags)))), "old names": anyList(it.Redirects()),
-		}
-		for lang, label := range def.Labels {
-			m["label "+lang] = label
-		}
-		return m
+	if rec := item.In(layer); rec != nil && next.SourceOf(rec.Input) != nil && next.SourceOf(rec.Input).Options.SkipUnfit {
+		a.SkipUnfit = b.SkipUnfit
 	}
+	a, b = w.comparable(a, want, edited), w.comparable(b, want, edited)
 	refs := map[string]bool{}
-	for _, ref := range want.References() {
-		refs[ref.Path] = true
+	if len(a.Relative) == 0 && (item == nil || !item.Layered()) { // else the result need not show this record's
+		for _, ref := range want.References() {
+			refs[ref.Path] = true
+		}
 	}
-	var own, ownNow any = a.Fields, b.Fields
-	if kind := w.want.Schema().Kind(want.Kind()); edited && kind != nil && w.want.Schema().Version() > 1 {
+	return differ("", part(a), part(b), func(path string, x, y any) bool {
+		return refs[path] && x != absent{} && y != absent{} || edited && w.asGood(x, y)
+	})
+}
+
+// comparable returns what a record says about an item in one spelling, where a file may choose among several.
+func (w *writer) comparable(said commit.Definition, it *itemreg.Item, edited bool) commit.Definition {
+	t := w.typeOf(it)
+	kind := w.want.Schema().Kind(it.Kind())
+	if edited && kind != nil && w.want.Schema().Version() > 1 {
 		// A time or a choice has several spellings, and a file keeps to that of its column.
-		own, _ = kind.Conform(a.Fields, schema.ConformOptions{Partial: true})
-		ownNow, _ = kind.Conform(b.Fields, schema.ConformOptions{Partial: true})
+		said.Fields, _ = kind.Conform(said.Fields, schema.ConformOptions{Partial: true})
 	}
 	if len(w.newNames) > 0 { // a workbook goes on using the old ones
-		own, ownNow = w.renamed(own), w.renamed(ownNow)
+		said.Fields = w.renamed(said.Fields).(map[string]any)
 	}
-	d := cmp.Or(
-		differ("", parts(want, a), parts(has, b), func(string, any, any) bool { return false }),
-		differ("", want.Fields(), has.Fields(), func(_ string, x, y any) bool { return (edited || a.Parent != "") && w.asGood(x, y) }),
-		differ("", own, ownNow, func(path string, x, y any) bool {
-			return refs[path] && x != absent{} && y != absent{} || edited && w.asGood(x, y)
-		}),
-	)
+	current := func(ref schema.Reference) any {
+		target, found := w.want.Lookup(textOf(ref.Value))
+		if id, isID := ref.Value.(int64); isID {
+			target, found = w.want.ByID(id)
+		}
+		if found {
+			return target.Name()
+		}
+		return ref.Value
+	}
+	if fields, _ := t.WalkRefs(said.Fields, current); said.Fields != nil {
+		said.Fields = fields.(map[string]any)
+	}
+	changes := map[string]map[string]any{}
+	for op, operands := range said.Relative {
+		changes[op] = plainOperand(op, t, relative.MapRefs(op, t, operands, current)).(map[string]any)
+	}
+	parents := said.Parents()
+	for i, name := range parents {
+		if parent := lookup.Any(w.want, name); parent != nil {
+			parents[i] = parent.Name()
+		}
+	}
+	said.SetParents(parents)
+	said.Relative = changes
+	return said
+}
+
+// explain returns the path of a difference, which may be nil, and what to say of it.
+func explain(d *difference, edited bool) (path, message string) {
 	switch {
 	case d == nil:
 		return "", ""

@@ -8,6 +8,9 @@
 // The patching may therefore guess how a file spells a value. A wrong guess
 // ends in a refusal, and never in a file that says something else.
 //
+// What a layer says about an item goes to that layer's files. A rename or a removal
+// also concerns the records that the registry does not show: see [choice].
+//
 // The registry must be open with [rules.New] as its evaluator. All functions
 // are safe for concurrent use, also from several processes.
 package writeback
@@ -57,6 +60,8 @@ type Options struct {
 	// Moved, if set, is told the result of a change that renames items, and their new names by their old
 	// ones. Those include the records whose composite keys follow the change, which may keep no old name.
 	Moved func(result *itemreg.Snapshot, newNames map[string]string)
+	// Warn, if set, is told of each layer that a saved change should have reached, and could not.
+	Warn func(source.Problem)
 }
 
 // Update is [itemreg.Registry.Update] on the master copy of the registry at the path db.
@@ -70,7 +75,7 @@ func Update(reg *itemreg.Registry, db string, fn func(*itemreg.Tx) error) error 
 
 // UpdateWith is [Update] with options.
 func UpdateWith(reg *itemreg.Registry, db string, opts Options, fn func(*itemreg.Tx) error) error {
-	return change(reg, db, opts, 0, fn)
+	return change(reg, db, opts, 0, func(_ *session, tx *itemreg.Tx) error { return fn(tx) })
 }
 
 // Revert is [itemreg.Registry.Revert] on the master copy. In a built registry a
@@ -87,13 +92,13 @@ func RevertWith(reg *itemreg.Registry, db string, opts Options, revision uint64,
 	if revision == 0 {
 		return reg.Revert(0, then) // which refuses it
 	}
-	return change(reg, db, opts, revision, then)
+	return change(reg, db, opts, revision, func(_ *session, tx *itemreg.Tx) error { return then(tx) })
 }
 
 var errBuilt = errors.New("the registry is built")
 
-// change reverts a revision, unless that is 0, and then calls fn.
-func change(reg *itemreg.Registry, db string, opts Options, reverted uint64, fn func(*itemreg.Tx) error) error {
+// change reverts a revision, unless that is 0, and then calls fn, with no session if the registry is not built.
+func change(reg *itemreg.Registry, db string, opts Options, reverted uint64, fn func(*session, *itemreg.Tx) error) error {
 	origin, built := project.Built(reg.Snapshot(), db)
 	if !built {
 		// Only a transaction is sure to see the file's newest commit.
@@ -104,7 +109,7 @@ func change(reg *itemreg.Registry, db string, opts Options, reverted uint64, fn 
 			if err := revert(tx, reverted, commit.ForgetRenames); err != nil {
 				return err
 			}
-			return fn(tx)
+			return fn(nil, tx)
 		}
 		var err error
 		if opts.DryRun {
