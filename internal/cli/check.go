@@ -68,7 +68,7 @@ For a damaged file it says which items are lost, and --salvage copies out the re
 	cmd.Flags().StringVar(&against, "against", "", "the release that shipped, `OLD`: a registry, a stripped copy or a pack")
 	cmd.Flags().StringVar(&salvage, "salvage", "", "if the file is damaged, copy what is sound to a new file of its kind at `OUT`")
 	addWaive(cmd, &waive)
-	return a.withTarget(cmd)
+	return a.withLayerCheck(a.withTarget(cmd))
 }
 
 // reportDamage always fails, since the file that was checked is still damaged.

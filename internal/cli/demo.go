@@ -24,7 +24,7 @@ func demoCommand(a *app) *cobra.Command {
 		Short: "Write a sample project, build it and look items up",
 		Long: `Write a sample project into DIR (by default itemreg-demo), build it, and look some items up.
 The sample has a workbook, CSV, JSON and YAML tables, a schema with rules, templates, references,
-translations, a migration and a target for clients. No existing file is replaced.`,
+translations, a migration, an event and a target for clients. No existing file is replaced.`,
 		Example: "  itemreg demo\n  itemreg demo smithy",
 		Args:    argCount(0, 1),
 		RunE: func(_ *cobra.Command, args []string) error {
@@ -98,6 +98,7 @@ func (a *app) printDemo(c *project.Checkout, s *itemreg.Snapshot, db string, loo
 		{"  itemreg refs iron_bar", "# where an item is used"},
 		{`  itemreg list --where "price > 1000"`, "# filters by any field"},
 		{"  itemreg gen go", "# constants and types; also csharp, cpp and ts"},
+		{"  itemreg diff --layer weekend", "# what the event in events/weekend.csv would change"},
 		{"  itemreg pack client.pack --target client", "# only what players may see"},
 		{"  itemreg edit", "# the editor, in your browser"},
 		{"  itemreg build --watch", "# now save a table with a mistake in it"},

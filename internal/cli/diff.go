@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -13,6 +14,7 @@ import (
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/project"
 	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/internal/commit"
 	"github.com/itemreg/itemreg/internal/release/diff"
 	"github.com/itemreg/itemreg/rules"
 	"github.com/itemreg/itemreg/strhash"
@@ -27,6 +29,7 @@ type differ struct {
 	flagged            bool // the user said how to read files
 	project            string
 	textconv, exitCode bool
+	layers             [2]layerChoice // of A and B
 }
 
 func diffCommand(a *app) *cobra.Command {
@@ -40,14 +43,22 @@ project (its file or folder), an export or a source file. It prints nothing if t
 A source file is read as itemreg.yaml reads the file of that name, if it does, and else as import
 would. Only what its items themselves say is compared, so its references and parents may lie elsewhere.
 
+A project has the layers of the registry that it is compared with, or else none. --old-layer chooses
+those of A and --layer those of B; --layer= is none. With either flag, B is by default A, and A the
+project in the current folder.
+
 With --textconv it prints one file's values, one to a line, for git to compare.`,
 		Example: `  itemreg diff release/items.db items.db
   itemreg diff items.db .
+  itemreg diff --layer weekend
+  itemreg diff --old-layer cn --layer cn,weekend
   itemreg diff old.xlsx new.xlsx --key id
   git config diff.itemreg.textconv 'itemreg diff --textconv'`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if d.textconv {
 				return argCount(1, 1)(cmd, args)
+			} else if cmd.Flags().Changed("layer") || cmd.Flags().Changed("old-layer") {
+				return argCount(0, 2)(cmd, args)
 			}
 			return argCount(2, 2)(cmd, args)
 		},
@@ -59,12 +70,18 @@ With --textconv it prints one file's values, one to a line, for git to compare.`
 			if d.textconv {
 				return d.printLines(args[0])
 			}
-			return d.compare(args[0], args[1])
+			d.layers[0].given, d.layers[1].given = cmd.Flags().Changed("old-layer"), cmd.Flags().Changed("layer")
+			if len(args) == 0 {
+				args = []string{cmp.Or(d.project, project.FileName)}
+			}
+			return d.compare(args[0], args[len(args)-1])
 		},
 	}
 	flags, o := cmd.Flags(), &d.read
 	flags.SortFlags = false
 	flags.BoolVar(&d.exitCode, "exit-code", false, "exit with status 1 if they differ")
+	flags.StringSliceVar(&d.layers[1].names, "layer", nil, "build the project B with the layer `NAME`; can be repeated")
+	flags.StringSliceVar(&d.layers[0].names, "old-layer", nil, "build the project A with the layer `NAME`; can be repeated")
 	flags.BoolVar(&d.textconv, "textconv", false, "print one file as lines")
 	flags.StringVar(&d.project, "project", "", "the `PROJECT` that says how to read source files (default itemreg.yaml)")
 	flags.StringVar(&o.Key, "key", "", "the `FIELD` that names a source file's items")
@@ -76,7 +93,9 @@ With --textconv it prints one file's values, one to a line, for git to compare.`
 	flags.IntVar(&o.HeaderRows, "header-rows", 0, "its header has `N` rows")
 	flags.StringVar(&o.Encoding, "encoding", "", "its `ENCODING`")
 	flags.StringVar(&o.Decimal, "decimal", "", "its decimal `MARK`")
-	cmd.MarkFlagsMutuallyExclusive("textconv", "exit-code")
+	for _, other := range []string{"exit-code", "layer", "old-layer"} {
+		cmd.MarkFlagsMutuallyExclusive("textconv", other)
+	}
 	return cmd
 }
 
@@ -84,6 +103,7 @@ With --textconv it prints one file's values, one to a line, for git to compare.`
 type side struct {
 	path     string
 	snapshot *itemreg.Snapshot
+	project  *project.Project // if it is one
 	set      source.Set
 }
 
@@ -93,6 +113,9 @@ func (d *differ) compare(a, b string) error {
 		if err := d.openWhole(s); err != nil {
 			return listed(err, "nothing was compared")
 		}
+	}
+	if err := d.buildProjects(sides); err != nil {
+		return listed(err, "nothing was compared")
 	}
 	ways, err := d.readings(b, a)
 	if err != nil {
@@ -122,6 +145,9 @@ func (d *differ) compare(a, b string) error {
 		d.printf("%s", diff.Text(entries))
 	}
 	if err == nil && d.exitCode && len(entries) > 0 {
+		if a == b {
+			return errors.New("the two choices of layers differ")
+		}
 		return fmt.Errorf("%s and %s differ", a, b)
 	}
 	return err
@@ -130,7 +156,11 @@ func (d *differ) compare(a, b string) error {
 // printLines shows a faulty file too, since git would stop at the first that failed.
 func (d *differ) printLines(path string) error {
 	s := &side{path: path}
-	if err := d.openWhole(s); err != nil {
+	err := d.openWhole(s)
+	if err == nil && s.project != nil {
+		s.snapshot, err = s.project.Read(project.ReadOptions{}).Snapshot()
+	}
+	if err != nil {
 		return listed(err, "nothing was shown")
 	}
 	ways, _ := d.readings(path)
@@ -162,10 +192,7 @@ func (d *differ) openWhole(s *side) error {
 	case err != nil:
 		return err
 	case project.IsProject(s.path):
-		p, err := project.Load(s.path)
-		if err == nil {
-			s.snapshot, err = p.Read(project.ReadOptions{}).Snapshot()
-		}
+		s.project, err = project.Load(s.path)
 		return err
 	case unknownFormat != nil && info.Mode().IsRegular():
 		r, err := d.app.read(s.path)
@@ -251,8 +278,12 @@ func (s *side) definitions() map[string]itemreg.Definition {
 		return defs
 	}
 	warned := false
-	for i := range s.set.Records {
-		if r := s.set.Records[i]; add(r.Definition()) && !warned {
+	for _, r := range s.set.Records {
+		def := commit.Definition(r.Definition())
+		if r.Layer() != "" {
+			def, _ = def.In(r.Layer())
+		}
+		if add(itemreg.Definition(def)) && !warned {
 			warned = true
 			s.set.Warnings = append(s.set.Warnings, source.Problem{Place: r.Place(),
 				Message: fmt.Sprintf("the key %q repeats, so such records are paired in their order: --key can name another field", r.Name)})

@@ -1,39 +1,48 @@
 package cli
 
 import (
+	"errors"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/author/project"
+	"github.com/itemreg/itemreg/internal/commit"
+	changes "github.com/itemreg/itemreg/internal/relative"
 	"github.com/itemreg/itemreg/internal/value"
 )
 
 func init() { register(groupItems, getCommand) }
 
 func getCommand(a *app) *cobra.Command {
-	var own bool
+	var own, explained bool
 	cmd := &cobra.Command{
 		Use:   "get ITEM",
 		Short: "Show one item",
 		Long: `Show one item as readers see it, with what it inherits and the schema's defaults.
-ITEM is a name in any letter case, an old name, a 0x hash or a numeric id.`,
+ITEM is a name in any letter case, an old name, a 0x hash or a numeric id.
+
+With --explain it shows how each value came about: every file, line, parent, layer and default
+that shaped it, in order, with the value after each step.`,
 		Example: `  itemreg get iron_sword
+  itemreg get iron_sword --explain
   itemreg get 0x7feecebea66bc9ab --json`,
 		Args:              argCount(1, 1),
 		ValidArgsFunction: a.completeItem,
 		RunE: func(_ *cobra.Command, args []string) error {
-			s, err := a.snapshot()
+			r, err := a.read(a.db())
 			if err != nil {
 				return err
 			}
-			it, err := find(s, args[0])
+			it, err := find(r.Snapshot(), args[0])
 			switch {
 			case err != nil:
-				return err
+				return a.whyAbsent(r.Snapshot(), args[0], err)
+			case explained:
+				return a.explain(r, it)
 			case a.json && own:
 				return a.printJSON(it.Definition())
 			case a.json:
@@ -43,39 +52,75 @@ ITEM is a name in any letter case, an old name, a 0x hash or a numeric id.`,
 			return nil
 		},
 	}
-	cmd.Flags().BoolVar(&own, "own", false, "show only what the item itself says")
+	cmd.Flags().BoolVar(&own, "own", false, "show only what the item itself says, and what each layer says about it")
+	cmd.Flags().BoolVar(&explained, "explain", false, "show the steps that made each value")
+	cmd.MarkFlagsMutuallyExclusive("own", "explain")
 	return cmd
 }
 
 func (a *app) printItem(it *itemreg.Item, own bool) {
-	def := it.Definition()
-	if !own {
-		def.Kind, def.Parent, def.Tags, def.Fields = it.Kind(), it.Parent(), it.Tags(), it.Fields()
-	}
-	var rows [][]string
-	add := func(key, text string) {
-		if text != "" {
-			rows = append(rows, []string{key, text})
-		}
-	}
-	add("name", def.Name)
-	add("hash", it.Hash().Hex())
+	def := commit.Definition(it.Definition())
+	rows := [][]string{{"name", def.Name}, {"hash", it.Hash().Hex()}}
 	if def.Template {
-		add("template", strconv.FormatBool(true))
+		rows = append(rows, []string{"template", "true"})
 	}
-	add("old names", strings.Join(it.Redirects(), ", "))
+	rows = append(rows, []string{"old names", strings.Join(it.Redirects(), ", ")})
+	if !own {
+		result := commit.Definition{Kind: it.Kind(), Tags: it.Tags(), Labels: it.Labels(), Fields: it.Fields()}
+		result.SetParents(it.Parents())
+		a.printValues(append(rows, []string{"layers", strings.Join(layersOf(it), ", ")}), result, "")
+		return
+	}
+	a.printValues(rows, def, "")
+	for _, l := range def.Layers {
+		said, _ := def.In(l.Name)
+		a.printf("layer %s\n", value.Printable(l.Name))
+		a.printValues(nil, said, "  ")
+	}
+}
+
+// layersOf returns the names of the layers that have a record for an item, in their order.
+func layersOf(it *itemreg.Item) (names []string) {
+	for _, l := range it.Definition().Layers {
+		names = append(names, l.Name)
+	}
+	return names
+}
+
+// printValues shows a definition but for its layers, below some rows. It leaves out the blank ones.
+func (a *app) printValues(rows [][]string, def commit.Definition, indent string) {
+	add := func(key, text string) { rows = append(rows, []string{indent + key, text}) }
 	add("kind", def.Kind)
-	add("parent", def.Parent)
+	add("parent", strings.Join(def.Parents(), ", "))
 	add("tags", strings.Join(def.Tags, ", "))
 	for _, lang := range slices.Sorted(maps.Keys(def.Labels)) {
 		add("label."+lang, def.Labels[lang])
 	}
-	a.table(rows)
-	if rows = nil; len(def.Fields) > 0 {
-		a.printf("fields\n")
+	if def.SkipUnfit {
+		add("on_unfit", "skip")
 	}
-	for _, key := range slices.Sorted(maps.Keys(def.Fields)) {
-		add("  "+key, value.JSON(def.Fields[key]))
+	a.table(slices.DeleteFunc(rows, func(row []string) bool { return row[1] == "" }))
+	section := func(title string, values map[string]any) {
+		if rows = nil; len(values) > 0 {
+			a.printf("%s%s\n", indent, title)
+		}
+		for _, key := range slices.Sorted(maps.Keys(values)) {
+			add("  "+key, value.JSON(values[key]))
+		}
+		a.table(rows)
 	}
-	a.table(rows)
+	section("fields", def.Fields)
+	for _, op := range changes.Ops() {
+		section(op, def.Relative[op])
+	}
+}
+
+// whyAbsent returns a better error than unknown for a name that the registry's layers account for.
+func (a *app) whyAbsent(s *itemreg.Snapshot, name string, unknown error) error {
+	if origin, built := project.Built(s, a.db()); built {
+		if why := origin.Absence(name); why != "" {
+			return errors.New(why)
+		}
+	}
+	return unknown
 }

@@ -13,15 +13,16 @@ import (
 	"github.com/itemreg/itemreg/internal/diag/suggest"
 	"github.com/itemreg/itemreg/internal/formula"
 	"github.com/itemreg/itemreg/internal/lookup"
+	"github.com/itemreg/itemreg/internal/release/diff"
 )
 
 func init() { register(groupItems, listCommand) }
 
 type listOptions struct {
-	tags, kinds, sort []string
-	where, lang       string
-	limit             int
-	templates         bool
+	tags, kinds, layers, sort []string
+	where, lang               string
+	limit                     int
+	templates                 bool
 }
 
 func listCommand(a *app) *cobra.Command {
@@ -32,6 +33,7 @@ func listCommand(a *app) *cobra.Command {
 		Long:  "List items, sorted by name. Those of an ordered kind come in the order of their sources.",
 		Example: `  itemreg list --kind weapon --tag melee
   itemreg list --kind weapon --sort rarity,-price --limit 10
+  itemreg list --layer weekend
   itemreg list --where 'price > 100 && "rare" in tags' --json`,
 		Args: argCount(0, 0),
 		RunE: func(*cobra.Command, []string) error {
@@ -50,6 +52,7 @@ func listCommand(a *app) *cobra.Command {
 				st := statsOf(s)
 				a.warnUnknown("kind", o.kinds, st.Kinds)
 				a.warnUnknown("tag", o.tags, st.Tags)
+				a.warnUnknown("layer", o.layers, diff.LayerRecords(s))
 			}
 			return a.printItems(items, o.lang)
 		},
@@ -57,6 +60,7 @@ func listCommand(a *app) *cobra.Command {
 	f := cmd.Flags()
 	f.StringArrayVar(&o.tags, "tag", nil, "only items with this `TAG`; repeat it to require several")
 	f.StringArrayVar(&o.kinds, "kind", nil, "only items of this `KIND`; repeat it to allow several")
+	f.StringSliceVar(&o.layers, "layer", nil, "only items that the layer `NAME` has a record for; repeat it to allow several")
 	f.StringVar(&o.where, "where", "", "only items for which the `EXPRESSION` is true")
 	f.StringArrayVar(&o.sort, "sort", nil, "sort by these `FIELDS`, with commas between them; a minus before one reverses it")
 	f.StringVar(&o.lang, "lang", "", "show labels in this `LANGUAGE`")
@@ -82,6 +86,9 @@ func (o listOptions) choose(s *itemreg.Snapshot, warnf func(format string, args 
 	var items []*itemreg.Item
 	for it := range all {
 		lacks := func(tag string) bool { return !it.HasTag(tag) }
+		if len(o.layers) > 0 && !slices.ContainsFunc(layersOf(it), func(name string) bool { return slices.Contains(o.layers, name) }) {
+			continue
+		}
 		if (len(o.kinds) == 0 || slices.Contains(o.kinds, it.Kind())) && !slices.ContainsFunc(o.tags, lacks) {
 			items = append(items, it)
 		}

@@ -10,6 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/author/project"
+	"github.com/itemreg/itemreg/internal/release/diff"
 )
 
 func init() { register(groupUpkeep, statsCommand) }
@@ -29,6 +31,8 @@ type stats struct {
 	Kinds         map[string]int     `json:"kinds"`
 	Tags          map[string]int     `json:"tags"`
 	Languages     map[string]int     `json:"languages"`
+	Layers        []string           `json:"layers,omitempty"` // that the build was asked for
+	LayerRecords  map[string]int     `json:"layer_records,omitempty"`
 	Table         itemreg.TableStats `json:"table"`
 }
 
@@ -44,6 +48,8 @@ func statsCommand(a *app) *cobra.Command {
 				return err
 			}
 			st := statsOf(s)
+			origin, _ := project.Built(s, a.db())
+			st.Layers, st.LayerRecords = origin.Layers(), diff.LayerRecords(s)
 			if st.Bytes = fileSize(a.db()); a.json {
 				return a.printJSON(st)
 			}
@@ -90,6 +96,8 @@ func (st stats) rows(s *itemreg.Snapshot) [][]string {
 		{"kinds", commonest(st.Kinds)},
 		{"tags", commonest(st.Tags)},
 		{"languages", commonest(st.Languages)},
+		{"built with", strings.Join(st.Layers, ", ")},
+		{"layers' records", commonest(st.LayerRecords)},
 		{"revision", fmt.Sprintf("%d, data version %d, digest %s", st.Revision, st.DataVersion, st.Digest)},
 		{"file", fmt.Sprintf("%s, %s", count(st.Bytes, "byte"), form)},
 		{"hash", s.Hasher().String()},

@@ -85,3 +85,6 @@ func DecodeSymbols(blob string) map[strhash.Hash]uint64 {
 // [Parts.Compact]. The first release reads those, but would lose their fields in a
 // commit, so a file that has the note keeps that release from committing.
 const CompactNote = "itemreg.compact"
+
+// OriginNote is the note that a build leaves. Its first line is a JSON object, with the "digest" that it gave and the "layers" that it was asked for.
+const OriginNote = "project"

@@ -159,7 +159,7 @@ func (t *tracer) addTags(l *line, s *statement) {
 // set lays a plain value over a trail. by returns the step that gives the part at a path.
 func (t *tracer) set(to *trail, of *schema.Type, v any, path string, by func(path string) Step) {
 	parts, merges := t.split(of, v)
-	if len(parts) == 0 && (!merges || !to.filled()) {
+	if len(parts) == 0 && (!merges || !to.hasParts()) {
 		step := by(path)
 		step.Result = &diff.Value{V: v}
 		to.overrideAll()

@@ -29,16 +29,16 @@ func (t *trail) at(p part) *trail {
 }
 
 // filled reports whether the value or a part of it is there. t may be nil.
-func (t *trail) filled() bool {
-	if t == nil {
-		return false
-	}
+func (t *trail) filled() bool { return t != nil && (t.holds || t.hasParts()) }
+
+// hasParts reports whether some part of the value is there.
+func (t *trail) hasParts() bool {
 	for _, inner := range t.parts {
 		if inner.filled() {
 			return true
 		}
 	}
-	return t.holds
+	return false
 }
 
 // override notes that the value's own steps no longer count.
@@ -89,7 +89,7 @@ func (t *trail) narrowed(of *schema.Type) *schema.Type {
 func (t *trail) inherit(parent *trail, of *schema.Type) {
 	t.changeCase(of, parent.tag(of))
 	switch {
-	case parent.holds && (!parent.hollow || !t.filled()):
+	case parent.holds && (!parent.hollow || !t.hasParts()):
 		t.overrideAll()
 		t.steps, t.holds, t.hollow = append(without(t.steps, parent.steps), parent.steps...), true, parent.hollow
 	default:

@@ -163,9 +163,14 @@ func (c *Checkout) create(db string) (*itemreg.Registry, error) {
 	})
 }
 
+// inMemory opens an empty registry with no file.
+func (c *Checkout) inMemory() (*itemreg.Registry, error) {
+	return itemreg.Open("", &itemreg.Options{InMemory: true, Rules: rules.New(), Algorithm: c.hasher.Algorithm, CaseSensitive: c.hasher.CaseSensitive})
+}
+
 // Snapshot builds the checkout in memory.
 func (c *Checkout) Snapshot() (*itemreg.Snapshot, error) {
-	reg, err := itemreg.Open("", &itemreg.Options{InMemory: true, Rules: rules.New(), Algorithm: c.hasher.Algorithm, CaseSensitive: c.hasher.CaseSensitive})
+	reg, err := c.inMemory()
 	if err != nil {
 		return nil, err
 	}

@@ -32,7 +32,7 @@ import (
 //	input   4  index into the head's inputs, plus 1; 0 for a retired name
 //	line    4  or row; in a transposed table, the column
 const (
-	noteKey     = "project"
+	noteKey     = record.OriginNote
 	noteVersion = 1
 	entrySize   = 20
 )

@@ -122,14 +122,7 @@ func (c *Checkout) offered() (names map[string]bool, complete bool) {
 		if slices.Contains(p.on, l) {
 			continue
 		}
-		var set source.Set
-		for _, s := range l.Sources {
-			if files, _ := p.files(&s.table, &walk{dir: p.Dir()}); s.Mode != Patch {
-				opts := s.Options
-				opts.Open = c.files.open
-				set.Read(opts, files...)
-			}
-		}
+		set := c.additions(l)
 		for _, r := range set.Records {
 			names[c.names.fold(r.Name)] = true
 		}

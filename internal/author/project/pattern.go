@@ -1,6 +1,7 @@
 package project
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -236,17 +237,24 @@ func DataFiles(folder string) ([]string, error) {
 // old version in a folder of its own. If several files have that name, or none,
 // the result is empty.
 func (p *Project) Readings(path string) (ways []source.Options) {
-	found := ""
-	for _, s := range p.Sources {
+	found, sources := "", slices.Clone(cmp.Or(p.plain, p).Sources)
+	for _, l := range p.Layers {
+		sources = append(sources, l.Sources...)
+	}
+	for _, s := range sources {
 		files, _ := p.files(&s.table, &walk{dir: p.Dir()})
 		for _, file := range files {
 			if filepath.Base(file) != filepath.Base(path) {
 				continue
 			}
-			if found != "" && found != file {
+			if found != "" && found != file && ways[0].Layer == "" && s.Options.Layer != "" {
+				continue // the project's own file goes before a layer's
+			} else if found != "" && found != file {
 				return nil
 			}
-			found, ways = file, append(ways, s.Options)
+			if len(ways) == 0 || ways[0].Layer == s.Options.Layer { // two layers may share a file
+				found, ways = file, append(ways, s.Options)
+			}
 		}
 	}
 	return ways

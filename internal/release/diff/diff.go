@@ -6,8 +6,10 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/commit"
 	"github.com/itemreg/itemreg/internal/value"
 )
 
@@ -30,7 +32,8 @@ type Entry struct {
 // A Field is one value that differs. Its path is that of an item's field, or
 // starts with $ for the rest: $name, $kind, $parent, $tags, $labels.LANG and
 // $redirects. $own comes before a path at which only what the item itself says
-// differs, as when it overrides a value with the same one.
+// differs, as when it overrides a value with the same one. What it says includes
+// $multiply.PATH and the other changes, $on_unfit, and $layers.NAME before any of these.
 type Field struct {
 	Path     string
 	Old, New *Value // nil if absent
@@ -56,7 +59,8 @@ func (f Field) MarshalJSON() ([]byte, error) {
 
 // Snapshots lists what differs: the registry itself, then templates and items
 // by name. The result is never nil. Items are compared as readers see them, so
-// a registry does not differ from its release copy.
+// a registry does not differ from its release copy. Edits to relative changes and
+// to what layers say are listed too, but not the records that only come or go with their layer.
 func Snapshots(from, to *itemreg.Snapshot) []Entry {
 	return Outline(from, to, func(Entry) bool { return true })
 }
@@ -65,6 +69,7 @@ func Snapshots(from, to *itemreg.Snapshot) []Entry {
 // detailed accepts, which spares decoding the others that came or went.
 func Outline(from, to *itemreg.Snapshot, detailed func(Entry) bool) []Entry {
 	c := comparison{detailed: detailed, release: from.Stripped() || to.Stripped(), rehashed: from.Hasher() != to.Hasher()}
+	c.switched = sync.OnceValue(func() bool { return switched(from, to) })
 	if c.release && !c.rehashed {
 		c.names = map[string]string{}
 		for _, e := range slices.Concat(from.Names(), to.Names()) {
@@ -89,6 +94,7 @@ type comparison struct {
 	release  bool              // one side lacks templates and what items themselves say
 	rehashed bool              // the sides hash names differently
 	names    map[string]string // by hash as text, where one side may lack them
+	switched func() bool       // the sides were built with different layers
 }
 
 type finder func(name string) (*itemreg.Item, bool)
@@ -138,7 +144,7 @@ func (c comparison) entries(what string, changes []itemreg.Change) []Entry {
 			if len(e.Fields) == 0 && e.Op == itemreg.Changed {
 				continue
 			}
-		} else if e.Op == itemreg.Changed && len(c.fields(change)) == 0 {
+		} else if e.Op == itemreg.Changed && len(c.results(change)) == 0 && len(c.fields(change)) == 0 {
 			continue
 		}
 		entries = append(entries, e)
@@ -147,16 +153,29 @@ func (c comparison) entries(what string, changes []itemreg.Change) []Entry {
 }
 
 func (c comparison) fields(change itemreg.Change) []Field {
+	fields := c.results(change)
+	if change.Op != itemreg.Changed || c.release {
+		return fields
+	}
+	old, now := change.Old.Definition(), change.New.Definition()
+	switch {
+	case !sameLayers(old, now) && c.switched():
+		return fields
+	case len(fields) == 0:
+		return compareDefinitions("$own", old, now)
+	}
+	// A result tells of an edit to a plain value, but not of which change or layer was edited.
+	return append(fields, compareChanges("$own", old, now)...)
+}
+
+// results compares what readers see.
+func (c comparison) results(change itemreg.Change) []Field {
 	old, now := c.resolved(change.Old, change.Op), c.resolved(change.New, change.Op)
 	if change.Op != itemreg.Changed {
 		delete(old.header, "name")
 		delete(now.header, "name")
 	}
-	fields := compare("", old, now)
-	if len(fields) == 0 && change.Op == itemreg.Changed && !c.release {
-		return compare("$own", partsOf(change.Old.Definition()), partsOf(change.New.Definition()))
-	}
-	return fields
+	return compare("", old, now)
 }
 
 type parts struct{ header, fields map[string]any }
@@ -167,6 +186,9 @@ func partsOf(def itemreg.Definition) parts {
 		labels[lang] = label
 	}
 	header := map[string]any{"name": def.Name, "kind": def.Kind, "parent": def.Parent, "tags": list(def.Tags)}
+	if len(def.MoreParents) > 0 {
+		header["parent"] = list(commit.Definition(def).Parents())
+	}
 	maps.DeleteFunc(header, func(_ string, v any) bool { return v == nil || v == "" })
 	header["labels"] = labels
 	return parts{header, def.Fields}
@@ -185,7 +207,11 @@ func (c comparison) resolved(it *itemreg.Item, op itemreg.Op) parts {
 	if it == nil {
 		return partsOf(itemreg.Definition{})
 	}
-	p := partsOf(itemreg.Definition{Name: it.Name(), Kind: it.Kind(), Parent: it.Parent(), Tags: it.Tags(), Labels: it.Labels(), Fields: it.Fields()})
+	result := itemreg.Definition{Name: it.Name(), Kind: it.Kind(), Parent: it.Parent(), Tags: it.Tags(), Labels: it.Labels(), Fields: it.Fields()}
+	if parents := it.Parents(); len(parents) > 1 && !c.release { // a release copy knows only the first
+		result.MoreParents = parents[1:]
+	}
+	p := partsOf(result)
 	// A rename says it all, and thousands of items may be merged into one.
 	if op != itemreg.Renamed {
 		redirects := it.Redirects()
@@ -248,9 +274,6 @@ func (c comparison) registry(s *itemreg.Snapshot, retiredNames []string, withSch
 	}
 	return m
 }
-
-// Definitions lists the values in which two definitions differ.
-func Definitions(from, to itemreg.Definition) []Field { return compare("", partsOf(from), partsOf(to)) }
 
 func compare(prefix string, from, to parts) []Field {
 	fields := Values(from.header, to.header)

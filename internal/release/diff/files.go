@@ -58,7 +58,7 @@ func Lines(defs map[string]itemreg.Definition) string {
 func writeLeaves(b *strings.Builder, lead, path string, v any) {
 	m, _ := v.(map[string]any)
 	if len(m) == 0 {
-		b.WriteString(lead + value.Printable(strings.TrimPrefix(path, "$")) + ": " + value.JSON(v) + "\n")
+		b.WriteString(lead + value.Printable(unmarked(path)) + ": " + value.JSON(v) + "\n")
 	}
 	for _, key := range slices.Sorted(maps.Keys(m)) {
 		writeLeaves(b, lead, value.JoinKey(path, key), m[key])

@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/itemreg/itemreg"
@@ -43,11 +44,12 @@ func Text(entries []Entry) string {
 
 // unmarked takes off the $ that tells the parts of an item from its fields.
 func unmarked(path string) string {
-	if rest, ok := strings.CutPrefix(path, "$own.$"); ok {
-		return "own." + rest
-	}
-	return strings.TrimPrefix(path, "$")
+	marked := markedStart.FindString(path)
+	return strings.ReplaceAll(marked, "$", "") + path[len(marked):]
 }
+
+// markedStart matches a path up to its last such $.
+var markedStart = regexp.MustCompile(`^\$(own\.\$)?(layers(\.[^.[$]+|\["[^"$]*"\])\.\$)?`)
 
 func show(v *Value) string {
 	if v == nil {

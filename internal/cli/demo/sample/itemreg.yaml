@@ -25,6 +25,11 @@ time_zone: Europe/Dublin         # of the times in the tables
 translations:
   - lang/names.csv               # a column for each language
 
+layers:
+  weekend:                       # off until 'itemreg build --layer weekend'
+    sources: [events/weekend.csv]
+    mode: patch                  # a misspelt key is an error, not a new item
+
 targets:
   client:                        # what players get: 'itemreg pack client.pack --target client'
     kinds: [ingredient, supply, weapon, armour, honing]    # no drop rates, coming sales or settings
