@@ -119,6 +119,16 @@ func TestTheEarlierParentWins(t *testing.T) {
 	equal(t, problemsOf(t, put(r, def{Name: "massive", Template: true, Parent: "root", MoreParents: []string{"x"}})), []string{"massive $parent"})
 }
 
+func TestAParentsPlainValueEndsChangesToAComputedDefault(t *testing.T) {
+	r, err := withGoods(t, `
+		{"name": "dear", "template": true, "kind": "goods", "$add": {"sell": 5}},
+		{"name": "fixed", "template": true, "parent": "dear", "fields": {"sell": 9}},
+		{"name": "priced", "template": true, "fields": {"price": 100}},
+		{"name": "x", "parent": ["fixed", "priced"]}`)
+	ok(t, err)
+	equal(t, shown(item(t, r, "x"), "sell"), "9")
+}
+
 func TestAFieldNamedLikeAChangeStaysAField(t *testing.T) {
 	r, _ := create(t, itemreg.Options{}, def{Name: "x", Fields: fields{"price": 1, "$add": fields{"price": 2}}})
 	equal(t, value.JSON(item(t, r, "x").Fields()), `{"$add":{"price":2},"price":1}`)

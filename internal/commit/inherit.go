@@ -103,7 +103,9 @@ func (r *resolver) overlay(got *inherited, fields map[string]any, k *schema.Kind
 func (got *inherited) wait(field string, changes []change) {
 	waiting := map[string][]change{}
 	maps.Copy(waiting, got.waiting)
-	waiting[field], got.waiting = changes, waiting
+	if waiting[field], got.waiting = changes, waiting; changes == nil {
+		delete(waiting, field)
+	}
 }
 
 // comparing makes two references equal if they lead to one item.
