@@ -123,6 +123,13 @@ price = 15 | default 10 | x add 15
 sell = 31 | computed price * 2 30 | x add 31
 stack = 99 | default 99`},
 
+		"another case of a union starts afresh": {`{"unions": {"offer": {"cut": {"count": "int = 5"}, "gift": {"count": "int = 1"}}}, "fields": {"offer": "offer"}}`, `[
+			{"name": "base", "fields": {"offer": {"type": "cut", "count": 20}}},
+			{"name": "x", "parent": "base", "fields": {"offer": {"type": "gift"}}, "$add": {"offer": {"count": 2}}}]`, `
+$parent = "base" | x set "base"
+offer.count = 3 | (base set 20) | default 1 | x add 3
+offer.type = "gift" | (base set "cut") | x set "gift"`},
+
 		"entries by key": {`{"records": {"drop": {"item": "ref", "count": "int = 1"}}, "kinds": {"item": {"fields": {"drops": "list<drop> by(item)"}}}}`, `[
 			{"name": "iron", "kind": "item"}, {"name": "tin", "kind": "item"}, {"name": "gold", "kind": "item"},
 			{"name": "base", "kind": "item", "fields": {"drops": [{"item": "tin", "count": 9}, {"item": "iron", "count": 2}]}},
