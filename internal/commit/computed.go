@@ -108,6 +108,9 @@ func (r *resolver) field(s *subject, name string) any {
 	return decoded(encoded)
 }
 
+// TagsField stands, in a call of a [Follow], for the tags of the item. No field has that name, which is not UTF-8.
+const TagsField = "\xfftags"
+
 // follow is the [Follow] of an item's conformed references.
 func (r *resolver) follow(ref any, field string) any {
 	name, _ := ref.(string)
@@ -115,6 +118,9 @@ func (r *resolver) follow(ref any, field string) any {
 	if !r.marked(h) {
 		if rec := r.tx.base.Record(h); rec.Flags()&record.Hidden == 0 && rec.Name() == name {
 			encoded, _ := encodedField(rec.Fields(), field)
+			if field == TagsField {
+				encoded = rec.Tags()
+			}
 			return decoded(encoded)
 		}
 		return nil
@@ -129,6 +135,8 @@ func (r *resolver) follow(ref any, field string) any {
 	}
 	if s.followed = true; s.parts.Name != name { // that is known to be missing, and has the same hash
 		return nil
+	} else if field == TagsField {
+		return decoded(s.parts.Tags)
 	}
 	return r.field(s, field)
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/itemreg/itemreg/internal/commit"
 	"github.com/itemreg/itemreg/internal/diag/suggest"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/schema"
@@ -214,6 +215,9 @@ func (c *compiler) follow(ref operand, name string) operand {
 			open = true
 		}
 		known = append(known, declared(k.Type())...)
+	}
+	if name == "tags" && types == nil && !c.rule { // a rule would not be checked again when they change
+		name, types = commit.TagsField, []*schema.Type{{Base: schema.List, Elem: &schema.Type{Base: schema.String}}}
 	}
 	if types == nil && !open {
 		return c.refuse("no item that a %s can lead to has the field %q%s", ref.typ, name, suggest.Hint(suggest.Nearest(name, known)))

@@ -3,6 +3,7 @@ package lookup
 
 import (
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/commit"
 	"github.com/itemreg/itemreg/internal/value"
 )
 
@@ -19,7 +20,10 @@ func Any(s *itemreg.Snapshot, name string) *itemreg.Item {
 func Follow(s *itemreg.Snapshot) func(ref any, field string) any {
 	return func(ref any, field string) any {
 		name, _ := ref.(string)
-		if it, ok := s.Lookup(name); ok {
+		if it, ok := s.Lookup(name); ok && field == commit.TagsField {
+			v, _ := value.Normalize(it.Tags()) // they were encoded before
+			return v
+		} else if ok {
 			v, _ := it.Field(value.JoinKey("", field))
 			return v
 		}

@@ -157,6 +157,13 @@ func TestRemove(t *testing.T) {
 	}
 	equal(t, "the digest with none", f.with().Snapshot.Digest(), plain)
 
+	f = layered(t, `  cn: {remove: '"gambling" in tags or "gambling" in gives.tags'}
+targets: {calm: {where: '"gambling" not in tags and not ("gambling" in gives.tags)'}}`, "-- a.yaml --\n- {key: cup, gives: dice}\n- {key: sword, gives: sword}")
+	calm, _, err := MakeTarget(f.with("a").Snapshot, f.db, "calm")
+	f.must(err)
+	equal(t, "a target's items by the tags of others", calm.Snapshot().Len(), 1)
+	equal(t, "removed by the tags of another", fmt.Sprint(f.with("cn", "a").Removed), "[cup dice]")
+
 	layered(t, `  cn: {remove: 'prise > 3'}`, "").refusedWith("cn", "itemreg.yaml:13", `"price"`)
 }
 
