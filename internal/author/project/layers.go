@@ -11,6 +11,7 @@ import (
 	"github.com/itemreg/itemreg/internal/diag/suggest"
 	"github.com/itemreg/itemreg/internal/formula"
 	"github.com/itemreg/itemreg/internal/syntax/parse"
+	"github.com/itemreg/itemreg/schema"
 )
 
 // A Layer is one entry under "layers": a mod, a region or an event.
@@ -59,7 +60,9 @@ func (d *decoder) layers(n *parse.Node, defaults source.Options) {
 	for i, l := range p.Layers {
 		d.needs(l, &bodies[i])
 		if own := descend(&bodies[i], "schema"); own != &bodies[i] {
-			l.schema = d.inLayer(l, func() schemaPart { return d.schemaPart(own) })
+			before := len(d.problems)
+			l.schema = d.schemaPart(own) // whose file may be missing, as that of a mod that is not installed
+			l.problems, d.problems = slices.Clone(d.problems[before:]), d.problems[:before]
 		}
 	}
 	for _, l := range p.Layers {
@@ -67,16 +70,16 @@ func (d *decoder) layers(n *parse.Node, defaults source.Options) {
 	}
 	base := p.Schema
 	for i, l := range p.Layers {
-		d.inLayer(l, func() schemaPart { p.Schema = d.schemaWith(p.inOrder([]*Layer{l}), base); return l.schema })
+		p.Schema = d.schemaOf(l, base)
 		d.layer(l, &bodies[i], defaults)
 	}
 	p.Schema = base
 }
 
-// inLayer calls decode, and keeps with the layer what that finds wrong in other files than the project's.
-func (d *decoder) inLayer(l *Layer, decode func() schemaPart) schemaPart {
+// schemaOf returns the schema that a layer's files are read with. What is wrong in other files than the project's stays with the layer.
+func (d *decoder) schemaOf(l *Layer, base *schema.Schema) *schema.Schema {
 	before := len(d.problems)
-	part := decode()
+	s := d.schemaWith(d.project.inOrder([]*Layer{l}), base)
 	found := slices.Clone(d.problems[before:])
 	d.problems = d.problems[:before]
 	for _, problem := range found {
@@ -86,7 +89,7 @@ func (d *decoder) inLayer(l *Layer, decode func() schemaPart) schemaPart {
 			d.problems = append(d.problems, problem)
 		}
 	}
-	return part
+	return s
 }
 
 func (d *decoder) needs(l *Layer, body *parse.Node) {
@@ -147,7 +150,7 @@ func (d *decoder) layer(l *Layer, body *parse.Node, defaults source.Options) {
 			}
 		},
 	})
-	if len(l.problems) > 0 { // without its schema, its kinds would all seem wrong
+	if slices.ContainsFunc(d.project.inOrder([]*Layer{l}), func(l *Layer) bool { return len(l.problems) > 0 }) { // without its schema, its kinds would all seem wrong
 		return
 	}
 	defaults.Layer = l.Name

@@ -2,6 +2,7 @@ package project
 
 import (
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -226,6 +227,9 @@ sword,Zauberschwert`)
 	f.write("magic.yaml", "kinds:\n  spell: {fields: {needs: lst<ref>}}")
 	equal(t, "the kinds with the layer off", len(f.with().Snapshot.Schema().Kinds()), 1)
 	f.refusedWith("magic", `magic.yaml:2: unknown type "lst"`)
+	f.must(os.Remove(f.path("magic.yaml")))
+	f.with()
+	f.refusedWith("magic", "itemreg.yaml:16", "magic.yaml")
 }
 
 func TestOldNamesAndLayers(t *testing.T) {
