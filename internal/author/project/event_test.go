@@ -84,3 +84,27 @@ a,12,1|2,30s
 		})
 	}
 }
+
+func TestChangesThatMissByTheirSpellingGetAWarning(t *testing.T) {
+	f := newFolder(t, `
+sources: [{files: items.csv, tags: [marks]}]
+layers: {sale: {sources: [sale.csv]}}
+-- items.csv --
+name,price,flags[],marks
+a,10,metal|sharp,old
+b,10,wood,
+-- sale.csv --
+name,prise:multiply,flags:remove,marks:append,weight:add
+a,0.5,Metal|sharp,new,
+b,,metal,,1
+`)
+	p, err := Load(f.dir)
+	f.must(err)
+	p, err = p.With("sale")
+	f.must(err)
+	equal(t, "warnings", f.short(p.Read(ReadOptions{}).Warnings.Error()), strings.Join([]string{
+		`sale.csv:2: cell B2: a: multiply.prise: the item has no such field (did you mean "price"?)`,
+		`sale.csv:2: cell C2: a: remove.flags: there is no "Metal" to remove (did you mean "metal"?)`,
+		"sale.csv:2: cell D2: a: append.marks: this changes a field, but the item's marks are its tags: change `tags`, or give this source `tags: [marks]` too",
+	}, "\n"))
+}

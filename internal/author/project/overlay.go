@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/internal/relative"
 	"github.com/itemreg/itemreg/internal/syntax/parse"
 )
 
@@ -31,6 +32,27 @@ func (c *Checkout) overlay(l *Layer) {
 			mode = Replace
 		}
 		c.lay(r.Copy(), mode)
+	}
+	c.warnOfNearMisses(l, set.Records)
+}
+
+// warnOfNearMisses looks at the first records of each of a layer's files, which show a slip in a heading, and at all that remove.
+func (c *Checkout) warnOfNearMisses(l *Layer, records []*source.Record) {
+	const mostLookedAt, mostWarnings = 200, 5 // for one file or sheet
+	looked, warned := map[*source.Input]int{}, map[*source.Input]int{}
+	for _, r := range records {
+		changes := r.Relative()
+		if changes == nil || warned[r.Input] >= mostWarnings || looked[r.Input] >= mostLookedAt && changes[relative.Remove] == nil {
+			continue
+		}
+		looked[r.Input]++
+		item := cmp.Or(c.names.current(r.Name), c.withID(r.Name, c.SourceOf(r.Input).Options.Prefix))
+		if own := item.In(l.Name); own != nil {
+			var all []*source.Record
+			c.ancestry(item, func(above *source.Record) { all = append(all, above.Stack()...) })
+			warnings := own.NearMisses(all, c.Project.Schema.Kind(c.KindOf(item)).Type())
+			c.Warnings, warned[r.Input] = append(c.Warnings, warnings...), warned[r.Input]+len(warnings)
+		}
 	}
 }
 
