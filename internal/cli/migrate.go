@@ -14,6 +14,7 @@ import (
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/project"
+	"github.com/itemreg/itemreg/internal/author/writeback"
 	"github.com/itemreg/itemreg/internal/release/diff"
 	"github.com/itemreg/itemreg/internal/syntax/parse"
 	"github.com/itemreg/itemreg/migrate"
@@ -143,7 +144,7 @@ A registry that is built from sources gets its migrations from 'itemreg build'.`
 			return err
 		}
 		if origin, built := project.Built(r.Snapshot(), a.db()); built {
-			return fmt.Errorf("%s is built from %s: change the sources to match the migrations, then run 'itemreg build'", a.db(), origin.Project())
+			return fmt.Errorf("%s is built from %s: change the sources to match the migrations, then run '%s'", a.db(), origin.Project(), writeback.BuildCommand(origin.Layers()))
 		}
 		list, err := loadMigrations(cmp.Or(*dirFlag, "migrations"), false)
 		if err != nil {
@@ -247,6 +248,10 @@ candidates. A migration that has an undecided step cannot be applied or built.`,
 			releases[i] = r.Snapshot()
 		}
 		old, next := releases[0], releases[1]
+		on := writeback.Of(next, args[1]).Layers()
+		if off := slices.DeleteFunc(slices.Clone(writeback.Of(old, args[0]).Layers()), func(layer string) bool { return slices.Contains(on, layer) }); len(off) > 0 {
+			a.warnf("warning: %s is built without the layers %s, so their items seem to be gone: build both with the same", args[1], strings.Join(off, ", "))
+		}
 		draft, err := migrate.Suggest(old, next)
 		if err != nil {
 			return err

@@ -86,7 +86,7 @@ func (s *session) reach(in *intent) error {
 		}
 		if err != nil {
 			p := parse.AsProblems(err, source.Place{File: s.project.Path})[0]
-			p.Message = fmt.Sprintf("%s does not build, so its files were not checked or changed, and may still use an earlier name: %s", choiceName(layer), p.Message)
+			p.Message = fmt.Sprintf("%s does not build, so the change may have missed some of its records: %s", choiceName(layer), p.Message)
 			s.warnings = append(s.warnings, p)
 		}
 	}
@@ -223,20 +223,23 @@ func (w *writer) verifyChoices(next *project.Checkout, patched map[string][]byte
 		if !isWritten || slices.Equal(w.project.WithNeeds(layer), w.project.On()) {
 			continue
 		}
-		if err := w.try(next, layer); err != nil && w.try(w.checkout, layer) == nil {
-			return breaks(layer, err, m)
+		if c, err := w.try(next, layer); err == nil || c == nil {
+			continue
+		} else if _, before := w.try(w.checkout, layer); before == nil {
+			_, afresh := c.Snapshot() // whose errors do not speak of what the registry has
+			return breaks(layer, cmp.Or(afresh, err), m)
 		}
 	}
 	return nil
 }
 
 // try builds a checkout with just one layer and its needs on, and commits nothing.
-func (s *session) try(c *project.Checkout, layer string) error {
+func (s *session) try(c *project.Checkout, layer string) (*project.Checkout, error) {
 	c, err := c.Choose(chosen(layer)...)
 	if err == nil {
 		_, err = c.BuildInto(s.reg, s.db, project.BuildOptions{DryRun: true, Force: true})
 	}
-	return err
+	return c, err
 }
 
 // breaks is the refusal of a change after which a choice would not build.
@@ -272,30 +275,12 @@ func (w *writer) verifyChoice(c *choice, after *project.Checkout, got *itemreg.S
 	return nil
 }
 
-// checkAdopted refuses the migration, in next, for a rename to the name of an item that a layer which is off has.
-func (s *session) checkAdopted(next *project.Checkout, from, to string) error {
-	renamed := next.Find(to)
-	for _, layer := range s.everyChoice() {
-		c, err := next.Choose(chosen(layer)...)
-		if err != nil || layer == "" || slices.Contains(s.project.On(), layer) {
-			continue
-		}
-		if rec := c.Find(from); rec != nil {
-			return refuse(rec.Place(), from, fmt.Errorf("%s adds an item of this name: rename that too", choiceName(rec.Layer())))
-		}
-		if rec := c.Find(to).In(layer); rec != nil && firstOf(c.Find(to)).Layer() != firstOf(renamed).Layer() {
-			return refuse(rec.Place(), from, fmt.Errorf("%w: the layer %s has an item named %q: choose another", itemreg.ErrNameTaken, layer, to))
-		}
-	}
-	return nil
-}
-
 // checkSameLayers fails unless a revision can be undone with the layers that are on now.
 func (s *session) checkSameLayers(before, after *itemreg.Snapshot) error {
 	earlier, _ := project.Built(before, s.db)
 	then, _ := project.Built(after, s.db)
 	if !slices.Equal(earlier.On(), then.On()) {
-		return fmt.Errorf("%w: revision %d switched layers, which is no change to the files: to switch back, run '%s'", itemreg.ErrConflict, after.Revision(), buildCommand(earlier.Layers()))
+		return fmt.Errorf("%w: revision %d switched layers, which is no change to the files: to switch back, run '%s'", itemreg.ErrConflict, after.Revision(), BuildCommand(earlier.Layers()))
 	} else if slices.Equal(then.On(), s.project.On()) {
 		return nil
 	}
@@ -311,7 +296,7 @@ func (s *session) checkSameLayers(before, after *itemreg.Snapshot) error {
 			}
 		}
 		if !isShown {
-			return fmt.Errorf("%w: revision %d changed %q while other layers were on: run '%s' first", itemreg.ErrConflict, after.Revision(), name, buildCommand(then.Layers()))
+			return fmt.Errorf("%w: revision %d changed %q while other layers were on: run '%s' first", itemreg.ErrConflict, after.Revision(), name, BuildCommand(then.Layers()))
 		}
 	}
 	return nil

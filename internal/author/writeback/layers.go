@@ -105,7 +105,7 @@ func (w *writer) jobsOf(e edit) (jobs []*job, err error) {
 		case j.stacked == nil && (j.gone || j.def.IsSilent() && j.over), !j.gone && j.stacked != nil && reflect.DeepEqual(j.old, j.def):
 			continue
 		case layer != "" && !slices.Contains(on, layer):
-			return nil, fmt.Errorf("the change is to what the layer %s says, which is off: run '%s' first", layer, buildCommand(append(slices.Clip(w.project.Chosen()), layer)))
+			return nil, fmt.Errorf("the change is to what the layer %s says, which is off: run '%s' first", layer, BuildCommand(append(slices.Clip(w.project.Chosen()), layer)))
 		case isEarlier:
 			return nil, fmt.Errorf("the layer %s defines this item, so no earlier record counts: make the change in that layer", first)
 		case !j.gone && !j.over && (!has || j.def.IsSilent() && !j.old.IsSilent() && len(layersOf(old, now)) > len(layersOf(old))):
@@ -133,16 +133,16 @@ func (w *writer) checkWhole(e edit, item *source.Record, old, now commit.Definit
 	return nil
 }
 
-func buildCommand(layers []string) string {
+// BuildCommand returns the command that builds with some layers.
+func BuildCommand(layers []string) string {
 	return strings.Join(append([]string{"itemreg build"}, layers...), " --layer ")
 }
 
 // mayStay reports whether the record is in a file that is not written, and needs no change since old names go on working.
 func (j *job) mayStay() bool {
-	if j.rec == nil || j.gone || !j.follows(j.old, j.def) {
+	if j.rec == nil || j.gone || !isLocked(j.in) || !j.follows(j.old, j.def) {
 		return false
-	}
-	if j.old.Name != j.def.Name && (j.def.Template || j.layer == firstOf(j.item).Layer()) || !isLocked(j.in) {
+	} else if j.old.Name != j.def.Name && (j.def.Template || j.layer == firstOf(j.item).Layer()) {
 		return false
 	}
 	j.leave(j.rec)

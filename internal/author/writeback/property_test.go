@@ -260,7 +260,7 @@ func TestRandomEditsMatchAPlainRegistry(t *testing.T) {
 	}
 }
 
-func copyOf(t *testing.T, s *itemreg.Snapshot) *itemreg.Registry {
+func copyOf(t testing.TB, s *itemreg.Snapshot) *itemreg.Registry {
 	reg, err := itemreg.Open("", &itemreg.Options{InMemory: true, Rules: rules.New()})
 	ok(t, err)
 	ok(t, reg.Update(func(tx *itemreg.Tx) error {

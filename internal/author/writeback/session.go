@@ -98,9 +98,9 @@ func (s *session) catchUp() (uint64, error) {
 	case s.unchanged() != nil:
 		return 0, s.unchanged()
 	case errors.Is(err, project.ErrOtherLayers):
-		return 0, fmt.Errorf("%w: %w", ErrStale, err)
+		return 0, cmp.Or(s.reg.Reload(), fmt.Errorf("%w: %w", ErrStale, err)) // so that the next try has the new ones
 	case errors.Is(err, project.ErrHeld):
-		return 0, fmt.Errorf("%w: %w; if that is right, run 'itemreg build' first", ErrUnbuilt, err)
+		return 0, fmt.Errorf("%w: %w; if that is right, run '%s' first", ErrUnbuilt, err, BuildCommand(s.project.Chosen()))
 	case isProblems(err):
 		return 0, unbuilt(err)
 	}
@@ -315,8 +315,12 @@ func Adopt(reg *itemreg.Registry, db string, opts Options, from, to string) (bef
 	opts.Cache = cmp.Or(opts.Cache, new(project.Cache))
 	err = retry(func() error {
 		s, err := openSession(reg, db, origin, opts)
-		if err != nil || s.checkout.Find(it.Name()) != nil || s.checkout.Find(to) == nil {
+		if err != nil {
 			return err
+		}
+		// A layer's record that changed the item under its old name now seems to add one.
+		if old := s.checkout.Find(it.Name()); old != nil && (old.Layer() == "" || firstOf(old).Layer() == origin.LayerOf(it) || old.Replaced() != nil) || s.checkout.Find(to) == nil {
+			return nil
 		}
 		var draft migrate.Draft
 		if !s.checkout.Redirects(it.Name(), to) {
@@ -327,10 +331,9 @@ func Adopt(reg *itemreg.Registry, db string, opts Options, from, to string) (bef
 			return err
 		}
 		next, described := s.checkout.With(nil, m.list()), project.BuildOptions{Hold: true, Message: "rename " + from + " " + to}
-		elsewhere := s.checkAdopted(next, it.Name(), to)
 		return s.build(next, s.filesOf(nil, m), m, described, func(base, _ *itemreg.Snapshot) error {
 			before = base
-			return elsewhere
+			return nil
 		})
 	})
 	return before, err
