@@ -273,7 +273,7 @@ func (c *Checkout) apply(tx *itemreg.Tx, db string, opts BuildOptions) (*Result,
 	out, err := engine.Resolve()
 	if err == nil {
 		if note := c.note(head, last, base, out); next != base || !last.lacksOnlyChecksums(note) {
-			err = tx.SetNote(noteKey, note)
+			err = cmp.Or(c.noteSwitch(tx), tx.SetNote(noteKey, note))
 		}
 	}
 	if err == nil && opts.Amend != nil {

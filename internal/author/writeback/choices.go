@@ -274,30 +274,3 @@ func (w *writer) verifyChoice(c *choice, after *project.Checkout, got *itemreg.S
 	}
 	return nil
 }
-
-// checkSameLayers fails unless a revision can be undone with the layers that are on now.
-func (s *session) checkSameLayers(before, after *itemreg.Snapshot) error {
-	earlier, _ := project.Built(before, s.db)
-	then, _ := project.Built(after, s.db)
-	if !slices.Equal(earlier.On(), then.On()) {
-		return fmt.Errorf("%w: revision %d switched layers, which is no change to the files: to switch back, run '%s'", itemreg.ErrConflict, after.Revision(), BuildCommand(earlier.Layers()))
-	} else if slices.Equal(then.On(), s.project.On()) {
-		return nil
-	}
-	for _, name := range differing(before, after) {
-		old, now, item := stored(before, name), stored(after, name), s.checkout.Find(name)
-		isShown := old != nil && now != nil
-		if isShown {
-			a, b := commit.Definition(old.Definition()), commit.Definition(now.Definition())
-			for _, layer := range layersOf(a, b) {
-				x, _ := a.In(layer)
-				y, _ := b.In(layer)
-				isShown = isShown && (reflect.DeepEqual(x, y) || stored(s.reg.Snapshot(), name) != nil && item.Layer() == then.LayerOf(now) && (layer == "" || slices.Contains(s.project.On(), layer)))
-			}
-		}
-		if !isShown {
-			return fmt.Errorf("%w: revision %d changed %q while other layers were on: run '%s' first", itemreg.ErrConflict, after.Revision(), name, BuildCommand(then.Layers()))
-		}
-	}
-	return nil
-}

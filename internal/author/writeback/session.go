@@ -178,40 +178,6 @@ func (s *session) change(reverted uint64, fn func(*session, *itemreg.Tx) error) 
 	}
 }
 
-// checkRevertible fails unless the migrations of a revision, if it has any, each
-// rename an item that it renamed. Later ones do not matter, since in a project they move only names.
-func (s *session) checkRevertible(revision uint64) error {
-	switch revision {
-	case 0:
-		return nil
-	case 1:
-		return fmt.Errorf("%w: revision 1 is the first build, and undoing it would empty the sources", itemreg.ErrConflict)
-	}
-	after, err1 := s.reg.SnapshotAt(revision)
-	before, err2 := s.reg.SnapshotAt(revision - 1)
-	if err1 != nil || err2 != nil {
-		return nil // the revert says why
-	}
-	if err := s.checkSameLayers(before, after); err != nil {
-		return err
-	}
-	undoable := after.DataVersion() >= before.DataVersion()
-	for _, m := range after.MigrationsAfter(before.DataVersion()) {
-		undoable = undoable && len(m.Moves) > 0
-		for _, move := range m.Moves {
-			if move.Step == "retire" {
-				return fmt.Errorf("%w: revision %d retired %q in migration %d, which saved games may have been through. "+
-					"If it has not shipped, delete that migration's file and restore the item's lines with git", itemreg.ErrConflict, revision, move.From, m.Version)
-			}
-			undoable = undoable && move.Step == "rename" && stored(before, move.From) != nil && stored(before, move.To) == nil
-		}
-	}
-	if !undoable {
-		return fmt.Errorf("cannot revert revision %d: %w", revision, commit.ErrRanMigration)
-	}
-	return nil
-}
-
 // firstReason reports that an item is read-only before any error in its new values, since mending those would not help.
 func (s *session) firstReason(tx *itemreg.Tx, err error) error {
 	invalid, ok := errors.AsType[*itemreg.InvalidError](err)
