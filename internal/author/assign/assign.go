@@ -10,7 +10,6 @@ import (
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/source"
-	"github.com/itemreg/itemreg/internal/diag/suggest"
 	"github.com/itemreg/itemreg/internal/relative"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/schema"
@@ -33,8 +32,6 @@ func Parse(text string) (Assignment, error) {
 		target, op := text[:i], ""
 		if colon := strings.LastIndexByte(target, ':'); colon > 0 && relative.CheckOp(target[colon+1:]) == nil {
 			target, op = target[:colon], target[colon+1:]
-		} else if colon > 0 && !strings.HasSuffix(target, "]") && suggest.Nearest(target[colon+1:], relative.Ops()) != "" {
-			return Assignment{}, fmt.Errorf("%w; a field with a colon in its name is written [%q]", relative.CheckOp(target[colon+1:]), target)
 		}
 		if _, err := value.ParsePath(target); err == nil {
 			path, err := value.ParseTarget(target)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/internal/diag/suggest"
 	"github.com/itemreg/itemreg/internal/relative"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/schema"
@@ -124,4 +125,33 @@ func (a Assignment) operand(t *schema.Type) (any, error) {
 		return v, err
 	}
 	return []any{v}, err
+}
+
+// withColon settles what a colon in the last key of a path means. A field that the item has under a name
+// such as "stat:add" stays a field, and a misspelt operation on one that it has does not become one.
+func (r *record) withColon(a Assignment) (Assignment, error) {
+	last := len(a.Path) - 1
+	key := a.Path[last].Key
+	colon := strings.LastIndexByte(key, ':')
+	if a.Op == "" && colon <= 0 {
+		return a, nil
+	}
+	fields := r.resolve()
+	named := func(key string) (_ Assignment, exists bool) {
+		field := Assignment{Path: append(slices.Clone(a.Path[:last]), value.Step{Key: key, Index: -1}), Text: a.Text}
+		path := field.inFields().Path
+		_, exists = path.Get(fields)
+		return field, exists || typeAt(r.kind, path[:len(path)-1]).Field(key) != nil
+	}
+	if a.Op != "" {
+		if field, exists := named(key + ":" + a.Op); exists {
+			return field, nil
+		}
+		return a, nil
+	}
+	_, isField := named(key)
+	if _, changes := named(key[:colon]); changes && !isField && relative.CheckOp(key[colon+1:]) != nil && suggest.Nearest(key[colon+1:], relative.Ops()) != "" {
+		return a, relative.CheckOp(key[colon+1:])
+	}
+	return a, nil
 }

@@ -140,6 +140,9 @@ func (s *Scope) Apply(name string, assignments []Assignment) error {
 	}
 	var plain, changes []Assignment
 	for _, a := range assignments {
+		if a, err = r.withColon(a); err != nil {
+			return err
+		}
 		switch isField, err := r.applyToHeader(a); {
 		case err != nil:
 			return err

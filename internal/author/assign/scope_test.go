@@ -112,3 +112,19 @@ func TestAssignmentsGiveWhatIsMeant(t *testing.T) {
 		}
 	}
 }
+
+func TestAFieldMayHaveAColonInItsName(t *testing.T) {
+	for text, want := range map[string]string{
+		"stat:add=2": `"stat:add":2`, "this:and=2": `"this:and":2`, "price:add=2": `"price":7`, "price:ad=2": `"ad" is no relative change`,
+	} {
+		r, err := itemreg.New(itemreg.Definition{Name: "axe", Fields: map[string]any{"price": 5, "stat:add": 1}})
+		expect.OK(t, err)
+		a, err := Parse(text)
+		expect.OK(t, err)
+		err = r.Update(func(tx *itemreg.Tx) error { return Apply(tx, "axe", []Assignment{a}) })
+		axe, _ := r.Lookup("axe")
+		if got := fmt.Sprint(value.JSON(axe.Fields()), err); !strings.Contains(got, want) {
+			t.Errorf("%s gives %s, want %s", text, got, want)
+		}
+	}
+}

@@ -105,7 +105,7 @@ func (c *choice) follow(main *intent) error {
 	_, err := c.reg.DryRun(func(tx *itemreg.Tx) (err error) {
 		commit.Of(tx).MaxInherited = cmp.Or(commit.Of(tx).MaxInherited, c.project.MaxInherited)
 		for _, e := range main.edits {
-			if e.old != nil && e.now != nil && e.old.Name() != e.now.Name() && stored(tx.Base(), e.old.Name()) != nil {
+			if e.old != nil && e.now != nil && e.old.Name() != e.now.Name() && stored(tx.Base(), e.old.Name()) != nil && !c.keyFollows(main, e) {
 				if err := tx.Rename(e.old.Name(), e.now.Name()); err != nil {
 					return c.taken(e, cmp.Or(c.checkout.Find(e.now.Name()), c.checkout.Find(e.old.Name())))
 				}
@@ -125,6 +125,17 @@ func (c *choice) follow(main *intent) error {
 		}
 	}
 	return nil
+}
+
+// keyFollows reports whether an edit renames a record only since its composite key refers to a renamed item.
+func (c *choice) keyFollows(main *intent, e edit) bool {
+	rec := c.composite(e.old)
+	if rec == nil {
+		return false
+	}
+	old, _ := saidBy(e.old, rec.Layer())
+	now, _ := saidBy(e.now, rec.Layer())
+	return !reflect.DeepEqual(old.Fields, now.Fields) && main.follows(old, now)
 }
 
 func (c *choice) taken(e edit, by *source.Record) error {

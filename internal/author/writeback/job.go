@@ -151,7 +151,8 @@ func unlessZero[T comparable](v T) any {
 // setParents writes the record's parents under a name. The item itself is among them if the record is only to change it.
 func (j *job) setParents(name string) error {
 	parents, self := j.def.Parents(), j.selfAmong(j.text.part(name))
-	if j.over && j.rec == nil && j.checkout.SourceOf(j.in).Mode == project.Replace {
+	// A document with a key of its own for parents is another program's, which may take any other record for a replacement.
+	if j.over && j.rec == nil && (j.checkout.SourceOf(j.in).Mode == project.Replace || j.options.Parent != "" && !j.in.Format.IsTable()) {
 		self = 0
 	} else if slices.Equal(parents, j.old.Parents()) && (self < 0 || j.old.Name == j.def.Name) {
 		return nil
