@@ -191,12 +191,14 @@ type description struct {
 	Templates []link               `json:"templates"`
 	Kinds     map[string]*typeInfo `json:"kinds"`
 	Records   map[string]*typeInfo `json:"records"`
+	Layers    *layerList           `json:"layers,omitempty"`
 }
 
 func (e *Editor) describe(*http.Request) (any, error) {
 	s := e.reg.Snapshot()
 	d := description{Name: filepath.Base(e.db), Revision: s.Revision(), Items: s.Len(), ReadOnly: e.opts.ReadOnly, Templates: []link{}}
 	_, d.Built = project.Built(s, e.db)
+	d.Layers = e.layersOf(s)
 	d.TimeZone = cmp.Or(s.Schema().TimeZone(), "UTC")
 	d.Columns, d.Languages = e.catalogue.survey(s)
 	d.Kinds, d.Records = describeSchema(s.Schema())

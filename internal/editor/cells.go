@@ -52,6 +52,9 @@ func (r cellReader) read(it *itemreg.Item, c column, text string) (string, error
 	if has && text == r.spell.cellText(shown, t) {
 		return "", errAsItIs
 	}
+	if c.header == "parent" { // which may be several
+		return strings.TrimSpace(text), nil
+	}
 	var separator string
 	if t.Elem != nil || t.Base == schema.Record || c.header == "tags" {
 		if own := r.separator(it); strings.Contains(text, own) {

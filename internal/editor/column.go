@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/commit"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/schema"
 )
@@ -68,7 +69,9 @@ func (c column) of(it *itemreg.Item) (any, bool) {
 	case "label":
 		return present(it.Label(c.lang))
 	}
-	return c.in(itemreg.Definition{Name: it.Name(), Kind: it.Kind(), Parent: it.Parent(), Tags: it.Tags()})
+	def := commit.Definition{Name: it.Name(), Kind: it.Kind(), Tags: it.Tags()}
+	def.SetParents(it.Parents())
+	return c.in(itemreg.Definition(def))
 }
 
 // in returns the value that a definition itself says.
@@ -79,6 +82,9 @@ func (c column) in(def itemreg.Definition) (any, bool) {
 	case "kind":
 		return present(def.Kind)
 	case "parent":
+		if len(def.MoreParents) > 0 {
+			return tagsText(commit.Definition(def).Parents()), true
+		}
 		return present(def.Parent)
 	case "tags":
 		return present(tagsText(def.Tags))

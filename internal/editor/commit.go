@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/author/source"
 	"github.com/itemreg/itemreg/internal/author/writeback"
 	"github.com/itemreg/itemreg/internal/release/diff"
 )
@@ -19,6 +20,9 @@ type outcome struct {
 	Name      string            `json:"name,omitempty"`    // the new one of a record that is named after its content or its key
 	Renamed   map[string]string `json:"renamed,omitempty"` // new names by old ones
 	Retired   []string          `json:"retired,omitempty"` // the names that it has put out of use, so that it cannot be undone
+	Layers    []string          `json:"layers,omitempty"`  // whose records it changes, if any layer is on; "" is the project's own files
+	Files     []string          `json:"files,omitempty"`
+	Warnings  source.Problems   `json:"warnings,omitempty"` // of layers that it could not reach
 	Total     int               `json:"total"`
 	Changes   []change          `json:"changes"`
 }
@@ -32,13 +36,11 @@ func (e *Editor) commit(r *http.Request, fn func(*itemreg.Tx) (string, error)) (
 
 // write is the way of every change. begin opens the transaction.
 func (e *Editor) write(r *http.Request, begin func(writeback.Options, func(*itemreg.Tx) error) error, fn func(*itemreg.Tx) (string, error)) (*outcome, error) {
-	const maxAuthor = 100
 	query := r.URL.Query()
 	dryRun, err := strconv.ParseBool(query.Get("dry_run"))
 	if err != nil && query.Has("dry_run") {
 		return nil, failf(http.StatusBadRequest, "dry_run must be true or false")
 	}
-	author := []rune(query.Get("author"))
 
 	e.writing.Lock()
 	defer e.writing.Unlock()
@@ -57,17 +59,26 @@ func (e *Editor) write(r *http.Request, begin func(writeback.Options, func(*item
 				out.Name = now
 			}
 		},
+		Warn: func(p source.Problem) { out.Warnings = append(out.Warnings, p) },
+		Saved: func(files []string) {
+			for _, file := range head(files) {
+				out.Files = append(out.Files, inProject(writeback.Of(base, e.db).Project(), file))
+			}
+		},
 		Moved: func(result *itemreg.Snapshot, newNames map[string]string) {
 			next = result
 			maps.Copy(out.Renamed, newNames)
 		},
 	}
 	err = begin(opts, func(tx *itemreg.Tx) error {
+		if err := checkSeenLayers(r, tx.Base()); err != nil {
+			return err
+		}
 		message, err := fn(tx)
 		if err != nil {
 			return err
 		}
-		tx.Describe(string(author[:min(len(author), maxAuthor)]), message)
+		tx.Describe(authorOf(r), message)
 		base = tx.Base()
 		next, err = tx.Preview()
 		return err
@@ -77,10 +88,17 @@ func (e *Editor) write(r *http.Request, begin func(writeback.Options, func(*item
 	}
 	changes := diff.Snapshots(base, next)
 	out.Revision, out.Total, out.Changes = base.Revision(), len(changes), head(changes)
+	out.Layers = changedLayers(base, next, changes)
 	if !dryRun && next.Digest() != base.Digest() {
 		out.Revision, out.Committed = out.Revision+1, true
 		retired, _ := e.reg.Snapshot().RetiredChanges(base)
 		out.Retired = head(retired)
 	}
 	return out, nil
+}
+
+func authorOf(r *http.Request) string {
+	const longest = 100
+	author := []rune(r.URL.Query().Get("author"))
+	return string(author[:min(len(author), longest)])
 }

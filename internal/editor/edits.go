@@ -10,11 +10,13 @@ import (
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/assign"
+	"github.com/itemreg/itemreg/internal/author/source"
 	"github.com/itemreg/itemreg/internal/commit"
 	"github.com/itemreg/itemreg/internal/formula"
 	"github.com/itemreg/itemreg/internal/lookup"
 	"github.com/itemreg/itemreg/internal/release/diff"
 	"github.com/itemreg/itemreg/internal/value"
+	"github.com/itemreg/itemreg/schema"
 )
 
 // An edit sets one value of some items: those it names, and those that its filter chooses.
@@ -76,7 +78,11 @@ func (e *Editor) edit(r *http.Request) (any, error) {
 		if err := checkUnchanged(tx.Base(), body.Edits); err != nil {
 			return "", err
 		}
-		return summarize(body.Edits), e.applyAll(tx, body.Edits)
+		sv, err := newSaver(r, tx)
+		if err != nil {
+			return "", err
+		}
+		return summarize(body.Edits), e.applyAll(sv, body.Edits)
 	})
 }
 
@@ -149,6 +155,21 @@ func (e *Editor) prepare(r *http.Request, ed *edit) (err error) {
 // Two people may change different values of one item at the same time.
 func checkUnchanged(base *itemreg.Snapshot, edits []*edit) error {
 	var conflicts []conflict
+	subjects := map[*itemreg.Snapshot]func(*itemreg.Item) *subject{}
+	// said returns what an item's records say of a value, and which layers say something of it to an ancestor.
+	said := func(s *itemreg.Snapshot, it *itemreg.Item, c column) (own, layers []string) {
+		if subjects[s] == nil {
+			subjects[s] = subjectsIn(s)
+		}
+		for _, t := range subjects[s](it).touches(c) {
+			if !t.inherited {
+				own = append(own, t.layer, t.op, value.JSON(t.operand))
+			} else if t.layer != "" {
+				layers = append(layers, t.layer)
+			}
+		}
+		return own, layers
+	}
 	for _, ed := range edits {
 		for _, name := range ed.Items {
 			was := lookup.Any(ed.seen, name)
@@ -161,7 +182,7 @@ func checkUnchanged(base *itemreg.Snapshot, edits []*edit) error {
 			for _, old := range now.Redirects() {
 				was = cmp.Or(was, lookup.Any(ed.seen, old)) // the client has followed a rename since
 			}
-			if was == now || ed.retags() {
+			if ed.seen == base || ed.retags() {
 				continue
 			}
 			if was != nil && !ed.column.caseChanged(base, was, now) {
@@ -169,14 +190,14 @@ func checkUnchanged(base *itemreg.Snapshot, edits []*edit) error {
 				if u, isTag := watched.tagOf(base, now); isTag {
 					watched = u.whole // of which a new case drops some
 				}
-				watched = watched.wholeList()
-				v, has := watched.in(now.Definition())
-				if old, had := watched.in(was.Definition()); had == has && value.JSON(old) == value.JSON(v) {
+				before, layersBefore := said(ed.seen, was, watched.wholeList())
+				if after, layers := said(base, now, watched.wholeList()); slices.Equal(before, after) && slices.Equal(layersBefore, layers) {
 					continue
 				}
 			}
 			c := conflict{Item: now.Name(), Path: ed.Path}
-			if v, has := ed.column.in(now.Definition()); has {
+			own, _ := said(base, now, ed.column)
+			if v, has := ed.column.of(now); has && own != nil {
 				c.Now = &diff.Value{V: v}
 			}
 			conflicts = append(conflicts, c)
@@ -191,9 +212,10 @@ func checkUnchanged(base *itemreg.Snapshot, edits []*edit) error {
 }
 
 // applyAll makes the edits. It reports every value that is refused, and not just the first.
-func (e *Editor) applyAll(tx *itemreg.Tx, edits []*edit) error {
+func (e *Editor) applyAll(sv *saver, edits []*edit) error {
 	var problems []itemreg.Problem
 	var grown commit.Growth
+	tx, subjectOf := sv.tx, subjectsIn(sv.tx.Base())
 	cells := cellReader{e, tx, spellerOf(tx.Schema()), e.listSeparators(tx.Base())}
 	for _, ed := range tagsFirst(tx.Base(), edits) {
 		path, err := value.ParseTarget(ed.Path)
@@ -208,30 +230,79 @@ func (e *Editor) applyAll(tx *itemreg.Tx, edits []*edit) error {
 		}
 		for _, name := range ed.Items {
 			it := lookup.Any(tx.Base(), name)
-			text, err := ed.textFor(tx, it, compiled, cells)
-			if err == nil {
-				before := commit.Of(tx).Size(it.Name())
-				err = assign.Apply(tx, it.Name(), []assign.Assignment{{Path: path, Text: text}})
-				if err := grown.Add(commit.Of(tx), commit.Of(tx).Size(it.Name())-before); err != nil {
-					return failf(http.StatusUnprocessableEntity, "%v", err)
-				}
-			}
-			if u, isTag := ed.column.tagOf(tx.Base(), it); err == nil && isTag && ed.Cell != nil {
-				err = dropForeign(tx, it, u)
+			before := commit.Of(tx).Size(it.Name())
+			err := ed.apply(sv, it, subjectOf(it), path, compiled, cells)
+			if err := grown.Add(commit.Of(tx), commit.Of(tx).Size(it.Name())-before); err != nil {
+				return failf(http.StatusUnprocessableEntity, "%v", err)
 			}
 			if err != nil && !errors.Is(err, errAsItIs) {
 				problems = append(problems, itemreg.Problem{Item: it.Name(), Path: ed.Path, Message: err.Error()})
 			}
 		}
 	}
-	if problems == nil {
-		return nil
+	return sv.refusal(problems)
+}
+
+// apply makes an edit to one item, of which sub is as the client saw it.
+func (ed *edit) apply(sv *saver, it *itemreg.Item, sub *subject, path value.Path, compiled *formula.Expr, cells cellReader) error {
+	c, name := ed.column, it.Name()
+	shown, has := c.of(it)
+	declared, _ := c.declaredIn(sv.tx.Base(), it)
+	simple, layer := sv.isSimple(sub, c), sv.layerFor(sub, c, false)
+	if ed.Cell != nil && c.header == "" && isSum(*ed.Cell, declared, shown) {
+		return sv.putSum(name, c, *ed.Cell)
+	} else if c.header == "tags" && (!simple || sub.def.Layers != nil) {
+		return ed.applyToTags(sv, it, sub, compiled, cells)
 	}
-	_, err := tx.Preview()
-	if invalid, ok := errors.AsType[*itemreg.InvalidError](err); ok {
-		problems = append(problems, invalid.Problems...)
+	text, err := ed.textFor(sv, it, sub, compiled, cells)
+	switch now := valueOf(text); {
+	case err != nil:
+		return err
+	case simple:
+		err = sv.in("").Apply(name, []assign.Assignment{{Path: path, Text: text}})
+	case c.header == "" && has && shapeOf(now) == shapeOf(shown) && (shapeOf(now) == listType || shapeOf(now) == mapType):
+		if compiled != nil {
+			stage, _ := sv.stage(sub, layer) // the formula has had it
+			shown, _ = c.path.Get(stage.Fields)
+		}
+		err = sv.change(name, c.path, declared, cells.spell.shown(shown, declared), cells.spell.shown(now, declared))
+	case ed.Text != nil && c.header == "" && has && text != "" && text != "null" && (shapeOf(shown) == listType || shapeOf(shown) == mapType && (declared == nil || declared.Format != schema.Text)):
+		return errors.New("several records make this value: give it as JSON, or as a cell")
+	default:
+		err = sv.put(name, c, text)
 	}
-	return &itemreg.InvalidError{Problems: problems}
+	if u, isTag := c.tagOf(sv.tx.Base(), it); err == nil && isTag && ed.Cell != nil {
+		return dropForeign(sv, it, layer, u)
+	}
+	return err
+}
+
+// applyToTags is [edit.apply] for tags that layers, relative changes or several parents have a say in.
+func (ed *edit) applyToTags(sv *saver, it *itemreg.Item, sub *subject, compiled *formula.Expr, cells cellReader) error {
+	if ed.retags() {
+		added, addErr := source.ReadTags(ed.Add, "")
+		removed, removeErr := source.ReadTags(ed.Remove, "")
+		if err := errors.Join(addErr, removeErr); err != nil {
+			return err
+		}
+		return sv.retag(it.Name(), added, removed)
+	}
+	text, separator, err := "", "", error(nil)
+	if ed.Cell == nil {
+		text, err = ed.textFor(sv, it, sub, compiled, cells)
+	} else if text = *ed.Cell; strings.Contains(text, cells.separator(it)) {
+		separator = cells.separator(it)
+	}
+	if text = strings.TrimSpace(text); err != nil {
+		return err
+	} else if text == "" {
+		return sv.put(it.Name(), ed.column, "")
+	}
+	tags, err := source.ReadTags(text, separator)
+	if err != nil {
+		return err
+	}
+	return sv.retag(it.Name(), without(tags, it.Tags()), without(it.Tags(), tags))
 }
 
 // tagsFirst moves ahead the cells that choose the case of a union, since that says how its other cells are read.
@@ -252,16 +323,25 @@ func tagsFirst(s *itemreg.Snapshot, edits []*edit) []*edit {
 }
 
 // textFor returns what an edit assigns to an item, or errAsItIs.
-func (ed *edit) textFor(tx *itemreg.Tx, it *itemreg.Item, compiled *formula.Expr, cells cellReader) (string, error) {
+func (ed *edit) textFor(sv *saver, it *itemreg.Item, sub *subject, compiled *formula.Expr, cells cellReader) (string, error) {
 	switch {
 	case ed.Text != nil:
 		return *ed.Text, nil
 	case ed.Cell != nil:
 		return cells.read(it, ed.column, *ed.Cell)
 	case ed.retags():
-		return retag(tx, it, ed.Add, ed.Remove)
+		return retag(sv.tx, it, ed.Add, ed.Remove)
 	}
-	v, err := compiled.Eval(formula.Of(it))
+	inputs := formula.Of(it)
+	if layer := sv.layerFor(sub, ed.column, false); sub.liesUnder(layer) {
+		// What later layers have made of the inputs must not be saved beneath them.
+		stage, err := sv.stage(sub, layer)
+		if err != nil {
+			return "", err
+		}
+		inputs.Kind, inputs.Tags, inputs.Fields = stage.Kind, stage.Tags, stage.Fields
+	}
+	v, err := compiled.Eval(inputs)
 	if v == nil { // also if the item lacks an input
 		return "", cmp.Or(err, errAsItIs)
 	}

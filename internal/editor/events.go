@@ -1,23 +1,43 @@
 package editor
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"reflect"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/project"
+	"github.com/itemreg/itemreg/internal/author/source"
 )
 
-// A status holds why the last build of the project failed, or nil.
+// A status holds what there is to say of the last build of the project.
 type status struct {
-	mu    sync.Mutex
-	build *failure
+	mu   sync.Mutex
+	last news
+}
+
+// news is what can change while the data stays the same.
+type news struct {
+	Trouble  *failure        `json:"trouble,omitempty"`  // why what is served may be out of date
+	Warnings source.Problems `json:"warnings,omitempty"` // of conflicts between layers, and of skipped changes
+	Layers   []layerInfo     `json:"layers,omitempty"`
+}
+
+func (e *Editor) noteBuild(r project.Report) {
+	layers := cmp.Or(e.layersOf(e.reg.Snapshot()), new(layerList)).Declared
+	e.status.mu.Lock()
+	defer e.status.mu.Unlock()
+	if r.Err != nil {
+		e.status.last.Trouble, e.status.last.Layers = asFailure(r.Err), layers
+	} else {
+		e.status.last = news{Warnings: head(r.Result.Warnings), Layers: layers}
+	}
 }
 
 // follow keeps the registry up with its file, and a built one with its sources.
@@ -30,12 +50,7 @@ func (e *Editor) follow(ctx context.Context) {
 		return
 	}
 	report := func(r project.Report) {
-		e.status.mu.Lock()
-		if e.status.build = nil; r.Err != nil {
-			e.status.build = asFailure(r.Err)
-		}
-		e.status.mu.Unlock()
-		if e.opts.Report != nil {
+		if e.noteBuild(r); e.opts.Report != nil {
 			e.opts.Report(r)
 		}
 	}
@@ -44,14 +59,14 @@ func (e *Editor) follow(ctx context.Context) {
 	}
 }
 
-// trouble says why what is served may be out of date, or is nil.
-func (e *Editor) trouble() *failure {
-	if text := e.reg.Counters().Problem; text != "" {
-		return &failure{Message: text}
-	}
+func (e *Editor) news() news {
 	e.status.mu.Lock()
-	defer e.status.mu.Unlock()
-	return e.status.build
+	n := e.status.last
+	e.status.mu.Unlock()
+	if text := e.reg.Counters().Problem; text != "" {
+		n.Trouble = &failure{Message: text}
+	}
+	return n
 }
 
 // An event tells a client that what it shows may have changed.
@@ -59,13 +74,13 @@ type event struct {
 	Revision uint64   `json:"revision"`
 	Total    int      `json:"total"`
 	Items    []string `json:"items"`
-	Trouble  *failure `json:"trouble,omitempty"`
+	news
 }
 
-// events streams one event at once, and one for each change of the data or of the trouble.
+// events streams one event at once, and one for each change of the data or of the news.
 func (e *Editor) events(w http.ResponseWriter, r *http.Request) {
 	const (
-		look      = 250 * time.Millisecond // for a change of the trouble
+		look      = 250 * time.Millisecond // for a change of the news
 		keepAlive = 20 * time.Second       // proxies drop a connection that is silent for long
 	)
 	control := http.NewResponseController(w)
@@ -81,14 +96,10 @@ func (e *Editor) events(w http.ResponseWriter, r *http.Request) {
 		_, _ = fmt.Fprint(w, text) // Flush reports the same error
 		return control.Flush()
 	}
-	var told []byte
-	trouble := func() []byte {
-		text, _ := json.Marshal(e.trouble())
-		return text
-	}
+	var told news
 	tell := func(s *itemreg.Snapshot, changes []itemreg.Change) error {
-		told = trouble()
-		ev := event{Revision: s.Revision(), Total: len(changes), Items: []string{}, Trouble: e.trouble()}
+		told = e.news()
+		ev := event{Revision: s.Revision(), Total: len(changes), Items: []string{}, news: told}
 		for _, c := range head(changes) {
 			if c.New == nil {
 				c.New = c.Old
@@ -111,7 +122,7 @@ func (e *Editor) events(w http.ResponseWriter, r *http.Request) {
 			}
 			err = tell(step.New, step.Changes)
 		case <-ticker.C:
-			if !bytes.Equal(told, trouble()) {
+			if !reflect.DeepEqual(told, e.news()) {
 				err = tell(e.reg.Snapshot(), nil)
 			} else if time.Since(lastWrite) > keepAlive {
 				err = write(":\n\n")

@@ -42,6 +42,7 @@ func inProject(projectFile, file string) string {
 // A sourceFile is a file that can take a new item.
 type sourceFile struct {
 	File      string            `json:"file"`
+	Layer     string            `json:"layer,omitempty"`
 	Prefix    string            `json:"prefix,omitempty"`
 	Kind      string            `json:"kind,omitempty"`
 	Key       [][]any           `json:"key,omitempty"`
@@ -59,11 +60,11 @@ func (e *Editor) files(*http.Request) (any, error) {
 	s := e.reg.Snapshot()
 	return e.fileLists.get(s, func() (fileList, error) {
 		list := fileList{[]*sourceFile{}}
-		m := writeback.Of(s, e.db)
-		if !m.Built() {
+		origin, built := project.Built(s, e.db)
+		if !built {
 			return list, nil
 		}
-		p, err := project.Load(m.Project())
+		p, err := origin.Load()
 		if err != nil {
 			return list, err
 		}
@@ -78,7 +79,7 @@ func (e *Editor) files(*http.Request) (any, error) {
 			f := byInput[rec.Input]
 			if f == nil {
 				f = &sourceFile{
-					File: inProject(p.Path, rec.Input.File), Prefix: o.Prefix, Kind: o.Kind, Templates: o.Templates,
+					File: inProject(p.Path, rec.Input.File), Layer: rec.Layer(), Prefix: o.Prefix, Kind: o.Kind, Templates: o.Templates,
 					Key:   keyFields(rec.Input, o, s.Schema().Kind(checkout.KindOf(rec)).Type()),
 					Kinds: map[string]int{}, LastOf: map[string]string{},
 				}
@@ -111,12 +112,12 @@ func keyFields(in *source.Input, o *source.Options, t *schema.Type) (fields [][]
 // source declares, or "". It reads the sources only if one of them declares any.
 func (e *Editor) listSeparators(s *itemreg.Snapshot) func(*itemreg.Item) string {
 	read := sync.OnceValue(func() *project.Checkout {
-		m := writeback.Of(s, e.db)
-		if !m.Built() {
+		origin, built := project.Built(s, e.db)
+		if !built {
 			return nil
 		}
 		declares := func(src *project.Source) bool { return src.Options.ListSeparator != "" }
-		p, err := project.Load(m.Project())
+		p, err := origin.Load()
 		if err != nil || !slices.ContainsFunc(p.Sources, declares) {
 			return nil // the commit reports a project file that cannot be read
 		}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/commit"
 	"github.com/itemreg/itemreg/internal/lookup"
 	"github.com/itemreg/itemreg/schema"
 	"github.com/itemreg/itemreg/strhash"
@@ -22,7 +23,7 @@ func find(s *itemreg.Snapshot, name string) (*itemreg.Item, error) {
 
 // etagOf returns the ETag of what an item itself says.
 func etagOf(it *itemreg.Item) string {
-	text, _ := json.Marshal(it.Definition()) // it was stored, so it is valid
+	text, _ := json.Marshal(shownItem{it.Definition()}) // it was stored, so it is valid
 	return etag(text)
 }
 
@@ -31,21 +32,30 @@ func (e *Editor) get(r *http.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return it.Definition(), nil
+	return shownItem{it.Definition()}, nil
 }
 
 type details struct {
-	Revision       uint64             `json:"revision"`
-	ETag           string             `json:"etag"`
-	Definition     itemreg.Definition `json:"definition"`
-	Resolved       *itemreg.Item      `json:"resolved"`
-	Parent         *itemreg.Item      `json:"parent,omitempty"`
-	Computed       []string           `json:"computed,omitempty"`
-	ParentComputed []string           `json:"parent_computed,omitempty"`
-	Redirects      []string           `json:"redirects"`
-	UsedBy         links              `json:"used_by"`
-	Children       links              `json:"children"`
+	Revision   uint64          `json:"revision"`
+	ETag       string          `json:"etag"`
+	Definition shownItem       `json:"definition"`
+	Form       form            `json:"form"`
+	Marks      map[string]mark `json:"marks,omitempty"`
+	Chosen     []string        `json:"chosen,omitempty"` // the registry's layers
+	Resolved   shownItem       `json:"resolved"`
+	Computed   []string        `json:"computed,omitempty"`
+	Redirects  []string        `json:"redirects"`
+	UsedBy     links           `json:"used_by"`
+	Children   links           `json:"children"`
 	home
+	heritage
+	layering
+}
+
+// A heritage is what an item's parents pass on.
+type heritage struct {
+	Parent         *shownItem `json:"parent,omitempty"`
+	ParentComputed []string   `json:"parent_computed,omitempty"`
 }
 
 type links struct {
@@ -77,36 +87,52 @@ func (e *Editor) details(r *http.Request) (any, error) {
 		return links{len(list), orEmpty(within(list, w))}
 	}
 	d := details{
-		Revision: s.Revision(), ETag: etagOf(it), Definition: it.Definition(), Resolved: it,
+		Revision: s.Revision(), ETag: etagOf(it), Definition: shownItem{it.Definition()}, Resolved: shownItem{it},
 		Redirects: orEmpty(it.Redirects()), UsedBy: page(users), Children: page(children), home: e.homes(s)(it),
 	}
-	d.Computed = computedFields(s, it)
-	if it.Parent() != "" {
-		d.Parent = lookup.Any(s, it.Parent())
-		d.ParentComputed = computedFields(s, d.Parent)
-	}
-	return d, nil
+	sub := subjectsIn(s)(it)
+	d.Form, d.Marks, d.layering, d.Chosen, d.Computed = formOf(sub, it), sub.marks(it), sub.layering(), chosenIn(s), computedFields(sub)
+	d.heritage, err = e.heritageOf(s, it.Parents(), d.Form.Kind)
+	return d, err
 }
 
-// formulaOf returns the formula that computes a field of an item, or "" if the item or a parent gives its value.
-func formulaOf(s *itemreg.Snapshot, it *itemreg.Item, f *schema.Field) string {
-	if f == nil || f.Formula == "" {
-		return ""
+func (e *Editor) heritage(r *http.Request) (any, error) {
+	return e.heritageOf(e.reg.Snapshot(), r.URL.Query()["parent"], r.URL.Query().Get("kind"))
+}
+
+// heritageOf returns what some parents pass on to a child, which may have a kind of its own.
+func (e *Editor) heritageOf(s *itemreg.Snapshot, parents []string, kind string) (h heritage, err error) {
+	parents = slices.DeleteFunc(slices.Clone(parents), func(name string) bool { return lookup.Any(s, name) == nil })
+	if len(parents) == 1 {
+		parent := lookup.Any(s, parents[0])
+		return heritage{&shownItem{parent}, computedFields(subjectsIn(s)(parent))}, nil
+	} else if len(parents) == 0 || s.Stripped() {
+		return h, nil
 	}
-	for ; it != nil; it = lookup.Any(s, it.Parent()) {
-		if _, given := it.Definition().Fields[f.Name]; given {
-			return ""
-		}
+	_, err = e.reg.DryRun(func(tx *itemreg.Tx) error {
+		child := commit.Definition{Name: strings.Join(parents, ", "), Kind: kind, Template: true}
+		child.SetParents(parents)
+		passed, err := commit.Of(tx).Try(child)
+		h.Parent = &shownItem{itemreg.Definition(passed)}
+		return err
+	})
+	return h, err
+}
+
+// formulaOf returns the formula that computes a field, which may be nil, or "" if a record gives its value.
+func formulaOf(f *schema.Field, touches []touch) string {
+	if f == nil || slices.ContainsFunc(touches, func(t touch) bool { return t.op == "" }) {
+		return ""
 	}
 	return f.Formula
 }
 
-func computedFields(s *itemreg.Snapshot, it *itemreg.Item) (names []string) {
-	if it == nil || s.Schema().Kind(it.Kind()) == nil {
+func computedFields(sub *subject) (names []string) {
+	if sub.kind == nil {
 		return nil
 	}
-	for _, f := range s.Schema().Kind(it.Kind()).Fields {
-		if formulaOf(s, it, f) != "" {
+	for _, f := range sub.kind.Fields {
+		if f.Formula != "" && formulaOf(f, sub.touches(fieldColumn(below(nil, f.Name)))) != "" {
 			names = append(names, f.Name)
 		}
 	}
@@ -133,19 +159,33 @@ func current(r *http.Request, s *itemreg.Snapshot) (*itemreg.Item, error) {
 }
 
 func (e *Editor) put(r *http.Request) (any, error) {
-	var def itemreg.Definition
-	if err := readJSON(r, &def); err != nil {
+	var sent sentDefinition
+	if err := readJSON(r, &sent); err != nil {
 		return nil, err
 	}
+	return e.replace(r, sent.def.Name, func(tx *itemreg.Tx, old *itemreg.Item) error {
+		if old == nil {
+			return tx.Put(sent.def)
+		}
+		def, err := sent.over(old.Definition())
+		if err != nil {
+			return err
+		}
+		return tx.Put(def)
+	})
+}
+
+// replace answers a PUT whose body has a name. save is given the item as it is, or nil if it is to be created.
+func (e *Editor) replace(r *http.Request, name string, save func(tx *itemreg.Tx, old *itemreg.Item) error) (any, error) {
 	if r.Header.Get("If-None-Match") == "*" {
-		if def.Name != r.PathValue("item") {
-			return nil, failf(http.StatusBadRequest, "the address names %q and the body %q", r.PathValue("item"), def.Name)
+		if name != r.PathValue("item") {
+			return nil, failf(http.StatusBadRequest, "the address names %q and the body %q", r.PathValue("item"), name)
 		}
 		return e.commit(r, func(tx *itemreg.Tx) (string, error) {
-			if it := lookup.Any(tx.Base(), def.Name); it != nil {
-				return "", failf(http.StatusPreconditionFailed, "the name %q is taken: it leads to %s", def.Name, it.Name())
+			if it := lookup.Any(tx.Base(), name); it != nil {
+				return "", failf(http.StatusPreconditionFailed, "the name %q is taken: it leads to %s", name, it.Name())
 			}
-			return "create " + def.Name, tx.Put(def)
+			return "create " + name, save(tx, nil)
 		})
 	}
 	if r.Header.Get("If-Match") == "" {
@@ -156,10 +196,10 @@ func (e *Editor) put(r *http.Request) (any, error) {
 		if err != nil {
 			return "", err
 		}
-		if def.Name != it.Name() {
-			return "", failf(http.StatusBadRequest, "the item is named %q and the body says %q: to change a name, use rename", it.Name(), def.Name)
+		if name != it.Name() {
+			return "", failf(http.StatusBadRequest, "the item is named %q and the body says %q: to change a name, use rename", it.Name(), name)
 		}
-		return "edit " + def.Name, tx.Put(def)
+		return "edit " + name, save(tx, it)
 	})
 }
 

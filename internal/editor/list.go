@@ -42,6 +42,7 @@ type row struct {
 	Match  []string `json:"match,omitempty"`
 	Locked string   `json:"locked,omitempty"`
 	Cells  []cell   `json:"cells"`
+	layering
 }
 
 type cell struct {
@@ -51,6 +52,7 @@ type cell struct {
 	Formula   string      `json:"formula,omitempty"` // that computed it
 	Asset     string      `json:"asset,omitempty"`   // its type, if it is one
 	Match     []string    `json:"match,omitempty"`
+	mark
 }
 
 const (
@@ -138,9 +140,10 @@ func (e *Editor) rows(r *http.Request) (any, error) {
 }
 
 func (e *Editor) rowMaker(s *itemreg.Snapshot, columns []column, q search.Query) func(search.Hit) row {
-	homeOf, spell := e.homes(s), spellerOf(s.Schema())
+	homeOf, spell, subjectOf := e.homes(s), spellerOf(s.Schema()), subjectsIn(s)
 	return func(hit search.Hit) row {
-		return row{linkTo(hit.Item, q.Lang), parts(q, hit.Text), homeOf(hit.Item).Locked, e.cells(s, spell, hit.Item, columns, q)}
+		sub := subjectOf(hit.Item)
+		return row{linkTo(hit.Item, q.Lang), parts(q, hit.Text), homeOf(hit.Item).Locked, e.cells(s, spell, hit.Item, sub, columns, q), sub.layering()}
 	}
 }
 
@@ -152,15 +155,17 @@ func counts(from []search.Count) []count {
 	return list
 }
 
-func (e *Editor) cells(s *itemreg.Snapshot, spell speller, it *itemreg.Item, columns []column, q search.Query) []cell {
-	list, def := make([]cell, len(columns)), it.Definition()
+func (e *Editor) cells(s *itemreg.Snapshot, spell speller, it *itemreg.Item, sub *subject, columns []column, q search.Query) []cell {
+	list := make([]cell, len(columns))
 	for i, c := range columns {
+		touches := sub.touches(c)
+		list[i].mark = sub.mark(touches)
 		v, ok := c.of(it)
 		if !ok {
 			continue
 		}
-		_, own := c.in(def)
-		list[i] = cell{Value: &diff.Value{V: v}, Inherited: !own}
+		own := c.header == "name" || len(touches) > 0 && !touches[0].inherited
+		list[i].Value, list[i].Inherited = &diff.Value{V: v}, !own
 		declared, _ := c.declaredIn(s, it)
 		t := e.typeOf(s, it, c, declared)
 		if shape := shapeOf(v); shape == listType || shape == mapType || t.Format == schema.DateTime {
@@ -169,7 +174,7 @@ func (e *Editor) cells(s *itemreg.Snapshot, spell speller, it *itemreg.Item, col
 			list[i].Asset = t.String()
 		}
 		if !own && len(c.path) == 1 {
-			list[i].Formula = formulaOf(s, it, s.Schema().Kind(it.Kind()).Field(c.path[0].Key))
+			list[i].Formula = formulaOf(sub.kind.Field(c.path[0].Key), touches)
 		}
 		if text, _ := v.(string); q.Text != "" && (c.header == "name" || c.header == "label") {
 			list[i].Match = parts(q, text)

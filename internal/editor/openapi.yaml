@@ -110,18 +110,21 @@ paths:
         default: {$ref: "#/components/responses/Failure"}
     put:
       summary: Replace or create an item
-      description: Needs If-Match, or If-None-Match to create.
+      description: |
+        Needs If-Match, or If-None-Match to create. What the body does not speak of is kept from the item: its
+        $layers, each kind of relative change, and more_parents. To remove those, send them empty.
       parameters:
         - {$ref: "#/components/parameters/ifMatch"}
         - {$ref: "#/components/parameters/dryRun"}
         - {$ref: "#/components/parameters/author"}
+        - {$ref: "#/components/parameters/layers"}
         - {name: If-None-Match, in: header, schema: {type: string, enum: ["*"]}}
         - {name: like, in: query, description: The item after which a new one goes in the source files., schema: {type: string}}
       requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Item"}}}}
       responses: {"200": {$ref: "#/components/responses/Outcome"}, default: {$ref: "#/components/responses/Failure"}}
     delete:
       summary: Delete an item that nothing uses
-      parameters: [{$ref: "#/components/parameters/ifMatch"}, {$ref: "#/components/parameters/dryRun"}, {$ref: "#/components/parameters/author"}]
+      parameters: [{$ref: "#/components/parameters/ifMatch"}, {$ref: "#/components/parameters/dryRun"}, {$ref: "#/components/parameters/author"}, {$ref: "#/components/parameters/layers"}]
       responses: {"200": {$ref: "#/components/responses/Outcome"}, default: {$ref: "#/components/responses/Failure"}}
   /items/{item}/details:
     parameters: [{$ref: "#/components/parameters/item"}]
@@ -131,17 +134,85 @@ paths:
       responses:
         "200": {description: "The item; used_by and children are paged", content: {application/json: {schema: {$ref: "#/components/schemas/Details"}}}}
         default: {$ref: "#/components/responses/Failure"}
+  /items/{item}/form:
+    parameters: [{$ref: "#/components/parameters/item"}]
+    put:
+      summary: Save what has been changed in an item's form, or create an item
+      description: Needs If-Match, or If-None-Match to create. Only the values in which now differs from was are saved, each as by /edits.
+      parameters:
+        - {$ref: "#/components/parameters/ifMatch"}
+        - {$ref: "#/components/parameters/dryRun"}
+        - {$ref: "#/components/parameters/author"}
+        - {$ref: "#/components/parameters/layers"}
+        - {$ref: "#/components/parameters/layer"}
+        - {$ref: "#/components/parameters/anyway"}
+        - {name: If-None-Match, in: header, schema: {type: string, enum: ["*"]}}
+        - {name: like, in: query, description: The item after which a new one goes in the source files., schema: {type: string}}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [now]
+              properties:
+                was: {$ref: "#/components/schemas/Form", description: As the details gave it. A new item has none unless it is a copy.}
+                now: {$ref: "#/components/schemas/Form"}
+                from: {$ref: "#/components/schemas/Item", description: The definition that a copy starts from.}
+      responses: {"200": {$ref: "#/components/responses/Outcome"}, default: {$ref: "#/components/responses/Failure"}}
+  /items/{item}/explanation:
+    parameters: [{$ref: "#/components/parameters/item"}]
+    get:
+      summary: The files, lines, layers and parents that made each value, as from `itemreg get --explain --json`
+      responses:
+        "200": {description: The steps of each value, content: {application/json: {schema: {$ref: "#/components/schemas/Explanation"}}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /heritage:
+    get:
+      summary: What some parents would pass on to a child
+      parameters:
+        - {name: parent, in: query, description: The earlier one wins. One that does not exist is left out., schema: {type: array, items: {type: string}}}
+        - {name: kind, in: query, description: The child's own., schema: {type: string}}
+      responses:
+        "200": {description: As in an item's details, content: {application/json: {schema: {type: object, properties: {parent: {$ref: "#/components/schemas/Item"}, parent_computed: {$ref: "#/components/schemas/Texts"}}}}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /layers:
+    put:
+      summary: Build the project with other layers on
+      description: If that does not build, the registry stays as it is.
+      parameters: [{$ref: "#/components/parameters/author"}, {$ref: "#/components/parameters/layers"}]
+      requestBody: {required: true, content: {application/json: {schema: {type: object, required: [chosen], properties: {chosen: {$ref: "#/components/schemas/Texts"}}}}}}
+      responses:
+        "200":
+          description: What the build did
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [revision, committed, total, warnings]
+                properties:
+                  revision: {type: integer}
+                  committed: {type: boolean}
+                  total: {type: integer, description: How many items changed.}
+                  warnings: {$ref: "#/components/schemas/Failure/properties/problems", description: Conflicts between layers and skipped changes.}
+        default: {$ref: "#/components/responses/Failure"}
   /items/{item}/rename:
     parameters: [{$ref: "#/components/parameters/item"}]
     post:
       summary: Rename an item, leaving a redirect
-      parameters: [{$ref: "#/components/parameters/ifMatch"}, {$ref: "#/components/parameters/dryRun"}, {$ref: "#/components/parameters/author"}]
+      parameters: [{$ref: "#/components/parameters/ifMatch"}, {$ref: "#/components/parameters/dryRun"}, {$ref: "#/components/parameters/author"}, {$ref: "#/components/parameters/layers"}]
       requestBody: {required: true, content: {application/json: {schema: {type: object, required: [to], properties: {to: {type: string}}}}}}
       responses: {"200": {$ref: "#/components/responses/Outcome"}, default: {$ref: "#/components/responses/Failure"}}
   /edits:
     post:
       summary: Set single values of any number of items
-      parameters: [{$ref: "#/components/parameters/dryRun"}, {$ref: "#/components/parameters/author"}]
+      description: A value that a record changes relatively gets another factor or addend. A formula reads the item without the layers after the one that it is saved to.
+      parameters:
+        - {$ref: "#/components/parameters/dryRun"}
+        - {$ref: "#/components/parameters/author"}
+        - {$ref: "#/components/parameters/layers"}
+        - {$ref: "#/components/parameters/layer"}
+        - {$ref: "#/components/parameters/anyway"}
       requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Edits"}}}}
       responses: {"200": {$ref: "#/components/responses/Outcome"}, default: {$ref: "#/components/responses/Failure"}}
   /history:
@@ -164,7 +235,7 @@ paths:
     parameters: [{$ref: "#/components/parameters/revision"}]
     post:
       summary: Undo a commit with a new one
-      parameters: [{$ref: "#/components/parameters/dryRun"}, {$ref: "#/components/parameters/author"}]
+      parameters: [{$ref: "#/components/parameters/dryRun"}, {$ref: "#/components/parameters/author"}, {$ref: "#/components/parameters/layers"}]
       responses: {"200": {$ref: "#/components/responses/Outcome"}, default: {$ref: "#/components/responses/Failure"}}
   /events:
     get:
@@ -188,14 +259,17 @@ components:
     assetType: {name: type, in: query, required: true, description: "The text of one of the schema's types, such as asset(art, .png).", schema: {type: string}}
     dryRun: {name: dry_run, in: query, description: "Check and describe the change, and don't make it.", schema: {type: boolean}}
     author: {name: author, in: query, description: A name for the history., schema: {type: string}}
+    layers: {name: layers, in: query, description: "The chosen layers that the client saw, with commas between, or empty for none. With others the change is refused.", schema: {type: string}}
+    layer: {name: layer, in: query, description: "The layer to save to, or empty for the project's own files. By default each value goes to the last layer that has a say in it.", schema: {type: string}}
+    anyway: {name: anyway, in: query, description: Save a value even if a later layer hides or changes it., schema: {type: boolean}}
     ifMatch: {name: If-Match, in: header, description: The item's ETag., schema: {type: string}}
   responses:
     Outcome: {description: What changed, content: {application/json: {schema: {$ref: "#/components/schemas/Outcome"}}}}
     Failure:
       description: |
         The change was not made. 400 a malformed request; 401 no token; 403 read-only, or a foreign host or origin;
-        404 not found; 405 another method; 409 the name is taken or old, a later commit is in the way, or the sources
-        do not build; 412 If-Match, If-None-Match or the revision no longer holds; 413 too large; 415 not JSON;
+        404 not found; 405 another method; 409 the name is taken or old, a later commit is in the way, other layers
+        are on, or the sources do not build; 412 If-Match, If-None-Match or the revision no longer holds; 413 too large; 415 not JSON;
         422 the data is refused; 428 no If-Match or revision; 500 a file cannot be read or written; 503 a file is busy.
       content: {application/json: {schema: {$ref: "#/components/schemas/Failure"}}}
   schemas:
@@ -209,10 +283,80 @@ components:
         hash: {type: string}
         kind: {type: string}
         parent: {type: string}
+        more_parents: {$ref: "#/components/schemas/Texts", description: Where several have a value the earlier one wins.}
+        $multiply: {type: object, additionalProperties: {}}
+        $add: {type: object, additionalProperties: {}}
+        $remove: {type: object, additionalProperties: {}}
+        $append: {type: object, additionalProperties: {}}
+        $on_unfit: {type: string, enum: [skip, error]}
+        $layers: {type: array, description: "What each layer says, under the layer's name.", items: {$ref: "#/components/schemas/Item"}}
         template: {type: boolean}
         tags: {$ref: "#/components/schemas/Texts"}
         labels: {type: object, additionalProperties: {type: string}}
         fields: {type: object, additionalProperties: {}}
+    Form:
+      type: object
+      description: |
+        What all of an item's records say, as one. Where a relative change makes a value it has the result, so
+        it is no definition. In place of a number, a client may send text such as *0.8, +=5, -=5 or =80.
+      required: [name]
+      properties:
+        name: {type: string}
+        kind: {type: string}
+        parent: {type: string}
+        more_parents: {$ref: "#/components/schemas/Texts"}
+        template: {type: boolean}
+        tags: {$ref: "#/components/schemas/Texts"}
+        labels: {type: object, additionalProperties: {type: string}}
+        fields: {type: object, additionalProperties: {}}
+        changes:
+          type: object
+          description: The operands of relative changes as text, by layer, operation and path.
+          additionalProperties: {type: object, additionalProperties: {type: object, additionalProperties: {type: string}}}
+    Mark:
+      type: object
+      properties:
+        layers: {$ref: "#/components/schemas/Texts", description: Those that changed the value.}
+        relative: {type: string, description: "Its relative changes, such as ×0.9."}
+        saves_to: {type: string, description: "The layer that an edit goes to by default, if any."}
+    Place: {type: object, properties: {file: {type: string}, sheet: {type: string}, line: {type: integer}, cell: {type: string}}}
+    Explanation:
+      type: object
+      required: [name, values]
+      properties:
+        name: {type: string}
+        notes: {$ref: "#/components/schemas/Texts"}
+        set_aside:
+          type: array
+          description: Records that do not count, since a layer replaces their item.
+          items: {type: object, properties: {item: {type: string}, layer: {type: string}, by: {type: string}, place: {$ref: "#/components/schemas/Place"}}}
+        values:
+          type: array
+          items:
+            type: object
+            required: [path, steps]
+            properties:
+              path: {type: string}
+              field: {type: string}
+              at: {type: string, description: The path with indexes in place of the keys of entries.}
+              value: {}
+              steps:
+                type: array
+                items:
+                  type: object
+                  required: [op]
+                  properties:
+                    op: {type: string, enum: [set, default, computed, multiply, add, remove, append]}
+                    item: {type: string}
+                    layer: {type: string}
+                    place: {$ref: "#/components/schemas/Place"}
+                    operand: {}
+                    formula: {type: string}
+                    value: {}
+                    overridden: {type: boolean}
+                    skipped: {type: string}
+                    unfit: {type: boolean}
+    Layers: {type: array, items: {type: object, required: [name], properties: {name: {type: string}, needs: {$ref: "#/components/schemas/Texts"}}}}
     Link:
       type: object
       required: [name, hash]
@@ -234,6 +378,7 @@ components:
         max: {type: number}
         format: {type: string, enum: [datetime, date, duration, asset, flags, text]}
         spellings: {type: object, description: "The other spellings of an enum's values, and their numbers.", additionalProperties: {$ref: "#/components/schemas/Texts"}}
+        by: {type: string, description: The field by which the entries of a list merge.}
         tag: {type: string, description: The field that says which case a union is.}
         cases: {type: object, description: The record of each case of a union., additionalProperties: {$ref: "#/components/schemas/Type"}}
         single: {type: boolean, description: The kind has exactly one item.}
@@ -253,6 +398,14 @@ components:
         items: {type: integer}
         read_only: {type: boolean}
         built: {type: boolean, description: Source files are the master copy.}
+        layers:
+          type: object
+          description: Absent unless the project has layers.
+          required: [declared, chosen, "on"]
+          properties:
+            declared: {$ref: "#/components/schemas/Layers"}
+            chosen: {$ref: "#/components/schemas/Texts"}
+            "on": {$ref: "#/components/schemas/Texts", description: "The chosen ones and those that they need, in the order in which they apply."}
         time_zone: {type: string, description: That of times which are written without an offset.}
         languages: {$ref: "#/components/schemas/Counts"}
         templates: {type: array, items: {$ref: "#/components/schemas/Link"}}
@@ -292,6 +445,8 @@ components:
               label: {type: string}
               match: {$ref: "#/components/schemas/Match"}
               locked: {type: string, description: Why it cannot be changed.}
+              layers: {$ref: "#/components/schemas/Texts", description: Those that have a record for it.}
+              added_by: {type: string, description: The layer that added or replaced it.}
               cells:
                 type: array
                 items:
@@ -300,6 +455,9 @@ components:
                     value: {}
                     text: {type: string, description: "A list, a map or a datetime as the table shows it, which an edit takes as its cell."}
                     inherited: {type: boolean}
+                    layers: {$ref: "#/components/schemas/Mark/properties/layers"}
+                    relative: {$ref: "#/components/schemas/Mark/properties/relative"}
+                    saves_to: {$ref: "#/components/schemas/Mark/properties/saves_to"}
                     formula: {type: string, description: That of the default which computed the value.}
                     asset: {type: string, description: "The type of a value that is an asset, for /picture."}
                     match: {$ref: "#/components/schemas/Match"}
@@ -324,6 +482,7 @@ components:
             required: [file, kinds, last, last_of]
             properties:
               file: {type: string}
+              layer: {type: string}
               prefix: {type: string, description: What the names of its items start with.}
               kind: {type: string, description: The kind that it gives its items.}
               key: {type: array, description: "The fields of its composite key, each as the keys and indexes that lead to it.", items: {type: array, items: {}}}
@@ -342,6 +501,11 @@ components:
         revision: {type: integer}
         etag: {type: string, description: "That of /items/{item}, for If-Match."}
         definition: {$ref: "#/components/schemas/Item"}
+        form: {$ref: "#/components/schemas/Form"}
+        marks: {type: object, description: By paths as in problems., additionalProperties: {$ref: "#/components/schemas/Mark"}}
+        chosen: {$ref: "#/components/schemas/Texts", description: The registry's layers.}
+        layers: {$ref: "#/components/schemas/Texts", description: Those that have a record for the item.}
+        added_by: {type: string}
         resolved: {$ref: "#/components/schemas/Item"}
         parent: {$ref: "#/components/schemas/Item"}
         computed: {$ref: "#/components/schemas/Texts", description: The fields that have their computed defaults.}
@@ -374,6 +538,7 @@ components:
                   In place of text, a value as a table's cell holds it: .5, fuel|ore, coal:1|tin:2, or what /items
                   gives as text. An item that has this value, if only by inheriting it, stays as it is.
                   A new tag of a union drops the fields that its case does not have.
+                  Over a number, *0.8, +=5 and -=5 are relative changes, and =80 is a plain value in the place of one.
               add: {type: string, description: "In place of text, tags to add, as in fuel|ore. This never conflicts."}
               remove: {type: string, description: "In place of text, tags to remove."}
               revision: {type: integer, description: "What the client saw of this value, if not the revision of the whole."}
@@ -386,6 +551,9 @@ components:
         committed: {type: boolean}
         name: {type: string, description: The new name of a record that is named after its content or its key.}
         renamed: {type: object, description: "In a project, the new names of items by their old ones. A record with a composite key may keep no old name.", additionalProperties: {type: string}}
+        layers: {$ref: "#/components/schemas/Texts", description: "If any layer is on, those whose records change. Empty text is the project's own files."}
+        files: {$ref: "#/components/schemas/Texts", description: The source files that were written.}
+        warnings: {$ref: "#/components/schemas/Failure/properties/problems", description: "Of layers that the change should have reached, and that do not build."}
         retired: {$ref: "#/components/schemas/Texts", description: The names that the commit retired. It cannot be undone.}
         total: {type: integer}
         changes:
@@ -426,6 +594,8 @@ components:
         total: {type: integer, description: How many items changed. Up to 100 are named.}
         items: {$ref: "#/components/schemas/Texts"}
         trouble: {$ref: "#/components/schemas/Failure", description: Why the data may be out of date.}
+        warnings: {$ref: "#/components/schemas/Failure/properties/problems", description: "Of the last build: conflicts between layers, and skipped changes."}
+        layers: {$ref: "#/components/schemas/Layers"}
     Failure:
       type: object
       required: [error]
@@ -445,4 +615,5 @@ components:
               sheet: {type: string}
               line: {type: integer}
               cell: {type: string}
+        hidden_by: {type: string, description: The last layer that would hide or change a refused value.}
         conflicts: {type: array, items: {type: object, required: [item, path], properties: {item: {type: string}, path: {type: string}, now: {}}}}

@@ -67,6 +67,7 @@ type failure struct {
 	Message   string          `json:"error"`
 	Problems  source.Problems `json:"problems,omitempty"`
 	Conflicts []conflict      `json:"conflicts,omitempty"`
+	HiddenBy  string          `json:"hidden_by,omitempty"`
 }
 
 func (f *failure) Error() string { return f.Message }
@@ -90,6 +91,9 @@ func asFailure(err error) *failure {
 		return f
 	}
 	f := &failure{status: http.StatusUnprocessableEntity, Message: err.Error()}
+	if hidden, ok := errors.AsType[hiddenError](err); ok {
+		f.HiddenBy = hidden.layer
+	}
 	total := 0
 	if invalid, ok := errors.AsType[*itemreg.InvalidError](err); ok {
 		total = len(invalid.Problems)

@@ -17,9 +17,10 @@ type route struct {
 }
 
 func (e *Editor) routes() map[string]route {
-	const filtering, paging, changing = " q lang tag kind where", " offset limit", " dry_run author"
+	const filtering, paging, changing, aiming = " q lang tag kind where", " offset limit", " dry_run author layers", " layer anyway"
 	return map[string]route{
 		"GET /registry":                   {endpoint(e.describe), ""},
+		"PUT /layers":                     {endpoint(e.switchLayers), "author layers"},
 		"GET /items":                      {endpoint(e.list), "sort column" + filtering + paging},
 		"GET /names":                      {endpoint(e.names), "sort" + filtering},
 		"GET /rows":                       {endpoint(e.rows), "name column q lang"},
@@ -29,10 +30,13 @@ func (e *Editor) routes() map[string]route {
 		"GET /points":                     {endpoint(e.points), "x y" + filtering},
 		"GET /items/{item}":               {endpoint(e.get), ""},
 		"PUT /items/{item}":               {endpoint(e.put), "like" + changing},
+		"PUT /items/{item}/form":          {endpoint(e.putForm), "like" + changing + aiming},
+		"GET /items/{item}/explanation":   {endpoint(e.explanation), ""},
+		"GET /heritage":                   {endpoint(e.heritage), "parent kind"},
 		"DELETE /items/{item}":            {endpoint(e.remove), changing},
 		"GET /items/{item}/details":       {endpoint(e.details), "lang" + paging},
 		"POST /items/{item}/rename":       {endpoint(e.rename), changing},
-		"POST /edits":                     {endpoint(e.edit), changing},
+		"POST /edits":                     {endpoint(e.edit), changing + aiming},
 		"GET /history":                    {endpoint(e.history), "item" + paging},
 		"GET /history/{revision}":         {endpoint(e.revision), paging},
 		"POST /history/{revision}/revert": {endpoint(e.revert), changing},
@@ -49,7 +53,7 @@ func (rt route) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 // repeatable lists the parameters that take several values.
-var repeatable = []string{"tag", "column", "name"}
+var repeatable = []string{"tag", "column", "name", "parent"}
 
 // checkQuery refuses what would otherwise be ignored, as a misspelt dry_run must not be.
 func (rt route) checkQuery(text string) error {

@@ -25,6 +25,7 @@ type typeInfo struct {
 
 	Format    schema.Format        `json:"format,omitempty"`
 	Spellings map[string][]string  `json:"spellings,omitempty"` // the others of each value, with its number last
+	By        string               `json:"by,omitempty"`
 	Tag       string               `json:"tag,omitempty"`
 	Cases     map[string]*typeInfo `json:"cases,omitempty"`
 	Single    bool                 `json:"single,omitempty"`
@@ -86,7 +87,7 @@ func describeType(t *schema.Type) *typeInfo {
 		return describeRecord(t)
 	}
 	return &typeInfo{
-		Base: t.Base, Text: t.String(), Values: t.Values, Kinds: t.Kinds, Format: t.Format, Spellings: spellingsOf(t),
+		Base: t.Base, Text: t.String(), Values: t.Values, Kinds: t.Kinds, Format: t.Format, By: t.By, Spellings: spellingsOf(t),
 		Key: describeType(t.Key), Elem: describeType(t.Elem), Min: optional(t.Min), Max: optional(t.Max),
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/assign"
+	"github.com/itemreg/itemreg/internal/commit"
 	"github.com/itemreg/itemreg/internal/lookup"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/schema"
@@ -66,10 +67,13 @@ func (c column) caseChanged(s *itemreg.Snapshot, was, now *itemreg.Item) bool {
 	})
 }
 
-// pending returns a value of an item with the changes that a transaction has made to it, and no defaults.
+// pending returns a value of an item with the changes that a transaction has made to it. It may lack defaults.
 func pending(tx *itemreg.Tx, it *itemreg.Item, c column) (any, bool) {
 	def, _ := tx.Get(it.Name())
-	if parent := lookup.Any(tx.Base(), def.Parent); parent != nil {
+	if len(def.Layers)+len(def.MoreParents) > 0 {
+		result, _ := commit.Of(tx).Try(commit.Definition(def)) // it has been put, so it can be encoded
+		def.Fields = result.Fields
+	} else if parent := lookup.Any(tx.Base(), def.Parent); parent != nil {
 		def.Fields = tx.Schema().Kind(it.Kind()).Type().Merge(parent.Fields(), def.Fields, schema.ConformOptions{})
 	}
 	return c.in(def)
@@ -82,12 +86,16 @@ func (u unionAt) recased(tx *itemreg.Tx, it *itemreg.Item) bool {
 	return after != nil && u.union.For(before) != u.union.For(after)
 }
 
-// dropForeign removes from a union the item's own fields that its new case does not have.
-func dropForeign(tx *itemreg.Tx, it *itemreg.Item, u unionAt) error {
-	now, _ := pending(tx, it, u.whole)
-	chosen := u.union.For(now)
-	def, _ := tx.Get(it.Name())
-	own, _ := u.whole.in(def)
+// dropForeign removes from a union the fields of a layer's record that its new case does not have.
+func dropForeign(sv *saver, it *itemreg.Item, layer string, u unionAt) error {
+	def, _ := sv.get(it.Name())
+	said, _ := def.In(layer)
+	own, _ := u.whole.in(itemreg.Definition(said))
+	chosen := u.union.For(own)
+	if chosen == u.union { // the record leaves the case to those beneath it
+		now, _ := pending(sv.tx, it, u.whole)
+		chosen = u.union.For(now)
+	}
 	fields, _ := own.(map[string]any)
 	var removals []assign.Assignment
 	for name := range maps.Keys(fields) {
@@ -96,5 +104,5 @@ func dropForeign(tx *itemreg.Tx, it *itemreg.Item, u unionAt) error {
 			removals = append(removals, assign.Assignment{Path: path})
 		}
 	}
-	return assign.Apply(tx, it.Name(), removals)
+	return sv.in(layer).Apply(it.Name(), removals)
 }

@@ -1,4 +1,5 @@
 // The dialogs that rename, delete, change many items and undo. Each shows what it will touch first.
+import { chosenLayers, hasChoice, isLocked, layerName, savedText, saveTo, waysPast } from './aim.js';
 import { failureOf, getRows, itemPath, send } from './api.js';
 import { button, count, fill, h, labelled, options } from './dom.js';
 import { languageFault } from './languages.js';
@@ -10,6 +11,9 @@ import { columnsOfKind, language, registry } from './state.js';
 import { committed, forget, pastOwn } from './undo.js';
 
 const typingPause = 200;
+
+const beyondLayer =
+  'This is not only for the layer under Save to. To leave the item out of a layer, give that a remove: setting.';
 
 /**
  * @typedef {object} Action
@@ -23,6 +27,7 @@ const typingPause = 200;
 /** @param {Action} action */
 function previewed({ title, verb, controls, attempt, done }) {
   const preview = h('div', { class: 'preview', 'aria-live': 'polite' });
+  const layers = chosenLayers();
   let turn = 0;
   let timer = 0;
   // In a large project a preview takes seconds, so one that is out of date by its turn is left out.
@@ -30,13 +35,14 @@ function previewed({ title, verb, controls, attempt, done }) {
     const mine = ++turn;
     const wanted = () => mine === turn && box.open;
     enqueue(async () => {
-      const asked = wanted() && attempt({ dry_run: true });
+      const asked = wanted() && attempt({ dry_run: true, layers });
       if (wanted()) fill(preview, asked && h('p', { class: 'quiet' }, 'Checking…'));
       const outcome = await asked;
       if (!outcome || !wanted()) return;
       fill(
         preview,
         h('h3', {}, `This touches ${count(outcome.total, 'item')}`),
+        hasChoice() && h('p', { class: 'quiet' }, savedText(outcome).replace('went', 'goes')),
         changesView(outcome.changes, outcome.total),
       );
     }).catch(error => wanted() && fill(preview, failureView(failureOf(error))));
@@ -47,7 +53,7 @@ function previewed({ title, verb, controls, attempt, done }) {
     const release = holdOpen(box);
     fill(preview, h('p', { class: 'quiet' }, 'Saving…'));
     await enqueue(async () => {
-      const outcome = await attempt({});
+      const outcome = await attempt({ layers });
       if (!outcome) return fill(preview);
       release();
       box.close();
@@ -82,11 +88,11 @@ export function renameItem(item) {
 }
 
 /** Says what deleting an item will do. @param {Details} item */
-function consequences({ definition, redirects, place }) {
+function consequences({ definition, redirects, place, layers = [] }) {
   const old = redirects.join(', ');
-  const text = place
-    ? `Deleting it takes it out of ${place.replace(/:\d+$/, '')}.`
-    : 'Deleting it takes it out of the registry.';
+  const home = place?.replace(/:\d+$/, '') ?? 'the registry';
+  const layered = layers.length ? `, with what is said of it in ${layers.join(', ')}` : '';
+  const text = `Deleting it takes it out of ${home}${layered}.`;
   if (definition.template) return text;
   if (!old) return `${text} If it has shipped, retire it in a migration instead: saved games may hold it.`;
   if (!registry.built)
@@ -108,7 +114,7 @@ export function deleteItem(item) {
   previewed({
     title,
     verb: 'Delete',
-    controls: note,
+    controls: [note, saveTo && saveTo !== item.added_by && h('p', { class: 'notice' }, beyondLayer)],
     attempt: query => send('DELETE', itemPath(name), { query, headers: { 'If-Match': item.etag } }),
     done: () => {
       forget(sessions.get(name) ?? {});
@@ -139,7 +145,7 @@ const ways = [
 
 /** Returns those of some items that are read-only. @param {string[]} names */
 const lockedAmong = async names =>
-  (await getRows(names, {})).flatMap(({ rows }) => Object.keys(rows).filter(name => rows[name].locked));
+  (await getRows(names, {})).flatMap(({ rows }) => Object.keys(rows).filter(name => isLocked(rows[name])));
 
 /** @param {string[]} items @param {number} seen the revision that was shown @param {string} column */
 export function changeMany(items, seen, column) {
@@ -149,6 +155,10 @@ export function changeMany(items, seen, column) {
   const text = h('input', { name: 'value', spellcheck: 'false' });
   const leaveOut = h('input', { type: 'checkbox', name: 'unlocked' });
   const offer = h('p', { hidden: true });
+  const layer = saveTo;
+  const anyway = h('input', { type: 'checkbox', name: 'anyway' });
+  const insist = h('p', { hidden: true }, h('label', {}, anyway, ' Save it even where a later layer hides it'));
+  const destination = layer === undefined ? 'where each value comes from' : `to ${layerName(layer)}`;
   /** @type {string[] | undefined} */
   let locked;
   /** @param {unknown} error @returns {Promise<never>} */
@@ -159,6 +169,7 @@ export function changeMany(items, seen, column) {
       fill(offer, h('label', {}, leaveOut, ` Leave out the ${count(locked.length, 'read-only item')}`));
       offer.hidden = false;
     }
+    if (waysPast(failureOf(error)).length) insist.hidden = false;
     throw error;
   };
   const retags = () => how.value === 'add' || how.value === 'remove';
@@ -176,14 +187,20 @@ export function changeMany(items, seen, column) {
   previewed({
     title: `Change ${count(items.length, 'item')}`,
     verb: 'Change all',
-    controls: [labelled('Field', field), labelled('How', how), labelled('Value', text), offer],
+    controls: [
+      [labelled('Field', field), labelled('How', how), labelled('Value', text)],
+      hasChoice() && h('p', {}, `It is saved ${destination}.`),
+      offer,
+      insist,
+    ],
     attempt: query => {
       const path = field.value.trim();
       if (!path || (!text.value && how.value !== 'reset')) return undefined;
       if (languageFault(path)) return Promise.reject(languageFault(path));
       const except = leaveOut.checked ? locked : undefined;
       const edit = { items, except, path, ...(how.value === 'reset' ? { text: '' } : { [how.value]: text.value }) };
-      return send('POST', 'edits', { query, body: { revision: pastOwn(seen), edits: [edit] } }).catch(refused);
+      const body = { revision: pastOwn(seen), edits: [edit] };
+      return send('POST', 'edits', { query: { ...query, layer, anyway: anyway.checked }, body }).catch(refused);
     },
     done: ({ total }) => [`changing ${field.value} of ${count(total, 'item')}`, `Changed ${count(total, 'item')}.`],
   });

@@ -16,11 +16,15 @@ export const failureOf = error => (error instanceof ApiError ? error.failure : {
 /** @param {unknown} error */
 export const statusOf = error => (error instanceof ApiError ? error.status : 0);
 
+/** The parameters for which empty text means something: the project's own files, and no layer. */
+const mayBeEmpty = ['layer', 'layers'];
+
 /** @param {Query} query */
 export function encode(query) {
   const params = new URLSearchParams();
   for (const [name, v] of Object.entries(query)) {
-    for (const one of [v].flat()) if (one) params.append(name, String(one));
+    const values = [v].flat().filter(one => one || (one === '' && mayBeEmpty.includes(name)));
+    for (const one of values) params.append(name, String(one));
   }
   return params.toString();
 }

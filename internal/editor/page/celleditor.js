@@ -8,6 +8,7 @@ import { calendarFor, hasCalendar } from './times.js';
 /**
  * @typedef {object} Entry one use of the box
  * @property {Spot & {seen: number}} [cell] which is not known while a search is on its way
+ * @property {string} [layers] the chosen ones when it began
  * @property {string} [before] the text that is being changed, unless typing replaced it
  * @property {import('./picker.js').Source} [choices]
  * @property {Type} [type]

@@ -1,8 +1,10 @@
 // Saves what is typed or pasted into cells. The cells of one action are a block, which is saved in one commit or not
 // at all. A refused block stays in the table until it is mended or dropped.
+import { currentAim } from './aim.js';
 import { failureOf, send } from './api.js';
 import { blame } from './blame.js';
 import { count } from './dom.js';
+import { same } from './json.js';
 import { enqueue } from './queue.js';
 import { committed, forget, pastOwn, record } from './undo.js';
 
@@ -16,6 +18,7 @@ import { committed, forget, pastOwn, record } from './undo.js';
  */
 
 /** @typedef {Spot & Typed} CellEdit */
+/** @typedef {import('./aim.js').Aim} Aim */
 
 /**
  * @typedef {object} Block
@@ -23,6 +26,8 @@ import { committed, forget, pastOwn, record } from './undo.js';
  * @property {'saving' | 'refused' | 'saved'} state
  * @property {number} revision that of its commit
  * @property {number} id
+ * @property {Aim} aim
+ * @property {Failure} [failure] why it was refused
  */
 
 /** @param {Spot} spot */
@@ -92,14 +97,15 @@ export class CellEdits {
     }
   }
 
-  /** @param {CellEdit[]} cells */
-  save(cells) {
+  /** @param {CellEdit[]} cells @param {Aim} [aim] */
+  save(cells, aim = currentAim()) {
     /** @type {Block} */
     const block = {
       cells: new Map(cells.map(cell => [keyOf(cell), cell])),
       state: 'saving',
       revision: 0,
       id: ++this.#made,
+      aim,
     };
     for (const cell of cells) this.edited.add(cell.name);
     this.#add(block);
@@ -110,9 +116,14 @@ export class CellEdits {
    * Tries a refused block again. Its refused cells overrule what others wrote up to a revision.
    * @param {Block} block
    * @param {number} revision
+   * @param {Partial<Aim>} [instead] what is to differ from the block's aim
    */
-  retry(block, revision) {
-    this.save([...block.cells.values()].map(({ problem, ...cell }) => (problem ? { ...cell, seen: revision } : cell)));
+  retry(block, revision, instead) {
+    const cells = [...block.cells.values()];
+    this.save(
+      cells.map(({ problem, ...cell }) => (problem && !instead ? { ...cell, seen: revision } : cell)),
+      { ...block.aim, ...instead },
+    );
   }
 
   /** Saves the cells of a refused block that were not at fault, and drops those that were. @param {Block} block */
@@ -122,7 +133,7 @@ export class CellEdits {
       this.#remove(block);
       forget(block);
     });
-    this.save(others);
+    this.save(others, block.aim);
   }
 
   /** @param {Block} block */
@@ -147,24 +158,32 @@ export class CellEdits {
     this.changed();
   }
 
-  /** A block that mends a cell of a refused one takes over the rest of it. @param {Block} block */
+  /**
+   * A block that mends a cell of a refused one takes over the rest of it, unless that was meant for another place.
+   * @param {Block} block
+   */
   #takeOverMended(block) {
     for (const old of this.refused.filter(old => [...old.cells.keys()].some(key => block.cells.has(key)))) {
       for (const [key, cell] of old.cells) {
-        if (!block.cells.has(key)) block.cells.set(key, { ...cell, problem: undefined });
+        if (block.cells.has(key)) old.cells.delete(key);
+        else if (same(old.aim, block.aim)) block.cells.set(key, { ...cell, problem: undefined });
+      }
+      if (old.cells.size && !same(old.aim, block.aim)) {
+        for (const cell of old.cells.values()) cell.problem ??= 'It was typed for other layers.';
+        continue;
       }
       this.#remove(old);
       forget(old);
     }
   }
 
-  /** @param {Block['cells']} cells @returns {Promise<Outcome>} */
-  #post(cells) {
+  /** @param {Block['cells']} cells @param {Aim} aim @returns {Promise<Outcome>} */
+  #post(cells, aim) {
     const edits = [...cells].map(([key, { name, path, text, seen }]) => {
       const revision = pastOwn(Math.max(seen, this.#changedAt.get(key) ?? 0));
       return { items: [name], path, cell: text, revision };
     });
-    return send('POST', 'edits', { body: { revision: edits[0].revision, edits } });
+    return send('POST', 'edits', { query: { ...aim }, body: { revision: edits[0].revision, edits } });
   }
 
   /**
@@ -175,13 +194,13 @@ export class CellEdits {
   async #postWithRefused(block) {
     const names = new Set([...block.cells.values()].map(cell => cell.name));
     const fits = (/** @type {CellEdit} */ cell) => names.has(cell.name) && !cell.clashes && !cell.locked;
-    const others = this.refused.filter(old => [...old.cells.values()].every(fits));
+    const others = this.refused.filter(old => same(old.aim, block.aim) && [...old.cells.values()].every(fits));
     if (!others.length || ![...block.cells.values()].every(fits)) return undefined;
     const typed = new Map([...others, block].flatMap(one => [...one.cells]));
     /** @type {Block['cells']} */
     const cells = new Map([...typed].map(([key, cell]) => [key, { ...cell, problem: undefined }]));
     try {
-      const outcome = await this.#post(cells);
+      const outcome = await this.#post(cells, block.aim);
       block.cells = cells;
       this.#takeOverMended(block);
       return outcome;
@@ -195,8 +214,9 @@ export class CellEdits {
   /** @param {Block} block */
   async #send(block) {
     this.#takeOverMended(block);
-    const outcome = await this.#post(block.cells).catch(error => {
-      blame([...block.cells.values()], failureOf(error));
+    const outcome = await this.#post(block.cells, block.aim).catch(error => {
+      block.failure = failureOf(error);
+      blame([...block.cells.values()], block.failure);
       return this.#postWithRefused(block);
     });
     const what = describe(block);

@@ -5,7 +5,7 @@ import { dialog } from './messages.js';
 
 /** Says where a value is, with entries numbered as in the form. @param {import('./merge.js').Difference} difference */
 function placeOf({ keys, order }) {
-  const steps = keys[0] === 'tags' ? ['tags'] : keys.slice(keys[0] === 'fields' ? 1 : 0);
+  const steps = keys[0] === 'tags' ? ['tags'] : keys.slice(keys[0] === 'fields' ? 1 : 0).filter(key => key !== '');
   return [...steps.map(key => (typeof key === 'number' ? key + 1 : key)), ...(order ? ['order'] : [])].join(' › ');
 }
 

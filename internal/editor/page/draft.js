@@ -1,5 +1,5 @@
 // An item while it is being edited.
-import { clone, Exact, isMap, newMap, numberText, same } from './json.js';
+import { clone, Exact, isMap, isNumber, newMap, numberText, same } from './json.js';
 import { caseName, innerType, narrowed, widened } from './schema.js';
 import { anyType, kindType } from './state.js';
 
@@ -28,7 +28,20 @@ export function pathText(keys) {
 export const nameOf = keys => pathText(keys).replace(/^\$/, '');
 
 /** @param {Definition} def @returns {Definition} */
-export const complete = def => ({ tags: [], labels: newMap(), fields: newMap(), ...clone(def) });
+export const complete = def => ({
+  tags: [],
+  labels: newMap(),
+  fields: newMap(),
+  more_parents: [],
+  changes: newMap(),
+  ...clone(def),
+});
+
+/** @param {Definition} def */
+export const parentsOf = def => [def.parent ?? '', ...(def.more_parents ?? [])].filter(Boolean);
+
+/** Reports whether text is a relative change, or a plain value in the place of one. @param {string} text */
+const isSum = text => numberText(/^(?:[*×]=?|[-+]?=)\s*(.*)/.exec(text)?.[1] ?? '');
 
 /**
  * Returns what an item passes on. A child computes its own defaults.
@@ -56,6 +69,10 @@ function replaces(type, own, under) {
 export class Draft {
   /** The computed defaults of the item as it is saved. @type {Fields} */
   results = newMap();
+  /** What layers and relative changes have done to its values, by their paths. @type {Record<string, Mark>} */
+  marks = newMap();
+  /** The lists that merge by key, as they were when an edit copied them. @type {Map<string, [Keys, Value]>} */
+  #copied = new Map();
 
   /** @param {Definition} saved @param {Definition | undefined} parent as readers see it */
   constructor(saved, parent) {
@@ -118,6 +135,7 @@ export class Draft {
 
   /** Sets a value, or with undefined takes it back. @param {Keys} keys @param {Value | undefined} v */
   set(keys, v) {
+    this.#noteCopies(keys);
     /** @type {any} */
     let holder = this.def;
     for (const [n, key] of keys.slice(0, -1).entries()) {
@@ -137,12 +155,40 @@ export class Draft {
       this.set(above, undefined);
   }
 
+  /** @param {Keys} keys */
+  #noteCopies(keys) {
+    for (const way of keys.map((_, n) => keys.slice(0, n + 1))) {
+      const list = this.typeAt(way).by && this.own(way) === undefined && this.inherited(way);
+      if (list) this.#copied.set(pathText(way), [way, clone(list)]);
+    }
+  }
+
+  /**
+   * Returns a form with the lists that the draft has copied, so that what a parent has gained since is no removal.
+   * @param {Definition} form
+   */
+  withCopies(form) {
+    const start = new Draft(form, this.parent);
+    for (const [keys, list] of this.#copied.values())
+      if (this.own(keys) !== undefined && at(form, keys) === undefined) start.set(keys, list);
+    return start.def;
+  }
+
+  /** A relative change needs a number to change, which in a list it finds by its key. @param {Keys} keys */
+  #takesSum(keys) {
+    const was = this.own(keys, this.saved) ?? this.inherited(keys);
+    const isReached = keys.every((key, n) => typeof key === 'string' || this.typeAt(keys.slice(0, n)).by);
+    return isReached && (this.typeAt(keys).base !== 'any' || isNumber(was));
+  }
+
   /** Returns a problem for each number that is not one. @returns {Problem[]} */
   slips() {
     /** @param {unknown} v @param {Keys} keys @returns {Problem[]} */
     const walk = (v, keys) => {
       if (v instanceof Exact)
-        return numberText(v.text) ? [] : [{ path: pathText(keys), message: `"${v.text}" is not a number` }];
+        return numberText(v.text) || (isSum(v.text) && this.#takesSum(keys))
+          ? []
+          : [{ path: pathText(keys), message: `"${v.text}" is not a number` }];
       if (Array.isArray(v)) return v.flatMap((x, i) => walk(x, [...keys, i]));
       return isMap(v) ? Object.entries(v).flatMap(([key, x]) => walk(x, [...keys, key])) : [];
     };

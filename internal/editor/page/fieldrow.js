@@ -3,6 +3,7 @@ import { control, flagBoxes, isGroup, nameInput, shownText, typeOf } from './con
 import { fill, h, iconButton } from './dom.js';
 import { pathText } from './draft.js';
 import { asText, same } from './json.js';
+import { markOf } from './marks.js';
 import { parents, withPicker } from './picker.js';
 import { picture } from './pictures.js';
 import { itemLink } from './route.js';
@@ -13,6 +14,7 @@ import { calendarFor, hasCalendar } from './times.js';
  * @typedef {object} RowActions
  * @property {(v: Value | undefined) => void} set
  * @property {() => void} remove
+ * @property {(() => void) | undefined} explain unless the item is new
  * @property {(type: Type, v: Value | undefined) => Child} inner makes the rows of a group
  */
 
@@ -25,6 +27,20 @@ function rangeText(type) {
 
 /** What an empty input shows. @type {Record<string, string | undefined>} */
 const examples = { datetime: 'YYYY-MM-DD hh:mm', date: 'YYYY-MM-DD', duration: 'as in 1h30m' };
+
+/**
+ * Returns the button that explains a value. It names the layers and the relative changes that made it, if any.
+ * @param {Mark | undefined} of
+ * @param {(() => void) | undefined} explain
+ */
+export function markView(of, explain) {
+  const mark = markOf(of);
+  const title = [mark?.told, 'Explain (Ctrl+I)'].filter(Boolean).join('. ');
+  const look = mark ? `why badge ${mark.layered ? 'layer' : ''}` : 'why bare';
+  // A button would be disabled with the form of an item that is read-only.
+  const attributes = { role: 'button', class: look, title, 'aria-label': title, onclick: explain };
+  return explain && h('span', attributes, mark?.brief);
+}
 
 export class FieldRow {
   #hint = h('small', { class: 'hint' });
@@ -63,6 +79,7 @@ export class FieldRow {
         this.#picture,
         this.#hint,
         this.#jump,
+        markView(draft.marks[path], actions.explain),
       ),
       this.#reset,
       group && h('div', { class: 'inner' }, actions.inner(this.type, v)),
@@ -108,7 +125,7 @@ export class FieldRow {
     /** @param {Value | undefined} typed */
     const changed = typed => set(typed === undefined && (this.#inList || part === 'name') ? '' : typed);
     const input = isName
-      ? withPicker(nameInput(asText(v), changed), part === 'parent' ? parents : undefined)
+      ? withPicker(nameInput(asText(v), changed), type.base === 'ref' ? parents : undefined)
       : control(type, v, changed);
     Object.assign(input, { id: `field:${pathText(keys)}`, lang: this.#isTranslation ? this.field.name : '' });
     input.dataset.key = pathText(keys);

@@ -1,12 +1,14 @@
 // The form of an item, made from the schema where there is one and else from the values.
 import { adder } from './adder.js';
-import { afterClick, fill, h, iconButton } from './dom.js';
+import { afterClick, button, fill, h, iconButton } from './dom.js';
 import { nameOf, pathText } from './draft.js';
-import { FieldRow } from './fieldrow.js';
+import { explain } from './explain.js';
+import { FieldRow, markView } from './fieldrow.js';
 import { FormFocus } from './formfocus.js';
 import { Groups } from './groups.js';
 import { languages, languageTag, notALanguage } from './languages.js';
 import { problemText } from './messages.js';
+import { relativeChanges } from './relative.js';
 import { anyType, kindType, language, registry } from './state.js';
 
 export class Form {
@@ -45,9 +47,11 @@ export class Form {
       placement?.rows(this.row(['name'], { name: 'Name', type: anyType })),
       kind,
       parent,
+      this.#moreParents(),
       this.#tags(),
       h('h3', {}, 'Fields'),
       this.#groups.record(['fields'], kindType(this.draft.kind)),
+      relativeChanges(this),
       this.#labels(),
     );
     if (focused && !this.element.contains(document.activeElement)) this.focus.moveTo(focused);
@@ -129,7 +133,7 @@ export class Form {
     this.#mended(typeof keys.at(-1) === 'number' ? keys.slice(0, -1) : keys);
     this.session.change(what, () => this.draft.set(keys, v));
     this.reveal(keys);
-    if (keys[0] === 'parent') this.#parentChanged();
+    if (keys[0] === 'parent' || keys[0] === 'more_parents') this.#parentChanged();
   }
 
   /**
@@ -148,6 +152,7 @@ export class Form {
         session.placement?.update();
       },
       remove: () => this.restructure(`removing ${nameOf(keys)}`, keys, undefined),
+      explain: session.item && (() => this.explain(keys)),
       inner: (type, v) => this.#groups.inner(keys, type, v),
       ...actions,
     });
@@ -160,6 +165,25 @@ export class Form {
     const { element, finish } = adder(this.session, addition);
     this.#adders.set(addition.path, finish);
     return element;
+  }
+
+  /** Explains one value of the item as it is saved, or all. @param {Keys} [keys] */
+  explain(keys) {
+    if (this.session.item) explain(this.session.item.definition.name, keys && pathText(keys));
+  }
+
+  /** Returns a row for each parent after the first, and what adds one. */
+  #moreParents() {
+    const { parent, more_parents: more = [] } = this.draft.def;
+    const rows = more.map((_, i) => this.row(['more_parents', i], { name: 'then', type: { base: 'ref', text: '' } }));
+    for (const row of rows) row.addEventListener('change', () => afterClick(() => this.#parentChanged()));
+    const add = () => {
+      this.restructure('adding a parent', ['more_parents'], [...(this.draft.def.more_parents ?? []), '']);
+      this.focus.moveTo(['more_parents', more.length]);
+    };
+    const title = 'Where several parents have a value, the earlier one wins';
+    const offer = button('+ Parent', add, { class: 'add', title, 'data-key': 'new parent' });
+    return [rows, parent && h('div', { class: 'field' }, h('span'), h('div', {}, offer))];
   }
 
   #labels() {
@@ -193,7 +217,11 @@ export class Form {
 
   #tags() {
     const own = this.draft.def.tags ?? [];
-    const inherited = this.draft.parent?.tags?.filter(tag => !own.includes(tag));
+    const { parent, saved, marks } = this.draft;
+    // A relative change may have taken an inherited tag away.
+    const stays = (/** @type {string} */ tag) =>
+      !marks.$tags?.relative || saved.tags?.includes(tag) || this.session.item?.resolved.tags?.includes(tag);
+    const inherited = parent?.tags?.filter(tag => !own.includes(tag) && stays(tag));
     /** @param {string} tag @param {number} i */
     const chip = (tag, i) => {
       const remove = () => this.restructure(`removing the tag ${tag}`, ['tags', i], undefined);
@@ -214,6 +242,7 @@ export class Form {
         inherited?.map(tag => h('span', { class: 'chip inherited', title: 'inherited' }, tag)),
         own.map(chip),
         this.adder({ noun: 'tag', path: '$tags', add }),
+        markView(marks.$tags, this.session.item && (() => this.explain(['tags']))),
       ),
     );
   }

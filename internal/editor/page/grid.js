@@ -2,6 +2,7 @@
 import { headingOf, isNumberColumn, Widths } from './columns.js';
 import { button, h, marked, refill } from './dom.js';
 import { isNumber } from './json.js';
+import { markOf } from './marks.js';
 import { picture } from './pictures.js';
 import { go, param } from './route.js';
 
@@ -93,7 +94,11 @@ export class Grid {
     for (const path of rows.columns)
       this.#widths.fit(
         path,
-        sample.map(name => sheet.cell({ name, path }).text),
+        sample.map(name => {
+          const { text, row, stored } = sheet.cell({ name, path });
+          const mark = markOf(path === 'name' ? row : stored);
+          return mark ? `${text}  ${mark.brief}` : text;
+        }),
       );
     this.#selected = selected;
     this.element.ariaRowCount = String(rows.names.length + 1);
@@ -203,7 +208,15 @@ export class Grid {
     const stray = isName && this.rows.strays.has(name) && 'The filter no longer finds this item.';
     const isNumeric = stored?.value === undefined ? isNumberColumn(path) : isNumber(stored.value);
     const computed = !typed && stored?.formula;
-    const classes = [isNumeric && 'number', state, computed && 'computed', locked && 'locked', inRange && 'ranged'];
+    const mark = typed ? undefined : markOf(isName ? row : stored);
+    const classes = [
+      isNumeric && 'number',
+      state,
+      computed && 'computed',
+      locked && 'locked',
+      mark?.layered && 'layered',
+      inRange && 'ranged',
+    ];
     const elsewhere = isName && row?.match && !row.cells.some(cell => cell.match) && h('small', {}, marked(row.match));
     return h(
       'div',
@@ -212,7 +225,13 @@ export class Grid {
         class: classes.filter(Boolean).join(' '),
         id: name === cursor.name && path === cursor.path && 'cursor',
         'data-path': path,
-        title: typed?.problem || stray || locked || (computed ? `Computed: ${computed}` : text),
+        title:
+          typed?.problem ||
+          stray ||
+          locked ||
+          [computed ? `Computed: ${computed}` : text, mark?.told].filter(Boolean).join('\n'),
+        'data-mark': mark?.brief,
+        'aria-description': mark?.told,
         lang: path.startsWith('label.') && path.slice('label.'.length),
       },
       !typed && stored?.asset && picture(stored.asset, whole),

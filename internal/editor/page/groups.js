@@ -1,7 +1,7 @@
 // The rows inside a list, a record, a union or a map of the form, and the controls that add to them.
 import { blank, isGroup, isNumeric, typeOf } from './controls.js';
 import { button, focusKey, h, iconButton, options } from './dom.js';
-import { nameOf, pathText } from './draft.js';
+import { at, nameOf, pathText } from './draft.js';
 import { asText, clone, isMap, newMap, same } from './json.js';
 import { among, sourceFor } from './picker.js';
 import { caseName, choice, isWhole, widened } from './schema.js';
@@ -101,8 +101,10 @@ export class Groups {
     };
     /** @param {number} i */
     const entry = i => {
-      const row = this.form.row([...keys, i], { name: String(i + 1), type: elem });
+      const name = (type.by && asText(at(list[i], [type.by]))) || String(i + 1);
+      const row = this.form.row([...keys, i], { name, type: elem });
       const buttons = row.querySelector('.value');
+      if (type.by) return row; // its entries merge by key, in the order in which they came
       if (i > 0) buttons?.append(iconButton('↑', `Move ${path}[${i}] up`, () => move(i, i - 1, 'up')));
       if (i < list.length - 1)
         buttons?.append(iconButton('↓', `Move ${path}[${i}] down`, () => move(i, i + 1, 'down')));
@@ -177,10 +179,10 @@ export class Groups {
     /** @param {string} text */
     const add = text => {
       const name = present.find(key => spelt(key) === spelt(text)) ?? spelt(text) ?? text;
-      const at = [...keys, name];
+      const way = [...keys, name];
       const v =
-        this.form.draft.shown(at) ?? blank(typed ?? { base: /** @type {Type['base']} */ (shape.value), text: '' });
-      this.form.restructure(`adding ${nameOf(at)}`, at, v);
+        this.form.draft.shown(way) ?? blank(typed ?? { base: /** @type {Type['base']} */ (shape.value), text: '' });
+      this.form.restructure(`adding ${nameOf(way)}`, way, v);
       return v !== '';
     };
     const choices = (type.key && sourceFor(type.key)) || among(known);

@@ -1,7 +1,10 @@
 // The panel of one item. Unsaved changes stay while other items are looked at.
+import { chosenLayers, isLocked, saveTo, waysPast } from './aim.js';
 import { failureOf, statusOf } from './api.js';
 import { showConflict } from './conflict.js';
+import { getDetails } from './details.js';
 import { button, fill, focusKey, h } from './dom.js';
+import { destinationText, lockedView, switchedView } from './draftnotes.js';
 import { Form } from './form.js';
 import { showHead } from './itemhead.js';
 import { stringify } from './json.js';
@@ -10,9 +13,11 @@ import { Placement } from './placement.js';
 import { enqueue } from './queue.js';
 import { showRelated } from './related.js';
 import { go, param } from './route.js';
-import { getDetails, Session, sessions } from './session.js';
+import { Session, sessions } from './session.js';
 import { epoch, language, registry } from './state.js';
 import { committed } from './undo.js';
+
+/** @typedef {Partial<import('./aim.js').Aim>} Aim */
 
 export class ItemPanel {
   #head = h('header');
@@ -44,6 +49,15 @@ export class ItemPanel {
 
   constructor() {
     addEventListener('draftchange', () => this.#draw());
+    addEventListener('aimchange', () => {
+      this.#session?.placement?.update();
+      this.#draw();
+    });
+  }
+
+  /** Explains the value that has the focus, or else all. */
+  explain() {
+    this.#form?.explain(this.#form.focus.keys);
   }
 
   async show() {
@@ -79,23 +93,24 @@ export class ItemPanel {
     showRelated(this.#related, latest);
   }
 
-  save() {
+  /** @param {Aim} [instead] what is to differ from the choice under "Save to" */
+  save(instead) {
     const session = this.#session;
     if (!session?.unsaved || session.saving || !this.#form?.finishAdding()) return;
     const problems = [...session.draft.slips(), ...(session.placement?.problems() ?? [])];
     session.failure = problems.length ? { error: 'mend the marked values', problems } : undefined;
     if (problems.length || !session.unsaved) this.#drawRefusal();
-    else this.#commit(session);
+    else this.#commit(session, { layer: saveTo, ...instead });
   }
 
-  /** @param {Session} session */
-  async #commit(session) {
+  /** @param {Session} session @param {Aim} aim */
+  async #commit(session, aim) {
     const focused = this.#body.contains(document.activeElement) && document.activeElement?.getAttribute('data-key');
     // The panel holds the focus while the form and its buttons cannot.
     if ([this.#body, this.#foot].some(part => part.contains(document.activeElement))) this.element.focus();
     session.saving = true;
     this.#draw();
-    await enqueue(() => this.#send(session));
+    await enqueue(() => this.#send(session, aim));
     session.saving = false;
     this.#drawRefusal();
     if (document.activeElement !== document.body && document.activeElement !== this.element) return;
@@ -103,10 +118,10 @@ export class ItemPanel {
     if (focused) focusKey(this.#body, focused);
   }
 
-  /** @param {Session} session @returns {Promise<void>} */
-  async #send(session) {
+  /** @param {Session} session @param {Aim} aim @returns {Promise<void>} */
+  async #send(session, aim) {
     try {
-      const outcome = await session.commit();
+      const outcome = await session.commit(aim);
       const name = outcome.name ?? session.name;
       const isOpen = this.#session === session;
       const what = `${session.item ? 'saving' : 'creating'} ${name}`;
@@ -121,14 +136,14 @@ export class ItemPanel {
       }
       await committed(outcome, what, `Saved ${name}.`);
     } catch (error) {
-      if (statusOf(error) === 412 && session.item) return this.#conflict(session).catch(toastError);
+      if (statusOf(error) === 412 && session.item) return this.#conflict(session, aim).catch(toastError);
       session.failure = failureOf(error);
       if (this.#session !== session) toastError(error);
     }
   }
 
-  /** @param {Session} session */
-  async #conflict(session) {
+  /** @param {Session} session @param {Aim} aim */
+  async #conflict(session, aim) {
     let theirs;
     try {
       theirs = await getDetails(session.key);
@@ -138,12 +153,12 @@ export class ItemPanel {
     }
     await session.follow(theirs);
     // It was this tab that changed the item, and the draft has taken that in.
-    if (session.item === theirs) return this.#send(session);
+    if (session.item === theirs) return this.#send(session, aim);
     const merged = await session.merger(theirs);
     /** @param {(clash: number) => boolean} keepsMine */
     const save = keepsMine => {
       session.rebase(theirs, merged(keepsMine).def);
-      this.#commit(session);
+      this.#commit(session, aim);
     };
     showConflict(theirs.definition.name, merged(() => true).differences, save, () => this.#discardDraft(session));
   }
@@ -180,21 +195,15 @@ export class ItemPanel {
     const { item, draft, failure, saving } = session;
     const languages = registry.languages.map(l => l.name).sort();
     const { kinds, records, time_zone: zone } = registry;
-    const shape = stringify([
-      session.version,
-      draft.parent,
-      draft.results,
-      kinds,
-      records,
-      zone,
-      languages,
-      language(),
-    ]);
+    const shown = [session.version, draft.parent, draft.results, draft.marks];
+    const shape = stringify([shown, registry.layers?.on, kinds, records, zone, languages, language()]);
     if (shape !== this.#drawn) form.render();
     this.#drawn = shape;
-    form.element.disabled = registry.read_only || Boolean(item?.locked);
+    form.element.disabled = registry.read_only || isLocked(item);
     this.#body.inert = this.#save.disabled = this.#discard.disabled = saving;
-    this.#status.textContent = saving ? 'Saving…' : 'Unsaved changes';
+    const switched = session.unsaved && session.layers !== chosenLayers();
+    const ways = waysPast(failure).map(([text, instead]) => button(text, () => this.save(instead)));
+    this.#status.textContent = saving ? 'Saving…' : `Unsaved changes${destinationText(session)}`;
     this.#save.textContent = item ? 'Save' : 'Create';
     const rest = form.showProblems(failure?.problems ?? []);
     const behind =
@@ -202,21 +211,27 @@ export class ItemPanel {
     fill(
       this.#notice,
       this.#errorView(),
-      item?.locked && h('p', { class: 'notice' }, `Read-only. ${item.locked}`),
-      behind && h('p', { class: 'notice' }, 'Someone else has changed this item. Saving will show both versions.'),
+      lockedView(item),
+      switched && switchedView(session, this.#latest),
+      behind &&
+        !switched &&
+        h('p', { class: 'notice' }, 'Someone else has changed this item. Saving will show both versions.'),
       failure && failureView({ error: `Not saved: ${failure.error}`, problems: rest }),
+      ways.length > 0 && h('p', { class: 'notice chips' }, ways),
     );
   }
 
   #errorView() {
     const session = this.#session;
-    if (!this.#error) return undefined;
+    // An item that a layer adds goes with that layer.
+    if (!this.#error || (session && session.layers !== chosenLayers())) return undefined;
     if (statusOf(this.#error) !== 404 || !session) return failureView(failureOf(this.#error));
     const again = () => {
+      session.original = session.item;
       session.item = this.#error = undefined;
       session.placement = new Placement(session);
       session.version++;
-      this.#commit(session);
+      this.#commit(session, { layer: saveTo });
     };
     return h('p', { class: 'notice' }, 'Someone else has deleted this item. ', button('Create it again', again));
   }

@@ -6,6 +6,7 @@ import { fill, h } from './dom.js';
 import { Facets } from './facets.js';
 import { HistoryView } from './history.js';
 import { ItemPanel } from './item.js';
+import { setWarnings } from './layers.js';
 import { dismissErrors, failureView, toastError, toasts } from './messages.js';
 import { createItem } from './newitem.js';
 import { amend, go, itemLink, param, paramList, view } from './route.js';
@@ -99,6 +100,7 @@ function shortcut(event) {
   // The text in a search or a filter is no step, and is the browser's to undo.
   const ownUndo = typing && !target.matches('.form *, select');
   if (command && key === 's') panel.save();
+  else if (command && key === 'i' && !event.shiftKey) (panel.element.contains(target) ? panel : table).explain();
   else if (command && (key === 'z' || key === 'y') && !ownUndo) (event.shiftKey || key === 'y' ? redo : undo)();
   else if (target === top.search && (key === 'enter' || key === 'arrowdown')) table.enter();
   else if (target === facets.where && (key === 'enter' || key === 'escape')) leaveWhere(key === 'enter');
@@ -125,7 +127,8 @@ function confineBrowserUndo(event) {
 function followServer() {
   let first = true;
   /** @param {Notice} notice */
-  const told = ({ revision, trouble: problem }) => {
+  const told = ({ revision, trouble: problem, warnings = [] }) => {
+    setWarnings(warnings);
     if (trouble.hasChildNodes() && !problem) dismissErrors();
     fill(trouble, problem && failureView({ ...problem, error: `Showing the last good data: ${problem.error}` }));
     if (!first || revision !== registry.revision) reload().catch(toastError);
@@ -161,6 +164,7 @@ async function start() {
   fill(document.body, top.element, trouble, main, reminder, toasts);
   addEventListener('hashchange', addressChanged);
   addEventListener('registrychange', show);
+  addEventListener('aimchange', () => top.show());
   addEventListener('draftchange', remind);
   addEventListener('itemwanted', () => panel.element.focus());
   addEventListener('tablewanted', focusView);

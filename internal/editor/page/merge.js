@@ -17,8 +17,13 @@ import { choice, innerType, narrowed, widened } from './schema.js';
  * @property {boolean} [order] it is the order of a list's entries
  */
 
-/** Returns what tells an entry of a list from the others: its texts, such as the item of a drop. @param {Maybe} v */
-function identity(v) {
+/**
+ * Returns what tells an entry of a list from the others: the list's key, or else its texts, such as the item of a drop.
+ * @param {Type} list
+ * @param {Maybe} v
+ */
+function identityIn({ by }, v) {
+  if (by && isMap(v)) return stringify(v[by]);
   if (!isMap(v)) return typeof v === 'string' ? stringify(v) : '';
   const texts = Object.entries(v).filter(([, x]) => typeof x === 'string');
   return texts.length ? stringify(Object.fromEntries(texts)) : '';
@@ -32,8 +37,9 @@ function identity(v) {
  * @param {Value[]} list
  * @param {'mine' | 'theirs'} side
  * @param {boolean} replaces whether a new value in the place of one that has gone is the same entry
+ * @param {(v: Maybe) => string} identity
  */
-function trace(old, list, side, replaces) {
+function trace(old, list, side, replaces, identity) {
   /** @type {(Entry | undefined)[]} */
   const found = list.map(() => undefined);
   /** @param {(i: number) => Entry | undefined} pick */
@@ -130,12 +136,13 @@ class Merger {
 
   /** @param {Keys} keys @param {Type} type @param {Value[][]} versions */
   #list(keys, type, [was, mine, theirs]) {
-    const isSet = keys[0] === 'tags' || type.format === 'flags';
+    const isSet = keys[0] === 'tags' || type.format === 'flags' || Boolean(type.by);
+    const identity = (/** @type {Maybe} */ v) => identityIn(type, v);
     /** @type {Entry[]} */
     const old = was.map(v => ({ was: v }));
-    const inTheirs = trace(old, theirs, 'theirs', !isSet);
+    const inTheirs = trace(old, theirs, 'theirs', !isSet, identity);
     // What both have added is one entry.
-    const inMine = trace(old, mine, 'mine', !isSet).map(entry => {
+    const inMine = trace(old, mine, 'mine', !isSet, identity).map(entry => {
       const isTwin = (/** @type {Entry} */ other) =>
         !('was' in other || 'mine' in other) &&
         (identity(entry.mine) ? identity(other.theirs) === identity(entry.mine) : same(other.theirs, entry.mine));

@@ -27,33 +27,40 @@ export const problemText = p => p.message + (p.suggestion ? ` (did you mean ${p.
 
 /**
  * Gives "items.csv:3" for text and "items.xlsx:Weapons!B6" for a workbook.
- * @param {Problem} p
+ * @param {Place} p
  */
 export function placeText({ file, sheet, line, cell }) {
   const inSheet = cell ?? (line && `A${line}`);
   return [file, sheet ? [sheet, inSheet].filter(Boolean).join('!') : line].filter(Boolean).join(':');
 }
 
+/** @param {Problem[]} problems @param {Child} [more] further entries */
+export const problemsView = (problems, more) =>
+  h(
+    'ul',
+    {},
+    problems.map(p =>
+      h(
+        'li',
+        {},
+        p.item && [itemLink(p.item), ' '],
+        p.path && [h('code', {}, p.path), ' '],
+        problemText(p),
+        p.file && h('small', {}, ` ${placeText(p)}`),
+      ),
+    ),
+    more,
+  );
+
 /** @param {Failure} failure */
-export const failureView = failure =>
+export const failureView = ({ error, problems = [], conflicts }) =>
   h(
     'div',
     { class: 'failure' },
-    h('strong', {}, sentence(failure.error)),
-    h(
-      'ul',
-      {},
-      failure.problems?.map(p =>
-        h(
-          'li',
-          {},
-          p.item && [itemLink(p.item), ' '],
-          p.path && [h('code', {}, p.path), ' '],
-          problemText(p),
-          p.file && h('small', {}, ` ${placeText(p)}`),
-        ),
-      ),
-      failure.conflicts?.map(c =>
+    h('strong', {}, sentence(error)),
+    problemsView(
+      problems,
+      conflicts?.map(c =>
         h('li', {}, itemLink(c.item), ' ', h('code', {}, c.path), ` is now ${brief(c.now) || 'empty'}`),
       ),
     ),

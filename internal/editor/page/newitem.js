@@ -49,16 +49,17 @@ function standIn(key) {
  * @param {Details} original
  */
 function copyOf(original) {
-  const draft = sessions.get(original.definition.name)?.draft;
+  const { draft, item } = sessions.get(original.definition.name) ?? {};
   const def = clone(draft?.dirty ? draft.def : original.definition);
   const fields = kindType(def.kind ?? original.resolved.kind).fields ?? [];
   const left = fields.filter(f => f.unique && def.fields?.[f.name] !== undefined).map(f => f.name);
   for (const name of left) delete def.fields?.[name];
   const notes = [
     draft?.dirty && `The copy has your unsaved changes, which also stay in ${def.name}. `,
+    original.layers && `It also gets what is said of ${def.name} in ${original.layers.join(', ')}. `,
     left.length > 0 && `Left out, as no two items can share it: ${left.join(', ')}.`,
   ];
-  return { def, note: h('p', { class: 'quiet' }, notes) };
+  return { def, from: (draft?.dirty && item) || original, note: h('p', { class: 'quiet' }, notes) };
 }
 
 /**
@@ -100,6 +101,7 @@ export async function createItem(original) {
     const chosen = key ? standIn(key) : typed;
     const blank = { kind: kind.value.trim() || undefined, parent: parent.value.trim() || undefined, fields: newMap() };
     const session = new Session({ ...(copy?.def ?? blank), name: chosen });
+    session.original = copy?.from;
     session.placement = new Placement(session, original, files);
     const fault = key ? undefined : ((await nameFault(chosen)) ?? (await session.placement.takeName()));
     if (!box.open) return;

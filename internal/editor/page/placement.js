@@ -1,4 +1,5 @@
 // The name and the file of a new item, which can be chosen until it is saved.
+import { saveTo } from './aim.js';
 import { get } from './api.js';
 import { CompositeKey } from './compositekey.js';
 import { fill, h, options } from './dom.js';
@@ -48,6 +49,11 @@ export class Placement {
     });
   }
 
+  /** The layer that is to add the item, or ''. */
+  get layer() {
+    return saveTo ?? this.original?.added_by ?? '';
+  }
+
   get #kind() {
     const { def, parent } = this.session.draft;
     return def.kind || parent?.kind || '';
@@ -66,7 +72,7 @@ export class Placement {
       rank(b)
         .map((n, i) => n - rank(a)[i])
         .find(Boolean) ?? 0;
-    return this.#files.filter(f => template || !f.templates).sort(compare);
+    return this.#files.filter(f => (f.layer ?? '') === this.layer && (template || !f.templates)).sort(compare);
   }
 
   /** @returns {SourceFile | undefined} */
@@ -105,6 +111,7 @@ export class Placement {
     const key = this.#key;
     if (this.#nameRow) this.#nameRow.hidden = Boolean(key);
     this.#madeNameRow.hidden = !key;
+    this.#fileRow.hidden = !registry.built || (Boolean(this.layer) && !this.#file);
     fill(
       this.#madeNameRow,
       key && [

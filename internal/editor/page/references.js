@@ -29,6 +29,7 @@ export async function renamer(versions, kind) {
   const apply = (def, rename) => ({
     ...def,
     parent: def.parent && rename(def.parent),
+    more_parents: def.more_parents?.map(rename),
     fields: /** @type {Fields} */ (renameIn(def.fields ?? newMap(), kindType(def.kind ?? kind), rename)),
   });
   /** @type {Set<string>} */

@@ -1,13 +1,16 @@
 // An item that is open in the form: its draft, how that follows the registry, and the steps that can be undone.
-import { get, itemPath, send } from './api.js';
-import { at, complete, Draft, heritage } from './draft.js';
+import { chosenLayers } from './aim.js';
+import { getHeritage, putForm } from './details.js';
+import { at, complete, Draft, heritage, parentsOf } from './draft.js';
 import { clone, newMap, same } from './json.js';
 import { merge } from './merge.js';
 import { enqueue } from './queue.js';
 import { renamer } from './references.js';
 import { go, param } from './route.js';
-import { kindType, language } from './state.js';
+import { kindType } from './state.js';
 import { forget, lastStep, pastOwn, record } from './undo.js';
+
+/** @typedef {Partial<import('./aim.js').Aim>} Aim */
 
 /** The sessions in which something was done, by the name in their address. @type {Map<string, Session>} */
 export const sessions = new Map();
@@ -23,9 +26,6 @@ addEventListener('itemsrenamed', event => {
 
 export const unsavedNames = () => [...sessions].filter(([, session]) => session.unsaved).map(([name]) => name);
 
-/** @param {string} name @returns {Promise<Details>} */
-export const getDetails = name => get(`${itemPath(name)}/details`, { lang: language() });
-
 export class Session {
   /** Why the last save was refused. @type {Failure | undefined} */
   failure;
@@ -34,6 +34,10 @@ export class Session {
   /** Where a new item goes. @type {import('./placement.js').Placement | undefined} */
   placement;
   saving = false;
+  /** The chosen layers that the draft was made with. It is not saved with others. */
+  layers = chosenLayers();
+  /** The item that a new one is a copy of. @type {Details | undefined} */
+  original;
   /** Counts the changes that the form did not make, and so has to be drawn again for. */
   version = 0;
   /**
@@ -55,6 +59,8 @@ export class Session {
   /** @param {Details} item what the draft is based on from now on */
   #take(item) {
     this.item = item;
+    this.layers = item.layersSeen;
+    this.draft.marks = item.marks ?? newMap();
     this.draft.results = newMap();
     for (const name of item.computed ?? []) this.draft.results[name] = item.resolved.fields?.[name] ?? null;
   }
@@ -153,22 +159,24 @@ export class Session {
   /** Loads what the draft inherits. */
   async loadParent() {
     const { draft } = this;
-    const { parent } = draft.def;
-    const details = parent ? await getDetails(parent).catch(() => undefined) : undefined;
-    if (draft.def.parent === parent) draft.parent = heritage(details?.resolved, details?.computed);
+    const parent = parentsOf(draft.def);
+    const passed = await getHeritage(parent, draft.def.kind);
+    if (same(parentsOf(draft.def), parent)) draft.parent = passed;
   }
 
   /** Moves on to the item as it is now, unless others have changed it under unsaved changes. @param {Details} now */
   async follow(now) {
     const { item, draft } = this;
     if (!item || now.revision < item.revision) return;
-    if (now.etag === item.etag) this.#take(now);
+    if (draft.dirty && now.layersSeen !== this.layers) return;
+    // The form also changes with the values that the item's relative changes start from.
+    if (now.etag === item.etag && same(now.definition, item.definition)) this.#take(now);
     else if (!draft.dirty) this.rebase(now, now.definition);
-    else if (pastOwn(item.revision) >= now.revision) {
+    else if (now.etag === item.etag || pastOwn(item.revision) >= now.revision) {
       const { def, differences } = (await this.merger(now))(() => true);
       if (this.item === item && !differences.some(d => d.clash)) this.rebase(now, def);
     }
-    if (draft.def.parent === now.definition.parent) draft.parent = heritage(now.parent, now.parent_computed);
+    if (same(parentsOf(draft.def), parentsOf(now.definition))) draft.parent = heritage(now.parent, now.parent_computed);
     else await this.loadParent();
   }
 
@@ -204,16 +212,9 @@ export class Session {
     this.key = item.definition.name;
   }
 
-  /** Commits the draft, which ends the session. It must be called from a job of the queue. */
-  async commit() {
-    const { item, draft } = this;
-    const place = item ? undefined : await this.placement?.resolve();
-    const { name } = this;
-    const outcome = await send('PUT', itemPath(name), {
-      body: { ...draft.def, name, ...(place?.kind && { kind: place.kind }) },
-      query: { like: place?.like },
-      headers: item ? { 'If-Match': item.etag } : { 'If-None-Match': '*' },
-    });
+  /** Commits the draft, which ends the session. It must be called from a job of the queue. @param {Aim} aim */
+  async commit(aim) {
+    const outcome = await putForm(this, aim);
     sessions.delete(this.key);
     for (const owner of [this, ...this.#adders.values()]) forget(owner);
     return outcome;
@@ -226,9 +227,9 @@ export class Session {
    */
   async #apply(was, mine) {
     const { draft } = this;
-    const { parent } = draft.def;
+    const parents = parentsOf(draft.def);
     draft.def = clone(same(was, draft.def) ? mine : this.#merge({ was, mine, theirs: draft.def }, () => true).def);
-    if (draft.def.parent !== parent) await this.loadParent();
+    if (!same(parentsOf(draft.def), parents)) await this.loadParent();
     this.failure = undefined;
     this.#show();
   }

@@ -1,4 +1,5 @@
 // What can be done to the table's cells: move, edit, reset, fill, copy and paste.
+import { chosenLayers, currentAim, isLocked } from './aim.js';
 import { CellEditor } from './celleditor.js';
 import { CellEdits } from './celledits.js';
 import { readCells, writeCell } from './clipboard.js';
@@ -74,7 +75,8 @@ export class Sheet {
     const seen = this.rows.revisionOf(spot.name);
     const typed = this.edits.at(spot, seen);
     const saved = stored?.text ?? asText(stored?.value);
-    return { row, stored, typed, seen, saved, text: typed?.text ?? saved };
+    const locked = isLocked(row, stored) ? row?.locked : '';
+    return { row, stored, typed, seen, saved, locked, text: typed?.text ?? saved };
   }
 
   /** @param {number} row @param {number} column @param {boolean} [extend] */
@@ -113,7 +115,7 @@ export class Sheet {
       if (!entry.cell) return;
       if (everywhere) this.#setRange('filling', () => text);
       else if (text !== entry.before || this.cell(entry.cell).typed?.problem)
-        this.#save('typing', [{ ...entry.cell, text }]);
+        this.#save('typing', [{ ...entry.cell, text }], entry.layers);
     });
   }
 
@@ -172,12 +174,8 @@ export class Sheet {
         .flatMap((name, i) => paths.map((path, c) => ({ name, path, text: block[i % block.length][c % blockWidth] })))
         .filter(change => change.text !== undefined);
       const stranger = changes.find(({ name, path, text }) => path === 'name' && text !== name);
-      if (stranger) {
-        return this.#refuse(
-          'pasting',
-          `Nothing was pasted: "${stranger.text}" would land on the name ${stranger.name}.`,
-        );
-      }
+      const slip = stranger && `Nothing was pasted: "${stranger.text}" would land on the name ${stranger.name}.`;
+      if (slip) return this.#refuse('pasting', slip);
       this.#save('pasting', changes);
     });
   }
@@ -205,14 +203,15 @@ export class Sheet {
    */
   #aim(entry) {
     const { cursor } = this.selection;
-    const { row, seen } = this.cell();
+    const { row, seen, locked } = this.cell();
     const reason =
       (registry.read_only && 'The editor is read-only.') ||
       (!cursor.name && 'There is no cell to type into.') ||
       (cursor.path === 'name' && 'To change a name, open the item with Enter and press Rename.') ||
-      (row?.locked && `Read-only. ${row.locked}`);
+      (locked && `Read-only. ${locked}`);
     if (reason) return this.#refuse('typing', reason);
     entry.cell = { ...cursor, seen };
+    entry.layers = chosenLayers();
     entry.type = columnType(row?.kind, cursor.path);
     entry.choices = cursor.path === 'parent' ? parents : sourceFor(entry.type);
     this.scroll('cursor');
@@ -226,19 +225,19 @@ export class Sheet {
     this.#save(doing, names.filter(name => name !== except).flatMap(cellsOf));
   }
 
-  /** @param {string} doing @param {Change[]} changes */
-  #save(doing, changes) {
+  /** @param {string} doing @param {Change[]} changes @param {string} [layers] those on when the typing began */
+  #save(doing, changes, layers = chosenLayers()) {
     const cells = changes.filter(change => change.path !== 'name');
     const reason =
       (registry.read_only && 'The editor is read-only.') ||
       (!cells.length && 'Nothing changed.') ||
       [...new Set(cells.map(cell => cell.path))].map(languageFault).find(Boolean);
     const editOf = (/** @type {Change} */ change) => {
-      const { row, saved, seen } = this.cell(change);
-      return { ...change, seen: change.seen ?? seen, locked: change.text && change.text !== saved ? row?.locked : '' };
+      const { locked, saved, seen } = this.cell(change);
+      return { ...change, seen: change.seen ?? seen, locked: change.text && change.text !== saved ? locked : '' };
     };
     if (reason) this.#refuse(doing, reason);
-    else this.edits.save(cells.map(editOf));
+    else this.edits.save(cells.map(editOf), { ...currentAim(), layers });
   }
 
   /** @param {string} doing @param {string} reason */

@@ -1,13 +1,16 @@
 // The view of the table: the grid, the bar above it, and what it says of refused cells.
 import { changeMany } from './actions.js';
+import { hasChoice, layerName, saveTo, waysPast } from './aim.js';
 import { cellsText } from './celledits.js';
 import { chooseColumns, shownColumns } from './columns.js';
 import { button, count, fill, h, refill } from './dom.js';
+import { explain } from './explain.js';
 import { Grid } from './grid.js';
+import { isMap } from './json.js';
 import { failureView } from './messages.js';
 import { param } from './route.js';
 import { Sheet } from './sheet.js';
-import { epoch, filter, registry } from './state.js';
+import { columnType, epoch, filter, registry } from './state.js';
 import { TableInput } from './tableinput.js';
 
 export class TableView {
@@ -25,6 +28,7 @@ export class TableView {
 
   constructor() {
     new TableInput(this.#sheet, this.#grid, () => this.#change());
+    addEventListener('aimchange', () => this.#redraw());
     addEventListener('itemsrenamed', event => event instanceof CustomEvent && this.#sheet.rows.rename(event.detail));
   }
 
@@ -45,6 +49,22 @@ export class TableView {
 
   focus() {
     this.#grid.focus();
+  }
+
+  /** Explains the value under the cursor. */
+  explain() {
+    const { name, path } = this.#sheet.selection.cursor;
+    if (name && !this.element.hidden) explain(name, path);
+  }
+
+  /** Says where an edit of the cursor's cell would go. */
+  #destination() {
+    const { stored, row } = this.#sheet.cell();
+    const { path } = this.#sheet.selection.cursor;
+    if (!hasChoice() || !row || path === 'name') return undefined;
+    const inParts = saveTo === undefined && stored?.layers && (isMap(stored.value) || columnType(row.kind, path).by);
+    const layer = inParts ? 'where each part comes from' : layerName(saveTo ?? stored?.saves_to ?? '');
+    return h('span', { class: 'destination' }, `${path} saves to `, h('b', {}, layer));
   }
 
   /** Goes from the search to the first of its results. */
@@ -107,6 +127,8 @@ export class TableView {
       ],
       h('span', { class: 'last quiet' }, rows.untidy && 'Changed rows have kept their places.'),
       rows.untidy && thenFocus(param('sort') ? 'Sort again' : 'Filter again', () => this.show(true)),
+      this.#destination(),
+      button('Explain', () => this.explain(), { title: 'Ctrl+I', tabindex: '-1' }),
       button('Columns', chooseColumns, { 'data-key': 'columns' }),
     );
   }
@@ -135,6 +157,7 @@ export class TableView {
     const clashes = bad.every(cell => cell.clashes);
     const more = bad.length > 1 ? ` Also red: ${count(bad.length - 1, 'more cell')}.` : '';
     const where = block.cells.size > 1 ? `${bad[0].path} of ${bad[0].name}: ` : '';
+    const ways = waysPast(block.failure);
     const drop = () => edits.drop(block);
     const saveOthers = () => edits.saveOthers(block);
     return h(
@@ -142,7 +165,8 @@ export class TableView {
       { class: 'notice', 'data-block': block.id },
       h('span', {}, h('strong', {}, `Not saved: ${cellsText(block)}. `), where, bad[0].problem, more),
       offer('Show', showBad),
-      offer(clashes ? 'Keep mine' : 'Try again', () => edits.retry(block, rows.revision)),
+      ways.map(([text, instead]) => offer(text, () => edits.retry(block, rows.revision, instead))),
+      !ways.length && offer(clashes ? 'Keep mine' : 'Try again', () => edits.retry(block, rows.revision)),
       clashes
         ? offer('Keep theirs', others ? saveOthers : drop)
         : others > 0 && offer(`Save the other ${others}`, saveOthers),

@@ -1,5 +1,6 @@
 // The bar at the top: views, search, language and settings.
 import { button, h, iconButton, labelled, options, refill } from './dom.js';
+import { layerControls } from './layers.js';
 import { dialog } from './messages.js';
 import { go, href, param, view } from './route.js';
 import { language, registry } from './state.js';
@@ -18,6 +19,8 @@ const shortcuts = [
   ['Ctrl+C, Ctrl+V', 'Copy and paste a range'],
   ['Ctrl+D, Ctrl+Enter', 'Fill the range from its first row, or with what is typed'],
   ['Page Down, Page Up', 'In a form, go to where something is added'],
+  ['*0.8, +=5, -=5, =80', 'Over a number: a relative change, or a plain value in its place'],
+  ['Ctrl+I', 'Explain where the value comes from'],
   ['Alt+N', 'New item'],
   ['Ctrl+S', 'Save the item'],
   ['Ctrl+Z, Ctrl+Shift+Z', 'Undo, redo'],
@@ -110,6 +113,7 @@ export class TopBar {
     refill(
       this.#end,
       button('Filters', () => document.body.classList.toggle('filtering'), { class: 'narrow' }),
+      layerControls(),
       registry.languages.length > 1 && select,
       registry.read_only
         ? h('span', { class: 'badge' }, 'read-only')

@@ -7,6 +7,7 @@ interface Fields {
 /** The way to a value inside an item: keys, and indexes of lists. */
 type Keys = (string | number)[];
 
+/** An item as its form shows it, or as readers see it. */
 interface Definition {
   name: string;
   hash?: string;
@@ -16,6 +17,42 @@ interface Definition {
   tags?: string[];
   labels?: Record<string, string>;
   fields?: Fields;
+  more_parents?: string[];
+  /** The operands of relative changes as they are typed, by layer, operation and path. */
+  changes?: Record<string, Record<string, Record<string, string>>>;
+}
+/** What layers and relative changes have done to a value. */
+interface Mark {
+  layers?: string[];
+  relative?: string;
+  saves_to?: string;
+}
+interface ExplainedStep {
+  op: string;
+  item?: string;
+  layer?: string;
+  place?: Place;
+  operand?: Value;
+  formula?: string;
+  value?: Value;
+  overridden?: boolean;
+  skipped?: string;
+}
+interface ExplainedValue {
+  path: string;
+  at?: string;
+  value?: Value;
+  steps: ExplainedStep[];
+}
+interface Explanation {
+  name: string;
+  values: ExplainedValue[];
+  set_aside?: { item: string; by: string; place: Place }[];
+  notes?: string[];
+}
+interface Layer {
+  name: string;
+  needs?: string[];
 }
 interface Type {
   base: 'any' | 'bool' | 'int' | 'uint' | 'float' | 'string' | 'enum' | 'ref' | 'list' | 'map' | 'record';
@@ -31,6 +68,7 @@ interface Type {
   max?: Value;
   format?: 'datetime' | 'date' | 'duration' | 'asset' | 'flags' | 'text';
   spellings?: Record<string, string[]>;
+  by?: string;
   tag?: string;
   cases?: Record<string, Type>;
   single?: boolean;
@@ -81,8 +119,9 @@ interface Registry {
   templates: Link[];
   kinds: Record<string, Type>;
   records: Record<string, Type>;
+  layers?: { declared: Layer[]; chosen: string[]; on: string[] };
 }
-interface Cell {
+interface Cell extends Mark {
   value?: Value;
   text?: string;
   inherited?: boolean;
@@ -93,6 +132,8 @@ interface Cell {
 interface Row extends Link {
   match?: string[];
   locked?: string;
+  layers?: string[];
+  added_by?: string;
   cells: Cell[];
 }
 interface ItemList {
@@ -112,6 +153,7 @@ interface RowList {
   rows: Record<string, Row>;
 }
 interface SourceFile {
+  layer?: string;
   file: string;
   prefix?: string;
   kind?: string;
@@ -130,7 +172,10 @@ interface Plot {
 interface Details {
   revision: number;
   etag: string;
+  /** What the API calls the form. */
   definition: Definition;
+  /** What it calls the definition, which a copy starts from. */
+  stated: unknown;
   resolved: Definition;
   parent?: Definition;
   computed?: string[];
@@ -140,6 +185,11 @@ interface Details {
   children: Links;
   place?: string;
   locked?: string;
+  layers?: string[];
+  added_by?: string;
+  /** The registry's chosen layers, with commas between. */
+  layersSeen: string;
+  marks?: Record<string, Mark>;
 }
 interface FieldChange {
   path: string;
@@ -159,6 +209,9 @@ interface Outcome {
   name?: string;
   renamed?: Record<string, string>;
   retired?: string[];
+  layers?: string[];
+  files?: string[];
+  warnings?: Problem[];
   total: number;
   changes: Change[];
 }
@@ -176,11 +229,13 @@ interface CommitList {
   total: number;
   commits: Commit[];
 }
-interface Problem {
+interface Problem extends Place {
   item?: string;
   path?: string;
   message: string;
   suggestion?: string;
+}
+interface Place {
   file?: string;
   sheet?: string;
   line?: number;
@@ -190,10 +245,12 @@ interface Failure {
   error: string;
   problems?: Problem[];
   conflicts?: { item: string; path: string; now?: Value }[];
+  hidden_by?: string;
 }
 interface Notice {
   revision: number;
   trouble?: Failure;
+  warnings?: Problem[];
 }
 interface Filter {
   q: string;

@@ -1,7 +1,8 @@
 // The one stack of what was done in this tab, saved or not. Only jobs of the queue change it.
+import { chosenLayers, savedText } from './aim.js';
 import { ApiError, failureOf, send, statusOf } from './api.js';
 import { button, h } from './dom.js';
-import { dialog, dismissOffer, failureView, toast, toastError } from './messages.js';
+import { dialog, dismissOffer, failureView, problemsView, toast, toastError } from './messages.js';
 import { enqueue } from './queue.js';
 import { go, param } from './route.js';
 import { reload } from './state.js';
@@ -78,10 +79,11 @@ async function follow(outcome, newNames) {
  */
 export function committed(outcome, what, announcement, reverted) {
   let { revision } = outcome;
+  const layers = chosenLayers();
   let newNames = new Map(Object.entries(outcome.renamed ?? {}));
   // To redo is to revert the undo.
   const revert = async () => {
-    const next = await send('POST', `history/${revision}/revert`);
+    const next = await send('POST', `history/${revision}/revert`, { query: { layers } });
     if (!next.committed) throw new ApiError(409, { error: 'later changes have left nothing of it' });
     revision = next.revision;
     step.final = Boolean(next.retired);
@@ -92,7 +94,8 @@ export function committed(outcome, what, announcement, reverted) {
   const step = { what, undo: revert, redo: revert, final: Boolean(outcome.retired) };
   if (outcome.committed) {
     record(step);
-    toast([announcement, step.final ? ` ${forGood}` : button('Undo', () => take('undo', step))]);
+    toast([announcement, savedText(outcome), step.final ? ` ${forGood}` : button('Undo', () => take('undo', step))]);
+    if (outcome.warnings) dialog('Saved, but not in every layer', problemsView(outcome.warnings));
   } else {
     recordNothing(what);
     toast('Nothing changed.');

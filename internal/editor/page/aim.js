@@ -1,0 +1,64 @@
+// Where an edit is to be saved. In the API the layer '' stands for the project's own files.
+import { registry } from './state.js';
+
+/**
+ * @typedef {object} Aim what an edit was made for. The server refuses it once other layers are on.
+ * @property {string} layers the chosen ones, with commas between
+ * @property {string} [layer] where it goes, if not where the value comes from
+ * @property {boolean} [anyway] even if a later layer hides it
+ */
+
+/** The choice under "Save to". It lasts only as long as the page, so that nobody comes back to a forgotten one. */
+export let saveTo = /** @type {string | undefined} */ (undefined);
+
+/** @param {string | undefined} layer */
+export function setSaveTo(layer) {
+  saveTo = layer;
+  dispatchEvent(new Event('aimchange'));
+}
+
+export const layersOn = () => registry.layers?.on ?? [];
+
+export const chosenLayers = () => registry.layers?.chosen.join(',') ?? '';
+
+/** @returns {Aim} */
+export const currentAim = () => ({ layers: chosenLayers(), layer: saveTo });
+
+/** Reports whether there is more than one place to save to. */
+export const hasChoice = () => !registry.read_only && (layersOn().length > 0 || saveTo !== undefined);
+
+/**
+ * Reports whether an edit would go to an item's own record, in a file that is never written.
+ * @param {{locked?: string, added_by?: string} | undefined} item
+ * @param {Mark} [mark] of the value
+ */
+export const isLocked = (item, mark) =>
+  Boolean(item?.locked) && (saveTo ?? mark?.saves_to ?? item?.added_by ?? '') === (item?.added_by ?? '');
+
+/** @param {string} layer */
+export const layerName = layer => layer || 'the base files';
+
+/** @param {string} layers as in an {@link Aim} */
+export const layersText = layers => layers.replaceAll(',', ', ') || 'no layer';
+
+/** @param {string[]} layers */
+export const placesText = layers => new Intl.ListFormat('en').format([...new Set(layers)].map(layerName));
+
+/** Says where a commit was saved, if there was a choice. @param {Outcome} outcome */
+export const savedText = ({ layers = [], files = [] }) =>
+  hasChoice() && layers.length
+    ? ` It went to ${placesText(layers)}${files.length ? ` (${files.join(', ')})` : ''}.`
+    : '';
+
+/**
+ * Returns the ways out for an edit that a later layer would hide, each as a button's text and what to aim at.
+ * @param {Failure | undefined} failure
+ * @returns {[string, Partial<Aim>][]}
+ */
+export const waysPast = failure =>
+  failure?.hidden_by
+    ? [
+        [`Save to ${failure.hidden_by} instead`, { layer: failure.hidden_by }],
+        ['Save it all the same', { anyway: true }],
+      ]
+    : [];
