@@ -287,7 +287,8 @@ func (ed *edit) applyToTags(sv *saver, it *itemreg.Item, sub *subject, compiled 
 		}
 		return sv.retag(it.Name(), added, removed)
 	}
-	text, separator, err := "", "", error(nil)
+	var text, separator string
+	var err error
 	if ed.Cell == nil {
 		text, err = ed.textFor(sv, it, sub, compiled, cells)
 	} else if text = *ed.Cell; strings.Contains(text, cells.separator(it)) {

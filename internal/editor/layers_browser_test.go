@@ -7,6 +7,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/itemreg/itemreg/internal/author/project"
+	"github.com/itemreg/itemreg/internal/testkit/expect"
 )
 
 // inLayers opens a view of layeredFiles with some layers on.
@@ -131,4 +132,36 @@ func TestTheFormOfALayeredItem(t *testing.T) {
 	p.save()
 	s.holds("goods.csv", "coal,Coal,100,12,")
 	s.holds("weekend.csv", "coal,0.9\n")
+}
+
+func TestAnEventOverAWorkbook(t *testing.T) {
+	const event = "events/weekend.csv"
+	sharedBrowser(t)
+	s := newStudio(t, demoDir(t))
+	s.choose(200, "weekend")
+	p := s.visit("items?kind=weapon&column=price&column=weight&column=tags")
+	p.click(cellOf("iron_sword", "weight"), "")
+	p.keys("1")
+	p.sees(".toast", "Read-only")
+	p.click(cellOf("iron_sword", "price"), "")
+	p.paste("60")
+	p.sees(".toast", "It went to weekend")
+	s.holds(event, "iron_sword,0.5,sale")
+	p.idle()
+	p.keys(" ")
+	p.keys("e", ctrl)
+	p.choose("dialog [name=how]", "formula")
+	p.fill("dialog [name=value]", "round(price * 1.5)")
+	p.sees("dialog .preview", "It goes to weekend")
+	p.click("dialog .primary", "")
+	p.sees(".toast", "Changed 1 item")
+	s.holds(event, "iron_sword,0.75,sale")
+
+	p.openItem("iron_sword")
+	p.sees(".item .notice", "pick that under Save to")
+	p.pick("weekend")
+	p.fill(field("weight"), "+=1")
+	p.save()
+	s.holds(event, "weight:add")
+	expect.Equal(t, s.git("diff", "--name-only"), event+"\n")
 }

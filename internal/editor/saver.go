@@ -67,7 +67,7 @@ func (sv *saver) subject(name string) *subject {
 		}
 		return result
 	}
-	kind := ""
+	var kind string
 	if stored != nil && def.Kind == stored.Kind() && def.Layers == nil {
 		kind = def.Kind
 	} else {
