@@ -3,13 +3,13 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"slices"
+	"sync"
 
 	"github.com/spf13/cobra"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/author/project"
 	"github.com/itemreg/itemreg/internal/release/gate"
-	"github.com/itemreg/itemreg/migrate"
 	"github.com/itemreg/itemreg/pack"
 )
 
@@ -122,13 +122,38 @@ func (a *app) checkAgainst(path string, s, whole *itemreg.Snapshot, waive []stri
 	}
 	if breaks := breaksWith(old, s, whole); len(breaks)+len(violations) > 0 {
 		what := a.subject() + " breaks with " + path
-		if slices.ContainsFunc(breaks, func(b migrate.Break) bool { return b.Kind == string(gate.Lost) }) {
+		byLayer, unexplained := a.lossesToLayers(whole), false
+		for i, b := range breaks {
+			if message := byLayer(b.Kind, b.Item); message != "" {
+				breaks[i].Message, breaks[i].Suggestion = message, ""
+			} else if b.Kind == string(gate.Lost) {
+				unexplained = true
+			}
+		}
+		if unexplained {
 			what += fmt.Sprintf("; 'itemreg migrate suggest %s %s' drafts the migration", path, a.db())
 		}
 		return refusal(breaks, a.located(violations, whole), what)
 	}
 	return a.result(map[string]any{"ok": true, "items": s.Len(), "revision": s.Revision(), "against": path},
 		"%s is sound, and accounts for the %s of %s.%s", a.subject(), count(old.Len(), "item"), path, passed)
+}
+
+// lossesToLayers returns a function that gives a better message for a break if a layer of the chosen
+// registry has caused it, since no migration would help then, and otherwise "". s may be nil.
+func (a *app) lossesToLayers(s *itemreg.Snapshot) func(kind, item string) string {
+	absences := sync.OnceValue(func() func(string) string {
+		if origin, built := project.Built(s, a.db()); built {
+			return origin.Absences()
+		}
+		return func(string) string { return "" }
+	})
+	return func(kind, item string) string {
+		if s == nil || kind != string(gate.Lost) || absences()(item) == "" {
+			return ""
+		}
+		return "no longer resolves, and saved games may hold it: " + absences()(item) + ". If that is meant, publish with --force"
+	}
 }
 
 // A fault is a problem that has no place in a file.

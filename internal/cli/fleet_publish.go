@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -119,6 +120,10 @@ func (a *app) printMove(channel string, r fleet.Release, from *itemreg.Snapshot,
 		why := "saved games could break"
 		if len(broken.Breaks) == 0 {
 			why = "the release goes against its rules"
+		}
+		byLayer := a.lossesToLayers(from)
+		for i, b := range broken.Breaks {
+			broken.Breaks[i].Message = cmp.Or(byLayer(b.Kind, b.Item), b.Message)
 		}
 		var violations []gate.Violation
 		for _, v := range broken.Violations {

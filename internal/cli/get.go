@@ -118,7 +118,7 @@ func (a *app) printValues(rows [][]string, def commit.Definition, indent string)
 // whyAbsent returns a better error than unknown for a name that the registry's layers account for.
 func (a *app) whyAbsent(s *itemreg.Snapshot, name string, unknown error) error {
 	if origin, built := project.Built(s, a.db()); built {
-		if why := origin.Absence(name); why != "" {
+		if why := origin.Absences()(name); why != "" {
 			return errors.New(why)
 		}
 	}

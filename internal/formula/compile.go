@@ -29,23 +29,24 @@ const (
 
 // A compiler turns a syntax tree into nested functions.
 type compiler struct {
-	rule   bool           // comparisons with nil are undecided, not false
-	names  []string       // of the fields
-	fields *schema.Type   // nil without a schema
-	schema *schema.Schema // nil if references cannot be followed
-	elem   typing         // of "#"
-	inputs commit.Inputs
-	named  bool        // the map of all fields cannot be read whole
-	ints   map[int]any // integer literals, by position
-	shown  []operand   // the fields read
-	open   bool        // every variable is a field, and joins names
-	doubts doubts
-	typeOf func(field string) *schema.Type // see [CompileOpen]
-	texts  []string                        // the literals that are text
-	sides  *sides                          // set for a release rule
-	root   ast.Node
-	nodes  int
-	err    error
+	rule      bool           // comparisons with nil are undecided, not false
+	names     []string       // of the fields
+	fields    *schema.Type   // nil without a schema
+	schema    *schema.Schema // nil if references cannot be followed
+	elem      typing         // of "#"
+	inputs    commit.Inputs
+	named     bool        // the map of all fields cannot be read whole
+	ints      map[int]any // integer literals, by position
+	shown     []operand   // the fields read
+	open      bool        // every variable is a field, and joins names
+	doubts    doubts
+	mentioned []Mention
+	typeOf    func(field string) *schema.Type // see [CompileOpen]
+	texts     []string                        // the literals that are text
+	sides     *sides                          // set for a release rule
+	root      ast.Node
+	nodes     int
+	err       error
 }
 
 type operand struct {

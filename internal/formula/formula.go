@@ -82,12 +82,13 @@ func declared(t *schema.Type) (names []string) {
 
 // An Expr is a compiled expression over an item.
 type Expr struct {
-	untyped operand
-	scope   Scope
-	byKind  map[*schema.Kind]operand // with the types of each kind's fields
-	doubts  doubts
-	follows bool
-	texts   []string // see [Expr.Mentions]
+	untyped   operand
+	scope     Scope
+	byKind    map[*schema.Kind]operand // with the types of each kind's fields
+	doubts    doubts
+	follows   bool
+	mentioned []Mention
+	texts     []string // see [Expr.Mentions]
 }
 
 // A Scope is what an [Expr] can know beside its item.
@@ -109,9 +110,11 @@ func Compile(text string, fields []string) (*Expr, error) { return Scope{Fields:
 // Compile is [Compile] within the scope.
 func (s Scope) Compile(text string) (e *Expr, err error) {
 	e = &Expr{scope: s, byKind: map[*schema.Kind]operand{}, doubts: doubts{}}
-	if e.untyped, err = (&compiler{names: s.Fields}).compile(text); err != nil {
+	untyped := &compiler{names: s.Fields}
+	if e.untyped, err = untyped.compile(text); err != nil {
 		return nil, err
 	}
+	e.mentioned = untyped.mentioned
 	for _, k := range append(s.Schema.Kinds(), s.Schema.Kind("")) {
 		if k == nil {
 			continue

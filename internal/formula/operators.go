@@ -29,6 +29,10 @@ func (c *compiler) unary(n *ast.UnaryNode) operand {
 }
 
 func (c *compiler) binary(n *ast.BinaryNode) operand {
+	if op := n.Operator; op == "==" || op == "!=" || op == "in" || op == "contains" && n.Left.String() == "tags" {
+		c.noteMentions(n.Left, n.Right)
+		c.noteMentions(n.Right, n.Left)
+	}
 	switch op := n.Operator; op {
 	case "&&", "and":
 		return operand{eval: join(c.condition(n.Left), c.condition(n.Right), false)}

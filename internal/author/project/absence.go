@@ -8,42 +8,46 @@ import (
 	"github.com/itemreg/itemreg/internal/author/source"
 )
 
-// Absence says why the registry lacks the item with a name, if that is because of the layers
-// that are on or off, and otherwise returns "". It reads no table of a project without layers.
-func (o *Origin) Absence(name string) string {
+// Absences returns a function that says why the registry lacks the item with a name, if that is because of the
+// layers that are on or off, and otherwise gives "". It reads no table of a project without layers.
+func (o *Origin) Absences() func(name string) string {
 	p, err := o.Load()
 	if err != nil || len(p.Layers) == 0 {
-		return ""
+		return func(string) string { return "" }
 	}
-	if why := o.removal(p, name); why != "" {
-		return why
-	}
+	removal := o.removals(p)
 	c := p.newCheckout(&files{})
 	c.index()
-	for _, l := range p.Layers {
+	off := map[string]*source.Record{}
+	for _, l := range slices.Backward(p.Layers) {
 		if slices.Contains(p.on, l) {
 			continue
 		}
 		for _, r := range c.additions(l).Records {
-			itself := func(other string) bool { return c.names.fold(other) == c.names.fold(r.Name) }
-			if itself(name) && !slices.ContainsFunc(r.Parents(), itself) {
-				return fmt.Sprintf("%q is in the layer %s (%s), which is off: 'itemreg build --layer %s' turns it on",
-					r.Name, l.Name, r.Place(), strings.Join(append(slices.Clone(p.chosen), l.Name), ","))
+			if name := c.names.fold(r.Name); !slices.ContainsFunc(r.Parents(), func(parent string) bool { return c.names.fold(parent) == name }) {
+				off[name] = r
 			}
 		}
 	}
-	return ""
+	return func(name string) string {
+		why, r := removal(name), off[c.names.fold(name)]
+		if why != "" || r == nil {
+			return why
+		}
+		return fmt.Sprintf("%q is in the layer %s (%s), which is off: 'itemreg build --layer %s' turns it on",
+			r.Name, r.Layer(), r.Place(), strings.Join(append(slices.Clone(p.chosen), r.Layer()), ","))
+	}
 }
 
-// removal is Absence for an item that the sources have. Only a layer can have kept it out, unless they have changed.
-func (o *Origin) removal(p *Project, name string) string {
+// removals is Absences for the items that the sources have. Only a layer can have kept one out, unless they have changed.
+func (o *Origin) removals(p *Project) func(name string) string {
+	none := func(string) string { return "" }
 	if o.head.Removals == 0 {
-		return ""
+		return none
 	}
 	c := p.Read(ReadOptions{Cache: new(Cache)})
-	r := c.names.current(name)
-	if same, _ := o.Matches(c); !same || r == nil {
-		return ""
+	if same, _ := o.Matches(c); !same {
+		return none
 	}
 	var layers []string
 	for _, l := range p.on {
@@ -51,7 +55,12 @@ func (o *Origin) removal(p *Project, name string) string {
 			layers = append(layers, fmt.Sprintf("%s (%s)", l.Name, l.removeAt))
 		}
 	}
-	return fmt.Sprintf("%q (%s) is removed by the layer %s", r.Name, r.Place(), strings.Join(layers, " or "))
+	return func(name string) string {
+		if r := c.names.current(name); r != nil {
+			return fmt.Sprintf("%q (%s) is removed by the layer %s", r.Name, r.Place(), strings.Join(layers, " or "))
+		}
+		return ""
+	}
 }
 
 // additions reads those sources of a layer that can add items.

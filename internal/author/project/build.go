@@ -117,7 +117,7 @@ func Build(path, db string, read ReadOptions, opts BuildOptions) (c *Checkout, r
 		if result, err = c.build(opened, db, guarded); !errors.Is(err, errMoved) {
 			told := *c // the cache has c
 			if told.Warnings = slices.Concat(finished, c.Warnings); result != nil {
-				told.Warnings = append(told.Warnings, result.Warnings...)
+				told.Warnings = slices.Concat(result.Warnings, told.Warnings) // first, since only so many are shown
 			}
 			return &told, result, err
 		}
@@ -217,7 +217,7 @@ func (c *Checkout) judgeLayers(tx *itemreg.Tx, db string, result *Result, opts B
 	if opts.Strict && conflicts != nil {
 		return conflicts
 	}
-	result.Warnings = append(conflicts, c.skipped(tx)...)
+	result.Warnings = slices.Concat(conflicts, c.idleRemovals(), c.skipped(tx))
 	return nil
 }
 

@@ -1,6 +1,7 @@
 package project
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/author/source"
 	"github.com/itemreg/itemreg/internal/value"
 )
 
@@ -294,5 +296,48 @@ targets:
 		if _, _, err := MakeTarget(s, f.db, "typo"); err == nil || !strings.Contains(err.Error(), `"mana"`) {
 			t.Errorf("a misspelt field gave %v", err)
 		}
+	}
+}
+
+func TestFiltersThatWouldMatchNothing(t *testing.T) {
+	// A message that starts with "!" is an error, and any other a warning.
+	for filter, want := range map[string]string{
+		`name == "die"`:              `!the item's name is "dice"`,
+		`name in ["cup", "Dice"]`:    `!the item's name is "dice"`,
+		`"Gambling" in tags`:         `!the tag is spelt "gambling"`,
+		`kind == "god"`:              `!no kind "god"`,
+		`rarity == "rar"`:            `!"rar" is not a value`,
+		`"gamblng" in gives.tags`:    `no item has the tag "gamblng"`,
+		`tags contains "gamblng"`:    `no item has the tag "gamblng"`,
+		`name == "dic"`:              `no item is named "dic"`,
+		`name == "dice"`:             "",
+		`"sale" in tags`:             "",
+		`name contains "ic"`:         "",
+		`kind == "goods" && id == 2`: "",
+	} {
+		f := layered(t, fmt.Sprintf("  cn: {remove: '%s', needs: a}\ntargets: {client: {where: 'not (%[1]s)'}}", filter),
+			"-- a.yaml --\n- {key: cup, $append: {tags: sale}}\n-- migrations/0001_dice.yaml --\nsteps: [{rename: die, to: dice}]")
+		judge := func(what string, warnings source.Problems, err error) {
+			got := warnings.Error()
+			if err != nil {
+				got = "!" + err.Error()
+			}
+			if part, refused := strings.CutPrefix(want, "!"); refused != (err != nil) || !strings.Contains(got, part) || want == "" && got != "" {
+				t.Errorf("%s: %s: got %s, want %s", what, filter, got, want)
+			}
+		}
+		_, warnings, err := MakeTarget(f.with("a").Snapshot, f.db, "client")
+		judge("where", warnings, err)
+		result, err := f.try(BuildOptions{Layers: []string{"cn"}})
+		judge("remove", cmp.Or(result, new(Result)).Warnings, err)
+	}
+}
+
+func TestReplacingWithOnlyAChangeIsPointedOut(t *testing.T) {
+	f := layered(t, "  sale: {mode: replace, sources: [{files: sale.csv, kind: goods}]}", "-- sale.csv --\nkey,price:multiply\ncup,0.5")
+	c, _, err := Build(f.dir, f.db, ReadOptions{}, BuildOptions{Layers: []string{"sale"}})
+	f.must(err)
+	if got := f.short(c.Warnings.Error()); !strings.Contains(got, "sale.csv:2: cell B2: cup") || !strings.Contains(got, "`mode: patch`") {
+		t.Errorf("the warnings are %s", got)
 	}
 }

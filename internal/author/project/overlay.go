@@ -3,13 +3,16 @@ package project
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/internal/commit"
 	"github.com/itemreg/itemreg/internal/relative"
 	"github.com/itemreg/itemreg/internal/syntax/parse"
+	"github.com/itemreg/itemreg/internal/value"
 )
 
 // overlay lays the records of a layer over those that the checkout has so far.
@@ -102,6 +105,7 @@ func (c *Checkout) lay(r *source.Record, mode Mode) {
 	case old.In(r.Layer()) != nil:
 		c.Errors = append(c.Errors, parse.Errorf(r.Place(), "%q is the item %q, which this layer has at %s too: make one record of the two", r.Name, old.Name, old.In(r.Layer()).Place()))
 	case mode == Replace:
+		c.warnOfLostStart(r)
 		c.Records[c.Position(old.Name)] = r.Replacing(old)
 	default:
 		stacked := old.Under(r, nil)
@@ -109,6 +113,21 @@ func (c *Checkout) lay(r *source.Record, mode Mode) {
 			stacked.Template = r.Template
 		}
 		c.Records[c.Position(old.Name)] = stacked
+	}
+}
+
+// warnOfLostStart points out a replacing record that seems to count on the values which it drops.
+func (c *Checkout) warnOfLostStart(r *source.Record) {
+	changes := r.Relative()
+	for _, op := range relative.Ops() {
+		for _, field := range slices.Sorted(maps.Keys(changes[op])) {
+			if _, own := r.Field(field); own == nil && r.Parent == "" {
+				path := commit.OperandPath(op, value.JoinKey("", field))
+				c.Warnings = append(c.Warnings, source.Problem{Place: r.PlaceOf(path), Item: r.Name, Path: path,
+					Message: "`mode: replace` drops all that the item had, the value to change too: to keep the item, use `mode: patch`"})
+				return
+			}
+		}
 	}
 }
 

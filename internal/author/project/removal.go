@@ -10,7 +10,7 @@ import (
 	"github.com/itemreg/itemreg/internal/author/source"
 	"github.com/itemreg/itemreg/internal/commit"
 	"github.com/itemreg/itemreg/internal/formula"
-	"github.com/itemreg/itemreg/internal/syntax/parse"
+	"github.com/itemreg/itemreg/schema"
 )
 
 // removals returns a checksum of what the layers that are on remove, or 0 if they remove nothing.
@@ -27,7 +27,7 @@ func (p *Project) removals() (sum uint64) {
 // be with all layers. Unless all is set, an item that the transaction leaves as it is has been judged before.
 func (c *Checkout) remove(tx *itemreg.Tx, all bool) error {
 	var follow commit.Follow
-	scope := formula.Scope{Schema: c.Project.Schema, Follow: func(ref any, field string) any { return follow(ref, field) }}
+	scope := formula.Scope{Follow: func(ref any, field string) any { return follow(ref, field) }}
 	layers := slices.DeleteFunc(slices.Clone(c.Project.on), func(l *Layer) bool { return l.remove == "" })
 	if len(layers) == 0 || c.unread || c.Project.keepsAll {
 		return nil
@@ -35,9 +35,8 @@ func (c *Checkout) remove(tx *itemreg.Tx, all bool) error {
 	tests := make([]*formula.Expr, len(layers))
 	for i, l := range layers {
 		var err error
-		scope.Fields = c.fieldNames(l.remove)
-		if tests[i], err = scope.Compile(l.remove); err != nil {
-			return parse.Errorf(l.removeAt, "remove: %v", err)
+		if tests[i], err = c.compileRemove(l, scope); err != nil {
+			return err
 		}
 		all = all || tests[i].Follows()
 	}
@@ -57,9 +56,9 @@ func (c *Checkout) remove(tx *itemreg.Tx, all bool) error {
 	return c.withdraw(commit.Of(tx), removed)
 }
 
-// fieldNames returns the fields that the schema declares, and the variables of an expression that some record has.
-func (c *Checkout) fieldNames(expression string) []string {
-	names := formula.FieldNames(c.Project.Schema, func(func(*itemreg.Item) bool) {})
+// fieldNames returns the fields that a schema declares, and the variables of an expression that some record has.
+func (c *Checkout) fieldNames(s *schema.Schema, expression string) []string {
+	names := formula.FieldNames(s, func(func(*itemreg.Item) bool) {})
 	_, reads, _ := formula.CompileOpen(expression, nil) // it was checked with the project file
 	for _, name := range reads {
 		if !slices.Contains(names, name) && !formula.IsPart(name) && slices.ContainsFunc(c.Records, func(r *source.Record) bool {

@@ -51,6 +51,10 @@ func (t *Target) Of(s *itemreg.Snapshot, origin *Origin) (r *itemreg.Registry, w
 		if err != nil { // it has been checked, so it names what a layer that is off declares
 			expr, _ = t.compile(t.project.widestSchema(), s, s.All())
 		}
+		var errs source.Problems
+		if errs, warnings = vocabularyOf(s).judge(t.project, expr, t.where.at, "where"); errs != nil {
+			return nil, nil, errs
+		}
 		only.Where = func(it *itemreg.Item) (bool, error) {
 			keep, err := expr.Match(formula.Of(it))
 			if err != nil {
@@ -67,7 +71,7 @@ func (t *Target) Of(s *itemreg.Snapshot, origin *Origin) (r *itemreg.Registry, w
 	} else if err != nil {
 		return nil, nil, t.placed(err)
 	}
-	return r, append(t.warnings(s.Schema(), r.Snapshot()), t.mentions(s, r.Snapshot(), origin)...), nil
+	return r, slices.Concat(warnings, t.warnings(s.Schema(), r.Snapshot()), t.mentions(s, r.Snapshot(), origin)), nil
 }
 
 // fieldsOf returns a kind's own list, or else that of the nearest kind that it extends, or nil.

@@ -193,7 +193,7 @@ func (w *watcher) build(allowed bool) (settled bool) {
 			},
 		})
 		if report.Warnings = append(report.Warnings, checkout.Warnings...); err == nil {
-			report.Warnings = append(report.Warnings, report.Result.Warnings...)
+			report.Warnings = slices.Concat(report.Result.Warnings, report.Warnings)
 		}
 	}
 	if errors.Is(err, errMoved) || errors.Is(err, ErrOtherLayers) || err != nil && w.look() {
