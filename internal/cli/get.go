@@ -40,7 +40,7 @@ that shaped it, in order, with the value after each step.`,
 			it, err := find(r.Snapshot(), args[0])
 			switch {
 			case err != nil:
-				return a.whyAbsent(r.Snapshot(), args[0], err)
+				return whyAbsent(r.Snapshot(), a.db(), args[0], err)
 			case explained:
 				return a.explain(r, it)
 			case a.json && own:
@@ -116,8 +116,8 @@ func (a *app) printValues(rows [][]string, def commit.Definition, indent string)
 }
 
 // whyAbsent returns a better error than unknown for a name that the registry's layers account for.
-func (a *app) whyAbsent(s *itemreg.Snapshot, name string, unknown error) error {
-	if origin, built := project.Built(s, a.db()); built {
+func whyAbsent(s *itemreg.Snapshot, db, name string, unknown error) error {
+	if origin, built := project.Built(s, db); built {
 		if why := origin.Absences()(name); why != "" {
 			return errors.New(why)
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/project"
 	"github.com/itemreg/itemreg/internal/author/writeback"
+	"github.com/itemreg/itemreg/internal/lookup"
 	"github.com/itemreg/itemreg/internal/release/diff"
 	"github.com/itemreg/itemreg/internal/syntax/parse"
 )
@@ -64,6 +65,14 @@ func (s *saving) update(message string, edit func(*itemreg.Tx) error) error {
 		tx.Describe("", message)
 		return edit(tx)
 	})
+}
+
+// whyAbsent explains a name that base lacks, if its layers can, and otherwise returns unknown.
+func (s *saving) whyAbsent(base *itemreg.Snapshot, name string, unknown error) error {
+	if lookup.Any(base, name) != nil {
+		return unknown
+	}
+	return whyAbsent(base, s.db, name, unknown)
 }
 
 // report prints what a change did, unless it ended in an error.

@@ -32,17 +32,20 @@ or does not build gets a warning, and goes on working through the old name.`,
 			}
 			from, to := args[0], args[1]
 			if s.before, err = writeback.Adopt(s.reg, a.db(), s.options(), from, to); err == nil && s.before == nil {
-				err = s.update("rename "+from+" "+to, func(tx *itemreg.Tx) error { return rename(tx, from, to) })
+				err = s.update("rename "+from+" "+to, func(tx *itemreg.Tx) error { return s.rename(tx, from, to) })
 			}
 			return a.report(s, err)
 		},
 	}
 }
 
-func rename(tx *itemreg.Tx, from, to string) error {
+func (s *saving) rename(tx *itemreg.Tx, from, to string) error {
 	it, err := findCurrent(tx.Base(), from)
 	if err == nil {
 		return tx.Rename(it.Name(), to)
+	}
+	if why := s.whyAbsent(tx.Base(), from, nil); why != nil { // the item is not gone, so its name is not free for a redirect
+		return why
 	}
 	if _, exists := tx.Base().Lookup(to); exists && tx.Redirect(from, to) == nil {
 		return nil

@@ -35,11 +35,11 @@ With --layer, remove only what that layer says about the items. It may be off.`,
 				return a.report(s, writeback.RemoveRecords(s.reg, s.db, s.options(), layer, func(tx *itemreg.Tx) ([]string, error) {
 					s.before = tx.Base()
 					tx.Describe("", message)
-					return currentNames(tx.Base(), args)
+					return s.currentNames(tx.Base(), args)
 				}))
 			}
 			return a.report(s, s.update(message, func(tx *itemreg.Tx) error {
-				names, err := currentNames(tx.Base(), args)
+				names, err := s.currentNames(tx.Base(), args)
 				for i := 0; err == nil && i < len(names); i++ {
 					err = tx.Delete(names[i])
 				}
@@ -51,11 +51,11 @@ With --layer, remove only what that layer says about the items. It may be off.`,
 	return cmd
 }
 
-func currentNames(s *itemreg.Snapshot, args []string) (names []string, _ error) {
+func (s *saving) currentNames(base *itemreg.Snapshot, args []string) (names []string, _ error) {
 	for _, arg := range args {
-		it, err := findCurrent(s, arg)
+		it, err := findCurrent(base, arg)
 		if err != nil {
-			return nil, err
+			return nil, s.whyAbsent(base, arg, err)
 		}
 		names = append(names, it.Name())
 	}

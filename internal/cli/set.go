@@ -31,8 +31,12 @@ or else en. Tags are separated by commas. An empty VALUE removes what the item
 says, so that it inherits again.
 
 PATH:multiply, PATH:add, PATH:remove and PATH:append set a relative change, as
-in price:multiply=0.8. A plain or empty VALUE for PATH takes those away. Several
-parents are separated by commas, or are a JSON list.
+in price:multiply=0.8. A plain or empty VALUE for PATH takes those away.
+PATH:remove and PATH:append add to the entries that the record has for them; to
+start afresh, put an empty one first, as in tags:append= tags:append=sale.
+
+Every index counts in the list as it was before the command. Several parents are
+separated by commas, or are a JSON list.
 
 Put -- before a new name that looks like PATH=VALUE.
 
@@ -61,6 +65,7 @@ A layer gets a record if it has none, and loses one that no longer says anything
 				if err != nil {
 					return usageError{err}
 				}
+				as.More = true
 				assignments = append(assignments, as)
 			}
 			s, err := a.beginSavingIn(layer)
@@ -78,7 +83,7 @@ A layer gets a record if it has none, and loses one that no longer says anything
 				case forgotten:
 					return noName
 				case !create:
-					return err
+					return s.whyAbsent(tx.Base(), name, err)
 				}
 				scope := assign.In(tx, layer)
 				if err := scope.Apply(name, assignments); err != nil {

@@ -20,6 +20,8 @@ type Assignment struct {
 	Path value.Path
 	Text string // empty to remove the value
 	Op   string // the relative change whose operand Text is, or "" for a plain value
+	// More adds the entries to those that the record removes or appends already, where they would else take their place.
+	More bool
 }
 
 // Parse reads PATH=VALUE, or PATH:OPERATION=VALUE.
@@ -35,7 +37,7 @@ func Parse(text string) (Assignment, error) {
 		}
 		if _, err := value.ParsePath(target); err == nil {
 			path, err := value.ParseTarget(target)
-			return Assignment{path, text[i+1:], op}, err
+			return Assignment{Path: path, Text: text[i+1:], Op: op}, err
 		}
 	}
 	return Assignment{}, fmt.Errorf("%q is not PATH=VALUE, as in price=100 or recipe[0].count=3", text)
@@ -87,6 +89,7 @@ func (r *record) applyToHeader(a Assignment) (isField bool, err error) {
 		if def.Tags, ok = textsOf(text); !ok {
 			return false, fmt.Errorf("tags: %s is not a list of texts", text)
 		}
+		r.unremove(a.Path, nil, anyList(def.Tags)...)
 	case single && first == "label", len(a.Path) == 2 && (first == "label" || first == "labels"):
 		lang := "en"
 		if !single {

@@ -117,6 +117,11 @@ func (r *record) setEntry(a Assignment, n int, t *schema.Type) error {
 	case i > len(seen):
 		return fmt.Errorf("cannot set %s: the next free index of %s is %d", a.Path, path, len(seen))
 	}
+	if isKeyed(t) && len(a.Path) == n+2 && a.Path[n+1].Key == t.By && i < len(seen) {
+		if other := slices.IndexFunc(seen, func(entry any) bool { return keyText(t, entry) == unquote(a.Text) }); other >= 0 && other != i {
+			return fmt.Errorf("cannot set %s: another entry has the %s %s, and the two would merge: set the whole of %s", a.Path, t.By, a.Text, path)
+		}
+	}
 	at, inOperand := len(under), len(appended) > 0
 	if i == len(seen) && inOperand {
 		at = len(appended)
@@ -196,7 +201,11 @@ func (r *record) setKeyedEntry(a Assignment, n int, t *schema.Type, entry any, r
 	if err != nil {
 		return err
 	}
-	switch stays := r.positions(t, own, key) != nil; {
+	stays := r.positions(t, own, key) != nil
+	if !stays && a.Text != "" { // its new key may be one that the record had removed
+		r.unremove(path, t, own[at])
+	}
+	switch {
 	case !inherited:
 	case !stays:
 		removed := append(listAt(r.said.Relative[relative.Remove], path), key)

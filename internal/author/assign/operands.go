@@ -82,15 +82,32 @@ func (r *record) putEntries(op string, path value.Path, entries []any) error {
 	return r.putOperand(op, path, entries)
 }
 
-// setOperand makes an assignment such as price:multiply=0.8.
-func (r *record) setOperand(a Assignment) error {
-	path := r.operandPath(a.Path)
+// setOperand makes an assignment such as price:multiply=0.8, whose operand has a path. With
+// appends, what the record appends there has just been given too, and stays.
+func (r *record) setOperand(a Assignment, path value.Path, appends bool) error {
 	if i := slices.IndexFunc(path, func(step value.Step) bool { return step.Index >= 0 }); i >= 0 {
 		return fmt.Errorf("%s: a relative change can name only an entry that exists, in a list that is declared with by(field)", a.Path[:i+1])
 	}
-	v, err := a.operand(typeAt(r.kind, a.Path, r.seen().Fields))
+	t := typeAt(r.kind, a.Path, r.seen().Fields)
+	v, err := a.operand(t)
 	if err != nil {
 		return fmt.Errorf("%s:%s: %w", a.Path, a.Op, err)
+	}
+	if !a.More || v == nil {
+		return r.putOperand(a.Op, path, v)
+	} else if n := r.removedAt(path); n > 0 {
+		return fmt.Errorf("%s:%s would have no effect, since this record removes %s: give that a plain value, or change %s:remove", a.Path, a.Op, path[:n], path[:n-1])
+	}
+	if t != nil && t.Base != schema.List {
+		t = nil // the entries are a map's keys
+	}
+	if entries, ok := v.([]any); ok && len(entries) > 0 && a.Op == relative.Remove && !appends {
+		if v = r.unappend(path, t, entries); len(v.([]any)) == 0 {
+			return nil
+		}
+	}
+	if a.Op == relative.Remove || a.Op == relative.Append {
+		v = r.joined(a.Op, path, t, v)
 	}
 	return r.putOperand(a.Op, path, v)
 }

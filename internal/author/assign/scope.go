@@ -10,6 +10,7 @@ import (
 	"github.com/itemreg/itemreg/internal/author/project"
 	"github.com/itemreg/itemreg/internal/commit"
 	"github.com/itemreg/itemreg/internal/lookup"
+	"github.com/itemreg/itemreg/internal/relative"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/schema"
 )
@@ -132,7 +133,7 @@ func (r *record) put() error {
 
 // Apply makes the assignments to an item, which it adds if need be. A plain value, or none, takes
 // the place of the record's relative changes to it, but for those among the assignments. An
-// index counts in the list as readers see it.
+// index counts in the list as readers saw it before, or in one that an earlier assignment gives whole.
 func (s *Scope) Apply(name string, assignments []Assignment) error {
 	r, err := s.open(name)
 	if err != nil {
@@ -152,14 +153,27 @@ func (s *Scope) Apply(name string, assignments []Assignment) error {
 			plain = append(plain, a.inFields())
 		}
 	}
-	resolved := r.resolve()
+	resolved, moved := r.resolve(), trail{}
 	for _, a := range plain {
-		if err := r.set(a, resolved); err != nil {
+		if len(assignments) == 1 {
+			err = r.set(a, resolved)
+		} else {
+			err = r.setOnTrail(a, moved, resolved)
+		}
+		if err != nil {
 			return err
 		}
 	}
-	for _, a := range changes {
-		if err := r.setOperand(a.inFields()); err != nil {
+	paths := make([]value.Path, len(changes)) // found first, since a change may move entries
+	for i, a := range changes {
+		if changes[i], err = r.followed(a.inFields(), moved, resolved); err != nil {
+			return err
+		}
+		paths[i] = r.operandPath(changes[i].Path)
+	}
+	for i, a := range changes {
+		appends := slices.ContainsFunc(changes[:i], func(b Assignment) bool { return b.Op == relative.Append && b.Text != "" && slices.Equal(a.Path, b.Path) })
+		if err := r.setOperand(a, paths[i], appends); err != nil {
 			return err
 		}
 	}
@@ -215,6 +229,9 @@ func (r *record) set(a Assignment, resolved map[string]any) error {
 		return err
 	}
 	if r.dropOperands(a.Path); a.Text != "" {
+		if n := r.removedAt(a.Path); n > 0 {
+			r.unremove(a.Path[:n-1], nil, a.Path[n-1].Key)
+		}
 		r.removeUnlisted(a.Path, typeAt(r.kind, a.Path, r.said.Fields, resolved))
 	}
 	return nil

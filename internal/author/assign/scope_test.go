@@ -18,7 +18,7 @@ import (
 func layered(t *testing.T, own, mod, late string) *itemreg.Registry {
 	t.Helper()
 	s, err := schema.Parse([]byte(`{"records": {"part": {"item": "ref", "count": "int"}},
-		"fields": {"price": "int", "weight": "float", "wait": "duration", "words": "list<string>", "recipe": "list<part> by(item)"}}`))
+		"fields": {"price": "int", "weight": "float", "wait": "duration", "cost": "map<int>", "words": "list<string>", "recipe": "list<part> by(item)"}}`))
 	expect.OK(t, err)
 	var defs []itemreg.Definition
 	expect.OK(t, json.Unmarshal(fmt.Appendf(nil, `[{"name": "bar"}, {"name": "wood"}, {"name": "gem"}, {"name": "a,b"},
@@ -96,6 +96,16 @@ func TestAssignmentsGiveWhatIsMeant(t *testing.T) {
 		{``, ``, "", "parent=bar,base", `"parent":["bar","base"]`, `"price":150`},
 		{``, ``, "", `parent=["a,b","base"]`, `"parent":["a,b","base"]`, `"price":150`},
 		{``, ``, "", "parent=a,b", `"parent":"a,b"`, `{}`},
+		{``, ``, "mod", "recipe[0].item=gem recipe[0].count=3", `"$remove":{"recipe":["bar"]}`, `[` + wood + `,{"count":3,"item":"gem"}]`},
+		{``, ``, "", "recipe[0].item=gem recipe[0].count=3 recipe[1].count=7", `"$remove":{"recipe":["bar"]}`, `[{"count":7,"item":"wood"},{"count":3,"item":"gem"}]`},
+		{``, ``, "mod", "recipe[0].item=gem recipe[1].count:add=4", `"$add":{"recipe":{"wood":{"count":4}}}`, `[{"count":5,"item":"wood"},{"count":2,"item":"gem"}]`},
+		{``, ``, "mod", "recipe:remove=bar recipe[1].count:add=4", `"$remove":{"recipe":["bar"]}`, `"recipe":[{"count":5,"item":"wood"}]`},
+		{``, ``, "mod", "recipe[0]= recipe[1].count=4 recipe[2].item=gem recipe[2].count=3", `"$remove"`, `"recipe":[{"count":4,"item":"wood"},{"count":3,"item":"gem"}]`},
+		{``, ``, "mod", "recipe[0].item=gem recipe[0].item=bar", ``, `"recipe":[` + bar + `,` + wood + `]`},
+		{``, ``, "mod", "recipe[0].item=wood recipe[1].item=bar", `another entry has the item wood`, ``},
+		{``, ``, "mod", "words[0]= words[1]=x words[2]=y", `"words":["x","y"]`, `"words":["x","y"]`},
+		{``, ``, "mod", `words[0]= words=["a","b"] words[0]=x`, `"words":["x","b"]`, `"words":["x","b"]`},
+		{``, ``, "mod", "words[0]= words[0]=x", `an earlier assignment takes words[0] out`, ``},
 		{``, ``, "other", "price=1", `it has no layer "other"`, ``},
 	} {
 		r := layered(t, c.own, c.mod, "")
@@ -109,6 +119,34 @@ func TestAssignmentsGiveWhatIsMeant(t *testing.T) {
 		axe, _ := r.Lookup("axe")
 		if says, sees := fmt.Sprint(said(r, c.layer), err), value.JSON(axe.Fields()); !strings.Contains(says, c.says) || !strings.Contains(sees, c.sees) {
 			t.Errorf("%s in %q: it says %s and has %s, want %s and %s", c.texts, c.layer, says, sees, c.says, c.sees)
+		}
+	}
+}
+
+func TestARecordDoesNotUndoAnAssignment(t *testing.T) {
+	for _, c := range []struct{ mod, texts, want string }{
+		{`"$remove":{"cost":["a","b"]}`, "cost.a=5", `"fields":{"cost":{"a":5}},"$remove":{"cost":["b"]}}`},
+		{`"$remove":{"cost":["a"]}`, "cost.a:add=5", `no effect, since this record removes cost.a`},
+		{`"$remove":{"tags":["old"]}`, "tags=old", `,"tags":["old"]}`},
+		{`"$append":{"tags":["sale","hot"]}`, "tags:remove=sale", `,"$append":{"tags":["hot"]}}`},
+		{`"$append":{"words":["p","r"]}`, "words:remove=p,r", `,"$remove":{"words":["p"]}}`},
+		{`"$append":{"recipe":[{"item":"bar","count":9}]}`, "recipe:remove=bar", `,"$remove":{"recipe":["bar"]}}`},
+		{`"$append":{"words":["r"]}`, "words:append=s,r", `,"$append":{"words":["r","s"]}}`},
+		{`"$append":{"words":["r"]}`, "words:append= words:append=s", `,"$append":{"words":["s"]}}`},
+		{`"$remove":{"words":["p"]}`, "words:remove=q", `,"$remove":{"words":["p","q"]}}`},
+		{`"$add":{"price":1}`, "words:append=p words:remove=p", `"$remove":{"words":["p"]},"$append":{"words":["p"]}}`},
+	} {
+		r := layered(t, `,"fields":{"cost":{"a":1,"b":2}}`, ","+c.mod, "")
+		var assignments []Assignment
+		for text := range strings.FieldsSeq(c.texts) {
+			a, err := Parse(text)
+			expect.OK(t, err)
+			a.More = true
+			assignments = append(assignments, a)
+		}
+		err := r.Update(func(tx *itemreg.Tx) error { return In(tx, "mod").Apply("axe", assignments) })
+		if got := fmt.Sprint(said(r, "mod"), err); !strings.Contains(got, c.want) {
+			t.Errorf("%s over %s gives %s, want %s", c.texts, c.mod, got, c.want)
 		}
 	}
 }
