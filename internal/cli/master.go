@@ -71,6 +71,10 @@ func (s *saving) update(message string, edit func(*itemreg.Tx) error) error {
 func (s *saving) whyAbsent(base *itemreg.Snapshot, name string, unknown error) error {
 	if lookup.Any(base, name) != nil {
 		return unknown
+	} else if it := lookup.Any(s.opened, name); it != nil && s.off != "" {
+		if adder := writeback.Of(s.opened, s.db).Home(it).Layer; adder != "" {
+			return fmt.Errorf("the layer %s adds %q, and %s may be on without that: change it in %[1]s, or name that in the `needs:` of %[3]s", adder, it.Name(), s.off)
+		}
 	}
 	return whyAbsent(base, s.db, name, unknown)
 }

@@ -172,7 +172,9 @@ func (s *Scope) Apply(name string, assignments []Assignment) error {
 		paths[i] = r.operandPath(changes[i].Path)
 	}
 	for i, a := range changes {
-		appends := slices.ContainsFunc(changes[:i], func(b Assignment) bool { return b.Op == relative.Append && b.Text != "" && slices.Equal(a.Path, b.Path) })
+		appends := slices.ContainsFunc(changes[:i], func(b Assignment) bool {
+			return b.Op == relative.Append && b.Text != "" && slices.Equal(a.Path, b.Path)
+		})
 		if err := r.setOperand(a, paths[i], appends); err != nil {
 			return err
 		}

@@ -18,6 +18,20 @@ func (o *Origin) Absences() func(name string) string {
 	removal := o.removals(p)
 	c := p.newCheckout(&files{})
 	c.index()
+	off := c.OffItems()
+	return func(name string) string {
+		why, r := removal(name), off(name)
+		if why != "" || r == nil {
+			return why
+		}
+		return fmt.Sprintf("%q is in the layer %s (%s), which is off: 'itemreg build --layer %s' turns it on",
+			r.Name, r.Layer(), r.Place(), strings.Join(append(slices.Clone(p.chosen), r.Layer()), ","))
+	}
+}
+
+// OffItems returns a function that finds the record by which a layer that is off would add an item, or gives nil.
+func (c *Checkout) OffItems() func(name string) *source.Record {
+	p := c.Project
 	off := map[string]*source.Record{}
 	for _, l := range slices.Backward(p.Layers) {
 		if slices.Contains(p.on, l) {
@@ -29,14 +43,7 @@ func (o *Origin) Absences() func(name string) string {
 			}
 		}
 	}
-	return func(name string) string {
-		why, r := removal(name), off[c.names.fold(name)]
-		if why != "" || r == nil {
-			return why
-		}
-		return fmt.Sprintf("%q is in the layer %s (%s), which is off: 'itemreg build --layer %s' turns it on",
-			r.Name, r.Layer(), r.Place(), strings.Join(append(slices.Clone(p.chosen), r.Layer()), ","))
-	}
+	return func(name string) *source.Record { return off[c.names.fold(name)] }
 }
 
 // removals is Absences for the items that the sources have. Only a layer can have kept one out, unless they have changed.

@@ -49,28 +49,70 @@ func (s *session) everyChoice() (layers []string) {
 	return layers
 }
 
-// movesNames reports whether a change takes away a name or an id by which some record may know an item.
-func (in *intent) movesNames() bool {
-	return len(in.migration.Renames)+len(in.migration.Retired) > 0 || slices.ContainsFunc(in.edits, func(e edit) bool {
-		if e.old == nil || e.now == nil {
-			return e.now == nil
+// movedNames returns the names, ids and hashes that a change gives or takes away, if some record may know an item by one.
+func (in *intent) movedNames() (names []string) {
+	for _, r := range in.migration.Renames {
+		names = append(names, r.From, r.To)
+	}
+	names = append(names, in.migration.Retired...)
+	for _, e := range in.edits {
+		if e.old == nil {
+			continue
+		} else if e.now != nil {
+			old, hadID := e.old.ID()
+			now, _ := e.now.ID()
+			if e.old.Name() == e.now.Name() && (!hadID || old == now) && e.old.IsTemplate() == e.now.IsTemplate() {
+				continue
+			}
 		}
-		old, hadID := e.old.ID()
-		now, _ := e.now.ID()
-		return e.old.Name() != e.now.Name() || hadID && old != now || e.old.IsTemplate() != e.now.IsTemplate()
+		for _, it := range []*itemreg.Item{e.old, cmp.Or(e.now, e.old)} {
+			names = append(append(names, it.Name()), it.Redirects()...)
+			if id, hasID := it.ID(); hasID {
+				names = append(names, textOf(id))
+			}
+		}
+	}
+	for _, name := range names {
+		names = append(names, in.base.Hasher().Sum(name).Hex())
+	}
+	return slices.Compact(slices.Sorted(slices.Values(names)))
+}
+
+// reachedBy returns the choices that may have a record which the registry does not show, and which uses one of some names.
+func (s *session) reachedBy(in *intent, names []string) []string {
+	concerned := s.checkout.Mentioning(names)
+	removes := false
+	for _, l := range s.project.Layers {
+		if rule, _ := l.Removes(); rule != "" {
+			concerned[l.Name] = concerned[l.Name] || len(in.newNames) > 0 // to judge its rule
+			removes = removes || slices.Contains(s.project.On(), l.Name)
+		}
+	}
+	// The registry may hide records, or have them otherwise than they are with fewer layers.
+	isOtherwise := removes || slices.ContainsFunc(s.project.On(), func(layer string) bool { return concerned[layer] }) ||
+		slices.ContainsFunc(s.checkout.Records, func(r *source.Record) bool { return r.Replaced() != nil })
+	return slices.DeleteFunc(s.everyChoice(), func(layer string) bool {
+		if layer == "" {
+			return !isOtherwise
+		}
+		return !slices.ContainsFunc(s.project.WithNeeds(layer), func(layer string) bool { return concerned[layer] })
 	})
 }
 
 // reach prepares the choices for a change that moves names, and adds to its migration what they need.
 func (s *session) reach(in *intent) error {
-	if len(s.project.Layers) == 0 || !in.movesNames() {
+	if len(s.project.Layers) == 0 {
+		return nil
+	}
+	names := in.movedNames()
+	if len(names) == 0 {
 		return nil
 	}
 	reg, err := inMemory(in.base)
 	if err != nil {
 		return err
 	}
-	for _, layer := range s.everyChoice() {
+	for _, layer := range s.reachedBy(in, names) {
 		checkout, err := s.checkout.ChooseWhole(chosen(layer)...)
 		if err == nil {
 			c := &choice{session: &session{reg: reg, opts: s.opts, project: checkout.Project, checkout: checkout}, layer: layer}
@@ -90,7 +132,7 @@ func (s *session) reach(in *intent) error {
 			s.warnings = append(s.warnings, p)
 		}
 	}
-	return s.checkRemoveRules(in)
+	return s.checkRemovals(in)
 }
 
 func choiceName(layer string) string {
@@ -159,6 +201,15 @@ func (s *session) checkRecords(in *intent, c *choice) error {
 		case e.now == nil || e.old.Name() == e.now.Name():
 		case c.checkout.Find(e.now.Name()) != nil && c.checkout.Find(e.now.Name()) != item:
 			return c.taken(e, c.checkout.Find(e.now.Name()))
+		case item != nil && shown != nil && item.Template != shown.Template:
+			template, other := shown, item
+			if item.Template {
+				template, other = item, shown
+			}
+			stack := other.Stack()
+			last := stack[len(stack)-1]
+			return refuse(last.Place(), e.name(), fmt.Errorf("the name is both that of this item of %s and that of a template (%s), and only an item keeps an old name: give one of them another name in a text editor",
+				choiceName(last.Layer()), template.Place()))
 		case c.intent == nil && e.old.IsTemplate() && !slices.Contains(s.project.On(), c.layer):
 			if rec := c.userOf(e.old.Name()); rec != nil {
 				problems = append(problems, problemsOf(rec.Place(), e.name(),
@@ -184,22 +235,6 @@ func (c *choice) userOf(template string) *source.Record {
 	return nil
 }
 
-// checkRemoveRules refuses a rename after which a layer's `remove:` would no longer know the item.
-func (s *session) checkRemoveRules(in *intent) error {
-	for _, l := range s.project.Layers {
-		rule, at := l.Removes()
-		quotes := func(name string) bool {
-			return strings.Contains(rule, `"`+name+`"`) || strings.Contains(rule, "'"+name+"'")
-		}
-		for _, e := range in.edits {
-			if e.old != nil && e.now != nil && quotes(e.old.Name()) && !quotes(e.now.Name()) {
-				return refuse(at, e.name(), fmt.Errorf("the `remove:` of the layer %s has this name, and would not follow: give it %q too, then rename", l.Name, e.now.Name()))
-			}
-		}
-	}
-	return nil
-}
-
 // writes reports whether the writer's own edits change what a layer says about the item with a name before the change.
 func (w *writer) writes(name, layer string) bool {
 	i, found := slices.BinarySearchFunc(w.edits, name, func(e edit, name string) int { return strings.Compare(e.name(), name) })
@@ -212,7 +247,7 @@ func (w *writer) writes(name, layer string) bool {
 }
 
 // verifyChoices refuses patched files, which give next, with which a choice of layers would no longer build
-// or would say something else. For a change that moves no name, those are the choices of the records that it writes.
+// or would say something else. Those are the choices that it reaches, and those of the records that it writes.
 func (w *writer) verifyChoices(next *project.Checkout, patched map[string][]byte, m *migration) error {
 	for _, c := range w.choices {
 		if c.intent == nil {
@@ -226,12 +261,13 @@ func (w *writer) verifyChoices(next *project.Checkout, patched map[string][]byte
 			return err
 		}
 	}
-	if w.choices != nil || len(w.project.On()) == 0 {
+	if len(w.project.On()) == 0 {
 		return nil
 	}
 	for _, layer := range w.everyChoice() {
 		isWritten := slices.ContainsFunc(next.Inputs, func(in *source.Input) bool { return in.Layer == layer && patched[in.File] != nil })
-		if !isWritten || slices.Equal(w.project.WithNeeds(layer), w.project.On()) {
+		isVerified := slices.ContainsFunc(w.choices, func(c *choice) bool { return c.layer == layer })
+		if !isWritten || isVerified || slices.Equal(w.project.WithNeeds(layer), w.project.On()) {
 			continue
 		}
 		if c, err := w.try(next, layer); err == nil || c == nil {

@@ -73,6 +73,10 @@ func (w *writer) differIn(next *project.Checkout, layer string, want, has *itemr
 		for _, rec := range []*source.Record{rec, w.checkout.Find(want.Name()).In(layer)} {
 			a, b = withoutNaming(a, rec), withoutNaming(b, rec)
 		}
+		if old := w.checkout.Find(want.Name()).In(layer); old == nil || rec == nil { // the record comes or goes, with what it repeats
+			a, b = withoutConditions(a, w.checkout, old), withoutConditions(b, next, rec)
+			a = withoutConditions(a, next, rec)
+		}
 		if want.Kind() == has.Kind() && (a.Kind == "" || b.Kind == "") {
 			a.Kind = b.Kind
 		}

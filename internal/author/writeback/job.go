@@ -85,6 +85,9 @@ func (j *job) run() (err error) {
 	if j.isSpent() && j.text.remove() == nil { // one that is all of its file stays
 		return nil
 	}
+	if j.options.Where != "" && !j.options.Keyless && (j.over || j.rec == nil) {
+		j.filtered = append(j.filtered, placed{j.edit.now.Name(), j.layer, j.in})
+	}
 	return j.text.write(j.was, j.now, t)
 }
 

@@ -177,6 +177,7 @@ func (j *job) introduce(t *schema.Type) {
 		j.def.Kind = j.kind
 	}
 	j.def.Fields = maps.Collect(maps.All(j.def.Fields))
+	j.repeatConditions()
 	fields := j.edit.now.Fields()
 	for _, p := range keyParts(j.in, o, t) {
 		if v := p.in(fields); v != nil {
@@ -249,7 +250,7 @@ func (j *job) isSpent() bool {
 	if !j.over || j.rec == nil || j.follows(j.old, j.def) {
 		return false
 	}
-	said := withoutNaming(j.def, j.rec)
+	said := j.withoutRepeats(withoutNaming(j.def, j.rec))
 	if said.Kind == j.kindBelow() {
 		said.Kind = ""
 	}

@@ -168,7 +168,7 @@ func TestWhatALayerThatIsOffNeedsStays(t *testing.T) {
 	ok(t, s.do("rm@weekend nail"))
 	before := s.files()
 	refused(t, s.do("rm nail"), "winter.csv:2: cell C2: sled: next: with this change the layer winter would not build")
-	refused(t, s.do("rename dice | die"), "the `remove:` of the layer cn has this name")
+	refused(t, s.do("rename dice | die"), "the `remove:` of the layer cn would no longer take out this item")
 	s.expect(before)
 }
 

@@ -144,11 +144,14 @@ func (s *session) change(reverted uint64, fn func(*session, *itemreg.Tx) error) 
 	if reverted == 0 { // a revert brings back what the files had
 		if err := newWriter(s, in, false).checkHidden(); err != nil {
 			return err
+		} else if err := s.checkNewNames(in); err != nil {
+			return err
 		}
 	}
 	if err := s.reach(in); err != nil {
 		return err
 	}
+	s.warnOfTargets(in)
 	migration, err := s.newMigration(in.migration)
 	if err != nil {
 		return err
@@ -209,6 +212,9 @@ func (s *session) commit(w *writer, patched map[string][]byte, m *migration) err
 	var renamed map[string]string
 	opts := project.BuildOptions{Author: w.author, Message: w.message, Amend: func(tx *itemreg.Tx) error { return w.noteUndo(tx, patched) }}
 	next := s.checkout.With(patched, m.list())
+	if err := w.checkRead(next); err != nil {
+		return err
+	}
 	elsewhere := w.verifyChoices(next, patched, m)
 	err := s.build(next, s.filesOf(patched, m), m, opts, func(base, got *itemreg.Snapshot) (err error) {
 		if base.Digest() != w.base.Digest() {

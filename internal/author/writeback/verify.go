@@ -8,6 +8,7 @@ import (
 	"math/big"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/project"
@@ -131,6 +132,8 @@ func explain(d *difference, edited bool) (path, message string) {
 	switch {
 	case d == nil:
 		return "", ""
+	case strings.HasPrefix(strings.Trim(d.path, `["`), "old names"):
+		return "", fmt.Sprintf("a migration gives this name the old names %s, so it is another item's, such as one of a layer that is off: choose another", describe(d.has))
 	case !edited:
 		remedy := "the two share it through a YAML alias or the like, so change the file in a text editor"
 		if reflect.TypeOf(d.want) != reflect.TypeOf(d.has) {

@@ -60,7 +60,7 @@ type Options struct {
 	// Moved, if set, is told the result of a change that renames items, and their new names by their old
 	// ones. Those include the records whose composite keys follow the change, which may keep no old name.
 	Moved func(result *itemreg.Snapshot, newNames map[string]string)
-	// Warn, if set, is told of each layer that a saved change should have reached, and could not.
+	// Warn, if set, is told of each layer that a saved change should have reached and could not, and of each target whose items a rename changes.
 	Warn func(source.Problem)
 }
 

@@ -15,13 +15,14 @@ import (
 type writer struct {
 	*session
 	*intent
-	plain   bool // spell values in the surest way, not as their neighbours are
-	edited  map[itemreg.StringHash]bool
-	open    map[string]*openFile
-	skipped *source.Problems // the read-only records that go on using an old name
-	hidden  bool             // it writes records that the registry does not show
-	joins   []*join          // read on first use
-	homes   []candidate      // made on first use
+	plain    bool // spell values in the surest way, not as their neighbours are
+	edited   map[itemreg.StringHash]bool
+	open     map[string]*openFile
+	skipped  *source.Problems // the read-only records that go on using an old name
+	hidden   bool             // it writes records that the registry does not show
+	filtered []placed         // the records that must meet a `where:`
+	joins    []*join          // read on first use
+	homes    []candidate      // made on first use
 }
 
 // An openFile is the text of a file, and the changes to it. It is a table or a document.
