@@ -48,7 +48,7 @@ layers:
 `,
 	"weekend.csv": "key,price:multiply\ncoal,0.9\nsalt,0.5\n",
 	"rival.csv":   "key,weight\ntin,4.0\n",
-	"broken.csv":  "key,price\ncoal,1\nnobody,2\n",
+	"broken.csv":  "key,price\ncoal,1\nnobody,2\ntin,3\n",
 }
 
 func layeredDir(t *testing.T) string {
