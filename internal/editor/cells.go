@@ -40,14 +40,13 @@ type cellReader struct {
 
 // read returns errAsItIs for the value that the cell shows, so that pasting a
 // block back does not turn what is inherited into the item's own.
-func (r cellReader) read(it *itemreg.Item, c column, text string) (string, error) {
+func (r cellReader) read(it *itemreg.Item, c column, text string, shown any, has bool) (string, error) {
 	if strings.TrimSpace(text) == "" {
 		return "", nil
 	}
 	// An earlier cell may have changed the case of a union that this one is in.
 	declared, unions := c.declared(r.tx.Schema().Kind(it.Kind()), func(part column) (any, bool) { return pending(r.tx, it, part) })
 	t := r.editor.typeOf(r.tx.Base(), it, c, declared)
-	shown, has := c.of(it)
 	has = has && !slices.ContainsFunc(unions, func(u unionAt) bool { return u.recased(r.tx, it) })
 	if has && text == r.spell.cellText(shown, t) {
 		return "", errAsItIs

@@ -32,8 +32,10 @@ type edit struct {
 	Remove   string   `json:"remove"`
 	Revision *uint64  `json:"revision"`
 
-	column column
-	seen   *itemreg.Snapshot // what the client saw of the value
+	column   column
+	path     value.Path
+	compiled *formula.Expr
+	seen     *itemreg.Snapshot // what the client saw of the value
 }
 
 // maxValues bounds what a short request can ask for with filters. One value of every item is always allowed.
@@ -217,53 +219,68 @@ func (e *Editor) applyAll(sv *saver, edits []*edit) error {
 	var grown commit.Growth
 	tx, subjectOf := sv.tx, subjectsIn(sv.tx.Base())
 	cells := cellReader{e, tx, spellerOf(tx.Schema()), e.listSeparators(tx.Base())}
-	for _, ed := range tagsFirst(tx.Base(), edits) {
-		path, err := value.ParseTarget(ed.Path)
-		if err != nil {
+	for _, ed := range edits {
+		var err error
+		if ed.path, err = value.ParseTarget(ed.Path); err != nil {
 			return err
+		} else if ed.Formula == "" {
+			continue
+		} else if ed.compiled, err = e.compile(tx.Base(), ed.Formula); err != nil {
+			return failf(http.StatusBadRequest, "%v", err)
 		}
-		var compiled *formula.Expr
-		if ed.Formula != "" {
-			if compiled, err = e.compile(tx.Base(), ed.Formula); err != nil {
-				return failf(http.StatusBadRequest, "%v", err)
-			}
+	}
+	for j := range sv.inOrder(tagsFirst(tx.Base(), edits)) {
+		name := j.item.Name()
+		before := commit.Of(tx).Size(name)
+		err := j.apply(sv, subjectOf(j.item), cells)
+		if err := grown.Add(commit.Of(tx), commit.Of(tx).Size(name)-before); err != nil {
+			return failf(http.StatusUnprocessableEntity, "%v", err)
 		}
-		for _, name := range ed.Items {
-			it := lookup.Any(tx.Base(), name)
-			before := commit.Of(tx).Size(it.Name())
-			err := ed.apply(sv, it, subjectOf(it), path, compiled, cells)
-			if err := grown.Add(commit.Of(tx), commit.Of(tx).Size(it.Name())-before); err != nil {
-				return failf(http.StatusUnprocessableEntity, "%v", err)
-			}
-			if err != nil && !errors.Is(err, errAsItIs) {
-				problems = append(problems, itemreg.Problem{Item: it.Name(), Path: ed.Path, Message: err.Error()})
-			}
+		if err != nil && !errors.Is(err, errAsItIs) {
+			problems = append(problems, itemreg.Problem{Item: name, Path: j.Path, Message: err.Error()})
 		}
 	}
 	return sv.refusal(problems)
 }
 
 // apply makes an edit to one item, of which sub is as the client saw it.
-func (ed *edit) apply(sv *saver, it *itemreg.Item, sub *subject, path value.Path, compiled *formula.Expr, cells cellReader) error {
+func (j job) apply(sv *saver, sub *subject, cells cellReader) error {
+	ed, it := j.edit, j.item
 	c, name := ed.column, it.Name()
 	shown, has := c.of(it)
 	declared, _ := c.declaredIn(sv.tx.Base(), it)
-	simple, layer := sv.isSimple(sub, c), sv.layerFor(sub, c, false)
 	if ed.Cell != nil && c.header == "" && isSum(*ed.Cell, declared, shown) {
-		return sv.putSum(name, c, *ed.Cell)
-	} else if c.header == "tags" && (!simple || sub.def.Layers != nil) {
-		return ed.applyToTags(sv, it, sub, compiled, cells)
+		return sv.putSum(sub, c, *ed.Cell)
 	}
-	text, err := ed.textFor(sv, it, sub, compiled, cells)
+	current := sub
+	if j.shifted {
+		current = sv.subject(name)
+	}
+	// A computed default goes on following its inputs, when a range comes back with other ones.
+	if j.shifted && c.header == "" && formulaOf(sub.kind.Field(c.path[0].Key), current.touches(c)) == "" {
+		shown, has = current.shown(c.path)
+	}
+	simple, layer := sv.isSimple(current, c), sv.layerFor(current, c, false)
+	if c.header == "tags" && (!simple || sub.def.Layers != nil || j.shifted) {
+		return j.applyToTags(sv, sub, cells)
+	}
+	var text string
+	var err error
+	if ed.Cell != nil {
+		text, err = cells.read(it, c, *ed.Cell, shown, has)
+	} else {
+		text, err = ed.textFor(sv, it, sub)
+	}
 	switch now := valueOf(text); {
 	case err != nil:
 		return err
 	case simple:
-		err = sv.in("").Apply(name, []assign.Assignment{{Path: path, Text: text}})
+		err = sv.in("").Apply(name, []assign.Assignment{{Path: ed.path, Text: text}})
+	case j.shifted && has && isSame(now, shown) && !current.isChangedAfter(c, layer): // an ancestor's change has done it
+		sv.expect(current, c, layer, now)
 	case c.header == "" && has && shapeOf(now) == shapeOf(shown) && (shapeOf(now) == listType || shapeOf(now) == mapType):
-		if compiled != nil {
-			stage, _ := sv.stage(sub, layer) // the formula has had it
-			shown, _ = c.path.Get(stage.Fields)
+		if ed.compiled != nil {
+			_, shown, _ = sv.beneath(current, c, layer) // the formula has had it
 		}
 		err = sv.change(name, c.path, declared, cells.spell.shown(shown, declared), cells.spell.shown(now, declared))
 	case ed.Text != nil && c.header == "" && has && text != "" && text != "null" && (shapeOf(shown) == listType || shapeOf(shown) == mapType && (declared == nil || declared.Format != schema.Text)):
@@ -277,8 +294,9 @@ func (ed *edit) apply(sv *saver, it *itemreg.Item, sub *subject, path value.Path
 	return err
 }
 
-// applyToTags is [edit.apply] for tags that layers, relative changes or several parents have a say in.
-func (ed *edit) applyToTags(sv *saver, it *itemreg.Item, sub *subject, compiled *formula.Expr, cells cellReader) error {
+// applyToTags is [job.apply] for tags that layers, relative changes, several parents or an edited ancestor have a say in.
+func (j job) applyToTags(sv *saver, sub *subject, cells cellReader) error {
+	ed, it := j.edit, j.item
 	if ed.retags() {
 		added, addErr := source.ReadTags(ed.Add, "")
 		removed, removeErr := source.ReadTags(ed.Remove, "")
@@ -290,7 +308,7 @@ func (ed *edit) applyToTags(sv *saver, it *itemreg.Item, sub *subject, compiled 
 	var text, separator string
 	var err error
 	if ed.Cell == nil {
-		text, err = ed.textFor(sv, it, sub, compiled, cells)
+		text, err = ed.textFor(sv, it, sub)
 	} else if text = *ed.Cell; strings.Contains(text, cells.separator(it)) {
 		separator = cells.separator(it)
 	}
@@ -303,33 +321,21 @@ func (ed *edit) applyToTags(sv *saver, it *itemreg.Item, sub *subject, compiled 
 	if err != nil {
 		return err
 	}
-	return sv.retag(it.Name(), without(tags, it.Tags()), without(it.Tags(), tags))
-}
-
-// tagsFirst moves ahead the cells that choose the case of a union, since that says how its other cells are read.
-func tagsFirst(s *itemreg.Snapshot, edits []*edit) []*edit {
-	var tags, others []*edit
-	for _, ed := range edits {
-		isTag := func(name string) bool {
-			_, is := ed.column.tagOf(s, lookup.Any(s, name))
-			return is
-		}
-		if ed.Cell != nil && slices.ContainsFunc(ed.Items, isTag) {
-			tags = append(tags, ed)
-		} else {
-			others = append(others, ed)
-		}
+	has := it.Tags()
+	if j.shifted {
+		def, _ := sv.get(it.Name())
+		result, _ := commit.Of(sv.tx).Try(def) // it has been put, so it can be encoded
+		has = result.Tags
 	}
-	return append(tags, others...)
+	// A tag that the item did not have may stay, if an ancestor has gained it: no child can refuse one.
+	return sv.retag(it.Name(), without(tags, has), without(it.Tags(), tags))
 }
 
-// textFor returns what an edit assigns to an item, or errAsItIs.
-func (ed *edit) textFor(sv *saver, it *itemreg.Item, sub *subject, compiled *formula.Expr, cells cellReader) (string, error) {
+// textFor returns what an edit other than a cell assigns to an item, or errAsItIs. A formula reads the item as it was before the save.
+func (ed *edit) textFor(sv *saver, it *itemreg.Item, sub *subject) (string, error) {
 	switch {
 	case ed.Text != nil:
 		return *ed.Text, nil
-	case ed.Cell != nil:
-		return cells.read(it, ed.column, *ed.Cell)
 	case ed.retags():
 		return retag(sv.tx, it, ed.Add, ed.Remove)
 	}
@@ -342,7 +348,7 @@ func (ed *edit) textFor(sv *saver, it *itemreg.Item, sub *subject, compiled *for
 		}
 		inputs.Kind, inputs.Tags, inputs.Fields = stage.Kind, stage.Tags, stage.Fields
 	}
-	v, err := compiled.Eval(inputs)
+	v, err := ed.compiled.Eval(inputs)
 	if v == nil { // also if the item lacks an input
 		return "", cmp.Or(err, errAsItIs)
 	}

@@ -85,12 +85,12 @@ func TestTheFormOfALayeredItem(t *testing.T) {
 	p.fill(field("drops[0].count"), "4")
 	p.sees(".item footer", "for the base files and magic")
 
-	s.typeIn(200, "", "axe", "flags", "sharp, glows, hums")
+	s.typeIn(200, "layer=magic", "axe", "flags", "sharp, glows, hums")
 	p.sees(".item .notice", "Someone else")
 	p.click(".item footer .primary", "")
 	p.click("dialog button", "Merge and save")
 	p.sees(".item footer[hidden]", "")
-	saved := []string{`"price": 2`, `"price": 3`, `"fire": 5`, `"fire": 6`, `"glows"`, `"glows", "hums"`, `"flags": ["sharp"]`, `"flags": ["sharp"], "drops": [{"item": "iron", "count": 4}]`}
+	saved := []string{`"price": 2`, `"price": 6`, `"fire": 5`, `"fire": 6`, `"glows"`, `"glows", "hums"`, `"flags": ["sharp"]`, `"flags": ["sharp"], "drops": [{"item": "iron", "count": 4}]`}
 	s.defines("axe", axeWith(saved...))
 
 	p.click(".item button", "Duplicate")

@@ -208,7 +208,10 @@ func TestAnEditGoesWhereItsValueComesFrom(t *testing.T) {
 func TestTypingARelativeChange(t *testing.T) {
 	s := withLayers(t, "weekend")
 	const coal = `{"name": "coal", "labels": {"en": "Coal"}, "fields": {"price": 100, "sell": 10, "weight": 1.5}%s}`
-	for _, step := range [][2]string{{"*0.5", `"$multiply": {"price": 0.5}`}, {"-=5", `"$add": {"price": -5}`}, {"=70", `"fields": {"price": 70}`}, {"× .7", `"$multiply": {"price": 0.7}`}} {
+	for _, step := range [][2]string{
+		{"*0.5", `"$multiply": {"price": 0.45}`}, {"-=5", `"$multiply": {"price": 0.45}, "$add": {"price": -5}`},
+		{"=70", `"fields": {"price": 70}`}, {"× .7", `"fields": {"price": 49}`},
+	} {
 		s.typeIn(200, "", "coal", "price", step[0])
 		s.defines("coal", fmt.Sprintf(coal, `, "$layers": [{"name": "weekend", `+step[1]+`}]`))
 	}
@@ -269,12 +272,13 @@ func TestNoResultIsSavedAsAPlainValue(t *testing.T) {
 	for _, step := range []struct{ query, path, text, old, now string }{
 		{"", "stats", "cut: 4, fire: 5", `"cut": 3`, `"cut": 4`},
 		{"", "stats", "cut: 3, fire: 6", `"fire": 5`, `"fire": 6`},
-		{"", "flags", "sharp, glows, hums", `["glows"]`, `["glows", "hums"]`},
-		{"", "flags", "glows", `"$append"`, `"$remove": {"flags": ["sharp"]}, "$append"`},
+		{"", "flags", "sharp, glows, hums", `["sharp"]`, `["sharp", "hums"]`},
+		{"layer=magic", "flags", "sharp, glows, hums", `["glows"]`, `["glows", "hums"]`},
+		{"layer=magic", "flags", "glows", `"$append"`, `"$remove": {"flags": ["sharp"]}, "$append"`},
 		{"layer=&anyway=true", "flags", "sharp, glows, old", `["sharp"]`, `["sharp", "old"]`},
 		{"layer=weekend", "flags", "sharp, glows, cheap", `["glows"]}}`, `["glows"]}}, {"name": "weekend", "$append": {"flags": ["cheap"]}}`},
 		{"layer=", "tags", "melee, slow, runed, old", `"parent"`, `"tags": ["old"], "parent"`},
-		{"", "tags", "melee, runed", `"$append"`, `"$remove": {"tags": ["slow"]}, "$append"`},
+		{"layer=magic", "tags", "melee, runed", `"$append"`, `"$remove": {"tags": ["slow"]}, "$append"`},
 		{"", "parent", "heavy, blade", `"blade", "more_parents": ["heavy"]`, `"heavy", "more_parents": ["blade"]`},
 		{"", "drops", "item: iron, count: 3 | item: hilt, count: 1", `"flags": ["sharp"]`, `"flags": ["sharp"], "drops": [{"item": "iron", "count": 3}]`},
 	} {
@@ -301,14 +305,14 @@ func TestTheFormSavesOnlyWhatWasChanged(t *testing.T) {
 	for _, step := range [][4]string{
 		{"labels.en", `"Axe"`, `"parent"`, `"labels": {"en": "Axe"}, "parent"`},
 		{"fields.price", `300`, `"price": 2`, `"price": 1.5`},
-		{"fields.price", `"+=1"`, `"$multiply": {"price": 2}`, `"$add": {"price": 1}`},
+		{"fields.price", `"+=1"`, `"$multiply"`, `"$add": {"price": 1}, "$multiply"`},
 		{`changes[""].multiply.price`, `"4"`, `"price": 2`, `"price": 4`},
 		{`changes[""]`, ``, `, "$multiply": {"price": 2}`, ``},
 		{`changes.magic.add.weight`, `"1"`, `"$append"`, `"$add": {"weight": 1}, "$append"`},
 		{"fields.stats.fire", `7`, `"fire": 5`, `"fire": 7`},
 		{"fields.flags[1]", `"hums"`, `"glows"`, `"hums"`},
 		{"more_parents", ``, `, "more_parents": ["heavy"]`, ``},
-		{"tags", `["runed", "new"]`, `["runed"]`, `["runed", "new"]`},
+		{"tags", `["runed", "new"]`, `"parent"`, `"tags": ["new"], "parent"`},
 		{"fields.drops", `[{"item": "iron", "count": 2}, {"item": "gem", "count": 4}]`, `3}}, "$multiply"`,
 			`3}, "drops": [{"item": "gem", "count": 4}]}, "$remove": {"drops": ["hilt"]}, "$multiply"`},
 	} {

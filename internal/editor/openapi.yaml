@@ -616,4 +616,5 @@ components:
               line: {type: integer}
               cell: {type: string}
         hidden_by: {type: string, description: The last layer that would hide or change a refused value.}
+        only_there: {type: boolean, description: "No earlier record can take the change, even with anyway=true."}
         conflicts: {type: array, items: {type: object, required: [item, path], properties: {item: {type: string}, path: {type: string}, now: {}}}}

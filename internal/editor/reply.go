@@ -68,6 +68,7 @@ type failure struct {
 	Problems  source.Problems `json:"problems,omitempty"`
 	Conflicts []conflict      `json:"conflicts,omitempty"`
 	HiddenBy  string          `json:"hidden_by,omitempty"`
+	OnlyThere bool            `json:"only_there,omitempty"` // anyway=true would not help
 }
 
 func (f *failure) Error() string { return f.Message }
@@ -92,7 +93,7 @@ func asFailure(err error) *failure {
 	}
 	f := &failure{status: http.StatusUnprocessableEntity, Message: err.Error()}
 	if hidden, ok := errors.AsType[hiddenError](err); ok {
-		f.HiddenBy = hidden.layer
+		f.HiddenBy, f.OnlyThere = hidden.layer, hidden.firm
 	}
 	total := 0
 	if invalid, ok := errors.AsType[*itemreg.InvalidError](err); ok {

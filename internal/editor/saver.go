@@ -27,12 +27,14 @@ type saver struct {
 	picked *string         // "" is the project's own files
 	anyway bool            // go on where a later layer hides the value
 	hider  string          // the last layer that has been in the way
+	firm   bool            // insisting would not get past it
 	scopes map[string]*assign.Scope
+	asked  map[[2]string]float64 // the numbers that are to show in the end, by item and path
 }
 
 func newSaver(r *http.Request, tx *itemreg.Tx) (*saver, error) {
 	query := r.URL.Query()
-	sv := &saver{tx: tx, scopes: map[string]*assign.Scope{}}
+	sv := &saver{tx: tx, scopes: map[string]*assign.Scope{}, asked: map[[2]string]float64{}}
 	sv.origin, _ = project.Built(tx.Base(), "")
 	var err error
 	if sv.anyway, err = strconv.ParseBool(cmp.Or(query.Get("anyway"), "false")); err != nil {
@@ -116,14 +118,23 @@ func (sv *saver) inTheWay(sub *subject, layer, format string, args ...any) error
 	return fmt.Errorf(format, args...)
 }
 
+// onlyIn is [saver.inTheWay] for an edit that no earlier record can take, however the request insists.
+func (sv *saver) onlyIn(sub *subject, layer, format string, args ...any) error {
+	sv.firm = true
+	return sv.inTheWay(sub, layer, format, args...)
+}
+
 // admit refuses an edit in a layer unless it will show as it was typed, or the request insists.
 func (sv *saver) admit(sub *subject, c column, layer string) error {
 	if sub.rank(layer) < sub.rank(sub.definer) {
-		return sv.inTheWay(sub, sub.definer, "the layer %s adds this item, so it is not in %s", sub.definer, placeName(layer))
+		return sv.onlyIn(sub, sub.definer, "the layer %s adds this item, so it is not in %s", sub.definer, placeName(layer))
 	}
-	for _, t := range sub.touches(c) {
+	touches := sub.touches(c)
+	// A plain value hides what layers do to an ancestor, and a factor or an addend does not.
+	follows := says(touches, layer, relative.Multiply, relative.Add)
+	for _, t := range touches {
 		switch {
-		case sv.anyway || t.inherited || sub.rank(t.layer) <= sub.rank(layer):
+		case sv.anyway || t.inherited && !follows || sub.rank(t.layer) <= sub.rank(layer):
 		case t.op == "":
 			return sv.inTheWay(sub, t.layer, "the layer %s gives its own value, which would hide one in %s", t.layer, placeName(layer))
 		default:
@@ -133,16 +144,62 @@ func (sv *saver) admit(sub *subject, c column, layer string) error {
 	return nil
 }
 
+// says reports whether the item's own record in a layer has one of some operations, where "" is a plain value.
+func says(touches []touch, layer string, ops ...string) bool {
+	return slices.ContainsFunc(touches, func(t touch) bool { return t.layer == layer && !t.inherited && slices.Contains(ops, t.op) })
+}
+
 // A hiddenError is a refusal that saving to a later layer would get past.
 type hiddenError struct {
 	error
 	layer string
+	firm  bool
 }
 
 func (h hiddenError) Unwrap() error { return h.error }
 
+// expect notes the value that an edit asks for. Only numbers are worked out and may come out otherwise.
+func (sv *saver) expect(sub *subject, c column, layer string, v any) {
+	key := [2]string{sub.def.Name, c.text}
+	delete(sv.asked, key)
+	// An index may come to mean another entry.
+	if n, isNumber := asFloat(v); isNumber && c.header == "" && c.wholeList().text == c.text && (!sv.anyway || !sub.isChangedAfter(c, layer)) {
+		sv.asked[key] = n
+	}
+}
+
+// unmet returns a problem for each number that the transaction does not give as it was asked for.
+func (sv *saver) unmet() (problems []itemreg.Problem) {
+	if len(sv.asked) == 0 {
+		return nil
+	}
+	next, err := sv.tx.Preview()
+	if err != nil {
+		return nil // the commit reports it
+	}
+	for key, want := range sv.asked {
+		v, _ := lookup.Any(next, key[0]).Field(key[1])
+		if got, isNumber := asFloat(v); isNumber && got != want && !isRounded(want, got) {
+			message := fmt.Sprintf("together with the other changes this would show %s, not %s: save it on its own", value.JSON(v), strconv.FormatFloat(want, 'f', -1, 64))
+			problems = append(problems, itemreg.Problem{Item: key[0], Path: key[1], Message: message})
+		}
+	}
+	slices.SortFunc(problems, func(a, b itemreg.Problem) int {
+		return cmp.Or(cmp.Compare(a.Item, b.Item), cmp.Compare(a.Path, b.Path))
+	})
+	return problems
+}
+
+// isRounded reports whether a number is what a float32 keeps of one that it cannot hold.
+func isRounded(want, got float64) bool {
+	return float32(got) == float32(want) && float64(float32(want)) != want
+}
+
 // refusal returns the error for some problems, with those that a commit would find too.
 func (sv *saver) refusal(problems []itemreg.Problem) error {
+	if problems == nil {
+		problems = sv.unmet()
+	}
 	if problems == nil {
 		return nil
 	}
@@ -150,72 +207,7 @@ func (sv *saver) refusal(problems []itemreg.Problem) error {
 	if invalid, ok := errors.AsType[*itemreg.InvalidError](err); ok {
 		problems = append(problems, invalid.Problems...)
 	}
-	return hiddenError{&itemreg.InvalidError{Problems: problems}, sv.hider}
-}
-
-// upTo returns a definition without the records of the layers after one, and those.
-func (sub *subject) upTo(def commit.Definition, layer string) (commit.Definition, []commit.Layer) {
-	n := slices.IndexFunc(def.Layers, func(l commit.Layer) bool { return sub.rank(l.Name) > sub.rank(layer) })
-	if n < 0 {
-		return def, nil
-	}
-	later := def.Layers[n:]
-	def.Layers = def.Layers[:n:n]
-	return def, later
-}
-
-// liesUnder reports whether a layer after one has a record for the item or an ancestor.
-func (sub *subject) liesUnder(layer string) bool {
-	return slices.ContainsFunc(sub.lineage(), func(def commit.Definition) bool {
-		_, later := sub.upTo(def, layer)
-		return later != nil
-	})
-}
-
-// lineage returns the item, and each that one of its records or of theirs names as a parent.
-func (sub *subject) lineage() []commit.Definition {
-	line, seen := []commit.Definition{sub.def}, map[string]bool{}
-	for i := 0; i < len(line); i++ {
-		for _, layer := range records(line[i]) {
-			said, _ := line[i].In(layer)
-			for _, name := range said.Parents() {
-				if parent, exists := sub.find(name); exists && !seen[name] {
-					line, seen[name] = append(line, parent), true
-				}
-			}
-		}
-	}
-	return line
-}
-
-// stage returns what an item would come to with the layers after one off.
-func (sv *saver) stage(sub *subject, layer string) (commit.Definition, error) {
-	engine := commit.Of(sv.tx)
-	scratch := commit.Begin(engine.Base(), engine.Options)
-	defer scratch.End()
-	for _, ancestor := range sub.lineage()[1:] {
-		if def, later := sub.upTo(ancestor, layer); later != nil {
-			if err := scratch.Put(def); err != nil {
-				return def, err
-			}
-		}
-	}
-	def, _ := sub.upTo(sub.def, layer)
-	return scratch.Try(def)
-}
-
-// beneathLater makes a change to an item while it has no records of the layers after one.
-func (sv *saver) beneathLater(sub *subject, layer string, change func() error) error {
-	def, later := sub.upTo(sub.def, layer)
-	if later == nil {
-		return change()
-	} else if err := sv.tx.Put(itemreg.Definition(def)); err != nil {
-		return err
-	}
-	err := change()
-	def, _ = sv.get(def.Name)
-	def.Layers = append(def.Layers, later...)
-	return cmp.Or(err, sv.tx.Put(itemreg.Definition(def)))
+	return hiddenError{&itemreg.InvalidError{Problems: problems}, sv.hider, sv.firm}
 }
 
 // target returns the path of a column as package assign takes it.
@@ -232,19 +224,32 @@ func (c column) target() value.Path {
 // put gives one value its text as for package assign, which is empty to reset it. A relative change stays one.
 func (sv *saver) put(name string, c column, text string) error {
 	sub := sv.subject(name)
-	layer, a := sv.layerFor(sub, c, text == ""), assign.Assignment{Path: c.target(), Text: text}
-	if err := sv.admit(sub, c, layer); err != nil {
+	layer := sv.layerFor(sub, c, text == "")
+	if _, err := sv.entryBeneath(sub, c, layer); err != nil {
+		return err
+	} else if err := sv.admit(sub, c, layer); err != nil {
 		return err
 	}
-	show := func() error { return sv.in(layer).Show(name, a) }
-	var err error
+	if list := c.wholeList(); list.text != c.text && !isKeyed(assign.TypeAt(sub.kind, list.path)) && sub.isChangedAfter(list, layer) {
+		if err := sv.keepFollowing(sub, list, layer); err != nil {
+			return err
+		}
+		sub = sv.subject(name)
+	}
+	sv.expect(sub, c, layer, valueOf(text))
+	return sv.putIn(sub, c, layer, text)
+}
+
+// putIn is [saver.put] in a layer that has been admitted.
+func (sv *saver) putIn(sub *subject, c column, layer, text string) error {
+	c, err := sv.entryBeneath(sub, c, layer)
+	name, a := sub.def.Name, assign.Assignment{Path: c.target(), Text: text}
 	switch {
+	case err != nil:
 	case c.header == "tags" && text == "":
 		err = sv.in(layer).Apply(name, []assign.Assignment{a, {Path: a.Path, Op: relative.Remove}, {Path: a.Path, Op: relative.Append}})
-	case c.wholeList().text != c.text: // the index counts in the list as it is shown
-		err = show()
 	default:
-		err = sv.beneathLater(sub, layer, show)
+		err = sv.beneathLater(sub, layer, func() error { return sv.in(layer).Show(name, a) })
 	}
 	if errors.Is(err, assign.ErrNotRelative) && shapeOf(valueOf(text)) == anyType {
 		return fmt.Errorf("%w: type =%s to give a plain value in its place", err, text)

@@ -1,8 +1,10 @@
 package editor
 
 import (
+	"cmp"
+	"errors"
 	"regexp"
-	"slices"
+	"strings"
 
 	"github.com/itemreg/itemreg/internal/author/assign"
 	"github.com/itemreg/itemreg/internal/relative"
@@ -24,50 +26,86 @@ func isSum(text string, t *schema.Type, shown any) bool {
 	return t.Base == schema.Int || t.Base == schema.Uint || t.Base == schema.Float || t.Format == schema.Duration
 }
 
-// putSum makes a sum all that a layer's record says of a value. The item's own record keeps the value that it starts from.
-func (sv *saver) putSum(name string, c column, text string) error {
-	sub, parts := sv.subject(name), sum.FindStringSubmatch(text)
-	layer, path, sign, amount := sv.layerFor(sub, c, false), c.target(), parts[1], parts[2]
-	if err := sv.admit(sub, c, layer); err != nil {
-		return err
+// readSum returns a sum's operation, which is "" for a plain value, and its operand. t may be nil.
+func readSum(text string, t *schema.Type) (op, amount string, err error) {
+	parts := sum.FindStringSubmatch(text)
+	sign, amount := parts[1], parts[2]
+	if op = relative.Multiply; sign == "=" {
+		op = ""
+	} else if sign == "+=" || sign == "-=" {
+		op = relative.Add
 	}
-	if t := assign.TypeAt(sub.kind, c.path); t == nil || t.Format != schema.Duration || sign[len(sign)-1] != '=' {
+	if t == nil || t.Format != schema.Duration || op == relative.Multiply {
 		v, err := readCell(amount, &schema.Type{Base: schema.Float}, "")
 		if err != nil {
-			return err
+			return "", "", err
 		} else if _, isWhole := valueOf(amount).(int64); !isWhole {
 			amount = value.JSON(v)
 		}
 	}
-	if sign == "=" {
-		return sv.in(layer).Apply(name, []assign.Assignment{{Path: path, Text: amount}})
+	amount = strings.TrimPrefix(amount, "+")
+	if positive, negative := strings.CutPrefix(amount, "-"); sign == "-=" && negative {
+		amount = positive
+	} else if sign == "-=" {
+		amount = "-" + amount
 	}
-	changes := []assign.Assignment{{Path: path, Op: relative.Multiply}, {Path: path, Op: relative.Add}}
-	switch {
-	case sign == "-=" && amount[0] == '-':
-		changes[1].Text = amount[1:]
-	case sign == "-=":
-		changes[1].Text = "-" + amount
-	case sign == "+=":
-		changes[1].Text = amount
-	default:
-		changes[0].Text = amount
-	}
-	if sv.liesOverValue(sub, c, layer) {
-		changes = append(changes, assign.Assignment{Path: path})
-	}
-	return sv.in(layer).Apply(name, changes)
+	return op, amount, nil
 }
 
-// liesOverValue reports whether a layer's plain value stands in for one of an earlier record or of a parent.
-func (sv *saver) liesOverValue(sub *subject, c column, layer string) bool {
-	under := *sub
-	under.def, _ = sub.upTo(sub.def, layer)
-	said, _ := under.def.In(layer)
-	if _, _, says := sub.plainIn(said, c); !says {
-		return false
+// work returns what a sum makes of a value of a type that may be nil.
+func work(op, amount string, t *schema.Type, start any) (result any, err error) {
+	change := relative.Change{Op: op, Report: func(step relative.Step) {
+		if result = step.Result; step.Unfit != "" {
+			err = errors.New(step.Unfit)
+		}
+	}}
+	holder := &schema.Type{Base: schema.Map, Key: textType, Elem: cmp.Or(t, anyType)}
+	change.Apply(holder, map[string]any{"value": start}, map[string]any{"value": valueOf(amount)})
+	return result, err
+}
+
+// putSum applies a sum to the value that an item had before the save. A record that gives a plain
+// value gets the result, and any other a relative change.
+func (sv *saver) putSum(before *subject, c column, text string) error {
+	name := before.def.Name
+	sub, t := sv.subject(name), assign.TypeAt(before.kind, c.path)
+	layer := sv.layerFor(sub, c, false)
+	op, amount, err := readSum(text, t)
+	if err != nil {
+		return err
 	}
-	said.Fields = nil
-	under.def = under.def.With(layer, said, sv.origin.On())
-	return slices.ContainsFunc(under.touches(c), func(t touch) bool { return t.op == "" })
+	_, start, startErr := sv.beneath(before, c, layer)
+	at, now, err := sv.beneath(sub, c, layer)
+	if err = cmp.Or(startErr, err, sv.admit(sub, c, layer)); err != nil {
+		return err
+	}
+	apply := func() error {
+		return sv.beneathLater(sub, layer, func() error {
+			return sv.in(layer).Apply(name, []assign.Assignment{{Path: at.target(), Op: op, Text: amount}})
+		})
+	}
+	if op == "" {
+		sv.expect(sub, c, layer, valueOf(amount))
+		return apply()
+	} else if start == nil {
+		return apply()
+	}
+	want, err := work(op, amount, t, start)
+	if err != nil {
+		return err
+	} else if !sub.isChangedAfter(c, layer) {
+		sv.expect(sub, c, layer, want)
+	}
+	if isSame(now, want) { // an ancestor's change has done it
+		return nil
+	}
+	// An addend applies after a factor, so it can join one. Otherwise what the record has is adjusted.
+	touches := sub.touches(c)
+	if joins := op == relative.Add && says(touches, layer, relative.Multiply); !says(touches, layer, relative.Add) && (joins || !says(touches, layer, "", op)) {
+		if err := apply(); err != nil {
+			return err
+		}
+		sub = sv.subject(name)
+	}
+	return sv.putIn(sub, c, layer, value.JSON(want))
 }
