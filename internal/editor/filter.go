@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/commit"
 	"github.com/itemreg/itemreg/internal/formula"
 	"github.com/itemreg/itemreg/internal/lookup"
 	"github.com/itemreg/itemreg/schema"
@@ -23,11 +24,12 @@ type filter struct {
 	Tags  []string `json:"tag"`
 	Kind  string   `json:"kind"`
 	Where string   `json:"where"`
+	Layer string   `json:"changed_by"` // one that has a record for the item
 	sort  string   // a column's path, after "-" for descending
 }
 
 func filterOf(q url.Values) filter {
-	return filter{q.Get("q"), q.Get("lang"), q["tag"], q.Get("kind"), strings.TrimSpace(q.Get("where")), q.Get("sort")}
+	return filter{q.Get("q"), q.Get("lang"), q["tag"], q.Get("kind"), strings.TrimSpace(q.Get("where")), q.Get("changed_by"), q.Get("sort")}
 }
 
 func (f filter) query() search.Query {
@@ -37,6 +39,9 @@ func (f filter) query() search.Query {
 	}
 	return q
 }
+
+// narrows reports whether a filter asks for more than the index knows.
+func (f filter) narrows() bool { return f.Where != "" || f.Layer != "" }
 
 // keepsOrder reports whether a filter may find items of an ordered kind, and has no best match to put first.
 func (f filter) keepsOrder(s *itemreg.Snapshot) bool {
@@ -66,7 +71,7 @@ type listKey struct {
 
 // page returns one window of a listing.
 func (e *Editor) page(ctx context.Context, f filter, w window) (listing, error) {
-	if f.Where == "" && f.sort == "" && w.offset == 0 && !f.keepsOrder(e.reg.Snapshot()) {
+	if !f.narrows() && f.sort == "" && w.offset == 0 && !f.keepsOrder(e.reg.Snapshot()) {
 		// This is the case while somebody types, and the index can skip the rest.
 		q := f.query()
 		q.Limit = w.limit
@@ -87,8 +92,8 @@ func (e *Editor) all(ctx context.Context, f filter) (*listing, error) {
 			return nil, err
 		}
 		l := e.index().Page(f.query())
-		if f.Where != "" {
-			if err := e.narrow(ctx, &l, f.Where); err != nil {
+		if f.narrows() {
+			if err := e.narrow(ctx, &l, f); err != nil {
 				return nil, failf(http.StatusBadRequest, "%v", err)
 			}
 		}
@@ -103,9 +108,9 @@ func (e *Editor) compile(s *itemreg.Snapshot, text string) (*formula.Expr, error
 	return formula.Scope{Fields: e.catalogue.fieldNames(s), Schema: s.Schema(), Follow: lookup.Follow(s)}.Compile(text)
 }
 
-// narrow keeps the hits of which an expression is true, and counts them anew.
-func (e *Editor) narrow(ctx context.Context, l *listing, where string) error {
-	expr, err := e.compile(l.Snapshot, where)
+// narrow keeps the hits that a filter's layer has a record for and of which its expression is true, and counts them anew.
+func (e *Editor) narrow(ctx context.Context, l *listing, f filter) error {
+	expr, err := e.compile(l.Snapshot, cmp.Or(f.Where, "true"))
 	if err != nil {
 		return err
 	}
@@ -113,6 +118,9 @@ func (e *Editor) narrow(ctx context.Context, l *listing, where string) error {
 	defer cancel()
 	kept, tags, kinds := l.Hits[:0], tally{}, tally{}
 	for _, hit := range l.Hits {
+		if f.Layer != "" && !slices.Contains(records(commit.Definition(hit.Item.Definition())), f.Layer) {
+			continue
+		}
 		ok, err := expr.Match(formula.Of(hit.Item))
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return fmt.Errorf("%s: %w", hit.Item.Name(), err)

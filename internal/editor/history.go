@@ -125,5 +125,6 @@ func (e *Editor) revert(r *http.Request) (any, error) {
 	begin := func(opts writeback.Options, then func(*itemreg.Tx) error) error {
 		return writeback.RevertWith(e.reg, e.db, opts, n, then)
 	}
-	return e.write(r, begin, func(*itemreg.Tx) (string, error) { return fmt.Sprintf("revert revision %d", n), nil })
+	out, err := e.write(r, begin, func(*itemreg.Tx) (string, error) { return fmt.Sprintf("revert revision %d", n), nil })
+	return out, withLayersButton(err)
 }

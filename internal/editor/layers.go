@@ -3,8 +3,10 @@ package editor
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -24,8 +26,9 @@ type layerList struct {
 }
 
 type layerInfo struct {
-	Name  string   `json:"name"`
-	Needs []string `json:"needs,omitempty"`
+	Name        string   `json:"name"`
+	Needs       []string `json:"needs,omitempty"`
+	OnlyPatches bool     `json:"only_patches,omitempty"` // it cannot add an item
 }
 
 // layersOf returns nil if there are no layers. While the project file has faults, only the chosen ones are known.
@@ -37,7 +40,7 @@ func (e *Editor) layersOf(s *itemreg.Snapshot) *layerList {
 	list := &layerList{Chosen: orEmpty(origin.Layers()), On: orEmpty(origin.Layers())}
 	if p, err := project.Load(origin.Project()); err == nil {
 		for _, l := range p.Layers {
-			info := layerInfo{Name: l.Name}
+			info := layerInfo{Name: l.Name, OnlyPatches: !slices.ContainsFunc(l.Sources, func(src *project.Source) bool { return src.Mode != project.Patch })}
 			for _, need := range l.Needs {
 				info.Needs = append(info.Needs, need.Name)
 			}
@@ -82,6 +85,28 @@ func checkSeenLayers(r *http.Request, s *itemreg.Snapshot) error {
 		return nil
 	}
 	return failf(http.StatusConflict, "this change was made with %s on, and now there is %s: switch back, or make it again", layersText(seen), layersText(now))
+}
+
+// buildAdvice finds where an error says how to switch layers in a terminal.
+var buildAdvice = regexp.MustCompile(`run 'itemreg build((?: --layer [^ ']+)*)'`)
+
+// withLayersButton returns an error that says how to switch them in the editor.
+func withLayersButton(err error) error {
+	if err == nil || !buildAdvice.MatchString(err.Error()) || errors.Is(err, writeback.ErrUnbuilt) {
+		return err
+	}
+	f := asFailure(err)
+	reword := func(text string) string {
+		return buildAdvice.ReplaceAllStringFunc(text, func(advice string) string {
+			flags := buildAdvice.FindStringSubmatch(advice)[1]
+			return "choose " + layersText(strings.Split(flags, " --layer ")[1:]) + " with the Layers button"
+		})
+	}
+	f.Message = reword(f.Message)
+	for i := range f.Problems {
+		f.Problems[i].Message = reword(f.Problems[i].Message)
+	}
+	return f
 }
 
 type switched struct {

@@ -56,7 +56,13 @@ func TestSwitchingLayersAndTypingOverTheirValues(t *testing.T) {
 	p.undo("setting price")
 	s.unchanged()
 
+	p.click(".facets button", "weekend")
+	p.lacks(cellOf("tin", "name"))
+	p.click(".facets button", "weekend")
+
 	p.pick("")
+	p.until(`(window.old = true, setTimeout(() => location.reload()), true)`)
+	p.until(`!window.old && document.querySelector('.save-to.picked') !== null`)
 	p.click(cellOf("tin", "weight"), "")
 	p.keys("5" + kb.Enter)
 	p.sees(".blocks", "would hide one in the base files")
@@ -98,6 +104,16 @@ func TestTheFormOfALayeredItem(t *testing.T) {
 	p.sees(".item h2", "New item")
 	p.save()
 	s.defines("adze", axeWith(append(saved, `"axe"`, `"adze"`)...))
+
+	// A copy that a layer adds has only the record that defines the original.
+	p.pick("magic")
+	p.click(".item button", "Duplicate")
+	p.sees("dialog", "The copy goes to magic")
+	p.fill("dialog input", "pick"+kb.Enter)
+	p.sees(".item footer", "for magic")
+	p.save()
+	s.shows("pick", "fields.stats", `{"cut":3}`)
+	p.pick(".source")
 
 	p.click(cellOf("knife", "name"), "")
 	p.sees(".item h2", "knife")
@@ -159,6 +175,11 @@ func TestAnEventOverAWorkbook(t *testing.T) {
 
 	p.openItem("iron_sword")
 	p.sees(".item .notice", "pick that under Save to")
+	p.sees(field("weight")+":disabled", "")
+	p.fill(field("price"), "60")
+	p.sees(".item footer", "for weekend")
+	p.save()
+	s.holds(event, "iron_sword,0.5,sale")
 	p.pick("weekend")
 	p.fill(field("weight"), "+=1")
 	p.save()

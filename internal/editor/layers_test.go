@@ -169,6 +169,14 @@ func TestSwitchingLayers(t *testing.T) {
 	alone.choose(409)
 }
 
+func TestFilteringByLayer(t *testing.T) {
+	s := withLayers(t, "weekend")
+	s.call(200, "GET /names?changed_by=magic", "").has("names", `["axe","tin","wand"]`)
+	s.call(200, "GET /items?changed_by=weekend&where=price>0", "").has("total", "1", "items[0].name", `"coal"`)
+	s.call(200, "GET /items?changed_by=rival", "").has("total", "0")
+	s.call(200, "GET /registry", "").has("layers.declared[0].only_patches", "null", "layers.declared[3].only_patches", "true")
+}
+
 func TestMarksAndExplanations(t *testing.T) {
 	s := withLayers(t, "weekend")
 	s.call(200, "GET /rows?name=coal&name=wand&name=axe&name=tin&column=price&column=weight&column=parent", "").has(
@@ -252,8 +260,11 @@ func TestAChangeIsForOneChoiceOfLayers(t *testing.T) {
 	s.typeIn(409, "layers=weekend", "coal", "price", "80")
 	s.saveForm(409, "layers=weekend", "coal", "fields.price", "80")
 	s.call(409, "DELETE /items/coal?layers=weekend", "")
-	for _, switching := range []uint64{seen, seen + 1} {
-		s.call(409, fmt.Sprintf("POST /history/%d/revert", switching), "")
+	for switching, before := range map[uint64]string{seen: "no layer", seen + 1: "weekend"} {
+		refusal := s.call(409, fmt.Sprintf("POST /history/%d/revert", switching), "").body["error"].(string)
+		if !strings.HasSuffix(refusal, "choose "+before+" with the Layers button") {
+			t.Errorf("the refusal is %q", refusal)
+		}
 	}
 	s.differs()
 

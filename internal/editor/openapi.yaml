@@ -30,6 +30,7 @@ paths:
         - {$ref: "#/components/parameters/tag"}
         - {$ref: "#/components/parameters/kind"}
         - {$ref: "#/components/parameters/where"}
+        - {$ref: "#/components/parameters/changedBy"}
         - {$ref: "#/components/parameters/offset"}
         - {$ref: "#/components/parameters/limit"}
         - {name: sort, in: query, description: "A path, after - for descending. By default the best match comes first, and an ordered kind is in its order.", schema: {type: string}}
@@ -46,6 +47,7 @@ paths:
         - {$ref: "#/components/parameters/tag"}
         - {$ref: "#/components/parameters/kind"}
         - {$ref: "#/components/parameters/where"}
+        - {$ref: "#/components/parameters/changedBy"}
         - {name: sort, in: query, description: As for /items., schema: {type: string}}
       responses:
         "200": {description: The names, content: {application/json: {schema: {$ref: "#/components/schemas/NameList"}}}}
@@ -96,6 +98,7 @@ paths:
         - {$ref: "#/components/parameters/tag"}
         - {$ref: "#/components/parameters/kind"}
         - {$ref: "#/components/parameters/where"}
+        - {$ref: "#/components/parameters/changedBy"}
         - {name: x, in: query, required: true, schema: {type: string}}
         - {name: "y", in: query, schema: {type: string}}
       responses:
@@ -254,6 +257,7 @@ components:
     tag: {name: tag, in: query, description: An item must have all., schema: {type: array, items: {type: string}}}
     kind: {name: kind, in: query, schema: {type: string}}
     where: {name: where, in: query, description: An expression such as price > 100., schema: {type: string}}
+    changedBy: {name: changed_by, in: query, description: A layer that has a record for the item., schema: {type: string}}
     offset: {name: offset, in: query, schema: {type: integer, minimum: 0, default: 0}}
     limit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}}
     assetType: {name: type, in: query, required: true, description: "The text of one of the schema's types, such as asset(art, .png).", schema: {type: string}}
@@ -356,7 +360,7 @@ components:
                     overridden: {type: boolean}
                     skipped: {type: string}
                     unfit: {type: boolean}
-    Layers: {type: array, items: {type: object, required: [name], properties: {name: {type: string}, needs: {$ref: "#/components/schemas/Texts"}}}}
+    Layers: {type: array, items: {type: object, required: [name], properties: {name: {type: string}, needs: {$ref: "#/components/schemas/Texts"}, only_patches: {type: boolean, description: It cannot add an item.}}}}
     Link:
       type: object
       required: [name, hash]
@@ -527,7 +531,7 @@ components:
             required: [path]
             properties:
               items: {$ref: "#/components/schemas/Texts"}
-              filter: {type: object, properties: {q: {type: string}, lang: {type: string}, tag: {$ref: "#/components/schemas/Texts"}, kind: {type: string}, where: {type: string}}}
+              filter: {type: object, properties: {q: {type: string}, lang: {type: string}, tag: {$ref: "#/components/schemas/Texts"}, kind: {type: string}, where: {type: string}, changed_by: {type: string}}}
               except: {$ref: "#/components/schemas/Texts"}
               path: {type: string}
               text: {type: string, description: As for `itemreg set`. Empty text resets the value.}

@@ -169,7 +169,7 @@ export function changeMany(items, seen, column) {
       fill(offer, h('label', {}, leaveOut, ` Leave out the ${count(locked.length, 'read-only item')}`));
       offer.hidden = false;
     }
-    if (waysPast(failureOf(error)).length) insist.hidden = false;
+    if (waysPast(failureOf(error)).some(([, aim]) => aim.anyway)) insist.hidden = false;
     throw error;
   };
   const retags = () => how.value === 'add' || how.value === 'remove';

@@ -8,12 +8,14 @@ import { registry } from './state.js';
  * @property {boolean} [anyway] even if a later layer hides it
  */
 
-/** The choice under "Save to". It lasts only as long as the page, so that nobody comes back to a forgotten one. */
-export let saveTo = /** @type {string | undefined} */ (undefined);
+/** The choice under "Save to". It outlasts a reload but not the tab, so that nobody comes back to a forgotten one. */
+export let saveTo = sessionStorage.getItem('save to') ?? undefined;
 
 /** @param {string | undefined} layer */
 export function setSaveTo(layer) {
   saveTo = layer;
+  if (layer === undefined) sessionStorage.removeItem('save to');
+  else sessionStorage.setItem('save to', layer);
   dispatchEvent(new Event('aimchange'));
 }
 
@@ -35,6 +37,12 @@ export const hasChoice = () => !registry.read_only && (layersOn().length > 0 || 
 export const isLocked = (item, mark) =>
   Boolean(item?.locked) && (saveTo ?? mark?.saves_to ?? item?.added_by ?? '') === (item?.added_by ?? '');
 
+/** Says why a layer cannot take a new item, if so. @param {string | undefined} layer */
+export const addingFault = layer =>
+  registry.layers?.declared.find(l => l.name === layer)?.only_patches
+    ? `The layer ${layer} only changes items and cannot add one. Pick another place under Save to.`
+    : undefined;
+
 /** @param {string} layer */
 export const layerName = layer => layer || 'the base files';
 
@@ -55,10 +63,9 @@ export const savedText = ({ layers = [], files = [] }) =>
  * @param {Failure | undefined} failure
  * @returns {[string, Partial<Aim>][]}
  */
-export const waysPast = failure =>
-  failure?.hidden_by
-    ? [
-        [`Save to ${failure.hidden_by} instead`, { layer: failure.hidden_by }],
-        ['Save it all the same', { anyway: true }],
-      ]
-    : [];
+export function waysPast(failure) {
+  if (!failure?.hidden_by) return [];
+  /** @type {[string, Partial<Aim>]} */
+  const instead = [`Save to ${failure.hidden_by} instead`, { layer: failure.hidden_by }];
+  return failure.only_there ? [instead] : [instead, ['Save it all the same', { anyway: true }]];
+}

@@ -18,7 +18,7 @@ export async function getHeritage(parent, kind) {
 /**
  * Sends a draft with the form that it began as, so that the server saves only what differs.
  * @param {import('./session.js').Session} session
- * @param {Partial<import('./aim.js').Aim>} aim
+ * @param {Partial<import('./aim.js').Aim> & {dry_run?: boolean}} aim
  */
 export async function putForm(session, aim) {
   const { item, draft, original, layers } = session;

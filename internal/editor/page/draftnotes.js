@@ -1,53 +1,46 @@
 // What an item's panel says about where its unsaved changes will go.
-import { chosenLayers, hasChoice, isLocked, layersText, placesText, saveTo } from './aim.js';
-import { button, h } from './dom.js';
-import { at, pathText } from './draft.js';
-import { isMap, same } from './json.js';
+import { chosenLayers, hasChoice, isLocked, layerName, layersText, placesText, saveTo } from './aim.js';
+import { putForm } from './details.js';
+import { button, fill, h } from './dom.js';
+import { stringify } from './json.js';
 import { switchLayers } from './layers.js';
 import { toastError } from './messages.js';
+import { epoch } from './state.js';
 
 /** @typedef {import('./session.js').Session} Session */
 
-/**
- * Returns the keys of each value that differs.
- * @param {import('./draft.js').Draft} draft
- * @param {unknown} was @param {unknown} now @param {Keys} keys
- * @returns {Keys[]}
- */
-function differences(draft, was, now, keys) {
-  if (same(was, now)) return [];
-  const { by } = draft.typeAt(keys);
-  if (by && Array.isArray(was) && Array.isArray(now)) {
-    /** @param {Value[]} list @param {Value} entry */
-    const twin = (list, entry) => list.find(other => same(at(other, [by]), at(entry, [by])));
-    const changed = was.flatMap((entry, i) => differences(draft, entry, twin(now, entry), [...keys, i]));
-    return now.every(entry => twin(was, entry)) ? changed : [...changed, keys];
+/** How long typing has to pause before the server is asked, in milliseconds. */
+const pause = 200;
+
+/** Says where a draft would be saved. It asks the server for a dry run, so that this is where a save does go. */
+export class Destination {
+  element = h('span');
+  #asked = '';
+
+  /** @param {Session | undefined} session */
+  show(session) {
+    const applies = session?.unsaved && !session.saving && hasChoice();
+    const asked = applies ? stringify([epoch, saveTo, session.key, session.layers, session.draft.def]) : '';
+    if (asked === this.#asked) return;
+    this.#asked = asked;
+    fill(this.element);
+    if (!applies) return;
+    setTimeout(async () => {
+      if (asked !== this.#asked) return;
+      const text = await putForm(session, { layer: saveTo, dry_run: true }).then(
+        ({ layers }) => layers?.length && `, for ${placesText(layers)}`,
+        () => saveTo !== undefined && `, for ${layerName(saveTo)}`,
+      );
+      if (asked === this.#asked) fill(this.element, text || '');
+    }, pause);
   }
-  if (![was, now].every(v => v === undefined || isMap(v))) return [keys];
-  const [a, b] = [was, now].map(v => (isMap(v) ? v : {}));
-  return Object.keys({ ...a, ...b }).flatMap(key => differences(draft, a[key], b[key], [...keys, key]));
-}
-
-/** Returns a layer, or '', for each change. @param {Session} session */
-function destinations({ draft, item, placement, original }) {
-  if (!item) return [placement?.layer ?? '', ...(original?.layers ?? []).filter(l => l !== original?.added_by)];
-  return differences(draft, draft.withCopies(draft.saved), draft.def, []).map(keys => {
-    if (keys[0] === 'changes') return String(keys[1]);
-    const path = keys[0] === 'more_parents' ? '$parent' : pathText(keys);
-    return saveTo ?? draft.marks[path]?.saves_to ?? item.added_by ?? '';
-  });
-}
-
-/** @param {Session} session */
-export function destinationText(session) {
-  const places = hasChoice() ? destinations(session) : [];
-  return places.length ? `, for ${placesText(places)}` : '';
 }
 
 /** @param {Details | undefined} item */
 export function lockedView(item) {
   const hint = hasChoice() ? ' To change it in a layer, pick that under Save to.' : '';
-  return isLocked(item) && h('p', { class: 'notice' }, `Read-only. ${item?.locked}${hint}`);
+  const but = Object.values(item?.marks ?? {}).some(mark => !isLocked(item, mark)) ? ' but for what layers change' : '';
+  return isLocked(item) && h('p', { class: 'notice' }, `Read-only${but}. ${item?.locked}${hint}`);
 }
 
 /**

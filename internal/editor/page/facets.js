@@ -1,4 +1,5 @@
-// The filters beside the table: kinds and tags with their counts, and an expression.
+// The filters beside the table: kinds and tags with their counts, layers, and an expression.
+import { layersOn } from './aim.js';
 import { encode, get } from './api.js';
 import { columnsOnChoosing } from './columns.js';
 import { afterClick, button, h, labelled, refill } from './dom.js';
@@ -60,7 +61,7 @@ export class Facets {
   #draw(kinds, tags) {
     /**
      * @param {string} title
-     * @param {Count[]} counts
+     * @param {{name: string, items?: number}[]} counts
      * @param {string[]} chosen
      * @param {(name: string, on: boolean) => void} set
      */
@@ -74,7 +75,7 @@ export class Facets {
           h('h3', {}, title),
           all.map(c =>
             button(
-              [h('span', {}, c.name), h('small', {}, c.items.toLocaleString('en'))],
+              [h('span', {}, c.name), h('small', {}, c.items?.toLocaleString('en'))],
               () => set(c.name, !chosen.includes(c.name)),
               { 'aria-pressed': String(chosen.includes(c.name)), 'data-key': `${title} ${c.name}` },
             ),
@@ -85,6 +86,12 @@ export class Facets {
     refill(
       this.#lists,
       group('Kinds', kinds, [param('kind')], (kind, on) => chooseKind(on ? kind : '')),
+      group(
+        'Changed by',
+        layersOn().map(name => ({ name })),
+        [param('changed_by')],
+        (layer, on) => go({ changed_by: on ? layer : '' }),
+      ),
       group('Tags', tags, paramList('tag'), (tag, on) =>
         go({ tag: on ? [...paramList('tag'), tag] : paramList('tag').filter(t => t !== tag) }),
       ),

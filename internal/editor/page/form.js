@@ -7,6 +7,7 @@ import { FieldRow, markView } from './fieldrow.js';
 import { FormFocus } from './formfocus.js';
 import { Groups } from './groups.js';
 import { languages, languageTag, notALanguage } from './languages.js';
+import { lock } from './lock.js';
 import { problemText } from './messages.js';
 import { relativeChanges } from './relative.js';
 import { anyType, kindType, language, registry } from './state.js';
@@ -34,34 +35,33 @@ export class Form {
     const focused = this.focus.keys;
     this.#rows.clear();
     this.#adders.clear();
-    const kind = this.row(['kind'], {
-      name: 'Kind',
-      type: kinds.length ? { base: 'enum', text: '', values: kinds } : anyType,
-    });
+    const choice = kinds.length ? { base: 'enum', text: '', values: kinds } : anyType;
+    const kind = this.row(['kind'], { name: 'Kind', type: choice });
     const parent = this.row(['parent'], { name: 'Parent', type: { base: 'ref', text: '' } });
     const redrawOnceFocusHasMoved = () => setTimeout(() => this.#redraw());
     kind.addEventListener('change', () => afterClick(redrawOnceFocusHasMoved));
     parent.addEventListener('change', () => afterClick(() => this.#parentChanged()));
+    const tags = this.#tags();
     fill(
       this.element,
       placement?.rows(this.row(['name'], { name: 'Name', type: anyType })),
       kind,
       parent,
       this.#moreParents(),
-      this.#tags(),
+      tags,
       h('h3', {}, 'Fields'),
       this.#groups.record(['fields'], kindType(this.draft.kind)),
       relativeChanges(this),
       this.#labels(),
     );
+    lock(this.element, this.session.item, [...this.#rows, ['$tags', { element: tags }]]);
     if (focused && !this.element.contains(document.activeElement)) this.focus.moveTo(focused);
   }
 
   /** Adds the tags and keys that are typed but not entered, and reports whether the draft is ready to be saved. */
   finishAdding() {
-    return [...this.session.adding.keys()].every(
-      path => this.#adders.get(path)?.() ?? this.session.adding.delete(path),
-    );
+    const { adding } = this.session;
+    return [...adding.keys()].every(path => this.#adders.get(path)?.() ?? adding.delete(path));
   }
 
   /** Puts problems beside their fields, and returns those that have none. @param {Problem[]} problems */

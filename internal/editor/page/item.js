@@ -1,10 +1,10 @@
 // The panel of one item. Unsaved changes stay while other items are looked at.
-import { chosenLayers, isLocked, saveTo, waysPast } from './aim.js';
+import { chosenLayers, saveTo, waysPast } from './aim.js';
 import { failureOf, statusOf } from './api.js';
 import { showConflict } from './conflict.js';
 import { getDetails } from './details.js';
 import { button, fill, focusKey, h } from './dom.js';
-import { destinationText, lockedView, switchedView } from './draftnotes.js';
+import { Destination, lockedView, switchedView } from './draftnotes.js';
 import { Form } from './form.js';
 import { showHead } from './itemhead.js';
 import { stringify } from './json.js';
@@ -24,10 +24,12 @@ export class ItemPanel {
   #notice = h('div', { role: 'status' });
   #body = h('div');
   #related = h('div', { class: 'related' });
-  #status = h('span', { class: 'quiet' });
+  #status = h('span');
+  #destination = new Destination();
   #discard = button('Discard', () => this.#session && this.#discardDraft(this.#session));
   #save = button('Save', () => this.save(), { class: 'primary', title: 'Ctrl+S' });
-  #foot = h('footer', {}, this.#status, this.#discard, this.#save);
+  #summary = h('span', { class: 'quiet' }, this.#status, this.#destination.element);
+  #foot = h('footer', {}, this.#summary, this.#discard, this.#save);
   element = h(
     'aside',
     { class: 'item', 'aria-label': 'Item', tabindex: -1, hidden: true },
@@ -191,19 +193,20 @@ export class ItemPanel {
     const session = this.#session;
     const form = this.#form;
     this.#foot.hidden = !session?.unsaved && !session?.saving;
+    this.#destination.show(session);
     if (!session || !form) return fill(this.#notice, this.#errorView());
     const { item, draft, failure, saving } = session;
     const languages = registry.languages.map(l => l.name).sort();
     const { kinds, records, time_zone: zone } = registry;
-    const shown = [session.version, draft.parent, draft.results, draft.marks];
+    const locks = [registry.read_only, item?.locked && [saveTo]];
+    const shown = [session.version, draft.parent, draft.results, draft.marks, locks];
     const shape = stringify([shown, registry.layers?.on, kinds, records, zone, languages, language()]);
     if (shape !== this.#drawn) form.render();
     this.#drawn = shape;
-    form.element.disabled = registry.read_only || isLocked(item);
     this.#body.inert = this.#save.disabled = this.#discard.disabled = saving;
     const switched = session.unsaved && session.layers !== chosenLayers();
     const ways = waysPast(failure).map(([text, instead]) => button(text, () => this.save(instead)));
-    this.#status.textContent = saving ? 'Saving…' : `Unsaved changes${destinationText(session)}`;
+    this.#status.textContent = saving ? 'Saving…' : 'Unsaved changes';
     this.#save.textContent = item ? 'Save' : 'Create';
     const rest = form.showProblems(failure?.problems ?? []);
     const behind =

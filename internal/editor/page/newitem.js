@@ -1,4 +1,5 @@
 // Starts a new item, or a copy of one.
+import { addingFault, saveTo } from './aim.js';
 import { get, itemPath } from './api.js';
 import { CompositeKey } from './compositekey.js';
 import { button, fill, h, labelled } from './dom.js';
@@ -45,21 +46,42 @@ function standIn(key) {
 }
 
 /**
+ * Returns an item as only the record that defines it has it.
+ * @param {Details} item
+ * @returns {Details}
+ */
+function withoutLayers(item) {
+  const { $layers = [], ...own } = item.stated;
+  const added = $layers.find(l => l.name === item.added_by);
+  const { name, template } = own;
+  const { kind, parent, more_parents: more = [], tags = [], labels = newMap(), fields = newMap() } = added ?? own;
+  const changes = newMap();
+  if (item.definition.changes?.['']) changes[''] = item.definition.changes[''];
+  if (added && item.definition.changes?.[added.name]) changes[''] = item.definition.changes[added.name];
+  const definition = { name, template, kind, parent, more_parents: more, tags, labels, fields, changes };
+  return { ...item, definition, stated: added ? { ...own, $layers: [added] } : own, layers: undefined };
+}
+
+/**
  * Returns what an item's form shows, without the values that no two items can share, and a note that says so.
  * @param {Details} original
  */
 function copyOf(original) {
-  const { draft, item } = sessions.get(original.definition.name) ?? {};
-  const def = clone(draft?.dirty ? draft.def : original.definition);
+  const others = original.layers?.filter(layer => layer !== original.added_by) ?? [];
+  // Other layers cannot count on an item that the picked one adds.
+  const alone = saveTo && saveTo !== original.added_by && others.length > 0 && withoutLayers(original);
+  const { draft, item } = (!alone && sessions.get(original.definition.name)) || {};
+  const def = clone(draft?.dirty ? draft.def : (alone || original).definition);
   const fields = kindType(def.kind ?? original.resolved.kind).fields ?? [];
   const left = fields.filter(f => f.unique && def.fields?.[f.name] !== undefined).map(f => f.name);
   for (const name of left) delete def.fields?.[name];
   const notes = [
     draft?.dirty && `The copy has your unsaved changes, which also stay in ${def.name}. `,
-    original.layers && `It also gets what is said of ${def.name} in ${original.layers.join(', ')}. `,
+    alone && `The copy goes to ${saveTo}, without unsaved changes or what is said in ${others.join(', ')}. `,
+    !alone && others.length > 0 && `It also gets what is said of ${def.name} in ${others.join(', ')}. `,
     left.length > 0 && `Left out, as no two items can share it: ${left.join(', ')}.`,
   ];
-  return { def, from: (draft?.dirty && item) || original, note: h('p', { class: 'quiet' }, notes) };
+  return { def, from: alone || (draft?.dirty && item) || original, note: h('p', { class: 'quiet' }, notes) };
 }
 
 /**
@@ -80,7 +102,7 @@ export async function createItem(original) {
   });
   const parent = withPicker(h('input', { name: 'parent', placeholder: 'none', spellcheck: 'false' }), parents);
   const kind = withPicker(h('input', { name: 'kind', value: preset, spellcheck: 'false' }), among(kinds));
-  const problem = h('p', { class: 'problem', role: 'alert' });
+  const problem = h('p', { class: 'problem', role: 'alert' }, addingFault(saveTo));
   const hint = h('p', { class: 'quiet', hidden: true });
   const showKey = async () => {
     const key = await findKey(kind.value);
@@ -94,8 +116,9 @@ export async function createItem(original) {
     kind.placeholder = parent.value && 'that of the parent';
     showKey();
   });
-  name.addEventListener('input', () => fill(problem));
+  name.addEventListener('input', () => fill(problem, addingFault(saveTo)));
   const proceed = async () => {
+    if (addingFault(saveTo)) return;
     const typed = name.value.trim();
     const key = typed ? undefined : await findKey(kind.value);
     const chosen = key ? standIn(key) : typed;

@@ -1,5 +1,5 @@
 // The name and the file of a new item, which can be chosen until it is saved.
-import { saveTo } from './aim.js';
+import { addingFault, saveTo } from './aim.js';
 import { get } from './api.js';
 import { CompositeKey } from './compositekey.js';
 import { fill, h, options } from './dom.js';
@@ -132,6 +132,8 @@ export class Placement {
   problems() {
     const { def } = this.session.draft;
     const { name } = def;
+    const fault = addingFault(this.layer);
+    if (fault) return [{ message: fault }];
     const blanks = this.#key?.blanks(def);
     if (blanks) return blanks.map(keys => ({ path: pathText(keys), message: 'The name needs a value here.' }));
     const { file, prefix = '' } = this.#file ?? {};

@@ -32,6 +32,7 @@ export const filter = () => ({
   tag: paramList('tag'),
   kind: param('kind'),
   where: param('where'),
+  changed_by: param('changed_by'),
 });
 
 /** @type {Type} */

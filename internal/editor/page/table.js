@@ -10,7 +10,7 @@ import { isMap } from './json.js';
 import { failureView } from './messages.js';
 import { param } from './route.js';
 import { Sheet } from './sheet.js';
-import { columnType, epoch, filter, registry } from './state.js';
+import { epoch, filter, registry } from './state.js';
 import { TableInput } from './tableinput.js';
 
 export class TableView {
@@ -62,8 +62,10 @@ export class TableView {
     const { stored, row } = this.#sheet.cell();
     const { path } = this.#sheet.selection.cursor;
     if (!hasChoice() || !row || path === 'name') return undefined;
-    const inParts = saveTo === undefined && stored?.layers && (isMap(stored.value) || columnType(row.kind, path).by);
-    const layer = inParts ? 'where each part comes from' : layerName(saveTo ?? stored?.saves_to ?? '');
+    const hasEntries = path === 'tags' || Array.isArray(stored?.value);
+    const inParts = saveTo === undefined && stored?.layers && (hasEntries || isMap(stored.value));
+    const parts = `where each part comes from, and a new one to ${layerName(row.added_by ?? '')}`;
+    const layer = inParts ? parts : layerName(saveTo ?? stored?.saves_to ?? '');
     return h('span', { class: 'destination' }, `${path} saves to `, h('b', {}, layer));
   }
 

@@ -53,6 +53,7 @@ interface Explanation {
 interface Layer {
   name: string;
   needs?: string[];
+  only_patches?: boolean;
 }
 interface Type {
   base: 'any' | 'bool' | 'int' | 'uint' | 'float' | 'string' | 'enum' | 'ref' | 'list' | 'map' | 'record';
@@ -175,7 +176,7 @@ interface Details {
   /** What the API calls the form. */
   definition: Definition;
   /** What it calls the definition, which a copy starts from. */
-  stated: unknown;
+  stated: Definition & { $layers?: Definition[] };
   resolved: Definition;
   parent?: Definition;
   computed?: string[];
@@ -246,6 +247,7 @@ interface Failure {
   problems?: Problem[];
   conflicts?: { item: string; path: string; now?: Value }[];
   hidden_by?: string;
+  only_there?: boolean;
 }
 interface Notice {
   revision: number;
@@ -258,6 +260,7 @@ interface Filter {
   tag: string[];
   kind: string;
   where: string;
+  changed_by: string;
 }
 
 type Query = Record<string, string | number | boolean | string[] | undefined>;
