@@ -37,10 +37,10 @@ func (w *writer) homeOf(it *itemreg.Item, layer string) (*source.Input, *source.
 	})
 	if c == nil && layer != "" {
 		return nil, nil, parse.Errorf(source.Place{File: w.project.Path},
-			"the layer %s has no CSV, JSON or YAML source with keys that adds an item of this name and of the kind %q: give it one whose mode is merge", layer, it.Kind())
+			"the layer %s has no CSV, JSON or YAML source with keys that adds an item of this name%s: give it one whose mode is merge", layer, andKind(it))
 	} else if c == nil {
 		return nil, nil, parse.Errorf(source.Place{File: w.project.Path},
-			"no CSV, JSON or YAML source with keys takes an item of this name and of the kind %q: add one, or start the name with its source's prefix", it.Kind())
+			"no CSV, JSON or YAML source with keys takes an item of this name%s: add one, or start the name with its source's prefix", andKind(it))
 	}
 	return c.in, cmp.Or(c.last[it.Kind()], c.end), nil
 }
@@ -60,9 +60,17 @@ func (w *writer) homeOver(item *source.Record, it *itemreg.Item, layer string) (
 		return []int{count(!isLocked(c.in)), count(template && o.Templates), count(ofKind), len(o.Prefix), count(c.source.Mode != project.Replace), count(c.source.Mode == project.Patch)}
 	})
 	if c == nil {
-		return nil, nil, fmt.Errorf("the layer %s has no CSV, JSON or YAML source with keys that takes an item of this name and of the kind %q: give it one in %s", layer, it.Kind(), w.project.Path)
+		return nil, nil, fmt.Errorf("the layer %s has no CSV, JSON or YAML source with keys that takes an item of this name%s: give it one in %s", layer, andKind(it), w.project.Path)
 	}
 	return c.in, cmp.Or(c.last[it.Kind()], c.end), nil
+}
+
+// andKind returns the words that name an item's kind in a refusal, if it has one.
+func andKind(it *itemreg.Item) string {
+	if it.Kind() == "" {
+		return ""
+	}
+	return fmt.Sprintf(" and of the kind %q", it.Kind())
 }
 
 // takes reports whether a source is of a layer, and can have a record with a name.

@@ -35,6 +35,7 @@ export class Form {
     const focused = this.focus.keys;
     this.#rows.clear();
     this.#adders.clear();
+    /** @type {Type} */
     const choice = kinds.length ? { base: 'enum', text: '', values: kinds } : anyType;
     const kind = this.row(['kind'], { name: 'Kind', type: choice });
     const parent = this.row(['parent'], { name: 'Parent', type: { base: 'ref', text: '' } });
