@@ -35,8 +35,9 @@ in price:multiply=0.8. A plain or empty VALUE for PATH takes those away.
 PATH:remove and PATH:append add to the entries that the record has for them; to
 start afresh, put an empty one first, as in tags:append= tags:append=sale.
 
-Every index counts in the list as it was before the command. Several parents are
-separated by commas, or are a JSON list.
+An index counts in the list as the assignments before it leave it, but in a list
+with keys as it was before the command. Several parents are separated by commas,
+or are a JSON list.
 
 Put -- before a new name that looks like PATH=VALUE.
 

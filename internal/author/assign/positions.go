@@ -9,7 +9,8 @@ import (
 	"github.com/itemreg/itemreg/internal/value"
 )
 
-// A trail keeps the indexes in a run of assignments to the entries that they meant before the first.
+// A trail keeps the indexes in a run of assignments to the entries that they meant before the first, in
+// lists with keys, whose order an assignment can change. In other lists each counts as the one before left them.
 // It has, by the path of a list, where each of those entries is now, or -1 if it is gone.
 type trail map[string][]int
 
@@ -72,7 +73,7 @@ func (r *record) setOnTrail(given Assignment, t trail, resolved map[string]any) 
 	}
 	before := map[int][]any{} // by the length of the list's path
 	for n := 1; n < len(a.Path); n++ {
-		if _, isIndex := indexOf(a.Path[n]); isIndex {
+		if _, isIndex := indexOf(a.Path[n]); isIndex && isKeyed(typeAt(r.kind, a.Path[:n], r.said.Fields, resolved)) {
 			before[n], _ = r.listNow(a.Path[:n], resolved)
 		}
 	}

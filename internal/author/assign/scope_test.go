@@ -103,9 +103,10 @@ func TestAssignmentsGiveWhatIsMeant(t *testing.T) {
 		{``, ``, "mod", "recipe[0]= recipe[1].count=4 recipe[2].item=gem recipe[2].count=3", `"$remove"`, `"recipe":[{"count":4,"item":"wood"},{"count":3,"item":"gem"}]`},
 		{``, ``, "mod", "recipe[0].item=gem recipe[0].item=bar", ``, `"recipe":[` + bar + `,` + wood + `]`},
 		{``, ``, "mod", "recipe[0].item=wood recipe[1].item=bar", `another entry has the item wood`, ``},
-		{``, ``, "mod", "words[0]= words[1]=x words[2]=y", `"words":["x","y"]`, `"words":["x","y"]`},
+		{``, ``, "mod", "words[0]= words[1]=x words[2]=y", `"words":["q","x","y"]`, `"words":["q","x","y"]`},
 		{``, ``, "mod", `words[0]= words=["a","b"] words[0]=x`, `"words":["x","b"]`, `"words":["x","b"]`},
-		{``, ``, "mod", "words[0]= words[0]=x", `an earlier assignment takes words[0] out`, ``},
+		{``, ``, "mod", "words[0]= words[0]=x", `"words":["x"]`, `"words":["x"]`},
+		{``, ``, "mod", "recipe[0]= recipe[0].count=3", `an earlier assignment takes recipe[0] out`, ``},
 		{``, ``, "other", "price=1", `it has no layer "other"`, ``},
 	} {
 		r := layered(t, c.own, c.mod, "")
