@@ -3,6 +3,7 @@ package editor
 import (
 	"fmt"
 	"math/rand/v2"
+	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
@@ -111,7 +112,7 @@ func TestEveryCellOfASaveShowsWhatWasAsked(t *testing.T) {
 func TestASaveThatWouldShowAnotherNumberIsRefused(t *testing.T) {
 	s := withFamily(t)
 	_, err := s.reg.DryRun(func(tx *itemreg.Tx) error {
-		sv, err := newSaver(httptest.NewRequest("POST", "/", nil), tx)
+		sv, err := newSaver(httptest.NewRequest(http.MethodPost, "/", nil), tx)
 		ok(t, err)
 		price := fieldColumn(below(nil, "price"))
 		ok(t, sv.put("dire", price, "50"))
