@@ -15,7 +15,7 @@ import (
 
 func TestCataclysmsValuesHaveTheirStepsAndLines(t *testing.T) {
 	data, dir := filepath.ToSlash(testenv.Data(t, "cdda")), t.TempDir()
-	settings, err := os.ReadFile("../project/testdata/cdda.yaml")
+	settings, err := os.ReadFile("../project/testdata/later/cdda.yaml")
 	ok(t, err)
 	ok(t, os.WriteFile(filepath.Join(dir, project.FileName), []byte(strings.ReplaceAll(string(settings), `"cdda/`, `"`+data+"/")), 0o666))
 	db := filepath.Join(dir, "items.db")

@@ -247,7 +247,7 @@ func withLayers(t *testing.T, p *Project, layers ...string) *itemreg.Snapshot {
 }
 
 func TestCataclysmMatchesAnIndependentCalculation(t *testing.T) {
-	data, p := testenv.Data(t, "cdda"), public(t, "cdda").Project
+	data, p := testenv.Data(t, "cdda"), public(t, "later/cdda").Project
 	folders := map[string]string{"magiclysm": "Magiclysm", "generic_guns": "Generic_Guns"}
 	for _, layers := range [][]string{{}, {"magiclysm"}, {"generic_guns"}, {"magiclysm", "generic_guns"}} {
 		t.Run(fmt.Sprint(layers), func(t *testing.T) {
@@ -272,7 +272,7 @@ func TestCataclysmMatchesAnIndependentCalculation(t *testing.T) {
 
 // The public mods lack much of what others have.
 func TestModsOfOtherShapes(t *testing.T) {
-	settings, err := os.ReadFile("testdata/cdda.yaml")
+	settings, err := os.ReadFile("testdata/later/cdda.yaml")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -329,7 +329,7 @@ func TestModsOfOtherShapes(t *testing.T) {
 
 func TestCataclysmHasItemsAndTemplatesAmongOtherRecords(t *testing.T) {
 	testenv.Data(t, "cdda")
-	s := snapshot(t, public(t, "cdda"))
+	s := snapshot(t, public(t, "later/cdda"))
 	if all := s.Len() + len(s.Templates()); all != 6014 || len(s.Templates()) == 0 {
 		t.Errorf("there are %d items and %d templates, want 6,014 of both", s.Len(), len(s.Templates()))
 	}
