@@ -43,7 +43,7 @@ func shown(it *itemreg.Item, path string) string {
 }
 
 func TestRelativeChanges(t *testing.T) {
-	// The parent's fields, what the child says, a path, and its value or after "!" the path of the problem.
+	// The parent's fields, what the child says, a path, and its value or after "!" the paths of the problems.
 	for _, c := range [][4]string{
 		{`"price": 150`, `"$multiply": {"price": 0.7}`, "price", "105"},
 		{`"price": 5`, `"$multiply": {"price": 0.5}`, "price", "3"},
@@ -77,6 +77,7 @@ func TestRelativeChanges(t *testing.T) {
 
 		{`"note": "x"`, `"$multiply": {"note": 2}`, "", "!x $multiply.note"},
 		{`"price": 1`, `"$add": {"price": "7 g"}`, "", "!x $add.price"},
+		{`"price": 1.2`, `"$multiply": {"price": 0.5}`, "", "!x $multiply.price, x price"},
 		{`"price": 1`, `"$append": {"price": [1]}`, "", "!x $append.price"},
 		{``, `"$multiply": {"prise": 2}`, "", "!x $multiply.prise"},
 		{``, `"$add": {"id": 2}`, "", "!x $add.id"},
@@ -90,7 +91,7 @@ func TestRelativeChanges(t *testing.T) {
 			// The parent has no kind, so only the child tells what its values are.
 			r, err := withGoods(t, `{"name": "base", "template": true, "tags": ["goods", "old"], "fields": {`+c[0]+`}}, {"name": "x", "kind": "goods", "parent": "base", `+c[1]+`}`)
 			if problem, refused := strings.CutPrefix(c[3], "!"); refused {
-				equal(t, problemsOf(t, err), []string{problem})
+				equal(t, problemsOf(t, err), strings.Split(problem, ", "))
 				return
 			}
 			ok(t, err)

@@ -33,6 +33,8 @@ func calculate(op string, t *schema.Type, old, operand any) (any, error) {
 		_, fraction = operand.(float64)
 	case x == nil:
 		return nil, fmt.Errorf("%s is for a number, and the value is %s", op, value.Describe(old))
+	case t != nil && t.Base != schema.Float && !x.IsInt(): // rounding would hide it
+		return nil, fmt.Errorf("the value to change is %s, and the field takes a whole number: correct that, or the decimal mark that it is read with", value.Describe(old))
 	}
 	if t != nil {
 		fraction = t.Base == schema.Float

@@ -341,3 +341,10 @@ func TestReplacingWithOnlyAChangeIsPointedOut(t *testing.T) {
 		t.Errorf("the warnings are %s", got)
 	}
 }
+
+func TestADecimalCommaInAFactorMustBeDeclared(t *testing.T) {
+	f := newFolder(t, "sources: [a.tsv]\n-- a.tsv --\nkey\tprice\tprice:multiply\nsword\t1.200\t0,5")
+	f.refused("`decimal:`")
+	f.write(FileName, `sources: [{files: a.tsv, decimal: ","}]`)
+	shows(t, f.with(), "sword", `{}{"price":600}`)
+}

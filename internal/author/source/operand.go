@@ -210,10 +210,10 @@ func (c *converter) amount(n *parse.Node, t *schema.Type) any {
 		c.failf(n, "%s is not a factor: write 110%% for a tenth more, and 90%% for a tenth less", parse.Quote(text))
 		return nil
 	}
-	// No list can be meant, so a number with one reading has that.
+	// No list can be meant by 1,234,567. But 0,5 has to be declared as in any column, since it tells that 1.200 beside it is no 1.2.
 	number := c.notation.choose(digits, both)
-	if c.notation.declared == "" && (both.point == "" || both.comma == "") {
-		number = both.point + both.comma
+	if c.notation.declared == "" && both.comma == "" {
+		number = both.point
 	}
 	if isHex(text) {
 		v, _ := c.number(n, false)
