@@ -26,7 +26,7 @@ func foresee(tx *Tx, list []*subject) {
 	results, _ := commit.Of(tx.Tx).Foresee(true)
 	for it := range results {
 		if s := wanted[it.Name]; s != nil {
-			s.result = &formula.Item{Name: it.Name, Kind: it.Kind, Parent: it.Parent, Tags: it.Tags, Labels: it.Labels, Fields: it.Fields, Template: it.Template}
+			s.result = new(formula.OfDefinition(it))
 		}
 	}
 }

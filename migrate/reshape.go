@@ -70,7 +70,7 @@ func (s *subject) inherited() formula.Item {
 	if s.result != nil {
 		return *s.result
 	}
-	it := formula.Item{Name: s.own.Name, Kind: s.own.Kind, Parent: s.own.Parent, Tags: s.own.Tags, Labels: s.own.Labels, Fields: s.own.Fields, Template: s.own.Template}
+	it := formula.OfDefinition(commit.Definition(s.own))
 	if s.parent != nil {
 		base := s.parent.inherited()
 		it.Kind = cmp.Or(it.Kind, base.Kind)

@@ -53,6 +53,11 @@ func Of(it Source) Item {
 	return Item{it.Name(), it.Kind(), it.Parent(), it.Tags(), it.Labels(), it.Fields(), it.IsTemplate()}
 }
 
+// OfDefinition returns what an [Expr] reads of a definition's own values, whose maps it shares.
+func OfDefinition(d commit.Definition) Item {
+	return Item{d.Name, d.Kind, d.Parent, d.Tags, d.Labels, d.Fields, d.Template}
+}
+
 // FieldNames returns, for [Compile], the sorted names of the fields that s
 // declares or that any of items has. s may be nil.
 func FieldNames[S Source](s *schema.Schema, items iter.Seq[S]) []string {

@@ -41,7 +41,7 @@ func mapRefs(op string, t *schema.Type, operand any, f func(schema.Reference) an
 	} else if counts {
 		return operand
 	}
-	entries := slices.Clone(asList(operand))
+	entries := slices.Clone(Entries(operand))
 	for i, entry := range entries {
 		if _, isMap := entry.(map[string]any); !isMap && keyType != nil {
 			entries[i] = walk(keyType, entry)

@@ -128,15 +128,15 @@ func (c Change) value(path value.Path, t *schema.Type, old, operand any) (any, b
 	case counts:
 		v, err = calculate(c.Op, t, old, operand)
 	case isMap && c.Op == Remove:
-		v = c.withoutKeys(t, fields, asList(operand))
+		v = c.withoutKeys(t, fields, Entries(operand))
 	case !isList && old != nil:
 		err = fmt.Errorf("%s is for a list, and the value is %s", c.Op, value.Describe(old))
 	case !isList && t != nil && (t.Base != schema.Map || c.Op == Append):
 		err = fmt.Errorf("%s is for a list, and the field is declared as %s", c.Op, t)
 	case c.Op == Append:
-		v = t.Append(list, asList(operand), c.Compare)
+		v = t.Append(list, Entries(operand), c.Compare)
 	case old != nil:
-		v = c.without(t, list, asList(operand))
+		v = c.without(t, list, Entries(operand))
 	}
 	if err != nil {
 		c.Report(Step{Path: path, Operand: operand, Old: old, Result: old, Unfit: err.Error()})
@@ -146,8 +146,8 @@ func (c Change) value(path value.Path, t *schema.Type, old, operand any) (any, b
 	return v, v != nil
 }
 
-// asList lets one entry stand for a list of it.
-func asList(operand any) []any {
+// Entries returns those of an operand of remove or append, where one entry may stand for a list of it.
+func Entries(operand any) []any {
 	if list, ok := operand.([]any); ok {
 		return list
 	}

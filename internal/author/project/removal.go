@@ -44,7 +44,7 @@ func (c *Checkout) remove(tx *itemreg.Tx, all bool) error {
 	removed := map[*source.Record]*Layer{}
 	for it := range results {
 		for i := 0; i < len(tests) && !it.Template; i++ {
-			matches, err := tests[i].Match(formula.Item{Name: it.Name, Kind: it.Kind, Parent: it.Parent, Tags: it.Tags, Labels: it.Labels, Fields: it.Fields})
+			matches, err := tests[i].Match(formula.OfDefinition(it))
 			if err != nil {
 				return source.Problem{Place: layers[i].removeAt, Item: it.Name, Message: "remove: " + err.Error()}
 			} else if matches {

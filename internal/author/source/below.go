@@ -3,6 +3,7 @@ package source
 import (
 	"slices"
 
+	"github.com/itemreg/itemreg/internal/relative"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/schema"
 )
@@ -46,7 +47,7 @@ func typeAt(records []*Record, path value.Path) *schema.Type {
 		} else if values++; isList {
 			lists++
 		}
-		for _, entry := range asList(v) {
+		for _, entry := range relative.Entries(v) {
 			t := scalarType(entry)
 			if t == nil || scalar != nil && t != scalar {
 				return nil

@@ -19,7 +19,7 @@ func (r *Record) NearMisses(all []*Record, t *schema.Type) (warnings Problems) {
 	for _, other := range all {
 		fields := other.Fields()
 		for name, v := range fields {
-			had[name] = append(had[name], asList(v)...)
+			had[name] = append(had[name], relative.Entries(v)...)
 		}
 		for _, tag := range other.Tags() {
 			had["tags"] = append(had["tags"], tag)
@@ -27,7 +27,7 @@ func (r *Record) NearMisses(all []*Record, t *schema.Type) (warnings Problems) {
 		for op, operands := range other.Relative() {
 			for name, v := range operands {
 				if other != r && (op == relative.Add || op == relative.Append) {
-					had[name] = append(had[name], asList(v)...)
+					had[name] = append(had[name], relative.Entries(v)...)
 				}
 			}
 		}
@@ -43,7 +43,7 @@ func (r *Record) NearMisses(all []*Record, t *schema.Type) (warnings Problems) {
 			entries, known := had[name]
 			switch typ := t.Member(name); {
 			case known && op == relative.Remove && (untyped(typ) || untyped(typ.Elem) || typ.Elem.Base == schema.String && typ.Elem.Format == ""):
-				for _, miss := range respelt(asList(changes[op][name]), entries) {
+				for _, miss := range respelt(relative.Entries(changes[op][name]), entries) {
 					warn(miss[1], "there is no %q to remove", miss[0])
 				}
 			case known || typ != nil || name == "tags" || t != nil && !t.Open:

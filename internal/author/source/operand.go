@@ -98,7 +98,7 @@ func (c *converter) change(op, name string, exact bool, t *schema.Type, at *pars
 	if isTags {
 		c.out.Found[o.find(o.Tags, name)] = true
 		if v, ok := read(nil, true); ok && operands["tags"] != nil {
-			operands["tags"] = slices.Concat(asList(operands["tags"]), asList(v))
+			operands["tags"] = slices.Concat(relative.Entries(operands["tags"]), relative.Entries(v))
 		} else if ok {
 			operands["tags"] = v
 		}
@@ -110,13 +110,6 @@ func (c *converter) change(op, name string, exact bool, t *schema.Type, at *pars
 	}
 	c.leave()
 	c.op = ""
-}
-
-func asList(v any) []any {
-	if list, ok := v.([]any); ok {
-		return list
-	}
-	return []any{v}
 }
 
 // documentChanges reads the operands that a record of a document has for an operation.

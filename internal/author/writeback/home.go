@@ -1,7 +1,6 @@
 package writeback
 
 import (
-	"cmp"
 	"fmt"
 	"path/filepath"
 
@@ -51,25 +50,6 @@ func (c Copy) Home(it *itemreg.Item) Home {
 		h.Layer = c.origin.LayerOf(it)
 	}
 	return h.judged()
-}
-
-// HomeIn returns where a layer that is on in a checkout has its record for an item of s. If it has none, the
-// place is the file that would get one, and is not known. With "" it is the record that defines the item.
-func HomeIn(c *project.Checkout, s *itemreg.Snapshot, it *itemreg.Item, layer string) Home {
-	item := c.Find(it.Name())
-	if item == nil {
-		return Home{Layer: layer}
-	}
-	layer = cmp.Or(layer, item.Layer())
-	if rec := item.In(layer); rec != nil && c.SourceOf(rec.Input) != nil {
-		return Home{Place: rec.Place(), Layer: layer, Known: true}.judged()
-	}
-	w := newWriter(&session{project: c.Project, checkout: c}, &intent{base: s, want: s}, false)
-	in, _, err := w.homeOver(item, it, layer)
-	if err != nil {
-		return Home{Layer: layer, ReadOnly: "It cannot be changed in this layer: " + err.Error() + "."}
-	}
-	return Home{Place: in.Place(), Layer: layer}.judged()
 }
 
 // judged returns the home with the reason why its file is not written, if there is one.
