@@ -8,9 +8,6 @@ import (
 	"runtime/debug"
 	"time"
 
-	"go.etcd.io/bbolt"
-	bolterrors "go.etcd.io/bbolt/errors"
-
 	"github.com/itemreg/itemreg/internal/osfile/atomicfile"
 )
 
@@ -64,13 +61,9 @@ func openRegular(path string, flag int) (*os.File, error) {
 	return openFile(path, flag&^os.O_CREATE)
 }
 
-func boltOptions() *bbolt.Options {
-	return &bbolt.Options{PageSize: pageSize, NoStatistics: true}
-}
-
 // A handle is the bbolt file, open and locked.
 type handle struct {
-	db    *bbolt.DB
+	db    boltDB
 	file  *os.File
 	stamp Stamp
 }
@@ -110,10 +103,7 @@ func (f File) use(readOnly bool, fn func(*handle) error) (err error) {
 
 func (h *handle) tryOpen(path string, readOnly bool) (done bool, err error) {
 	var before error
-	options := boltOptions()
-	options.ReadOnly = readOnly
-	options.Timeout = time.Nanosecond // bbolt would ask only every 50 ms
-	options.OpenFile = func(path string, flag int, _ os.FileMode) (file *os.File, err error) {
+	open := func(path string, flag int, _ os.FileMode) (file *os.File, err error) {
 		if file, err = openRegular(path, flag); err != nil {
 			return nil, err
 		}
@@ -125,12 +115,9 @@ func (h *handle) tryOpen(path string, readOnly bool) (done bool, err error) {
 		h.file = file
 		return file, nil
 	}
-	h.db, err = bbolt.Open(path, 0, options)
-	if errors.Is(err, bolterrors.ErrTimeout) {
-		return false, nil
-	}
+	h.db, err = tryOpenBolt(path, readOnly, open)
 	if err != nil && before != nil {
 		return false, before
 	}
-	return err == nil, err
+	return h.db != nil, err
 }

@@ -12,7 +12,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/vmihailenco/msgpack/v5"
-	"go.etcd.io/bbolt"
 
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/strhash"
@@ -38,7 +37,7 @@ const (
 var ErrNoHistory = errors.New("the history does not reach back that far")
 
 // appendHistory records a commit on top of base, and returns the history's new size.
-func appendHistory(b *bbolt.Bucket, base storedHead, rev Revision, d Delta) (int64, error) {
+func appendHistory(b boltBucket, base storedHead, rev Revision, d Delta) (int64, error) {
 	changed := make([]byte, 0, 8*len(d.Records))
 	for _, c := range d.Records {
 		changed = binary.BigEndian.AppendUint64(changed, uint64(c.Hash))
@@ -59,7 +58,7 @@ func appendHistory(b *bbolt.Bucket, base storedHead, rev Revision, d Delta) (int
 	if err != nil {
 		return 0, err
 	}
-	b.FillPercent = 1                                    // it only grows at its end
+	fillPages(b)                                         // it only grows at its end
 	if err := b.Delete(number(rev.Number)); err != nil { // what keeps the first release out, if it is there
 		return 0, err
 	}
@@ -90,7 +89,7 @@ func asText(s string) string {
 	return string(text)
 }
 
-func trimHistory(b *bbolt.Bucket, newest uint64, size int64) (int64, error) {
+func trimHistory(b boltBucket, newest uint64, size int64) (int64, error) {
 	for {
 		key, _ := b.Cursor().First()
 		if len(key) != 8 {
@@ -145,7 +144,7 @@ func badHistory(rev uint64) error {
 	return damaged("the history of revision %d fails its checksum", rev)
 }
 
-func readRevision(b *bbolt.Bucket, n uint64) (rev storedRevision, err error) {
+func readRevision(b boltBucket, n uint64) (rev storedRevision, err error) {
 	if b.Bucket(number(n)) == nil {
 		return rev, fmt.Errorf("revision %d: %w", n, ErrNoHistory)
 	}

@@ -6,7 +6,6 @@ import (
 	"unsafe"
 
 	"github.com/zeebo/xxh3"
-	"go.etcd.io/bbolt"
 
 	"github.com/itemreg/itemreg/strhash"
 )
@@ -15,7 +14,7 @@ import (
 // whatever it returns is a copy and stays valid.
 type Reader struct {
 	handle *handle
-	tx     *bbolt.Tx
+	tx     boltTx
 	head   storedHead
 	// skipped is the root page of the records, if their pages have not been checked.
 	skipped uint64
@@ -32,7 +31,7 @@ func (f File) ReadAgain(checked Stamp, fn func(*Reader) error) error {
 
 func (f File) read(skim bool, checked Stamp, fn func(*Reader) error) error {
 	return f.named(f.use(true, func(h *handle) error {
-		return h.db.View(func(tx *bbolt.Tx) (err error) {
+		return h.db.View(func(tx boltTx) (err error) {
 			r := &Reader{handle: h, tx: tx}
 			if !checked.Equal(h.stamp) {
 				w := newWalk(r.mapped(), h.stamp.meta)
@@ -51,12 +50,10 @@ func (f File) read(skim bool, checked Stamp, fn func(*Reader) error) error {
 }
 
 func (r *Reader) mapped() []byte {
-	// bbolt gives the address of its mapping, which is not Go's memory, as a number.
-	info, m := r.handle.db.Info(), r.handle.stamp.meta
-	return unsafe.Slice(*(**byte)(unsafe.Pointer(&info.Data)), m.end*pageSize)
+	return unsafe.Slice(mapping(r.handle.db), r.handle.stamp.meta.end*pageSize)
 }
 
-func readHead(tx *bbolt.Tx) (head storedHead, err error) {
+func readHead(tx boltTx) (head storedHead, err error) {
 	b := tx.Bucket(metaBucket)
 	if b == nil && tx.Bucket(historyBucket) == nil {
 		return head, fmt.Errorf("%w: it is another program's bbolt file", ErrNotRegistry)
@@ -108,7 +105,7 @@ func (r *Reader) Blobs(have map[string]string) (map[string]string, error) {
 }
 
 // nested returns the value of key in a bucket inside b, or nil.
-func nested(b *bbolt.Bucket, bucket, key []byte) []byte {
+func nested(b boltBucket, bucket, key []byte) []byte {
 	if b = b.Bucket(bucket); b == nil {
 		return nil
 	}

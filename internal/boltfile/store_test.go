@@ -81,7 +81,7 @@ func change(f File, updates records) error {
 }
 
 func withBolt(t *testing.T, path string, fn func(*bbolt.Tx) error) {
-	db, err := bbolt.Open(path, 0o600, boltOptions())
+	db, err := bbolt.Open(path, 0o600, &bbolt.Options{PageSize: pageSize})
 	ok(t, err)
 	ok(t, errors.Join(db.Update(fn), db.Close()))
 }

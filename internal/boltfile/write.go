@@ -11,7 +11,6 @@ import (
 	"strconv"
 
 	"github.com/zeebo/xxh3"
-	"go.etcd.io/bbolt"
 
 	"github.com/itemreg/itemreg/internal/osfile/atomicfile"
 	"github.com/itemreg/itemreg/internal/record"
@@ -72,8 +71,8 @@ func (w *Writer) Commit(base Stamp, d Delta, rev Revision) (Stamp, error) {
 		if h.stamp.meta != base.meta || !h.stamp.sameFile(base) {
 			return errReplaced
 		}
-		h.db.AllocSize = 64 * pageSize // the default grows a file by 16 MiB
-		err = h.db.Update(func(tx *bbolt.Tx) error {
+		growBy(h.db, 64*pageSize) // the default grows a file by 16 MiB
+		err = h.db.Update(func(tx boltTx) error {
 			head, err := readHead(tx)
 			if err != nil {
 				return err
@@ -117,7 +116,7 @@ func freePages(f *os.File, m meta) uint64 {
 
 // commit writes d over base. With a revision it also takes the next number and
 // enters the history.
-func commit(tx *bbolt.Tx, base storedHead, d Delta, rev *Revision) error {
+func commit(tx boltTx, base storedHead, d Delta, rev *Revision) error {
 	if err := putRecords(tx, sortedForFile(d.Records), len(d.Records) > base.Records/2); err != nil {
 		return err
 	}
@@ -132,10 +131,10 @@ func sortedForFile(changes []Change) []Change {
 	return changes
 }
 
-func putRecords(tx *bbolt.Tx, sorted []Change, bulk bool) (err error) {
+func putRecords(tx boltTx, sorted []Change, bulk bool) (err error) {
 	items := tx.Bucket(itemsBucket)
 	if bulk {
-		items.FillPercent = 1 // the default leaves half of each page empty
+		fillPages(items)
 	}
 	size := 0
 	for _, c := range sorted {
@@ -157,7 +156,7 @@ func putRecords(tx *bbolt.Tx, sorted []Change, bulk bool) (err error) {
 }
 
 // finishCommit writes all of d but the records.
-func finishCommit(tx *bbolt.Tx, base storedHead, d Delta, rev *Revision) (err error) {
+func finishCommit(tx boltTx, base storedHead, d Delta, rev *Revision) (err error) {
 	head := storedHead{base.Apply(d), base.withBlobs(d.Blobs), base.HistoryBytes}
 	for _, c := range d.Blobs {
 		if err = putBlob(tx.Bucket(blobsBucket), c); err != nil {
@@ -192,7 +191,7 @@ func finishCommit(tx *bbolt.Tx, base storedHead, d Delta, rev *Revision) (err er
 }
 
 // putFormat gives the file the oldest format that can say its content. blobs has the checksums of those that it has.
-func putFormat(tx *bbolt.Tx, blobs map[string]string) error {
+func putFormat(tx boltTx, blobs map[string]string) error {
 	var s *schema.Schema
 	if blobs[record.SchemaBlob] != "" {
 		text, _, _ := unseal(xxh3.HashString(record.SchemaBlob), nested(tx.Bucket(blobsBucket), []byte(record.SchemaBlob), dataKey))
@@ -201,7 +200,7 @@ func putFormat(tx *bbolt.Tx, blobs map[string]string) error {
 	return tx.Bucket(metaBucket).Put(formatKey, seal(0, strconv.Itoa(record.Format(blobs, s.Version()))))
 }
 
-func putBlob(blobs *bbolt.Bucket, c BlobChange) error {
+func putBlob(blobs boltBucket, c BlobChange) error {
 	b, err := blobs.CreateBucketIfNotExists([]byte(c.Name))
 	if err != nil {
 		return err
@@ -216,8 +215,8 @@ func putBlob(blobs *bbolt.Bucket, c BlobChange) error {
 // [EmptyHead], with any revision. If rev is not nil, d is the next commit and
 // enters the history; else the file has none.
 func (w *Writer) Create(empty Head, d Delta, rev *Revision) error {
-	return writeFile(w.file.Path, func(db *bbolt.DB) error {
-		err := db.Update(func(tx *bbolt.Tx) error {
+	return writeFile(w.file.Path, func(db boltDB) error {
+		err := db.Update(func(tx boltTx) error {
 			for _, name := range [][]byte{metaBucket, itemsBucket, blobsBucket, historyBucket} {
 				if _, err := tx.CreateBucket(name); err != nil {
 					return err
@@ -229,13 +228,13 @@ func (w *Writer) Create(empty Head, d Delta, rev *Revision) error {
 		const recordsPerStep = 8192
 		for step := range slices.Chunk(sortedForFile(d.Records), recordsPerStep) {
 			if err == nil {
-				err = db.Update(func(tx *bbolt.Tx) error { return putRecords(tx, step, true) })
+				err = db.Update(func(tx boltTx) error { return putRecords(tx, step, true) })
 			}
 		}
 		if err != nil {
 			return err
 		}
-		return db.Update(func(tx *bbolt.Tx) error { return finishCommit(tx, storedHead{Head: empty}, d, rev) })
+		return db.Update(func(tx boltTx) error { return finishCommit(tx, storedHead{Head: empty}, d, rev) })
 	})
 }
 
@@ -245,33 +244,30 @@ func (w *Writer) Compact() error { return w.CopyFrom(w.file) }
 // CopyFrom makes the writer's file a compact copy of src, history included,
 // after checking all of src.
 func (w *Writer) CopyFrom(src File) error {
-	return writeFile(w.file.Path, func(db *bbolt.DB) error {
+	return writeFile(w.file.Path, func(db boltDB) error {
 		return src.Read(func(r *Reader) error {
 			if err := r.Verify(); err != nil {
 				return err
 			}
-			const bytesPerTransaction = 4 << 20
-			return bbolt.Compact(db, r.handle.db, bytesPerTransaction)
+			return copyBolt(db, r.handle.db)
 		})
 	})
 }
 
 // writeFile replaces path with a bbolt file that fill has written.
-func writeFile(path string, fill func(*bbolt.DB) error) error {
+func writeFile(path string, fill func(boltDB) error) error {
 	draft, err := atomicfile.Begin(path)
 	if err != nil {
 		return err
 	}
 	defer draft.Discard()
-	options := boltOptions()
-	options.NoSync, options.NoGrowSync = true, true // the draft is synced once, whole
-	db, err := bbolt.Open(draft.Path, 0, options)
+	db, err := openUnsynced(draft.Path) // the draft is synced once, whole
 	if err != nil {
 		return draft.Explain(err)
 	}
 	var size int64
 	if err = fill(db); err == nil {
-		err = db.View(func(tx *bbolt.Tx) error { size = tx.Size(); return nil })
+		err = db.View(func(tx boltTx) error { size = tx.Size(); return nil })
 	}
 	// On Windows, bbolt extends a file to the size of its mapping.
 	if err := errors.Join(err, db.Close(), os.Truncate(draft.Path, size)); err != nil {
