@@ -18,7 +18,7 @@ func init() { register(groupData, genCommand) }
 
 type genOptions struct {
 	out, pkg, suffix, kind, at string
-	check                      bool
+	check, reader              bool
 }
 
 func genCommand(a *app) *cobra.Command {
@@ -27,12 +27,13 @@ func genCommand(a *app) *cobra.Command {
 		Use:   "gen " + strings.Join(codegen.Languages(), "|"),
 		Short: "Generate constants and types",
 		Long: `Generate a constant for each item's hash, and a type for each kind in the schema. Go also
-gets typed views. jsonschema describes the source files, for completion in text editors.
+gets typed views. C++ and C# get a reader of packs, and so does TypeScript with --reader.
+jsonschema describes the source files, for completion in text editors.
 
 Under go generate, the output is itemreg_gen.go in the current package.`,
 		Example: `  itemreg gen go -o game/items.go
   itemreg gen csharp -o Assets/Items.cs --package MyGame.Data
-  itemreg gen ts -o web/items.ts --target client
+  itemreg gen ts -o web/items.ts --reader --target client
   itemreg gen cpp -o src/items.hpp --check`,
 		Args:      argCount(1, 1),
 		ValidArgs: codegen.Languages(),
@@ -43,6 +44,7 @@ Under go generate, the output is itemreg_gen.go in the current package.`,
 	f.BoolVar(&o.check, "check", false, "write nothing, and fail if the file is out of date")
 	f.StringVar(&o.pkg, "package", "", "the `NAME` of the Go package, or of the C# or C++ namespace")
 	f.StringVar(&o.suffix, "type-suffix", "", "for csharp: a `WORD` to put after the name of each type, as in MaterialDef")
+	f.BoolVar(&o.reader, "reader", false, "for ts: write a reader of packs and its types, in place of types for JSON")
 	f.StringVar(&o.kind, "kind", "", "for jsonschema: the `KIND` of records that name none")
 	f.StringVar(&o.at, "at", "", "for jsonschema: the `PATH` of the records in a document")
 	return a.withTarget(cmd)
@@ -50,7 +52,7 @@ Under go generate, the output is itemreg_gen.go in the current package.`,
 
 // input checks the options, and returns what they say about the output.
 func (o genOptions) input(lang string) (in codegen.Input, err error) {
-	in = codegen.Input{Package: o.pkg, TypeSuffix: o.suffix, Kind: o.kind}
+	in = codegen.Input{Package: o.pkg, TypeSuffix: o.suffix, Kind: o.kind, Reader: o.reader}
 	switch err := codegen.CheckLanguage(lang); {
 	case err != nil:
 		return in, err
@@ -60,6 +62,8 @@ func (o genOptions) input(lang string) (in codegen.Input, err error) {
 		return in, errors.New("--kind and --at are for jsonschema only")
 	case lang != "csharp" && o.suffix != "":
 		return in, errors.New("--type-suffix is for csharp only")
+	case lang != "ts" && o.reader:
+		return in, errors.New("--reader is for ts only: cpp and csharp always have a reader, and Go has package pack")
 	case o.pkg != "" && (lang == "ts" || lang == "jsonschema"):
 		return in, fmt.Errorf("--package does not apply to %s", lang)
 	case lang == "go" && o.pkg == "" && o.out != "":

@@ -3,8 +3,8 @@
 //	Input ─▶ model (the types, named and ordered) ─▶ one writer per language
 //
 // Each language's output is one file: a header, the types (types_*.go), then a
-// constant for each item (constants.go), and in C++ and C# a reader of packs
-// (readers.go). The same input gives the same bytes.
+// constant for each item (constants.go), and in C++, C# and TypeScript a reader
+// of packs (readers*.go). The same input gives the same bytes.
 package codegen
 
 import (
@@ -35,6 +35,9 @@ type Input struct {
 
 	// TypeSuffix goes after the name of each C# type that comes from the schema.
 	TypeSuffix string
+
+	// Reader asks for TypeScript that reads packs, in place of types that describe JSON.
+	Reader bool
 
 	// For a JSON Schema, Kind is the kind of records that name none, and At
 	// leads from a document's top to its records.
@@ -221,7 +224,12 @@ func (w *writer) tsFile() error {
 	w.header()
 	w.linef("/** The hash of an item's name, as 0x and 16 hex digits: a number can't hold it. */")
 	w.linef("export type StringHash = `0x${string}`;\n")
+	if w.Reader {
+		w.tsReaderFile()
+		return nil
+	}
 	w.tsTypes()
+	w.tsRecords()
 	w.tsConstants()
 	return nil
 }

@@ -12,8 +12,8 @@ import (
 	"github.com/itemreg/itemreg/schema"
 )
 
-// readers holds the parts of the C++ and C# pack readers that don't depend on
-// the schema, and a function for TypeScript. A line @TYPES@ is where the rest goes.
+// readers holds the parts of the C++, C# and TypeScript pack readers that
+// don't depend on the schema. A line @TYPES@ is where the rest goes.
 //
 //go:embed readers
 var readers embed.FS

@@ -136,6 +136,7 @@ func describe(m *model, s *itemreg.Snapshot, it *itemreg.Item, named bool) strin
 
 // Each dumper builds its program and returns the command that runs it.
 var dumpers = map[string]func(w workspace, m *model) []string{
+	"ts": tsDumper,
 	"cpp": func(w workspace, m *model) []string {
 		var code strings.Builder
 		for _, t := range m.records {

@@ -2,6 +2,7 @@ package codegen
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -36,6 +37,8 @@ type script struct {
 	*model
 	requests strings.Builder
 	want     []string // in which "…" stands for any text
+
+	wantOfTS map[int]string // by place in want, where TypeScript can do more
 }
 
 func (s *script) ask(request byte, argument, want string) {
@@ -82,6 +85,10 @@ func (s *script) run(t *testing.T) {
 				t.Fatalf("%d answers to %d requests", len(got), len(requests))
 			}
 			for i, want := range s.want {
+				if lang == "ts" {
+					want = cmp.Or(s.wantOfTS[i], want)
+					got[i] = settle(got[i], want)
+				}
 				if start, end, open := strings.Cut(want, "…"); got[i] != want && (!open || !strings.HasPrefix(got[i], start) || !strings.HasSuffix(got[i], end)) {
 					t.Fatalf("request %d, %.80s:\ngot  %s\nwant %s", i, requests[i], got[i], want)
 				}
@@ -142,7 +149,7 @@ func TestReadersAgreeWithGo(t *testing.T) {
 		t.Skip("it runs two compilers")
 	}
 	t.Parallel()
-	s := &script{model: newModel(Input{Schema: awkward(t).Schema, Hasher: strhash.Hasher{Algorithm: strhash.Lookup3}})}
+	s := &script{model: newModel(Input{Schema: awkward(t).Schema, Hasher: strhash.Hasher{Algorithm: strhash.Lookup3}}), wantOfTS: map[int]string{}}
 	rng := rand.New(rand.NewPCG(1, 2))
 	for _, algorithm := range strhash.Algorithms() {
 		for _, sensitive := range []bool{false, true} {
@@ -159,6 +166,7 @@ func TestReadersAgreeWithGo(t *testing.T) {
 				s.ask('H', string(name), fmt.Sprint(asciiSum(h, string(name)), asciiSum(s.Hasher, string(name))))
 			}
 			s.ask('H', "Épée", fmt.Sprint(asciiSum(h, "Épée"), 0))
+			s.wantOfTS[len(s.want)-1] = fmt.Sprint(uint64(h.Sum("Épée")), uint64(s.Hasher.Sum("Épée")))
 		}
 	}
 	s.readAll(awkwardRegistry(s.Schema, s.Hasher, lengths(8), lengths(40), lengths(66_000)), pack.Options{KeepNames: true})

@@ -30,7 +30,7 @@ var tsLineEnds = strings.NewReplacer("\u0085", `\u0085`, "\u2028", `\u2028`, "\u
 
 func tsString(s string) string { return tsLineEnds.Replace(value.JSON(s)) }
 
-// tsTypes describes the JSON of items, so fields keep the names they have there.
+// tsTypes describes the JSON of items, or what the reader gives. In both, fields keep their names.
 func (w *writer) tsTypes() {
 	if w.uses[schema.Text] {
 		w.jsDoc("The translations of a text, by language.")
@@ -39,17 +39,17 @@ func (w *writer) tsTypes() {
 		w.blank()
 	}
 	for _, t := range w.jsonEnums() {
-		w.linef("export type %s = %s;\n", w.names[t], strings.Join(each(t.Values, tsString), " | "))
+		w.linef("%s = %s;\n", w.tsDeclare("type", t), strings.Join(each(t.Values, tsString), " | "))
 		if t.Numbers != nil {
 			w.tsNumbers(t)
 		}
 	}
 	for _, t := range w.records {
 		if w.jsDoc(w.about(t)); t.Tag != "" {
-			w.linef("export type %s = %s;\n", w.names[t], strings.Join(each(t.Cases, w.tsType), " | "))
+			w.linef("%s = %s;\n", w.tsDeclare("type", t), strings.Join(each(t.Cases, w.tsType), " | "))
 			continue
 		}
-		w.linef("export interface %s {", w.names[t])
+		w.linef("%s {", w.tsDeclare("interface", t))
 		w.block("  ", "}\n", func() {
 			fields := t.Fields
 			if union := w.unionOf[t]; union != nil {
@@ -64,6 +64,10 @@ func (w *writer) tsTypes() {
 			}
 		})
 	}
+}
+
+// tsRecords describes whole items in JSON.
+func (w *writer) tsRecords() {
 	var union []string
 	for _, k := range w.Schema.Kinds() {
 		union = append(union, "RecordOf<"+tsString(k.Name)+", "+w.names[k.Type()]+">")
@@ -100,10 +104,10 @@ func tsKey(name string) string {
 
 func (w *writer) tsField(f *schema.Field) {
 	name, typ := tsKey(f.Name), w.tsType(f.Type)
-	if optional(f) {
+	if optional(f) || w.Reader && !f.Required { // the reader leaves out null
 		name += "?"
 	}
-	if !f.Required && f.Type.Base != schema.Any {
+	if !w.Reader && !f.Required && f.Type.Base != schema.Any {
 		typ += " | null"
 	}
 	w.jsDoc(f.Description)
@@ -113,6 +117,9 @@ func (w *writer) tsField(f *schema.Field) {
 func (m *model) tsType(t *schema.Type) string {
 	if t.Format == schema.Text {
 		return m.textType()
+	}
+	if read := tsReadType(t); m.Reader && read != "" {
+		return read
 	}
 	switch t.Base {
 	case schema.Any:
@@ -132,5 +139,5 @@ func (m *model) tsType(t *schema.Type) string {
 		}
 		return "{ [key in " + key + "]?: " + m.tsType(t.Elem) + " | null }"
 	}
-	return m.names[t]
+	return m.tsLocal(t)
 }
