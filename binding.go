@@ -5,10 +5,8 @@ import (
 	"fmt"
 	"iter"
 	"reflect"
-	"runtime"
 	"slices"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"unsafe"
 
@@ -28,9 +26,14 @@ type binding[T any] struct {
 // A kindSet holds the kinds of a view's items. An empty one stands for all.
 type kindSet []string
 
+func (kinds kindSet) has(kind string) bool { return len(kinds) == 0 || slices.Contains(kinds, kind) }
+
 func (kinds kindSet) wants(it *Item) bool {
-	return it != nil && (len(kinds) == 0 || slices.Contains(kinds, it.Kind()))
+	return it != nil && (len(kinds) == 0 || kinds.has(it.Kind())) // the first spares reading the record
 }
+
+// valuesOf returns the table in the slot of a View[T].
+func valuesOf[T any](s *slot) *table[T] { return &table[T]{s.directory} }
 
 // kindsIn returns the bound kinds, with those that extend them in s.
 func (b *binding[T]) kindsIn(s *Snapshot) kindSet {
@@ -41,18 +44,18 @@ func (b *binding[T]) kindsIn(s *Snapshot) kindSet {
 	return kinds
 }
 
-// A decoding is one goroutine's share of a view's table.
-type decoding[T any] struct {
-	*tableEditor[T]
+// A decoding is one goroutine's share of a view's items.
+type decoding struct {
 	binder *value.Binder
-	count  int   // of items
-	err    error // the first; the other items are decoded all the same
+	count  int          // of items
+	failed []StringHash // the other items are decoded all the same
+	err    error        // the first
 	seen   witnesses
 }
 
-func (d *decoding[T]) add(h StringHash, it *Item) {
-	if fault := d.binder.Decode(it.rec.FieldsAndRest(), it, unsafe.Pointer(d.insert(h))); fault != nil {
-		d.delete(h)
+func (d *decoding) decode(h StringHash, it *Item, into unsafe.Pointer) {
+	if fault := d.binder.Decode(it.rec.FieldsAndRest(), it, into); fault != nil {
+		d.failed = append(d.failed, h)
 		d.err = cmp.Or(d.err, fmt.Errorf("item %q: %w", it.Name(), fault))
 	} else if h == it.hash {
 		d.count++
@@ -68,7 +71,7 @@ func newBinder[T any](n *naming) *value.Binder {
 
 // fill returns the first error, with a slot that has all the other items.
 func (b *binding[T]) fill(before, to *Snapshot) (slot, error) {
-	d := &decoding[T]{binder: b.spare.Swap(nil)}
+	d := &decoding{binder: b.spare.Swap(nil)}
 	old, kinds := b.follower.slotIn(before), b.kindsIn(to)
 	if old != nil && !slices.Equal(old.kinds, kinds) {
 		old = nil // items that have not changed may join the view or leave it
@@ -80,82 +83,74 @@ func (b *binding[T]) fill(before, to *Snapshot) (slot, error) {
 	to.naming.configure(d.binder)
 
 	var seen *witnesses
+	var values *table[T]
+	changes := map[StringHash]*T{}
 	if old == nil {
-		b.decodeAll(d, to, kinds)
+		values = new(decodeAll[T](d, to, kinds))
 		seen = &witnesses{items: d.seen.items, found: d.binder.Found()}
 	} else {
 		seen, d.seen.found = old.witnesses, d.binder.Found()
-		d.count, d.tableEditor = old.count, editView[T](old.table, 0)
+		d.count, values = old.count, valuesOf[T](old)
 		for h, it := range changedKeys(&old.items, &to.items) {
-			if d.has(h) && get[*Item](&old.items, h).hash == h {
-				d.count--
+			if values.has(h) {
+				changes[h] = nil
+				d.count -= oneIf(old.items.get(h).hash == h)
 			}
-			if d.delete(h); kinds.wants(it) {
-				d.reserve(d.len + 1)
-				d.add(h, it)
+			if kinds.wants(it) {
+				changes[h] = new(T)
+				d.decode(h, it, unsafe.Pointer(changes[h]))
 			}
 		}
 	}
-	s := slot{table: d.done(), count: d.count, witnesses: seen, kinds: kinds}
+	for _, h := range d.failed {
+		changes[h] = nil
+	}
+	s := slot{directory: values.with(changes).directory, count: d.count, witnesses: seen, kinds: kinds}
 	if s.count == 1 {
-		for _, v := range entries[T](&s.table, nil) { // those of old names are copies
-			s.single = unsafe.Pointer(v)
+		for _, v := range valuesOf[T](&s).entries(nil) { // those of old names are copies
+			s.value = unsafe.Pointer(v)
 			break
 		}
 	}
 	return s, d.err
 }
 
-// entriesPerThread is about a third of a millisecond of work, which is where
-// another thread starts to pay.
-const entriesPerThread = 2048
-
-// decodeAll gives each thread a run of the hashes, and so pages of its own.
-func (b *binding[T]) decodeAll(all *decoding[T], s *Snapshot, kinds kindSet) {
-	size := kinds.size(s)
-	all.tableEditor = editView[T](emptyTable, size)
-	threads := 1
-	for threads*2 <= min(runtime.GOMAXPROCS(0), size/entriesPerThread) && !all.binder.CallsUserCode() {
-		threads *= 2
+// decodeAll decodes each item of the kinds straight into its place, on several threads.
+func decodeAll[T any](all *decoding, s *Snapshot, kinds kindSet) table[T] {
+	keys := kinds.keysIn(s)
+	shares := []*decoding{all}
+	for len(shares) < threadsFor(len(keys)) && !all.binder.CallsUserCode() {
+		shares = append(shares, &decoding{binder: newBinder[T](s.naming)})
 	}
-	decode := func(d *decoding[T], share int) {
-		part, n := s.items, len(s.items.pages)/threads
-		part.pages = part.pages[share*n:][:n]
-		for h, it := range warmItems(&part) {
-			if kinds.wants(it) {
-				d.add(h, it)
-			}
+	t := newTable(keys, &s.items.directory, len(shares), func(thread int, keys []keyed[*Item], values []*T) {
+		d := *shares[thread] // so that threads do not write to one cache line
+		warm(keys)
+		for i, k := range keys {
+			d.decode(k.hash, k.from, unsafe.Pointer(values[i]))
 		}
-	}
-	others := make([]*decoding[T], threads-1)
-	var running sync.WaitGroup
-	for i := range others {
-		editor := *all.tableEditor
-		running.Go(func() {
-			others[i] = &decoding[T]{tableEditor: &editor, binder: newBinder[T](s.naming)}
-			decode(others[i], i+1)
-		})
-	}
-	decode(all, 0)
-	running.Wait()
-	for _, d := range others {
-		all.len, all.count, all.err = all.len+d.len, all.count+d.count, cmp.Or(all.err, d.err)
+		*shares[thread] = d
+	})
+	for _, d := range shares[1:] {
+		all.count, all.failed, all.err = all.count+d.count, append(all.failed, d.failed...), cmp.Or(all.err, d.err)
 		all.binder.Absorb(d.binder)
 		all.seen.items = append(all.seen.items, d.seen.items...)
 	}
+	return t
 }
 
-// size returns how many entries the view of s has.
-func (kinds kindSet) size(s *Snapshot) (n int) {
+// keysIn returns the entries that the view of s has.
+func (kinds kindSet) keysIn(s *Snapshot) (keys []keyed[*Item]) {
 	if len(kinds) == 0 {
-		return s.items.len
+		keys = make([]keyed[*Item], 0, s.items.len)
 	}
-	for _, it := range warmItems(&s.items) {
-		if kinds.wants(it) {
-			n++
+	for batch := range s.batches() {
+		if len(kinds) > 0 {
+			warm(batch)
+			batch = slices.DeleteFunc(batch, func(k keyed[*Item]) bool { return !kinds.wants(k.from) })
 		}
+		keys = append(keys, batch...)
 	}
-	return n
+	return keys
 }
 
 // accept catches misspelt kinds and struct fields, after binder has decoded s.
@@ -192,7 +187,7 @@ func (w *witnesses) note(it *Item, binder *value.Binder) bool {
 
 func (w *witnesses) holdIn(s *Snapshot) bool {
 	return w.judged && w.schema == s.schema &&
-		!slices.ContainsFunc(w.items, func(it *Item) bool { return get[*Item](&s.items, it.hash) != it })
+		!slices.ContainsFunc(w.items, func(it *Item) bool { return s.items.get(it.hash) != it })
 }
 
 // judge fails if a struct field is in none of the view's items in to, nor
@@ -246,7 +241,7 @@ func (b *binding[T]) survey(s *Snapshot, old *witnesses) (*witnesses, *value.Bin
 func (w *witnesses) thenAll(s *Snapshot) iter.Seq[*Item] {
 	return func(yield func(*Item) bool) {
 		for _, it := range w.items {
-			if !yield(get[*Item](&s.items, it.hash)) {
+			if !yield(s.items.get(it.hash)) {
 				return
 			}
 		}

@@ -7,31 +7,60 @@ import (
 	"unsafe"
 )
 
-// A slot is the table of one view or index at one revision. Slots lie in the
-// snapshot, so one pointer swap changes the items and every view together.
+// A slot is one view, index or derived value at one revision. Slots lie in the
+// snapshot, so one pointer swap changes the items and all of those together.
+// The first slot is the snapshot's own.
 type slot struct {
-	table // first, since View.Get takes a slot for its table
+	directory                // of a view's values, or of the snapshot's items
+	value     unsafe.Pointer // the derived value, the view's only one, or the *Snapshot
 
 	owner *follower
-	count int   // of items; the table also has their redirects
-	err   error // of a fixed view: why it lacks some items
+	err   error // if it is fixed: why it is incomplete
 
-	// What the table was made from, which for a closed view is not the
+	// What it was made from, which for a closed follower is not the
 	// snapshot that holds the slot.
-	items  table
+	source *ownerToken
+	items  itemTable
 	naming *naming
 	orders orders
 
 	// Of a view.
+	count     int // of items; the table also has their redirects
 	witnesses *witnesses
 	kinds     kindSet
-	single    unsafe.Pointer // the value, if count is 1
+
+	ranks table[uint64] // of what is derived from a view's rows
 }
 
-// A place leads a view or an index to its slot. While a place can be reached,
+func emptySlot() *slot { return &slot{directory: emptyDirectory, items: emptyTable[*Item]()} }
+
+// A serving points to a snapshot by way of its slots, which spares each lookup a load.
+type serving struct {
+	first unsafe.Pointer // the directory in the first slot; atomic
+}
+
+// slotAround returns the slot that holds a directory.
+func slotAround(directory unsafe.Pointer) *slot {
+	return (*slot)(unsafe.Add(directory, -int(unsafe.Offsetof(slot{}.directory))))
+}
+
+// Load returns nil until the first Store.
+func (c *serving) Load() *Snapshot {
+	if first := atomic.LoadPointer(&c.first); first != nil {
+		return (*Snapshot)(slotAround(first).value)
+	}
+	return nil
+}
+
+// Store takes a result of [Snapshot.withViews].
+func (c *serving) Store(s *Snapshot) {
+	atomic.StorePointer(&c.first, unsafe.Pointer(&s.views[0].directory))
+}
+
+// A place leads a view or a derived value to its slot. While a place can be reached,
 // its follower is not dropped, and so every snapshot served has that slot.
 type place struct {
-	current *atomic.Pointer[Snapshot]
+	current *serving
 	offset  uintptr // from the snapshot's first slot
 	plain   bool    // the hasher is the default one
 	anchor  *anchor
@@ -41,22 +70,22 @@ type place struct {
 // the allocator from putting it in one block with others.
 type anchor struct{ _ *byte }
 
-func (f *follower) placeIn(current *atomic.Pointer[Snapshot]) place {
+func (f *follower) placeIn(current *serving) place {
 	return place{current, uintptr(f.index) * unsafe.Sizeof(slot{}), current.Load().naming.plain, new(anchor)}
 }
 
 func (at *place) slot() *slot {
-	return (*slot)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(at.current.Load().views)), at.offset))
+	return slotAround(unsafe.Add(atomic.LoadPointer(&at.current.first), at.offset))
 }
 
 // A follower keeps one slot in step with the registry.
 type follower struct {
 	index int
 	// fill makes the slot for to, from its slot in before, or afresh if before
-	// is nil. Views come before the indexes on them, so an index
+	// is nil. Followers run in the order in which they were made, so an index
 	// finds its view's slot in to.
 	fill func(before, to *Snapshot) (slot, error)
-	// judge, which an index lacks, may refuse data that this program did not write.
+	// judge, which only a view has, may refuse data that this program did not write.
 	judge func(from, to *Snapshot, old *witnesses) (*witnesses, error)
 
 	closed  atomic.Bool // the slot stays as it is
@@ -74,7 +103,7 @@ func (f *follower) slotIn(s *Snapshot) *slot {
 // run sets the follower's slot in to, whose views are its own.
 func (f *follower) run(before, to *Snapshot) error {
 	s, err := f.fill(before, to)
-	s.owner, s.items, s.naming, s.orders = f, to.items, to.naming, to.orders
+	s.owner, s.source, s.items, s.naming, s.orders = f, to.groups.token, to.items, to.naming, to.orders
 	to.views[f.index] = s
 	return err
 }
@@ -82,19 +111,21 @@ func (f *follower) run(before, to *Snapshot) error {
 // withViews returns a copy of s with its own slots, at least n of them.
 func (s *Snapshot) withViews(n int) *Snapshot {
 	c := *s
-	c.views = make([]slot, max(n, len(s.views)))
+	c.views = make([]slot, max(1, n, len(s.views)))
 	copy(c.views, s.views)
+	c.views[0] = slot{directory: c.items.directory, value: unsafe.Pointer(&c)}
 	return &c
 }
 
-// follow fills a new follower's slot, lets accept judge that, and keeps the
-// slot in step from then on.
+// follow fills a new follower's slot, lets accept, which may be nil, judge that,
+// and keeps the slot in step from then on.
 func (r *Registry) follow(f *follower, accept func(*Snapshot) error) error {
 	if err := r.take(r.following); err != nil {
 		return err
 	}
 	defer r.following.Release()
 	r.dropFollowers()
+	f.index = 1
 	for slices.ContainsFunc(r.followers, func(g *follower) bool { return g.index == f.index }) {
 		f.index++
 	}
@@ -102,8 +133,10 @@ func (r *Registry) follow(f *follower, accept func(*Snapshot) error) error {
 	if err := f.run(nil, next); err != nil {
 		return err
 	}
-	if err := accept(next); err != nil {
-		return err
+	if accept != nil {
+		if err := accept(next); err != nil {
+			return err
+		}
 	}
 	r.followers = append(r.followers, f)
 	r.current.Store(next)
@@ -114,13 +147,13 @@ func (r *Registry) dropFollowers() {
 	r.followers = slices.DeleteFunc(r.followers, func(f *follower) bool { return f.dropped.Load() })
 }
 
-// advanceFollowers gives to the slots that follow from those of from.
-func (r *Registry) advanceFollowers(from, to *Snapshot) error {
+// advanceFollowers returns next with the slots that follow from those of from, which is nil at the start.
+func (r *Registry) advanceFollowers(from, next *Snapshot) (*Snapshot, error) {
 	r.dropFollowers()
 	if len(r.followers) == 0 {
-		return nil
+		return next.withViews(0), nil
 	}
-	to.views = make([]slot, len(from.views))
+	to := next.withViews(len(from.views))
 	before := from
 	if from.naming != to.naming {
 		// The file was loaded whole. Keeping decoded values would keep the
@@ -131,12 +164,12 @@ func (r *Registry) advanceFollowers(from, to *Snapshot) error {
 		if f.closed.Load() {
 			to.views[f.index] = from.views[f.index]
 		} else if err := f.run(before, to); err != nil {
-			return err
+			return nil, err
 		} else if err := r.judgeForeign(f, from, to); err != nil {
-			return err
+			return nil, err
 		}
 	}
-	return nil
+	return to, nil
 }
 
 // judgeForeign lets f judge what other programs did between from and to.
@@ -165,18 +198,18 @@ func (f *follower) close(at *place) {
 
 // fixed returns a pointer that stays at s, with the slots of the followers,
 // which are made now if s lacks them.
-func fixed(s *Snapshot, followers ...*follower) *atomic.Pointer[Snapshot] {
+func fixed(s *Snapshot, followers ...*follower) *serving {
 	stale := false
 	for _, f := range followers {
 		// The slot of a closed follower shows an earlier snapshot.
 		have := f.slotIn(s)
-		if stale = stale || have == nil || &have.items.pages[0] != &s.items.pages[0] || !slices.Equal(have.orders, s.orders); stale {
+		if stale = stale || have == nil || have.source != s.groups.token; stale {
 			s = s.withViews(f.index + 1)
 			err := f.run(nil, s)
 			s.views[f.index].err = err
 		}
 	}
-	p := new(atomic.Pointer[Snapshot])
+	p := new(serving)
 	p.Store(s)
 	return p
 }

@@ -20,11 +20,11 @@ import (
 // is built on first use. A later snapshot patches the newest one that exists,
 // so after that the cost is in proportion to what changed.
 type grouping struct {
-	members table // []StringHash, sorted
+	members table[[]StringHash] // each sorted
 
 	// What it was built from.
 	owner         *ownerToken
-	items, hidden table
+	items, hidden itemTable
 	schema        *schema.Schema
 }
 
@@ -116,14 +116,14 @@ func (s *Snapshot) group(by groupBy, key StringHash) []StringHash {
 		lazy.building.Lock()
 		defer lazy.building.Unlock()
 		if g = lazy.newest.Load(); g == nil || by == byUnique && g.schema != s.schema {
-			g = &grouping{members: emptyTable, items: emptyTable, hidden: emptyTable}
+			g = &grouping{members: emptyTable[[]StringHash]()}
 		}
 		if g.owner != s.groups.token {
 			g = g.patch(by, s)
 			lazy.newest.Store(g)
 		}
 	}
-	return get[[]StringHash](&g.members, key)
+	return g.members.get(key)
 }
 
 // A move is an item that joins or leaves a group.
@@ -152,15 +152,14 @@ func (g *grouping) patch(by groupBy, s *Snapshot) *grouping {
 			note(nil, it)
 		}
 	} else {
-		for _, tables := range [][2]*table{{&g.items, &s.items}, {&g.hidden, &s.hidden}} {
+		for _, tables := range [][2]*itemTable{{&g.items, &s.items}, {&g.hidden, &s.hidden}} {
 			for old, now := range differences(tables[0], tables[1]) {
 				note(old, now)
 			}
 		}
 	}
 	slices.SortFunc(moves, func(a, b move) int { return cmp.Compare(a.key, b.key) })
-	keys := len(slices.CompactFunc(slices.Clone(moves), func(a, b move) bool { return a.key == b.key }))
-	e := edit[[]StringHash](g.members, max(g.members.len, keys))
+	changes := map[StringHash]*[]StringHash{}
 	for len(moves) > 0 {
 		key := moves[0].key
 		var drop, add []StringHash
@@ -171,13 +170,13 @@ func (g *grouping) patch(by groupBy, s *Snapshot) *grouping {
 				add = append(add, moves[0].item)
 			}
 		}
-		if members := mergeMembers(get[[]StringHash](&g.members, key), drop, add); len(members) > 0 {
-			*e.put(key) = members
+		if members := mergeMembers(g.members.get(key), drop, add); len(members) > 0 {
+			changes[key] = &members
 		} else {
-			e.delete(key)
+			changes[key] = nil
 		}
 	}
-	return &grouping{e.done(), s.groups.token, s.items, s.hidden, s.schema}
+	return &grouping{g.members.with(changes), s.groups.token, s.items, s.hidden, s.schema}
 }
 
 // mergeMembers returns the sorted list have, less drop, plus add.

@@ -50,7 +50,7 @@ var layers = [][]string{
 	{"store", "internal/commit", "internal/relative"},
 	{"internal/boltfile", "schema", "sidecar"},
 	{"internal/syntax"},
-	{"internal/value", "internal/bind", "internal/record"},
+	{"internal/value", "internal/bind", "internal/record", "internal/feed"},
 	{"strhash", "archive", "internal/syntax/jsonscan"},
 	{"internal/diag", "internal/osfile", "internal/testkit", "internal/promise"},
 }

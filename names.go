@@ -76,7 +76,7 @@ func (s *Snapshot) encodeSymbols() string {
 }
 
 func (s *Snapshot) holderOf(h StringHash) *Item {
-	return cmp.Or(get[*Item](&s.items, h), get[*Item](&s.hidden, h))
+	return cmp.Or(s.items.get(h), s.hidden.get(h))
 }
 
 // given is for [naming.symbols] that are known already.
@@ -164,13 +164,13 @@ func newNaming(h strhash.Hasher) *naming {
 
 // key returns the hash under which items has the name, or would have it. It
 // returns zero if that hash belongs to another name.
-func (n *naming) key(items *table, name string) StringHash {
+func (n *naming) key(items *itemTable, name string) StringHash {
 	if h, ok := strhash.Parse(name); ok {
 		return h
 	}
 	h := n.hasher.Sum(name)
 	if n.narrow {
-		if it := get[*Item](items, h); it != nil && it.rec.FingerprintOf(h) != n.hasher.Fingerprint(name) {
+		if it := items.get(h); it != nil && it.rec.FingerprintOf(h) != n.hasher.Fingerprint(name) {
 			return 0
 		}
 	}

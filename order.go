@@ -39,11 +39,43 @@ func (list orders) cover(it *Item) bool {
 	return slices.ContainsFunc(list, func(o kindOrder) bool { return o.kind == it.Kind() })
 }
 
+// rankChanges returns what must change in the ranks that earlier orders gave to the
+// items of some kinds. A rank is the number of the kind and then the place in it.
+func (list orders) rankChanges(earlier orders, ranks *table[uint64], kinds kindSet) map[StringHash]*uint64 {
+	changes := map[StringHash]*uint64{}
+	settled := make([]int, max(len(list), len(earlier))) // how many of each kind keep their places
+	for n, o := range earlier {
+		if n < len(list) && list[n].kind == o.kind {
+			settled[n] = o.hashes.CommonStart(list[n].hashes)
+		}
+		if kinds.has(o.kind) {
+			for h := range o.hashes.From(settled[n]).All {
+				changes[h] = nil
+			}
+		}
+	}
+	for n, o := range list {
+		if !kinds.has(o.kind) {
+			continue
+		}
+		rank := uint64(n)<<32 | uint64(settled[n])
+		for h := range o.hashes.From(settled[n]).All {
+			if old := ranks.at(h); old != nil && *old == rank {
+				delete(changes, h)
+			} else {
+				changes[h] = new(rank)
+			}
+			rank++
+		}
+	}
+	return changes
+}
+
 // in yields the kind's items from a table of items.
-func (o kindOrder) in(items *table) iter.Seq[*Item] {
+func (o kindOrder) in(items *itemTable) iter.Seq[*Item] {
 	return func(yield func(*Item) bool) {
 		for h := range o.hashes.All {
-			if it := get[*Item](items, h); it != nil && it.hash == h && !yield(it) {
+			if it := items.get(h); it != nil && it.hash == h && !yield(it) {
 				return
 			}
 		}
@@ -53,7 +85,7 @@ func (o kindOrder) in(items *table) iter.Seq[*Item] {
 // listed yields the items of a view's slot with their values, those of ordered kinds first.
 func listed[T any](s *slot, yield func(*Item, *T) bool) {
 	for _, o := range s.orders {
-		if len(s.kinds) > 0 && !slices.Contains(s.kinds, o.kind) {
+		if !s.kinds.has(o.kind) {
 			continue
 		}
 		for it := range o.in(&s.items) {
@@ -62,8 +94,8 @@ func listed[T any](s *slot, yield func(*Item, *T) bool) {
 			}
 		}
 	}
-	for h, val := range entries[T](&s.table, nil) {
-		if it := get[*Item](&s.items, h); it.hash == h && !s.orders.cover(it) && !yield(it, val) {
+	for h, val := range valuesOf[T](s).entries(nil) {
+		if it := s.items.get(h); it.hash == h && !s.orders.cover(it) && !yield(it, val) {
 			return
 		}
 	}

@@ -56,7 +56,7 @@ type Options struct {
 // A Registry serves the newest good snapshot of a file, and commits to that
 // file. It is safe for concurrent use, and reads never wait.
 type Registry struct {
-	current atomic.Pointer[Snapshot]
+	current serving
 	options Options
 	file    boltfile.File // no path if the registry is in memory
 
@@ -225,10 +225,7 @@ func (r *Registry) Snapshot() *Snapshot { return r.current.Load() }
 
 // Get is [Snapshot.Get] on the current snapshot.
 func (r *Registry) Get(h StringHash) (*Item, bool) {
-	if p, ok := r.current.Load().items.find(h); ok {
-		return *(**Item)(p), true
-	}
-	return nil, false
+	return (*directory)(atomic.LoadPointer(&r.current.first)).item(h)
 }
 
 // Lookup is [Snapshot.Lookup] on the current snapshot.

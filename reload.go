@@ -229,12 +229,12 @@ func (r *Registry) serve(next *Snapshot, commit func() error) error {
 	if from != nil && from.Hasher() != next.Hasher() {
 		return fmt.Errorf("%w: %s now hashes names with %v, and this program started with %v", ErrRefused, r.file.Path, next.Hasher(), from.Hasher())
 	}
-	served := *next
-	err := panics.Catch(func() error {
-		if err := r.advanceFollowers(from, &served); err != nil || r.options.Validate == nil {
+	var served *Snapshot
+	err := panics.Catch(func() (err error) {
+		if served, err = r.advanceFollowers(from, next); err != nil || r.options.Validate == nil {
 			return err
 		}
-		return r.options.Validate(&served)
+		return r.options.Validate(served)
 	})
 	if err != nil {
 		return fmt.Errorf("%w: %w", ErrRefused, err)
@@ -244,7 +244,7 @@ func (r *Registry) serve(next *Snapshot, commit func() error) error {
 			return err
 		}
 	}
-	r.current.Store(&served)
+	r.current.Store(served)
 	r.events.served()
 	return nil
 }

@@ -19,14 +19,14 @@ const (
 // A Snapshot is the content of a registry at one revision. It never changes,
 // and is safe for concurrent use.
 type Snapshot struct {
-	items  table // *Item under its hash and under each of its redirects
+	items  itemTable // each under its hash and under each of its redirects
 	views  []slot
 	naming *naming
 
-	hidden     table // *Item: templates and retired names
-	count      int   // of items
-	linked     int   // of records with a parent or references
-	size       int64 // of all records, in bytes
+	hidden     itemTable // templates and retired names
+	count      int       // of items
+	linked     int       // of records with a parent or references
+	size       int64     // of all records, in bytes
 	head       boltfile.Head
 	blobs      map[string]string
 	schema     *schema.Schema
@@ -35,13 +35,10 @@ type Snapshot struct {
 	orders     orders
 }
 
+type itemTable = table[*Item]
+
 // Get returns the item with a hash, which may be that of an old name.
-func (s *Snapshot) Get(h StringHash) (*Item, bool) {
-	if p, ok := s.items.find(h); ok {
-		return *(**Item)(p), true
-	}
-	return nil, false
-}
+func (s *Snapshot) Get(h StringHash) (*Item, bool) { return s.items.item(h) }
 
 // Lookup returns the item with a name, in any letter case unless the registry
 // is case-sensitive. The name may be an old one, or a hash as 0x text.
@@ -62,39 +59,46 @@ func (s *Snapshot) Len() int { return s.count }
 // All yields every item once, in no particular order.
 func (s *Snapshot) All() iter.Seq[*Item] {
 	return func(yield func(*Item) bool) {
-		for h, it := range warmItems(&s.items) {
-			if h == it.hash && !yield(it) {
+		for batch := range s.batches() {
+			warm(batch)
+			for _, k := range batch {
+				if k.hash == k.from.hash && !yield(k.from) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// batches yields the entries of the table of items, a page at a time and in one slice.
+func (s *Snapshot) batches() iter.Seq[[]keyed[*Item]] {
+	return func(yield func([]keyed[*Item]) bool) {
+		links, batch := make([]*link, 0, pageLen), make([]keyed[*Item], 0, pageLen)
+		for _, p := range s.items.pages {
+			batch = batch[:0]
+			for _, e := range p.links(s.items.stride, links) {
+				batch = append(batch, keyed[*Item]{e.hash, entryOf[*Item](e).value})
+			}
+			if !yield(batch) {
 				return
 			}
 		}
 	}
 }
 
-// warmItems yields the entries of a table of items. It first touches the records
-// of a whole page, so that their cache misses overlap instead of each stalling
-// the caller in turn.
-func warmItems(t *table) iter.Seq2[StringHash, *Item] {
-	return func(yield func(StringHash, *Item) bool) {
-		const cacheLine, linesPerRecord = 64, 3
-		var batch []*link
-		for _, page := range t.pages {
-			batch = t.linksIn(page, batch[:0])
-			var touched byte
-			for _, e := range batch {
-				if rec := entryOf[*Item](e).value.rec; rec != "" {
-					for line := range linesPerRecord {
-						touched += rec[min(line*cacheLine, len(rec)-1)]
-					}
-				}
-			}
-			use(touched)
-			for _, e := range batch {
-				if !yield(e.hash, entryOf[*Item](e).value) {
-					return
-				}
+// warm touches the records of some items, so that their cache misses overlap instead
+// of each stalling the caller in turn.
+func warm(items []keyed[*Item]) {
+	const cacheLine, linesPerRecord = 64, 3
+	var touched byte
+	for _, k := range items {
+		if rec := k.from.rec; rec != "" {
+			for line := range linesPerRecord {
+				touched += rec[min(line*cacheLine, len(rec)-1)]
 			}
 		}
 	}
+	use(touched)
 }
 
 // use keeps the compiler from dropping the loads that made its argument.
@@ -126,7 +130,7 @@ func (s *Snapshot) Stats() TableStats { return s.items.stats() }
 
 // Template returns the template with a name.
 func (s *Snapshot) Template(name string) (*Item, bool) {
-	if it := get[*Item](&s.hidden, s.naming.key(&s.hidden, name)); it != nil && it.IsTemplate() {
+	if it := s.hidden.get(s.naming.key(&s.hidden, name)); it != nil && it.IsTemplate() {
 		return it, true
 	}
 	return nil, false
@@ -145,7 +149,7 @@ func (s *Snapshot) Retired() []string {
 }
 
 func (s *Snapshot) hiddenWith(flag record.Flags) (list []*Item) {
-	for _, it := range entries[*Item](&s.hidden, nil) {
+	for _, it := range s.hidden.entries(nil) {
 		if (*it).rec.Flags()&flag != 0 {
 			list = append(list, *it)
 		}
@@ -156,10 +160,10 @@ func (s *Snapshot) hiddenWith(flag record.Flags) (list []*Item) {
 
 // stored returns the item, template or retired name whose own hash is h, or nil.
 func (s *Snapshot) stored(h StringHash) *Item {
-	if it := get[*Item](&s.items, h); it != nil && it.hash == h {
+	if it := s.items.get(h); it != nil && it.hash == h {
 		return it
 	}
-	return get[*Item](&s.hidden, h)
+	return s.hidden.get(h)
 }
 
 // everything yields all items, templates and retired names.
@@ -170,7 +174,7 @@ func (s *Snapshot) everything() iter.Seq[*Item] {
 				return
 			}
 		}
-		for _, it := range entries[*Item](&s.hidden, nil) {
+		for _, it := range s.hidden.entries(nil) {
 			if !yield(*it) {
 				return
 			}
@@ -179,7 +183,7 @@ func (s *Snapshot) everything() iter.Seq[*Item] {
 }
 
 func emptySnapshot(head boltfile.Head) *Snapshot {
-	return &Snapshot{items: emptyTable, hidden: emptyTable, naming: newNaming(head.Hasher()), head: head, groups: newGroupings()}
+	return &Snapshot{items: emptyTable[*Item](), hidden: emptyTable[*Item](), naming: newNaming(head.Hasher()), head: head, groups: newGroupings()}
 }
 
 // An Op says what happened to an item.
@@ -240,25 +244,25 @@ func (s *Snapshot) RetiredChanges(earlier *Snapshot) (retired, freed []string) {
 
 // differences yields the pairs of items with one hash that are not the same in
 // two tables. One of a pair may be nil. Redirects are left out.
-func differences(from, to *table) iter.Seq2[*Item, *Item] {
-	own := func(t *table, h StringHash) *Item {
-		if it := get[*Item](t, h); it != nil && it.hash == h {
+func differences(from, to *itemTable) iter.Seq2[*Item, *Item] {
+	own := func(t *itemTable, h StringHash) *Item {
+		if it := t.get(h); it != nil && it.hash == h {
 			return it
 		}
 		return nil
 	}
 	return func(yield func(old, now *Item) bool) {
-		for h, p := range entries[*Item](to, from) {
+		for h, p := range to.entries(from) {
 			now := *p
-			if old := get[*Item](from, h); old == now || h != now.hash {
+			if old := from.get(h); old == now || h != now.hash {
 				continue
 			}
 			if old := own(from, h); (old == nil || !old.equal(now)) && !yield(old, now) {
 				return
 			}
 		}
-		for h, p := range entries[*Item](from, to) {
-			if old := *p; get[*Item](to, h) != old && h == old.hash && own(to, h) == nil && !yield(old, nil) {
+		for h, p := range from.entries(to) {
+			if old := *p; to.get(h) != old && h == old.hash && own(to, h) == nil && !yield(old, nil) {
 				return
 			}
 		}
@@ -272,15 +276,15 @@ func (it *Item) equal(other *Item) bool {
 
 // changedKeys yields each hash, of an item or a redirect, that leads elsewhere
 // in to than in from, with its item there or nil.
-func changedKeys(from, to *table) iter.Seq2[StringHash, *Item] {
+func changedKeys(from, to *itemTable) iter.Seq2[StringHash, *Item] {
 	return func(yield func(StringHash, *Item) bool) {
-		for h := range entries[*Item](from, to) {
+		for h := range from.entries(to) {
 			if !to.has(h) && !yield(h, nil) {
 				return
 			}
 		}
-		for h, it := range entries[*Item](to, from) {
-			if get[*Item](from, h) != *it && !yield(h, *it) {
+		for h, it := range to.entries(from) {
+			if from.get(h) != *it && !yield(h, *it) {
 				return
 			}
 		}

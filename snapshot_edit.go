@@ -15,11 +15,46 @@ import (
 // A snapshotEditor makes the snapshot that follows another.
 type snapshotEditor struct {
 	next          *Snapshot
-	items, hidden *tableEditor[*Item]
+	items, hidden itemEdits
 	spare         []Item
 	expected      int
 	later         [][]Item // loaded, and not ordinary
 	malformed     StringHash
+}
+
+// itemEdits collects the changes to a table of items. Those to an empty table, as in a load, are only a list.
+type itemEdits struct {
+	list    []keyed[*Item]
+	changes map[StringHash]**Item
+}
+
+func editsTo(t *itemTable, adding int) itemEdits {
+	if t.len == 0 {
+		return itemEdits{list: make([]keyed[*Item], 0, adding)}
+	}
+	return itemEdits{changes: map[StringHash]**Item{}}
+}
+
+func (e *itemEdits) put(h StringHash, it *Item) {
+	if e.changes == nil {
+		e.list = append(e.list, keyed[*Item]{h, it})
+	} else {
+		e.changes[h] = new(it)
+	}
+}
+
+func (e *itemEdits) remove(h StringHash) {
+	if e.changes != nil {
+		e.changes[h] = nil
+	}
+}
+
+func (e *itemEdits) applyTo(t *itemTable) {
+	if len(e.list) > 0 {
+		*t = newTable(e.list, nil, threadsFor(len(e.list)), copyValues)
+	} else {
+		*t = t.with(e.changes)
+	}
 }
 
 // itemsPerBlock is how many items share an allocation.
@@ -30,7 +65,7 @@ const itemsPerBlock = 256
 func (s *Snapshot) edit(n, grow int) *snapshotEditor {
 	next := *s
 	next.views, next.groups = nil, s.groups.inherit()
-	return &snapshotEditor{next: &next, items: edit[*Item](s.items, s.items.len+grow), hidden: edit[*Item](s.hidden, 0), expected: n}
+	return &snapshotEditor{next: &next, items: editsTo(&s.items, grow), hidden: editsTo(&s.hidden, 0), expected: n}
 }
 
 func (e *snapshotEditor) add(h StringHash, data string) {
@@ -50,13 +85,13 @@ func (e *snapshotEditor) enter(it *Item) {
 	}
 	e.count(it, 1)
 	if it.rec.Flags()&record.Hidden != 0 {
-		*e.hidden.put(h) = it
+		e.hidden.put(h, it)
 		return
 	}
-	*e.items.put(h) = it
+	e.items.put(h, it)
 	if it.rec.Flags()&record.HasRedirects != 0 {
 		for _, old := range it.redirects() {
-			*e.items.put(old.Hash) = it
+			e.items.put(old.Hash, it)
 		}
 	}
 }
@@ -99,9 +134,8 @@ func (r *loadedRun) Add(h StringHash, data string) {
 func (r *loadedRun) Done() {
 	r.next.count, r.next.linked = r.next.count+r.front, r.next.linked+r.linked
 	r.next.size += r.size
-	r.items.reserve(r.items.len + r.front)
 	for i := range r.all[:r.front] {
-		*r.items.insert(r.all[i].hash) = &r.all[i] // a file's keys are distinct
+		r.items.put(r.all[i].hash, &r.all[i])
 	}
 	if r.back < len(r.all) {
 		r.later = append(r.later, r.all[r.back:])
@@ -110,10 +144,10 @@ func (r *loadedRun) Done() {
 
 func (e *snapshotEditor) remove(it *Item) {
 	e.count(it, -1)
-	e.hidden.delete(it.hash)
-	e.items.delete(it.hash)
+	e.hidden.remove(it.hash)
+	e.items.remove(it.hash)
 	for _, old := range it.redirects() {
-		e.items.delete(old.Hash)
+		e.items.remove(old.Hash)
 	}
 }
 
@@ -135,7 +169,8 @@ func (e *snapshotEditor) done(blobs map[string]string) (_ *Snapshot, err error) 
 		}
 	}
 	s := e.next
-	s.items, s.hidden = e.items.done(), e.hidden.done()
+	e.items.applyTo(&s.items)
+	e.hidden.applyTo(&s.hidden)
 	if e.malformed != 0 {
 		return nil, fmt.Errorf("%w: the record of %s is malformed", ErrDamaged, e.malformed.Hex())
 	}
@@ -244,7 +279,7 @@ func (c content) Records() iter.Seq2[StringHash, record.Record] {
 func (c content) Differences(other commit.Snapshot) iter.Seq[StringHash] {
 	return func(yield func(StringHash) bool) {
 		from, to := other.(content).s, c.s
-		for _, tables := range [][2]*table{{&from.items, &to.items}, {&from.hidden, &to.hidden}} {
+		for _, tables := range [][2]*itemTable{{&from.items, &to.items}, {&from.hidden, &to.hidden}} {
 			for old, now := range differences(tables[0], tables[1]) {
 				if !yield(cmp.Or(old, now).hash) {
 					return

@@ -30,3 +30,17 @@ func (o Order) All(yield func(strhash.Hash) bool) {
 		o = o[8:]
 	}
 }
+
+// From returns the order without its first n items.
+func (o Order) From(n int) Order { return o[8*n:] }
+
+// CommonStart returns how many items two orders start with alike.
+func (o Order) CommonStart(other Order) (n int) {
+	if o == other { // as after most commits, and then they share their bytes
+		return len(o) / 8
+	}
+	for n < min(len(o), len(other))/8 && o[8*n:][:8] == other[8*n:][:8] {
+		n++
+	}
+	return n
+}

@@ -1,0 +1,155 @@
+package itemreg
+
+import (
+	"runtime"
+	"slices"
+	"sync"
+)
+
+// with returns t, which may be the zero table, with the changes. In them nil removes a key.
+func (t *table[V]) with(changes map[StringHash]*V) table[V] {
+	if t.len == 0 {
+		t = new(emptyTable[V]())
+	}
+	if len(changes) == 0 {
+		return *t
+	}
+	next := *t
+	for h, v := range changes {
+		next.len += oneIf(v != nil) - oneIf(t.has(h))
+	}
+	if next.len == 0 {
+		return emptyTable[V]()
+	}
+	unchanged := func(keys []keyed[*V], p page) []keyed[*V] {
+		for _, e := range p.links(t.stride, make([]*link, 0, pageLen)) {
+			if _, changed := changes[e.hash]; !changed {
+				keys = append(keys, keyed[*V]{e.hash, &entryOf[V](e).value})
+			}
+		}
+		return keys
+	}
+
+	if next.len > t.room || len(t.pages) > 1 && next.len < t.room/3 {
+		keys := make([]keyed[*V], 0, next.len)
+		for _, p := range t.pages {
+			keys = unchanged(keys, p)
+		}
+		for h, v := range changes {
+			if v != nil {
+				keys = append(keys, keyed[*V]{h, v})
+			}
+		}
+		return newTable(keys, nil, threadsFor(len(keys)), copyPointedValues)
+	}
+
+	added := map[int][]keyed[*V]{} // by page
+	for h, v := range changes {
+		keys := added[t.pageOf(h)]
+		if v != nil {
+			keys = append(keys, keyed[*V]{h, v})
+		}
+		added[t.pageOf(h)] = keys
+	}
+	next.pages = slices.Clone(t.pages)
+	maker, scratch := pageMaker[*V, V]{stride: t.stride}, make([]keyed[*V], 0, pageLen)
+	for n, keys := range added {
+		p, keys, values := maker.make(append(unchanged(scratch, t.pages[n]), keys...), t.pages[n].pilots)
+		copyPointedValues(0, keys, values)
+		next.pages[n] = p
+	}
+	return next
+}
+
+// A filler sets the values of the keys of one page. Threads are numbered from zero.
+type filler[S, V any] func(thread int, keys []keyed[S], values []*V)
+
+func copyValues[V any](_ int, keys []keyed[V], values []*V) {
+	for i, k := range keys {
+		*values[i] = k.from
+	}
+}
+
+func copyPointedValues[V any](_ int, keys []keyed[*V], values []*V) {
+	for i, k := range keys {
+		*values[i] = *k.from
+	}
+}
+
+// newTable returns a table of the keys, which it reorders. Of a repeated key the last
+// counts. If like, which may be nil, has much the same keys, its pilots spare the search.
+func newTable[S, V any](keys []keyed[S], like *directory, threads int, fill filler[S, V]) table[V] {
+	d, keys, starts := layOut(keys, like)
+	d.stride = strideFor[V](len(keys))
+	counts := make([]int, threads)
+	makeShare := func(thread int) {
+		maker, count := pageMaker[S, V]{stride: d.stride}, 0
+		for n := len(d.pages) * thread / threads; n < len(d.pages)*(thread+1)/threads; n++ {
+			var hint *pilots
+			if like != nil && len(like.pages) == len(d.pages) {
+				hint = like.pages[n].pilots
+			}
+			p, keys, values := maker.make(keys[starts[n]:starts[n+1]], hint)
+			fill(thread, keys, values)
+			d.pages[n], count = p, count+len(keys)
+		}
+		counts[thread] = count
+	}
+	var running sync.WaitGroup
+	for thread := 1; thread < threads; thread++ {
+		running.Go(func() { makeShare(thread) })
+	}
+	makeShare(0)
+	running.Wait()
+	for _, n := range counts {
+		d.len += n
+	}
+	return table[V]{d}
+}
+
+// threadsFor returns how many threads should make a table of n entries. Another
+// starts to pay at about a third of a millisecond of work.
+func threadsFor(n int) int { return max(1, min(runtime.GOMAXPROCS(0), n/2048)) }
+
+// keysPerPage is the average for a new table, which may then grow by a tenth. Even
+// then under one page in fifty has more keys than buckets.
+const keysPerPage = pageLen * 4 / 5
+
+// layOut returns an unfilled directory for the keys, the keys in the order of their
+// pages, and where each page starts among them.
+func layOut[S any](keys []keyed[S], like *directory) (d directory, _ []keyed[S], starts []int) {
+	least := max(1, (len(keys)+keysPerPage-1)/keysPerPage)
+	d.room = least * keysPerPage * 11 / 10
+	pages := least
+	if like != nil && least <= len(like.pages) && len(like.pages) <= least+least/32 {
+		pages = len(like.pages)
+	}
+	ordered := true
+	// Under FNV, names that differ in their last digit share a page, so pages fill unevenly.
+	for ; ; pages += pages/8 + 1 {
+		d.pages, starts, ordered = make([]page, pages), make([]int, pages+1), true
+		last, excess := 0, 0
+		for _, k := range keys {
+			n := d.pageOf(k.hash)
+			starts[n+1]++
+			ordered, last = ordered && n >= last, n
+		}
+		for n := range pages {
+			excess += max(0, starts[n+1]-pageLen)
+			starts[n+1] += starts[n]
+		}
+		if excess <= len(keys)/256 || pages >= 2*least {
+			break
+		}
+	}
+	if ordered {
+		return d, keys, starts
+	}
+	sorted, next := make([]keyed[S], len(keys)), slices.Clone(starts)
+	for _, k := range keys {
+		n := d.pageOf(k.hash)
+		sorted[next[n]] = k
+		next[n]++
+	}
+	return d, sorted, starts
+}
