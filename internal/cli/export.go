@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -26,16 +27,18 @@ func exportCommand(a *app) *cobra.Command {
 	var resolved bool
 	cmd := &cobra.Command{
 		Use:   "export OUT",
-		Short: "Write the items to a JSON, YAML, CSV or XLSX file",
+		Short: "Write the items to a JSON, YAML, CSV, XLSX or Lua file",
 		Long: `Write what each item itself says, sorted by name, in a file that import reads back exactly.
 JSON, JSON Lines and YAML also carry the hash algorithm, schema, old names and migration records.
 The extension picks the format. An OUT of - is the standard output, in JSON by default.
 
 For a program that reads the file, use --resolved or --target. Each item then has
-its inherited and default values too, and there are no templates.`,
+its inherited and default values too, and there are no templates. A Lua module is always
+written so, and import cannot read it.`,
 		Example: `  itemreg export items.yaml
   itemreg export items.xlsx
   itemreg export client.json --target client
+  itemreg export items.lua --target client
   itemreg export web.json --resolved --fields icon,price --langs en,ja
   itemreg export - --format jsonl`,
 		Args: argCount(1, 1),
@@ -45,13 +48,16 @@ its inherited and default values too, and there are no templates.`,
 				extension = string(source.JSON)
 			}
 			f, err := source.ParseFormat(cmp.Or(format, extension))
+			if errors.Is(err, source.ErrLua) {
+				f, err, resolved = source.Lua, nil, true
+			}
 			switch {
 			case err != nil && format == "":
-				return usagef("the name %s tells no format: end it in .json, .jsonl, .yaml, .csv, .tsv or .xlsx, or use --format", out)
+				return usagef("the name %s tells no format: end it in .json, .jsonl, .yaml, .csv, .tsv, .xlsx or .lua, or use --format", out)
 			case err != nil:
-				return usageError{err}
+				return usagef("unknown format %q: use json, jsonl, yaml, csv, tsv, xlsx or lua", format)
 			case f == source.TOML || f == source.XML:
-				return usagef("%s is read but not written: export to json, jsonl, yaml, csv, tsv or xlsx", f)
+				return usagef("%s is read but not written: export to json, jsonl, yaml, csv, tsv, xlsx or lua", f)
 			case out == "-" && a.json && f != source.JSON:
 				return usagef("--json cannot go with %s on the standard output", f)
 			}
@@ -62,7 +68,7 @@ its inherited and default values too, and there are no templates.`,
 			return a.export(out, f, list, resolved || a.target != "", opts)
 		},
 	}
-	cmd.Flags().StringVar(&format, "format", "", "json, jsonl, yaml, csv, tsv or xlsx, as the `FORMAT` to write")
+	cmd.Flags().StringVar(&format, "format", "", "json, jsonl, yaml, csv, tsv, xlsx or lua, as the `FORMAT` to write")
 	cmd.Flags().BoolVar(&opts.NoHeader, "items-only", false, "leave out the algorithm, schema, old names and migration records")
 	cmd.Flags().BoolVar(&resolved, "resolved", false, "write what readers see: inherited and default values, and no templates")
 	only.define(cmd)
@@ -87,7 +93,7 @@ func (a *app) export(out string, format source.Format, only subset.List, resolve
 		a.warnf("warning: %s is a release copy, without templates or parents; export the registry that it was made from to get those", a.db())
 	}
 	if out == "-" {
-		_, err := export.Write(a.stdout, s, format, opts)
+		_, err := a.writeExport(a.stdout, s, format, opts)
 		return err
 	}
 	db, _ := os.Stat(a.db())
@@ -96,7 +102,7 @@ func (a *app) export(out string, format source.Format, only subset.List, resolve
 	}
 	written := 0
 	if err := atomicfile.Write(out, func(w io.Writer) (err error) {
-		written, err = export.Write(w, s, format, opts)
+		written, err = a.writeExport(w, s, format, opts)
 		return err
 	}); err != nil {
 		return err
@@ -112,6 +118,17 @@ func (a *app) export(out string, format source.Format, only subset.List, resolve
 	}
 	return a.result(map[string]any{"path": out, "format": format, "items": s.Len(), "templates": written - s.Len(), "revision": s.Revision()},
 		"Wrote %s to %s.", what, out)
+}
+
+func (a *app) writeExport(w io.Writer, s *itemreg.Snapshot, format source.Format, opts export.Options) (int, error) {
+	if format != source.Lua {
+		return export.Write(w, s, format, opts)
+	}
+	warnings, err := export.WriteLua(w, s, opts)
+	for _, warning := range warnings {
+		a.warnf("warning: %s", warning)
+	}
+	return s.Len(), err
 }
 
 // exported returns what an export holds of a registry.

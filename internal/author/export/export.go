@@ -4,6 +4,8 @@
 // the order of an ordered kind. The same content always gives the same bytes. Every
 // format brings each item back exactly. JSON, JSON Lines and YAML also carry the
 // rest of the registry, in a [source.Header] before the records.
+//
+// [WriteLua] is different: it writes what readers see, for a game, and nothing reads it back.
 package export
 
 import (

@@ -27,6 +27,7 @@ package source
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -117,7 +118,10 @@ func (r *reader) warnf(at Place, format string, args ...any) {
 }
 
 func (r *reader) data(path string, data []byte) error {
-	format, _ := ParseFormat(cmp.Or(string(r.opts.Format), filepath.Ext(path)))
+	format, unknown := ParseFormat(cmp.Or(string(r.opts.Format), filepath.Ext(path)))
+	if errors.Is(unknown, ErrLua) || bytes.HasPrefix(data, []byte(LuaMark)) {
+		return parse.Errorf(Place{File: path}, "%v", ErrLua)
+	}
 	if format == XLSX || format == "" && parse.IsZip(data) {
 		return r.workbook(path)
 	}
