@@ -58,6 +58,9 @@ const (
 	// oldName is set in the offset of a slot whose hash is not the item's own.
 	oldName = 1 << 31
 
+	// goneOffset, in a slot of a patch's overlay, says that the number leads nowhere now.
+	goneOffset = 1
+
 	// maxSize lets a 32-bit program, or one array of C#, hold any pack.
 	maxSize = math.MaxInt32
 )
@@ -156,6 +159,25 @@ type file struct {
 	byHash, byID index
 	data         []byte // up to the end of the entries
 	first        int    // the offset of the first entry
+	stamp        stamp
+}
+
+// A stamp tells one pack from another. The checksum of the file alone would not:
+// a CRC does not depend on bytes that end in their own CRC, as the metadata does.
+type stamp struct{ Size, MetadataSum, Sum uint32 }
+
+func (f *file) format() byte { return f.data[len(magic)] }
+
+// metadataBytes returns the metadata as it is stored, and where in it the blobs start.
+func (f *file) metadataBytes() (stored []byte, blobs int) {
+	const fixed = 16 + 2 + 38 // the archive's header, and all fields but the algorithm's letters
+	return f.data[headerSize:][:f.uint32(f.data[12:])], fixed + len(f.meta.algorithm)
+}
+
+// blobBytes returns the blobs as they are stored.
+func (f *file) blobBytes() []byte {
+	stored, start := f.metadataBytes()
+	return stored[start : len(stored)-checksumSize]
 }
 
 // An index is a [perfect] hash in a file.
@@ -170,6 +192,8 @@ func checkHeader(head []byte, size int64) (e endian, err error) {
 	switch {
 	case size == 0:
 		return e, fmt.Errorf("%w: it is empty", ErrNotPack)
+	case bytes.HasPrefix(head, []byte(patchMagic)):
+		return e, fmt.Errorf("%w: open it together with the pack that it is for", ErrIsPatch)
 	case !bytes.HasPrefix([]byte(magic), head[:min(len(head), len(magic))]):
 		return e, fmt.Errorf("%w: make one with itemreg pack", ErrNotPack)
 	case len(head) < headerSize || size < headerSize+footerSize:
@@ -211,6 +235,7 @@ func parse(data []byte) (f file, err error) {
 	f.byHash, rest = index{f.endian, m.hashes, rest[:m.hashes.size()]}, rest[m.hashes.size():]
 	f.byID, rest = index{f.endian, m.ids, rest[:m.ids.size()]}, rest[m.ids.size():]
 	f.first = end - len(rest)
+	f.stamp = stamp{uint32(len(data)), f.uint32(data[headerSize+metaSize-checksumSize:]), f.uint32(data[len(data)-checksumSize:])}
 	return f, nil
 }
 

@@ -10,8 +10,10 @@
 // By default a pack has no names: they go to the sidecar, a text file beside it.
 // Lookups by name work without that, but an item's name is then its 0x hash.
 //
-// A pack never changes: to take new data, open another. Its checksums find
-// damage, not tampering, and [Salvage] saves what is left of a damaged one.
+// A pack never changes: to take new data, open another, or a patch with it.
+// [WritePatch] and [MakePatch] make a patch, and [OpenPatched] and [Pack.Patched]
+// apply one. The checksums find damage, not tampering, and [Salvage] saves what
+// is left of a damaged pack.
 package pack
 
 import (
@@ -51,7 +53,10 @@ type page [pageLen]itemreg.Item
 // from the sidecar path.names when one is first asked for. A file that cannot be
 // used gives [ErrNotPack], [itemreg.ErrDamaged] or [itemreg.ErrTooNew].
 func Open(path string) (*Pack, error) {
-	data, err := readFile(path)
+	data, err := readFile(path, func(head []byte, size int64) error {
+		_, err := checkHeader(head, size)
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -67,8 +72,8 @@ func Open(path string) (*Pack, error) {
 	return p, nil
 }
 
-// readFile reads no more than the header of a file that is not a pack.
-func readFile(path string) ([]byte, error) {
+// readFile reads no more than the header of a file whose header check refuses.
+func readFile(path string, check func(head []byte, size int64) error) ([]byte, error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -83,7 +88,7 @@ func readFile(path string) ([]byte, error) {
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
-	if _, err := checkHeader(head[:n], info.Size()); err != nil {
+	if err := check(head[:n], info.Size()); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	data := make([]byte, info.Size())

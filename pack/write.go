@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/archive"
@@ -43,7 +44,7 @@ func Marshal(s *itemreg.Snapshot, opts *Options) ([]byte, error) {
 // WriteFile writes what [Marshal] returns to path, and the names that it left
 // out to the sidecar path.names. It replaces an earlier pack, but no other file.
 func WriteFile(path string, s *itemreg.Snapshot, opts *Options) error {
-	if err := checkReplaceable(path); err != nil {
+	if err := checkReplaceable(path, magic, "pack"); err != nil {
 		return err
 	}
 	data, included, err := freeze(s, opts)
@@ -57,12 +58,17 @@ func WriteFile(path string, s *itemreg.Snapshot, opts *Options) error {
 	if len(entries) == 0 && s.Stripped() {
 		return atomicfile.WriteBytes(path, data) // a sidecar that is there may be the only one
 	}
+	return writeWithSidecar(path, data, func(w io.Writer) error { return sidecar.Write(w, s.Hasher(), entries) })
+}
+
+// writeWithSidecar replaces neither file before both are written.
+func writeWithSidecar(path string, data []byte, writeNames func(io.Writer) error) error {
 	names, err := atomicfile.Begin(path + record.SidecarSuffix)
 	if err != nil {
 		return err
 	}
 	defer names.Discard()
-	if err := names.Fill(func(w io.Writer) error { return sidecar.Write(w, s.Hasher(), entries) }); err != nil {
+	if err := names.Fill(writeNames); err != nil {
 		return err
 	}
 	if err := atomicfile.WriteBytes(path, data); err != nil {
@@ -71,7 +77,8 @@ func WriteFile(path string, s *itemreg.Snapshot, opts *Options) error {
 	return names.Commit()
 }
 
-func checkReplaceable(path string) error {
+// checkReplaceable refuses a file that has content and does not start with the magic of its sort.
+func checkReplaceable(path, magic, sort string) error {
 	if info, err := os.Stat(path + record.SidecarSuffix); err == nil && info.IsDir() {
 		return fmt.Errorf("%s%s is a folder, where the sidecar would go: choose another name", path, record.SidecarSuffix)
 	}
@@ -84,7 +91,7 @@ func checkReplaceable(path string) error {
 	defer func() { _ = f.Close() }()
 	head, err := io.ReadAll(io.LimitReader(f, int64(len(magic))))
 	if err == nil && len(head) > 0 && string(head) != magic {
-		return fmt.Errorf("%s: %w, and only a pack is replaced: choose another name or remove it", path, fs.ErrExist)
+		return fmt.Errorf("%s: %w, and only a %s is replaced: choose another name or remove it", path, fs.ErrExist, sort)
 	}
 	return err
 }
@@ -101,14 +108,14 @@ func freeze(s *itemreg.Snapshot, opts *Options) (data []byte, included *itemreg.
 		return nil, nil, err
 	}
 	set := s.Records(record.Release{Strip: !opts.KeepNames})
-	data, err = encode(set, byte(record.Format(set.Blobs, s.Schema().Version())), s.DataVersion(), opts.BigEndian)
+	data, err = encode(set, byte(record.Format(set.Blobs, s.Schema().Version())), s.DataVersion(), opts.BigEndian, gone{})
 	return data, s, err
 }
 
 // An indexWriter collects the hashes or ids of one index.
 type indexWriter struct {
 	numbers []uint64
-	offsets []uint64 // from the first entry
+	offsets []uint64 // from the first entry; the numbers that are gone come last, and have none
 	perfect
 }
 
@@ -116,7 +123,16 @@ func (w *indexWriter) add(number, offset uint64) {
 	w.numbers, w.offsets = append(w.numbers, number), append(w.offsets, offset)
 }
 
-func (w *indexWriter) finish() (_ shape, err error) {
+// finish adds those of the dropped numbers that no entry has taken over, and finds the hash.
+func (w *indexWriter) finish(dropped []uint64) (_ shape, err error) {
+	if len(dropped) > 0 {
+		taken := slices.Sorted(slices.Values(w.numbers))
+		for _, number := range dropped {
+			if _, found := slices.BinarySearch(taken, number); !found {
+				w.numbers = append(w.numbers, number)
+			}
+		}
+	}
 	keys := make([]uint64, len(w.numbers))
 	for i, number := range w.numbers {
 		keys[i] = scatter(number)
@@ -141,14 +157,20 @@ func (w *indexWriter) appendTo(out []byte, order byteOrder, firstEntry uint64) [
 	for i, number := range w.numbers {
 		slot := out[start+w.slot(scatter(number))*slotSize:]
 		order.PutUint64(slot, number)
-		order.PutUint32(slot[8:], uint32(firstEntry+w.offsets[i]))
+		order.PutUint32(slot[8:], goneOffset)
+		if i < len(w.offsets) {
+			order.PutUint32(slot[8:], uint32(firstEntry+w.offsets[i]))
+		}
 	}
 	return out
 }
 
 var errTooLarge = errors.New("the pack would be larger than the limit of 2 GiB: include fewer fields or languages")
 
-func encode(set record.Set, format byte, dataVersion int, bigEndian bool) ([]byte, error) {
+// gone holds the hashes and ids of the entries that an overlay removes or replaces.
+type gone struct{ hashes, ids []uint64 }
+
+func encode(set record.Set, format byte, dataVersion int, bigEndian bool, dropped gone) ([]byte, error) {
 	m := metadata{
 		algorithm: set.Hasher.Algorithm.String(), caseSensitive: set.Hasher.CaseSensitive, stripped: set.Stripped,
 		dataVersion: dataVersion, entries: uint32(len(set.Entries)), blobs: set.Blobs,
@@ -169,10 +191,10 @@ func encode(set record.Set, format byte, dataVersion int, bigEndian bool) ([]byt
 		entriesSize += entryHeadSize + uint64(len(e.Record))
 	}
 	var err error
-	if m.hashes, err = byHash.finish(); err != nil {
+	if m.hashes, err = byHash.finish(dropped.hashes); err != nil {
 		return nil, err
 	}
-	if m.ids, err = byID.finish(); err != nil {
+	if m.ids, err = byID.finish(dropped.ids); err != nil {
 		return nil, err
 	}
 	meta, err := archive.Marshal(&m, &archive.Options{BigEndian: bigEndian})
