@@ -12,7 +12,7 @@ func backupCommand(a *app) *cobra.Command {
 		Example: "  itemreg backup items-before-patch.db",
 		Args:    argCount(1, 1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			r, err := a.read(a.db())
+			r, err := a.readChosen()
 			if err != nil {
 				return err
 			}

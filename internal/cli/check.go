@@ -39,11 +39,11 @@ For a damaged file it says which items are lost, and --salvage copies out the re
 			} else if against == "" && waive != nil {
 				return usagef("--waive needs --against, since release rules compare two releases")
 			}
-			r, err := a.read(a.db())
+			r, err := a.readChosen()
 			if err == nil {
 				err = r.Check()
 			}
-			if errors.Is(err, itemreg.ErrDamaged) || errors.Is(err, itemreg.ErrNotRegistry) {
+			if len(a.patches) == 0 && (errors.Is(err, itemreg.ErrDamaged) || errors.Is(err, itemreg.ErrNotRegistry)) {
 				return a.reportDamage(err, salvage)
 			} else if r == nil {
 				return err

@@ -51,6 +51,7 @@ type app struct {
 	stderr io.Writer
 
 	dbFlag          string
+	patches         []string
 	target          string
 	json            bool
 	maxInheritedMiB uint32
@@ -67,7 +68,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root.SetArgs(append([]string{}, args...))
 	started := false
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
-		err := errors.Join(refuseRepeatedFlags(cmd, args), cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
+		err := errors.Join(refuseRepeatedFlags(cmd, args), cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups(), a.checkPatchFlag(cmd))
 		started = err == nil
 		return err
 	}
@@ -105,6 +106,7 @@ func (a *app) root() *cobra.Command {
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
 	root.PersistentFlags().StringVar(&a.dbFlag, "db", "", "the registry's `PATH` (default $ITEMREG_DB, else items.db)")
+	root.PersistentFlags().StringArrayVar(&a.patches, "patch", nil, "read the pack of --db with this patch `FILE`; can be repeated, oldest first")
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON value")
 	root.PersistentFlags().Uint32Var(&a.maxInheritedMiB, "max-inherited", 0, "the `MiB` that all items together may inherit (default 512), or gain by migrations (256)")
 	for _, group := range []string{groupData, groupItems, groupRelease, groupUpkeep, groupHashes} {

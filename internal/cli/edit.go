@@ -84,14 +84,17 @@ printed as part of the address to open.`,
 
 // openForEditor opens the registry. In a fresh checkout of a project it builds it first.
 func (a *app) openForEditor(opts *editor.Options) (*itemreg.Registry, error) {
-	if _, err := os.Stat(a.db()); errors.Is(err, fs.ErrNotExist) && !opts.ReadOnly {
+	if opts.ReadOnly {
+		return a.readChosen()
+	}
+	if _, err := os.Stat(a.db()); errors.Is(err, fs.ErrNotExist) {
 		if _, err := os.Stat(project.FileName); err == nil {
 			if _, _, err := a.build("", a.db(), project.BuildOptions{}); err != nil {
 				return nil, err
 			}
 		}
 	}
-	return a.open(a.db(), itemreg.Options{ReadOnly: opts.ReadOnly})
+	return a.open(a.db(), itemreg.Options{})
 }
 
 // editorToken makes up a token where one is needed and none is given.

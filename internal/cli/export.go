@@ -76,7 +76,7 @@ written so, and import cannot read it.`,
 }
 
 func (a *app) export(out string, format source.Format, only subset.List, resolved bool, opts export.Options) error {
-	r, err := a.read(a.db())
+	r, err := a.readChosen()
 	if err != nil {
 		return err
 	}
@@ -99,6 +99,9 @@ func (a *app) export(out string, format source.Format, only subset.List, resolve
 	db, _ := os.Stat(a.db())
 	if old, err := os.Stat(out); err == nil && os.SameFile(old, db) {
 		return fmt.Errorf("%s is the registry itself: export to another file", out)
+	}
+	if a.isPatch(out) {
+		return fmt.Errorf("%s is a patch that is being read: export to another file", out)
 	}
 	written := 0
 	if err := atomicfile.Write(out, func(w io.Writer) (err error) {

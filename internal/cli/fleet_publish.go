@@ -41,7 +41,7 @@ more than the release_rules of the registry's project allow, unless those are wa
 		RunE: func(cmd *cobra.Command, args []string) error {
 			opts.Keep = givenKeep(cmd, opts.Keep)
 			return n.use(a.logger(), func(ctx context.Context, f *fleet.Fleet) error {
-				whole, err := a.read(a.db())
+				whole, err := a.readChosen()
 				if err != nil {
 					return err
 				}

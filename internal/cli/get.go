@@ -33,7 +33,7 @@ that shaped it, in order, with the value after each step.`,
 		Args:              argCount(1, 1),
 		ValidArgsFunction: a.completeItem,
 		RunE: func(_ *cobra.Command, args []string) error {
-			r, err := a.read(a.db())
+			r, err := a.readChosen()
 			if err != nil {
 				return err
 			}

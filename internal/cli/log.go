@@ -43,7 +43,7 @@ changes to that item, through its renames and with their values.`,
 			if limit < 0 {
 				return usagef("--limit cannot be negative")
 			}
-			r, err := a.read(a.db())
+			r, err := a.readChosen()
 			if err != nil {
 				return err
 			}

@@ -20,10 +20,7 @@ func (a *app) maxInherited() int64 { return int64(a.maxInheritedMiB) << 20 }
 // open opens the registry file at path, or the pack if opts are read-only. It
 // adds rules and a logger to opts.
 func (a *app) open(path string, opts itemreg.Options) (*itemreg.Registry, error) {
-	opts.Rules, opts.MaxInherited = rules.New(), a.maxInherited()
-	if opts.Logger == nil {
-		opts.Logger = a.logger()
-	}
+	opts = a.completed(opts)
 	if r, err := openPack(path, opts); r != nil || err != nil {
 		return r, err
 	}
@@ -34,6 +31,14 @@ func (a *app) open(path string, opts itemreg.Options) (*itemreg.Registry, error)
 	return r, err
 }
 
+func (a *app) completed(opts itemreg.Options) itemreg.Options {
+	opts.Rules, opts.MaxInherited = rules.New(), a.maxInherited()
+	if opts.Logger == nil {
+		opts.Logger = a.logger()
+	}
+	return opts
+}
+
 // openPack returns nil and no error if path is not a pack. It goes by the
 // content, so that a pack may have any name.
 func openPack(path string, opts itemreg.Options) (*itemreg.Registry, error) {
@@ -42,6 +47,8 @@ func openPack(path string, opts itemreg.Options) (*itemreg.Registry, error) {
 	}
 	p, err := pack.Open(path)
 	switch {
+	case errors.Is(err, pack.ErrIsPatch):
+		return nil, fmt.Errorf("%s: %w: give it as --patch, and the pack that it is for as --db", path, pack.ErrIsPatch)
 	case errors.Is(err, pack.ErrNotPack):
 		return nil, nil
 	case err != nil:
@@ -61,9 +68,24 @@ func (a *app) read(path string) (*itemreg.Registry, error) {
 	return a.open(path, itemreg.Options{ReadOnly: true})
 }
 
+// readChosen opens the chosen registry, with any patches, for a command that changes nothing.
+func (a *app) readChosen() (*itemreg.Registry, error) {
+	if len(a.patches) == 0 {
+		return a.read(a.db())
+	}
+	p, err := pack.OpenPatched(a.db(), a.patches...)
+	if errors.Is(err, pack.ErrNotPack) && !errors.Is(err, pack.ErrIsPatch) {
+		return nil, fmt.Errorf("%s is not a pack: with --patch, give the pack that the patch is for as --db", a.db())
+	} else if err != nil {
+		return nil, err
+	}
+	opts := a.completed(itemreg.Options{ReadOnly: true})
+	return p.Registry(&opts)
+}
+
 // snapshot returns the content of the chosen registry.
 func (a *app) snapshot() (*itemreg.Snapshot, error) {
-	r, err := a.read(a.db())
+	r, err := a.readChosen()
 	if err != nil {
 		return nil, err
 	}

@@ -38,7 +38,7 @@ func (a *app) targetOf(r *itemreg.Registry) (*itemreg.Registry, error) {
 
 // targetSnapshot returns the content of the chosen registry that --target keeps.
 func (a *app) targetSnapshot() (*itemreg.Snapshot, error) {
-	r, err := a.read(a.db())
+	r, err := a.readChosen()
 	if err == nil {
 		r, err = a.targetOf(r)
 	}

@@ -73,6 +73,8 @@ func binaryKind(data []byte) string {
 		return "is compressed with gzip: unpack it first"
 	case bytes.HasPrefix(data, []byte("IRPK")) && bytes.IndexByte(data, 0) >= 0, len(data) > 20 && string(data[16:20]) == "\xED\xDA\x0C\xED":
 		return "is a registry or a pack, not a table: write its items to a file with 'itemreg export'"
+	case bytes.HasPrefix(data, []byte("IRPT")) && bytes.IndexByte(data, 0) >= 0:
+		return "is a patch, not a table: write the items to a file with 'itemreg export --db PACK --patch PATCH'"
 	case bytes.HasPrefix(data, []byte("version https://git-lfs")):
 		return "is a Git LFS pointer, not the file itself: run git lfs pull"
 	}

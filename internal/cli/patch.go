@@ -1,0 +1,97 @@
+package cli
+
+import (
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/itemreg/itemreg/pack"
+)
+
+func init() { register(groupRelease, patchCommand) }
+
+func patchCommand(a *app) *cobra.Command {
+	var out string
+	cmd := &cobra.Command{
+		Use:   "patch OLD NEW -o OUT",
+		Short: "Write what a client that has one pack needs to read as another",
+		Long: `Write what differs between two packs as a small file, for a client that has exactly the pack OLD.
+Opened with it, OLD answers as NEW does. The same packs give the same bytes. NEW's sidecar is
+copied to OUT.names, which is for your tools and not for clients.
+
+Commands that only read take it as --patch, beside --db OLD.`,
+		Example: `  itemreg patch 1.4.pack 1.5.pack -o 1.4-1.5.patch
+  itemreg get iron_sword --db 1.4.pack --patch 1.4-1.5.patch`,
+		Args: argCount(2, 2),
+		RunE: func(_ *cobra.Command, args []string) error {
+			if out == "" || out == "-" {
+				return usagef("name the file to write with -o OUT")
+			}
+			return a.patch(args[0], args[1], out)
+		},
+	}
+	cmd.Flags().StringVarP(&out, "out", "o", "", "write the patch to the file `OUT`")
+	return cmd
+}
+
+func (a *app) patch(oldPath, newPath, out string) error {
+	from, err := pack.Open(oldPath)
+	if err != nil {
+		return err
+	}
+	to, err := pack.Open(newPath)
+	if err != nil {
+		return err
+	}
+	hasSidecar, err := pack.WritePatch(out, from, to)
+	if err != nil {
+		return err
+	}
+	size, whole := fileSize(out), fileSize(newPath)
+	report, names := map[string]any{"path": out, "bytes": size, "pack_bytes": whole, "items": to.Len(), "data_version": to.DataVersion()}, ""
+	if hasSidecar {
+		report["sidecar"], names = out+".names", ", and the names to "+out+".names"
+	} else if _, err := os.Stat(out + ".names"); err == nil {
+		a.warnf("warning: %s.names is from an earlier patch, and tools would take names from it: remove it", out)
+	}
+	return a.result(report, "Wrote %s (%s, where %s has %s)%s.", out, count(size, "byte"), newPath, grouped(whole), names)
+}
+
+// patchReaders are the commands that read the chosen registry and leave it alone.
+// The rest would change a pack, or pass over --patch in silence.
+var patchReaders = []string{
+	"check", "edit", "export", "gen", "get", "hash", "list", "log", "migrate saves", "migrate status",
+	"pack", "refs", "search", "stats", "strip", "symbolize", "backup", "fleet publish",
+}
+
+func (a *app) checkPatchFlag(cmd *cobra.Command) error {
+	name := strings.TrimPrefix(cmd.CommandPath(), cmd.Root().Name()+" ")
+	on := func(flag string) bool {
+		set, _ := cmd.Flags().GetBool(flag)
+		return set
+	}
+	switch {
+	case len(a.patches) == 0:
+		return nil
+	case slices.Contains(a.patches, ""):
+		return usagef("--patch is empty: name a patch, or leave the flag out")
+	case name == "edit" && !on("read-only"):
+		return usagef("a pack with a patch never changes: add --read-only")
+	case name == "check" && (on("layers") || cmd.Flags().Changed("salvage")):
+		return usagef("--patch goes with neither --layers nor --salvage")
+	case !slices.Contains(patchReaders, name):
+		return usagef("%s takes no --patch: that is for the commands that only read the pack given as --db, such as get, list and export", name)
+	}
+	return nil
+}
+
+// isPatch reports whether path is one of the files of --patch.
+func (a *app) isPatch(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && slices.ContainsFunc(a.patches, func(patch string) bool {
+		given, _ := os.Stat(patch)
+		return os.SameFile(info, given)
+	})
+}
