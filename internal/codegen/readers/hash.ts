@@ -9,6 +9,7 @@ class Word {
   }
 
   is(other: Word): boolean { return this.hi === other.hi && this.lo === other.lo; }
+  compare(other: Word): number { return (this.hi >>> 0) - (other.hi >>> 0) || (this.lo >>> 0) - (other.lo >>> 0); }
   xor(other: Word): Word { return new Word(this.hi ^ other.hi, this.lo ^ other.lo); }
   right(n: number): Word { return n < 32 ? new Word(this.hi >>> n, this.lo >>> n | this.hi << 32 - n) : new Word(0, this.hi >>> n - 32); }
   left(n: number): Word { return n < 32 ? new Word(this.hi << n | this.lo >>> 32 - n, this.lo << n) : new Word(this.lo << n - 32, 0); }

@@ -24,6 +24,7 @@ const namePart = 1, kindPart = 2, fieldsPart = 3, tagsPart = 4, labelsPart = 5, 
 const fingerprintPart = 2, idPart = 3, oldNamesPart = 4;
 const hiddenFlags = 3, hasIdFlag = 16;
 const headerSize = 16, footerSize = 8, pilotSize = 8, slotSize = 12, entryHeadSize = 16;
+const gone = 1; // in an overlay's index, in place of an offset
 
 // The bytes of a file, and their order.
 class Bytes {
@@ -32,6 +33,7 @@ class Bytes {
   readonly little: boolean;
 
   constructor(data: Uint8Array | ArrayBuffer) {
+    if (typeof data?.byteLength !== "number") throw new TypeError("a pack or patch is given as its bytes: pass a Uint8Array or an ArrayBuffer");
     this.bytes = ArrayBuffer.isView(data) ? new Uint8Array(data.buffer, data.byteOffset, data.byteLength) : new Uint8Array(data);
     this.view = new DataView(this.bytes.buffer, this.bytes.byteOffset, this.bytes.length);
     this.little = this.bytes[5] === 76;
@@ -69,7 +71,8 @@ class Entry implements PackItem {
     this.end = end;
   }
 
-  get hash(): StringHash { return this.file.word(this.at).hex(); }
+  get word(): Word { return this.file.word(this.at); }
+  get hash(): StringHash { return this.word.hex(); }
   get name(): string { return this.part(namePart).text() || this.hash; }
   get kind(): string { return this.part(kindPart).text(); }
   get flags(): number { return this.part(0).bits().lo; }
@@ -110,6 +113,11 @@ class Entry implements PackItem {
       if (found !== undefined || wanted === "") return labels[found ?? have[0] ?? ""] ?? "";
     }
   }
+
+  // Without this, JSON.stringify would write out the whole file.
+  toJSON(): object { return { name: this.name, hash: this.hash, kind: this.kind, tags: this.tags, labels: this.labels, fields: this.fields }; }
+
+  record(): Uint8Array { return this.file.bytes.subarray(this.at + entryHeadSize, this.end); }
 
   part(place: number): Cursor {
     const c = this.file.cursor(this.at + entryHeadSize, this.end);
@@ -167,8 +175,8 @@ class Index {
   }
 }
 
-function tooNew(): never {
-  throw new PackException("the pack was written by a newer itemreg: generate this reader again");
+function tooNew(what: string): never {
+  throw new PackException(`the ${what} was written by a newer itemreg: generate this reader again`);
 }
 
 function varint(c: Cursor): number {
@@ -180,42 +188,65 @@ function varint(c: Cursor): number {
   return damaged();
 }
 
-// One file in the layout of a pack.
+// A pack, or the overlay that a patch lays over one. An overlay is asked first, and its base for the rest.
 class Layout {
   readonly file: Bytes;
   readonly algorithm: string;
   readonly folded: boolean;
+  readonly stripped: boolean;
   readonly dataVersion: number | bigint;
-  readonly count: number;
   readonly hashes: Index;
   readonly ids: Index;
   readonly blobs = new Map<string, Cursor>();
+  readonly blobBytes: Uint8Array;
   readonly end: number;
+  base: Layout | undefined;
+
+  // These are of the whole, with all that lies below.
+  count: number;
+  stamp: number[];
+  held: number; // bytes
 
   constructor(file: Bytes) {
     const bytes = file.bytes, length = bytes.length;
     if (!file.has(0, "IRPK")) throw new PackException("not a pack: make one with itemreg pack");
     if (length < headerSize + footerSize || bytes[4]! + bytes[6]! !== 255) damaged();
-    if (bytes[4]! > 2) tooNew();
+    if (bytes[4]! > 2) tooNew("pack");
     const metadata = file.size(12);
     if (bytes[4] === 0 || !file.little && bytes[5] !== 66 || bytes[7] !== 0 || file.size(8) !== length) damaged();
     if (file.size(length - 4) !== file.checksum(length - 4) || 2 * metadata > length - headerSize - footerSize) damaged();
     this.file = file;
     this.end = length - footerSize - metadata;
+    this.stamp = [length, file.size(headerSize + metadata - 4), file.size(length - 4)];
+    this.held = length;
 
-    const c = file.cursor(headerSize, headerSize + metadata);
+    const c = file.cursor(headerSize, headerSize + metadata - 4);
     if (!file.has(c.pass(16), "IRAR")) damaged();
-    if (bytes[headerSize + 4]! > 1 || c.unsigned(1) > 1) tooNew();
+    if (bytes[headerSize + 4]! > 1 || c.unsigned(1) > 1) tooNew("pack");
     const text = (n: number) => textAt(bytes, c.pass(n), n);
     this.algorithm = text(varint(c));
     const at = c.pass(38);
     this.folded = bytes[at] === 0;
+    this.stripped = bytes[at + 1] !== 0;
     this.dataVersion = file.word(at + 2).integer(true);
     this.count = file.size(at + 10);
-    this.hashes = new Index(file, c.end, at + 18);
+    this.hashes = new Index(file, headerSize + metadata, at + 18);
     this.ids = new Index(file, this.hashes.end, at + 26);
     if (this.count > file.size(at + 14) || this.ids.end + file.size(at + 14) * entryHeadSize > this.end) damaged();
+    this.blobBytes = bytes.subarray(c.at, c.end);
     for (let left = varint(c); left > 1; left--) this.blobs.set(text(varint(c)), file.cursor(c.pass(varint(c)), c.at));
+  }
+
+  layOver(base: Layout, stamp: number[]): void {
+    if (this.algorithm !== base.algorithm || this.folded !== base.folded || this.stripped !== base.stripped) damaged();
+    this.base = base;
+    this.stamp = stamp;
+    this.held += base.held;
+    this.count += base.count;
+    for (let slot = this.hashes.end - this.hashes.slots * slotSize; slot < this.hashes.end; slot += slotSize) {
+      const hash = this.file.word(slot);
+      if (this.file.size(slot + 8) !== 0 && base.find("hashes", hash)?.word.is(hash) && --this.count < 0) damaged();
+    }
   }
 
   entry(at: number): Entry {
@@ -223,19 +254,29 @@ class Layout {
     return end <= this.end ? new Entry(this.file, at, end) : damaged();
   }
 
-  find(index: Index, n: Word): Entry | undefined {
-    const at = index.find(n);
-    return at === 0 ? undefined : this.entry(at);
+  find(index: "hashes" | "ids", n: Word): Entry | undefined {
+    for (let layer: Layout | undefined = this; layer; layer = layer.base) {
+      const at = layer[index].find(n);
+      if (at !== 0) return at === gone && layer.base ? undefined : layer.entry(at);
+    }
+    return undefined;
   }
 
-  entries(): Entry[] {
-    const entries: Entry[] = [];
-    for (let at = this.ids.end; at < this.end; at = entries[entries.length - 1]!.end) entries.push(this.entry(at));
-    return entries;
+  // The items, by hash.
+  items(): Entry[] {
+    const items: Entry[] = [], above: Layout[] = [];
+    for (let layer: Layout | undefined = this; layer; above.push(layer), layer = layer.base) {
+      for (let at = layer.ids.end; at < layer.end; ) {
+        const entry = layer.entry(at);
+        if (!(entry.flags & hiddenFlags) && !above.some((overlay) => overlay.hashes.find(entry.word) !== 0)) items.push(entry);
+        at = entry.end;
+      }
+    }
+    return this.base ? items.sort((a, b) => a.word.compare(b.word)) : items; // which only has to merge sorted runs
   }
 }
 
-/** A file written by itemreg pack. */
+/** A file written by itemreg pack, with any patches to it. */
 export class PackFile {
   /** The number of items. */
   readonly count: number;
@@ -244,21 +285,26 @@ export class PackFile {
   /** Whether the pack hashes names as the generated constants do. */
   readonly matchesConstants: boolean;
 
-  private readonly base: Layout;
+  private readonly top: Layout;
   private readonly hasher: (n: number) => Word;
 
-  /** Uses the bytes in place, so they must not change again. Throws PackException if they are not a whole pack. */
-  constructor(pack: Uint8Array | ArrayBuffer) {
-    this.base = new Layout(new Bytes(pack));
-    this.hasher = hasherOf(this.base.algorithm) ?? tooNew();
-    this.count = this.base.count;
-    this.dataVersion = this.base.dataVersion;
-    this.matchesConstants = this.base.algorithm === "@ALGORITHM@" && this.base.folded === @FOLDED@;
+  /**
+   * Opens a pack, with patches in the order in which they were made. The bytes of the pack are used in place, so
+   * they must not change again. An open pack can stand for its bytes, and stays as it is.
+   * Throws PackException if a file is damaged, or a patch is for another pack.
+   */
+  constructor(pack: Uint8Array | ArrayBuffer | PackFile, ...patches: (Uint8Array | ArrayBuffer)[]) {
+    this.top = pack instanceof PackFile ? pack.top : new Layout(new Bytes(pack));
+    this.hasher = hasherOf(this.top.algorithm) ?? tooNew("pack");
+    for (const patch of patches) this.top = applyPatch(this.top, new Bytes(patch));
+    this.count = this.top.count;
+    this.dataVersion = this.top.dataVersion;
+    this.matchesConstants = this.top.algorithm === "@ALGORITHM@" && this.top.folded === @FOLDED@;
   }
 
   /** Is hashName with the pack's own algorithm. */
   hash(name: string): StringHash {
-    const n = loadName(name, this.base.folded);
+    const n = loadName(name, this.top.folded);
     return (n < 0 ? new Word(0, 0) : this.hasher(n)).hex();
   }
 
@@ -270,7 +316,7 @@ export class PackFile {
 
   /** Finds an item by its name, an old name, or a hash as 0x text. */
   lookup(name: string): PackItem | undefined {
-    const given = parseHash(name), n = given ? -1 : loadName(name, this.base.folded);
+    const given = parseHash(name), n = given ? -1 : loadName(name, this.top.folded);
     if (n < 0) return given && this.byHash(given);
     const hash = this.hasher(n), item = this.byHash(hash), wide = this.hasher === xxh3 || this.hasher === fnv1a64;
     return wide || item?.fingerprintOf(hash)?.is(xxh3(n)) ? item : undefined;
@@ -280,17 +326,17 @@ export class PackFile {
   byId(id: number | bigint): PackItem | undefined {
     if (typeof id === "bigint" ? BigInt.asIntN(64, id) !== id : !Number.isSafeInteger(id)) return undefined;
     const word = typeof id === "bigint" ? new Word(Number(id >> BigInt(32)), Number(BigInt.asIntN(32, id))) : new Word(Math.floor(id / 0x100000000), id);
-    return this.base.find(this.base.ids, word);
+    return this.top.find("ids", word);
   }
 
   /** Lists all items, or those of one kind, by hash. A kind that the schema declares as ordered has the order of its sources. */
   all(kind?: string): PackItem[] {
-    const order = kind === undefined ? undefined : this.base.blobs.get("order:" + kind);
-    const items = order ? this.listed(order) : this.base.entries().filter((entry) => !(entry.flags & hiddenFlags));
+    const order = kind === undefined ? undefined : this.top.blobs.get("order:" + kind);
+    const items = order ? this.listed(order) : this.top.items();
     return kind === undefined ? items : items.filter((item) => item.kind === kind);
   }
 
-  private byHash(hash: Word): Entry | undefined { return this.base.find(this.base.hashes, hash); }
+  private byHash(hash: Word): Entry | undefined { return this.top.find("hashes", hash); }
 
   private listed(order: Cursor): Entry[] {
     const items: Entry[] = [];
