@@ -75,7 +75,7 @@ func Generate(lang string, in Input) (Output, error) {
 	if err != nil {
 		return Output{}, err
 	}
-	if lang != "ts" && lang != "jsonschema" { // in which no type derives from another
+	if (lang != "ts" || in.Reader) && lang != "jsonschema" { // in the others, no kind is read as another
 		w.warnings = append(w.warnings, w.retyped...)
 	}
 	return Output{w.out.Bytes(), w.warnings}, nil

@@ -83,6 +83,14 @@ func tsReadType(t *schema.Type) string {
 	return ""
 }
 
+// alwaysThere reports whether all that is read as a t has the field. A kind that extends t may do without it.
+func (m *model) alwaysThere(t *schema.Type, f *schema.Field) bool {
+	k := m.kindOf[t]
+	return f.Required && (k == nil || !slices.ContainsFunc(m.kinds, func(other *schema.Kind) bool {
+		return (k.Name == "" || slices.Contains(m.Schema.Heirs(k.Name), other.Name)) && !other.Field(f.Name).Required
+	}))
+}
+
 // tsDecoders writes a function to read each kind, and only what those call, since
 // noUnusedLocals refuses the rest. The names from the schema follow read, single,
 // decode or valuesOf, with which none of the reader's own begins.
@@ -170,7 +178,7 @@ func (d *tsDecoders) record(t *schema.Type) {
 	}
 	var required []string
 	for _, f := range t.Fields {
-		if f.Required {
+		if d.alwaysThere(t, f) {
 			required = append(required, f.Name)
 		}
 	}

@@ -1,125 +1,136 @@
 package codegen
 
 import (
-	"encoding/json"
 	"fmt"
-	"path/filepath"
-	"strconv"
+	"maps"
+	"os"
+	"regexp"
+	"slices"
 	"strings"
+	"testing"
+	"unicode"
 
+	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/testkit/testenv"
-	"github.com/itemreg/itemreg/schema"
+	"github.com/itemreg/itemreg/internal/value"
+	"github.com/itemreg/itemreg/pack"
+	"github.com/itemreg/itemreg/strhash"
 )
 
-// tsStrict has every check that a project might turn on, and the types of neither browsers nor Node.
-const tsStrict = `{"compilerOptions": {"target": "es2020", "module": "commonjs", "lib": ["es2020"], "types": [], "skipLibCheck": true,
-	"strict": true, "noUnusedLocals": true, "noUnusedParameters": true, "noUncheckedIndexedAccess": true, "exactOptionalPropertyTypes": true,
-	"noImplicitReturns": true, "noImplicitOverride": true, "noFallthroughCasesInSwitch": true, "noPropertyAccessFromIndexSignature": true,
-	"allowUnreachableCode": false, "isolatedModules": true, "useDefineForClassFields": true, "declaration": true}}`
+func tsWorkspace(t *testing.T) workspace {
+	if testing.Short() {
+		t.Skip("it runs a compiler")
+	}
+	t.Parallel()
+	return workspace{t, t.TempDir()}
+}
 
-// buildTS compiles the reader with the TypeScript files that are in the workspace, and returns the command that runs main.
-func buildTS(w workspace, in Input, main string) []string {
-	w.Helper()
+func TestTypeScriptReadsAsAGameWould(t *testing.T) {
+	w := tsWorkspace(t)
+	in, items := withSchema(t, testdata(w, "reader.json")), testdata(w, "reader_items.json")
+	for _, def := range definitions(items) {
+		in.Items = append(in.Items, Item{def.Name, def.Kind})
+	}
+	packOf := func(s *itemreg.Snapshot) []byte { return must(pack.Marshal(s, &pack.Options{KeepNames: true})) }
+	first := packOf(awkwardRegistry(in.Schema, in.Hasher, definitions(items)...))
+	second := packOf(awkwardRegistry(in.Schema, in.Hasher, definitions(strings.NewReplacer(`"rules"`, `"laws"`, `"level": 60`, `"level": 70`).Replace(items))...))
+	deepest := strings.Repeat(`{"then": `, 62) + "{}" + strings.Repeat("}", 62)
+	faulty := packOf(awkwardRegistry(nil, in.Hasher, definitions(`[{"name": "empty", "kind": "settings"},
+		{"name": "deep", "kind": "goods", "fields": {"price": 1, "steps": `+deepest+`}}]`)...))
+	patch := must(pack.MakePatch(must(pack.FromBytes(first)), must(pack.FromBytes(second))))
+
+	command := buildTS(w, in, testdata(w, "reader.ts"))
+	if out := w.run(command[0], command[1], w.write("pack", string(first)), w.write("patch", string(patch)), w.write("faulty", string(faulty))); out != "ok\n" {
+		t.Errorf("it prints %q", out)
+	}
+}
+
+// The names have each character of the scripts with letter case, and marks that change places.
+func TestTypeScriptFoldsNamesAsGoDoes(t *testing.T) {
+	w := tsWorkspace(t)
+	names := []string{"ΟΔΟΣ", "ᾈ\u0301", "a\u0345\u0323\u0301", "\u1112\u1161\u11ab", strings.Repeat("é", 512), strings.Repeat("ẞ", 341)}
+	for r := rune(0x80); r < 0x1f000; r++ {
+		if !unicode.In(r, unicode.Cs, unicode.Co, unicode.Hangul) && (r < 0x3400 || r > 0x9fff) {
+			names = append(names, "A"+string(r))
+		}
+	}
+	command := buildTS(w, Input{}, `import { hashName } from "./items";
+		declare const console: { log(text: string): void };
+		const names: string[] = JSON.parse(`+tsString(value.JSON(asAny(names)))+`);
+		console.log(names.map(hashName).join(" "));`)
+	got := strings.Fields(w.run(command[0], command[1:]...))
+	for i, name := range names {
+		if want := (strhash.Hasher{}).Sum(name).Hex(); got[i] != want {
+			t.Errorf("%+q: got %s, want %s", name, got[i], want)
+		}
+	}
+}
+
+func asAny(texts []string) (list []any) {
+	for _, text := range texts {
+		list = append(list, text)
+	}
+	return list
+}
+
+// clashingKinds returns a schema with a kind for each word of the reader, and for what follows a lower-case start.
+func clashingKinds(t *testing.T) Input {
+	t.Helper()
+	kinds := map[string]any{}
+	for _, file := range must(os.ReadDir("readers")) {
+		if !strings.HasSuffix(file.Name(), ".ts") {
+			continue
+		}
+		code := regexp.MustCompile(`(?s:/\*.*?\*/)|// .*`).ReplaceAllString(string(must(os.ReadFile("readers/"+file.Name()))), "")
+		for _, word := range regexp.MustCompile(`[A-Z][a-z]\w*`).FindAllString(code+" Pack Promise Record Symbol Function", -1) {
+			kinds[word] = map[string]any{}
+		}
+	}
+	kinds["Map"] = must(value.ParseJSON([]byte(`{"single": true, "fields": {"day": "date", "lore": "text", "tiles": "map<list<any>>", "set": "enum(a)"}}`)))
+	in := withSchema(t, value.JSON(map[string]any{"kinds": kinds}))
+	for _, name := range slices.Sorted(maps.Keys(kinds)) {
+		in.Items = append(in.Items, Item{Name: name})
+	}
+	return in
+}
+
+func TestKindsMayHaveTheNamesThatTypeScriptUses(t *testing.T) {
+	w := tsWorkspace(t)
+	in := clashingKinds(t)
+	command := buildTS(w, in, `import { Items, PackFile, readMap } from "./items";
+		import type { Date as DateKind, Error as ErrorKind, Map as MapKind, Pack, PackValue_, Uint8Array as BytesKind, Word } from "./items";
+		declare const console: { log(text: unknown): void }, require: (name: "fs") => { readFileSync(path: string): Uint8Array }, process: { argv: string[] };
+		export const kinds: [DateKind, ErrorKind, Pack, PackValue_, BytesKind, Word] = [{}, {}, {}, {}, {}, {}];
+		const map: MapKind | undefined = readMap(new PackFile(require("fs").readFileSync(process.argv[2]!)).get(Items.Error));
+		console.log(map?.day?.getUTCFullYear());`)
+	items := awkwardRegistry(nil, in.Hasher, itemreg.Definition{Name: "Error", Kind: "Map", Fields: map[string]any{"day": "2026-12-26"}})
+	if out := w.run(command[0], command[1], w.write("pack", string(must(pack.Marshal(items, nil))))); !strings.Contains(out, "2026") {
+		t.Errorf("it prints %q", out)
+	}
+}
+
+func TestTypesForJSONNeedOnlyES5(t *testing.T) {
+	w := tsWorkspace(t)
+	w.write("items.ts", generate(t, "ts", clashingKinds(t)))
+	w.write("own.ts", `export class PackFile {} export function hashName() {} export function readMap() {}`)
+	w.write("all.ts", `export * from "./items"; export * from "./own";`)
+	w.write("tsconfig.json", strings.ReplaceAll(tsStrict, "es2020", "es5"))
+	w.run(testenv.Tool(t, "tsc"), "-p", w.dir)
+}
+
+func TestBundlersDropWhatAProgramDoesNotUse(t *testing.T) {
+	w := tsWorkspace(t)
+	in, _ := everyType(t)
 	in.Reader = true
-	w.write("items.ts", generate(w.T, "ts", in))
-	w.write("main.ts", main)
-	w.write("tsconfig.json", tsStrict)
-	w.run(testenv.Tool(w, "tsc"), "-p", w.dir)
-	return []string{testenv.Tool(w, "node"), filepath.Join(w.dir, "main.js")}
-}
-
-// A shape tells testdata/dump.ts how to print the values of a type. Numbers are places in the list of shapes.
-type shape struct {
-	Sort    string   `json:"sort"`
-	Zero    string   `json:"zero"`
-	Tag     string   `json:"tag"`
-	Key     int      `json:"key"`
-	Elem    int      `json:"elem"`
-	Names   []string `json:"names"`
-	Numbers []string `json:"numbers"`
-	Parts   []int    `json:"parts"`
-}
-
-type shapes struct {
-	*model
-	list   []*shape
-	places map[*schema.Type]int
-}
-
-func (s *shapes) add(t *schema.Type) int {
-	if place, ok := s.places[t]; ok || t == nil {
-		return place
-	}
-	one := &shape{Zero: zero(t), Tag: t.Tag, Names: t.Values, Sort: map[schema.Base]string{
-		schema.Bool: "bool", schema.Int: "int", schema.Uint: "int", schema.Float: "float", schema.String: "string", schema.Ref: "ref",
-		schema.Enum: "enum", schema.List: "list", schema.Map: "map", schema.Record: "record",
-	}[t.Base]}
-	s.places[t], s.list = len(s.list), append(s.list, one)
-	one.Key, one.Elem = s.add(t.Key), s.add(t.Elem)
-	for i := range t.Values {
-		one.Numbers = append(one.Numbers, fmt.Sprint(numberOf(t, i)))
-	}
-	for _, f := range t.Fields[digit(s.unionOf[t] != nil):] {
-		one.Names, one.Parts = append(one.Names, f.Name), append(one.Parts, s.add(f.Type))
-	}
-	switch {
-	case isMoment(t):
-		one.Sort = "moment"
-	case t.Format == schema.Duration || t.Format == schema.Text:
-		one.Sort = string(t.Format)
-	case t.Format == schema.Flags:
-		one.Sort, one.Names = "flags", t.Elem.Values
-		for i := range t.Elem.Values {
-			one.Numbers = append(one.Numbers, fmt.Sprint(flagBit(t, i)))
+	w.write("items.ts", generate(t, "ts", in))
+	telltales := []string{"IRPK", "0xbe4ba423|3192628259", "max_level", "seed", "padEnd", "Tonic", "PackSearch"}
+	for imports, want := range map[string][]string{
+		"SlotNumbers": nil, "Items": {"Tonic"}, "hashName": telltales[1:2], "PackFile": telltales[:2], "PackFile, readSettings": telltales[:3],
+	} {
+		bundle := w.run(testenv.Tool(t, "esbuild"), "--bundle", "--log-level=error", w.write("main.ts", fmt.Sprintf(`import { %s } from "./items"; console.log(%[1]s);`, imports)))
+		got := slices.DeleteFunc(slices.Clone(telltales), func(pattern string) bool { return !regexp.MustCompile(pattern).MatchString(bundle) })
+		if !slices.Equal(got, want) || want == nil && len(bundle) > 400 {
+			t.Errorf("with %s, the bundle of %d bytes has %q, want %q", imports, len(bundle), got, want)
 		}
-	case isInteger(t) && t.Bits == 64:
-		one.Sort = "bigint"
-	case t.Base == schema.Float && t.Bits == 32:
-		one.Sort = "float32"
-	case t.Tag != "":
-		one.Sort, one.Key, one.Parts = "union", s.add(tagOf(t)), nil
-		for _, c := range t.Cases {
-			one.Parts = append(one.Parts, s.add(c))
-		}
-	case t.Base == schema.Record && one.Names == nil:
-		one.Names = []string{}
-	}
-	return s.places[t]
-}
-
-func tsDumper(w workspace, m *model) []string {
-	s := &shapes{model: m, places: map[*schema.Type]int{}}
-	kinds := each(m.kinds, func(k *schema.Kind) string {
-		return fmt.Sprintf("[items.read%s, %d]", m.names[k.Type()], s.add(k.Type()))
-	})
-	w.write("show.ts", fmt.Sprintf(`import * as items from "./items";
-		export interface Shape { sort: string; zero: string; tag: string; key: number; elem: number; names: string[]; numbers: string[]; parts: number[] }
-		export const types: Shape[] = JSON.parse(%s);
-		export const kinds: [(item: items.PackItem) => unknown, number][] = [%s];`, tsString(string(must(json.Marshal(s.list)))), strings.Join(kinds, ", ")))
-	if !m.uses[schema.Text] {
-		return buildTS(w, m.Input, strings.Replace(testdata(w, "dump.ts"), ", textIn }", " }", 1)+"declare function textIn(text: unknown, language: string): string;")
-	}
-	return buildTS(w, m.Input, testdata(w, "dump.ts"))
-}
-
-// settle replaces each <a|b> and <a~b> in an answer of testdata/dump.ts by what want has there, if that is among them.
-func settle(got, want string) string {
-	var b strings.Builder
-	for {
-		before, rest, found := strings.Cut(got, "<")
-		choice, after, closed := strings.Cut(rest, ">")
-		if !found || !closed || !strings.HasPrefix(want, before) {
-			return b.String() + got
-		}
-		want = want[len(before):]
-		token := want[:strings.IndexByte(want+",", ',')]
-		low, high, isRange := strings.Cut(choice, "~")
-		n, err := strconv.ParseInt(token, 10, 64)
-		if !strings.Contains("|"+choice+"|", "|"+token+"|") &&
-			(!isRange || err != nil || n < must(strconv.ParseInt(low, 10, 64)) || n > must(strconv.ParseInt(high, 10, 64))) {
-			return b.String() + got
-		}
-		b.WriteString(before + token)
-		got, want = after, want[len(token):]
 	}
 }

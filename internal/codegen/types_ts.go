@@ -57,7 +57,7 @@ func (w *writer) tsTypes() {
 				fields = fields[1:]
 			}
 			for _, f := range fields {
-				w.tsField(f)
+				w.tsField(t, f)
 			}
 			if t.Open {
 				w.linef("[field: string]: unknown;")
@@ -102,9 +102,9 @@ func tsKey(name string) string {
 	return tsString(name)
 }
 
-func (w *writer) tsField(f *schema.Field) {
+func (w *writer) tsField(t *schema.Type, f *schema.Field) {
 	name, typ := tsKey(f.Name), w.tsType(f.Type)
-	if optional(f) || w.Reader && !f.Required { // the reader leaves out null
+	if optional(f) || w.Reader && !w.alwaysThere(t, f) { // the reader leaves out null
 		name += "?"
 	}
 	if !w.Reader && !f.Required && f.Type.Base != schema.Any {
