@@ -24,7 +24,7 @@ func TestServersLinkLittle(t *testing.T) {
 		"github.com/vmihailenco/msgpack/v5", "github.com/vmihailenco/tagparser/v2", // the second is msgpack's own
 		"github.com/zeebo/xxh3", "github.com/klauspost/cpuid/v2", // and xxh3's
 	}
-	for _, linked := range goList(t, "-deps", "-f", "{{with .Module}}{{.Path}}{{end}}", ".", "./pack", "./search", "./archive") {
+	for _, linked := range goList(t, "-deps", "-f", "{{with .Module}}{{.Path}}{{end}}", ".", "./pack", "./search", "./index", "./archive") {
 		if !slices.Contains(allowed, linked) {
 			t.Errorf("a server would link %s", linked)
 		}
@@ -44,7 +44,7 @@ var layers = [][]string{
 	{"cmd", "internal/cli"},
 	{"internal/editor", "internal/codegen", "internal/saves"},
 	{"internal/author"},
-	{"search", "migrate", "fleet"},
+	{"search", "index", "migrate", "fleet"},
 	{"pack", "rules", "internal/formula", "internal/release", "internal/lookup"},
 	{""},
 	{"store", "internal/commit", "internal/relative"},

@@ -1,0 +1,16 @@
+package index
+
+// colliding returns a hasher that gives all keys of integers and strings one hash.
+func colliding[K comparable]() hasher {
+	h := newHasher[K]()
+	h.factor = 0
+	return h
+}
+
+func CollidingUnique[T any, K comparable](v View[T], key func(*T) (K, bool)) (*UniqueIndex[T, K], error) {
+	return uniqueWith(colliding[K](), v, key)
+}
+
+func CollidingGroup[T any, K comparable](v View[T], keys func(*T) []K) (*GroupIndex[T, K], error) {
+	return groupWith(colliding[K](), v, keys)
+}

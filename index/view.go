@@ -1,0 +1,141 @@
+package index
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+	"reflect"
+	"sync"
+
+	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/diag/panics"
+	"github.com/itemreg/itemreg/internal/feed"
+)
+
+// A View is what can be indexed. An index follows an [*itemreg.View]. Any other,
+// such as a pack's, is read once.
+type View[T any] interface {
+	All() iter.Seq2[*itemreg.Item, *T]
+}
+
+// A holder leads an index to its state S, which is immutable.
+type holder[S any] struct {
+	derived *itemreg.Derived[*S]
+	only    *S // if there is nothing to follow
+}
+
+// follow keeps a state in step with a view. update returns a changed copy of the
+// state, which is zero when the rows start afresh.
+func follow[T, S any](sort string, v View[T], update func(S, feed.Rows[T]) (S, error)) (h holder[S], err error) {
+	compute := func(last *S, rows feed.Rows[T]) (*S, error) {
+		var next S
+		if last != nil {
+			next = *last
+		}
+		err := panics.Catch(func() (err error) {
+			next, err = update(next, rows)
+			return err
+		})
+		if err != nil {
+			err = fmt.Errorf("%s index of %s: %w", sort, reflect.TypeFor[T](), err)
+		}
+		return &next, err
+	}
+	switch v := v.(type) {
+	case *itemreg.View[T]:
+		h.derived, err = itemreg.DeriveRows(v, compute)
+	case interface {
+		At(*itemreg.Snapshot) *itemreg.View[T]
+	}:
+		err = fmt.Errorf("an index cannot follow a %T: give it the *itemreg.View that is in there", v)
+	default:
+		h.only, err = compute(nil, rowsOf(v))
+	}
+	return h, err
+}
+
+func (h holder[S]) state() *S {
+	if h.derived == nil {
+		return h.only
+	}
+	return h.derived.Get()
+}
+
+func (h holder[S]) at(s *itemreg.Snapshot) holder[S] {
+	if h.derived != nil {
+		h.derived = h.derived.At(s)
+	}
+	return h
+}
+
+func (h holder[S]) err() error {
+	if h.derived == nil {
+		return nil
+	}
+	return h.derived.Err()
+}
+
+func (h holder[S]) close() {
+	if h.derived != nil {
+		h.derived.Close()
+	}
+}
+
+// rowsOf reads a view that never changes. Its own order is the rank.
+func rowsOf[T any](v View[T]) feed.Rows[T] {
+	var items []*itemreg.Item
+	var values []T
+	for it, value := range v.All() {
+		items, values = append(items, it), append(values, *value)
+	}
+	byHash := sync.OnceValue(func() map[itemreg.StringHash]*itemreg.Item {
+		m := make(map[itemreg.StringHash]*itemreg.Item, len(items))
+		for _, it := range items {
+			m[it.Hash()] = it
+		}
+		return m
+	})
+	return feed.Rows[T]{
+		Len:  len(items),
+		Name: func(h itemreg.StringHash) string { return byHash()[h].Name() },
+		Changes: func(yield func(old, now feed.Row[T]) bool) {
+			for i, it := range items {
+				if !yield(feed.Row[T]{}, feed.Row[T]{Hash: it.Hash(), Rank: uint64(i), Value: &values[i]}) {
+					return
+				}
+			}
+		},
+	}
+}
+
+// keyOf returns the key of a row, if there is a row and it belongs in the index.
+func keyOf[T any, K comparable](row feed.Row[T], key func(*T) (K, bool)) (k K, ok bool) {
+	if row.Value != nil {
+		k, ok = key(row.Value)
+	}
+	return k, ok && findable(k)
+}
+
+// findable is false for a key with a NaN in it. It panics for one that == cannot compare.
+func findable[K comparable](k K) bool {
+	same := k
+	return k == same
+}
+
+var errUnsteadyKey = errors.New("an item's key is not the one that it was indexed under: make the key function depend on its argument alone")
+
+// A copier takes values out of a view's table, where each would keep a page alive.
+type copier[T any] struct{ block []T }
+
+// newCopier lays the first n values side by side, which is how a loop will read them. One
+// value keeps that whole block alive, so only an index that is empty so far may ask for one.
+func newCopier[T any](n int) copier[T] { return copier[T]{make([]T, n)} }
+
+func (c *copier[T]) copy(value *T) *T {
+	if len(c.block) == 0 {
+		return new(*value)
+	}
+	kept := &c.block[0]
+	*kept, c.block = *value, c.block[1:]
+	return kept
+}
