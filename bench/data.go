@@ -89,9 +89,13 @@ func (c catalogue) definition(i int) itemreg.Definition {
 
 // putAll commits all items to reg.
 func (c catalogue) putAll(reg *itemreg.Registry) error {
+	return putEach(reg, len(c.names), c.definition)
+}
+
+func putEach(reg *itemreg.Registry, n int, definition func(int) itemreg.Definition) error {
 	return reg.Update(func(tx *itemreg.Tx) error {
-		for i := range c.names {
-			if err := tx.Put(c.definition(i)); err != nil {
+		for i := range n {
+			if err := tx.Put(definition(i)); err != nil {
 				return err
 			}
 		}
@@ -101,11 +105,15 @@ func (c catalogue) putAll(reg *itemreg.Registry) error {
 
 // registry writes the items to a new file and returns it freshly opened.
 func (c catalogue) registry(path string) (*itemreg.Registry, error) {
+	return writeRegistry(path, len(c.names), c.definition)
+}
+
+func writeRegistry(path string, n int, definition func(int) itemreg.Definition) (*itemreg.Registry, error) {
 	reg, err := itemreg.Open(path, &itemreg.Options{CreateOnCommit: true})
 	if err != nil {
 		return nil, err
 	}
-	if err := c.putAll(reg); err != nil {
+	if err := putEach(reg, n, definition); err != nil {
 		return nil, err
 	}
 	return itemreg.Open(path, nil)
