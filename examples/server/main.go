@@ -1,5 +1,5 @@
-// Command server is a small game server. It binds the items to a struct, answers
-// lookups over HTTP, and takes new data without a restart.
+// Command server is a small game server. It binds the items to a struct, indexes
+// them, answers queries over HTTP, and takes new data without a restart.
 //
 // From a file, which it watches:
 //
@@ -13,6 +13,10 @@
 //
 //	curl localhost:8080/items/iron_sword
 //	curl 'localhost:8080/quote?item=iron_sword&item=oak_shield'
+//	curl 'localhost:8080/upgrades/iron_sword?tier=2'
+//	curl localhost:8080/tags/weapon
+//	curl 'localhost:8080/affordable?gold=200'
+//	curl localhost:8080/loot/wooden_chest
 //	curl localhost:8080/metrics
 package main
 

@@ -65,6 +65,38 @@ func TestServerTakesGoodDataAndOutlivesBad(t *testing.T) {
 	}
 }
 
+func TestQueriesFollowTheData(t *testing.T) {
+	c := config{db: filepath.Join(t.TempDir(), "items.db")}
+	master, err := itemreg.Open(c.db, &itemreg.Options{Create: true})
+	ok(t, err)
+	type fields = map[string]any
+	put := func(name string, f fields, tags ...string) {
+		ok(t, master.Update(func(tx *itemreg.Tx) error { return tx.Put(itemreg.Definition{Name: name, Tags: tags, Fields: f}) }))
+	}
+	put("sword", fields{"price": 100}, "weapon")
+	put("fine_sword", fields{"price": 300, "upgrade_of": "sword", "tier": 2})
+	put("chest", fields{"price": 50, "drops": []fields{{"item": "sword", "weight": 1}, {"item": "fine_sword", "weight": 1}}})
+	expect := start(t, c)
+	expect("/upgrades/Sword?tier=2", `200 {"name":"fine_sword"`)
+	expect("/upgrades/sword?tier=3", "404")
+	expect("/upgrades/sword?tier=256", "400 tier must be a number from 0 to 255")
+	expect("/tags/weapon", `["sword"]`)
+	expect("/affordable?gold=100", `["chest","sword"]`)
+	expect("/loot/chest", `{"name":"sword"`)
+	expect("/loot/chest", `{"name":"fine_sword"`)
+	expect("/loot/sword", "404")
+
+	put("copy", fields{"price": 1, "upgrade_of": "sword", "tier": 2})
+	expect("/metrics", "itemreg_revision 3\nitemreg_items 3\nitemreg_reloads_total 0\nitemreg_failures_total 1\n")
+	put("copy", fields{"price": 1, "drops": []fields{{"item": "nothing", "weight": 1}}})
+	expect("/metrics", "itemreg_revision 3\nitemreg_items 3\nitemreg_reloads_total 0\nitemreg_failures_total 2\n")
+	put("copy", fields{"price": 1, "upgrade_of": "sword", "tier": 3, "drops": []fields{{"item": "chest", "weight": 9}}}, "fake")
+	expect("/upgrades/sword?tier=3", `200 {"name":"copy"`)
+	expect("/tags/fake", `["copy"]`)
+	expect("/affordable?gold=100", `["copy","chest","sword"]`)
+	expect("/loot/copy", `{"name":"chest"`)
+}
+
 // start runs a server, and returns a function that waits for an answer of it.
 func start(t *testing.T, c config) func(path, want string) {
 	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")

@@ -7,6 +7,7 @@ import (
 	"net/http"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/index"
 )
 
 // An Item is what the game's code reads. Data that does not fit, such as a
@@ -17,6 +18,11 @@ type Item struct {
 	Label  string             `json:"label"`
 	Price  uint32             `json:"price"`
 	Weight float64            `json:"weight" itemreg:"weight,optional"`
+	Tags   []string           `json:"tags,omitempty"`
+
+	UpgradeOf itemreg.StringHash `json:"-" itemreg:"upgrade_of,optional"`
+	Tier      uint8              `json:"tier,omitempty" itemreg:"tier,optional"`
+	Drops     []Drop             `json:"-" itemreg:"drops,optional"`
 }
 
 // validate holds the rules that a struct cannot state.
@@ -27,21 +33,35 @@ func validate(s *itemreg.Snapshot) error {
 	return nil
 }
 
+// All that a shop holds changes in one step when new data is served.
 type shop struct {
-	registry *itemreg.Registry
-	items    *itemreg.View[Item]
+	registry  *itemreg.Registry
+	items     *itemreg.View[Item]
+	byUpgrade *index.UniqueIndex[Item, upgrade]
+	byTag     *index.GroupIndex[Item, string]
+	byPrice   *index.SortedIndex[Item, uint32]
+	drops     *itemreg.Derived[dropTotals]
 }
 
 func (s *shop) bind(r *itemreg.Registry) (err error) {
 	s.registry = r
-	s.items, err = itemreg.Bind[Item](r)
-	return err
+	if s.items, err = itemreg.Bind[Item](r); err != nil {
+		return err
+	}
+	if s.drops, err = itemreg.Derive(r, s.totalDrops); err != nil {
+		return err
+	}
+	return s.index()
 }
 
 func (s *shop) routes() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /items/{name...}", s.item)
 	mux.HandleFunc("GET /quote", s.quote)
+	mux.HandleFunc("GET /upgrades/{name...}", s.upgrade)
+	mux.HandleFunc("GET /tags/{tag...}", s.tagged)
+	mux.HandleFunc("GET /affordable", s.affordable)
+	mux.HandleFunc("GET /loot/{name...}", s.loot)
 	mux.HandleFunc("GET /metrics", s.metrics)
 	return mux
 }
