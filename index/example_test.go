@@ -51,6 +51,7 @@ func ExampleUnique() {
 	fmt.Println(reg.Update(func(tx *itemreg.Tx) error { return tx.Put(monster("fox", "canine", 4, "forest")) }))
 	// Output:
 	// dire_wolf
+	// the data was refused: unique index of index_test.Monster: the items "fox" and "wolf" both have the key {Family:canine Level:4}: give one of them another key, or remove it
 }
 
 func ExampleGroup() {

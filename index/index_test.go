@@ -130,11 +130,11 @@ func TestKeysThatCannotBeComparedAreRefused(t *testing.T) {
 	for _, makeIndex := range makers {
 		r, v := withThings(t, numbers{"axe": 1})
 		count := must(makeIndex(v))
-		expect.Fails(t, put(r, numbers{"bow": -1}), "index of index_test.thing", "type []int")
+		expect.Fails(t, put(r, numbers{"bow": -1}), "index of index_test.thing", "[]int")
 		expect.Equal(t, []int{count(1), count(int8(1)), count(nil), count([]int{1})}, []int{1, 0, 0, 0})
 		_, v = withThings(t, numbers{"bow": -1})
 		_, err := makeIndex(v)
-		expect.Fails(t, err, "type []int")
+		expect.Fails(t, err, "[]int")
 	}
 }
 

@@ -293,19 +293,19 @@ func TestIndexesEqualAScan(t *testing.T) {
 					return err
 				}
 				var err error
-				switch before := server.Snapshot(); d.IntN(5) {
+				switch d.IntN(5) {
 				case 0, 1:
 					err = server.Update(change)
 				case 2, 3:
 					expect.OK(t, other.Update(change))
 					if err = server.Reload(); err != nil {
-						expect.OK(t, other.Revert(before.Revision(), nil), server.Reload())
+						expect.OK(t, other.Revert(other.Snapshot().Revision(), nil), server.Reload())
 					}
 				case 4: // a new file takes the place of the old
 					next := filepath.Join(dir, "next.db")
 					expect.OK(t, other.Update(change), other.Backup(next), os.Rename(next, path))
 					if err = server.Reload(); err != nil {
-						expect.OK(t, other.Revert(before.Revision(), nil), server.Reload())
+						expect.OK(t, other.Revert(other.Snapshot().Revision(), nil), server.Reload())
 					}
 				}
 				if proposed != nil && hasDuplicates(scan(t, proposed)) {

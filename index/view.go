@@ -13,7 +13,7 @@ import (
 )
 
 // A View is what can be indexed. An index follows an [*itemreg.View]. Any other,
-// such as a pack's, is read once.
+// such as a pack's, is read once. One of your own keeps its order among equal keys.
 type View[T any] interface {
 	All() iter.Seq2[*itemreg.Item, *T]
 }
@@ -81,8 +81,12 @@ func (h holder[S]) close() {
 	}
 }
 
-// rowsOf reads a view that never changes. Its own order is the rank.
+// rowsOf reads a view that never changes. Its own order is the rank, unless it knows better.
 func rowsOf[T any](v View[T]) feed.Rows[T] {
+	ranked := func(string) bool { return true }
+	if v, ok := v.(interface{ Ranked() feed.Ranked }); ok {
+		ranked = v.Ranked()
+	}
 	var items []*itemreg.Item
 	var values []T
 	for it, value := range v.All() {
@@ -100,7 +104,11 @@ func rowsOf[T any](v View[T]) feed.Rows[T] {
 		Name: func(h itemreg.StringHash) string { return byHash()[h].Name() },
 		Changes: func(yield func(old, now feed.Row[T]) bool) {
 			for i, it := range items {
-				if !yield(feed.Row[T]{}, feed.Row[T]{Hash: it.Hash(), Rank: uint64(i), Value: &values[i]}) {
+				row := feed.Row[T]{Hash: it.Hash(), Rank: feed.Unranked, Value: &values[i]}
+				if ranked(it.Kind()) {
+					row.Rank = uint64(i)
+				}
+				if !yield(feed.Row[T]{}, row) {
 					return
 				}
 			}
