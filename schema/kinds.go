@@ -19,7 +19,7 @@ func (p *parser) draftKinds(node any) (drafts []*kindDraft, names []string) {
 	p.drafts, p.heirs = map[string]*kindDraft{}, map[string][]string{}
 	for _, m := range p.members(place{"kinds"}, node) {
 		at := place{"kinds", m.key}
-		d := &kindDraft{name: m.key, keys: p.keyed(at, m.value, "description", "fields", "rules", "open", "extends", "single", "ordered", "saved", "unique")}
+		d := &kindDraft{name: m.key, keys: p.keyed(at, m.value, "description", "fields", "rules", "open", "extends", "single", "ordered", "saved", "unique", "indexes")}
 		d.extends = p.text(at.in("extends"), d.keys["extends"])
 		drafts, names, p.drafts[d.name] = append(drafts, d), append(names, d.name), d
 	}
@@ -57,6 +57,7 @@ func (p *parser) declaredKind(s *Schema, d *kindDraft) *Kind {
 	k.Unsaved = d.keys["saved"] != nil && !p.flag(at.in("saved"), d.keys["saved"])
 	k.ownSets = p.uniqueSets(at.in("unique"), d.keys["unique"], k)
 	k.sets = slices.Concat(base.sets, k.ownSets)
+	p.indexes(at, d.keys["indexes"], k, base)
 	if k.Extends != "" || k.Single || k.Ordered || k.Unsaved || k.ownSets != nil {
 		p.version = 2
 	}
@@ -168,6 +169,7 @@ func (r renamer) kind(k *Kind) (o object) {
 		}
 		o.add("unique", sets)
 	}
+	o.add("indexes", ownIndexes(k))
 	o.add("rules", k.ownRules)
 	return o
 }

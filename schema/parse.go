@@ -91,7 +91,7 @@ func (p *parser) failf(at place, format string, args ...any) {
 }
 
 func (p *parser) schema(doc any) *Schema {
-	top := p.keyed(nil, doc, "description", "time_zone", "enums", "records", "unions", "fields", "rules", "open", "kinds", "missing")
+	top := p.keyed(nil, doc, "description", "time_zone", "enums", "records", "unions", "fields", "rules", "indexes", "open", "kinds", "missing")
 	s := &Schema{byName: map[string]*Kind{}}
 	drafts, names := p.draftKinds(top["kinds"])
 	if top["open"] != true {
@@ -103,6 +103,7 @@ func (p *parser) schema(doc any) *Schema {
 	s.types = p.namedTypes(top["enums"], top["records"], top["unions"])
 	s.base = p.kind(nil, top, &Kind{})
 	s.base.siblings = names
+	p.indexes(nil, top["indexes"], s.base, &Kind{})
 	for _, d := range drafts {
 		s.kinds = append(s.kinds, p.declaredKind(s, d))
 	}

@@ -61,6 +61,7 @@ type Kind struct {
 	ownRules      []string
 	unique        []string
 	sets, ownSets [][]string
+	indexes       []*Index
 	siblings      []string // the declared kinds, in the Kind that has no name
 }
 

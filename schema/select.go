@@ -27,17 +27,24 @@ func (s *Schema) Select(only *value.Selection, needed func(name string) bool) (*
 	for _, k := range s.kinds {
 		out.kinds = append(out.kinds, cutKind(k))
 	}
-	return c.finish(s, out, needed)
+	return c.finish(s, out, needed, func(_, _ string) *value.Selection { return only })
 }
 
-// finish adds to out, which has the kinds that were cut from s, what they use.
-func (c *cutter) finish(s, out *Schema, needed func(name string) bool) (*Schema, error) {
+// finish adds to out, which has the kinds that were cut from s, what they use and their
+// indexes. kept gives the selection that keeps a field of a kind, or nil.
+func (c *cutter) finish(s, out *Schema, needed func(name string) bool, kept func(kind, field string) *value.Selection) (*Schema, error) {
 	if c.err != nil {
 		return nil, c.err
 	}
 	out.types = c.named(s.types)
 	out.missing = slices.DeleteFunc(s.Missing(), func(name string) bool { return !needed(name) })
-	return Parse(out.marshal(func(name string) string { return name }))
+	same := func(name string) string { return name }
+	out, err := Parse(out.marshal(same))
+	if err != nil {
+		return nil, err
+	}
+	out.keepIndexes(s, kept) // which needs whole kinds to judge by
+	return Parse(out.marshal(same))
 }
 
 // A cutter copies types without the parts that are not selected.

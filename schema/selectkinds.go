@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -47,7 +48,7 @@ func (s *Schema) SelectKinds(kinds map[string]*value.Selection, items func(visit
 	for _, k := range declared {
 		out.kinds = append(out.kinds, c.kind(k))
 	}
-	return c.finish(s, out, needed)
+	return c.finish(s, out, needed, func(kind, field string) *value.Selection { return cmp.Or(c.kinds[kind], base).only[field] })
 }
 
 // A keptKind is a kind, or the shared fields, with what is kept of it.

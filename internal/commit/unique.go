@@ -13,33 +13,49 @@ import (
 	"github.com/itemreg/itemreg/strhash"
 )
 
-// uniqueSets returns the sets of paths at which no two items of a kind may agree.
-// Any two agree at no paths, so that set keeps a kind to a single item.
-func uniqueSets(k *schema.Kind) [][]string {
-	sets := slices.Clip(k.UniqueSets())
+// A uniqueSet holds paths at which no two items may agree.
+type uniqueSet struct {
+	paths []string
+	// index, if there is one, compares all the items that it holds. Else only those of one kind are compared.
+	index *schema.Index
+}
+
+// uniqueSets returns those of a kind. Any two items agree at no paths, so that set keeps a kind to a single item.
+func uniqueSets(k *schema.Kind) (sets []uniqueSet) {
+	for _, paths := range k.UniqueSets() {
+		sets = append(sets, uniqueSet{paths: paths})
+	}
 	for _, path := range k.Unique() {
-		sets = append(sets, []string{path})
+		sets = append(sets, uniqueSet{paths: []string{path}})
 	}
 	if k != nil && k.Single {
-		sets = append(sets, nil)
+		sets = append(sets, uniqueSet{})
+	}
+	for _, ix := range k.Indexes() {
+		if ix.Form == schema.UniqueIndex {
+			sets = append(sets, uniqueSet{ix.Fields, ix})
+		}
 	}
 	return sets
 }
 
 // AppendUniqueKeys appends the keys that an item of kind k, which may be nil, must share with no other.
 func AppendUniqueKeys(keys []strhash.Hash, rec record.Record, k *schema.Kind, hasher strhash.Hasher) []strhash.Hash {
-	for _, paths := range uniqueSets(k) {
-		if key, ok := uniqueKey(rec, paths, hasher); ok {
+	for _, set := range uniqueSets(k) {
+		if key, ok := uniqueKey(rec, set, hasher); ok {
 			keys = append(keys, key)
 		}
 	}
 	return keys
 }
 
-// uniqueKey returns a hash of an item's kind and its values at some paths, if it has one at each.
-func uniqueKey(rec record.Record, paths []string, hasher strhash.Hasher) (strhash.Hash, bool) {
+// uniqueKey returns a hash of an item's kind and its values at a set's paths, if it has one at each.
+func uniqueKey(rec record.Record, set uniqueSet, hasher strhash.Hasher) (strhash.Hash, bool) {
 	text := rec.Kind()
-	for _, path := range paths {
+	if set.index != nil {
+		text = set.index.Kind
+	}
+	for _, path := range set.paths {
 		r := value.NewReader(rec.Fields())
 		if !r.Seek(path, hasher) {
 			return 0, false
@@ -53,15 +69,15 @@ func uniqueKey(rec record.Record, paths []string, hasher strhash.Hasher) (strhas
 
 func (r *resolver) checkUnique(next Snapshot, h strhash.Hash) {
 	rec, old := next.Record(h), r.tx.base.Record(h)
-	for _, paths := range uniqueSets(r.tx.schema.Kind(rec.Kind())) {
-		key, has := uniqueKey(rec, paths, r.tx.hasher)
+	for _, set := range uniqueSets(r.tx.schema.Kind(rec.Kind())) {
+		key, has := uniqueKey(rec, set, r.tx.hasher)
 		// Whoever takes a value that another keeps is found from its own side.
-		if was, _ := uniqueKey(old, paths, r.tx.hasher); !has || key == was && !r.reshaped && old.Flags()&record.Hidden == 0 {
+		if was, _ := uniqueKey(old, set, r.tx.hasher); !has || key == was && old.Kind() == rec.Kind() && !r.reshaped && old.Flags()&record.Hidden == 0 {
 			continue
 		}
 		sharers := next.Sharers(key)
 		if i := slices.IndexFunc(sharers, func(other strhash.Hash) bool { return other != h }); i >= 0 {
-			r.report(r.sharing(rec, paths, next.Record(sharers[i]).Name()))
+			r.report(r.sharing(rec, set.paths, next.Record(sharers[i]).Name()))
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/itemreg/itemreg/internal/release/diff"
+	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/schema"
 )
 
@@ -56,6 +57,11 @@ func describeSchema(s *schema.Schema) (kinds, records map[string]*typeInfo) {
 	for _, k := range kindsOf(s) {
 		info := describeRecord(k.Type())
 		info.Open, info.Single, info.Ordered = k.Open, k.Single, k.Ordered
+		for i, f := range info.Fields {
+			info.Fields[i].Unique = f.Unique || slices.ContainsFunc(k.Indexes(), func(ix *schema.Index) bool {
+				return ix.Form == schema.UniqueIndex && slices.Equal(ix.Fields, []string{value.JoinKey("", f.Name)})
+			})
+		}
 		kinds[k.Name] = info
 	}
 	for _, t := range s.Types() {
