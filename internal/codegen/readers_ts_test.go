@@ -31,11 +31,11 @@ func TestTypeScriptReadsAsAGameWould(t *testing.T) {
 	for _, def := range definitions(items) {
 		in.Items = append(in.Items, Item{def.Name, def.Kind})
 	}
-	packOf := func(s *itemreg.Snapshot) []byte { return must(pack.Marshal(s, &pack.Options{KeepNames: true})) }
-	first := packOf(awkwardRegistry(in.Schema, in.Hasher, definitions(items)...))
-	second := packOf(awkwardRegistry(in.Schema, in.Hasher, definitions(strings.NewReplacer(`"rules"`, `"laws"`, `"level": 60`, `"level": 70`).Replace(items))...))
+	named := func(s *itemreg.Snapshot) []byte { return must(pack.Marshal(s, &pack.Options{KeepNames: true})) }
+	first := named(awkwardRegistry(in.Schema, in.Hasher, definitions(items)...))
+	second := named(awkwardRegistry(in.Schema, in.Hasher, definitions(strings.NewReplacer(`"rules"`, `"laws"`, `"level": 60`, `"level": 70`).Replace(items))...))
 	deepest := strings.Repeat(`{"then": `, 62) + "{}" + strings.Repeat("}", 62)
-	faulty := packOf(awkwardRegistry(nil, in.Hasher, definitions(`[{"name": "empty", "kind": "settings"},
+	faulty := named(awkwardRegistry(nil, in.Hasher, definitions(`[{"name": "empty", "kind": "settings"},
 		{"name": "deep", "kind": "goods", "fields": {"price": 1, "steps": `+deepest+`}}]`)...))
 	patch := must(pack.MakePatch(must(pack.FromBytes(first)), must(pack.FromBytes(second))))
 

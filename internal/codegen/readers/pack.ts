@@ -175,8 +175,10 @@ class Index {
   }
 }
 
+const newerWriter = "was written by a newer itemreg: generate this reader again";
+
 function tooNew(what: string): never {
-  throw new PackException(`the ${what} was written by a newer itemreg: generate this reader again`);
+  throw new PackException(`the ${what} ${newerWriter}`);
 }
 
 function varint(c: Cursor): number {
@@ -192,6 +194,7 @@ function varint(c: Cursor): number {
 class Layout {
   readonly file: Bytes;
   readonly algorithm: string;
+  readonly hasher: (n: number) => Word;
   readonly folded: boolean;
   readonly stripped: boolean;
   readonly dataVersion: number | bigint;
@@ -209,6 +212,7 @@ class Layout {
 
   constructor(file: Bytes) {
     const bytes = file.bytes, length = bytes.length;
+    if (file.has(0, "IRPT")) throw new PackException("not a pack but a patch: give it to patched of the pack that it is for");
     if (!file.has(0, "IRPK")) throw new PackException("not a pack: make one with itemreg pack");
     if (length < headerSize + footerSize || bytes[4]! + bytes[6]! !== 255) damaged();
     if (bytes[4]! > 2) tooNew("pack");
@@ -225,6 +229,7 @@ class Layout {
     if (bytes[headerSize + 4]! > 1 || c.unsigned(1) > 1) tooNew("pack");
     const text = (n: number) => textAt(bytes, c.pass(n), n);
     this.algorithm = text(varint(c));
+    this.hasher = hasherOf(this.algorithm) ?? tooNew("pack");
     const at = c.pass(38);
     this.folded = bytes[at] === 0;
     this.stripped = bytes[at + 1] !== 0;
@@ -276,36 +281,31 @@ class Layout {
   }
 }
 
-/** A file written by itemreg pack, with any patches to it. */
+/** A file written by itemreg pack, with any patches to it. It never changes. */
 export class PackFile {
-  /** The number of items. */
-  readonly count: number;
-  /** The version of the newest migration, or 0. */
-  readonly dataVersion: number | bigint;
-  /** Whether the pack hashes names as the generated constants do. */
-  readonly matchesConstants: boolean;
-
   private readonly top: Layout;
-  private readonly hasher: (n: number) => Word;
 
-  /**
-   * Opens a pack, with patches in the order in which they were made. The bytes of the pack are used in place, so
-   * they must not change again. An open pack can stand for its bytes, and stays as it is.
-   * Throws PackException if a file is damaged, or a patch is for another pack.
-   */
-  constructor(pack: Uint8Array | ArrayBuffer | PackFile, ...patches: (Uint8Array | ArrayBuffer)[]) {
-    this.top = pack instanceof PackFile ? pack.top : new Layout(new Bytes(pack));
-    this.hasher = hasherOf(this.top.algorithm) ?? tooNew("pack");
-    for (const patch of patches) this.top = applyPatch(this.top, new Bytes(patch));
-    this.count = this.top.count;
-    this.dataVersion = this.top.dataVersion;
-    this.matchesConstants = this.top.algorithm === "@ALGORITHM@" && this.top.folded === @FOLDED@;
+  /** Uses the bytes in place, so they must not change again. Throws PackException if they are not a whole pack. */
+  constructor(bytes: Uint8Array | ArrayBuffer) { this.top = new Layout(new Bytes(bytes)); }
+
+  /** Returns the pack that a patch makes of this one. Throws PackException if the patch is damaged, or is for another pack. */
+  patched(patch: Uint8Array | ArrayBuffer): PackFile {
+    return Object.assign(Object.create(PackFile.prototype), { top: applyPatch(this.top, new Bytes(patch)) });
   }
+
+  /** The number of items. */
+  get count(): number { return this.top.count; }
+
+  /** The version of the newest migration, or 0. */
+  get dataVersion(): number | bigint { return this.top.dataVersion; }
+
+  /** Whether the pack hashes names as the generated constants do. */
+  get matchesConstants(): boolean { return this.top.algorithm === "@ALGORITHM@" && this.top.folded === @FOLDED@; }
 
   /** Is hashName with the pack's own algorithm. */
   hash(name: string): StringHash {
     const n = loadName(name, this.top.folded);
-    return (n < 0 ? new Word(0, 0) : this.hasher(n)).hex();
+    return (n < 0 ? new Word(0, 0) : this.top.hasher(n)).hex();
   }
 
   /** Finds an item by its hash, which may be that of an old name. An absent reference finds none. */
@@ -318,7 +318,7 @@ export class PackFile {
   lookup(name: string): PackItem | undefined {
     const given = parseHash(name), n = given ? -1 : loadName(name, this.top.folded);
     if (n < 0) return given && this.byHash(given);
-    const hash = this.hasher(n), item = this.byHash(hash), wide = this.hasher === xxh3 || this.hasher === fnv1a64;
+    const hash = this.top.hasher(n), item = this.byHash(hash), wide = this.top.hasher === xxh3 || this.top.hasher === fnv1a64;
     return wide || item?.fingerprintOf(hash)?.is(xxh3(n)) ? item : undefined;
   }
 

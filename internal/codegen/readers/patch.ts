@@ -12,14 +12,15 @@ function applyPatch(base: Layout, patch: Bytes): Layout {
   if (bytes[4]! > 1) tooNew("patch");
   if (bytes[4] === 0 || !patch.little || bytes[7] !== 0 || patch.size(8) !== length || patch.size(length - 4) !== patch.checksum(length - 4)) damagedPatch();
   if (base.stamp.some((n, i) => n !== patch.size(16 + 4 * i))) {
-    throw new PackException("the patch is for another pack: get the pack that it was made from, or the whole new pack");
+    throw new PackException("the patch is for another pack: use the pack that it was made from, or get the new pack", true);
   }
   try {
     const overlay = new Layout(new Bytes(buildOverlay(base, patch)));
     overlay.layOver(base, [patch.size(28), patch.size(32), patch.size(36)]);
     return overlay;
   } catch (error) {
-    throw error instanceof PackException ? damagedPatch() : error;
+    if (!(error instanceof PackException)) throw error;
+    return error.message.endsWith(newerWriter) ? tooNew("patch") : damagedPatch();
   }
 }
 

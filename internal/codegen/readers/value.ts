@@ -4,8 +4,12 @@ declare const TextEncoder: new () => { encode(text: string): Uint8Array };
 
 /** A pack cannot be opened, or a value in it does not fit its generated type. */
 export class PackException extends Error {
-  constructor(message: string) {
+  /** Whether a sound patch was refused because it was made for another pack. */
+  readonly wrongBase: boolean;
+
+  constructor(message: string, wrongBase = false) {
     super(message);
+    this.wrongBase = wrongBase;
     this.name = "PackException";
   }
 }

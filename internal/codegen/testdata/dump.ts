@@ -77,15 +77,16 @@ const fs = require("fs");
 let pack: PackFile | undefined;
 
 function answer(request: string, bytes: Uint8Array): string {
-  const argument = request === "P" ? "" : Buffer.from(bytes).toString();
+  const argument = request === "P" || request === "U" ? "" : Buffer.from(bytes).toString();
   switch (request) {
     case "H": return `${BigInt(pack!.hash(argument))} ${BigInt(hashName(argument))}`;
-    case "K": return pack?.all(argument).map((item) => BigInt(item.hash) + " ").join("") ?? "";
+    case "A": case "K": return pack?.all(request === "K" ? argument : undefined).map((item) => BigInt(item.hash) + " ").join("") ?? "";
     case "I": return describe(pack?.byId(Number.isSafeInteger(Number(argument)) ? Number(argument) : BigInt(argument)));
     case "N": return describe(pack?.lookup(argument));
   }
-  pack = undefined;
-  pack = new PackFile(request === "F" ? fs.readFileSync(argument) : bytes);
+  const data = request === "F" || request === "V" ? fs.readFileSync(argument) : bytes;
+  if (request === "P" || request === "F") pack = undefined;
+  pack = request === "U" || request === "V" ? pack!.patched(data) : new PackFile(data);
   return [pack.count, pack.all().length, pack.dataVersion, Number(pack.matchesConstants)].join(" ");
 }
 

@@ -43,9 +43,10 @@ same([pack.all("goods").map((item) => item.name), pack.lookup("old_name")?.oldNa
 same(JSON.parse(JSON.stringify(pack.get(Items.Rules))), { name: "rules", hash: Items.Rules, kind: "settings", tags: [], labels: {}, fields: { level: 60 } });
 
 // A patch leaves the open pack as it is.
-const patched = new PackFile(pack, patch);
-same([singleSettings(pack), singleSettings(patched), singleSettings(new PackFile(bytes, patch))], [{ level: 60 }, { level: 70 }, { level: 70 }]);
-throws(() => new PackFile(patched, patch), { name: "PackException", message: /for another pack/ });
+const patched = pack.patched(patch);
+same([singleSettings(pack), singleSettings(patched)], [{ level: 60 }, { level: 70 }]);
+throws(() => patched.patched(patch), { name: "PackException", wrongBase: true });
+throws(() => pack.patched(patch.subarray(0, -1)), { name: "PackException", wrongBase: false });
 
 // The bytes may be an ArrayBuffer, or lie anywhere in one.
 const padded = new Uint8Array(bytes.length + 5);
