@@ -68,7 +68,7 @@ func (c *cursor[K, T]) upTo(leaf *node[K, T], start int, hi K) []*T {
 		return leaf.values[start:]
 	}
 	c.height = 0
-	return leaf.values[start:][:countUpTo(leaf.keys[start:], hi)]
+	return leaf.values[start:countUpTo(leaf.keys, hi)]
 }
 
 // last returns the last value below n whose key is at most hi, or nil.

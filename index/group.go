@@ -52,7 +52,7 @@ func (ix *GroupIndex[T, K]) All(key K) iter.Seq[*T] {
 }
 
 func (ix *GroupIndex[T, K]) first(c *cursor[noKey, T], key K) *node[noKey, T] {
-	if members := ix.holder.state().get(key); members != nil {
+	if members := find(&ix.holder, key); members != nil {
 		return c.start(&members.root, forward)
 	}
 	return nil
@@ -60,7 +60,7 @@ func (ix *GroupIndex[T, K]) first(c *cursor[noKey, T], key K) *node[noKey, T] {
 
 // Count returns the number of items that have a key, without visiting them.
 func (ix *GroupIndex[T, K]) Count(key K) int {
-	if members := ix.holder.state().get(key); members != nil {
+	if members := find(&ix.holder, key); members != nil {
 		return members.len
 	}
 	return 0

@@ -2,6 +2,7 @@ package index
 
 import (
 	"math"
+	"math/rand/v2"
 	"strings"
 	"testing"
 	"unsafe"
@@ -10,9 +11,9 @@ import (
 )
 
 func hashOf[K comparable]() func(K) uint64 {
-	m := keyed[K, int]{hasher: newHasher[K]()}
-	m.hasher.start = 1
-	return func(k K) uint64 { return uint64(m.hash(k)) }
+	h, rng := newHasher[K](), rand.New(rand.NewPCG(1, 2))
+	h.seeds = [2]uint64{rng.Uint64(), rng.Uint64()}
+	return func(k K) uint64 { return hash(&h, k) }
 }
 
 func TestEqualKeysHaveOneHash(t *testing.T) {

@@ -23,13 +23,15 @@ type pair[K comparable, V any] struct {
 
 func (m *keyed[K, V]) len() int { return m.table.Len() + len(m.spill) }
 
-// get returns the value of k, or nil.
-func (m *keyed[K, V]) get(k K) *V {
+// find returns the value of k in the map that is being served, or nil. It is all
+// of a lookup in one function, since each call costs about a tenth of one.
+func find[K comparable, V any](from *holder[keyed[K, V]], k K) *V {
+	m := from.state()
 	var sum uint64
-	if m.hasher.parts != nil { // this is hash, written out to spare a call
-		sum = m.hasher.ofParts(unsafe.Pointer(&k))
+	if h := &m.hasher; h.short {
+		sum = h.ofTwo(h.ends[0].integer(unsafe.Pointer(&k)), h.ends[1].integer(unsafe.Pointer(&k)))
 	} else {
-		sum = hashAny(&m.hasher, k)
+		sum = hash(h, k)
 	}
 	if p, ok := m.table.Get(itemreg.StringHash(sum)); ok && p.key == k {
 		return &p.value
@@ -40,13 +42,6 @@ func (m *keyed[K, V]) get(k K) *V {
 		}
 	}
 	return nil
-}
-
-func (m *keyed[K, V]) hash(k K) itemreg.StringHash {
-	if m.hasher.parts != nil {
-		return itemreg.StringHash(m.hasher.ofParts(unsafe.Pointer(&k)))
-	}
-	return itemreg.StringHash(hashAny(&m.hasher, k))
 }
 
 // A keyedEditor makes a new map from an old one, which stays as it is.
@@ -62,7 +57,7 @@ func (m *keyed[K, V]) edit(h hasher) *keyedEditor[K, V] {
 
 // swap gives k a value, or with nil removes it. It returns the value that k had, or nil.
 func (e *keyedEditor[K, V]) swap(k K, value *V) (old *V) {
-	h := e.next.hash(k)
+	h := itemreg.StringHash(hash(&e.next.hasher, k))
 	inTable, changed := e.changes[h]
 	if !changed {
 		inTable, _ = e.next.table.Get(h)

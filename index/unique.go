@@ -39,7 +39,7 @@ func uniqueWith[T any, K comparable](hasher hasher, v View[T], key func(*T) (K, 
 
 // Get returns the item with a key.
 func (ix *UniqueIndex[T, K]) Get(key K) (*T, bool) {
-	if found := ix.holder.state().get(key); found != nil {
+	if found := find(&ix.holder, key); found != nil {
 		return &found.value, true
 	}
 	return nil, false

@@ -54,7 +54,7 @@ func follow[T, S any](sort string, v View[T], update func(S, feed.Rows[T]) (S, e
 	return h, err
 }
 
-func (h holder[S]) state() *S {
+func (h *holder[S]) state() *S {
 	if h.derived == nil {
 		return h.only
 	}
