@@ -18,7 +18,7 @@ func init() { register(groupData, genCommand) }
 
 type genOptions struct {
 	out, pkg, suffix, kind, at string
-	check, reader              bool
+	check, reader, search      bool
 }
 
 func genCommand(a *app) *cobra.Command {
@@ -45,6 +45,7 @@ Under go generate, the output is itemreg_gen.go in the current package.`,
 	f.StringVar(&o.pkg, "package", "", "the `NAME` of the Go package, or of the C# or C++ namespace")
 	f.StringVar(&o.suffix, "type-suffix", "", "for csharp: a `WORD` to put after the name of each type, as in MaterialDef")
 	f.BoolVar(&o.reader, "reader", false, "for ts: write a reader of packs and its types, in place of types for JSON")
+	f.BoolVar(&o.search, "search", false, "for csharp and ts: write the reader with search by name and tag")
 	f.StringVar(&o.kind, "kind", "", "for jsonschema: the `KIND` of records that name none")
 	f.StringVar(&o.at, "at", "", "for jsonschema: the `PATH` of the records in a document")
 	return a.withTarget(cmd)
@@ -52,7 +53,7 @@ Under go generate, the output is itemreg_gen.go in the current package.`,
 
 // input checks the options, and returns what they say about the output.
 func (o genOptions) input(lang string) (in codegen.Input, err error) {
-	in = codegen.Input{Package: o.pkg, TypeSuffix: o.suffix, Kind: o.kind, Reader: o.reader}
+	in = codegen.Input{Package: o.pkg, TypeSuffix: o.suffix, Kind: o.kind, Reader: o.reader || o.search, Search: o.search}
 	switch err := codegen.CheckLanguage(lang); {
 	case err != nil:
 		return in, err
@@ -64,6 +65,8 @@ func (o genOptions) input(lang string) (in codegen.Input, err error) {
 		return in, errors.New("--type-suffix is for csharp only")
 	case lang != "ts" && o.reader:
 		return in, errors.New("--reader is for ts only: cpp and csharp always have a reader, and Go has package pack")
+	case lang != "ts" && lang != "csharp" && o.search:
+		return in, errors.New("--search is for csharp and ts only: Go has package search")
 	case o.pkg != "" && (lang == "ts" || lang == "jsonschema"):
 		return in, fmt.Errorf("--package does not apply to %s", lang)
 	case lang == "go" && o.pkg == "" && o.out != "":

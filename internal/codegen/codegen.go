@@ -39,6 +39,9 @@ type Input struct {
 	// Reader asks for TypeScript that reads packs, in place of types that describe JSON.
 	Reader bool
 
+	// Search adds search to the reader, in C# or TypeScript.
+	Search bool
+
 	// For a JSON Schema, Kind is the kind of records that name none, and At
 	// leads from a document's top to its records.
 	Kind string
@@ -188,7 +191,9 @@ func (w *writer) csharpFile() error {
 	w.block("    ", "}", func() {
 		w.csharpTypes()
 		w.csharpConstants()
-		w.csharpReader()
+		if w.csharpReader(); w.Search {
+			w.csharpSearch()
+		}
 	})
 	return nil
 }
@@ -225,7 +230,9 @@ func (w *writer) tsFile() error {
 	w.linef("/** The hash of an item's name, as 0x and 16 hex digits: a number can't hold it. */")
 	w.linef("export type StringHash = `0x${string}`;\n")
 	if w.Reader {
-		w.tsReaderFile()
+		if w.tsReaderFile(); w.Search {
+			w.tsSearch()
+		}
 		return nil
 	}
 	w.tsTypes()

@@ -30,10 +30,10 @@ var xxh3Secret = strings.Fields(`
 	0xc3ebd33483acc5ea, 0xeb6313faffa081c5, 0x49daf0b751dd0d17, 0x9e68d429265516d3,
 	0xfca1477d58be162b, 0xce31d07ad1b8f88f, 0x280416958f3acb45, 0x7e404bbbcafbd7af,`)
 
-// include writes a file of [readers] after a blank line, calling types at @TYPES@.
-func (w *writer) include(name string, types func()) {
+// include writes a file of [readers] after a blank line, calling types at @TYPES@ and replacing the pairs of renames.
+func (w *writer) include(name string, types func(), renames ...string) {
 	text, _ := readers.ReadFile("readers/" + name) // the names are constants, and tests include each
-	fill := strings.NewReplacer("@ALGORITHM@", w.Hasher.Algorithm.String(), "@FOLDED@", strconv.FormatBool(!w.Hasher.CaseSensitive))
+	fill := strings.NewReplacer(append([]string{"@ALGORITHM@", w.Hasher.Algorithm.String(), "@FOLDED@", strconv.FormatBool(!w.Hasher.CaseSensitive)}, renames...)...)
 	if w.uses[schema.Text] {
 		text = bytes.ReplaceAll(text, []byte("@TEXT@"), []byte(w.textType()))
 	}

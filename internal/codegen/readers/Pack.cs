@@ -298,7 +298,7 @@ public sealed class PackFile
         return new PackItem(Number(at, 8), new PackValue(data, (int)start, (int)(start + Size(at + 8))));
     }
 
-    static bool ParseHash(string text, out ulong hash)
+    internal static bool ParseHash(string text, out ulong hash)
     {
         hash = 0;
         if (text == null || text.Length < 3 || text.Length > 18 || text[0] != '0' || PackHasher.Lower(text[1]) != 'x') return false;

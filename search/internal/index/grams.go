@@ -3,8 +3,8 @@ package index
 import (
 	"math/bits"
 
+	"github.com/itemreg/itemreg/internal/words"
 	"github.com/itemreg/itemreg/search/internal/match"
-	"github.com/itemreg/itemreg/search/internal/words"
 )
 
 // grams lists the texts that contain each short run of letters:

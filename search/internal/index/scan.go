@@ -4,8 +4,8 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/itemreg/itemreg/internal/words"
 	"github.com/itemreg/itemreg/search/internal/match"
-	"github.com/itemreg/itemreg/search/internal/words"
 )
 
 // Scan answers a request with no index, by ranking every text of every item.

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/itemreg/itemreg/internal/words"
 	"github.com/itemreg/itemreg/search/internal/match"
-	"github.com/itemreg/itemreg/search/internal/words"
 	"github.com/itemreg/itemreg/strhash"
 )
 

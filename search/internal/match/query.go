@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/itemreg/itemreg/search/internal/words"
+	"github.com/itemreg/itemreg/internal/words"
 )
 
 // maxWords is how many words of a query are read. The fields of a Rank are wide

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/itemreg/itemreg/search/internal/words"
+	"github.com/itemreg/itemreg/internal/words"
 )
 
 // The lengths of a typed word at which the rules change.

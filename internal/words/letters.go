@@ -125,10 +125,12 @@ func plainSpelling(r rune) string {
 	return ""
 }
 
+// The voicing marks of kana.
+const voiced, semiVoiced = 0x3099, 0x309a
+
 // compose joins a hiragana and its voicing mark, or the jamo of a Hangul
 // syllable. Unlike an accent, these make a different letter.
 func compose(c uint16, r rune) (uint16, bool) {
-	const voiced, semiVoiced = 0x3099, 0x309a
 	if r != voiced && r != semiVoiced {
 		return composeHangul(c, r)
 	}

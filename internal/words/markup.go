@@ -31,7 +31,7 @@ var (
 	shortCode = regexp.MustCompile(`^(?:&[0-9a-fk-or]|\^[0-9])`)
 	// hexColour matches the name of NGUI's tag, which [-] closes.
 	hexColour = regexp.MustCompile(`^[[:xdigit:]]{6,8}$`)
-	lineBreak = regexp.MustCompile(`^(?i:<br ?/?>|\[br\])`)
+	lineBreak = regexp.MustCompile(`^(?:<[Bb][Rr] ?/?>|\[[Bb][Rr]\])`)
 	openTag   = regexp.MustCompile(`^(?:<([\w.-]+)(?:[ =:][^<>]*)?>|\[(\w+)(?:[ =][^\[\]]*)?\])`)
 )
 
