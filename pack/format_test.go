@@ -19,7 +19,7 @@ import (
 	"github.com/itemreg/itemreg/strhash"
 )
 
-var addGolden = flag.Bool("add-golden", false, "write the golden packs that do not exist yet")
+var addGolden = flag.Bool("add-golden", false, "write the golden packs and patches that do not exist yet")
 
 // The files are never rewritten: a new format gets new files, and goes on
 // opening these.

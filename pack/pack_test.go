@@ -2,11 +2,14 @@ package pack_test
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -141,6 +144,23 @@ func TestRAthenaComesBackWhole(t *testing.T) {
 	equal(t, r.Snapshot().Len(), 21334)
 	for _, big := range []bool{false, true} {
 		same(t, must(pack.Open(onDisk(t, r.Snapshot(), &pack.Options{BigEndian: big}))), r.Snapshot())
+	}
+
+	// The largest items make the largest patch.
+	old := r.Snapshot()
+	sizes := map[string]int{}
+	for it := range old.All() {
+		sizes[it.Name()] = len(text(it, true))
+	}
+	largest := slices.SortedFunc(maps.Keys(sizes), func(a, b string) int { return cmp.Or(sizes[b]-sizes[a], cmp.Compare(a, b)) })
+	ok(t, r.Update(func(tx *itemreg.Tx) (err error) {
+		for _, name := range largest[:20] {
+			err = errors.Join(err, setField(tx, name, "Buy", 123_456))
+		}
+		return err
+	}))
+	if size := len(must(pack.MakePatch(inMemory(old, nil), inMemory(r.Snapshot(), nil)))); size > 4000 {
+		t.Errorf("twenty changed prices take %d bytes", size)
 	}
 }
 

@@ -7,7 +7,7 @@ import (
 )
 
 func (w *writer) cppReader() {
-	for _, name := range []string{"hash.hpp", "value.hpp", "pack.hpp"} {
+	for _, name := range []string{"hash.hpp", "value.hpp", "pack.hpp", "patch.hpp"} {
 		w.include(name, nil)
 	}
 	if len(w.kinds) == 0 {

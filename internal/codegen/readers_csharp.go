@@ -8,7 +8,7 @@ import (
 )
 
 func (w *writer) csharpReader() {
-	for _, name := range []string{"Hash.cs", "Value.cs", "Pack.cs"} {
+	for _, name := range []string{"Hash.cs", "Value.cs", "Pack.cs", "Patch.cs"} {
 		w.include(name, nil)
 	}
 	if len(w.kinds) == 0 {

@@ -164,7 +164,7 @@ var dumpers = map[string]func(w workspace, m *model) []string{
 		w.write("items.hpp", generate(w.T, "cpp", m.Input))
 		exe := filepath.Join(w.dir, "dump.exe")
 		w.run(testenv.Tool(w, "g++", "clang++"), "-std=c++17", "-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Wshadow", "-Werror",
-			"-fno-exceptions", "-fno-rtti", "-fsanitize=undefined", "-fno-sanitize-recover", "-D_GLIBCXX_ASSERTIONS",
+			"-fno-exceptions", "-fno-rtti", "-fsanitize=address,undefined", "-fno-sanitize-recover", "-D_GLIBCXX_ASSERTIONS",
 			"-I", w.dir, "-o", exe, "testdata/dump.cpp")
 		return []string{exe}
 	},

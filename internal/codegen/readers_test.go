@@ -30,9 +30,15 @@ func must[V any](v V, err error) V {
 	return v
 }
 
-// A script holds requests for testdata/dump.*, and the answers that they must give.
-// A request is a letter and its argument in hex: P opens a pack's bytes, F a
-// file, N looks up a name, I an id, K lists a kind, and H hashes a name.
+// A script holds the test vectors: requests for the programs testdata/dump.*, and the
+// answers that every language must give. To add a language, write its program and
+// an entry of [dumpers]. A request is a line with a letter and its argument in hex:
+//
+//	P, F  open a pack's bytes, or its file; the answer is a [script.summary] or an error
+//	U, V  apply a patch's bytes, or its file, likewise; after an error the pack is as before
+//	N, I  find an item by name, or by id: see [describe]
+//	A, K  list the hashes of all items, or of a kind
+//	H     hash a name by the pack's algorithm, and by that of the constants
 type script struct {
 	*model
 	requests strings.Builder
@@ -48,7 +54,22 @@ func (s *script) ask(request byte, argument, want string) {
 
 // readAll asks for every item of a snapshot's pack, by every way in.
 func (s *script) readAll(from *itemreg.Snapshot, opts pack.Options, more ...string) {
-	s.ask('P', string(must(pack.Marshal(from, &opts))), fmt.Sprint(from.Len(), from.Len(), from.DataVersion(), digit(source.SameHasher(from.Hasher(), s.Hasher))))
+	s.ask('P', string(must(pack.Marshal(from, &opts))), s.summary(from))
+	s.askAll(from, opts, more...)
+}
+
+// summary has the count, the number of items listed, the data version, and whether the constants match.
+func (s *script) summary(from *itemreg.Snapshot) string {
+	return fmt.Sprint(from.Len(), from.Len(), from.DataVersion(), digit(source.SameHasher(from.Hasher(), s.Hasher)))
+}
+
+func hashList(items []*itemreg.Item) string {
+	return strings.Join(each(items, func(it *itemreg.Item) string { return fmt.Sprint(uint64(it.Hash()), " ") }), "")
+}
+
+// askAll holds the open pack to a snapshot, for its names and more.
+func (s *script) askAll(from *itemreg.Snapshot, opts pack.Options, more ...string) {
+	s.ask('A', "", hashList(slices.SortedFunc(from.All(), func(a, b *itemreg.Item) int { return cmp.Compare(a.Hash(), b.Hash()) })))
 	names := more
 	for it := range from.All() {
 		names = append(append(names, it.Name()), it.Redirects()...)
@@ -177,6 +198,8 @@ func TestReadersAgreeWithGo(t *testing.T) {
 	s.orders()
 	s.misfits()
 	s.damage(rng)
+	s.patches()
+	s.patchDamage(rng)
 	s.run(t)
 }
 
@@ -191,11 +214,7 @@ func (s *script) orders() {
 	for _, big := range []bool{false, true} {
 		s.ask('P', string(must(pack.Marshal(from, &pack.Options{BigEndian: big}))), "90 90 …")
 		for _, kind := range kinds {
-			var want strings.Builder
-			for it := range from.ByKind(kind) {
-				fmt.Fprint(&want, uint64(it.Hash()), " ")
-			}
-			s.ask('K', kind, want.String())
+			s.ask('K', kind, hashList(slices.Collect(from.ByKind(kind))))
 		}
 	}
 }
@@ -214,6 +233,12 @@ func (s *script) misfits() {
 	}
 }
 
+// seal makes the last checksum of a little-endian pack or a patch right.
+func seal(data []byte) string {
+	binary.LittleEndian.PutUint32(data[len(data)-4:], crc32.ChecksumIEEE(data[:len(data)-4]))
+	return string(data)
+}
+
 // damage asks for packs that must be refused, and for ones with right checksums
 // over wrong content, from which any answer will do but a crash.
 func (s *script) damage(rng *rand.Rand) {
@@ -225,10 +250,6 @@ func (s *script) damage(rng *rand.Rand) {
 	}
 	for i := range 200 + 24 {
 		s.ask('P', string(good[:max(min(i, 24), digit(i > 24)*rng.IntN(len(good)))]), "error: …")
-	}
-	seal := func(data []byte) string {
-		binary.LittleEndian.PutUint32(data[len(data)-4:], crc32.ChecksumIEEE(data[:len(data)-4]))
-		return string(data)
 	}
 	for old, newer := range map[string]string{"IRPK\x01L\xfe": "IRPK\x03L\xfc", "lookup3": "lookup4"} {
 		s.ask('P', seal(bytes.Replace(good, []byte(old), []byte(newer), 1)), "error: the pack was written by a newer…")
@@ -296,6 +317,9 @@ func TestReadersGiveBackRAthena(t *testing.T) {
 		t.Fatalf("read %d items", n)
 	}
 	s := &script{model: newModel(Input{Schema: declared})}
-	s.readAll(r.Snapshot(), pack.Options{BigEndian: true})
+	old := r.Snapshot()
+	s.readAll(old, pack.Options{BigEndian: true})
+	must(0, r.Update(reviseRAthena))
+	s.readPatched(old, r.Snapshot(), pack.Options{BigEndian: true}, pack.Options{})
 	s.run(t)
 }

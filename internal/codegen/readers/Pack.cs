@@ -2,6 +2,11 @@
 public sealed class PackException : global::System.Exception
 {
     internal PackException(string message) : base(message) { }
+
+    /// <summary>Whether a sound patch was refused because it was made for another pack.</summary>
+    public bool WrongBase { get; internal set; }
+
+    internal bool TooNew { get; set; }
 }
 
 /// <summary>An item of a pack, or none.</summary>
@@ -95,7 +100,7 @@ public partial struct PackItem
 }
 
 /// <summary>A file written by itemreg pack. Any number of threads may read it.</summary>
-public sealed class PackFile
+public sealed partial class PackFile
 {
     const int HeaderSize = 16, ChecksumSize = 4, FooterSize = 8, PilotSize = 8, SlotSize = 12, EntryHeadSize = 16;
     const long OffsetMask = 0x7fffffff;
@@ -115,6 +120,8 @@ public sealed class PackFile
     readonly bool big;
     readonly PackHasher hasher;
     readonly Index hashes, ids;
+    readonly long[] stamp;
+    readonly PackFile under; // with a patch: the base. The other fields are then the overlay's, except for count and stamp
 
     /// <summary>Reads a file. Where a pack is not a plain file, give its bytes to the constructor.</summary>
     public static PackFile Load(string path) { return new PackFile(global::System.IO.File.ReadAllBytes(path)); }
@@ -123,14 +130,15 @@ public sealed class PackFile
     public PackFile(byte[] bytes)
     {
         data = bytes;
-        if (data == null || data.Length < 4 || Text(0, 4) != "IRPK") throw new PackException("not a pack: make one with itemreg pack");
+        if (StartsWith(data, "IRPT")) throw new PackException("not a pack but a patch: give it to Patched of the pack that it is for");
+        if (!StartsWith(data, "IRPK")) throw new PackException("not a pack: make one with itemreg pack");
         Require(data.Length >= HeaderSize + FooterSize && data[4] + data[6] == 255);
         RequireKnown(data[4] <= 2);
         big = data[5] == 'B';
         int summed = data.Length - ChecksumSize;
         long metadata = Size(12);
         Require(data[4] != 0 && (big || data[5] == 'L') && data[7] == 0 && Size(8) == data.Length);
-        Require(Size(summed) == Checksum(summed) && 2 * metadata <= data.Length - HeaderSize - FooterSize);
+        Require(Size(summed) == Checksum(data, summed) && 2 * metadata <= data.Length - HeaderSize - FooterSize);
         end = data.Length - FooterSize - (int)metadata;
 
         // After the archive's own header: a version, the algorithm, and 34 bytes of fixed size.
@@ -149,6 +157,7 @@ public sealed class PackFile
         Require(hashes.Valid && ids.Valid && Size(at + 10) <= Size(at + 14) && ids.End + Size(at + 14) * EntryHeadSize <= end);
         count = (int)Size(at + 10);
         blobs = at + 38;
+        stamp = new long[] { data.Length, Size(hashes.Start - ChecksumSize), Size(summed) };
     }
 
     /// <summary>The number of items.</summary>
@@ -164,10 +173,18 @@ public sealed class PackFile
     public ulong Hash(string name) { return hasher.Sum(name, false); }
 
     /// <summary>Finds an item by its hash, which may be that of an old name.</summary>
-    public PackItem Get(ulong hash) { return Find(hashes, hash); }
+    public PackItem Get(ulong hash)
+    {
+        long at = OffsetOf(hashes, hash);
+        return at != 0 ? ItemAt(at) : under == null ? default(PackItem) : under.Get(hash);
+    }
 
     /// <summary>Finds an item by the game's numeric id.</summary>
-    public PackItem ById(long id) { return Find(ids, unchecked((ulong)id)); }
+    public PackItem ById(long id)
+    {
+        long at = OffsetOf(ids, unchecked((ulong)id));
+        return at != 0 ? ItemAt(at) : under == null ? default(PackItem) : under.ById(id);
+    }
 
     /// <summary>Finds an item by what Hash takes, or by a hash as 0x text.</summary>
     public PackItem Lookup(string name)
@@ -179,7 +196,9 @@ public sealed class PackFile
     }
 
     /// <summary>Every item, in the order of their hashes.</summary>
-    public IEnumerable<PackItem> All()
+    public IEnumerable<PackItem> All() { return under == null ? Own() : Merged(); }
+
+    IEnumerable<PackItem> Own()
     {
         PackItem item;
         for (long at = ids.End; (item = ItemAt(at)).Exists; at += EntryHeadSize + Size(at + 8))
@@ -242,7 +261,12 @@ public sealed class PackFile
 
     static void RequireKnown(bool known)
     {
-        if (!known) throw new PackException("the pack was written by a newer itemreg: generate this reader again");
+        if (!known) throw new PackException("the pack was written by a newer itemreg: generate this reader again") { TooNew = true };
+    }
+
+    static bool StartsWith(byte[] bytes, string magic)
+    {
+        return bytes != null && bytes.Length >= 4 && global::System.Text.Encoding.UTF8.GetString(bytes, 0, 4) == magic;
     }
 
     // The callers have checked that the bytes are there.
@@ -264,7 +288,7 @@ public sealed class PackFile
         return table;
     }
 
-    uint Checksum(int length)
+    static uint Checksum(byte[] data, int length)
     {
         uint[] t = crcTable;
         uint crc = 0xffffffff;
@@ -278,7 +302,8 @@ public sealed class PackFile
         return ~crc;
     }
 
-    PackItem Find(Index index, ulong number)
+    // The offset that an index has for a number, or zero.
+    long OffsetOf(Index index, ulong number)
     {
         unchecked
         {
@@ -287,7 +312,7 @@ public sealed class PackFile
             key ^= key >> 31;
             ulong pilot = Number(index.Start + ((long)key & index.Pilots - 1) * PilotSize, 8);
             long slot = index.Start + index.Pilots * PilotSize + (long)PackHasher.High(key * pilot, (ulong)index.Slots) * SlotSize;
-            return Number(slot, 8) == number ? ItemAt(Size(slot + 8) & OffsetMask) : default(PackItem);
+            return Number(slot, 8) == number ? Size(slot + 8) & OffsetMask : 0;
         }
     }
 

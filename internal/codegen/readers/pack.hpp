@@ -101,20 +101,25 @@ class PackFile {
 
   // Reads a file into memory that the pack and its copies own.
   [[nodiscard]] PackStatus Load(const std::string& path) {
-    std::ifstream file(path, std::ios::binary | std::ios::ate);
-    const std::streamoff length = file.tellg();
-    if (length < 0 || length > kMaxSize) return PackStatus::kUnreadable;
-    const auto bytes = std::make_shared<std::vector<char>>(static_cast<std::size_t>(length));
-    if (!file.seekg(0).read(bytes->data(), static_cast<std::streamsize>(length))) return PackStatus::kUnreadable;
+    const auto bytes = ReadFile(path);
+    if (!bytes) return PackStatus::kUnreadable;
     const PackStatus status = Open(bytes->data(), bytes->size());
     if (status == PackStatus::kOk) owned_ = bytes;
     return status;
   }
 
-  // The hash may be that of an old name.
-  PackItem Get(StringHash hash) const { return Find(hashes_, hash); }
+  enum class PatchStatus { kOk, kUnreadable, kNotPatch, kDamaged, kTooNew, kWrongBase };
 
-  PackItem ById(std::int64_t id) const { return Find(ids_, static_cast<std::uint64_t>(id)); }
+  // Applies a file written by itemreg patch, after which the pack answers as the new one
+  // would, and takes the next patch. It keeps nothing of data. Copies of the pack, and items
+  // from before, stay as they were; so does the pack after a failure.
+  [[nodiscard]] PatchStatus Patch(const void* data, std::size_t length);
+  [[nodiscard]] PatchStatus LoadPatch(const std::string& path);
+
+  // The hash may be that of an old name.
+  PackItem Get(StringHash hash) const { return Find(&PackFile::hashes_, hash); }
+
+  PackItem ById(std::int64_t id) const { return Find(&PackFile::ids_, static_cast<std::uint64_t>(id)); }
 
   // Takes what Hash does, or a hash as 0x text.
   PackItem Lookup(std::string_view name) const {
@@ -138,6 +143,10 @@ class PackFile {
   // Calls visit(PackItem) for every item, in the order of their hashes.
   template <class Visit>
   void ForEach(Visit visit) const {
+    if (base_) {
+      for (const PackItem& item : Merged()) visit(item);
+      return;
+    }
     for (std::size_t at = entries_; const PackItem item = ItemAt(at); at += kEntryHead + Size(at + 8)) {
       if (!(item.flags() & PackItem::kHidden)) visit(item);
     }
@@ -160,7 +169,7 @@ class PackFile {
   }
 
  private:
-  static constexpr std::size_t kHeader = 16, kChecksum = 4, kFooter = 8, kPilot = 8, kSlot = 12, kEntryHead = 16;
+  static constexpr std::size_t kHeader = 16, kPatchHeader = 40, kChecksum = 4, kFooter = 8, kPilot = 8, kSlot = 12, kEntryHead = 16;
   static constexpr std::size_t kOffsetMask = 0x7fffffff;
   static constexpr std::int32_t kMaxSize = 0x7fffffff;
 
@@ -169,6 +178,14 @@ class PackFile {
     std::uint64_t size() const { return std::uint64_t{pilots} * kPilot + std::uint64_t{slot_count} * kSlot; }
     bool valid() const { return slot_count > 0 && pilots > 0 && (pilots & (pilots - 1)) == 0; }
   };
+
+  static std::shared_ptr<std::vector<char>> ReadFile(const std::string& path) {
+    std::ifstream file(path, std::ios::binary | std::ios::ate);
+    const std::streamoff length = file.tellg();
+    if (length < 0 || length > kMaxSize) return nullptr;
+    const auto bytes = std::make_shared<std::vector<char>>(static_cast<std::size_t>(length));
+    return file.seekg(0).read(bytes->data(), static_cast<std::streamsize>(length)) ? bytes : nullptr;
+  }
 
   // The caller has checked that the bytes are there.
   std::uint64_t Number(std::size_t at, std::size_t bytes) const {
@@ -237,6 +254,7 @@ class PackFile {
         Number(summed, 4) != Checksum(data_.substr(0, summed)) || metadata > (data_.size() - kHeader - kFooter) / 2) {
       return PackStatus::kDamaged;
     }
+    stamp_ = {data_.size(), Size(kHeader + metadata - kChecksum), Size(summed)};
     data_.remove_suffix(metadata + kFooter);
 
     // After the archive's own header: a version, the algorithm, and 34 bytes of fixed size.
@@ -251,7 +269,7 @@ class PackFile {
     hasher_.folded = data_[at] == 0;
     data_version_ = static_cast<std::int64_t>(Number(at + 2, 8));
     items_ = Size(at + 10);
-    if (at + 38 < kHeader + metadata) blobs_ = data_.substr(at + 38, kHeader + metadata - at - 38);
+    if (at + 38 + kChecksum < kHeader + metadata) blobs_ = data_.substr(at + 38, kHeader + metadata - at - 38 - kChecksum);
     hashes_ = {kHeader + metadata, Size(at + 18), Size(at + 22)};
     ids_ = {0, Size(at + 26), Size(at + 30)};
     if (!hashes_.valid() || !ids_.valid() || items_ > Size(at + 14) ||
@@ -263,19 +281,31 @@ class PackFile {
     return PackStatus::kOk;
   }
 
-  PackItem Find(const Index& index, std::uint64_t number) const {
-    if (index.slot_count == 0) return PackItem();
+  // Returns the offset that an index has for a number, or zero.
+  std::size_t OffsetOf(const Index& index, std::uint64_t number) const {
+    if (index.slot_count == 0) return 0;
     std::uint64_t key = (number ^ number >> 30) * 0xbf58476d1ce4e5b9;
     key = (key ^ key >> 27) * 0x94d049bb133111eb;
     key ^= key >> 31;
     const std::uint64_t pilot = Number(index.start + static_cast<std::size_t>(key & (index.pilots - 1)) * kPilot, 8);
     const std::size_t slot = index.start + index.pilots * kPilot + static_cast<std::size_t>(pack_detail::high(key * pilot, index.slot_count)) * kSlot;
-    return Number(slot, 8) == number ? ItemAt(Size(slot + 8) & kOffsetMask) : PackItem();
+    return Number(slot, 8) == number ? Size(slot + 8) & kOffsetMask : 0;
+  }
+
+  PackItem Find(Index PackFile::*index, std::uint64_t number) const {
+    for (const PackFile* layer = this; layer; layer = layer->base_.get()) {
+      if (const std::size_t at = layer->OffsetOf(layer->*index, number)) return layer->ItemAt(at);
+    }
+    return PackItem();
+  }
+
+  bool HasEntry(std::size_t at) const {
+    return at >= entries_ && at <= data_.size() && data_.size() - at >= kEntryHead && Size(at + 8) <= data_.size() - at - kEntryHead;
   }
 
   PackItem ItemAt(std::size_t at) const {
     PackItem item;
-    if (at >= entries_ && at <= data_.size() && data_.size() - at >= kEntryHead && Size(at + 8) <= data_.size() - at - kEntryHead) {
+    if (HasEntry(at)) {
       item.hash_ = Number(at, 8);
       item.record_ = PackValue(data_.substr(at + kEntryHead, Size(at + 8)));
     }
@@ -292,6 +322,16 @@ class PackFile {
     }
     return hash;
   }
+
+  bool RunSteps(const PackFile& patch, std::vector<char>& overlay) const;
+  std::string_view RecordOf(StringHash hash) const;
+  std::vector<PackItem> Merged() const;
+
+  // With a patch, all other members are those of its overlay, except for items_ and stamp_.
+  std::shared_ptr<const PackFile> base_;
+  struct Stamp {
+    std::size_t length = 0, metadata_sum = 0, sum = 0;
+  } stamp_;
 
   std::shared_ptr<const std::vector<char>> owned_;
   std::string_view data_;  // up to the end of the entries

@@ -1,4 +1,4 @@
-// Answers the requests in a file, one line each: see readers_test.go.
+// Answers the requests in a file, one line each: see script in readers_test.go.
 #include <algorithm>
 #include <chrono>
 #include <iostream>
@@ -80,6 +80,18 @@ static std::string describe(PackItem item) {
          printer::show(item.fields()["price"].AsInt()) + printer::all(item);
 }
 
+static void summarize(const PackFile& pack) {
+  std::size_t listed = 0;
+  pack.ForEach([&](PackItem) { listed++; });
+  std::cout << pack.size() << ' ' << listed << ' ' << pack.data_version() << ' ' << pack.MatchesConstants();
+}
+
+template <class Status>
+static void report(const PackFile& pack, Status status) {
+  if (status == Status::kOk) return summarize(pack);
+  std::cout << "error: " << PackMessage(status);
+}
+
 int main(int, char** argv) {
   std::ifstream requests(argv[1]);
   std::vector<char> bytes;
@@ -89,14 +101,14 @@ int main(int, char** argv) {
     if (line[0] == 'P' || line[0] == 'F') {
       pack = PackFile();
       bytes = std::vector<char>(argument.begin(), argument.end());
-      const PackStatus status = line[0] == 'F' ? pack.Load(argument) : pack.Open(bytes.data(), bytes.size());
-      std::size_t listed = 0;
-      pack.ForEach([&](PackItem) { listed++; });
-      if (status != PackStatus::kOk) {
-        std::cout << "error: " << PackMessage(status);
-      } else {
-        std::cout << pack.size() << ' ' << listed << ' ' << pack.data_version() << ' ' << pack.MatchesConstants();
-      }
+      report(pack, line[0] == 'F' ? pack.Load(argument) : pack.Open(bytes.data(), bytes.size()));
+    } else if (line[0] == 'U') {
+      const std::vector<char> patch(argument.begin(), argument.end());  // of the exact size, and freed at once
+      report(pack, pack.Patch(patch.data(), patch.size()));
+    } else if (line[0] == 'V') {
+      report(pack, pack.LoadPatch(argument));
+    } else if (line[0] == 'A') {
+      pack.ForEach([](PackItem item) { std::cout << item.hash() << ' '; });
     } else if (line[0] == 'K') {
       pack.ForEach(argument, [](PackItem item) { std::cout << item.hash() << ' '; });
     } else if (line[0] == 'H') {

@@ -1,4 +1,4 @@
-// Answers the requests in a file, one line each: see readers_test.go.
+// Answers the requests in a file, one line each: see script in readers_test.go.
 using System;
 using System.Collections;
 using System.Collections.Generic;
@@ -45,18 +45,25 @@ static partial class Printer
             Show(item.HasTag("melee")) + " " + item.Tags.Count + " " + Show(item.Fields["price"].AsInt()) + All(item);
     }
 
+    static string Hashes(IEnumerable<PackItem> items) { return string.Concat(new List<PackItem>(items).ConvertAll(item => item.Hash + " ")); }
+
     static PackFile pack;
 
     static string Answer(char request, byte[] bytes)
     {
         string argument = Encoding.UTF8.GetString(bytes);
         if (request == 'H') return pack.Hash(argument) + " " + PackHasher.HashName(argument);
-        if (request == 'K') return pack == null ? "" : string.Concat(new List<PackItem>(pack.All(argument)).ConvertAll(item => item.Hash + " "));
+        if (request == 'K') return pack == null ? "" : Hashes(pack.All(argument));
         if (request == 'I') return pack == null ? "absent" : Describe(pack.ById(long.Parse(argument)));
         if (request == 'N') return pack == null ? "absent" : Describe(pack.Lookup(argument));
-        pack = null;
-        try { pack = request == 'F' ? PackFile.Load(argument) : new PackFile(bytes); }
-        catch (PackException e) { return "error: " + e.Message; }
+        if (request == 'A') return pack == null ? "" : Hashes(pack.All());
+        if (request == 'P' || request == 'F') pack = null;
+        try
+        {
+            if (request == 'U' || request == 'V') pack = request == 'V' ? pack.LoadPatch(argument) : pack.Patched(bytes);
+            else pack = request == 'F' ? PackFile.Load(argument) : new PackFile(bytes);
+        }
+        catch (PackException e) { return (e.WrongBase == e.Message.Contains("another pack") ? "error: " : "WrongBase is wrong: ") + e.Message; }
         return pack.Count + " " + new List<PackItem>(pack.All()).Count + " " + pack.DataVersion + " " + Show(pack.MatchesConstants);
     }
 
