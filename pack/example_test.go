@@ -38,3 +38,35 @@ func Example() {
 	// 0x7feecebea66bc9ab map[price:120]
 	// 120
 }
+
+func ExamplePack_Patched() {
+	release := func(price int) *pack.Pack {
+		r, err := itemreg.New(itemreg.Definition{Name: "Iron_Sword", Fields: map[string]any{"price": price}})
+		if err != nil {
+			log.Fatal(err)
+		}
+		data, err := pack.Marshal(r.Snapshot(), nil)
+		if err != nil {
+			log.Fatal(err)
+		}
+		p, err := pack.FromBytes(data)
+		if err != nil {
+			log.Fatal(err)
+		}
+		return p
+	}
+	installed := release(120)
+	patch, err := pack.MakePatch(installed, release(95))
+	if err != nil {
+		log.Fatal(err)
+	}
+
+	// In the game, the patch is a download.
+	updated, err := installed.Patched(patch)
+	if err != nil {
+		log.Fatal(err)
+	}
+	it, _ := updated.Lookup("iron_sword")
+	fmt.Println(it.Fields())
+	// Output: map[price:95]
+}

@@ -62,8 +62,8 @@ func (a *app) patch(oldPath, newPath, out string) error {
 // patchReaders are the commands that read the chosen registry and leave it alone.
 // The rest would change a pack, or pass over --patch in silence.
 var patchReaders = []string{
-	"check", "edit", "export", "gen", "get", "hash", "list", "log", "migrate saves", "migrate status",
-	"pack", "refs", "search", "stats", "strip", "symbolize", "backup", "fleet publish",
+	"backup", "check", "edit", "export", "fleet publish", "gen", "get", "hash", "list", "log",
+	"migrate saves", "migrate status", "pack", "refs", "search", "stats", "strip", "symbolize",
 }
 
 func (a *app) checkPatchFlag(cmd *cobra.Command) error {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -50,10 +51,14 @@ func (a *app) targetSnapshot() (*itemreg.Snapshot, error) {
 
 // subject names what a command works on.
 func (a *app) subject() string {
-	if a.target == "" {
-		return a.db()
+	name := a.db()
+	if len(a.patches) > 0 {
+		name += " with " + strings.Join(a.patches, ", ")
 	}
-	return fmt.Sprintf("%s (target %s)", a.db(), a.target)
+	if a.target == "" {
+		return name
+	}
+	return fmt.Sprintf("%s (target %s)", name, a.target)
 }
 
 // breaksWith applies the release gate to next, which is whole or a target of it.

@@ -58,6 +58,7 @@ func TestAgainstTheFirstRelease(t *testing.T) {
 	t.Run("a compact registry", func(t *testing.T) { testCompactRegistry(t, first) })
 	t.Run("newer types", func(t *testing.T) { testNewerTypes(t, first) })
 	t.Run("layers", func(t *testing.T) { testLayers(t, first) })
+	t.Run("patches", func(t *testing.T) { testPatches(t, first) })
 	t.Run("generated code", func(t *testing.T) { testGeneratedCode(t, first) })
 }
 
@@ -99,6 +100,23 @@ func testNewerTypes(t *testing.T, first release) {
 			if out, worked := first(strings.Fields(command)...); worked != (typ == "string") || !worked && !strings.Contains(out, "newer itemreg") {
 				t.Errorf("with a %s, itemreg %s: %s", typ, command, out)
 			}
+		}
+	}
+}
+
+// Packs of the first release can be patched, and it calls a patch something else and not damaged.
+func testPatches(t *testing.T, first release) {
+	t.Chdir(t.TempDir())
+	now := release(today)
+	ok(t, os.WriteFile("a.csv", []byte("key,price\nward,90\n"), 0o600))
+	for _, command := range []string{"import a.csv", "pack old.pack", "set ward price=75", "pack new.pack"} {
+		first.must(t, strings.Fields(command)...)
+	}
+	now.must(t, "patch", "old.pack", "new.pack", "-o", "p")
+	expect.Equal(t, now.must(t, "get", "ward", "--db", "old.pack", "--patch", "p"), now.must(t, "get", "ward", "--db", "new.pack"))
+	for _, command := range []string{"list", "check"} {
+		if out, worked := first(command, "--db", "p"); worked || !strings.Contains(out, "not an item registry") {
+			t.Errorf("itemreg %s: %s", command, out)
 		}
 	}
 }
