@@ -46,7 +46,7 @@ type listing[T any] struct {
 func (l *listing[T]) row(h StringHash) feed.Row[T] {
 	row := feed.Row[T]{Hash: h, Rank: feed.Unranked}
 	if it := l.items.get(h); it != nil && it.hash == h {
-		row.Value = valuesOf[T](l.slot).at(h)
+		row.Value, row.Item = valuesOf[T](l.slot).at(h), it
 	}
 	if rank := l.ranks.at(h); rank != nil {
 		row.Rank = *rank

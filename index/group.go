@@ -19,10 +19,15 @@ type noKey uint8
 // Group indexes a view by the keys of each item, of which there may be any number. A key
 // that is repeated counts once. The index neither keeps nor changes the slice of keys.
 func Group[T any, K comparable](v View[T], keys func(*T) []K) (*GroupIndex[T, K], error) {
+	return GroupWithInfo(v, func(value *T, _ itemreg.Info) []K { return keys(value) })
+}
+
+// GroupWithInfo is [Group] for keys that depend on more than T holds, such as the item's tags.
+func GroupWithInfo[T any, K comparable](v View[T], keys func(*T, itemreg.Info) []K) (*GroupIndex[T, K], error) {
 	return groupWith(newHasher[K](), v, keys)
 }
 
-func groupWith[T any, K comparable](hasher hasher, v View[T], keys func(*T) []K) (*GroupIndex[T, K], error) {
+func groupWith[T any, K comparable](hasher hasher, v View[T], keys func(*T, itemreg.Info) []K) (*GroupIndex[T, K], error) {
 	h, err := follow("group", v, func(last keyed[K, tree[noKey, T]], rows feed.Rows[T]) (keyed[K, tree[noKey, T]], error) {
 		changes := groupChanges[T, K]{edits: map[K][]edit[noKey, T]{}, copies: map[*T]*T{}}
 		for old, now := range rows.Changes {
@@ -85,12 +90,12 @@ type groupChanges[T any, K comparable] struct {
 }
 
 // add puts a value in the groups of a row, or with nil takes the row out of them.
-func (g *groupChanges[T, K]) add(row feed.Row[T], value *T, keys func(*T) []K) {
+func (g *groupChanges[T, K]) add(row feed.Row[T], value *T, keys func(*T, itemreg.Info) []K) {
 	if row.Value == nil {
 		return
 	}
 	e, groups := edit[noKey, T]{placeOf(noKey(0), row), value}, 0
-	for _, k := range keys(row.Value) {
+	for _, k := range keys(row.Value, infoOf(row)) {
 		if edits := g.edits[k]; findable(k) && (len(edits) == 0 || edits[len(edits)-1] != e) {
 			g.edits[k] = append(edits, e)
 			groups++

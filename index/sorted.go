@@ -14,6 +14,11 @@ type SortedIndex[T any, K cmp.Ordered] struct{ holder holder[tree[K, T]] }
 // Sorted indexes a view by the key of each item, leaving out those for which key returns
 // false. Items may share a key. Strings are ordered by their bytes.
 func Sorted[T any, K cmp.Ordered](v View[T], key func(*T) (K, bool)) (*SortedIndex[T, K], error) {
+	return SortedWithInfo(v, func(value *T, _ itemreg.Info) (K, bool) { return key(value) })
+}
+
+// SortedWithInfo is [Sorted] for a key that depends on more than T holds, such as the item's label.
+func SortedWithInfo[T any, K cmp.Ordered](v View[T], key func(*T, itemreg.Info) (K, bool)) (*SortedIndex[T, K], error) {
 	h, err := follow("sorted", v, func(last tree[K, T], rows feed.Rows[T]) (tree[K, T], error) {
 		return updateSorted(last, rows, key)
 	})
@@ -109,7 +114,7 @@ func placeOf[K cmp.Ordered, T any](key K, row feed.Row[T]) place[K] {
 	return place[K]{key, tie{row.Rank, uint64(row.Hash)}}
 }
 
-func updateSorted[T any, K cmp.Ordered](last tree[K, T], rows feed.Rows[T], key func(*T) (K, bool)) (tree[K, T], error) {
+func updateSorted[T any, K cmp.Ordered](last tree[K, T], rows feed.Rows[T], key func(*T, itemreg.Info) (K, bool)) (tree[K, T], error) {
 	fresh := oneIf(last.len == 0)
 	var edits []edit[K, T]
 	for old, now := range rows.Changes {

@@ -22,10 +22,15 @@ type owned[T any] struct {
 // false. For a key of several parts use a struct. Two items with one key are a
 // [*DuplicateError], now and for any later commit or reload, which is then refused whole.
 func Unique[T any, K comparable](v View[T], key func(*T) (K, bool)) (*UniqueIndex[T, K], error) {
+	return UniqueWithInfo(v, func(value *T, _ itemreg.Info) (K, bool) { return key(value) })
+}
+
+// UniqueWithInfo is [Unique] for a key that depends on more than T holds, such as whether a zero is absent.
+func UniqueWithInfo[T any, K comparable](v View[T], key func(*T, itemreg.Info) (K, bool)) (*UniqueIndex[T, K], error) {
 	return uniqueWith(newHasher[K](), v, key)
 }
 
-func uniqueWith[T any, K comparable](hasher hasher, v View[T], key func(*T) (K, bool)) (*UniqueIndex[T, K], error) {
+func uniqueWith[T any, K comparable](hasher hasher, v View[T], key func(*T, itemreg.Info) (K, bool)) (*UniqueIndex[T, K], error) {
 	h, err := follow("unique", v, func(last keyed[K, owned[T]], rows feed.Rows[T]) (keyed[K, owned[T]], error) {
 		e := last.edit(hasher)
 		err := updateUnique(e, rows, key)
@@ -61,7 +66,7 @@ func (ix *UniqueIndex[T, K]) Err() error { return ix.holder.err() }
 // Close stops following the view, and so judging its data, like [itemreg.View.Close].
 func (ix *UniqueIndex[T, K]) Close() { ix.holder.close() }
 
-func updateUnique[T any, K comparable](e *keyedEditor[K, owned[T]], rows feed.Rows[T], key func(*T) (K, bool)) error {
+func updateUnique[T any, K comparable](e *keyedEditor[K, owned[T]], rows feed.Rows[T], key func(*T, itemreg.Info) (K, bool)) error {
 	// Two items may trade keys, so all removals come first.
 	if e.next.len() > 0 {
 		for old := range rows.Changes {

@@ -104,7 +104,7 @@ func rowsOf[T any](v View[T]) feed.Rows[T] {
 		Name: func(h itemreg.StringHash) string { return byHash()[h].Name() },
 		Changes: func(yield func(old, now feed.Row[T]) bool) {
 			for i, it := range items {
-				row := feed.Row[T]{Hash: it.Hash(), Rank: feed.Unranked, Value: &values[i]}
+				row := feed.Row[T]{Hash: it.Hash(), Rank: feed.Unranked, Value: &values[i], Item: it}
 				if ranked(it.Kind()) {
 					row.Rank = uint64(i)
 				}
@@ -117,11 +117,16 @@ func rowsOf[T any](v View[T]) feed.Rows[T] {
 }
 
 // keyOf returns the key of a row, if there is a row and it belongs in the index.
-func keyOf[T any, K comparable](row feed.Row[T], key func(*T) (K, bool)) (k K, ok bool) {
+func keyOf[T any, K comparable](row feed.Row[T], key func(*T, itemreg.Info) (K, bool)) (k K, ok bool) {
 	if row.Value != nil {
-		k, ok = key(row.Value)
+		k, ok = key(row.Value, infoOf(row))
 	}
 	return k, ok && findable(k)
+}
+
+func infoOf[T any](row feed.Row[T]) itemreg.Info {
+	it, _ := row.Item.(*itemreg.Item)
+	return itemreg.Info{Item: it}
 }
 
 // findable is false for a key with a NaN in it. It panics for one that == cannot compare.

@@ -147,16 +147,10 @@ func (w *writer) goFile() error {
 	}
 	w.header()
 	w.linef("package %s\n", pkg)
-	const module = "github.com/itemreg/itemreg"
-	if w.usesTimes() {
-		w.linef("import (\n\"time\"\n\n%q\n)\n", module)
-	} else {
-		w.linef("import %q\n", module)
-	}
+	w.goImports()
 	w.linef("// StringHash is the hash of an item's name.\ntype StringHash = itemreg.StringHash")
 	w.goTypes()
-	w.goViews()
-	w.goConstants()
+	w.goViewsAndConstants()
 	source, err := format.Source(w.out.Bytes())
 	w.out = *bytes.NewBuffer(source)
 	return err

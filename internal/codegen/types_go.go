@@ -111,7 +111,7 @@ func (w *writer) goStruct(t *schema.Type) {
 	}
 	for i := w.inherited(t); i < len(fields); i++ {
 		id, f := ids[i], fields[i]
-		if f.Name == "-" || strings.HasPrefix(f.Name, "$") || strings.Contains(f.Name, ",") {
+		if !goCanTag(f) {
 			w.warnings = append(w.warnings, fmt.Sprintf("%s lacks the field %q, which no Go struct tag can name: read it from the Item", name, f.Name))
 			continue
 		}
@@ -119,13 +119,42 @@ func (w *writer) goStruct(t *schema.Type) {
 		if !f.Required {
 			tag += ",optional"
 		}
-		if f.Type.Base == schema.Record && f.Type.Tag == "" && (optional(f) || w.cyclic[f.Type]) {
+		if w.isGoPointer(f) {
 			typ = "*" + typ
 		}
 		w.comment(f.Description)
 		w.linef("%s %s %s", id, typ, goTag(tag))
 	}
 	w.linef("}")
+}
+
+func goCanTag(f *schema.Field) bool {
+	return f.Name != "-" && !strings.HasPrefix(f.Name, "$") && !strings.Contains(f.Name, ",")
+}
+
+func (m *model) isGoPointer(f *schema.Field) bool {
+	return f.Type.Base == schema.Record && f.Type.Tag == "" && (optional(f) || m.cyclic[f.Type])
+}
+
+// goSelector returns the way from a record's struct to one of its fields, such as ".Goods.Price", and whether
+// that is a pointer. The embedded structs are spelt out, since the name of one can hide a field.
+func (m *model) goSelector(t *schema.Type, name string) (selector string, isPointer bool) {
+	if base := m.baseOf[t]; base != nil && base.Field(name) != nil {
+		selector, isPointer = m.goSelector(base, name)
+		return "." + m.names[base] + selector, isPointer
+	} else if t.Tag != "" {
+		return "." + goMember(t.Tag), false
+	}
+	return "." + m.goFields(t)[slices.Index(m.fieldNames(t), name)], m.isGoPointer(t.Field(name))
+}
+
+// memberType returns the type from which the member for a field was generated. A kind
+// that declares a field again, perhaps with an enum of its own, embeds the first declaration.
+func (m *model) memberType(t *schema.Type, name string) *schema.Type {
+	if base := m.baseOf[t]; base != nil && base.Field(name) != nil {
+		return m.memberType(base, name)
+	}
+	return t.Field(name).Type
 }
 
 func goMember(name string) string {
@@ -168,51 +197,4 @@ func (w *writer) goType(t *schema.Type) string {
 		return w.names[t]
 	}
 	return string(t.Base)
-}
-
-func (w *writer) goViews() {
-	if len(w.kinds) == 0 {
-		return
-	}
-	types := each(w.kinds, func(k *schema.Kind) string { return w.names[k.Type()] })
-	binders := w.top.claim(types, func(name string) string { return "Bind" + name })
-	for i, k := range w.kinds {
-		what, args := "all items", "r"
-		if k.Name != "" {
-			what, args = "the items of that kind", "r, "+strconv.Quote(k.Name)
-		}
-		if len(w.Schema.Heirs(k.Name)) > 0 {
-			what += " and of those that extend it"
-		} else if k.Single {
-			what = "that kind, whose Single is the one item"
-		}
-		w.linef("\n// %s returns a view of %s. It follows every commit until it is closed.", binders[i], what)
-		w.linef("func %s(r *itemreg.Registry) (*itemreg.View[%s], error) {", binders[i], types[i])
-		w.linef("return itemreg.Bind[%s](%s)\n}", types[i], args)
-	}
-	// Beside the declared kinds, the view of all items would hold each a second time.
-	if len(w.kinds) > 1 && w.kinds[0].Name == "" {
-		types, binders = types[1:], binders[1:]
-	}
-	fields := newScope("At", "Close").claim(types, func(name string) string { return name })
-
-	w.linef("\n// Views holds a view of each kind.\ntype Views struct {")
-	for i, field := range fields {
-		w.linef("%s *itemreg.View[%s]", field, types[i])
-	}
-	w.linef("}\n\n// Bind binds every kind, or none if one fails.")
-	w.linef("func Bind(r *itemreg.Registry) (*Views, error) {\nv := &Views{}\nvar err error")
-	for i, field := range fields {
-		w.linef("if v.%s, err = %s(r); err != nil {\nv.Close()\nreturn nil, err\n}", field, binders[i])
-	}
-	w.linef("return v, nil\n}\n\n// At returns the views fixed at one snapshot, so that they agree with each other.")
-	w.linef("func (v *Views) At(s *itemreg.Snapshot) *Views {\nreturn &Views{")
-	for _, field := range fields {
-		w.linef("%s: v.%[1]s.At(s),", field)
-	}
-	w.linef("}\n}\n\n// Close stops the views from following commits.\nfunc (v *Views) Close() {")
-	for _, field := range fields {
-		w.linef("if v.%s != nil {\nv.%[1]s.Close()\n}", field)
-	}
-	w.linef("}")
 }

@@ -15,6 +15,8 @@ type Row[T any] struct {
 	Rank uint64
 	// Value lies in the view's table, and keeps a whole page of that alive: copy it to keep it.
 	Value *T
+	// Item is the *itemreg.Item that Value was decoded from, a type that this package lies below.
+	Item any
 }
 
 // Unranked comes after every rank.

@@ -60,6 +60,7 @@ func TestAgainstTheFirstRelease(t *testing.T) {
 	t.Run("layers", func(t *testing.T) { testLayers(t, first) })
 	t.Run("patches", func(t *testing.T) { testPatches(t, first) })
 	t.Run("generated code", func(t *testing.T) { testGeneratedCode(t, first) })
+	t.Run("a program on generated Go", func(t *testing.T) { testGoProgram(t, first) })
 }
 
 // testGeneratedCode compares all but the pack readers, which learn newer formats.
@@ -80,9 +81,47 @@ func testGeneratedCode(t *testing.T, first release) {
 			old, _, _ = strings.Cut(old, reader)
 			now, _, _ = strings.Cut(now, reader)
 		}
+		if lang == "go" {
+			now = now[:min(len(old), len(now))] // methods that it lacked follow, which testGoProgram holds to the promise
+		}
 		if old != now || !strings.Contains(now, "WeaponJobsKey") {
 			t.Errorf("gen %s gives other code", lang)
 		}
+	}
+}
+
+// testGoProgram runs one program on the first release's Go, on today's, and on today's after the schema
+// has gained indexes, which alone make the registry too new.
+func testGoProgram(t *testing.T, first release) {
+	dir, now := t.TempDir(), release(today)
+	ok(t, os.CopyFS(dir, os.DirFS(filepath.Join(testenv.Root(), "internal", "promise", "testdata", "program"))))
+	ok(t, os.Rename(filepath.Join(dir, "main.go.txt"), filepath.Join(dir, "main.go")))
+	db, generated := filepath.Join(dir, "items.db"), filepath.Join(dir, "items.go")
+	run := func(r release) string {
+		r.must(t, "build", filepath.Join(dir, "itemreg.yaml"), "--db", db)
+		r.must(t, "gen", "go", "--db", db, "--package", "main", "-o", generated)
+		out, err := exec.Command("go", "run", "-C", testenv.Root(), generated, filepath.Join(dir, "main.go"), db).CombinedOutput()
+		if err != nil {
+			t.Fatalf("%v\n%s", err, out)
+		}
+		return string(out)
+	}
+	want := run(first)
+	if !strings.HasPrefix(want, "true true origin\n") {
+		t.Fatalf("it prints %s", want)
+	}
+	if got := run(now); got != want {
+		t.Errorf("it prints\n%swhere it printed\n%s", got, want)
+	}
+	first.must(t, "get", "axe", "--db", db)
+
+	settings, err := os.ReadFile(filepath.Join(dir, "itemreg.yaml"))
+	ok(t, errors.Join(err, os.WriteFile(filepath.Join(dir, "itemreg.yaml"), bytes.ReplaceAll(settings, []byte("# indexes"), []byte("indexes")), 0o600)))
+	if got := run(now); got != want {
+		t.Errorf("with indexes it prints\n%swhere it printed\n%s", got, want)
+	}
+	if out, worked := first("get", "axe", "--db", db); worked || !strings.Contains(out, "newer itemreg") {
+		t.Errorf("the first release, on a registry with indexes: %s", out)
 	}
 }
 

@@ -109,6 +109,9 @@ schema:
     honing:
       saved: false               # no saved game holds these names
       fields: {item: ref(weapon), level: uint8 1..5, cost: uint32, bonus: uint8}
+      indexes:                   # 'itemreg gen go' writes a function for each
+        item_level: unique(item, level)
+        cost: sorted
     sale:
       fields: {from: datetime required, until: datetime required, offer: offer required}
       rules:

@@ -1,0 +1,3 @@
+- {name: axe, kind: weapon, tags: [heavy], labels: {en: Axe}, fields: {price: 0, upgrade: sword}}
+- {name: sword, kind: weapon, fields: {at: {x: 0, y: 0}}}
+- {name: info, kind: clash, tags: [own], labels: {en: Own}, fields: {label: field, tags: [field], has_price: true, price_ref: axe}}
