@@ -70,11 +70,13 @@ func deltaOf(set record.Set) boltfile.Delta {
 }
 
 // Records takes the snapshot apart for the packages of this module, which alone
-// can use it. Notes are left out, except for [record.KeylessNote].
+// can use it. Notes are left out, except for [record.KeylessNote] and [record.TargetNote].
 func (s *Snapshot) Records(how record.Release) record.Set {
 	set := record.Set{Hasher: s.Hasher(), Stripped: s.Stripped() || how.Strip, Revision: s.Revision(), Blobs: map[string]string{}}
 	maps.Copy(set.Blobs, s.blobs)
-	maps.DeleteFunc(set.Blobs, func(name, _ string) bool { return strings.HasPrefix(name, boltfile.NotePrefix) })
+	maps.DeleteFunc(set.Blobs, func(name, _ string) bool {
+		return strings.HasPrefix(name, boltfile.NotePrefix) && name != boltfile.NotePrefix+record.TargetNote
+	})
 	exists := func(h StringHash) bool { return s.stored(h) != nil }
 	if note := record.EncodeKeyless(record.DecodeKeyless(s.Note(record.KeylessNote)), exists); note != "" {
 		set.Blobs[boltfile.NotePrefix+record.KeylessNote] = note

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/release/clients"
 	"github.com/itemreg/itemreg/internal/release/gate"
 	"github.com/itemreg/itemreg/schema"
 )
@@ -48,7 +49,7 @@ func (v Violation) String() string { return gate.Violation(v).String() }
 // A Break is one way in which a save would go wrong. Its fields are those of
 // the Break of package migrate, which a server need not link.
 type Break struct {
-	Kind    string `json:"kind"` // as there, or "unreadable" if the live release is
+	Kind    string `json:"kind"` // as there, one of the client gate's, or "unreadable" if the live release is
 	Item    string `json:"item,omitempty"`
 	Message string `json:"message"`
 }
@@ -86,6 +87,20 @@ type candidate struct {
 	whole     *itemreg.Snapshot // that snapshot is a part of, or nil
 	rules     gate.Rules
 	evaluator schema.Evaluator
+	clients   *clientGate // nil for a rollback, which goes to data that has been read before
+}
+
+// A clientGate says what to do about changes that code generated from the live release would misread.
+type clientGate struct {
+	strict bool
+	waive  []string
+}
+
+// takeClientGate has a candidate checked for clients, and returns the waivers that are left for its rules.
+func (c *candidate) takeClientGate(strict bool, waive []string) (rules []string, err error) {
+	c.clients = &clientGate{strict: strict}
+	rules, c.clients.waive, err = clients.SplitWaivers(waive)
+	return rules, err
 }
 
 // takeRules gives a candidate the rules of the registry that it is made from, but for those that
@@ -120,8 +135,18 @@ func (f *Fleet) pass(ctx context.Context, b *buckets, live Release, c candidate)
 		return fmt.Errorf("release %d: %w", live.Number, err)
 	}
 	var refusal BreakError
-	for _, b := range gate.CheckTarget(old, c.snapshot, c.whole) {
+	breaks := gate.CheckTarget(old, c.snapshot, c.whole)
+	for _, b := range breaks {
 		refusal.Breaks = append(refusal.Breaks, Break{string(b.Kind), b.Item, b.Message})
+	}
+	if c.clients != nil {
+		for _, found := range clients.Breaking(clients.Check(old, c.snapshot, clients.Options{Reported: breaks, Waive: c.clients.waive})) {
+			if c.clients.strict {
+				refusal.Breaks = append(refusal.Breaks, Break{Kind: string(found.Kind), Message: found.String()})
+			} else {
+				f.log.Warn("code generated from the live release would misread this one", "reason", found.String())
+			}
+		}
 	}
 	violations, warnings := c.rules.Apply(old, c.snapshot, c.evaluator)
 	f.warnOfRules(warnings)

@@ -22,6 +22,8 @@ type PromoteOptions struct {
 	// Rules and Waive are as in [PublishOptions], for the rules that the release was published with.
 	Rules schema.Evaluator
 	Waive []string
+	// Clients is [PublishOptions.Clients].
+	Clients bool
 }
 
 // Promote publishes the current release of one channel to another, which it
@@ -31,7 +33,8 @@ type PromoteOptions struct {
 func (f *Fleet) Promote(ctx context.Context, from, to string, opts *PromoteOptions) (Release, error) {
 	opts = cmp.Or(opts, new(PromoteOptions))
 	m := move{channel: to, force: opts.Force, keep: opts.Keep}
-	if err := cmp.Or(checkName("channel", from), m.check(opts.Author, opts.Message)); err != nil {
+	waive, err := m.takeClientGate(opts.Clients, opts.Waive)
+	if err := cmp.Or(err, checkName("channel", from), m.check(opts.Author, opts.Message)); err != nil {
 		return Release{}, err
 	} else if from == to {
 		return Release{}, fmt.Errorf("the channel %q cannot be promoted to itself: name another to move", from)
@@ -50,10 +53,10 @@ func (f *Fleet) Promote(ctx context.Context, from, to string, opts *PromoteOptio
 	if err == nil {
 		m.rules, err = gate.DecodeRules(carried)
 	}
-	if err = cmp.Or(err, m.rules.CheckNames(opts.Waive)); err != nil && !opts.Force {
+	if err = cmp.Or(err, m.rules.CheckNames(waive)); err != nil && !opts.Force {
 		return Release{}, fmt.Errorf("release %d of the channel %q: %w", source.Number, from, err)
 	}
-	m.release, m.rules, m.evaluator = source, m.rules.Without(opts.Waive), opts.Rules
+	m.release, m.rules, m.evaluator = source, m.rules.Without(waive), opts.Rules
 	m.release.Object = promotedName(to, m.data)
 	m.release.Author, m.release.Message = cmp.Or(opts.Author, account.Name()), cmp.Or(opts.Message, source.Message)
 	return f.apply(ctx, b, m)

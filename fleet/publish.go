@@ -43,7 +43,11 @@ type PublishOptions struct {
 	// Without it, a rule that is an expression is a [Violation].
 	Rules schema.Evaluator
 	// Waive names the release rules that this release need not keep to.
+	// "clients:PLACE" and "clients:KIND" pass over findings of the client gate.
 	Waive []string
+	// Clients makes it a [Break], and not only a logged warning, if code generated
+	// from the live release would misread or refuse this one.
+	Clients bool
 }
 
 // Publish checks a registry, uploads a release copy of it and moves the channel
@@ -71,8 +75,12 @@ func (f *Fleet) Publish(ctx context.Context, channel string, r *itemreg.Registry
 		}
 		m.whole = opts.Whole.Snapshot()
 	}
+	waive, err := m.takeClientGate(opts.Clients, opts.Waive)
+	if err != nil {
+		return Release{}, err
+	}
 	m.evaluator = opts.Rules
-	carried, err := f.takeRules(&m.candidate, r.Snapshot(), opts.Waive)
+	carried, err := f.takeRules(&m.candidate, r.Snapshot(), waive)
 	if err != nil {
 		return Release{}, err
 	}

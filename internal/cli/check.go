@@ -9,6 +9,7 @@ import (
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/project"
+	"github.com/itemreg/itemreg/internal/release/clients"
 	"github.com/itemreg/itemreg/internal/release/gate"
 	"github.com/itemreg/itemreg/pack"
 )
@@ -18,6 +19,7 @@ func init() { register(groupUpkeep, checkCommand) }
 func checkCommand(a *app) *cobra.Command {
 	var against, salvage string
 	var waive []string
+	var strict bool
 	cmd := &cobra.Command{
 		Use:   "check",
 		Short: "Verify the registry, and that it breaks no earlier release",
@@ -28,16 +30,21 @@ release no longer resolves and was not retired, if an old name leads elsewhere w
 no migration, or if a declared numeric id has changed or belongs to another item. It also
 fails if more has changed than the release_rules of the registry's project allow.
 
+It warns of each change that code generated from the old release would misread or refuse,
+such as a renamed field or a new enum value. With --clients that fails too.
+
 With --target it also checks that the target can be made, and --against compares that.
 
 For a damaged file it says which items are lost, and --salvage copies out the rest.`,
-		Example: "  itemreg check\n  itemreg check --against releases/1.4.db\n  itemreg check --salvage rescued.db",
+		Example: "  itemreg check\n  itemreg check --against releases/1.4.db\n  itemreg check --against 1.4-client.pack --target client --clients\n  itemreg check --salvage rescued.db",
 		Args:    argCount(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if against == "" && cmd.Flags().Changed("against") {
 				return usagef("--against is empty: give the path of the release that shipped")
 			} else if against == "" && waive != nil {
 				return usagef("--waive needs --against, since release rules compare two releases")
+			} else if against == "" && strict {
+				return usagef("--clients needs --against, with the release that the clients were generated from")
 			}
 			r, err := a.readChosen()
 			if err == nil {
@@ -59,7 +66,7 @@ For a damaged file it says which items are lost, and --salvage copies out the re
 			}
 			s := part.Snapshot()
 			if against != "" {
-				return a.checkAgainst(against, s, r.Snapshot(), waive)
+				return a.checkAgainst(against, s, r.Snapshot(), waive, strict)
 			}
 			return a.result(map[string]any{"ok": true, "items": s.Len(), "revision": s.Revision()},
 				"%s is sound: %s at revision %d.", a.subject(), count(s.Len(), "item"), s.Revision())
@@ -68,6 +75,7 @@ For a damaged file it says which items are lost, and --salvage copies out the re
 	cmd.Flags().StringVar(&against, "against", "", "the release that shipped, `OLD`: a registry, a stripped copy or a pack")
 	cmd.Flags().StringVar(&salvage, "salvage", "", "if the file is damaged, copy what is sound to a new file of its kind at `OUT`")
 	addWaive(cmd, &waive)
+	addClients(cmd, &strict)
 	return a.withLayerCheck(a.withTarget(cmd))
 }
 
@@ -110,17 +118,34 @@ func (a *app) reportDamage(cause error, out string) error {
 	return problemsWith(faults, "saved "+sound+" to "+out, map[string]any{"damage": d, "path": out})
 }
 
-func (a *app) checkAgainst(path string, s, whole *itemreg.Snapshot, waive []string) error {
+func (a *app) checkAgainst(path string, s, whole *itemreg.Snapshot, waive []string, strict bool) error {
+	waive, waivedFindings, err := clients.SplitWaivers(waive)
+	if err != nil {
+		return usageError{err}
+	}
 	r, err := a.read(path)
 	if err != nil {
 		return err
 	}
-	old := r.Snapshot()
+	old, uncut, err := a.shipped(r.Snapshot(), path, whole)
+	if err != nil {
+		return err
+	}
+	if whole.Note(gate.RulesNote) == "" && r.Snapshot().Note(gate.RulesNote) != "" {
+		a.warnf("warning: the old release has release rules, but %s has none, so none are applied", a.db())
+	}
 	passed, violations, err := a.applyReleaseRules(old, s, whole, waive)
 	if err != nil {
 		return err
 	}
-	if breaks := breaksWith(old, s, whole); len(breaks)+len(violations) > 0 {
+	breaks := breaksWith(old, s, whole)
+	var reported []gate.Break
+	for _, b := range breaks {
+		reported = append(reported, gate.Break{Kind: gate.BreakKind(b.Kind), Item: b.Item})
+	}
+	report := a.reportClients(clients.Check(old, s, clients.Options{Reported: reported, Waive: waivedFindings, Whole: uncut}), strict, path)
+	a.hintAtTarget(report, old, path, s)
+	if len(breaks)+len(violations)+len(report.failed) > 0 {
 		what := a.subject() + " breaks with " + path
 		byLayer, unexplained := a.lossesToLayers(whole), false
 		for i, b := range breaks {
@@ -133,9 +158,21 @@ func (a *app) checkAgainst(path string, s, whole *itemreg.Snapshot, waive []stri
 		if unexplained {
 			what += fmt.Sprintf("; 'itemreg migrate suggest %s %s' drafts the migration", path, a.db())
 		}
-		return refusal(breaks, a.located(violations, whole), what)
+		var all []fmt.Stringer
+		for _, b := range breaks {
+			all = append(all, b)
+		}
+		for _, f := range report.failed {
+			all = append(all, f)
+		}
+		failure := refusal(all, a.located(violations, whole), what+report.advice())
+		failure.json["clients"] = report.all
+		return failure
 	}
-	return a.result(map[string]any{"ok": true, "items": s.Len(), "revision": s.Revision(), "against": path},
+	if strict {
+		passed += " Code generated from that release reads it."
+	}
+	return a.result(map[string]any{"ok": true, "items": s.Len(), "revision": s.Revision(), "against": path, "clients": report.all},
 		"%s is sound, and accounts for the %s of %s.%s", a.subject(), count(old.Len(), "item"), path, passed)
 }
 

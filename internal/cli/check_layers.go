@@ -37,6 +37,7 @@ with each layer and those that it needs, and makes every target of each build, o
 	cmd.Flags().BoolVar(&layers, "layers", false, "build each of the project's layers in memory, and its targets")
 	cmd.Flags().BoolVar(&strict, "strict", false, "with --layers, fail if two layers set one value differently")
 	cmd.MarkFlagsMutuallyExclusive("layers", "against")
+	cmd.MarkFlagsMutuallyExclusive("layers", "clients")
 	cmd.MarkFlagsMutuallyExclusive("layers", "salvage")
 	return cmd
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/fleet"
+	"github.com/itemreg/itemreg/internal/release/clients"
 	"github.com/itemreg/itemreg/internal/release/gate"
 	"github.com/itemreg/itemreg/rules"
 )
@@ -58,6 +59,7 @@ more than the release_rules of the registry's project allow, unless those are wa
 	}
 	cmd.Flags().BoolVar(&opts.Force, "force", false, forceUsage)
 	addWaive(cmd, &opts.Waive)
+	addClients(cmd, &opts.Clients)
 	cmd.Flags().BoolVar(&opts.NoNames, "no-names", false, "leave the sidecar out, so that servers know only hashes")
 	cmd.Flags().StringVarP(&opts.Message, "message", "m", "", "a `TEXT` for the status to show")
 	cmd.Flags().IntVar(&opts.Keep, "keep", 10, keepUsage)
@@ -88,6 +90,7 @@ was published with, that needs --force.`,
 	cmd.Flags().BoolVar(&opts.Force, "force", false, forceUsage)
 	cmd.Flags().StringVarP(&opts.Message, "message", "m", "", "a `TEXT` for the status to show (default that of the release)")
 	addWaive(cmd, &opts.Waive)
+	addClients(cmd, &opts.Clients)
 	cmd.Flags().IntVar(&opts.Keep, "keep", 10, keepUsage)
 	return cmd
 }
@@ -120,6 +123,8 @@ func (a *app) printMove(channel string, r fleet.Release, from *itemreg.Snapshot,
 		why := "saved games could break"
 		if len(broken.Breaks) == 0 {
 			why = "the release goes against its rules"
+		} else if clients.IsKind(broken.Breaks[0].Kind) { // these come last
+			why = "code generated from the live release would not read this one"
 		}
 		byLayer := a.lossesToLayers(from)
 		for i, b := range broken.Breaks {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/itemreg/itemreg/internal/release/clients"
 	"github.com/itemreg/itemreg/pack"
 )
 
@@ -14,12 +15,17 @@ func init() { register(groupRelease, patchCommand) }
 
 func patchCommand(a *app) *cobra.Command {
 	var out string
+	var strict bool
+	var waive []string
 	cmd := &cobra.Command{
 		Use:   "patch OLD NEW -o OUT",
 		Short: "Write what a client that has one pack needs to read as another",
 		Long: `Write what differs between two packs as a small file, for a client that has exactly the pack OLD.
 Opened with it, OLD answers as NEW does. The same packs give the same bytes. NEW's sidecar is
 copied to OUT.names, which is for your tools and not for clients.
+
+It warns of each change that code generated from OLD would misread or refuse. With --clients
+that fails, and nothing is written.
 
 Commands that only read take it as --patch, beside --db OLD.`,
 		Example: `  itemreg patch 1.4.pack 1.5.pack -o 1.4-1.5.patch
@@ -29,14 +35,22 @@ Commands that only read take it as --patch, beside --db OLD.`,
 			if out == "" || out == "-" {
 				return usagef("name the file to write with -o OUT")
 			}
-			return a.patch(args[0], args[1], out)
+			rules, waived, err := clients.SplitWaivers(waive)
+			if err != nil {
+				return usageError{err}
+			} else if rules != nil {
+				return usagef("patch applies no release rules, so --waive takes only %sPLACE or %[1]sKIND", clients.WaivePrefix)
+			}
+			return a.patch(args[0], args[1], out, strict, waived)
 		},
 	}
 	cmd.Flags().StringVarP(&out, "out", "o", "", "write the patch to the file `OUT`")
+	cmd.Flags().StringArrayVar(&waive, "waive", nil, "pass over the findings that `NAME` stands for, clients:PLACE or clients:KIND; may be repeated")
+	addClients(cmd, &strict)
 	return cmd
 }
 
-func (a *app) patch(oldPath, newPath, out string) error {
+func (a *app) patch(oldPath, newPath, out string, strict bool, waived []string) error {
 	from, err := pack.Open(oldPath)
 	if err != nil {
 		return err
@@ -45,13 +59,18 @@ func (a *app) patch(oldPath, newPath, out string) error {
 	if err != nil {
 		return err
 	}
+	// A reader that takes patches knows the newer format.
+	found := a.reportClients(clients.Check(from.Snapshot(), to.Snapshot(), clients.Options{Waive: append(waived, string(clients.FormatRaised))}), strict, oldPath)
+	if len(found.failed) > 0 {
+		return problemsWith(found.failed, "code generated from "+oldPath+" would not read "+newPath+", so no patch was written"+found.advice(), map[string]any{"clients": found.all})
+	}
 	hasSidecar, err := pack.WritePatch(out, from, to)
 	if err != nil {
 		return err
 	}
 	size, whole := fileSize(out), fileSize(newPath)
 	report, names := map[string]any{"path": out, "bytes": size, "pack_bytes": whole, "items": to.Len(), "data_version": to.DataVersion()}, ""
-	if hasSidecar {
+	if report["clients"] = found.all; hasSidecar {
 		report["sidecar"], names = out+".names", ", and the names to "+out+".names"
 	} else if _, err := os.Stat(out + ".names"); err == nil {
 		a.warnf("warning: %s.names is from an earlier patch, and tools would take names from it: remove it", out)

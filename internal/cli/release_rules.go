@@ -18,7 +18,7 @@ import (
 )
 
 func addWaive(cmd *cobra.Command, names *[]string) {
-	cmd.Flags().StringArrayVar(names, "waive", nil, "do not apply the release rule called `NAME`; may be repeated")
+	cmd.Flags().StringArrayVar(names, "waive", nil, "do not apply the release rule called `NAME`, or with clients:PLACE or clients:KIND pass over such findings; may be repeated")
 }
 
 // applyReleaseRules applies the rules of whole to next, which is whole or a target of it.
@@ -27,9 +27,6 @@ func (a *app) applyReleaseRules(old, next, whole *itemreg.Snapshot, waive []stri
 	list, err := gate.RulesOf(whole)
 	if err = cmp.Or(err, list.CheckNames(waive)); err != nil {
 		return "", nil, err
-	}
-	if len(list) == 0 && old.Note(gate.RulesNote) != "" {
-		a.warnf("warning: the old release has release rules, but %s has none, so none are applied", a.db())
 	}
 	list, leftOut := list.Without(waive).Narrow(whole, next, rules.New())
 	violations, warnings := list.Apply(old, next, rules.New())
@@ -85,7 +82,7 @@ func changedField(v gate.Violation) string {
 }
 
 // refusal is [problems] for the release gate. It shows only the first items of each rule, so that every rule is seen.
-func refusal[B fmt.Stringer](breaks []B, violations []violation, what string) error {
+func refusal[B fmt.Stringer](breaks []B, violations []violation, what string) *problemsError {
 	const perRule = 5
 	all := make([]fmt.Stringer, 0, len(breaks)+len(violations))
 	for _, b := range breaks {

@@ -9,7 +9,7 @@ import (
 
 // KeylessNote is the key of the note that lists the records which have no key and
 // are named after their content. It holds their hashes, sorted, as big-endian numbers
-// of eight bytes. It is the only note that release copies keep.
+// of eight bytes. Release copies keep only this note and [TargetNote].
 const KeylessNote = "itemreg.keyless"
 
 // EncodeKeyless returns the [KeylessNote] for those of the hashes that exist.

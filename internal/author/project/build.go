@@ -251,7 +251,8 @@ func (c *Checkout) apply(tx *itemreg.Tx, db string, opts BuildOptions) (*Result,
 	}
 	if !built || !last.Intact(base) {
 		last = nil
-	} else if len(c.Errors) == 0 && last.head.describes(head) && base.Note(gate.RulesNote) == c.Project.rulesNote() {
+	} else if len(c.Errors) == 0 && last.head.describes(head) && base.Note(gate.RulesNote) == c.Project.rulesNote() &&
+		base.Note(targetsNote) == c.Project.targetsNote() {
 		return &Result{Snapshot: base, Revision: base.Revision()}, c.checkWhole(base, opts.looked)
 	}
 	engine.MaxInherited = cmp.Or(opts.MaxInherited, engine.MaxInherited, c.Project.MaxInherited)
@@ -310,7 +311,8 @@ func (c *Checkout) put(tx *itemreg.Tx, last *Origin, progress func(done, total i
 	if c.worthCompacting() {
 		compact = "on"
 	}
-	errs := []error{tx.SetSchema(c.Project.Schema), tx.SetNote(record.CompactNote, compact), tx.SetNote(gate.RulesNote, c.Project.rulesNote())}
+	errs := []error{tx.SetSchema(c.Project.Schema), tx.SetNote(record.CompactNote, compact), tx.SetNote(gate.RulesNote, c.Project.rulesNote()),
+		tx.SetNote(targetsNote, c.Project.targetsNote())}
 	if changed.all() || tx.Base().DataVersion() > 0 {
 		errs = append(errs, forgetHistory(tx, changed))
 	}

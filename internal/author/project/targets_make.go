@@ -20,6 +20,14 @@ import (
 // MakeTarget returns a target of a snapshot of the registry at db, as a read-only registry in memory. The
 // target is read from the project file that the registry was built from, as that file is now.
 func MakeTarget(s *itemreg.Snapshot, db, name string) (r *itemreg.Registry, warnings source.Problems, err error) {
+	t, origin, err := targetOf(s, db, name)
+	if err != nil {
+		return nil, nil, err
+	}
+	return t.Of(s, origin)
+}
+
+func targetOf(s *itemreg.Snapshot, db, name string) (*Target, *Origin, error) {
 	origin, built := Built(s, db)
 	if !built {
 		return nil, nil, fmt.Errorf("%s has no target %q, since no project built it: declare the target in %s, and use the registry that 'itemreg build' makes", db, name, FileName)
@@ -31,10 +39,7 @@ func MakeTarget(s *itemreg.Snapshot, db, name string) (r *itemreg.Registry, warn
 		return nil, nil, err
 	}
 	t, err := p.Target(name)
-	if err != nil {
-		return nil, nil, err
-	}
-	return t.Of(s, origin)
+	return t, origin, err
 }
 
 // Of is [MakeTarget] for a target that is at hand. The origin gives the places of items, and may be nil.

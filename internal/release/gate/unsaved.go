@@ -22,6 +22,9 @@ func (g *Gate) Unsaved(it *itemreg.Item) bool {
 	return g.keyless[it] || k != nil && k.Unsaved
 }
 
+// Keyless reports whether an item of either release is named after its content.
+func (g *Gate) Keyless(it *itemreg.Item) bool { return g.keyless[it] }
+
 // findKeyless returns the key-less records of both releases.
 func findKeyless(old, next *itemreg.Snapshot) map[*itemreg.Item]bool {
 	keyless := map[*itemreg.Item]bool{}

@@ -23,6 +23,9 @@ type Target struct {
 	Where     func(*itemreg.Item) (bool, error) // is given the whole item
 	Fields    func(kind string) *value.Selection
 	Languages []string
+	// Lenient is for a result that is only compared, and never shipped. It may then
+	// be made of a release copy, and refer to items that it leaves out.
+	Lenient bool
 }
 
 // A Link is a reference from an item that a target keeps to one that it leaves out.
@@ -42,7 +45,7 @@ func (list Links) Error() string {
 // Of returns a read-only registry with the results of the target's items, and no trace of anything
 // else. s must have its names. The error may be [Links] or a [LanguageError].
 func (t Target) Of(s *itemreg.Snapshot) (*itemreg.Registry, error) {
-	if s.Stripped() {
+	if s.Stripped() && !t.Lenient {
 		return nil, errors.New("a target is made from the working registry, not from a release copy")
 	}
 	c := carver{narrower: newNarrower(s, t.Languages), Target: t, kept: map[strhash.Hash]bool{}}
@@ -67,7 +70,7 @@ func (t Target) Of(s *itemreg.Snapshot) (*itemreg.Registry, error) {
 	if err := c.unknownLanguages(); err != nil {
 		return nil, err
 	}
-	if len(links) > 0 {
+	if len(links) > 0 && !t.Lenient {
 		slices.SortStableFunc(links, func(a, b Link) int { return cmp.Compare(a.From.Name(), b.From.Name()) })
 		return nil, links
 	}
@@ -166,6 +169,7 @@ func (c *carver) blobs(whole map[string]string) (map[string]string, error) {
 	const keyless = boltfile.NotePrefix + record.KeylessNote
 	isKept := func(h strhash.Hash) bool { return c.kept[h] }
 	blobs := map[string]string{keyless: record.EncodeKeyless(record.DecodeKeyless(whole[keyless]), isKept)}
+	blobs[boltfile.NotePrefix+record.TargetNote] = "1"
 	for name := range c.kinds {
 		order := slices.Collect(record.Order(whole[record.OrderPrefix+name]).All)
 		blobs[record.OrderPrefix+name] = string(record.EncodeOrder(slices.DeleteFunc(order, func(h strhash.Hash) bool { return !isKept(h) })))
