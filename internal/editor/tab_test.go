@@ -3,7 +3,6 @@ package editor
 import (
 	"context"
 	"fmt"
-	"os"
 	"strings"
 	"testing"
 	"time"
@@ -12,12 +11,11 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
-	"github.com/itemreg/itemreg/internal/testkit/testenv"
+	"github.com/itemreg/itemreg/internal/testkit/chromium"
 	"github.com/itemreg/itemreg/internal/value"
 )
 
-// patience is how long a test waits for what should come at once, on a machine that may be very busy.
-const patience = 25 * time.Second
+const patience = chromium.Patience
 
 // All tests share one browser, which the first that needs it starts. None of them runs in parallel.
 var (
@@ -32,22 +30,9 @@ func TestMain(m *testing.M) {
 }
 
 func sharedBrowser(t testing.TB) context.Context {
-	if testing.Short() {
-		t.Skip("starts a browser")
+	if browser == nil {
+		browser, stopBrowser = chromium.Start(t)
 	}
-	if browser != nil {
-		return browser
-	}
-	opts := append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(testenv.Tool(t, "chromium", "chromium-browser", "google-chrome")), chromedp.DisableGPU,
-		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-background-networking", true),
-		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-sync", true),
-		chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.WindowSize(1400, 1000), chromedp.WSURLReadTimeout(patience))
-	allocator, release := chromedp.NewExecAllocator(context.Background(), opts...)
-	ctx, stop := chromedp.NewContext(allocator)
-	stopBrowser = func() { stop(); release() }
-	ok(t, chromedp.Do(ctx, chromedp.Navigate("about:blank")))
-	browser = ctx
 	return browser
 }
 
