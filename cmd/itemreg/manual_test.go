@@ -32,8 +32,11 @@ func readPage(t *testing.T, path string) string {
 // print, where a line of three dots stands for any lines.
 func TestGuides(t *testing.T) {
 	shell := testenv.Tool(t, "sh")
-	for _, page := range []string{"README.md", "docs/guide-server.md", "docs/guide-designer.md", "docs/guide-release.md", "docs/guide-layers.md"} {
+	for _, page := range []string{"README.md", "docs/guide-server.md", "docs/guide-designer.md", "docs/guide-release.md", "docs/guide-layers.md", "docs/guide-client.md"} {
 		t.Run(filepath.Base(page), func(t *testing.T) {
+			if page == "docs/guide-client.md" {
+				needCompilers(t)
+			}
 			t.Parallel()
 			dir, commands := t.TempDir(), 0
 			for _, block := range fencedBlock.FindAllStringSubmatch(readPage(t, filepath.Join(testenv.Root(), page)), -1) {
@@ -63,6 +66,15 @@ func TestGuides(t *testing.T) {
 				t.Error("the page has no commands")
 			}
 		})
+	}
+}
+
+func needCompilers(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it runs four compilers")
+	}
+	for _, tool := range []string{"mcs", "mono", "g++", "tsc", "node", "lua5.4"} {
+		testenv.Tool(t, tool)
 	}
 }
 

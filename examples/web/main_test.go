@@ -32,7 +32,9 @@ func (p page) check(err error) {
 
 func (p page) do(actions ...chromedp.Action[chromedp.Void]) {
 	p.Helper()
-	p.check(chromedp.Do(p.ctx, actions...))
+	ctx, cancel := context.WithTimeout(p.ctx, chromium.Patience)
+	defer cancel()
+	p.check(chromedp.Do(ctx, actions...))
 }
 
 // shows waits until the elements of a selector have these texts, with | between them. In want, … stands for the rest.
@@ -93,17 +95,17 @@ func TestThePageSearchesAPackAndItsPatch(t *testing.T) {
 	p.check(err)
 	p.check(os.WriteFile(patchFile, patch[:len(patch)-1], 0o600))
 	p.check(os.Chtimes(patchFile, time.Time{}, time.Now().Add(-time.Minute)))
-	p.do(chromedp.Click("button"))
+	p.do(chromedp.Click(chromedp.CSS("button")))
 	p.shows(status, "The items stay as they were. PackException: the patch is damaged…")
 	p.shows(names, "Snow Globe")
 
 	p.check(os.WriteFile(patchFile, patch, 0o600))
-	p.do(chromedp.Click("button"))
+	p.do(chromedp.Click(chromedp.CSS("button")))
 	p.shows(status, fmt.Sprintf("A patch of %d bytes has updated the pack. It has 13 items.", len(patch)))
 	p.shows(names, "")
 	p.searches("flame")
 	p.shows("td", "Flame Sword|weapon|epic||2,000")
-	p.do(chromedp.SendKeys("select", "D"))
+	p.do(chromedp.SendKeys(chromedp.CSS("select"), "D"))
 	p.searches("eisenschwert")
 	p.shows("tr:first-child td", "Eisenschwert|weapon|common|Stahlschwert|99")
 }
