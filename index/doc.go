@@ -9,6 +9,9 @@
 // for concurrent use, and reading it takes no lock and allocates nothing. Its values
 // are copies of the view's, and are shared: read them, don't change them.
 //
+// Unique is a hash table with the values in it, and Sorted a B+tree with the values in
+// its leaves. Group is a hash table of such trees, whose leaves point to the values.
+//
 // # Keys
 //
 // A function of yours gives each item's key. It must depend on its argument alone,

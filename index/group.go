@@ -9,11 +9,14 @@ import (
 
 // A GroupIndex finds all the items that have a key.
 type GroupIndex[T any, K comparable] struct {
-	holder holder[keyed[K, tree[noKey, T]]]
+	holder holder[keyed[K, members[T]]]
 }
 
-// noKey is the key of the tree that holds a group's members. It is always zero,
-// so that they are in the order of their ties.
+// members are the items of one group. They are pointers, so that all the groups
+// of an item share one copy of it.
+type members[T any] = tree[noKey, *T]
+
+// noKey is always zero, which leaves members in the order of their ties.
 type noKey uint8
 
 // Group indexes a view by the keys of each item, of which there may be any number. A key
@@ -28,11 +31,11 @@ func GroupWithInfo[T any, K comparable](v View[T], keys func(*T, itemreg.Info) [
 }
 
 func groupWith[T any, K comparable](hasher hasher, v View[T], keys func(*T, itemreg.Info) []K) (*GroupIndex[T, K], error) {
-	h, err := follow("group", v, func(last keyed[K, tree[noKey, T]], rows feed.Rows[T]) (keyed[K, tree[noKey, T]], error) {
-		changes := groupChanges[T, K]{edits: map[K][]edit[noKey, T]{}, copies: map[*T]*T{}}
+	h, err := follow("group", v, func(last keyed[K, members[T]], rows feed.Rows[T]) (keyed[K, members[T]], error) {
+		changes := groupChanges[T, K]{keys: keys, edits: map[K][]edit[noKey, joiner[T]]{}}
 		for old, now := range rows.Changes {
-			changes.add(old, nil, keys)
-			changes.add(now, now.Value, keys)
+			changes.note(old, nil)
+			changes.note(now, &joiner[T]{value: now.Value})
 		}
 		return changes.apply(&last, hasher)
 	})
@@ -45,7 +48,7 @@ func groupWith[T any, K comparable](hasher hasher, v View[T], keys func(*T, item
 // All yields the items that have a key, in the package's order.
 func (ix *GroupIndex[T, K]) All(key K) iter.Seq[*T] {
 	return func(yield func(*T) bool) {
-		var c cursor[noKey, T]
+		var c cursor[noKey, *T]
 		for leaf := ix.first(&c, key); leaf != nil; leaf = c.step(forward) {
 			for _, value := range leaf.values {
 				if !yield(value) {
@@ -56,17 +59,17 @@ func (ix *GroupIndex[T, K]) All(key K) iter.Seq[*T] {
 	}
 }
 
-func (ix *GroupIndex[T, K]) first(c *cursor[noKey, T], key K) *node[noKey, T] {
-	if members := find(&ix.holder, key); members != nil {
-		return c.start(&members.root, forward)
+func (ix *GroupIndex[T, K]) first(c *cursor[noKey, *T], key K) *node[noKey, *T] {
+	if group := find(&ix.holder, key); group != nil {
+		return c.start(&group.root, forward)
 	}
 	return nil
 }
 
 // Count returns the number of items that have a key, without visiting them.
 func (ix *GroupIndex[T, K]) Count(key K) int {
-	if members := find(&ix.holder, key); members != nil {
-		return members.len
+	if group := find(&ix.holder, key); group != nil {
+		return group.len
 	}
 	return 0
 }
@@ -82,58 +85,70 @@ func (ix *GroupIndex[T, K]) Err() error { return ix.holder.err() }
 // Close stops following the view, like [itemreg.View.Close].
 func (ix *GroupIndex[T, K]) Close() { ix.holder.close() }
 
-// groupChanges is what one step does to the groups. Its values still lie in the view.
+// groupChanges is what one step does to the groups.
 type groupChanges[T any, K comparable] struct {
-	edits  map[K][]edit[noKey, T]
-	added  int       // items
-	copies map[*T]*T // of the items with several keys, whose groups share one; nil until it is made
+	keys  func(*T, itemreg.Info) []K
+	edits map[K][]edit[noKey, joiner[T]]
+	added int // items, however many keys each has
 }
 
-// add puts a value in the groups of a row, or with nil takes the row out of them.
-func (g *groupChanges[T, K]) add(row feed.Row[T], value *T, keys func(*T, itemreg.Info) []K) {
+// note puts an item in the groups of a row, or with nil takes the row out of them.
+func (g *groupChanges[T, K]) note(row feed.Row[T], j *joiner[T]) {
 	if row.Value == nil {
 		return
 	}
-	e, groups := edit[noKey, T]{placeOf(noKey(0), row), value}, 0
-	for _, k := range keys(row.Value, infoOf(row)) {
+	e, grouped := edit[noKey, joiner[T]]{placeOf(noKey(0), row), j}, false
+	for _, k := range g.keys(row.Value, infoOf(row)) {
 		if edits := g.edits[k]; findable(k) && (len(edits) == 0 || edits[len(edits)-1] != e) {
-			g.edits[k] = append(edits, e)
-			groups++
+			g.edits[k], grouped = append(edits, e), true
 		}
 	}
-	if value != nil && groups > 0 {
-		if g.added++; groups > 1 {
-			g.copies[value] = nil
-		}
-	}
+	g.added += oneIf(grouped && j != nil)
 }
 
-func (g *groupChanges[T, K]) apply(last *keyed[K, tree[noKey, T]], hasher hasher) (keyed[K, tree[noKey, T]], error) {
-	groups, copier := last.edit(hasher), newCopier[T](g.added*oneIf(last.len() == 0))
-	for k, edits := range g.edits {
-		sortEdits(edits)
-		for i, e := range edits {
-			if e.value == nil {
-				continue
-			}
-			kept, shared := g.copies[e.value]
-			if kept == nil {
-				if kept = copier.copy(e.value); shared {
-					g.copies[e.value] = kept
-				}
-			}
-			edits[i].value = kept
+func (g *groupChanges[T, K]) apply(last *keyed[K, members[T]], hasher hasher) (keyed[K, members[T]], error) {
+	// The first values lie side by side, as loops will read them. Later ones
+	// do not, since one value keeps its whole block alive.
+	groups, block := last.edit(hasher), make([]T, g.added*oneIf(last.len() == 0))
+	var edits []edit[noKey, *T]
+	for k, pending := range g.edits {
+		sortEdits(pending)
+		edits = edits[:0]
+		for _, e := range pending {
+			edits = append(edits, edit[noKey, *T]{e.place, e.value.kept(&block)})
 		}
-		var members tree[noKey, T]
+		var group members[T]
 		if old := groups.swap(k, nil); old != nil {
-			members = *old
+			group = *old
 		}
-		members, fits := members.with(edits)
+		group, fits := group.with(edits)
 		if !fits {
 			return *last, errUnsteadyKey
-		} else if members.len > 0 {
-			groups.swap(k, &members)
+		} else if group.len > 0 {
+			groups.swap(k, &group)
 		}
 	}
 	return groups.done(), nil
+}
+
+// A joiner is an item on its way into its groups.
+type joiner[T any] struct {
+	value  *T
+	copied bool // or else the value still lies in the view
+}
+
+// kept copies the value unless that is done, into block while it has room. It returns nil for a nil j.
+func (j *joiner[T]) kept(block *[]T) **T {
+	switch {
+	case j == nil:
+		return nil
+	case j.copied:
+	case len(*block) == 0:
+		j.value = new(*j.value)
+	default:
+		(*block)[0] = *j.value
+		j.value, *block = &(*block)[0], (*block)[1:]
+	}
+	j.copied = true
+	return &j.value
 }

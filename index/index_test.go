@@ -252,7 +252,7 @@ func TestACommitAsksOnlyForWhatChanged(t *testing.T) {
 }
 
 func TestALoopReadsOneRevisionAndMayStop(t *testing.T) {
-	const n = 400
+	const n = 1200
 	r, v := withThings(t, counted(n, 0))
 	sorted, group := must(index.Sorted(v, numberOf)), must(index.Group(v, func(*thing) []int { return []int{0} }))
 	for round, seq := range []iter.Seq[*thing]{sorted.All(), sorted.Backward(), sorted.Range(0, math.MaxInt), group.All(0)} {

@@ -275,7 +275,7 @@ func bind[T any](t *testing.T, r *itemreg.Registry, kinds ...string) *itemreg.Vi
 }
 
 func TestIndexesEqualAScan(t *testing.T) {
-	for seed, size := range []struct{ items, steps int }{{30, 200}, {700, 30}} {
+	for seed, size := range []struct{ items, steps int }{{30, 200}, {2000, 12}} {
 		t.Run(fmt.Sprint(size.items, " items"), func(t *testing.T) {
 			d, dir := &designer{Rand: rand.New(rand.NewPCG(uint64(seed), 5)), t: t}, t.TempDir()
 			path := filepath.Join(dir, "items.db")

@@ -3,13 +3,14 @@ package index
 import (
 	"cmp"
 	"slices"
+	"unsafe"
 )
 
 // A tree is an immutable B+tree of values, in the order of their places. The
 // zero value is empty. An edit copies the nodes on the way to the leaves that
 // it changes, and shares the rest.
-type tree[K cmp.Ordered, T any] struct {
-	root node[K, T]
+type tree[K cmp.Ordered, V any] struct {
+	root node[K, V]
 	len  int
 }
 
@@ -34,36 +35,48 @@ func (a place[K]) compare(b place[K]) int {
 
 // A node is a leaf, which has values, or has children. Each part of an entry has
 // a slice of its own, so that a search reads only keys and a loop only values.
-type node[K cmp.Ordered, T any] struct {
-	values   []*T
-	children []node[K, T]
+type node[K cmp.Ordered, V any] struct {
+	values   []V
+	children []node[K, V]
 	keys     []K // of each value, or of the first value below each child
 	ties     []tie
 }
 
 const (
-	// Every node but the root has between minWidth and maxWidth entries.
-	maxWidth = 128
-	minWidth = maxWidth / 4
+	maxChildren = 64
 
-	// maxHeight counts the levels above the leaves. One more would take at least
-	// 2 × minWidth⁷ values, which is 69 billion.
-	maxHeight = 6
+	// A leaf holds about leafBytes of values, within these bounds. Each leaf that a loop
+	// enters costs it a mispredicted branch, and each that a commit touches is copied.
+	leafBytes           = 32<<10 - 8 // the allocator adds a header
+	leastLeaf, mostLeaf = 32, 512
+
+	// maxHeight counts the levels above the leaves. One more would take four billion values.
+	maxHeight = 7
 )
 
-func (n *node[K, T]) width() int { return len(n.keys) }
+// maxWidth returns how many entries n may have. Unless it is the root, it has at least a quarter of that.
+func (n *node[K, V]) maxWidth() int {
+	if len(n.children) > 0 {
+		return maxChildren
+	}
+	return min(max(leafBytes/int(max(1, unsafe.Sizeof(n.values[0]))), leastLeaf), mostLeaf)
+}
 
-func (n *node[K, T]) place(i int) place[K] { return place[K]{n.keys[i], n.ties[i]} }
+func (n *node[K, V]) narrow() bool { return n.width() < n.maxWidth()/4 }
 
-// An edit puts a value at a place, or with a nil value takes away the one that is there.
-type edit[K cmp.Ordered, T any] struct {
+func (n *node[K, V]) width() int { return len(n.keys) }
+
+func (n *node[K, V]) place(i int) place[K] { return place[K]{n.keys[i], n.ties[i]} }
+
+// An edit puts a copy of a value at a place, or with a nil value takes away the one that is there.
+type edit[K cmp.Ordered, V any] struct {
 	place[K]
-	value *T
+	value *V
 }
 
 // sortEdits orders edits by place, with a removal before what replaces it.
-func sortEdits[K cmp.Ordered, T any](edits []edit[K, T]) {
-	slices.SortFunc(edits, func(a, b edit[K, T]) int {
+func sortEdits[K cmp.Ordered, V any](edits []edit[K, V]) {
+	slices.SortFunc(edits, func(a, b edit[K, V]) int {
 		if order := a.compare(b.place); order != 0 {
 			return order
 		}
@@ -80,13 +93,13 @@ func oneIf(b bool) int {
 
 // with returns the tree after sorted edits. It reports false if they do not fit:
 // one removes from a vacant place, or adds to one that is taken.
-func (t tree[K, T]) with(edits []edit[K, T]) (_ tree[K, T], fits bool) {
+func (t tree[K, V]) with(edits []edit[K, V]) (_ tree[K, V], fits bool) {
 	if len(edits) == 0 {
 		return t, true
 	}
 	t.root, fits = t.root.with(edits)
-	for t.root.width() > maxWidth {
-		t.root = parentOf([]node[K, T]{t.root})
+	for t.root.width() > t.root.maxWidth() {
+		t.root = parentOf([]node[K, V]{t.root})
 	}
 	for len(t.root.children) == 1 {
 		t.root = t.root.children[0]
@@ -98,7 +111,7 @@ func (t tree[K, T]) with(edits []edit[K, T]) (_ tree[K, T], fits bool) {
 }
 
 // with returns n after the edits, at any width. Its parent then mends that.
-func (n *node[K, T]) with(edits []edit[K, T]) (node[K, T], bool) {
+func (n *node[K, V]) with(edits []edit[K, V]) (node[K, V], bool) {
 	if len(n.children) == 0 {
 		return n.leafWith(edits)
 	}
@@ -111,7 +124,7 @@ func (n *node[K, T]) with(edits []edit[K, T]) (node[K, T], bool) {
 		if first < len(edits) {
 			var fits bool
 			if children[i], fits = children[i].with(edits[first:]); !fits {
-				return node[K, T]{}, false
+				return node[K, V]{}, false
 			}
 			edits = edits[:first]
 		}
@@ -119,13 +132,13 @@ func (n *node[K, T]) with(edits []edit[K, T]) (node[K, T], bool) {
 	return parentOf(children), true
 }
 
-func (n *node[K, T]) leafWith(edits []edit[K, T]) (node[K, T], bool) {
+func (n *node[K, V]) leafWith(edits []edit[K, V]) (node[K, V], bool) {
 	width := n.width()
 	for _, e := range edits {
 		width += 2*oneIf(e.value != nil) - 1
 	}
 	width = max(width, 0)
-	leaf := node[K, T]{values: make([]*T, 0, width), keys: make([]K, 0, width), ties: make([]tie, 0, width)}
+	leaf := node[K, V]{values: make([]V, 0, width), keys: make([]K, 0, width), ties: make([]tie, 0, width)}
 	next := 0 // the first entry of n that is neither copied nor removed
 	for _, e := range edits {
 		end := next
@@ -135,10 +148,10 @@ func (n *node[K, T]) leafWith(edits []edit[K, T]) (node[K, T], bool) {
 		leaf.extend(n, next, end)
 		taken := end < n.width() && n.place(end) == e.place
 		if taken != (e.value == nil) {
-			return node[K, T]{}, false
+			return node[K, V]{}, false
 		}
 		if next = end + oneIf(taken); !taken {
-			leaf.values, leaf.keys, leaf.ties = append(leaf.values, e.value), append(leaf.keys, e.key), append(leaf.ties, e.tie)
+			leaf.values, leaf.keys, leaf.ties = append(leaf.values, *e.value), append(leaf.keys, e.key), append(leaf.ties, e.tie)
 		}
 	}
 	leaf.extend(n, next, n.width())
@@ -146,7 +159,7 @@ func (n *node[K, T]) leafWith(edits []edit[K, T]) (node[K, T], bool) {
 }
 
 // extend appends some entries of from to a node that is not yet shared.
-func (n *node[K, T]) extend(from *node[K, T], start, end int) {
+func (n *node[K, V]) extend(from *node[K, V], start, end int) {
 	n.keys, n.ties = append(n.keys, from.keys[start:end]...), append(n.ties, from.ties[start:end]...)
 	if len(from.children) == 0 {
 		n.values = append(n.values, from.values[start:end]...)
@@ -157,40 +170,40 @@ func (n *node[K, T]) extend(from *node[K, T], start, end int) {
 
 // parentOf returns a node above nodes of one height and any widths. It splits
 // those that are too wide, and joins those that are too narrow to a neighbour.
-func parentOf[K cmp.Ordered, T any](nodes []node[K, T]) node[K, T] {
-	children := make([]node[K, T], 0, len(nodes))
+func parentOf[K cmp.Ordered, V any](nodes []node[K, V]) node[K, V] {
+	children := make([]node[K, V], 0, len(nodes))
 	for _, n := range nodes {
 		if n.width() == 0 {
 			continue
 		}
-		for last := len(children) - 1; last >= 0 && min(n.width(), children[last].width()) < minWidth; last-- {
+		for last := len(children) - 1; last >= 0 && (n.narrow() || children[last].narrow()); last-- {
 			n, children = join(&children[last], &n), children[:last]
 		}
 		children = n.split(children)
 	}
-	parent := node[K, T]{children: children, keys: make([]K, len(children)), ties: make([]tie, len(children))}
+	parent := node[K, V]{children: children, keys: make([]K, len(children)), ties: make([]tie, len(children))}
 	for i := range children {
 		parent.keys[i], parent.ties[i] = children[i].keys[0], children[i].ties[0]
 	}
 	return parent
 }
 
-func join[K cmp.Ordered, T any](a, b *node[K, T]) node[K, T] {
+func join[K cmp.Ordered, V any](a, b *node[K, V]) node[K, V] {
 	if len(a.children) > 0 {
 		// An only child may be too narrow, and has a neighbour now.
 		return parentOf(slices.Concat(a.children, b.children))
 	}
-	return node[K, T]{values: slices.Concat(a.values, b.values), keys: slices.Concat(a.keys, b.keys), ties: slices.Concat(a.ties, b.ties)}
+	return node[K, V]{values: slices.Concat(a.values, b.values), keys: slices.Concat(a.keys, b.keys), ties: slices.Concat(a.ties, b.ties)}
 }
 
 // split appends n to list, in as few even parts as are narrow enough.
-func (n *node[K, T]) split(list []node[K, T]) []node[K, T] {
-	if n.width() <= maxWidth {
+func (n *node[K, V]) split(list []node[K, V]) []node[K, V] {
+	if n.width() <= n.maxWidth() {
 		return append(list, *n)
 	}
-	for start, parts := 0, (n.width()+maxWidth-1)/maxWidth; parts > 0; parts-- {
+	for start, parts := 0, (n.width()-1)/n.maxWidth()+1; parts > 0; parts-- {
 		// A part is a copy, or else it would keep all the others alive.
-		var part node[K, T]
+		var part node[K, V]
 		end := start + (n.width()-start)/parts
 		part.extend(n, start, end)
 		list, start = append(list, part), end

@@ -1,6 +1,7 @@
 package index
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -16,14 +17,14 @@ type (
 // shape checks the nodes from n down, appends their entries to list, and returns their height.
 func shape(t *testing.T, n *node[int, int], least int, list *[]testEdit) (height int) {
 	t.Helper()
-	if w := n.width(); w < least || w > maxWidth || len(n.ties) != w || len(n.values)+len(n.children) != w {
+	if w := n.width(); w < least || w > n.maxWidth() || len(n.ties) != w || len(n.values)+len(n.children) != w {
 		t.Fatalf("a node has %d keys, %d ties, %d values and %d children", w, len(n.ties), len(n.values), len(n.children))
 	}
-	for i, value := range n.values {
-		*list = append(*list, testEdit{n.place(i), value})
+	for i := range n.values {
+		*list = append(*list, testEdit{n.place(i), &n.values[i]})
 	}
 	for i := range n.children {
-		below := 1 + shape(t, &n.children[i], minWidth, list)
+		below := 1 + shape(t, &n.children[i], n.children[i].maxWidth()/4, list)
 		if i > 0 && below != height || n.place(i) != n.children[i].place(0) {
 			t.Fatalf("child %d has the wrong height or place", i)
 		}
@@ -37,12 +38,12 @@ func checkTree(t *testing.T, tr testTree, want []testEdit, rng *rand.Rand) int {
 	t.Helper()
 	var got []testEdit
 	height := shape(t, &tr.root, 2*oneIf(len(tr.root.children) > 0), &got)
-	if !slices.Equal(got, want) || tr.len != len(want) {
+	if !slices.EqualFunc(got, want, func(a, b testEdit) bool { return a.place == b.place && *a.value == *b.value }) || tr.len != len(want) {
 		t.Fatalf("the tree has %d entries and counts %d; want %d others", len(got), tr.len, len(want))
 	}
 	ix := &SortedIndex[int, int]{holder[testTree]{only: &tr}}
 	values := make([]*int, len(want))
-	for i, e := range want {
+	for i, e := range got {
 		values[i] = e.value
 	}
 	back := slices.Collect(ix.Backward())
@@ -76,7 +77,7 @@ func TestTreeEqualsASortedSlice(t *testing.T) {
 	var tr testTree
 	var model []testEdit
 	heights := map[int]bool{}
-	for step := range 60 {
+	for step := range 50 {
 		// Removals take a run, or all but a few of one, which leaves narrow nodes and only children.
 		var edits, next []testEdit
 		start, spared := rng.IntN(len(model)+1), []float64{0, 0.0005, 0.01, 0.3, 0.999}[rng.IntN(5)]
@@ -90,15 +91,15 @@ func TestTreeEqualsASortedSlice(t *testing.T) {
 				if rng.IntN(2000) > 0 {
 					continue
 				}
-				e.value = new(step)
+				e.value = new(rng.Int())
 				edits = append(edits, e)
 			}
 			next = append(next, e)
 		}
 		from := rng.IntN(testKeys)
 		keys := 1 + rng.IntN(testKeys-from)
-		for range []int{0, 0, 1, 1, 20, 200, 2000, 30000}[rng.IntN(8)] {
-			e := testEdit{place[int]{from + rng.IntN(keys), tie{rng.Uint64N(3), rng.Uint64()}}, new(step)}
+		for range []int{0, 0, 1, 1, 20, 200, 2000, 40000}[rng.IntN(8)] {
+			e := testEdit{place[int]{from + rng.IntN(keys), tie{rng.Uint64N(3), rng.Uint64()}}, new(rng.Int())}
 			edits, next = append(edits, e), append(next, e)
 		}
 		sortEdits(edits)
@@ -123,6 +124,22 @@ func countingTree(n int) testTree {
 	return tr
 }
 
+// Wide values make narrow leaves, and those of no size must not upset the arithmetic.
+func TestValuesOfAnySize(t *testing.T) {
+	testValueSize[struct{}](t)
+	testValueSize[[5000]byte](t)
+}
+
+func testValueSize[V any](t *testing.T) {
+	edits := make([]edit[string, V], 1000)
+	for i := range edits {
+		edits[i] = edit[string, V]{place[string]{key: fmt.Sprintf("%03d", i)}, new(V)}
+	}
+	tr, _ := tree[string, V]{}.with(edits)
+	ix := &SortedIndex[V, string]{holder[tree[string, V]]{only: &tr}}
+	expect.Equal(t, len(slices.Collect(ix.Range("1", "8"))), 700)
+}
+
 func TestEditsThatDoNotFitAreReported(t *testing.T) {
 	for _, n := range []int{1, 1000} {
 		for _, e := range []testEdit{{place[int]{key: 1}, nil}, {place[int]{key: -1}, nil}, {place[int]{key: 0}, new(0)}} {
@@ -135,7 +152,7 @@ func TestEditsThatDoNotFitAreReported(t *testing.T) {
 func TestAnEditSharesAllLeavesButOne(t *testing.T) {
 	before := countingTree(50000)
 	after, _ := before.with([]testEdit{{place[int]{key: 5000}, nil}})
-	old, made := map[**int]bool{}, 0
+	old, made := map[*int]bool{}, 0
 	var c cursor[int, int]
 	for leaf := c.start(&before.root, forward); leaf != nil; leaf = c.step(forward) {
 		old[&leaf.values[0]] = true

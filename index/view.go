@@ -136,19 +136,3 @@ func findable[K comparable](k K) bool {
 }
 
 var errUnsteadyKey = errors.New("an item's key is not the one that it was indexed under: make the key function depend on its argument alone")
-
-// A copier takes values out of a view's table, where each would keep a page alive.
-type copier[T any] struct{ block []T }
-
-// newCopier lays the first n values side by side, which is how a loop will read them. One
-// value keeps that whole block alive, so only an index that is empty so far may ask for one.
-func newCopier[T any](n int) copier[T] { return copier[T]{make([]T, n)} }
-
-func (c *copier[T]) copy(value *T) *T {
-	if len(c.block) == 0 {
-		return new(*value)
-	}
-	kept := &c.block[0]
-	*kept, c.block = *value, c.block[1:]
-	return kept
-}
