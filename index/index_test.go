@@ -151,6 +151,8 @@ func TestBadKeyFunctionsRefuseTheData(t *testing.T) {
 		r, v := withThings(t, numbers{"axe": 1, "bow": 2})
 		must(makeIndex(v))
 		expect.Fails(t, put(r, numbers{"cap": 0}), "divide by zero", "index_test.go")
+		_, err := makeIndex(bind[thing](t, must(itemreg.New(itemreg.Definition{Name: "cap"}))))
+		expect.Fails(t, err, "divide by zero")
 		offset += 30 // the bow's key is now the one that the axe is under
 		expect.Fails(t, put(r, numbers{"bow": 3}), "make the key function depend on its argument alone")
 	}

@@ -134,13 +134,21 @@ func where(all []ware, keep func(ware) bool) (list []ware) {
 // check asks the indexes every question, and holds the answers to a scan.
 func (x indexes) check(t *testing.T, all []ware) {
 	t.Helper()
+	byCode := map[code][]ware{}
+	for _, w := range all {
+		if k, ok := codeOf(&w); ok {
+			byCode[k] = append(byCode[k], w)
+		}
+	}
 	for i := range 2 {
 		expect.OK(t, x.unique[i].Err(), x.group[i].Err(), x.sorted.Err())
 		for n := range (codes + 1) * len(zones) {
 			k := code{uint8(n / len(zones)), zones[n%len(zones)]}
-			expect.Equal(t, found(x.unique[i].Get(k)), where(all, func(w ware) bool { return k.Code != 0 && w.Code == k.Code && w.Zone == k.Zone }))
+			if got := found(x.unique[i].Get(k)); got != nil || byCode[k] != nil {
+				expect.Equal(t, got, byCode[k])
+			}
 		}
-		expect.Equal(t, x.unique[i].Len(), len(where(all, func(w ware) bool { return w.Code != 0 })))
+		expect.Equal(t, x.unique[i].Len(), len(byCode))
 		for shop := range shops + 1 {
 			want := where(all, func(w ware) bool { return slices.Contains(w.Shops, shop) })
 			expect.Equal(t, values(x.group[i].All(shop)), want)
@@ -251,7 +259,7 @@ func (d *designer) start(tx *itemreg.Tx, items int) error {
 	errs := []error{tx.SetSchema(wareSchema(d.t, 0)), tx.Put(d.template())}
 	for i := range items {
 		def := d.definition(d.newName(), false)
-		if i < 40 {
+		if i < codes {
 			def.Fields["code"] = i
 		}
 		errs = append(errs, tx.Put(def))
@@ -275,7 +283,7 @@ func bind[T any](t *testing.T, r *itemreg.Registry, kinds ...string) *itemreg.Vi
 }
 
 func TestIndexesEqualAScan(t *testing.T) {
-	for seed, size := range []struct{ items, steps int }{{30, 200}, {2000, 12}} {
+	for seed, size := range []struct{ items, steps int }{{30, 150}, {2000, 16}} {
 		t.Run(fmt.Sprint(size.items, " items"), func(t *testing.T) {
 			d, dir := &designer{Rand: rand.New(rand.NewPCG(uint64(seed), 5)), t: t}, t.TempDir()
 			path := filepath.Join(dir, "items.db")
