@@ -2,7 +2,6 @@ package codegen
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -43,16 +42,21 @@ func hexUnits(text string) string {
 
 func units(text string) int { return len(utf16.Encode([]rune(text))) }
 
-// open has the readers open a pack of the snapshot.
-func (v *searchVectors) open(s *itemreg.Snapshot, keepNames bool) {
-	data := must(pack.Marshal(s, &pack.Options{KeepNames: keepNames}))
-	v.openFiles(data, v.write(fmt.Sprint(len(v.want), ".pack"), string(data)))
-}
-
-// openFiles has the readers open files, which must then read as the pack in data.
-func (v *searchVectors) openFiles(data []byte, paths ...string) {
-	v.index = search.New(must(pack.FromBytes(data)).Snapshot())
-	fmt.Fprintf(&v.requests, "open\t%s\n", strings.Join(paths, "\t"))
+// open has the readers open a pack of the first snapshot, with a patch to each of the others in turn.
+func (v *searchVectors) open(keepNames bool, snapshots ...*itemreg.Snapshot) {
+	var last *pack.Pack
+	v.requests.WriteString("open")
+	for i, s := range snapshots {
+		file := must(pack.Marshal(s, &pack.Options{KeepNames: keepNames}))
+		next := must(pack.FromBytes(file))
+		if i > 0 {
+			file = must(pack.MakePatch(last, next))
+		}
+		v.requests.WriteString("\t" + v.write(fmt.Sprint(len(v.want), "-", i), string(file)))
+		last = next
+	}
+	v.requests.WriteString("\n")
+	v.index = search.New(last.Snapshot())
 	v.about, v.want = append(v.about, "open"), append(v.want, "")
 }
 
@@ -154,5 +158,3 @@ func TestSearchIsWrittenOnlyIfAskedFor(t *testing.T) {
 		t.Errorf("the tables take %d bytes, which a web client downloads", size)
 	}
 }
-
-func readText(path string) string { return string(must(os.ReadFile(path))) }

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"math"
 	"math/rand/v2"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -20,6 +21,8 @@ import (
 	"github.com/itemreg/itemreg/internal/testkit/testenv"
 	"github.com/itemreg/itemreg/search"
 )
+
+func readText(path string) string { return string(must(os.ReadFile(path))) }
 
 func oneOf[T any](rng *rand.Rand, list []T) T { return list[rng.IntN(len(list))] }
 
@@ -48,7 +51,7 @@ func (v *searchVectors) manual() {
 		queries = append(queries, code[1])
 		add("en", code[1]+"Orb")
 	}
-	v.open(must(itemreg.New(defs...)).Snapshot(), true)
+	v.open(true, must(itemreg.New(defs...)).Snapshot())
 	for _, text := range append(queries, "orb") {
 		v.ask(search.Query{Text: text})
 		v.ask(search.Query{Text: text, Lang: "pt-BR", Limit: 5})
@@ -78,7 +81,7 @@ func awkwardText(rng *rand.Rand, pieces int) string {
 	return b.String()
 }
 
-// awkward asks random queries among random labels, in a pack with names and in one without.
+// awkward asks random queries among random labels, in packs with and without names and patches.
 func (v *searchVectors) awkward() {
 	rng := rand.New(rand.NewPCG(1, 2))
 	labels := []string{
@@ -102,18 +105,46 @@ func (v *searchVectors) awkward() {
 		}
 		return errors.Join(err, tx.Put(itemreg.Definition{Name: "iron", Template: true}))
 	}))
-	for _, keepNames := range []bool{true, false} {
-		v.open(r.Snapshot(), keepNames)
+	releases := []*itemreg.Snapshot{r.Snapshot(), nextRelease(rng, r, labels), nextRelease(rng, r, labels)}
+	for variant := range 4 {
+		v.open(variant%2 == 0, releases[:1+variant/2*2]...)
 		for _, text := range append(labels[:9:9], "", " ", halfPair, "-#", "0x", "0x0", "\u3000"+itemreg.Hash("old_sword_10").Hex()+" ", itemreg.Hash("iron").Hex()) {
 			v.ask(search.Query{Text: text})
 			v.ask(search.Query{Text: text + " #rare", Offset: 1, Limit: math.MaxInt32})
 		}
-		for range 1500 {
+		for range 400 {
 			v.ask(awkwardQuery(rng, oneOf(rng, labels)))
 		}
 	}
-	v.open(must(itemreg.New()).Snapshot(), true)
+	v.open(true, must(itemreg.New()).Snapshot())
 	v.ask(search.Query{Text: "anything"})
+}
+
+// nextRelease adds, relabels, renames and removes some items.
+func nextRelease(rng *rand.Rand, r *itemreg.Registry, labels []string) *itemreg.Snapshot {
+	var names []string
+	for it := range r.Snapshot().All() {
+		names = append(names, it.Name())
+	}
+	slices.Sort(names)
+	must(0, r.Update(func(tx *itemreg.Tx) (err error) {
+		for i, n := range rng.Perm(len(names))[:80] {
+			def := itemreg.Definition{Name: names[n], Tags: []string{"rare"}, Labels: map[string]string{"de": oneOf(rng, labels)}}
+			switch other := fmt.Sprint("crossbow_", rng.Uint32()); i % 4 {
+			case 0:
+				def.Name = other
+				err = errors.Join(err, tx.Put(def))
+			case 1:
+				err = errors.Join(err, tx.Put(def))
+			case 2:
+				err = errors.Join(err, tx.Rename(def.Name, other))
+			case 3:
+				err = errors.Join(err, tx.Delete(def.Name))
+			}
+		}
+		return err
+	}))
+	return r.Snapshot()
 }
 
 func awkwardQuery(rng *rand.Rand, label string) search.Query {
@@ -161,7 +192,7 @@ func (v *searchVectors) characters() {
 	for some := range slices.Chunk(chosen, 8) {
 		defs = append(defs, itemreg.Definition{Name: fmt.Sprint("c", len(defs)), Labels: map[string]string{"en": string(some)}})
 	}
-	v.open(must(itemreg.New(defs...)).Snapshot(), false)
+	v.open(false, must(itemreg.New(defs...)).Snapshot())
 	for _, def := range defs {
 		v.ask(search.Query{Text: def.Labels["en"], Limit: 3})
 		v.ask(search.Query{Text: strings.ToUpper(norm.NFKD.String(def.Labels["en"])), Limit: 3})
@@ -190,7 +221,7 @@ func (v *searchVectors) pokeAPI() {
 	}
 	s, rng := must(itemreg.New(slices.Collect(maps.Values(byName))...)).Snapshot(), rand.New(rand.NewPCG(1, 2))
 	for _, keepNames := range []bool{true, false} {
-		v.open(s, keepNames)
+		v.open(keepNames, s)
 		for _, lang := range slices.Sorted(maps.Keys(labels)) {
 			for i := range 40 {
 				def := oneOf(rng, labels[lang])

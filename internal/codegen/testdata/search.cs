@@ -21,7 +21,7 @@ static class Program
             {
                 if (f[0] == "open")
                 {
-                    search = new Search(new Game.PackFile(File.ReadAllBytes(f[1])));
+                    search = new Search(f.Skip(2).Aggregate(Game.PackFile.Load(f[1]), (pack, path) => pack.LoadPatch(path)));
                     output.Write("\n");
                     continue;
                 }
