@@ -13,7 +13,7 @@ let search: PackSearch;
 console.log(fs.readFileSync(process.argv[2]!, "utf8").split("\n").slice(0, -1).map((line) => {
   const f = line.split("\t");
   if (f[0] === "open") {
-    search = new PackSearch(new PackFile(fs.readFileSync(f[1]!), ...f.slice(2).map((path) => fs.readFileSync(path))));
+    search = new PackSearch(f.slice(2).reduce((pack, path) => pack.patched(fs.readFileSync(path)), new PackFile(fs.readFileSync(f[1]!))));
     return "";
   }
   const query: SearchQuery = {
