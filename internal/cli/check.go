@@ -169,7 +169,7 @@ func (a *app) checkAgainst(path string, s, whole *itemreg.Snapshot, waive []stri
 		failure.json["clients"] = report.all
 		return failure
 	}
-	if strict {
+	if strict && waivedFindings == nil {
 		passed += " Code generated from that release reads it."
 	}
 	return a.result(map[string]any{"ok": true, "items": s.Len(), "revision": s.Revision(), "against": path, "clients": report.all},

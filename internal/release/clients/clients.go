@@ -75,7 +75,7 @@ type Finding struct {
 	// Where is a kind, or a path from one such as weapon.recipe.count. It starts with * for
 	// items of no declared kind, and is empty for the whole release.
 	Where string `json:"where,omitempty"`
-	Item  string `json:"item,omitempty"` // the first by name of those concerned
+	Item  string `json:"item,omitempty"` // one of those concerned
 	Items int    `json:"items"`
 	// Latent means that the schema allows it, but all of today's items are read rightly.
 	Latent  bool   `json:"latent,omitempty"`
@@ -248,8 +248,18 @@ func (c *checker) hit(s site, where string, it *itemreg.Item, format string, arg
 		t.Latent, t.Where, t.Message = false, where, fmt.Sprintf(format, args...)
 	}
 	if it != nil && it != t.last {
-		t.Item, t.Items, t.last = cmp.Or(t.Item, it.Name()), t.Items+1, it
+		if t.Items, t.last = t.Items+1, it; t.Item == "" {
+			t.Item = c.nameOf(it)
+		}
 	}
+}
+
+// nameOf takes the name from the next release if the old one lacks its sidecar.
+func (c *checker) nameOf(it *itemreg.Item) string {
+	if now, ok := c.next.Get(it.Hash()); ok && gate.IsHash(it.Name()) && now.Hash() == it.Hash() {
+		return now.Name()
+	}
+	return it.Name()
 }
 
 // placeOf returns the start of a [Finding.Where].

@@ -12,6 +12,7 @@ import (
 	"github.com/itemreg/itemreg/internal/author/source"
 	"github.com/itemreg/itemreg/internal/codegen"
 	"github.com/itemreg/itemreg/internal/release/clients"
+	"github.com/itemreg/itemreg/internal/release/subset"
 	"github.com/itemreg/itemreg/internal/testkit/compile"
 	"github.com/itemreg/itemreg/internal/testkit/expect"
 	"github.com/itemreg/itemreg/internal/testkit/testenv"
@@ -169,6 +170,10 @@ func TestTheFirstReleasesReaderRefusesTheNewerFormat(t *testing.T) {
 	if err != nil {
 		testenv.Missing(t, err.Error())
 	}
+	// A target's mark is no obstacle to that release.
+	old, plain = must(subset.Target{}.Of(old)).Snapshot(), must(subset.Target{}.Of(plain)).Snapshot()
+	expect.OK(t, old.Strip(filepath.Join(dir, "old.db")))
+	run(t, first, "check", "--db", filepath.Join(dir, "old.db"))
 	items := run(t, first, "gen", "csharp", "--db", write(t, dir, "old.pack", must(pack.Marshal(old, &pack.Options{KeepNames: true}))))
 	out := runCSharp(t, dir, []string{write(t, dir, "Items.cs", []byte(items)), write(t, dir, "Main.cs", []byte(`class P { static void Main(string[] paths) {
 		foreach (var p in paths) try { System.Console.WriteLine(Game.PackFile.Load(p).Count); } catch (Game.PackException e) { System.Console.WriteLine(e.Message); } } }`))},
