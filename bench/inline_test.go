@@ -16,6 +16,7 @@ func TestLookupsAreInlined(t *testing.T) {
 	for _, call := range []string{
 		`itemreg\.\(\*View\[go\.shape.*\]\)\.Get`, `itemreg\.\(\*View\[go\.shape.*\]\)\.Lookup`,
 		`itemreg\.\(\*Registry\)\.Get`, `pack\.\(\*View\[go\.shape.*\]\)\.Get`,
+		`index\.\(\*UniqueIndex\[go\.shape.*\]\)\.Get`,
 	} {
 		if !regexp.MustCompile(`(?m)^\./\w+\.go:.* inlining call to ` + call + `$`).Match(out) {
 			t.Errorf("no call of %s is inlined", call)

@@ -29,12 +29,12 @@ type part struct{ offset, size uintptr }
 // integer reads the part at its own width. A wider read of what the caller has
 // just stored cannot be forwarded, and would wait for every cache miss before it.
 func (p *part) integer(key unsafe.Pointer) uint64 {
-	key = unsafe.Add(key, p.offset)
-	if p.size == 8 {
+	switch key = unsafe.Add(key, p.offset); p.size {
+	case 8:
 		return *(*uint64)(key)
-	} else if p.size == 4 {
+	case 4:
 		return uint64(*(*uint32)(key))
-	} else if p.size == 1 {
+	case 1:
 		return uint64(*(*uint8)(key))
 	}
 	return uint64(*(*uint16)(key))

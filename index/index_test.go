@@ -158,6 +158,22 @@ func TestBadKeyFunctionsRefuseTheData(t *testing.T) {
 	}
 }
 
+func TestKeysFromTheItemFollowChangesThatTheStructDoesNotShow(t *testing.T) {
+	r, v := withThings(t, numbers{"axe": 1})
+	label := func(_ *thing, info itemreg.Info) (string, bool) { return info.Label("de"), true }
+	tags := func(_ *thing, info itemreg.Info) []string { return info.Tags() }
+	unique, group, sorted := must(index.UniqueWithInfo(v, label)), must(index.GroupWithInfo(v, tags)), must(index.SortedWithInfo(v, label))
+	for _, word := range []string{"axt", "beil"} {
+		expect.OK(t, r.Update(func(tx *itemreg.Tx) error {
+			return tx.Put(itemreg.Definition{Name: "axe", Tags: []string{word}, Labels: map[string]string{"de": word}, Fields: map[string]any{"n": 1}})
+		}))
+	}
+	inPack := must(index.GroupWithInfo(packView[thing](t, r.Snapshot()), tags))
+	for word, want := range map[string][]thing{"axt": nil, "beil": {{"axe", 1}}} {
+		expect.Equal(t, [][]thing{found(unique.Get(word)), values(group.All(word)), values(sorted.Range(word, word)), values(inPack.All(word))}, slices.Repeat([][]thing{want}, 4))
+	}
+}
+
 func TestGroupLeavesItsKeysAlone(t *testing.T) {
 	_, v := withThings(t, numbers{"axe": 1})
 	keys := []int{3, 1, 3, 2, 1}

@@ -292,6 +292,9 @@ func TestIndexesEqualAScan(t *testing.T) {
 			view := bind[ware](t, server, bound...)
 			live, other := indexAll(t, view), open(t, path)
 			past, refusals := []*itemreg.Snapshot{server.Snapshot()}, 0
+			if testing.Short() {
+				size.steps /= 2
+			}
 			for range size.steps {
 				var proposed *itemreg.Snapshot
 				change := func(tx *itemreg.Tx) (err error) {

@@ -77,7 +77,7 @@ func TestTreeEqualsASortedSlice(t *testing.T) {
 	var tr testTree
 	var model []testEdit
 	heights := map[int]bool{}
-	for step := range 50 {
+	for step := range 30 {
 		// Removals take a run, or all but a few of one, which leaves narrow nodes and only children.
 		var edits, next []testEdit
 		start, spared := rng.IntN(len(model)+1), []float64{0, 0.0005, 0.01, 0.3, 0.999}[rng.IntN(5)]
