@@ -97,6 +97,7 @@ func clashingKinds(t *testing.T) Input {
 func TestKindsMayHaveTheNamesThatTypeScriptUses(t *testing.T) {
 	w := tsWorkspace(t)
 	in := clashingKinds(t)
+	in.Search = true
 	command := buildTS(w, in, `import { Items, PackFile, readMap } from "./items";
 		import type { Date as DateKind, Error as ErrorKind, Map as MapKind, Pack, PackValue_, Uint8Array as BytesKind, Word } from "./items";
 		declare const console: { log(text: unknown): void }, require: (name: "fs") => { readFileSync(path: string): Uint8Array }, process: { argv: string[] };
@@ -122,14 +123,24 @@ func TestBundlersDropWhatAProgramDoesNotUse(t *testing.T) {
 	w := tsWorkspace(t)
 	in, _ := everyType(t)
 	in.Reader = true
+	w.write("reader.ts", generate(t, "ts", in))
+	bundleOf := func(imports, from string) string {
+		return w.run(testenv.Tool(t, "esbuild"), "--bundle", "--log-level=error", w.write("main.ts", fmt.Sprintf(`import { %s } from %q; console.log(%[1]s);`, imports, from)))
+	}
+	if bundle := bundleOf("SlotNumbers", "./reader"); len(bundle) > 400 {
+		t.Errorf("a program that reads no pack gets\n%s", bundle)
+	}
+
+	in.Search = true
 	w.write("items.ts", generate(t, "ts", in))
-	telltales := []string{"IRPK", "0xbe4ba423|3192628259", "max_level", "seed", "padEnd", "Tonic", "PackSearch"}
+	telltales := []string{"IRPK", "0xbe4ba423|3192628259", "max_level", "seed", "padEnd", "Tonic", "tableProperty"}
 	for imports, want := range map[string][]string{
 		"SlotNumbers": nil, "Items": {"Tonic"}, "hashName": telltales[1:2], "PackFile": telltales[:2], "PackFile, readSettings": telltales[:3],
+		"PackSearch": {"tableProperty"},
 	} {
-		bundle := w.run(testenv.Tool(t, "esbuild"), "--bundle", "--log-level=error", w.write("main.ts", fmt.Sprintf(`import { %s } from "./items"; console.log(%[1]s);`, imports)))
+		bundle := bundleOf(imports, "./items")
 		got := slices.DeleteFunc(slices.Clone(telltales), func(pattern string) bool { return !regexp.MustCompile(pattern).MatchString(bundle) })
-		if !slices.Equal(got, want) || want == nil && len(bundle) > 400 {
+		if !slices.Equal(got, want) {
 			t.Errorf("with %s, the bundle of %d bytes has %q, want %q", imports, len(bundle), got, want)
 		}
 	}

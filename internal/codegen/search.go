@@ -24,7 +24,7 @@ func (w *writer) csharpSearch() {
 func (w *writer) tsSearch() {
 	w.include("search_tables.ts", func() {
 		for _, t := range searchTables() {
-			w.linef("  %s: table%s(%s),", t.name, t.sort, t.literal("    "))
+			w.linef("  %s: /* @__PURE__ */ table%s(%s),", t.name, t.sort, t.literal("    "))
 		}
 	})
 	for _, name := range []string{"search_words.ts", "search_match.ts", "search_index.ts", "search.ts"} {
