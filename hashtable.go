@@ -32,27 +32,21 @@ func emptyTable[V any]() table[V] {
 	return t
 }
 
-// find returns the address of the value of h.
+// bucket returns the head of the chain in which h belongs.
 //
 // A lookup is some twenty instructions, so each counts. This is [directory.pageOf] and
-// [pilots.bucketOf] written out, with no bounds check, and it must leave room in the
-// compiler's budget for inlining [View.Get].
-func (d *directory) find(h StringHash) (unsafe.Pointer, bool) {
-	p := (*page)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(d.pages)), uint64(uint32(h))*uint64(len(d.pages))>>32*pageSize))
-	for e := (*link)(unsafe.Add(p.buckets, uintptr(uint32(h)*uint32(p.pilots[h%pilotsPerPage])>>24)*d.stride)); e != nil; e = e.next {
-		if e.hash == h {
-			return unsafe.Add(unsafe.Pointer(e), linkSize), true
-		}
-	}
-	return nil, false
+// [pilots.bucketOf] written out, and it must leave room in the compiler's budget for
+// inlining [View.Get]. For that, too, each caller has its own loop over the chain.
+func (d *directory) bucket(h StringHash) *link {
+	p := &d.pages[uint64(uint32(h))*uint64(len(d.pages))>>32]
+	return (*link)(unsafe.Add(p.buckets, uintptr(uint32(h)*uint32(p.pilots[h%pilotsPerPage])>>24)*d.stride))
 }
 
-// item is find for a table of items, since find and one more step are too much to inline.
-func (d *directory) item(h StringHash) (*Item, bool) {
-	p := &d.pages[uint64(uint32(h))*uint64(len(d.pages))>>32]
-	for e := (*link)(unsafe.Add(p.buckets, uintptr(uint32(h)*uint32(p.pilots[h%pilotsPerPage])>>24)*d.stride)); e != nil; e = e.next {
+// find returns the address of the value of h.
+func (d *directory) find(h StringHash) (unsafe.Pointer, bool) {
+	for e := d.bucket(h); e != nil; e = e.next {
 		if e.hash == h {
-			return (*entry[*Item])(unsafe.Pointer(e)).value, true
+			return unsafe.Add(unsafe.Pointer(e), linkSize), true
 		}
 	}
 	return nil, false

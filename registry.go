@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"sync/atomic"
 	"time"
+	"unsafe"
 	"weak"
 
 	"github.com/itemreg/itemreg/internal/boltfile"
@@ -225,7 +226,12 @@ func (r *Registry) Snapshot() *Snapshot { return r.current.Load() }
 
 // Get is [Snapshot.Get] on the current snapshot.
 func (r *Registry) Get(h StringHash) (*Item, bool) {
-	return (*directory)(atomic.LoadPointer(&r.current.first)).item(h)
+	for e := (*directory)(atomic.LoadPointer(&r.current.first)).bucket(h); e != nil; e = e.next {
+		if e.hash == h {
+			return (*entry[*Item])(unsafe.Pointer(e)).value, true
+		}
+	}
+	return nil, false
 }
 
 // Lookup is [Snapshot.Lookup] on the current snapshot.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"iter"
 	"slices"
+	"unsafe"
 
 	"github.com/itemreg/itemreg/internal/boltfile"
 	"github.com/itemreg/itemreg/internal/record"
@@ -38,7 +39,14 @@ type Snapshot struct {
 type itemTable = table[*Item]
 
 // Get returns the item with a hash, which may be that of an old name.
-func (s *Snapshot) Get(h StringHash) (*Item, bool) { return s.items.item(h) }
+func (s *Snapshot) Get(h StringHash) (*Item, bool) {
+	for e := s.items.bucket(h); e != nil; e = e.next {
+		if e.hash == h {
+			return (*entry[*Item])(unsafe.Pointer(e)).value, true
+		}
+	}
+	return nil, false
+}
 
 // Lookup returns the item with a name, in any letter case unless the registry
 // is case-sensitive. The name may be an old one, or a hash as 0x text.

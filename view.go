@@ -70,9 +70,12 @@ func Bind[T any](r *Registry, kinds ...string) (*View[T], error) {
 
 // Get returns the item with a hash, which may be that of an old name.
 func (v *View[T]) Get(h StringHash) (*T, bool) {
-	// This is v.slot(), written out to stay within what the compiler inlines.
-	p, ok := (*directory)(unsafe.Add(atomic.LoadPointer(&v.current.first), v.offset)).find(h)
-	return (*T)(p), ok
+	for e := (*directory)(unsafe.Add(atomic.LoadPointer(&v.current.first), v.offset)).bucket(h); e != nil; e = e.next {
+		if e.hash == h {
+			return &(*entry[T])(unsafe.Pointer(e)).value, true
+		}
+	}
+	return nil, false
 }
 
 // Lookup returns the item with a name, like [Snapshot.Lookup].
