@@ -12,6 +12,7 @@ import (
 // The first slot is the snapshot's own.
 type slot struct {
 	directory                // of a view's values, or of the snapshot's items
+	filter    filter         // of the items
 	value     unsafe.Pointer // the derived value, the view's only one, or the *Snapshot
 
 	owner *follower
@@ -62,7 +63,7 @@ func (c *serving) Store(s *Snapshot) {
 type place struct {
 	current *serving
 	offset  uintptr // from the snapshot's first slot
-	plain   bool    // the hasher is the default one
+	plain   bool    // as in naming
 	anchor  *anchor
 }
 
@@ -103,7 +104,7 @@ func (f *follower) slotIn(s *Snapshot) *slot {
 // run sets the follower's slot in to, whose views are its own.
 func (f *follower) run(before, to *Snapshot) error {
 	s, err := f.fill(before, to)
-	s.owner, s.source, s.items, s.naming, s.orders = f, to.groups.token, to.items, to.naming, to.orders
+	s.owner, s.source, s.items, s.filter, s.naming, s.orders = f, to.groups.token, to.items, to.filter, to.naming, to.orders
 	to.views[f.index] = s
 	return err
 }

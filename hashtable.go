@@ -38,8 +38,8 @@ func emptyTable[V any]() table[V] {
 // [pilots.bucketOf] written out, and it must leave room in the compiler's budget for
 // inlining [View.Get]. For that, too, each caller has its own loop over the chain.
 func (d *directory) bucket(h StringHash) *link {
-	p := &d.pages[uint64(uint32(h))*uint64(len(d.pages))>>32]
-	return (*link)(unsafe.Add(p.buckets, uintptr(uint32(h)*uint32(p.pilots[h%pilotsPerPage])>>24)*d.stride))
+	p := (*page)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(d.pages)), uint64(uint32(h))*uint64(len(d.pages))>>32*pageSize))
+	return (*link)(unsafe.Add(p.buckets, uintptr(uint32(h)*uint32(*(*uint16)(unsafe.Add(unsafe.Pointer(p.pilots), h%pilotsPerPage*2)))>>24)*d.stride))
 }
 
 // find returns the address of the value of h.

@@ -150,7 +150,7 @@ func Hash(name string) StringHash { return strhash.Of(name) }
 // one, and the snapshots that commits derive from that load share it.
 type naming struct {
 	hasher strhash.Hasher
-	plain  bool // the hasher is the default one
+	plain  bool // [quickhash.Of] can stand in for the hasher
 	narrow bool // hashes have 32 bits, so a lookup by name must check the name
 
 	// Of a stripped copy: the path of its sidecar, and the names from there.
@@ -159,7 +159,7 @@ type naming struct {
 }
 
 func newNaming(h strhash.Hasher) *naming {
-	return &naming{hasher: h, plain: h == strhash.Hasher{Algorithm: strhash.XXH3}, narrow: h.Bits() == 32, symbols: given(nil)}
+	return &naming{hasher: h, plain: h == strhash.Hasher{Algorithm: strhash.XXH3} && !strhash.Debug, narrow: h.Bits() == 32, symbols: given(nil)}
 }
 
 // key returns the hash under which items has the name, or would have it. It

@@ -179,7 +179,6 @@ func (s *Snapshot) filled(list []record.Entry) *Snapshot {
 		e.add(entry.Hash, string(entry.Record))
 		e.next.head = e.next.head.Apply(boltfile.Delta{Records: []boltfile.Change{{Hash: entry.Hash, New: string(entry.Record)}}})
 	}
-	e.items.applyTo(&e.next.items)
-	e.hidden.applyTo(&e.next.hidden)
+	e.makeTables()
 	return e.next
 }

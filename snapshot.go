@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/itemreg/itemreg/internal/boltfile"
+	"github.com/itemreg/itemreg/internal/quickhash"
 	"github.com/itemreg/itemreg/internal/record"
 	"github.com/itemreg/itemreg/schema"
 	"github.com/itemreg/itemreg/strhash"
@@ -21,6 +22,7 @@ const (
 // and is safe for concurrent use.
 type Snapshot struct {
 	items  itemTable // each under its hash and under each of its redirects
+	filter filter
 	views  []slot
 	naming *naming
 
@@ -52,14 +54,18 @@ func (s *Snapshot) Get(h StringHash) (*Item, bool) {
 // is case-sensitive. The name may be an old one, or a hash as 0x text.
 func (s *Snapshot) Lookup(name string) (*Item, bool) {
 	if s.naming.plain {
-		if it, ok := s.Get(strhash.Of(name)); ok || !mayBeHash(name) {
-			return it, ok
+		h := StringHash(quickhash.Of(name))
+		if s.filter.mayHave(h) {
+			if it, ok := s.Get(h); ok {
+				return it, true
+			}
+		}
+		if quickhash.Settles(name, uint64(h)) {
+			return nil, false
 		}
 	}
 	return s.Get(s.naming.key(&s.items, name))
 }
-
-func mayBeHash(name string) bool { return name != "" && name[0] == '0' }
 
 // Len returns the number of items. Templates and redirects do not count.
 func (s *Snapshot) Len() int { return s.count }
@@ -191,7 +197,7 @@ func (s *Snapshot) everything() iter.Seq[*Item] {
 }
 
 func emptySnapshot(head boltfile.Head) *Snapshot {
-	return &Snapshot{items: emptyTable[*Item](), hidden: emptyTable[*Item](), naming: newNaming(head.Hasher()), head: head, groups: newGroupings()}
+	return &Snapshot{items: emptyTable[*Item](), hidden: emptyTable[*Item](), filter: newFilter(0), naming: newNaming(head.Hasher()), head: head, groups: newGroupings()}
 }
 
 // An Op says what happened to an item.

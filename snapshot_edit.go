@@ -161,6 +161,13 @@ func (e *snapshotEditor) count(it *Item, by int) {
 	}
 }
 
+func (e *snapshotEditor) makeTables() {
+	s := e.next
+	e.items.applyTo(&s.items)
+	e.hidden.applyTo(&s.hidden)
+	s.filter = s.filter.after(&e.items, s)
+}
+
 // done sets the snapshot's blobs and returns it.
 func (e *snapshotEditor) done(blobs map[string]string) (_ *Snapshot, err error) {
 	for _, items := range e.later {
@@ -169,8 +176,7 @@ func (e *snapshotEditor) done(blobs map[string]string) (_ *Snapshot, err error) 
 		}
 	}
 	s := e.next
-	e.items.applyTo(&s.items)
-	e.hidden.applyTo(&s.hidden)
+	e.makeTables()
 	if e.malformed != 0 {
 		return nil, fmt.Errorf("%w: the record of %s is malformed", ErrDamaged, e.malformed.Hex())
 	}

@@ -8,8 +8,8 @@ import (
 	"sync/atomic"
 	"unsafe"
 
+	"github.com/itemreg/itemreg/internal/quickhash"
 	"github.com/itemreg/itemreg/internal/value"
-	"github.com/itemreg/itemreg/strhash"
 )
 
 // A View holds items decoded into T, and is the fastest way to read them. It is
@@ -70,7 +70,7 @@ func Bind[T any](r *Registry, kinds ...string) (*View[T], error) {
 
 // Get returns the item with a hash, which may be that of an old name.
 func (v *View[T]) Get(h StringHash) (*T, bool) {
-	for e := (*directory)(unsafe.Add(atomic.LoadPointer(&v.current.first), v.offset)).bucket(h); e != nil; e = e.next {
+	for e := (*directory)(unsafe.Add(atomic.LoadPointer((*unsafe.Pointer)(unsafe.Pointer(v.current))), v.offset)).bucket(h); e != nil; e = e.next {
 		if e.hash == h {
 			return &(*entry[T])(unsafe.Pointer(e)).value, true
 		}
@@ -84,11 +84,20 @@ func (v *View[T]) Lookup(name string) (*T, bool) {
 	return (*T)(p), p != nil
 }
 
+// Each instruction here shows, since it leaves less room for the next lookup to start while
+// this one waits for memory. So what is rare is looked at only after a miss.
 func (at *place) lookup(name string) unsafe.Pointer {
 	if at.plain {
-		h := strhash.Of(name)
-		if p, ok := at.slot().find(h); ok || !mayBeHash(name) {
-			return p
+		h := StringHash(quickhash.Of(name))
+		if s := at.slot(); s.filter.mayHave(h) {
+			for e := s.bucket(h); e != nil; e = e.next {
+				if e.hash == h {
+					return unsafe.Add(unsafe.Pointer(e), linkSize)
+				}
+			}
+		}
+		if quickhash.Settles(name, uint64(h)) {
+			return nil
 		}
 	}
 	s := at.slot()

@@ -31,15 +31,18 @@ func viewFinder(v *itemreg.View[item]) finder {
 	return finder{
 		anyCase: true,
 		byHash:  func(hashes []itemreg.StringHash) int64 { return sumByHash(v, hashes) },
-		byName: func(names []string) (sum int64) {
-			for _, name := range names {
-				if it, ok := v.Lookup(name); ok {
-					sum += int64(it.Price)
-				}
-			}
-			return sum
-		},
+		byName:  func(names []string) int64 { return sumByName(v, names) },
 	}
+}
+
+// The loops are functions of their own because the compiler inlines nothing into a closure that it has copied.
+func sumByName(v *itemreg.View[item], names []string) (sum int64) {
+	for _, name := range names {
+		if it, ok := v.Lookup(name); ok {
+			sum += int64(it.Price)
+		}
+	}
+	return sum
 }
 
 func sumByHash(v *itemreg.View[item], hashes []itemreg.StringHash) (sum int64) {

@@ -10,6 +10,8 @@ import (
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
 	"golang.org/x/text/unicode/rangetable"
+
+	"github.com/itemreg/itemreg/internal/quickhash"
 )
 
 // MaxName is the greatest length of a name, in bytes.
@@ -37,7 +39,7 @@ func Fold(name string) string {
 		return name
 	}
 	buf := make([]byte, len(name))
-	lowerASCII(buf, name)
+	quickhash.Lower(buf, name)
 	return string(buf)
 }
 

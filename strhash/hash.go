@@ -24,6 +24,8 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"fmt"
+
+	"github.com/itemreg/itemreg/internal/quickhash"
 )
 
 // A Hash stands for a name. It is a plain number in every build, so it can be
@@ -117,4 +119,12 @@ func Of(name string) Hash {
 		remember(Hasher{}, name, h)
 	}
 	return h
+}
+
+// foldedXXH3 returns XXH3-64 of Fold(name).
+func foldedXXH3(name string) uint64 {
+	if h := quickhash.Of(name); h != 0 {
+		return h
+	}
+	return sumFolded(XXH3, name)
 }

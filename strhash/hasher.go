@@ -1,7 +1,6 @@
 package strhash
 
 import (
-	"encoding/binary"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,6 +8,8 @@ import (
 	"unsafe"
 
 	"github.com/zeebo/xxh3"
+
+	"github.com/itemreg/itemreg/internal/quickhash"
 )
 
 // An Algorithm names a hash function. The empty string means [XXH3].
@@ -133,33 +134,10 @@ func sumFoldedLong(a Algorithm, name string) uint64 {
 }
 
 func sumFoldedIn(buf []byte, a Algorithm, name string) uint64 {
-	if !lowerASCII(buf, name) {
+	if !quickhash.Lower(buf, name) {
 		return sumBytes(a, foldUnicode(name))
 	}
 	return sumBytes(a, unsafe.String(unsafe.SliceData(buf), len(buf)))
-}
-
-// lowerASCII fills dst, which is as long as name, with the name in lower case.
-// It reports false, leaving nothing of use in dst, if the name isn't ASCII.
-func lowerASCII(dst []byte, name string) bool {
-	p, n := unsafe.Pointer(unsafe.StringData(name)), len(name)
-	var seen uint64
-	if n < 8 {
-		for i := range n {
-			if name[i] >= utf8.RuneSelf {
-				return false
-			}
-			dst[i] = toLower[name[i]]
-		}
-		return true
-	}
-	for i := 0; i < n; i += 8 {
-		at := min(i, n-8) // the last word overlaps the one before
-		w := word(p, at)
-		seen |= w
-		binary.LittleEndian.PutUint64(dst[at:], lower(w))
-	}
-	return seen&highBits == 0
 }
 
 func sumBytes(a Algorithm, s string) uint64 {

@@ -1,14 +1,13 @@
-package strhash
+// Package quickhash computes XXH3-64 of a name's lower-case form without making that
+// form: each eight bytes are lowercased in a register on their way into the hash.
+package quickhash
 
 import (
 	"encoding/binary"
 	"math/bits"
+	"unicode/utf8"
 	"unsafe"
 )
-
-// This file computes XXH3-64 of a name's lower-case form without making that
-// form: each eight bytes are lowercased in a register on their way into the
-// hash. It covers ASCII names of 4 to 128 bytes; sumFolded does the rest.
 
 // The start of XXH3's default secret, as little-endian words.
 const (
@@ -62,17 +61,17 @@ func avalanche(h uint64) uint64 {
 	return h ^ h>>32
 }
 
-// foldedXXH3 returns XXH3-64 of Fold(name).
+// Of returns the hash of an ASCII name of 4 to 128 bytes, and zero for any other.
+// It calls nothing, and so needs no check of the stack.
 //
-// XXH3 has a formula for each range of lengths, and they are tried here with
-// the commonest first. Computing the first two and keeping one, to spare a
-// mispredicted branch, is no faster at 1,000 items and 14% slower at 21,334.
-func foldedXXH3(name string) uint64 {
+// XXH3 has a formula for each range of lengths, and they are tried here with the commonest
+// first. Computing the first two and keeping one, to spare a mispredicted branch, makes no hit faster.
+func Of(name string) uint64 {
 	p, n := unsafe.Pointer(unsafe.StringData(name)), len(name)
 	if 9 <= n && n <= 16 {
 		a, b := word(p, 0), word(p, n-8)
 		if (a|b)&highBits != 0 {
-			return sumFolded(XXH3, name)
+			return 0
 		}
 		a, b = lower(a)^(secret3^secret4), lower(b)^(secret5^secret6)
 		return avalanche(uint64(n) + bits.ReverseBytes64(a) + b + mulFold(a, b))
@@ -80,38 +79,61 @@ func foldedXXH3(name string) uint64 {
 	if 17 <= n && n <= 32 {
 		a, b, c, d := word(p, 0), word(p, 8), word(p, n-16), word(p, n-8)
 		if (a|b|c|d)&highBits != 0 {
-			return sumFolded(XXH3, name)
+			return 0
 		}
 		return avalanche(uint64(n)*prime1 + mulFold(lower(a)^secret0, lower(b)^secret1) + mulFold(lower(c)^secret2, lower(d)^secret3))
 	}
 	if 4 <= n && n <= 8 {
 		w := halfWord(p, 0)<<32 | halfWord(p, n-4)
 		if w&highBits != 0 {
-			return sumFolded(XXH3, name)
+			return 0
 		}
 		h := lower(w) ^ (secret1 ^ secret2)
 		h = (h ^ bits.RotateLeft64(h, 49) ^ bits.RotateLeft64(h, 24)) * primeMX2
 		h = (h ^ (h>>35 + uint64(n))) * primeMX2
 		return h ^ h>>28
 	}
-	return foldedXXH3Rounds(name)
-}
-
-// foldedXXH3Rounds takes 16 bytes from each end of the name in every round.
-func foldedXXH3Rounds(name string) uint64 {
-	p, n := unsafe.Pointer(unsafe.StringData(name)), len(name)
-	if n <= 16 || n > 128 {
-		return sumFolded(XXH3, name)
+	if n < 4 || n > 128 {
+		return 0
 	}
+	// Each round takes 16 bytes from each end of the name.
 	h, seen := uint64(n)*prime1, uint64(0)
-	for i := 0; 32*i < n; i++ {
-		a, b, c, d := word(p, 16*i), word(p, 16*i+8), word(p, n-16*i-16), word(p, n-16*i-8)
-		seen |= a | b | c | d
-		s := &secretRounds[i&3]
-		h += mulFold(lower(a)^s[0], lower(b)^s[1]) + mulFold(lower(c)^s[2], lower(d)^s[3])
+	for i := (n - 1) / 32 * 16; i >= 0; i -= 16 {
+		s := &secretRounds[i/16&3]
+		a, b := word(p, i), word(p, i+8)
+		h, seen = h+mulFold(lower(a)^s[0], lower(b)^s[1]), seen|a|b
+		a, b = word(p, n-i-16), word(p, n-i-8)
+		h, seen = h+mulFold(lower(a)^s[2], lower(b)^s[3]), seen|a|b
 	}
 	if seen&highBits != 0 {
-		return sumFolded(XXH3, name)
+		return 0
 	}
 	return avalanche(h)
+}
+
+// Settles reports whether h, the result of [Of], is all that the name can stand for.
+// It is not if Of could not hash the name, or if that may be a hash as 0x text.
+func Settles(name string, h uint64) bool { return h != 0 && *unsafe.StringData(name) != '0' }
+
+// Lower fills dst, which is as long as name, with the name in lower case.
+// It reports false, leaving nothing of use in dst, if the name isn't ASCII.
+func Lower(dst []byte, name string) bool {
+	p, n := unsafe.Pointer(unsafe.StringData(name)), len(name)
+	var seen uint64
+	if n < 8 {
+		for i := range n {
+			if name[i] >= utf8.RuneSelf {
+				return false
+			}
+			dst[i] = byte(lower(uint64(name[i])))
+		}
+		return true
+	}
+	for i := 0; i < n; i += 8 {
+		at := min(i, n-8) // the last word overlaps the one before
+		w := word(p, at)
+		seen |= w
+		binary.LittleEndian.PutUint64(dst[at:], lower(w))
+	}
+	return seen&highBits == 0
 }
