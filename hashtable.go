@@ -24,7 +24,7 @@ type directory struct {
 	room   int // with more entries than this, the table is made anew
 }
 
-var emptyDirectory = newTable[struct{}, struct{}](nil, nil, 1, copyValues).directory
+var emptyDirectory = newTable[struct{}, struct{}](nil, 1, copyValues).directory
 
 func emptyTable[V any]() table[V] {
 	t := table[V]{emptyDirectory} // its buckets are all vacant, so it serves for any V
@@ -73,6 +73,14 @@ func (t *table[V]) get(h StringHash) (v V) {
 		return *(*V)(p)
 	}
 	return v
+}
+
+// keysIn appends the keys of a page, with their values.
+func (t *table[V]) keysIn(page int, keys []keyed[V]) []keyed[V] {
+	for _, e := range t.pages[page].links(t.stride, make([]*link, 0, pageLen)) {
+		keys = append(keys, keyed[V]{e.hash, entryOf[V](e).value})
+	}
+	return keys
 }
 
 // entries yields the keys and values of t. It leaves out the pages that t

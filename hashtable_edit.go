@@ -40,7 +40,7 @@ func (t *table[V]) with(changes map[StringHash]*V) table[V] {
 				keys = append(keys, keyed[*V]{h, v})
 			}
 		}
-		return newTable(keys, nil, threadsFor(len(keys)), copyPointedValues)
+		return newTable(keys, threadsFor(len(keys)), copyPointedValues)
 	}
 
 	added := map[int][]keyed[*V]{} // by page
@@ -76,35 +76,47 @@ func copyPointedValues[V any](_ int, keys []keyed[*V], values []*V) {
 	}
 }
 
-// newTable returns a table of the keys, which it reorders. Of a repeated key the last
-// counts. If like, which may be nil, has much the same keys, its pilots spare the search.
-func newTable[S, V any](keys []keyed[S], like *directory, threads int, fill filler[S, V]) table[V] {
-	d, keys, starts := layOut(keys, like)
-	d.stride = strideFor[V](len(keys))
+// newTable returns a table of the keys, which it reorders. Of a repeated key the last counts.
+func newTable[S, V any](keys []keyed[S], threads int, fill filler[S, V]) table[V] {
+	d, keys, starts := layOut(keys)
+	return makePages(d, len(keys), threads, fill, func(n int, _ []keyed[S]) []keyed[S] { return keys[starts[n]:starts[n+1]] })
+}
+
+// tableLike returns a table with the keys of another, whose pilots spare it the search.
+func tableLike[S, V any](from *table[S], threads int, fill filler[S, V]) table[V] {
+	d := directory{pages: slices.Clone(from.pages), room: from.room}
+	return makePages(d, from.len, threads, fill, from.keysIn)
+}
+
+// makePages makes each page of d from its keys, which keysIn may append to a scratch slice.
+// Pilots that d has are hints.
+func makePages[S, V any](d directory, size, threads int, fill filler[S, V], keysIn func(page int, scratch []keyed[S]) []keyed[S]) table[V] {
+	d.stride = strideFor[V](size)
 	counts := make([]int, threads)
-	makeShare := func(thread int) {
-		maker, count := pageMaker[S, V]{stride: d.stride}, 0
-		for n := len(d.pages) * thread / threads; n < len(d.pages)*(thread+1)/threads; n++ {
-			var hint *pilots
-			if like != nil && len(like.pages) == len(d.pages) {
-				hint = like.pages[n].pilots
-			}
-			p, keys, values := maker.make(keys[starts[n]:starts[n+1]], hint)
+	inParallel(threads, len(d.pages), func(thread, from, to int) {
+		maker, scratch, count := pageMaker[S, V]{stride: d.stride}, make([]keyed[S], 0, min(size, pageLen)), 0
+		for n := from; n < to; n++ {
+			p, keys, values := maker.make(keysIn(n, scratch), d.pages[n].pilots)
 			fill(thread, keys, values)
 			d.pages[n], count = p, count+len(keys)
 		}
 		counts[thread] = count
-	}
-	var running sync.WaitGroup
-	for thread := 1; thread < threads; thread++ {
-		running.Go(func() { makeShare(thread) })
-	}
-	makeShare(0)
-	running.Wait()
+	})
 	for _, n := range counts {
 		d.len += n
 	}
 	return table[V]{d}
+}
+
+// inParallel divides n things among the threads. The first thread is the caller's.
+func inParallel(threads, n int, work func(thread, from, to int)) {
+	var running sync.WaitGroup
+	share := (n + threads - 1) / threads
+	for thread := 1; thread < threads; thread++ {
+		running.Go(func() { work(thread, min(n, thread*share), min(n, (thread+1)*share)) })
+	}
+	work(0, 0, share)
+	running.Wait()
 }
 
 // threadsFor returns how many threads should make a table of n entries. Another
@@ -117,16 +129,12 @@ const keysPerPage = pageLen * 4 / 5
 
 // layOut returns an unfilled directory for the keys, the keys in the order of their
 // pages, and where each page starts among them.
-func layOut[S any](keys []keyed[S], like *directory) (d directory, _ []keyed[S], starts []int) {
+func layOut[S any](keys []keyed[S]) (d directory, _ []keyed[S], starts []int) {
 	least := max(1, (len(keys)+keysPerPage-1)/keysPerPage)
 	d.room = least * keysPerPage * 11 / 10
-	pages := least
-	if like != nil && least <= len(like.pages) && len(like.pages) <= least+least/32 {
-		pages = len(like.pages)
-	}
-	ordered := true
+	var ordered bool
 	// Under FNV, names that differ in their last digit share a page, so pages fill unevenly.
-	for ; ; pages += pages/8 + 1 {
+	for pages := least; ; pages += pages/8 + 1 {
 		d.pages, starts, ordered = make([]page, pages), make([]int, pages+1), true
 		last, excess := 0, 0
 		for _, k := range keys {

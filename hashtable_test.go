@@ -90,7 +90,7 @@ func tableOf(hashes ...StringHash) table[int] {
 	for i, h := range hashes {
 		keys[i] = keyed[int]{h, i}
 	}
-	return newTable(keys, nil, 3, copyValues)
+	return newTable(keys, 3, copyValues)
 }
 
 func numberedNames(hasher strhash.Hasher, format string, n int) (hashes []StringHash) {

@@ -164,6 +164,7 @@ func FromRecords(set record.Incoming, opts *Options) (source record.Source[Item,
 		})
 	}
 	source.Item = func(e record.Entry) Item { return Item{e.Hash, e.Record, bare.naming} }
+	source.Decode = bare.decodeEntries
 	source.Registry = func() (*Registry, error) {
 		r := newRegistry(&options)
 		r.keep(loaded{newest: whole()})

@@ -74,7 +74,6 @@ func (s *Snapshot) Len() int { return s.count }
 func (s *Snapshot) All() iter.Seq[*Item] {
 	return func(yield func(*Item) bool) {
 		for batch := range s.batches() {
-			warm(batch)
 			for _, k := range batch {
 				if k.hash == k.from.hash && !yield(k.from) {
 					return
@@ -87,13 +86,10 @@ func (s *Snapshot) All() iter.Seq[*Item] {
 // batches yields the entries of the table of items, a page at a time and in one slice.
 func (s *Snapshot) batches() iter.Seq[[]keyed[*Item]] {
 	return func(yield func([]keyed[*Item]) bool) {
-		links, batch := make([]*link, 0, pageLen), make([]keyed[*Item], 0, pageLen)
-		for _, p := range s.items.pages {
-			batch = batch[:0]
-			for _, e := range p.links(s.items.stride, links) {
-				batch = append(batch, keyed[*Item]{e.hash, entryOf[*Item](e).value})
-			}
-			if !yield(batch) {
+		batch := make([]keyed[*Item], 0, pageLen)
+		for n := range s.items.pages {
+			batch = s.items.keysIn(n, batch[:0])
+			if warm(batch); !yield(batch) {
 				return
 			}
 		}

@@ -51,7 +51,7 @@ func (e *itemEdits) remove(h StringHash) {
 
 func (e *itemEdits) applyTo(t *itemTable) {
 	if len(e.list) > 0 {
-		*t = newTable(e.list, nil, threadsFor(len(e.list)), copyValues)
+		*t = newTable(e.list, threadsFor(len(e.list)), copyValues)
 	} else {
 		*t = t.with(e.changes)
 	}

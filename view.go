@@ -60,7 +60,7 @@ func Bind[T any](r *Registry, kinds ...string) (*View[T], error) {
 	binder, err := value.NewBinder(reflect.TypeFor[T]())
 	if err == nil {
 		b.spare.Store(binder)
-		err = r.follow(&b.follower, func(s *Snapshot) error { return b.accept(s, binder) })
+		err = r.follow(&b.follower, func(s *Snapshot) error { return b.kinds.accept(s, s.All(), binder) })
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot bind %s: %w", reflect.TypeFor[T](), err)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"math"
+	"slices"
 	"unsafe"
 
 	"github.com/itemreg/itemreg"
@@ -267,16 +268,18 @@ func (f *file) entry(offset uint32) (e record.Entry, ok bool) {
 	return e, e.Hash != 0 && e.Record.Plausible()
 }
 
-// entries returns the entries in order, up to any that is malformed.
-func (f *file) entries() []record.Entry {
-	list := make([]record.Entry, 0, f.meta.entries)
+// each yields the entries in order, up to any that is malformed.
+func (f *file) each(yield func(record.Entry) bool) {
 	offset, last := uint32(f.first), strhash.Hash(0)
 	for range f.meta.entries {
 		e, ok := f.entry(offset)
-		if !ok || e.Hash <= last {
+		if !ok || e.Hash <= last || !yield(e) {
 			break
 		}
-		list, offset, last = append(list, e), offset+entryHeadSize+uint32(len(e.Record)), e.Hash
+		offset, last = offset+entryHeadSize+uint32(len(e.Record)), e.Hash
 	}
-	return list
+}
+
+func (f *file) entries() []record.Entry {
+	return slices.AppendSeq(make([]record.Entry, 0, f.meta.entries), f.each)
 }

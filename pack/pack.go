@@ -211,7 +211,11 @@ func (p *Pack) Registry(opts *itemreg.Options) (*itemreg.Registry, error) {
 // which a right checksum does not rule out.
 func (p *Pack) complete(r *itemreg.Registry, err error) (*itemreg.Registry, error) {
 	if err == nil && r.Snapshot().Len() != p.Len() {
-		return nil, damaged("%d of its %d items can be read", r.Snapshot().Len(), p.Len())
+		return nil, p.incomplete(r.Snapshot().Len())
 	}
 	return r, err
+}
+
+func (p *Pack) incomplete(readable int) error {
+	return damaged("%d of its %d items can be read", readable, p.Len())
 }

@@ -39,8 +39,10 @@ func scatter(n uint64) uint64 {
 }
 
 const (
-	keysPerBucket = 4  // at most, on average
-	keysPerSpare  = 32 // slot
+	keysPerBucket = 4 // at most, on average
+	// A file has few spare slots, to be small. A view has more, since its search is part of each start.
+	keysPerSpareSlot = 32
+	keysPerSpareCell = 5
 	// maxPilots is how many pilots a bucket may try. With keys that are as good
 	// as random, the worst bucket of a million keys needs a few thousand.
 	maxPilots = 1 << 16
@@ -50,8 +52,8 @@ const (
 
 // newPerfect returns a perfect hash of distinct keys, whatever their order. If
 // they crowd into few buckets, as the CRCs of numbered names can, it is larger.
-func newPerfect(keys []uint64) (perfect, error) {
-	buckets, slots := 1<<bits.Len(uint(len(keys)/keysPerBucket)), len(keys)+len(keys)/keysPerSpare+2
+func newPerfect(keys []uint64, keysPerSpare int) (perfect, error) {
+	buckets, slots := 1<<bits.Len(uint(len(keys)/keysPerBucket)), slotsFor(len(keys), keysPerSpare)
 	for doubled := range maxDoublings + 1 {
 		if t := (perfect{make([]uint64, buckets<<doubled), uint64(slots) << doubled}); t.search(keys) {
 			return t, nil
@@ -59,6 +61,8 @@ func newPerfect(keys []uint64) (perfect, error) {
 	}
 	return perfect{}, errors.New("no perfect hash was found for these names: they seem to have been chosen to collide")
 }
+
+func slotsFor(keys, keysPerSpare int) int { return keys + keys/keysPerSpare + 2 }
 
 // search finds the pilots, for the largest buckets first, while most slots are free.
 func (t perfect) search(keys []uint64) bool {
@@ -100,7 +104,15 @@ func (t perfect) search(keys []uint64) bool {
 // claim returns a pilot that sends keys to slots that were free, or zero.
 func (t perfect) claim(keys, taken []uint64) uint64 {
 	for try := range uint64(maxPilots) {
-		pilot, n := scatter(try+1)|1, 0
+		// Most pilots fail, and at no key in particular, so they are first tried without a branch.
+		pilot, n, clash := scatter(try+1)|1, 0, uint64(0)
+		for _, key := range keys {
+			slot := place(key, pilot, t.slots)
+			clash |= taken[slot/64] >> (slot % 64)
+		}
+		if clash&1 != 0 {
+			continue
+		}
 		for ; n < len(keys); n++ {
 			slot := place(keys[n], pilot, t.slots)
 			if taken[slot/64]&(1<<(slot%64)) != 0 {

@@ -1,11 +1,18 @@
 package pack
 
 import (
+	"cmp"
+	"fmt"
 	"iter"
 	"math/bits"
+	"reflect"
+	"slices"
+	"sync"
 	"unsafe"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/quickhash"
+	"github.com/itemreg/itemreg/internal/record"
 	"github.com/itemreg/itemreg/strhash"
 )
 
@@ -20,7 +27,7 @@ type View[T any] struct {
 	mask, slots uint64
 
 	pack  *Pack
-	plain bool // the hasher is the default one
+	plain bool // [quickhash.Of] can stand in for the hasher
 	count int
 	first itemreg.StringHash // of some item
 }
@@ -35,51 +42,111 @@ type cell[T any] struct {
 // Bind decodes the items of the given kinds into T, by the rules of
 // [itemreg.Bind]. With no kinds it takes every item.
 func Bind[T any](p *Pack, kinds ...string) (*View[T], error) {
-	// The registry is this call's own, so its table of values is garbage afterwards.
-	r, err := p.complete(p.source.Registry())
-	if err != nil {
-		return nil, err
-	}
-	decoded, err := itemreg.Bind[T](r, kinds...)
-	if err != nil {
-		return nil, err
-	}
-	keys := make([]uint64, 0, decoded.Len())
-	for slot := range int(p.file.byHash.slots) {
-		h, offset := p.file.byHash.at(slot)
-		if _, ok := decoded.Get(itemreg.StringHash(h)); ok && offset != 0 {
-			if at, _ := p.file.byHash.find(h); at == slot { // so no key comes twice
-				keys = append(keys, h)
+	items, renamed := make([]record.Entry, 0, p.file.meta.entries), []record.Entry(nil)
+	for e := range p.file.each {
+		if flags := e.Record.Flags(); flags&record.Hidden == 0 {
+			if items = append(items, e); flags&record.HasRedirects != 0 {
+				renamed = append(renamed, e)
 			}
 		}
 	}
-	t, err := newPerfect(keys)
+	if len(items) != p.Len() {
+		return nil, p.incomplete(len(items))
+	}
+	v := &View[T]{pack: p, plain: p.hasher == strhash.Hasher{Algorithm: strhash.XXH3} && !strhash.Debug}
+	var oldNames map[itemreg.StringHash]itemreg.StringHash
+	err := p.source.Decode(reflect.TypeFor[T](), kinds, items, func(wanted []record.Entry) (func(strhash.Hash) unsafe.Pointer, error) {
+		oldNames = oldNamesOf(renamed, wanted, items)
+		return v.claim, v.layOut(wanted, oldNames)
+	})
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("cannot bind %s: %w", reflect.TypeFor[T](), err)
 	}
-	// Zero belongs in the first cell, so only that needs another mark.
-	cells := make([]cell[T], t.slots)
-	for t.slot(uint64(cells[0].hash)) == 0 {
-		cells[0].hash++
-	}
-	for _, key := range keys {
-		h := itemreg.StringHash(key)
-		value, _ := decoded.Get(h)
-		cells[t.slot(key)] = cell[T]{h, *value}
-	}
-	v := &View[T]{
-		pilots: unsafe.Pointer(&t.pilots[0]), cells: unsafe.Pointer(&cells[0]), mask: uint64(len(t.pilots) - 1), slots: t.slots,
-		pack: p, plain: p.hasher == strhash.Hasher{Algorithm: strhash.XXH3}, count: decoded.Len(),
-	}
-	if len(keys) > 0 {
-		v.first = itemreg.StringHash(keys[0])
+	for old, own := range oldNames {
+		*(*T)(v.claim(old)) = v.cell(own).value
 	}
 	return v, nil
 }
 
+// oldNamesOf returns the hash of each old name of those renamed items that are wanted, with
+// the item's own. None is the hash of one of all items, whatever the file says.
+func oldNamesOf(renamed, wanted, all []record.Entry) map[itemreg.StringHash]itemreg.StringHash {
+	has := func(sorted []record.Entry, h strhash.Hash) bool {
+		_, found := slices.BinarySearchFunc(sorted, h, func(e record.Entry, h strhash.Hash) int { return cmp.Compare(e.Hash, h) })
+		return found
+	}
+	names := map[itemreg.StringHash]itemreg.StringHash{}
+	for _, e := range renamed {
+		if !has(wanted, e.Hash) {
+			continue
+		}
+		for _, old := range e.Record.Parts().Redirects {
+			if old.Hash != 0 && !has(all, old.Hash) {
+				names[old.Hash] = e.Hash
+			}
+		}
+	}
+	return names
+}
+
+// layOut gives the view a vacant cell for each item and old name.
+func (v *View[T]) layOut(items []record.Entry, oldNames map[itemreg.StringHash]itemreg.StringHash) error {
+	keys := make([]uint64, 0, len(items)+len(oldNames))
+	for _, e := range items {
+		keys = append(keys, uint64(e.Hash))
+	}
+	for old := range oldNames {
+		keys = append(keys, uint64(old))
+	}
+	var cells []cell[T]
+	var making sync.WaitGroup
+	making.Go(func() { cells = newCells[T](slotsFor(len(keys), keysPerSpareCell)) })
+	t, err := newPerfect(keys, keysPerSpareCell)
+	if making.Wait(); err != nil {
+		return err
+	} else if uint64(len(cells)) != t.slots {
+		cells = newCells[T](int(t.slots))
+	}
+	// Zero belongs in the first cell, so only that needs another mark.
+	for t.slot(uint64(cells[0].hash)) == 0 {
+		cells[0].hash++
+	}
+	v.pilots, v.mask = unsafe.Pointer(&t.pilots[0]), uint64(len(t.pilots)-1)
+	v.cells, v.slots = unsafe.Pointer(&cells[0]), t.slots
+	if v.count = len(items); v.count > 0 {
+		v.first = items[0].Hash
+	}
+	return nil
+}
+
+// newCells writes to each page of memory, so that the system provides it while the pilots are searched for.
+func newCells[T any](n int) []cell[T] {
+	const systemPage = 4096
+	cells := make([]cell[T], n)
+	for i := 0; i < n; i += max(1, systemPage/int(unsafe.Sizeof(cells[0]))) {
+		cells[i].hash = 0
+	}
+	return cells
+}
+
+// claim gives h its cell, and returns the address of the value.
+func (v *View[T]) claim(h itemreg.StringHash) unsafe.Pointer {
+	c := v.cell(h)
+	if c.hash != h { // always, but cache misses overlap better for reads than for writes
+		c.hash = h
+	}
+	return unsafe.Pointer(&c.value)
+}
+
+// cell is [perfect.slot] with no bounds checks.
+func (v *View[T]) cell(h itemreg.StringHash) *cell[T] {
+	slot := place(uint64(h), *(*uint64)(unsafe.Add(v.pilots, uint64(h)&v.mask*pilotSize)), v.slots)
+	return (*cell[T])(unsafe.Add(v.cells, uintptr(slot)*unsafe.Sizeof(cell[T]{})))
+}
+
 // Get returns the item with a hash, which may be that of an old name.
 func (v *View[T]) Get(h itemreg.StringHash) (*T, bool) {
-	// This is place, written out to stay within what the compiler inlines.
+	// This is v.cell, written out to stay within what the compiler inlines.
 	slot, _ := bits.Mul64(uint64(h)**(*uint64)(unsafe.Add(v.pilots, uint64(h)&v.mask*pilotSize)), v.slots)
 	if c := (*cell[T])(unsafe.Add(v.cells, uintptr(slot)*unsafe.Sizeof(cell[T]{}))); c.hash == h {
 		return &c.value, true
@@ -90,7 +157,8 @@ func (v *View[T]) Get(h itemreg.StringHash) (*T, bool) {
 // Lookup returns the item with a name, like [itemreg.Snapshot.Lookup].
 func (v *View[T]) Lookup(name string) (*T, bool) {
 	if v.plain {
-		if value, ok := v.Get(strhash.Of(name)); ok || name == "" || name[0] != '0' {
+		h := quickhash.Of(name)
+		if value, ok := v.Get(itemreg.StringHash(h)); ok || quickhash.Settles(name, h) {
 			return value, ok
 		}
 	}

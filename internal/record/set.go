@@ -3,7 +3,9 @@ package record
 import (
 	"encoding/binary"
 	"maps"
+	"reflect"
 	"slices"
+	"unsafe"
 
 	"github.com/itemreg/itemreg/strhash"
 )
@@ -48,7 +50,14 @@ type Source[Item, Registry any] struct {
 	Item func(Entry) Item
 	// Registry returns a new registry each time. The first call reads all entries.
 	Registry func() (*Registry, error)
+	// Decode decodes those of the items that have the kinds into values of type t, by the
+	// rules of itemreg.Bind but with no registry.
+	Decode func(t reflect.Type, kinds []string, items []Entry, layOut LayOut) error
 }
+
+// A LayOut makes room for the values of some items. It returns a function that gives the
+// address of an item's zero value, and that several threads may call for different items.
+type LayOut func(items []Entry) (func(strhash.Hash) unsafe.Pointer, error)
 
 // SidecarSuffix is added to the path of a release copy to name its sidecar.
 const SidecarSuffix = ".names"
