@@ -100,10 +100,7 @@ func (s *Snapshot) decodeEntries(t reflect.Type, kinds []string, entries []recor
 		d, it := *shares[thread], new(Item)
 		var places [64]unsafe.Pointer
 		for batch := range slices.Chunk(wanted[from:to], len(places)) {
-			for i, e := range batch {
-				places[i] = place(e.Hash)
-			}
-			warmPlaces(places[:len(batch)], t.Size())
+			place(batch, places[:len(batch)])
 			for i, e := range batch {
 				*it = Item{e.Hash, e.Record, s.naming}
 				d.decode(e.Hash, it, places[i])
@@ -121,15 +118,4 @@ func (s *Snapshot) decodeEntries(t reflect.Type, kinds []string, entries []recor
 			}
 		}
 	}, binder)
-}
-
-// warmPlaces is [warm] for values that are about to be written.
-func warmPlaces(places []unsafe.Pointer, size uintptr) {
-	var touched byte
-	for _, p := range places {
-		if size > 0 {
-			touched += *(*byte)(p) + *(*byte)(unsafe.Add(p, size-1))
-		}
-	}
-	use(touched)
 }

@@ -42,7 +42,7 @@ const (
 	keysPerBucket = 4 // at most, on average
 	// A file has few spare slots, to be small. A view has more, since its search is part of each start.
 	keysPerSpareSlot = 32
-	keysPerSpareCell = 5
+	keysPerSpareCell = 3
 	// maxPilots is how many pilots a bucket may try. With keys that are as good
 	// as random, the worst bucket of a million keys needs a few thousand.
 	maxPilots = 1 << 16

@@ -55,7 +55,7 @@ func Bind[T any](p *Pack, kinds ...string) (*View[T], error) {
 	}
 	v := &View[T]{pack: p, plain: p.hasher == strhash.Hasher{Algorithm: strhash.XXH3} && !strhash.Debug}
 	var oldNames map[itemreg.StringHash]itemreg.StringHash
-	err := p.source.Decode(reflect.TypeFor[T](), kinds, items, func(wanted []record.Entry) (func(strhash.Hash) unsafe.Pointer, error) {
+	err := p.source.Decode(reflect.TypeFor[T](), kinds, items, func(wanted []record.Entry) (record.Place, error) {
 		oldNames = oldNamesOf(renamed, wanted, items)
 		return v.claim, v.layOut(wanted, oldNames)
 	})
@@ -63,7 +63,7 @@ func Bind[T any](p *Pack, kinds ...string) (*View[T], error) {
 		return nil, fmt.Errorf("cannot bind %s: %w", reflect.TypeFor[T](), err)
 	}
 	for old, own := range oldNames {
-		*(*T)(v.claim(old)) = v.cell(own).value
+		*v.cell(old) = cell[T]{old, v.cell(own).value}
 	}
 	return v, nil
 }
@@ -129,13 +129,15 @@ func newCells[T any](n int) []cell[T] {
 	return cells
 }
 
-// claim gives h its cell, and returns the address of the value.
-func (v *View[T]) claim(h itemreg.StringHash) unsafe.Pointer {
-	c := v.cell(h)
-	if c.hash != h { // always, but cache misses overlap better for reads than for writes
-		c.hash = h
+// claim is a [record.Place]. Its loops are short, so that their cache misses overlap.
+func (v *View[T]) claim(items []record.Entry, values []unsafe.Pointer) {
+	for i, e := range items {
+		values[i] = unsafe.Pointer(v.cell(e.Hash))
 	}
-	return unsafe.Pointer(&c.value)
+	for i, p := range values {
+		c := (*cell[T])(p)
+		c.hash, values[i] = items[i].Hash, unsafe.Pointer(&c.value)
+	}
 }
 
 // cell is [perfect.slot] with no bounds checks.

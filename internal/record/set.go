@@ -55,9 +55,11 @@ type Source[Item, Registry any] struct {
 	Decode func(t reflect.Type, kinds []string, items []Entry, layOut LayOut) error
 }
 
-// A LayOut makes room for the values of some items. It returns a function that gives the
-// address of an item's zero value, and that several threads may call for different items.
-type LayOut func(items []Entry) (func(strhash.Hash) unsafe.Pointer, error)
+// A LayOut makes room for the values of the items.
+type LayOut func(items []Entry) (Place, error)
+
+// A Place gives the addresses of some items' zero values. Threads may call it at once, for different items.
+type Place func(items []Entry, values []unsafe.Pointer)
 
 // SidecarSuffix is added to the path of a release copy to name its sidecar.
 const SidecarSuffix = ".names"
