@@ -88,27 +88,39 @@ const (
 
 // claim takes buckets for a group. It returns the pilot, and how many of the buckets were taken already.
 func (s *pilotSearch) claim(keys []uint32) (pilot uint16, clashes int) {
-	pilot = 1
-	for allowed := 0; ; allowed = 2*allowed + 1 {
-		for range patience {
-			pilot, clashes = pilot+pilotStep, 0
-			for _, key := range keys {
-				clashes += oneIf(s.taken[steer(key, pilot)] != 0)
-			}
-			if clashes > allowed {
-				continue
-			}
-			clashes = 0 // again, since the keys may also clash with each other
-			for _, key := range keys {
-				clashes += oneIf(s.taken[steer(key, pilot)] != 0)
-				s.taken[steer(key, pilot)]++
-			}
-			if clashes <= allowed {
+	if pilot = 1; len(keys) == 0 {
+		return pilot, 0
+	}
+	// This loop is most of the search. With four keys in registers it has no inner one, and takes half the time.
+	last := len(keys) - 1
+	a, b, c, d := keys[0], keys[min(1, last)], keys[min(2, last)], keys[min(3, last)]
+	for range patience {
+		pilot += pilotStep
+		if s.taken[steer(a, pilot)]|s.taken[steer(b, pilot)]|s.taken[steer(c, pilot)]|s.taken[steer(d, pilot)] == 0 && s.take(keys, pilot, 0) == 0 {
+			return pilot, 0
+		}
+	}
+	for allowed := 1; ; allowed *= 2 {
+		for range patience / 8 {
+			pilot += pilotStep
+			if clashes = s.take(keys, pilot, allowed); clashes <= allowed {
 				return pilot, clashes
-			}
-			for _, key := range keys {
-				s.taken[steer(key, pilot)]--
 			}
 		}
 	}
+}
+
+// take returns how many keys would clash under a pilot, with earlier ones or each other.
+// If that is allowed, it takes their buckets.
+func (s *pilotSearch) take(keys []uint32, pilot uint16, allowed int) (clashes int) {
+	for _, key := range keys {
+		clashes += oneIf(s.taken[steer(key, pilot)] != 0)
+		s.taken[steer(key, pilot)]++
+	}
+	if clashes > allowed {
+		for _, key := range keys {
+			s.taken[steer(key, pilot)]--
+		}
+	}
+	return clashes
 }

@@ -1,8 +1,12 @@
 package main
 
 import (
+	"fmt"
 	"runtime"
+	"slices"
 	"time"
+
+	"github.com/itemreg/itemreg"
 )
 
 func init() { register(13, "heap", benchHeap) }
@@ -39,4 +43,22 @@ func benchHeap(r *run) error {
 	runtime.KeepAlive(c)
 	printTable("Memory and garbage collection, "+grouped(len(c.names))+" items", rows)
 	return nil
+}
+
+// weighView binds a view, and compares its heap with that of a map and its values. The text
+// in the values counts for neither: the view's lies in the records, and the map's in the catalogue.
+func weighView(r *run, c catalogue, reg *itemreg.Registry) (*itemreg.View[item], error) {
+	start := liveHeap()
+	byHash, values := make(map[uint64]*item, len(c.names)), slices.Clone(c.items)
+	for i, name := range c.names {
+		byHash[hashKey(name)] = &values[i]
+	}
+	withMap := liveHeap()
+	v, err := itemreg.Bind[item](reg)
+	ours, theirs, n := float64(liveHeap()-withMap), float64(withMap-start), float64(len(c.names))
+	runtime.KeepAlive(byHash)
+	runtime.KeepAlive(c)
+	fmt.Printf("\nHeap bytes for each of %s items: %s in a view, %s in a map[uint64]*T\n", grouped(len(c.names)), figure(ours/n), figure(theirs/n))
+	r.atMost("Heap of a view against map[uint64]*T, "+grouped(len(c.names))+" items", ours/theirs, 1.3, 1)
+	return v, err
 }

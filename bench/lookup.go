@@ -116,10 +116,17 @@ func (r *run) requestCount() int { return pick(r, 1<<13, 1<<20) }
 
 // benchLookup races a view against the maps that the targets name.
 func benchLookup(r *run, c catalogue) error {
-	var finders [4]finder
-	for i, build := range []func(*run, catalogue) (finder, error){buildView, buildHashMap, buildNameMap, buildLowerMap} {
-		var err error
-		if finders[i], err = build(r, c); err != nil {
+	reg, err := r.freshRegistry(c, "view")
+	if err != nil {
+		return err
+	}
+	v, err := weighView(r, c, reg)
+	if err != nil {
+		return err
+	}
+	finders := [4]finder{viewFinder(v)}
+	for i, build := range []func(*run, catalogue) (finder, error){buildHashMap, buildNameMap, buildLowerMap} {
+		if finders[1+i], err = build(r, c); err != nil {
 			return err
 		}
 	}
@@ -141,9 +148,11 @@ func benchLookup(r *run, c catalogue) error {
 		}
 		rows = append(rows, []string{kind, duration(ns[0]), against(1, 0), duration(ns[2]), against(3, 2), against(4, 2)})
 		if kind == "hits" {
-			r.atLeast("View.Get against map[uint64]*T, "+size+" items", ns[1]/ns[0], 2, 3)
-			r.atLeast("View.Lookup against map[string]*T, "+size+" items", ns[3]/ns[2], 1.2, 2)
+			r.atLeast("View.Get against map[uint64]*T, "+size+" items", ns[1]/ns[0], 3, 4.5)
+			r.atLeast("View.Lookup against map[string]*T, "+size+" items", ns[3]/ns[2], 1.4, 2)
 			r.atLeast("View.Lookup against the map with ToLower, "+size+" items", ns[4]/ns[2], 2.5, 6)
+		} else if kind == "misses" {
+			r.atLeast("View.Lookup of names that miss against map[string]*T, "+size+" items", ns[3]/ns[2], 1, 1.5)
 		}
 	}
 	printTable("Lookups in "+size+" items", rows)

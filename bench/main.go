@@ -50,6 +50,7 @@ func measure() error {
 	var table tableFlags
 	only := flag.String("only", strings.Join(names, ","), "the sections to run")
 	sizes := flag.String("sizes", "", "numbers of items (default 1000,25760,1000000)")
+	runs := flag.Int("runs", 1, "how often to run the sections; the table of targets gives the median")
 	profile := flag.String("cpuprofile", "", "write a CPU profile to this file")
 	flag.BoolVar(&r.quick, "quick", false, "a short run on small data, to see that everything works")
 	flag.StringVar(&r.chart, "chart", "", "with the peers section: draw the hits at the middle size in this SVG file")
@@ -92,10 +93,12 @@ func measure() error {
 		defer pprof.StopCPUProfile()
 	}
 	fmt.Printf("%s, %s/%s, %d threads\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.GOMAXPROCS(0))
-	for _, s := range sections {
-		if slices.Contains(chosen, s.name) {
-			if err := r.section(s); err != nil {
-				return fmt.Errorf("%s: %w", s.name, err)
+	for range *runs {
+		for _, s := range sections {
+			if slices.Contains(chosen, s.name) {
+				if err := r.section(s); err != nil {
+					return fmt.Errorf("%s: %w", s.name, err)
+				}
 			}
 		}
 	}

@@ -46,6 +46,18 @@ func repeated(n int, load func() int) contender {
 	}
 }
 
+func openRegistry(path string) *itemreg.Registry {
+	reg, err := itemreg.Open(path, nil)
+	must(err)
+	return reg
+}
+
+func openAndBind(path string) *itemreg.View[item] {
+	v, err := itemreg.Bind[item](openRegistry(path))
+	must(err)
+	return v
+}
+
 func benchOpen(r *run) error {
 	rows := [][]string{{"Items", "encoding/json", "Open", "Open and Bind"}}
 	err := r.eachSize(func(r *run, c catalogue) error {
@@ -56,20 +68,11 @@ func benchOpen(r *run) error {
 		if err := c.writeJSON(text); err != nil {
 			return err
 		}
-		open := func() *itemreg.Registry {
-			reg, err := itemreg.Open(db, nil)
-			must(err)
-			return reg
-		}
 		rounds := pick(r, 1, max(3, min(15, 2000000/n)))
 		ns := race(rounds,
 			repeated(n, func() int { return len(loadJSON(text, n)) }),
-			repeated(n, func() int { return open().Snapshot().Len() }),
-			repeated(n, func() int {
-				v, err := itemreg.Bind[item](open())
-				must(err)
-				return v.Len()
-			}))
+			repeated(n, func() int { return openRegistry(db).Snapshot().Len() }),
+			repeated(n, func() int { return openAndBind(db).Len() }))
 		rows = append(rows, []string{grouped(n), duration(ns[0]),
 			fmt.Sprintf("%s (%s)", duration(ns[1]), times(ns[0]/ns[1])), fmt.Sprintf("%s (%s)", duration(ns[2]), times(ns[0]/ns[2]))})
 		r.atLeast("Open against encoding/json, "+grouped(n)+" items", ns[0]/ns[1], 10, 25)

@@ -12,14 +12,20 @@ import (
 func init() { register(60, "pack", benchPack) }
 
 func packFinder(v *pack.View[item]) finder {
-	return finder{anyCase: true, byHash: func(hashes []itemreg.StringHash) int64 { return sumFromPack(v, hashes) }, byName: func(names []string) (sum int64) {
-		for _, name := range names {
-			if it, ok := v.Lookup(name); ok {
-				sum += int64(it.Price)
-			}
+	return finder{
+		anyCase: true,
+		byHash:  func(hashes []itemreg.StringHash) int64 { return sumFromPack(v, hashes) },
+		byName:  func(names []string) int64 { return sumFromPackByName(v, names) },
+	}
+}
+
+func sumFromPackByName(v *pack.View[item], names []string) (sum int64) {
+	for _, name := range names {
+		if it, ok := v.Lookup(name); ok {
+			sum += int64(it.Price)
 		}
-		return sum
-	}}
+	}
+	return sum
 }
 
 func sumFromPack(v *pack.View[item], hashes []itemreg.StringHash) (sum int64) {
@@ -75,7 +81,7 @@ func (f frozen) lookups(r *run) []string {
 	ns := race(pick(r, 1, 9), view.hashContender(hits), hashes.hashContender(hits),
 		view.hashContender(misses), hashes.hashContender(misses), view.nameContender(hits), names.nameContender(hits))
 	row := []string{grouped(len(f.names))}
-	r.atLeast("pack.View.Get against map[uint64]*T, "+row[0]+" items", ns[1]/ns[0], 4, 6)
+	r.atLeast("pack.View.Get against map[uint64]*T, "+row[0]+" items", ns[1]/ns[0], 4.5, 6)
 	for i := 0; i < len(ns); i += 2 {
 		row = append(row, duration(ns[i]), fmt.Sprintf("%s (%s)", duration(ns[i+1]), times(ns[i+1]/ns[i])))
 	}
@@ -92,15 +98,13 @@ func (f frozen) loading(r *run) []string {
 			}
 			return p.Len()
 		}),
-		repeated(n, func() int {
-			reg, err := itemreg.Open(f.db, nil)
-			must(err)
-			return reg.Snapshot().Len()
-		}),
+		repeated(n, func() int { return openRegistry(f.db).Snapshot().Len() }),
 		repeated(n, func() int { return len(loadJSON(f.json, n)) }),
-		repeated(n, func() int { return f.bind().Len() }))
-	against := func(i int) string { return fmt.Sprintf("%s (%s)", duration(ns[i]), times(ns[i]/ns[0])) }
-	return []string{grouped(n), duration(ns[0]), against(1), against(2), duration(ns[3]), duration(float64(f.packing))}
+		repeated(n, func() int { return f.bind().Len() }),
+		repeated(n, func() int { return openAndBind(f.db).Len() }))
+	r.atLeast("pack.Open and Bind against the registry's, "+grouped(n)+" items", ns[4]/ns[3], 1, 2)
+	against := func(i, ours int) string { return fmt.Sprintf("%s (%s)", duration(ns[i]), times(ns[i]/ns[ours])) }
+	return []string{grouped(n), duration(ns[0]), against(1, 0), against(2, 0), duration(ns[3]), against(4, 3), duration(float64(f.packing))}
 }
 
 func (f frozen) sizes() []string {
@@ -120,7 +124,7 @@ func (f frozen) sizes() []string {
 
 func benchPack(r *run) error {
 	lookups := [][]string{{"Items", "Get, hits", "map[uint64]*T", "Get, misses", "map[uint64]*T", "Lookup, any case", "map[string]*T, exact case"}}
-	loading := [][]string{{"Items", "pack.Open and one Lookup", "itemreg.Open", "encoding/json", "pack.Open and Bind", "Writing the pack"}}
+	loading := [][]string{{"Items", "pack.Open and one Lookup", "itemreg.Open", "encoding/json", "pack.Open and Bind", "itemreg.Open and Bind", "Writing the pack"}}
 	sizes := [][]string{{"Items", "Pack", "Registry", "JSON, without labels"}}
 	err := r.eachSize(func(r *run, c catalogue) error {
 		f, err := r.freeze(c)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -28,33 +29,55 @@ func printTable(title string, rows [][]string) {
 	}
 }
 
-// atLeast records a ratio that should reach must, and better goal. A goal of
-// zero is none. The run prints these last; a miss is shown and does not fail it.
+// A target is a ratio that should reach must, and better goal. A goal of zero is none.
+type target struct {
+	work       string
+	must, goal float64
+	small      bool      // it should be at most those, and not at least
+	ratios     []float64 // one for each run
+}
+
+// atLeast records a target's ratio. The command prints these last; a miss is shown and does not fail it.
 func (r *run) atLeast(work string, ratio, must, goal float64) {
-	r.target(work, ratio, "at least ", must, goal, func(bound float64) bool { return ratio >= bound })
+	r.record(target{work: work, must: must, goal: goal}, ratio)
 }
 
 // atMost is atLeast for a ratio that should be small.
 func (r *run) atMost(work string, ratio, must, goal float64) {
-	r.target(work, ratio, "at most ", must, goal, func(bound float64) bool { return ratio <= bound })
+	r.record(target{work: work, must: must, goal: goal, small: true}, ratio)
 }
 
-func (r *run) target(work string, ratio float64, direction string, must, goal float64, meets func(float64) bool) {
-	verdict := func(bound float64) string {
-		if bound == 0 {
-			return ""
-		}
-		if meets(bound) {
-			return fmt.Sprintf("%s%g×: met", direction, bound)
-		}
-		return fmt.Sprintf("%s%g×: MISSED", direction, bound)
+func (r *run) record(t target, ratio float64) {
+	i := slices.IndexFunc(r.targets, func(have *target) bool { return have.work == t.work })
+	if i < 0 {
+		i, r.targets = len(r.targets), append(r.targets, &t)
 	}
-	r.targets = append(r.targets, []string{work, times(ratio), verdict(must), verdict(goal)})
+	r.targets[i].ratios = append(r.targets[i].ratios, ratio)
+}
+
+func (t *target) verdict(ratio, bound float64) string {
+	direction, met := "at least", ratio >= bound
+	if t.small {
+		direction, met = "at most", ratio <= bound
+	}
+	switch {
+	case bound == 0:
+		return ""
+	case met:
+		return fmt.Sprintf("%s %g×: met", direction, bound)
+	}
+	return fmt.Sprintf("%s %g×: MISSED", direction, bound)
 }
 
 func (r *run) printTargets() {
-	if len(r.targets) > 0 {
-		printTable("Targets", append([][]string{{"Work", "Measured", "Must", "Goal"}}, r.targets...))
+	rows := [][]string{{"Work", "Median", "Range", "Must", "Goal"}}
+	for _, t := range r.targets {
+		median := percentile(t.ratios, 50)
+		spread := figure(slices.Min(t.ratios)) + "–" + times(slices.Max(t.ratios))
+		rows = append(rows, []string{t.work, times(median), spread, t.verdict(median, t.must), t.verdict(median, t.goal)})
+	}
+	if len(rows) > 1 {
+		printTable("Targets", rows)
 	}
 }
 

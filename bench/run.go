@@ -19,7 +19,7 @@ type run struct {
 	real    []itemreg.Definition // the table given with -table, or nil
 	dir     string               // scratch space of the current section
 	chart   string               // the path of an SVG file to write, or ""
-	targets [][]string
+	targets []*target
 }
 
 func (r *run) section(s section) (err error) {
