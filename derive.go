@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"iter"
+	"reflect"
 	"unsafe"
 )
 
@@ -44,7 +45,7 @@ func Derive[D any](r *Registry, compute func(Step[D]) (D, error)) (*Derived[D], 
 		return slot{value: unsafe.Pointer(&value)}, err
 	}
 	if err := r.follow(f, nil); err != nil {
-		return nil, fmt.Errorf("cannot derive %T: %w", *new(D), err)
+		return nil, fmt.Errorf("cannot derive %s: %w", reflect.TypeFor[D](), err)
 	}
 	return &Derived[D]{place: f.placeIn(&r.current), followers: []*follower{f}}, nil
 }

@@ -1,8 +1,11 @@
 package pack_test
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/itemreg/itemreg"
@@ -13,7 +16,7 @@ import (
 func TestViewMatchesAMap(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	for _, algorithm := range strhash.Algorithms() {
-		for _, n := range []int{0, 1, 2, 3, 7, 64, 65, 3000} {
+		for _, n := range []int{0, 1, 2, 3, 7, 64, 65, 4200} {
 			s := numbered(t, strhash.Hasher{Algorithm: algorithm}, n)
 			p := inMemory(s, nil)
 			v := must(pack.Bind[struct{ Price int64 }](p))
@@ -75,6 +78,23 @@ func TestBindRefusesWhatARegistryDoes(t *testing.T) {
 	refusedAlike[struct{ Price chan int }](t)
 	refusedAlike[struct{ Upgrade string }](t)
 	refusedAlike[struct{ Price int }](t, "wepon")
+}
+
+// Threads share the items, and each sees only its own.
+func TestBindJudgesWhatAnyThreadDecodes(t *testing.T) {
+	defs := make([]def, 4200)
+	for i := range defs {
+		defs[i] = def{Name: fmt.Sprint("item_", i), Fields: fields{"price": 1}}
+	}
+	slices.SortFunc(defs, func(a, b def) int { return cmp.Compare(itemreg.Hash(a.Name), itemreg.Hash(b.Name)) })
+	last := defs[len(defs)-1]
+	last.Fields["price"], last.Fields["rare"] = 300, true
+	p := inMemory(must(itemreg.New(defs...)).Snapshot(), &pack.Options{KeepNames: true})
+	got, _ := must(pack.Bind[struct{ Rare bool }](p)).Lookup(last.Name)
+	equal(t, got.Rare, true)
+	if _, err := pack.Bind[struct{ Price int8 }](p); err == nil || !strings.Contains(err.Error(), last.Name) {
+		t.Errorf("got %v, want an error about %s", err, last.Name)
+	}
 }
 
 func TestOnlyAViewOfOneItemHasASingleOne(t *testing.T) {
