@@ -3,9 +3,10 @@ package itemreg
 import (
 	"cmp"
 	"fmt"
-	"iter"
 	"reflect"
 	"unsafe"
+
+	"github.com/itemreg/itemreg/internal/boltfile"
 )
 
 // A Step is what the function given to [Derive] works from.
@@ -13,8 +14,8 @@ type Step[D any] struct {
 	// Next is the data to compute from. Read a view with view.At(step.Next), and
 	// likewise an index or another derived value: each is still serving the old data.
 	Next *Snapshot
-	// Before is the snapshot that Last was computed from, so [Snapshot.Changes] tells what
-	// there is to do. It is nil, and Last zero, the first time and after a whole file was loaded.
+	// Before is the snapshot that Last was computed from, so [Snapshot.Changes] tells what there
+	// is to do. The first time and after a whole file was loaded, it is empty and Last is zero.
 	Before *Snapshot
 	// Last is being read by others: don't change it.
 	Last D
@@ -35,11 +36,16 @@ type Derived[D any] struct {
 // compute has seen it, and [Derived.At] may call it from any goroutine. Like
 // [Options.Validate], compute cannot change the registry or bind to it.
 func Derive[D any](r *Registry, compute func(Step[D]) (D, error)) (*Derived[D], error) {
+	if compute == nil {
+		return nil, fmt.Errorf("cannot derive %s: the function is nil", reflect.TypeFor[D]())
+	}
 	f := new(follower)
 	f.fill = func(before, to *Snapshot) (slot, error) {
 		step := Step[D]{Next: to}
 		if old := f.slotIn(before); old != nil {
 			step.Before, step.Last = before, *(*D)(old.value)
+		} else {
+			step.Before = emptySnapshot(boltfile.EmptyHead(to.Hasher(), to.Stripped()))
 		}
 		value, err := compute(step)
 		return slot{value: unsafe.Pointer(&value)}, err
@@ -76,28 +82,3 @@ func (d *Derived[D]) Close() {
 		d.own().close(&d.place)
 	}
 }
-
-// A Table maps hashes to values, and is the kind of table that a view is. It never
-// changes, and a changed copy shares most of its memory, which suits the result of
-// [Derive]. The zero Table is empty. Keys must be hashes, and not numbers that count up.
-type Table[V any] struct{ table table[V] }
-
-// Get returns the value of h. It is shared: read it, don't change it.
-func (t *Table[V]) Get(h StringHash) (*V, bool) {
-	if t.table.len == 0 {
-		return nil, false
-	}
-	p, ok := t.table.find(h)
-	return (*V)(p), ok
-}
-
-// Len returns the number of keys.
-func (t *Table[V]) Len() int { return t.table.len }
-
-// All yields every key with its value, in no particular order.
-func (t *Table[V]) All() iter.Seq2[StringHash, *V] { return t.table.entries(nil) }
-
-// With returns a table that has a copy of each of the given values, and lacks the keys
-// whose value is nil. Its cost follows the number of changes, except when the table is
-// made anew because it has grown by a tenth or shrunk to a third.
-func (t *Table[V]) With(changes map[StringHash]*V) Table[V] { return Table[V]{t.table.with(changes)} }

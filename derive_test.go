@@ -17,19 +17,15 @@ func totalPrice(t *testing.T, r *itemreg.Registry, v *itemreg.View[goods], afres
 	t.Helper()
 	total, err := itemreg.Derive(r, func(step itemreg.Step[int]) (int, error) {
 		sum := step.Last
-		if step.Before == nil {
+		if step.Before.Len() == 0 {
 			*afresh++
-			for _, g := range v.At(step.Next).All() {
-				sum += int(g.Price)
+		}
+		for _, c := range step.Next.Changes(step.Before) {
+			if c.Old != nil {
+				sum -= price(v.At(step.Before), c.Old.Name())
 			}
-		} else {
-			for _, c := range step.Next.Changes(step.Before) {
-				if c.Old != nil {
-					sum -= price(v.At(step.Before), c.Old.Name())
-				}
-				if c.New != nil {
-					sum += price(v.At(step.Next), c.New.Name())
-				}
+			if c.New != nil {
+				sum += price(v.At(step.Next), c.New.Name())
 			}
 		}
 		if sum >= 100 {
@@ -82,6 +78,8 @@ func TestDeriveReportsWhatGoesWrong(t *testing.T) {
 	ok(t, err)
 	_, err = itemreg.Derive(r, func(itemreg.Step[error]) (error, error) { return nil, errTooDear })
 	equal(t, fmt.Sprint(err), "cannot derive error: too dear")
+	_, err = itemreg.Derive[int](r, nil)
+	equal(t, fmt.Sprint(err), "cannot derive int: the function is nil")
 	_, err = itemreg.Derive(r, func(itemreg.Step[int]) (int, error) { return 0, put(r, priced("bow", 1)) })
 	is(t, err, itemreg.ErrNested)
 

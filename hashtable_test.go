@@ -72,7 +72,7 @@ func modelTest[V comparable](t *testing.T, key func(*rand.Rand) StringHash, valu
 		if !maps.Equal(listed, model) || tab.Len() != len(model) {
 			t.Fatalf("version %d has %d entries and lists %d, want %d", i, tab.Len(), len(listed), len(model))
 		}
-		if pages := len(tab.table.pages); pages > 1 && pages*pageLen > 10*len(model) {
+		if pages := len(tab.orZero().pages); pages > 1 && pages*pageLen > 10*len(model) {
 			t.Fatalf("version %d has %d pages for %d entries", i, pages, len(model))
 		}
 		for range 200 {

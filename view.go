@@ -129,7 +129,7 @@ func (v *View[T]) At(s *Snapshot) *View[T] {
 func (v *View[T]) Err() error { return v.slot().err }
 
 // Close stops following the registry, and so judging its commits. The view goes
-// on answering with the data that it has. Closing a fixed view does nothing.
+// on answering with the data that it has, and so do its indexes. Closing a fixed view does nothing.
 func (v *View[T]) Close() {
 	if v.registry != nil {
 		v.follower.close(&v.place)
