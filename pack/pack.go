@@ -17,11 +17,13 @@
 package pack
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 	"sync"
 	"sync/atomic"
 
@@ -92,10 +94,31 @@ func readFile(path string, check func(head []byte, size int64) error) ([]byte, e
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	data := make([]byte, info.Size())
-	if _, err := io.ReadFull(f, data); err != nil {
+	if err := readInParts(f, data); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return data, nil
+}
+
+// readInParts fills data on several threads, since most of the time goes to
+// the system providing the memory.
+func readInParts(f io.ReaderAt, data []byte) error {
+	const leastPart = 1 << 20
+	errs := make([]error, max(1, min(runtime.GOMAXPROCS(0), len(data)/leastPart)))
+	read := func(part int) {
+		from, to := len(data)/len(errs)*part, len(data)/len(errs)*(part+1)
+		if part == len(errs)-1 {
+			to = len(data)
+		}
+		_, errs[part] = io.ReadFull(io.NewSectionReader(f, int64(from), int64(to-from)), data[from:to])
+	}
+	var reading sync.WaitGroup
+	for part := 1; part < len(errs); part++ {
+		reading.Go(func() { read(part) })
+	}
+	read(0)
+	reading.Wait()
+	return cmp.Or(errs...)
 }
 
 // FromBytes opens a pack that is in memory, such as one from go:embed. It uses
