@@ -15,6 +15,7 @@ import (
 	"github.com/itemreg/itemreg/internal/boltfile"
 	"github.com/itemreg/itemreg/internal/osfile/atomicfile"
 	"github.com/itemreg/itemreg/internal/record"
+	"github.com/itemreg/itemreg/internal/syntax/filesort"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/sidecar"
 	"github.com/itemreg/itemreg/strhash"
@@ -39,6 +40,9 @@ func (s *Snapshot) Strip(path string) error {
 	})
 	if info, statErr := os.Stat(path); err != nil && statErr == nil && info.Size() > 0 {
 		return fmt.Errorf("%w: only a release copy is replaced, so choose another name or remove it (%v)", fs.ErrExist, err)
+	}
+	if err := filesort.CheckSidecar(path, sidecarPath(path)); err != nil {
+		return err
 	}
 
 	names, err := atomicfile.Begin(sidecarPath(path))

@@ -140,8 +140,9 @@ func (f *Fleet) pass(ctx context.Context, b *buckets, live Release, c candidate)
 		refusal.Breaks = append(refusal.Breaks, Break{string(b.Kind), b.Item, b.Message})
 	}
 	if c.clients != nil {
-		for _, found := range clients.Breaking(clients.Check(old, c.snapshot, clients.Options{Reported: breaks, Waive: c.clients.waive})) {
-			if c.clients.strict {
+		opts := clients.Options{Reported: breaks, Waive: c.clients.waive, Warn: func(message string) { f.log.Warn(message) }}
+		for _, found := range clients.Breaking(clients.Check(old, c.snapshot, opts)) {
+			if c.clients.strict || found.Kind == clients.NoTarget { // what has gone out cannot be taken back
 				refusal.Breaks = append(refusal.Breaks, Break{Kind: string(found.Kind), Message: found.String()})
 			} else {
 				f.log.Warn("code generated from the live release would misread this one", "reason", found.String())

@@ -15,6 +15,7 @@ import (
 	"github.com/itemreg/itemreg/internal/osfile/atomicfile"
 	"github.com/itemreg/itemreg/internal/record"
 	"github.com/itemreg/itemreg/internal/release/subset"
+	"github.com/itemreg/itemreg/internal/syntax/filesort"
 	"github.com/itemreg/itemreg/sidecar"
 )
 
@@ -63,6 +64,9 @@ func WriteFile(path string, s *itemreg.Snapshot, opts *Options) error {
 
 // writeWithSidecar replaces neither file before both are written.
 func writeWithSidecar(path string, data []byte, writeNames func(io.Writer) error) error {
+	if err := filesort.CheckSidecar(path, path+record.SidecarSuffix); err != nil {
+		return err
+	}
 	names, err := atomicfile.Begin(path + record.SidecarSuffix)
 	if err != nil {
 		return err

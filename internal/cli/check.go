@@ -143,8 +143,11 @@ func (a *app) checkAgainst(path string, s, whole *itemreg.Snapshot, waive []stri
 	for _, b := range breaks {
 		reported = append(reported, gate.Break{Kind: gate.BreakKind(b.Kind), Item: b.Item})
 	}
-	report := a.reportClients(clients.Check(old, s, clients.Options{Reported: reported, Waive: waivedFindings, Whole: uncut}), strict, path)
-	a.hintAtTarget(report, old, path, s)
+	found := clients.Check(old, s, clients.Options{Reported: reported, Waive: waivedFindings, Warn: a.warnOfWaiver, Whole: uncut})
+	if strict && lacksTarget(found) {
+		return usagef("%s was made for a target, and the whole of %s does not show what its clients will get: add --target NAME, or give that target's pack as --db", path, a.subject())
+	}
+	report := a.reportClients(found, strict, path)
 	if len(breaks)+len(violations)+len(report.failed) > 0 {
 		what := a.subject() + " breaks with " + path
 		byLayer, unexplained := a.lossesToLayers(whole), false
@@ -155,7 +158,9 @@ func (a *app) checkAgainst(path string, s, whole *itemreg.Snapshot, waive []stri
 				unexplained = true
 			}
 		}
-		if unexplained {
+		if unexplained && len(a.patches) > 0 {
+			what += fmt.Sprintf("; 'itemreg migrate suggest %s NEW' drafts the migration, where NEW is the pack that the patch leads to", path)
+		} else if unexplained {
 			what += fmt.Sprintf("; 'itemreg migrate suggest %s %s' drafts the migration", path, a.db())
 		}
 		var all []fmt.Stringer

@@ -3,12 +3,12 @@ package cli
 import (
 	"fmt"
 	"regexp"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/project"
-	"github.com/itemreg/itemreg/internal/record"
 	"github.com/itemreg/itemreg/internal/release/clients"
 )
 
@@ -46,7 +46,9 @@ func (a *app) reportClients(found []clients.Finding, strict bool, old string) cl
 		for _, line := range problemLines(breaking) {
 			a.warnf("warning: %s", line)
 		}
-		a.warnf("warning: code generated from %s would misread or refuse this release; --clients makes that a failure", old)
+		if len(breaking) > 1 || !isNoTarget(breaking[0]) {
+			a.warnf("warning: code generated from %s would misread or refuse this release; --clients makes that a failure", old)
+		}
 	}
 	for _, line := range problemLines(found[len(breaking):]) {
 		a.warnf("note: %s", line)
@@ -54,12 +56,12 @@ func (a *app) reportClients(found []clients.Finding, strict bool, old string) cl
 	return report
 }
 
-// hintAtTarget is for findings that may come only from comparing a part with the whole.
-func (a *app) hintAtTarget(report clientReport, old *itemreg.Snapshot, path string, next *itemreg.Snapshot) {
-	if len(report.all) > 0 && old.Note(record.TargetNote) != "" && next.Note(record.TargetNote) == "" {
-		a.warnf("note: %s was made for a target, and is compared with the whole of %s: add --target", path, a.db())
-	}
-}
+// lacksTarget reports whether the new release is whole, where the old one was a target's.
+func lacksTarget(found []clients.Finding) bool { return slices.ContainsFunc(found, isNoTarget) }
+
+func isNoTarget(f clients.Finding) bool { return f.Kind == clients.NoTarget }
+
+func (a *app) warnOfWaiver(message string) { a.warnf("warning: %s", message) }
 
 // advice ends the summary of a failure.
 func (r clientReport) advice() string {

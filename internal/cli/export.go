@@ -16,6 +16,7 @@ import (
 	"github.com/itemreg/itemreg/internal/author/source"
 	"github.com/itemreg/itemreg/internal/osfile/atomicfile"
 	"github.com/itemreg/itemreg/internal/release/subset"
+	"github.com/itemreg/itemreg/internal/syntax/filesort"
 )
 
 func init() { register(groupData, exportCommand) }
@@ -102,6 +103,9 @@ func (a *app) export(out string, format source.Format, only subset.List, resolve
 	}
 	if a.isPatch(out) {
 		return fmt.Errorf("%s is a patch that is being read: export to another file", out)
+	}
+	if err := filesort.CheckNotOwn(out); err != nil {
+		return err
 	}
 	written := 0
 	if err := atomicfile.Write(out, func(w io.Writer) (err error) {

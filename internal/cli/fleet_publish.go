@@ -123,6 +123,8 @@ func (a *app) printMove(channel string, r fleet.Release, from *itemreg.Snapshot,
 		why := "saved games could break"
 		if len(broken.Breaks) == 0 {
 			why = "the release goes against its rules"
+		} else if broken.Breaks[0].Kind == string(clients.NoTarget) {
+			why = "the channel's readers would get everything, which takes --waive " + clients.WaivePrefix + string(clients.NoTarget)
 		} else if clients.IsKind(broken.Breaks[0].Kind) { // these come last
 			why = "code generated from the live release would not read this one"
 		}

@@ -94,7 +94,7 @@ func (o genOptions) run(a *app, lang string) error {
 	in.Hasher, in.Schema = s.Hasher(), s.Schema()
 	for it := range s.All() {
 		if _, isHash := strhash.Parse(it.Name()); isHash {
-			return fmt.Errorf("%s holds no names to make constants of: put its sidecar %[1]s.names beside it, or use the working registry", a.db())
+			return fmt.Errorf("%s holds no names to make constants of: put its sidecar %[1]s.names beside it, or use the working registry", a.lastFile())
 		}
 		in.Items = append(in.Items, codegen.Item{Name: it.Name(), Kind: it.Kind()})
 	}

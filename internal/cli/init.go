@@ -12,6 +12,7 @@ import (
 	"github.com/itemreg/itemreg/internal/author/propose"
 	"github.com/itemreg/itemreg/internal/author/source"
 	"github.com/itemreg/itemreg/internal/osfile/atomicfile"
+	"github.com/itemreg/itemreg/internal/syntax/filesort"
 )
 
 func init() { register(groupData, initCommand) }
@@ -35,6 +36,9 @@ without writing a registry, and lists what is left to mend.`,
 			}
 			if len(args) == 0 {
 				args = []string{"."}
+			}
+			if err := filesort.CheckNotOwn(out); err != nil && out != "-" {
+				return err
 			}
 			if _, err := os.Lstat(out); err == nil && out != "-" && !force {
 				return fmt.Errorf("%s exists: see the proposal with --out -, or replace the file with --force", out)

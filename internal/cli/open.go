@@ -21,7 +21,7 @@ func (a *app) maxInherited() int64 { return int64(a.maxInheritedMiB) << 20 }
 // adds rules and a logger to opts.
 func (a *app) open(path string, opts itemreg.Options) (*itemreg.Registry, error) {
 	opts = a.completed(opts)
-	if r, err := openPack(path, opts); r != nil || err != nil {
+	if r, err := a.openPack(path, opts); r != nil || err != nil {
 		return r, err
 	}
 	r, err := itemreg.Open(path, &opts)
@@ -41,12 +41,14 @@ func (a *app) completed(opts itemreg.Options) itemreg.Options {
 
 // openPack returns nil and no error if path is not a pack. It goes by the
 // content, so that a pack may have any name.
-func openPack(path string, opts itemreg.Options) (*itemreg.Registry, error) {
+func (a *app) openPack(path string, opts itemreg.Options) (*itemreg.Registry, error) {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return nil, nil
 	}
 	p, err := pack.Open(path)
 	switch {
+	case errors.Is(err, pack.ErrIsPatch) && (path != a.db() || !opts.ReadOnly):
+		return nil, fmt.Errorf("%s: %w: use the pack that it leads to, which 'itemreg pack NEW --db OLD --patch %[1]s' writes", path, pack.ErrIsPatch)
 	case errors.Is(err, pack.ErrIsPatch):
 		return nil, fmt.Errorf("%s: %w: give it as --patch, and the pack that it is for as --db", path, pack.ErrIsPatch)
 	case errors.Is(err, pack.ErrNotPack):

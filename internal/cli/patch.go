@@ -1,12 +1,14 @@
 package cli
 
 import (
+	"fmt"
 	"os"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/release/clients"
 	"github.com/itemreg/itemreg/pack"
 )
@@ -25,7 +27,8 @@ Opened with it, OLD answers as NEW does. The same packs give the same bytes. NEW
 copied to OUT.names, which is for your tools and not for clients.
 
 It warns of each change that code generated from OLD would misread or refuse. With --clients
-that fails, and nothing is written.
+that fails, and nothing is written. It always fails if OLD was made for a target and NEW
+was not, unless you give --waive clients:no-target.
 
 Commands that only read take it as --patch, beside --db OLD.`,
 		Example: `  itemreg patch 1.4.pack 1.5.pack -o 1.4-1.5.patch
@@ -51,16 +54,21 @@ Commands that only read take it as --patch, beside --db OLD.`,
 }
 
 func (a *app) patch(oldPath, newPath, out string, strict bool, waived []string) error {
-	from, err := pack.Open(oldPath)
+	from, old, err := a.openForPatch(oldPath)
 	if err != nil {
 		return err
 	}
-	to, err := pack.Open(newPath)
+	to, next, err := a.openForPatch(newPath)
 	if err != nil {
 		return err
+	}
+	findings := clients.Check(old, next, clients.Options{Waive: waived, Warn: a.warnOfWaiver})
+	if lacksTarget(findings) {
+		return fmt.Errorf("%s was made for a target and %s was not, so the patch would give clients all that the target leaves out: "+
+			"make %[2]s with 'itemreg pack --target NAME', or if they are to have it add --waive %s%s", oldPath, newPath, clients.WaivePrefix, clients.NoTarget)
 	}
 	// A reader that takes patches knows the newer format.
-	found := a.reportClients(clients.Check(from.Snapshot(), to.Snapshot(), clients.Options{Waive: append(waived, string(clients.FormatRaised))}), strict, oldPath)
+	found := a.reportClients(slices.DeleteFunc(findings, func(f clients.Finding) bool { return f.Kind == clients.FormatRaised }), strict, oldPath)
 	if len(found.failed) > 0 {
 		return problemsWith(found.failed, "code generated from "+oldPath+" would not read "+newPath+", so no patch was written"+found.advice(), map[string]any{"clients": found.all})
 	}
@@ -76,6 +84,28 @@ func (a *app) patch(oldPath, newPath, out string, strict bool, waived []string) 
 		a.warnf("warning: %s.names is from an earlier patch, and tools would take names from it: remove it", out)
 	}
 	return a.result(report, "Wrote %s (%s, where %s has %s)%s.", out, count(size, "byte"), newPath, grouped(whole), names)
+}
+
+// openForPatch returns a pack with its content, whose sidecar's faults are printed as warnings.
+func (a *app) openForPatch(path string) (*pack.Pack, *itemreg.Snapshot, error) {
+	p, err := pack.Open(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	opts := a.completed(itemreg.Options{ReadOnly: true})
+	r, err := p.Registry(&opts)
+	if err != nil {
+		return nil, nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return p, r.Snapshot(), nil
+}
+
+// lastFile returns the last patch, or else the chosen registry: the file whose sidecar has all the names.
+func (a *app) lastFile() string {
+	if len(a.patches) > 0 {
+		return a.patches[len(a.patches)-1]
+	}
+	return a.db()
 }
 
 // patchReaders are the commands that read the chosen registry and leave it alone.

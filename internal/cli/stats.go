@@ -27,7 +27,8 @@ type stats struct {
 	Algorithm     string             `json:"algorithm"`
 	CaseSensitive bool               `json:"case_sensitive"`
 	Stripped      bool               `json:"stripped"`
-	Bytes         int64              `json:"bytes"`
+	Bytes         int64              `json:"bytes"` // of the patches too
+	Patches       int                `json:"patches,omitempty"`
 	Kinds         map[string]int     `json:"kinds"`
 	Tags          map[string]int     `json:"tags"`
 	Languages     map[string]int     `json:"languages"`
@@ -50,7 +51,11 @@ func statsCommand(a *app) *cobra.Command {
 			st := statsOf(s)
 			origin, _ := project.Built(s, a.db())
 			st.Layers, st.LayerRecords = origin.Layers(), diff.LayerRecords(s)
-			if st.Bytes = fileSize(a.db()); a.json {
+			st.Bytes, st.Patches = fileSize(a.db()), len(a.patches)
+			for _, patch := range a.patches {
+				st.Bytes += fileSize(patch)
+			}
+			if a.json {
 				return a.printJSON(st)
 			}
 			a.table(st.rows(s))
@@ -89,6 +94,9 @@ func (st stats) rows(s *itemreg.Snapshot) [][]string {
 	form := "with names"
 	if st.Stripped {
 		form = "stripped"
+	}
+	if st.Patches > 0 {
+		form = fmt.Sprintf("the pack and its patches together (%d files), %s", st.Patches+1, form)
 	}
 	return slices.DeleteFunc([][]string{
 		{"items", grouped(st.Items)},

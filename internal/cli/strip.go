@@ -22,7 +22,7 @@ the sidecar OUT.names. With the sidecar beside it, the copy shows names again.`,
 				return err
 			}
 			if s.Stripped() && s.Len() > 0 && len(s.Names()) == 0 {
-				return fmt.Errorf("%s has no names to put in a sidecar: put its own beside it, or strip the registry that it was made from", a.db())
+				return fmt.Errorf("%s has no names to put in a sidecar: put its own beside it, or strip the registry that it was made from", a.lastFile())
 			}
 			out := args[0]
 			if err := s.Strip(out); err != nil {

@@ -7,12 +7,13 @@ type change struct {
 	replace  []string // pairs of old and new text
 	findings string   // each kind and place, with ? before a latent one
 	wrong    string   // the readers that misread or refuse it
+	cpp      string   // "refuses" or "misreads", where the message says which
 	means    []string // pairs of what a reader gave, and what it would have to give now
 }
 
 const (
-	all   = "cs go ts"
-	notGo = "cs ts" // Go's enums are text, and take any
+	all   = "cpp cs go ts"
+	notGo = "cpp cs ts" // Go's enums are text, and take any
 )
 
 var changes = []change{
@@ -26,7 +27,6 @@ var changes = []change{
 	{name: "a narrower type", replace: []string{"amount: uint16", "amount: uint8"}},
 	{name: "a wider type with the same range", replace: []string{"price: uint16", "price: int64"}},
 	{name: "text becomes an enum", replace: []string{"icon: string", "icon: enum(gem, ore)"}},
-	{name: "a date becomes a datetime", replace: []string{"since: date", "since: datetime"}},
 	{name: "optional becomes required", replace: []string{"slot: uint8", "slot: uint8 required"}},
 	{name: "an enum in another order", replace: []string{"[fire, frost]", "[frost, fire]"}},
 	{name: "an unused value goes", replace: []string{", relic: 9", ""}},
@@ -40,6 +40,7 @@ var changes = []change{
 	{name: "a flag and key that are only declared", replace: []string{"[fire, frost]", "[fire, frost, acid]"}, findings: "?new-value weapon.elements, ?new-value weapon.resists(keys)"},
 	{name: "a case that is only declared", replace: []string{"        buff:", "        stun: {}\n        buff:"}, findings: "?new-value weapon.effects"},
 	{name: "a wider type whose values still fit", replace: []string{"uint16 0..5000", "uint32"}, findings: "?type-changed goods.price"},
+	{name: "a date becomes a datetime at midnight", replace: []string{"since: date", "since: datetime"}, findings: "?type-changed weapon.since"},
 	{name: "whole floats", replace: []string{"slot: uint8", "slot: float64"}, findings: "?type-changed shop.slot"},
 	{name: "optional, but all have it", replace: []string{"float32 required", "float32"}, findings: "?field-absent goods.weight"},
 	{name: "an unused number changes", replace: []string{"relic: 9", "relic: 8"}, findings: "?renumbered goods.rarity"},
@@ -67,6 +68,9 @@ var changes = []change{
 	{name: "a reference becomes text", replace: []string{"ref(weapon)", "string"}, findings: "type-changed weapon.upgrade", wrong: notGo},
 	{name: "any becomes a reference", replace: []string{"extra: any", "extra: ref"}, findings: "type-changed weapon.extra", wrong: all},
 	{name: "text becomes a list", replace: []string{"icon: string", "icon: list<string>", "icon: gem", "icon: [gem]"}, findings: "type-changed weapon.icon", wrong: all},
+	{name: "a date gets a time of day", replace: []string{"since: date", "since: datetime", "2026-01-02", "2026-01-02T10:00:00Z"}, findings: "type-changed weapon.since", wrong: "cpp", cpp: "refuses",
+		means: []string{"02T00:", "02T10:", "2026 00:", "2026 10:", "2026 12:", "2026 10:"}},
+	{name: "a reference becomes a number", replace: []string{"ref(weapon)", "int32", "upgrade: axe", "upgrade: 1"}, findings: "type-changed weapon.upgrade", wrong: all, cpp: "misreads"},
 	{name: "a date becomes text", replace: []string{"since: date", "since: string", "2026-01-02", "soon"}, findings: "type-changed weapon.since", wrong: all},
 	{name: "a duration becomes a number", replace: []string{"lasts: duration", "lasts: uint8", "90s", "90"}, findings: "type-changed weapon.effects(buff).lasts", wrong: all},
 	{name: "too large a key", replace: []string{"map<uint8", "map<uint16", `"1": 50`, `"256": 50`}, findings: "type-changed weapon.costs(keys)", wrong: all},

@@ -99,6 +99,12 @@ func runCSharp(t *testing.T, dir string, sources, packs []string) string {
 
 // readers build a client from generated code, and return its line for each pack.
 var readers = map[string]func(t *testing.T, dir string, in codegen.Input, packs []string) string{
+	"cpp": func(t *testing.T, dir string, in codegen.Input, packs []string) string {
+		write(t, dir, "items.hpp", must(codegen.Generate("cpp", in)).Source)
+		exe := filepath.Join(dir, "client")
+		run(t, testenv.Tool(t, "g++", "clang++"), "-std=c++17", "-I", dir, "-o", exe, "testdata/client.cpp")
+		return run(t, exe, packs...)
+	},
 	"cs": func(t *testing.T, dir string, in codegen.Input, packs []string) string {
 		return runCSharp(t, dir, []string{write(t, dir, "Items.cs", must(codegen.Generate("csharp", in)).Source), "testdata/client.cs"}, packs)
 	},
@@ -119,7 +125,7 @@ var readers = map[string]func(t *testing.T, dir string, in codegen.Input, packs 
 
 func TestTheVerdictIsWhatOldReadersDo(t *testing.T) {
 	if testing.Short() {
-		t.Skip("it runs three compilers")
+		t.Skip("it runs four compilers")
 	}
 	t.Parallel()
 	dir, old := t.TempDir(), release(t, oldText())
@@ -143,6 +149,9 @@ func TestTheVerdictIsWhatOldReadersDo(t *testing.T) {
 			right := lines[i] == strings.NewReplacer(c.means...).Replace(lines[0])
 			if !right {
 				wrong[i] = append(wrong[i], lang)
+			}
+			if want := c.cpp; lang == "cpp" && want != "" && (want == "refuses") != strings.Contains(lines[i], "refused") {
+				t.Errorf("%s: the gate says that C++ %s it, and it read\n%s", c.name, want, lines[i])
 			}
 			if right == strings.Contains(c.wrong, lang) {
 				t.Errorf("%s: %s read\n%s\nand before\n%s", c.name, lang, lines[i], lines[0])
@@ -197,6 +206,53 @@ func TestFindingsSayWhatWhereAndHow(t *testing.T) {
 		`weapon.price: is gone, so old code reads it as zero or empty (2 items, such as "axe"): keep the field until no old client is left [field-removed]`,
 		`weapon.elements: has the new flag "acid", which old code refuses (no item yet): ship clients that know it before any item that they get has it [new-value]`,
 	})
+}
+
+func TestMessagesTellWhatEachReaderDoes(t *testing.T) {
+	const text = `[{itemreg: 2, schema: {unions: {eff: {heal: {}}}, fields: {d: date, r: ref, n: uint64, e: eff}}},
+		{name: a, fields: {d: "2026-01-02", r: a, n: 7, e: {type: heal}}}]`
+	for want, pairs := range map[string][]string{
+		`in C++ refuses the text "2026-01-02T10:00:00Z", which has a time of day`: {"date", "datetime", "01-02", "01-02T10:00:00Z"},
+		"1 for an item's hash, and other readers refuse it":                       {"r: ref", "r: int32", "r: a", "r: 1"},
+		"so old code refuses":                           {"r: ref", "r: int32", "r: a", "r: -1"},
+		"in C++ takes the hash of":                      {"uint64", "ref", "n: 7", "n: a"},
+		`had the $tag "type" and now has "k", so`:       {"{heal:", "{$tag: k, heal:", "{type:", "{k:"},
+		"is still called eff, but that is another sort": {"unions: {eff: {heal: {}}}", "enums: {eff: [heal]}", "{type: heal}", "heal"},
+	} {
+		if found := clients.Check(release(t, text), release(t, text, pairs...), clients.Options{}); len(found) != 1 || !strings.Contains(found[0].Message, want) {
+			t.Errorf("want %q, got %q", want, found)
+		}
+	}
+}
+
+func TestEmptiedFieldsAndLostLanguagesAreNotes(t *testing.T) {
+	const text = `[{itemreg: 2, schema: {unions: {eff: {heal: {hp: uint8}, stun: {}}}, fields: {cost: int32, sale: bool, tip: text, fx: list<eff>}}},
+		{name: a, labels: {en: A, pt-BR: Ah}, fields: {cost: 1, tip: {en: hi, ja: ya}, fx: [{type: stun}, {type: heal, hp: 1}]}},
+		{name: b, fields: {cost: 2}}, {name: c, labels: {de: C}, fields: {sale: true}}]`
+	for _, c := range []change{
+		{name: "all lose it", replace: []string{"cost: 1, ", "", "cost: 2", ""}, findings: "?field-emptied *.cost"},
+		{name: "in a case", replace: []string{", hp: 1", ""}, findings: "?field-emptied *.fx(heal).hp"},
+		{name: "one keeps it", replace: []string{"cost: 2", ""}},
+		{name: "a list loses an entry", replace: []string{", {type: heal, hp: 1}", ""}},
+		{name: "the only item that had them goes", replace: []string{", {name: c, labels: {de: C}, fields: {sale: true}}", ""}, findings: "item-gone *"},
+		{name: "a label's language", replace: []string{", pt-BR: Ah", ""}, findings: "?language-removed"},
+		{name: "a text's language", replace: []string{", ja: ya", ""}, findings: "?language-removed"},
+		{name: "a language is spelt otherwise", replace: []string{"pt-BR", "pt-br"}},
+	} {
+		found := clients.Check(release(t, text), release(t, text, c.replace...), clients.Options{})
+		if summary(found) != c.findings || c.name == "all lose it" && !strings.Contains(found[0].String(), `(2 items, such as "a")`) {
+			t.Errorf("%s: want %q, got %q", c.name, c.findings, found)
+		}
+	}
+}
+
+func TestAMergeIsNotToldToRestoreTheID(t *testing.T) {
+	next := release(t, oldText(), "- {name: gem,", "#", "  schema:", "  redirects: {gem: ore}\n  schema:")
+	found := clients.Check(release(t, oldText()), next, clients.Options{})
+	expect.Equal(t, summary(found), "item-id goods")
+	if line := found[0].String(); !strings.Contains(line, "was merged") || !strings.Contains(line, "put off the merge") {
+		t.Error(line)
+	}
 }
 
 func TestRecordsThatContainThemselves(t *testing.T) {

@@ -47,7 +47,8 @@ func (c *checker) checkKindsFields(k *schema.Kind, kinds []string) {
 		types.compare(k.Type(), cmp.Or(now.Type(), &schema.Type{Base: schema.Record}), top)
 	}
 
-	r := &reading{checker: c, present: map[*schema.Field]bool{}, unknown: map[*schema.Type]map[string]values{}, absent: map[*schema.Field][]lack{}}
+	r := &reading{checker: c, present: map[*schema.Field]bool{}, met: map[*schema.Type]bool{},
+		unknown: map[*schema.Type]map[string]values{}, absent: map[*schema.Field][]lack{}}
 	for _, kind := range kinds {
 		for _, r.item = range c.nextItems[kind] {
 			r.read(r.item.Fields(), k.Type(), c.next.Schema().Kind(kind).Type(), top)
@@ -56,7 +57,11 @@ func (c *checker) checkKindsFields(k *schema.Kind, kinds []string) {
 	for _, lost := range r.lostFields(k, before) {
 		successor := r.successor(lost)
 		if successor == "" && types.dropped[lost.at.field] == nil {
-			continue // the designers have emptied it
+			// If no record is left to hold it, a list has only lost an entry. If it must be there, it is reported below.
+			if r.met[lost.record] && r.absent[lost.at.field] == nil {
+				c.note(lost.at.site(FieldEmptied, ""), lost.at.String(), lost.items, "is still declared, but every item that had it has lost it, so %s", effectOfAbsence(lost.at.field))
+			}
+			continue
 		}
 		s, what := lost.at.site(FieldRemoved, ""), "is gone"
 		if successor != "" {
@@ -110,7 +115,9 @@ func (r *reading) lostFields(k *schema.Kind, items []*itemreg.Item) (list []*los
 			}
 		case schema.Map:
 			for _, key := range slices.Sorted(maps.Keys(entries)) {
-				walk(it, entries[key], t.Elem, at)
+				if walk(it, entries[key], t.Elem, at); t.Format == schema.Text {
+					r.oldLanguages.add(key, it)
+				}
 			}
 		case schema.Record:
 			fields := t.Fields

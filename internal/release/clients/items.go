@@ -72,6 +72,15 @@ func (c *checker) accepts(wanted, kind string) bool {
 	return kind == wanted
 }
 
+// isMerged reports whether now, which an old item's hash leads to, has the name or the id of another old item.
+func (c *checker) isMerged(it, now *itemreg.Item) bool {
+	other, found := c.old.Get(now.Hash())
+	if id, has := now.ID(); !found && has {
+		other, found = c.old.ByID(id)
+	}
+	return found && other.Hash() != it.Hash()
+}
+
 // checkItems follows the constant and the id of each old item.
 func (c *checker) checkItems() {
 	names := gate.New(c.old, c.next)
@@ -100,7 +109,10 @@ func (c *checker) checkItems() {
 				hit(ItemMoved, now.Kind(), "an item is now of the kind %q, which old code does not read as this one", now.Kind())
 			}
 			if id, has := it.ID(); has {
-				if holder, _ := c.next.ByID(id); holder != now {
+				if holder, _ := c.next.ByID(id); holder != now && c.isMerged(it, now) {
+					hit(ItemID, "merged", "an item was merged into another, so its numeric id no longer finds it")
+					c.tallies[site{what: ItemID, kind: kind, detail: "merged"}].Fix = "put off the merge until no old client is left, unless none looks the item up by id"
+				} else if holder != now {
 					hit(ItemID, "", "an item's numeric id no longer finds it")
 				}
 			}

@@ -1,6 +1,7 @@
 package clients
 
 import (
+	"fmt"
 	"math"
 	"math/big"
 	"slices"
@@ -58,7 +59,7 @@ func (c *comparison) compare(old, next *schema.Type, at *place) {
 	switch {
 	case next == nil || old.Base == schema.Any:
 	case !holds(old, next):
-		c.allow(at.site(TypeChanged, ""), at.String(), "was %s and is now %s, which old code may not be able to read", old, next)
+		c.allow(at.site(TypeChanged, ""), at.String(), "%s, which old code may not be able to read", retyped(old, next))
 	case old.Base == schema.Enum:
 		c.compareEnums(old, next, at, "value")
 	case old.Format == schema.Flags && next.Elem.Base == schema.Enum:
@@ -76,6 +77,19 @@ func (c *comparison) compare(old, next *schema.Type, at *place) {
 		c.done[[2]*schema.Type{old, next}] = true
 		c.compareRecords(old, next, at)
 	}
+}
+
+// retyped says how a type has changed, also where it has kept its name. next may be nil.
+func retyped(old, next *schema.Type) string {
+	switch {
+	case next == nil:
+		return fmt.Sprintf("was %s and is now undeclared", old)
+	case old.Tag != "" && next.Tag != "" && old.Tag != next.Tag:
+		return fmt.Sprintf("had the $tag %q and now has %q", old.Tag, next.Tag)
+	case old.String() == next.String():
+		return fmt.Sprintf("is still called %s, but that is another sort of type now", old)
+	}
+	return fmt.Sprintf("was %s and is now %s", old, next)
 }
 
 func (c *comparison) compareEnums(old, next *schema.Type, at *place, noun string) {
@@ -150,17 +164,15 @@ func holds(old, next *schema.Type) bool {
 		return next.Base == schema.Float && next.Bits <= old.Bits
 	case old.Base == schema.String && (old.Format == "" || old.Format == schema.Asset):
 		return next.Base == schema.String || next.Base == schema.Enum
-	case isMoment(old):
-		return isMoment(next)
-	case old.Format == schema.Duration:
-		return next.Format == schema.Duration
+	case old.Format == schema.DateTime:
+		return next.Format == schema.DateTime || next.Format == schema.Date
+	case old.Format == schema.Date || old.Format == schema.Duration:
+		return next.Format == old.Format
 	}
 	return old.Base == next.Base && (old.Tag == "" || old.Tag == next.Tag)
 }
 
 func isInteger(t *schema.Type) bool { return t.Base == schema.Int || t.Base == schema.Uint }
-
-func isMoment(t *schema.Type) bool { return t.Format == schema.DateTime || t.Format == schema.Date }
 
 // exactly returns a number without rounding it, or nil for any other value.
 func exactly(v any) *big.Float {

@@ -1,6 +1,7 @@
 package clients
 
 import (
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -26,6 +27,7 @@ type reading struct {
 	*checker
 	item    *itemreg.Item
 	present map[*schema.Field]bool             // the old fields that some item has
+	met     map[*schema.Type]bool              // the old records that some item has
 	unknown map[*schema.Type]map[string]values // by old record, the fields that it lacks
 	absent  map[*schema.Field][]lack
 }
@@ -82,14 +84,20 @@ func (r *reading) read(v any, old, next *schema.Type, at *place) {
 }
 
 func (r *reading) misfit(v any, old, next *schema.Type, at *place) {
-	now, effect := "undeclared", "refuses"
-	if next != nil {
-		now = next.String()
+	// C++ has one type for a hash and a uint64.
+	hash := &schema.Type{Base: schema.Uint, Bits: 64}
+	effect := "old code refuses %s"
+	switch text, _ := v.(string); {
+	case old.Base == schema.Any:
+		effect = "old code gets a hash in place of each name in %s"
+	case old.Base == schema.Ref && fitsInteger(hash, v):
+		effect = "old code in C++ takes %s for an item's hash, and other readers refuse it"
+	case old.Base == hash.Base && old.Bits == hash.Bits && next != nil && next.Base == schema.Ref:
+		effect = "old code in C++ takes the hash of %s for the number, and other readers refuse it"
+	case old.Format == schema.Date && isSpeltAs(schema.DateTime, text):
+		effect = "old code in C++ refuses %s, which has a time of day"
 	}
-	if old.Base == schema.Any {
-		effect = "gets a hash in place of each name in"
-	}
-	r.hit(at.site(TypeChanged, ""), at.String(), r.item, "was %s and is now %s, so old code %s %s", old, now, effect, value.Describe(v))
+	r.hit(at.site(TypeChanged, ""), at.String(), r.item, "%s, so %s", retyped(old, next), fmt.Sprintf(effect, value.Describe(v)))
 }
 
 // storedDuration matches what all the readers take.
@@ -99,9 +107,12 @@ func isSpeltAs(format schema.Format, text string) bool {
 	var err error
 	switch format {
 	case schema.Date, schema.DateTime:
-		if _, err = time.Parse(time.DateOnly, text); err != nil && strings.HasSuffix(text, "Z") {
-			_, err = time.Parse(time.RFC3339, text)
+		var moment time.Time
+		if moment, err = time.Parse(time.DateOnly, text); err != nil && strings.HasSuffix(text, "Z") {
+			moment, err = time.Parse(time.RFC3339, text)
 		}
+		// In C++ a date counts whole days.
+		return err == nil && (format == schema.DateTime || moment.Equal(moment.Truncate(24*time.Hour)))
 	case schema.Duration:
 		_, err = time.ParseDuration(text)
 		return err == nil && storedDuration.MatchString(text)
@@ -153,6 +164,9 @@ func (r *reading) entries(entries map[string]any, old, next *schema.Type, at *pl
 	}
 	inKeys := at.inKeys()
 	for _, key := range slices.Sorted(maps.Keys(entries)) {
+		if old.Format == schema.Text {
+			r.nextLanguages.add(key, r.item)
+		}
 		r.read(key, old.Key, keyType, inKeys)
 		r.read(entries[key], old.Elem, next.Member(key), at)
 	}
@@ -177,6 +191,7 @@ func (r *reading) record(entries map[string]any, old, next *schema.Type, at *pla
 		}
 		fields, at = old.Fields[1:], at.inCase(tag)
 	}
+	r.met[old] = true
 	for _, f := range fields {
 		if v := entries[f.Name]; v != nil {
 			r.present[f] = true

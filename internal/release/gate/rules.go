@@ -139,7 +139,7 @@ func (rules Rules) CheckNames(names []string) error {
 	}
 	for _, name := range names {
 		if !slices.Contains(known, name) {
-			hint := cmp.Or(suggest.Hint(suggest.Nearest(name, known)), ": a rule can be waived once it has a `name:` in the project file")
+			hint := cmp.Or(suggest.Hint(suggest.Nearest(name, known)), ": a rule can be waived once it has a `name:` in the project file, and a finding of the client gate as "+ClientsPrefix+name)
 			return fmt.Errorf("no release rule is called %q%s", name, hint)
 		}
 	}
@@ -150,3 +150,6 @@ func (rules Rules) CheckNames(names []string) error {
 func (rules Rules) Without(names []string) Rules {
 	return slices.DeleteFunc(slices.Clone(rules), func(r Rule) bool { return r.Name != "" && slices.Contains(names, r.Name) })
 }
+
+// ClientsPrefix starts a waiver that is not for a rule, but for the client gate.
+const ClientsPrefix = "clients:"

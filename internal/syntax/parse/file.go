@@ -6,6 +6,8 @@ import (
 	"io"
 	"io/fs"
 	"os"
+
+	"github.com/itemreg/itemreg/internal/syntax/filesort"
 )
 
 // ReadFile reads a whole file, up to [MaxSize].
@@ -64,16 +66,16 @@ const (
 func IsZip(data []byte) bool { return bytes.HasPrefix(data, []byte(zipMagic)) }
 
 func binaryKind(data []byte) string {
-	switch {
+	switch sort := filesort.Of(data); {
 	case IsZip(data):
 		return "is a workbook or another zip file, not text"
 	case bytes.HasPrefix(data, []byte(oleMagic)):
 		return "is an old .xls workbook, or has a password: save it as .xlsx without one"
 	case bytes.HasPrefix(data, []byte("\x1f\x8b")):
 		return "is compressed with gzip: unpack it first"
-	case bytes.HasPrefix(data, []byte("IRPK")) && bytes.IndexByte(data, 0) >= 0, len(data) > 20 && string(data[16:20]) == "\xED\xDA\x0C\xED":
+	case sort == filesort.Pack || sort == filesort.Registry:
 		return "is a registry or a pack, not a table: write its items to a file with 'itemreg export'"
-	case bytes.HasPrefix(data, []byte("IRPT")) && bytes.IndexByte(data, 0) >= 0:
+	case sort == filesort.Patch:
 		return "is a patch, not a table: write the items to a file with 'itemreg export --db PACK --patch PATCH'"
 	case bytes.HasPrefix(data, []byte("version https://git-lfs")):
 		return "is a Git LFS pointer, not the file itself: run git lfs pull"
