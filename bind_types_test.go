@@ -2,6 +2,7 @@ package itemreg_test
 
 import (
 	"math"
+	"strings"
 	"testing"
 	"time"
 
@@ -161,4 +162,28 @@ func TestAViewHoldsTheKindsThatExtendItsOwn(t *testing.T) {
 	equal(t, *v.Single(), ware{1})
 	ok(t, remove(r, "cord"))
 	equal(t, v.Single(), (*ware)(nil))
+}
+
+func TestChineseFallsBackToItsScript(t *testing.T) {
+	for have, wants := range map[string]map[string]string{
+		"en zh-hans zh-hant": {"zh": "zh-hans", "zh-CN": "zh-hans", "zh_sg": "zh-hans", "zh-TW": "zh-hant", "zh-HK": "zh-hant", "zh-MO-x": "zh-hant", "zh-twx": "en", "zu-TW": "en"},
+		"de zh_CN zh_TW":     {"zh": "zh_CN", "zh-Hans": "zh_CN", "zh-Hans-TW": "zh_CN", "zh-Hant": "zh_TW", "zh-HK": "zh_TW"},
+		"en zh-HK zh-Hant":   {"zh-TW": "zh-Hant", "zh-HK": "zh-HK", "zh-CN": "en", "zh": "en"},
+		"zh zh-Hant":         {"zh-TW": "zh"},
+	} {
+		text := itemreg.Text{}
+		for lang := range strings.FieldsSeq(have) {
+			text[lang] = lang
+		}
+		r, err := itemreg.New(itemreg.Definition{Name: "sword", Labels: text})
+		if err != nil {
+			t.Fatal(err)
+		}
+		it, _ := r.Lookup("sword")
+		for lang, want := range wants {
+			if text.In(lang) != want || it.Label(lang) != want {
+				t.Errorf("%s among %s: the text is in %s and the label in %s, want %s", lang, have, text.In(lang), it.Label(lang), want)
+			}
+		}
+	}
 }

@@ -51,7 +51,7 @@ var layers = [][]string{
 	{"internal/boltfile", "schema", "sidecar"},
 	{"internal/syntax"},
 	{"internal/value", "internal/bind", "internal/record", "internal/feed"},
-	{"strhash", "archive", "internal/words", "internal/syntax/jsonscan"},
+	{"strhash", "archive", "internal/words", "internal/language", "internal/syntax/jsonscan"},
 	{"internal/quickhash", "internal/diag", "internal/osfile", "internal/testkit", "internal/promise"},
 }
 

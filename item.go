@@ -115,15 +115,10 @@ func (it *Item) Labels() map[string]string { return record.Labels(it.rec.Labels(
 
 // Label returns the display name for a language. It falls back from "pt-BR" to
 // "pt", then to "en", then to the first label; an item with none gives "".
+// Before "en", Chinese tries the tags of its script: zh-Hans for zh or zh-CN, zh-TW for zh-Hant.
 func (it *Item) Label(lang string) string {
 	labels := it.rec.Labels()
-	for lang != "" {
-		if label, ok := findLabel(labels, lang); ok {
-			return label
-		}
-		lang = broaderLanguage(lang)
-	}
-	if label, ok := findLabel(labels, defaultLanguage); ok {
+	if label, ok := fallBack(lang, func(lang string) (string, bool) { return findLabel(labels, lang) }); ok {
 		return label
 	}
 	r := value.NewReader(labels)

@@ -312,3 +312,19 @@ func FuzzAnyTextIsAQuery(f *testing.F) {
 		}
 	})
 }
+
+func TestChinesePrefersItsScriptToEnglish(t *testing.T) {
+	var defs []itemreg.Definition
+	for _, lang := range []string{"en", "zh-hans", "zh-TW"} {
+		defs = append(defs, itemreg.Definition{Name: "in_" + lang, Labels: map[string]string{lang: "PP"}})
+	}
+	r, err := itemreg.New(defs...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for lang, want := range map[string]string{"zh": "zh-hans", "zh-CN": "zh-hans", "zh-Hant": "zh-TW", "zh_hk": "zh-TW", "ja": "en"} {
+		if got := search.Scan(r.Snapshot(), search.Query{Text: "pp", Lang: lang}).Hits[0].Lang; got != want {
+			t.Errorf("in %s the first hit is in %s, want %s", lang, got, want)
+		}
+	}
+}

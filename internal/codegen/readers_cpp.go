@@ -7,6 +7,7 @@ import (
 )
 
 func (w *writer) cppReader() {
+	w.includeIf(!w.uses[schema.Text], "language.hpp") // else it came with the type of texts
 	for _, name := range []string{"hash.hpp", "value.hpp", "pack.hpp", "patch.hpp"} {
 		w.include(name, nil)
 	}

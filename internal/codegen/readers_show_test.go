@@ -26,6 +26,11 @@ var zeros = map[schema.Base]string{
 
 func digit(b bool) int { return map[bool]int{true: 1}[b] }
 
+// inEach joins the answers for the languages that the programs ask for after pt-br-x.
+func inEach(in func(lang string) string) string {
+	return strings.Join(each([]string{"ko", "zh", "zh_CN", "zh-TW", "ZH-hant-cn", "zh-Hans", "zh-twx"}, in), "")
+}
+
 func zero(t *schema.Type) string {
 	switch {
 	case isMoment(t):
@@ -59,7 +64,7 @@ func showFormatted(h strhash.Hasher, t *schema.Type, v any) string {
 		for lang, s := range v.(map[string]any) {
 			text[lang], _ = s.(string)
 		}
-		return show(h, &schema.Type{Base: schema.Map, Key: t.Key, Elem: t.Elem}, v) + fmt.Sprintf("'%x'%x", text.In("pt-br-x"), text.In("ko"))
+		return show(h, &schema.Type{Base: schema.Map, Key: t.Key, Elem: t.Elem}, v) + fmt.Sprintf("'%x'%x", text.In("pt-br-x"), inEach(text.In))
 	}
 	return fmt.Sprintf("'%x", v)
 }
@@ -123,7 +128,7 @@ func describe(m *model, s *itemreg.Snapshot, it *itemreg.Item, named bool) strin
 		return "absent"
 	}
 	number := func(n int64, ok bool) string { return map[bool]string{true: fmt.Sprint(n), false: "-"}[ok] }
-	text := fmt.Sprintf("%s %x %x %x %d %d %s", number(it.ID()), it.Kind(), it.Label("pt-br-x"), it.Label("ko"),
+	text := fmt.Sprintf("%s %x %x %x %d %d %s", number(it.ID()), it.Kind(), it.Label("pt-br-x"), inEach(it.Label),
 		digit(it.HasTag("melee")), len(it.Tags()), number(it.Int("price")))
 	name := map[bool]string{true: it.Name(), false: it.Hash().Hex()}[named]
 	for _, k := range m.kinds {
@@ -148,7 +153,7 @@ var dumpers = map[string]func(w workspace, m *model) []string{
 			fmt.Fprintf(&code, "static text show([[maybe_unused]] const %s& v) { return text(\"(\")%s + \")\"; }\n", m.names[t], strings.Join(members, ""))
 		}
 		if m.uses[schema.Text] {
-			fmt.Fprintf(&code, "static text show(const %s& v) { return show<text, text>(v) + show(text(v.In(\"pt-br-x\"))) + show(text(v.In(\"ko\"))); }\n", m.textType())
+			fmt.Fprintf(&code, "static text show(const %s& v) { return show<text, text>(v) + show(text(v.In(\"pt-br-x\"))) + show(in_each([&](const char* lang) { return v.In(lang); })); }\n", m.textType())
 		}
 		fmt.Fprintf(&code, "static text all(PackItem item) { return text()%s; }\n",
 			strings.Join(each(m.kinds, func(k *schema.Kind) string { return " + typed<" + m.names[k.Type()] + ">(item)" }), ""))
@@ -188,7 +193,7 @@ var dumpers = map[string]func(w workspace, m *model) []string{
 		}
 		if m.uses[schema.Text] {
 			fmt.Fprintf(&code, `var t = o as Game.%s; if (t != null) return Show(new System.Collections.Generic.SortedList<string, string>(t))`+
-				`.Replace("=-", "='") + Show(t.In("pt-br-x")) + Show(t.In("ko"));`, m.textType())
+				`.Replace("=-", "='") + Show(t.In("pt-br-x")) + Show(InEach(t.In));`, m.textType())
 		}
 		code.WriteString("return null; }\nstatic string All(Game.PackItem item) { return \"\"")
 		for _, k := range m.kinds {

@@ -120,15 +120,15 @@ func (s *script) run(t *testing.T) {
 
 const awkwardItems = `[
 	{"name": "base", "template": true, "kind": "weapon", "tags": ["melee", "old"]},
-	{"name": "Iron_Sword", "parent": "base", "labels": {"de": "Schwert", "pt_BR": "Espada 🗡", "en": "Sword"}, "fields": {
+	{"name": "Iron_Sword", "parent": "base", "labels": {"de": "Schwert", "pt_BR": "Espada 🗡", "en": "Sword", "zh-hans": "剑", "zh-Hant": "劍", "zh-HK": "港劍"}, "fields": {
 		"id": 0, "price": 100000, "size": "m", "rarity": "\"q\"\u2028", "recipe": [{"item": "Épée", "count": 255, "part": true}, {"item": "moon_wand_26263"}],
 		"upgrade": "ring_tin", "cost": {"Épée": -32768, "ring_tin": 200}, "jobs": {"Mage": true, "Knight": false},
 		"stats": {"speed": 0.1, "grid": [[-128, -33, -1, 127], []]}, "combos": [{"combo": ["Iron_Sword"]}],
 		"extra": {"a": [null, true, -9223372036854775808, 18446744073709551615, 1.0, "\u0000"], "": {}},
 		"tree": {"next": {"kids": [{}, {"named": {"x": {}}}]}, "leaf": {"up": {}, "other": [1]}}, "big": 18446744073709551615, "ratio": -1e300, "铁": {"铁": -70000}}},
-	{"name": "ring_tin", "kind": "weapon", "labels": {"ja": "指輪", "pt": "Anel"}, "fields": {"id": 4294967295, "rarity": "稀有", "upgrade": null}},
+	{"name": "ring_tin", "kind": "weapon", "labels": {"ja": "指輪", "pt": "Anel", "zh_SG": "戒", "zh-MO": "環"}, "fields": {"id": 4294967295, "rarity": "稀有", "upgrade": null}},
 	{"name": "Épée", "kind": "name", "fields": {"name": "n", "Name": "N", "hash": 1, "class": 2, "a,b": 3, "$x": 4, "any value": "v"}},
-	{"name": "moon_wand_26263", "kind": "道具"}]`
+	{"name": "moon_wand_26263", "kind": "道具", "labels": {"zh": "杖", "zh-Hant": "魔杖"}}]`
 
 func definitions(list string) (defs []itemreg.Definition) {
 	for _, item := range must(value.ParseJSON([]byte(list))).([]any) {

@@ -28,7 +28,7 @@ func (w *writer) tsReaderFile() {
 	}
 	w.tsTypes()
 	w.tsConstants()
-	for _, name := range []string{"value.ts", "hash.ts", "pack.ts", "patch.ts"} {
+	for _, name := range []string{"value.ts", "hash.ts", "language.ts", "pack.ts", "patch.ts"} {
 		w.include(name, nil)
 	}
 	(&tsDecoders{writer: w, needed: map[string]bool{}}).write()

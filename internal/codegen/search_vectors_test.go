@@ -43,7 +43,7 @@ func (v *searchVectors) manual() {
 	for _, label := range []string{"12", "120", "13", "512", "は", "ば", "Old Iron Sword", "Knife", "Knife"} {
 		add("en", label)
 	}
-	for _, lang := range []string{"pt-BR", "pt", "en", "pt-PT", "es"} {
+	for _, lang := range []string{"pt-BR", "pt", "en", "pt-PT", "es", "zh-hans", "zh-Hant", "zh_TW", "zh-CN"} {
 		add(lang, "Arco")
 	}
 	queries := []string{"haeling pot", "魔法", "sword #rare -#cursed", "#potion"}
@@ -52,6 +52,9 @@ func (v *searchVectors) manual() {
 		add("en", code[1]+"Orb")
 	}
 	v.open(true, must(itemreg.New(defs...)).Snapshot())
+	for _, lang := range []string{"zh", "zh-CN", "zh_sg", "zh-Hans-TW", "zh-HK", "zh-Hant", "zh-twx"} {
+		v.ask(search.Query{Text: "arco", Lang: lang})
+	}
 	for _, text := range append(queries, "orb") {
 		v.ask(search.Query{Text: text})
 		v.ask(search.Query{Text: text, Lang: "pt-BR", Limit: 5})

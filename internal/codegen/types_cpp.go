@@ -50,6 +50,7 @@ func (w *writer) cppTypes() {
 		w.linef(sinceEpoch, w.helper(cppMoments[schema.Date]), "duration<std::int32_t, std::ratio<86400>>")
 	}
 	if w.uses[schema.Text] {
+		w.include("language.hpp", nil)
 		w.include("text.hpp", nil)
 		w.blank()
 	}

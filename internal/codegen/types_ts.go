@@ -36,6 +36,7 @@ func (w *writer) tsTypes() {
 		w.jsDoc("The translations of a text, by language.")
 		w.linef("export type %s = { [language: string]: string | null | undefined };", w.textType())
 		w.include("text.ts", nil)
+		w.includeIf(!w.Reader, "language.ts") // a reader has it anyway
 		w.blank()
 	}
 	for _, t := range w.jsonEnums() {

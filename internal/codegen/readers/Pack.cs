@@ -66,19 +66,44 @@ public partial struct PackItem
         return false;
     }
 
-    /// <summary>The display name. It falls back from "pt-BR" to "pt", to "en", to the first label.</summary>
+    /// <summary>The display name. It falls back from "pt-BR" to "pt", to "en", to the first label, and from "zh-CN" to "zh-Hans". With no label it is "".</summary>
     public string Label(string language)
     {
-        for (language = Plain(language); ; language = language.Substring(0, global::System.Math.Max(0, language.LastIndexOf('-'))))
+        foreach (string wanted in Fallbacks(language))
         {
             foreach (PackValue.Entry entry in Labels)
             {
-                if (Plain(entry.Key.AsString()) == (language == "" ? "en" : language)) return entry.Value.AsString() ?? "";
+                if (Plain(entry.Key.AsString()) == wanted) return entry.Value.AsString() ?? "";
             }
-            if (language == "") break;
         }
         PackValue.Enumerator first = Labels.GetEnumerator();
         return (first.MoveNext() ? first.Current.Value.AsString() : null) ?? "";
+    }
+
+    // The plain tags that can serve for a language, best first.
+    internal static IEnumerable<string> Fallbacks(string language)
+    {
+        language = Plain(language);
+        for (string tag = language; tag != ""; tag = tag.Substring(0, global::System.Math.Max(0, tag.LastIndexOf('-')))) yield return tag;
+        foreach (string tag in SameScript(language)) yield return tag;
+        yield return "en";
+    }
+
+    static readonly string[] Simplified = { "zh-hans", "zh-cn", "zh-sg" }, Traditional = { "zh-hant", "zh-tw", "zh-hk", "zh-mo" }, NoLanguages = { };
+
+    // The tags that can stand in for a plain Chinese one, best first.
+    internal static string[] SameScript(string tag)
+    {
+        return tag == "zh" || Extends(tag, Simplified) ? Simplified : Extends(tag, Traditional) ? Traditional : NoLanguages;
+    }
+
+    static bool Extends(string tag, string[] group)
+    {
+        foreach (string member in group)
+        {
+            if (tag.StartsWith(member, global::System.StringComparison.Ordinal) && (tag.Length == member.Length || tag[member.Length] == '-')) return true;
+        }
+        return false;
     }
 
     static string Plain(string language) { return (language ?? "").Replace('_', '-').ToLowerInvariant(); }

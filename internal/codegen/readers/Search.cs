@@ -217,6 +217,7 @@ public sealed partial class PackSearch
             string have = Canonical(sources[i]);
             if (want == have) languageRanks[i] = OwnLang;
             else if (want.StartsWith(have + "-", global::System.StringComparison.Ordinal)) languageRanks[i] = want.LastIndexOf('-') == have.Length ? ParentLang : AncestorLang;
+            else if (global::System.Array.IndexOf(PackItem.SameScript(want), have) >= 0) languageRanks[i] = AncestorLang;
             else languageRanks[i] = have == "en" ? English : want.Split('-')[0] == have.Split('-')[0] ? SiblingLang : OtherLang;
         }
     }

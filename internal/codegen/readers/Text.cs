@@ -1,15 +1,15 @@
 /// <summary>The translations of a text, by language.</summary>
 public sealed class @TEXT@ : Dictionary<string, string>
 {
-    /// <summary>It falls back from "pt-BR" to "pt", to "en", to the first language. An empty translation counts as none.</summary>
+    /// <summary>It falls back from "pt-BR" to "pt", to "en", to the first language, and from "zh-CN" to "zh-Hans". An empty translation counts as none.</summary>
     public string In(string language)
     {
-        for (language = Plain(language); language != ""; language = language.Substring(0, global::System.Math.Max(0, language.LastIndexOf('-'))))
+        foreach (string wanted in PackItem.Fallbacks(language))
         {
-            string text = First(language);
+            string text = First(wanted);
             if (text != null) return text;
         }
-        return First("en") ?? First(null) ?? "";
+        return First(null) ?? "";
     }
 
     // The text of the language that sorts first among those that mean the wanted one, or among all.

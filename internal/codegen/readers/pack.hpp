@@ -28,16 +28,15 @@ class PackItem {
     return false;
   }
 
-  // The display name. It falls back from "pt-BR" to "pt", to "en", to the first label.
+  // The display name. It falls back from "pt-BR" to "pt", to "en", to the first label, and from "zh-CN" to "zh-Hans". With no label it is "".
   std::string_view Label(std::string_view language) const {
-    for (;;) {
+    const auto label = pack_detail::fall_back(language, [this](std::string_view wanted) -> std::optional<std::string_view> {
       for (const auto& entry : labels()) {
-        if (SameLanguage(entry.key.AsString().value_or(""), language.empty() ? "en" : language)) return entry.value.AsString().value_or("");
+        if (pack_detail::same_language(entry.key.AsString().value_or(""), wanted)) return entry.value.AsString().value_or("");
       }
-      if (language.empty()) return (*labels().begin()).value.AsString().value_or("");
-      const std::size_t cut = language.find_last_of("-_");
-      language = language.substr(0, cut == std::string_view::npos ? 0 : cut);
-    }
+      return std::nullopt;
+    });
+    return label ? *label : (*labels().begin()).value.AsString().value_or("");
   }
 
   // Sets out, which has the generated type of a kind. It returns false and leaves
@@ -53,14 +52,6 @@ class PackItem {
 
   std::uint64_t flags() const { return record_[kFlags].AsUint().value_or(0); }
   PackValue extra() const { return record_[kExtra].Unwrapped(); }
-
-  static bool SameLanguage(std::string_view a, std::string_view b) {
-    const auto plain = [](char c) { return c == '_' ? '-' : pack_detail::lower(c); };
-    for (std::size_t i = 0; i < a.size() && i < b.size(); i++) {
-      if (plain(a[i]) != plain(b[i])) return false;
-    }
-    return a.size() == b.size();
-  }
 
   // The XXH3 of the name that has this 32-bit hash, which may be an old one.
   std::optional<std::uint64_t> FingerprintOf(StringHash wanted) const {

@@ -16,7 +16,7 @@ export interface PackItem {
   /** The fields, read with no schema. */
   readonly fields: { [field: string]: PackValue | undefined };
   hasTag(tag: string): boolean;
-  /** The display name. It falls back from "pt-BR" to "pt", to "en", to the first label. */
+  /** The display name. It falls back from "pt-BR" to "pt", to "en", to the first label, and from "zh-CN" to "zh-Hans". With no label it is "". */
   label(language: string): string;
 }
 
@@ -107,11 +107,8 @@ class Entry implements PackItem {
   hasTag(tag: string): boolean { return this.tags.includes(tag); }
 
   label(language: string): string {
-    const labels = this.labels, have = Object.keys(labels), plain = (tag: string) => tag.replace(/_/g, "-").toLowerCase();
-    for (let wanted = plain(language); ; wanted = wanted.slice(0, Math.max(0, wanted.lastIndexOf("-")))) {
-      const found = have.find((key) => plain(key) === (wanted || "en"));
-      if (found !== undefined || wanted === "") return labels[found ?? have[0] ?? ""] ?? "";
-    }
+    const labels = this.labels;
+    return labels[chooseLanguage(Object.keys(labels), language)] ?? "";
   }
 
   // Without this, JSON.stringify would write out the whole file.

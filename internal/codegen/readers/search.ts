@@ -39,6 +39,7 @@ function languageRank(wanted: string, given: string): number {
   const want = foldTag(wanted || "en").replace(/_/g, "-"), have = foldTag(given || "en").replace(/_/g, "-");
   if (want === have) return ownLang;
   if (want.startsWith(have + "-")) return want.lastIndexOf("-") === have.length ? parentLang : ancestorLang;
+  if (sameScript(want).includes(have)) return ancestorLang;
   return have === "en" ? englishLang : want.split("-")[0] === have.split("-")[0] ? siblingLang : otherLang;
 }
 

@@ -1,25 +1,17 @@
 // The translations of a text, by language.
 struct @TEXT@ : std::map<std::string, std::string> {
-  // It falls back from "pt-BR" to "pt", to "en", to the first language. An empty translation counts as none.
+  // It falls back from "pt-BR" to "pt", to "en", to the first language, and from "zh-CN" to "zh-Hans". An empty translation counts as none.
   std::string_view In(std::string_view language) const {
-    for (std::string wanted = plain(language);;) {
+    const auto text = pack_detail::fall_back(language, [this](std::string_view wanted) -> std::optional<std::string_view> {
       for (const auto& entry : *this) {
-        if (!entry.second.empty() && plain(entry.first) == (wanted.empty() ? "en" : wanted)) return entry.second;
+        if (!entry.second.empty() && pack_detail::same_language(entry.first, wanted)) return entry.second;
       }
-      if (wanted.empty()) break;
-      const std::size_t cut = wanted.rfind('-');
-      wanted.resize(cut == std::string::npos ? 0 : cut);
-    }
+      return std::nullopt;
+    });
+    if (text) return *text;
     for (const auto& entry : *this) {
       if (!entry.second.empty()) return entry.second;
     }
     return {};
-  }
-
- private:
-  static std::string plain(std::string_view language) {
-    std::string text(language);
-    for (char& c : text) c = c == '_' ? '-' : c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-    return text;
   }
 };

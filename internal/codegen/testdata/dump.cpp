@@ -7,6 +7,13 @@
 
 using namespace game;
 
+template <class In>
+static std::string in_each(In in) {
+  std::string all;
+  for (const char* lang : {"ko", "zh", "zh_CN", "zh-TW", "ZH-hant-cn", "zh-Hans", "zh-twx"}) all += in(lang);
+  return all;
+}
+
 static std::string hex(std::string_view text) {
   std::string out;
   for (char c : text) out += {"0123456789abcdef"[c >> 4 & 15], "0123456789abcdef"[c & 15]};
@@ -75,7 +82,7 @@ struct printer {
 
 static std::string describe(PackItem item) {
   if (!item) return "absent";
-  return printer::show(item.id()) + " " + hex(item.kind()) + " " + hex(item.Label("pt-br-x")) + " " + hex(item.Label("ko")) + " " +
+  return printer::show(item.id()) + " " + hex(item.kind()) + " " + hex(item.Label("pt-br-x")) + " " + hex(in_each([&](const char* lang) { return item.Label(lang); })) + " " +
          printer::show(item.HasTag("melee")) + " " + printer::show(item.tags().size()) + " " +
          printer::show(item.fields()["price"].AsInt()) + printer::all(item);
 }

@@ -8,6 +8,8 @@ using Game;
 
 static partial class Printer
 {
+    static string InEach(System.Func<string, string> text) { return text("ko") + text("zh") + text("zh_CN") + text("zh-TW") + text("ZH-hant-cn") + text("zh-Hans") + text("zh-twx"); }
+
     static string Hex(string text) { return BitConverter.ToString(Encoding.UTF8.GetBytes(text ?? "")).Replace("-", "").ToLowerInvariant(); }
 
     static string Show(object v)
@@ -41,7 +43,7 @@ static partial class Printer
     static string Describe(PackItem item)
     {
         if (!item.Exists) return "absent";
-        return Show(item.Id) + " " + Hex(item.Kind) + " " + Hex(item.Label("pt-br-x")) + " " + Hex(item.Label("ko")) + " " +
+        return Show(item.Id) + " " + Hex(item.Kind) + " " + Hex(item.Label("pt-br-x")) + " " + Hex(InEach(item.Label)) + " " +
             Show(item.HasTag("melee")) + " " + item.Tags.Count + " " + Show(item.Fields["price"].AsInt()) + All(item);
     }
 

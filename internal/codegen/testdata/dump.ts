@@ -45,7 +45,7 @@ function show(place: number, v: any): string {
     }
     case "list": return `[${joined(v.map((e: unknown) => show(t.elem, e)))}]`;
     case "map": return map();
-    case "text": return `${map()}'${hex(textIn(v, "pt-br-x"))}'${hex(textIn(v, "ko"))}`;
+    case "text": return `${map()}'${hex(textIn(v, "pt-br-x"))}'${hex(inEach((lang) => textIn(v, lang)))}`;
     case "record": return `(${joined(t.names.map((name, i) => show(t.parts[i]!, v[name])))})`;
     case "union": return show(t.key, v[t.tag]) + show(t.parts[types[t.key]!.names.indexOf(v[t.tag])]!, v);
     default: return showAny(v);
@@ -69,7 +69,7 @@ function describe(item: PackItem | undefined): string {
     const fields = read(item);
     return fields ? ` '${hex(item.name)} ${BigInt(item.hash)} ${show(place, fields)}` : "";
   }));
-  return [item.id ?? "-", hex(item.kind), hex(item.label("pt-br-x")), hex(item.label("ko")), Number(item.hasTag("melee")), item.tags.length,
+  return [item.id ?? "-", hex(item.kind), hex(item.label("pt-br-x")), hex(inEach((lang) => item.label(lang))), Number(item.hasTag("melee")), item.tags.length,
     whole ? price : "-"].join(" ") + typed.join("");
 }
 
@@ -92,3 +92,5 @@ function answer(request: string, bytes: Uint8Array): string {
 
 const lines = Buffer.from(fs.readFileSync(process.argv[2]!)).toString().split("\n").slice(0, -1);
 process.stdout.write(lines.map((line) => orError("error: ", () => answer(line[0]!, Buffer.from(line.slice(1), "hex"))) + "\n").join(""));
+
+function inEach(text: (lang: string) => string): string { return ["ko", "zh", "zh_CN", "zh-TW", "ZH-hant-cn", "zh-Hans", "zh-twx"].map(text).join(""); }

@@ -3,7 +3,12 @@
 // whose only job is to choose the texts that are worth showing to it.
 package match
 
-import "strings"
+import (
+	"slices"
+	"strings"
+
+	"github.com/itemreg/itemreg/internal/language"
+)
 
 // A Rank says how well a text matches; lower is better. Each rule has a few
 // bits, and an earlier rule has higher ones. Equal ranks are ordered by the
@@ -92,7 +97,7 @@ const defaultLang = "en"
 const (
 	ownLang      Rank = iota // pt-BR
 	parentLang               // pt
-	ancestorLang             // zh, for a query in zh-Hant-TW
+	ancestorLang             // zh or zh-TW, for a query in zh-Hant-TW
 	fallbackLang             // en
 	itemName
 	siblingLang // pt-PT
@@ -115,7 +120,7 @@ func Language(want string, src Source) Rank {
 		return ownLang
 	case extends && rest[0] == '-' && strings.Count(rest, "-") == 1:
 		return parentLang
-	case extends && rest[0] == '-':
+	case extends && rest[0] == '-' || slices.Contains(language.SameScript(want), have):
 		return ancestorLang
 	case have == defaultLang:
 		return fallbackLang

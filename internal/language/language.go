@@ -1,0 +1,33 @@
+// Package language relates language tags that do not start with one another.
+package language
+
+import "strings"
+
+var (
+	simplified  = []string{"zh-hans", "zh-cn", "zh-sg"}
+	traditional = []string{"zh-hant", "zh-tw", "zh-hk", "zh-mo"}
+)
+
+// SameScript returns the tags, best first and in lower case, that can stand in for a Chinese one, and nil for
+// any other. Browsers give a region, as in zh-TW, where games tend to name the script, as in zh-Hant.
+// Plain zh counts as simplified. The caller must not change the result.
+func SameScript(tag string) []string {
+	if strings.EqualFold(tag, "zh") {
+		return simplified
+	}
+	for _, group := range [][]string{simplified, traditional} {
+		for _, member := range group {
+			if startsWith(tag, member) {
+				return group
+			}
+		}
+	}
+	return nil
+}
+
+// startsWith reports whether tag is member or extends it, in any case and with either separator.
+func startsWith(tag, member string) bool {
+	n, separator := len(member), func(c byte) bool { return c == '-' || c == '_' }
+	return (len(tag) == n || len(tag) > n && separator(tag[n])) && separator(tag[2]) &&
+		strings.EqualFold(tag[:2], member[:2]) && strings.EqualFold(tag[3:n], member[3:])
+}
