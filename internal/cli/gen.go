@@ -19,6 +19,7 @@ func init() { register(groupData, genCommand) }
 type genOptions struct {
 	out, pkg, suffix, kind, at string
 	check, reader, search      bool
+	noConstants                bool
 }
 
 func genCommand(a *app) *cobra.Command {
@@ -46,6 +47,7 @@ Under go generate, the output is itemreg_gen.go in the current package.`,
 	f.StringVar(&o.suffix, "type-suffix", "", "for csharp: a `WORD` to put after the name of each type, as in MaterialDef")
 	f.BoolVar(&o.reader, "reader", false, "for ts: write a reader of packs and its types, in place of types for JSON")
 	f.BoolVar(&o.search, "search", false, "for csharp and ts: write the reader with search by name and tag")
+	f.BoolVar(&o.noConstants, "no-constants", false, "leave out the items' constants, which show every name")
 	f.StringVar(&o.kind, "kind", "", "for jsonschema: the `KIND` of records that name none")
 	f.StringVar(&o.at, "at", "", "for jsonschema: the `PATH` of the records in a document")
 	return a.withTarget(cmd)
@@ -53,7 +55,7 @@ Under go generate, the output is itemreg_gen.go in the current package.`,
 
 // input checks the options, and returns what they say about the output.
 func (o genOptions) input(lang string) (in codegen.Input, err error) {
-	in = codegen.Input{Package: o.pkg, TypeSuffix: o.suffix, Kind: o.kind, Reader: o.reader || o.search, Search: o.search}
+	in = codegen.Input{Package: o.pkg, TypeSuffix: o.suffix, Kind: o.kind, Reader: o.reader || o.search, Search: o.search, NoConstants: o.noConstants}
 	switch err := codegen.CheckLanguage(lang); {
 	case err != nil:
 		return in, err
@@ -61,6 +63,8 @@ func (o genOptions) input(lang string) (in codegen.Input, err error) {
 		return in, errors.New("--check needs the file to compare: add --out FILE")
 	case lang != "jsonschema" && o.kind+o.at != "":
 		return in, errors.New("--kind and --at are for jsonschema only")
+	case lang == "jsonschema" && o.noConstants:
+		return in, errors.New("--no-constants does not apply to jsonschema")
 	case lang != "csharp" && o.suffix != "":
 		return in, errors.New("--type-suffix is for csharp only")
 	case lang != "ts" && o.reader:
@@ -93,8 +97,8 @@ func (o genOptions) run(a *app, lang string) error {
 	}
 	in.Hasher, in.Schema = s.Hasher(), s.Schema()
 	for it := range s.All() {
-		if _, isHash := strhash.Parse(it.Name()); isHash {
-			return fmt.Errorf("%s holds no names to make constants of: put its sidecar %[1]s.names beside it, or use the working registry", a.lastFile())
+		if _, isHash := strhash.Parse(it.Name()); isHash && !o.noConstants {
+			return fmt.Errorf("%s holds no names to make constants of: put its sidecar %[1]s.names beside it, use the working registry, or give --no-constants", a.lastFile())
 		}
 		in.Items = append(in.Items, codegen.Item{Name: it.Name(), Kind: it.Kind()})
 	}
@@ -124,6 +128,9 @@ func (o genOptions) run(a *app, lang string) error {
 	}
 	if err := out.Save(o.out); err != nil {
 		return err
+	}
+	if o.noConstants {
+		return a.result(report, "Wrote %s and no constants to %s.", count(len(in.Schema.Kinds()), "kind"), o.out)
 	}
 	return a.result(report, "Wrote %s and %s to %s.", count(s.Len(), "item"), count(len(in.Schema.Kinds()), "kind"), o.out)
 }

@@ -42,6 +42,9 @@ type Input struct {
 	// Search adds search to the reader, in C# or TypeScript.
 	Search bool
 
+	// NoConstants leaves out the constants, and with them every item's name.
+	NoConstants bool
+
 	// For a JSON Schema, Kind is the kind of records that name none, and At
 	// leads from a document's top to its records.
 	Kind string

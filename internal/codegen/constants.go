@@ -14,6 +14,9 @@ func (w *writer) aboutConstants() string {
 }
 
 func (w *writer) goConstants() {
+	if w.NoConstants {
+		return
+	}
 	w.linef("\n// %s\nconst (", w.aboutConstants())
 	w.constants(w.top, prefixed("Item"), func(id, name, hash string) {
 		w.comment(id + ` is "` + name + `".`)
@@ -23,6 +26,9 @@ func (w *writer) goConstants() {
 }
 
 func (w *writer) csharpConstants() {
+	if w.NoConstants {
+		return
+	}
 	w.summary(w.aboutConstants())
 	w.csharpBlock("public static class Items", func() {
 		w.constants(newScope(append([]string{"Items"}, objectMembers...)...), member, func(id, name, hash string) {
@@ -33,6 +39,9 @@ func (w *writer) csharpConstants() {
 }
 
 func (w *writer) cppConstants() {
+	if w.NoConstants {
+		return
+	}
 	w.comment(w.aboutConstants())
 	w.linef("namespace items {")
 	w.constants(newScope(), prefixed("k"), func(id, name, hash string) {
@@ -42,6 +51,9 @@ func (w *writer) cppConstants() {
 }
 
 func (w *writer) tsConstants() {
+	if w.NoConstants {
+		return
+	}
 	w.jsDoc(w.aboutConstants())
 	w.linef("export const Items = {")
 	w.block("  ", "} as const;", func() {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/itemreg/itemreg/schema"
+	"github.com/itemreg/itemreg/strhash"
 )
 
 // visitKind lists a kind after the one that it extends, and decides whether its type derives from that one's.
@@ -49,6 +50,9 @@ func (m *model) singles() []*schema.Kind {
 // likelyHash returns the hash that the item of a single kind has today.
 func (m *model) likelyHash(k *schema.Kind) string {
 	if i := slices.IndexFunc(m.Items, func(it Item) bool { return it.Kind == k.Name }); i >= 0 {
+		if h, isHash := strhash.Parse(m.Items[i].Name); isHash { // from a stripped copy with no sidecar
+			return h.Hex()
+		}
 		return m.Hasher.Sum(m.Items[i].Name).Hex()
 	}
 	return m.Hasher.Sum(k.Name).Hex()
