@@ -9,6 +9,7 @@ import (
 	"math"
 	"slices"
 	"unsafe"
+	"unicode"
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/archive"
@@ -69,6 +70,15 @@ const (
 // ErrNotPack means that a file is something else. A pack that was cut or changed
 // gives [itemreg.ErrDamaged], and one from a later version [itemreg.ErrTooNew].
 var ErrNotPack = errors.New("not a pack")
+
+// notThat explains a file that starts with head and has no known magic. Text is most often a server's error page.
+func notThat(sentinel error, head []byte, command string) error {
+	start := bytes.TrimPrefix(head[:min(len(head), headerSize)], []byte("\ufeff"))
+	if !bytes.ContainsFunc(start, func(r rune) bool { return r > '~' || r < ' ' && !unicode.IsSpace(r) }) {
+		return fmt.Errorf("%w: it looks like a web page or other text, so check where it came from", sentinel)
+	}
+	return fmt.Errorf("%w: make one with itemreg %s", sentinel, command)
+}
 
 func damaged(format string, args ...any) error {
 	return fmt.Errorf("%w (%s): get the pack again, or make it anew with itemreg pack", itemreg.ErrDamaged, fmt.Sprintf(format, args...))
@@ -196,7 +206,7 @@ func checkHeader(head []byte, size int64) (e endian, err error) {
 	case bytes.HasPrefix(head, []byte(patchMagic)):
 		return e, fmt.Errorf("%w: open it together with the pack that it is for", ErrIsPatch)
 	case !bytes.HasPrefix([]byte(magic), head[:min(len(head), len(magic))]):
-		return e, fmt.Errorf("%w: make one with itemreg pack", ErrNotPack)
+		return e, notThat(ErrNotPack, head, "pack")
 	case len(head) < headerSize || size < headerSize+footerSize:
 		return e, damaged("it has only %d bytes", size)
 	case head[4] > formatVersion && head[6] == ^head[4]:

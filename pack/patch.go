@@ -133,7 +133,7 @@ func checkPatchHeader(head []byte, size int64) error {
 	case bytes.HasPrefix(head, []byte(magic)):
 		return fmt.Errorf("%w but a pack: open it by itself", ErrNotPatch)
 	case !bytes.HasPrefix([]byte(patchMagic), head[:min(len(head), len(patchMagic))]):
-		return fmt.Errorf("%w: make one with itemreg patch", ErrNotPatch)
+		return notThat(ErrNotPatch, head, "patch")
 	case len(head) < headerSize || size < patchHeaderSize+checksumSize:
 		return damagedPatch("it has only %d bytes", size)
 	case head[4] > patchVersion && head[6] == ^head[4]:

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -105,6 +107,9 @@ func (o genOptions) run(a *app, lang string) error {
 	out, err := codegen.Generate(lang, in)
 	if err != nil {
 		return err
+	}
+	if lang == "ts" && slices.Contains([]string{".js", ".mjs", ".cjs", ".jsx"}, strings.ToLower(filepath.Ext(o.out))) {
+		a.warnf("warning: the code is TypeScript, which will not run as %s: write a .ts file, and compile it with tsc or a bundler", o.out)
 	}
 	for _, warning := range out.Warnings {
 		a.warnf("warning: %s", warning)

@@ -10,6 +10,7 @@ import (
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/pack"
 	"github.com/itemreg/itemreg/rules"
+	"github.com/itemreg/itemreg/store"
 )
 
 // db returns the path of the registry that the user chose.
@@ -76,13 +77,18 @@ func (a *app) readChosen() (*itemreg.Registry, error) {
 		return a.read(a.db())
 	}
 	p, err := pack.OpenPatched(a.db(), a.patches...)
-	if errors.Is(err, pack.ErrNotPack) && !errors.Is(err, pack.ErrIsPatch) {
+	if errors.Is(err, pack.ErrNotPack) && isRegistry(a.db()) {
 		return nil, fmt.Errorf("%s is not a pack: with --patch, give the pack that the patch is for as --db", a.db())
 	} else if err != nil {
 		return nil, err
 	}
 	opts := a.completed(itemreg.Options{ReadOnly: true})
 	return p.Registry(&opts)
+}
+
+func isRegistry(path string) bool {
+	_, err := store.Stat(path)
+	return !errors.Is(err, store.ErrNotRegistry)
 }
 
 // snapshot returns the content of the chosen registry.

@@ -39,6 +39,7 @@ func TestTypeScriptReadsAsAGameWould(t *testing.T) {
 		{"name": "deep", "kind": "goods", "fields": {"price": 1, "steps": `+deepest+`}}]`)...))
 	patch := must(pack.MakePatch(must(pack.FromBytes(first)), must(pack.FromBytes(second))))
 
+	in.Search = true
 	command := buildTS(w, in, testdata(w, "reader.ts"))
 	if out := w.run(command[0], command[1], w.write("pack", string(first)), w.write("patch", string(patch)), w.write("faulty", string(faulty))); out != "ok\n" {
 		t.Errorf("it prints %q", out)

@@ -178,6 +178,13 @@ function tooNew(what: string): never {
   throw new PackException(`the ${what} ${newerWriter}`);
 }
 
+// Explains bytes with no known magic. Text is most often a server's error page.
+function notA(what: string, bytes: Uint8Array): never {
+  const isText = /^(\xef\xbb\xbf)?[\t-\r -~]*$/.test(String.fromCharCode(...bytes.subarray(0, headerSize)));
+  const why = bytes.length === 0 ? "it is empty" : isText ? "it looks like a web page or other text, so check where it came from" : `make one with itemreg ${what}`;
+  throw new PackException(`not a ${what}: ${why}`);
+}
+
 function varint(c: Cursor): number {
   for (let n = 0, scale = 1; scale < 2 ** 35; scale *= 128) {
     const byte = c.unsigned(1);
@@ -210,7 +217,7 @@ class Layout {
   constructor(file: Bytes) {
     const bytes = file.bytes, length = bytes.length;
     if (file.has(0, "IRPT")) throw new PackException("not a pack but a patch: give it to patched of the pack that it is for");
-    if (!file.has(0, "IRPK")) throw new PackException("not a pack: make one with itemreg pack");
+    if (!file.has(0, "IRPK")) notA("pack", bytes);
     if (length < headerSize + footerSize || bytes[4]! + bytes[6]! !== 255) damaged();
     if (bytes[4]! > 2) tooNew("pack");
     const metadata = file.size(12);
@@ -307,6 +314,7 @@ export class PackFile {
 
   /** Finds an item by its hash, which may be that of an old name. An absent reference finds none. */
   get(hash: StringHash | null | undefined): PackItem | undefined {
+    if (hash && !/^0x/i.test(hash)) throw new TypeError(`"${hash}" is not a hash as 0x text: use lookup for a name, or byId for an id`);
     const word = hash ? parseHash(hash) : undefined;
     return word && this.byHash(word);
   }

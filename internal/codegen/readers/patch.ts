@@ -7,7 +7,8 @@ function damagedPatch(): never {
 // Returns the overlay that a patch lays over a pack.
 function applyPatch(base: Layout, patch: Bytes): Layout {
   const bytes = patch.bytes, length = bytes.length;
-  if (!patch.has(0, "IRPT")) throw new PackException("not a patch: make one with itemreg patch");
+  if (patch.has(0, "IRPK")) throw new PackException("not a patch but a pack: open it with new PackFile");
+  if (!patch.has(0, "IRPT")) notA("patch", bytes);
   if (length < patchHeaderSize + 4 || bytes[4]! + bytes[6]! !== 255) damagedPatch();
   if (bytes[4]! > 1) tooNew("patch");
   if (bytes[4] === 0 || !patch.little || bytes[7] !== 0 || patch.size(8) !== length || patch.size(length - 4) !== patch.checksum(length - 4)) damagedPatch();

@@ -56,6 +56,8 @@ function foldTag(tag: string): string {
   return key.map((r) => String.fromCodePoint(r)).join("");
 }
 
+function asQuery(query: SearchQuery | string): SearchQuery { return typeof query === "string" ? { text: query } : query; }
+
 // Cuts a query's text to length, and takes the tags out of it.
 function splitQuery(query: SearchQuery): { text: string; tags: string[]; withoutTags: string[] } {
   const characters = [...(query.text ?? "").slice(0, 2 * maxQuery)].slice(0, maxQuery);
@@ -111,8 +113,9 @@ export class PackSearch {
     this.index = new SearchIndex(texts, this.folder);
   }
 
-  /** Returns the items that match, best first. */
-  find(query: SearchQuery): SearchHit[] {
+  /** Returns the items that match, best first. A string is a query with only that text. */
+  find(given: SearchQuery | string): SearchHit[] {
+    const query = asQuery(given);
     const { text, tags, withoutTags } = splitQuery(query), pasted = this.pasted(text);
     const allows = this.filter(tags.map(foldTag), withoutTags.map(foldTag), (query.kinds ?? []).map(foldTag));
     const skip = Math.max(Math.floor(query.offset ?? 0) || 0, 0), wanted = query.limit && query.limit > 0 ? skip + Math.ceil(query.limit) : Infinity;
@@ -143,9 +146,9 @@ export class PackSearch {
   }
 
   /** Returns the parts of a name or label that the query's words match, in order. */
-  highlight(query: SearchQuery, text: string): SearchRange[] {
+  highlight(query: SearchQuery | string, text: string): SearchRange[] {
     const folder = this.folder, ranges: SearchRange[] = [];
-    this.typed.fold(splitQuery(query).text, false);
+    this.typed.fold(splitQuery(asQuery(query)).text, false);
     folder.fold(text, true);
     const matcher = new SearchMatcher(this.typed, folder);
     matcher.rank(0, folder.words, folder.spelling, maxWords);

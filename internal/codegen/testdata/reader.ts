@@ -1,5 +1,5 @@
 // Reads the pack of reader_items.json as a game would. Its arguments are that pack, a patch that renames the settings, and a pack with faults.
-import { hashName, Items, PackException, PackFile, readBag, readGift, readGoods, readSettings, singleSettings } from "./items";
+import { hashName, Items, PackException, PackFile, PackSearch, readBag, readGift, readGoods, readSettings, singleSettings } from "./items";
 
 declare const process: { argv: string[] };
 declare const console: { log(text: string): void };
@@ -17,7 +17,7 @@ same(typed, [4294967295, 18446744073709551615n, -9007199254740993n, 0.1, new Dat
 // @ts-expect-error: a gift need not have it
 export const stock: number = goods.stock;
 // @ts-expect-error: a name is no hash
-same(pack.get("card"), undefined);
+throws(() => pack.get("card"), { name: "TypeError", message: /use lookup for a name/ });
 
 // Integers are exact, with or without a schema.
 const extra = road.fields["extra"] as { edges: unknown };
@@ -54,6 +54,18 @@ padded.set(bytes, 3);
 same([new PackFile(padded.subarray(3, -2)).count, new PackFile(bytes.buffer.slice(bytes.byteOffset, bytes.byteOffset + bytes.length) as ArrayBuffer).count], [4, 4]);
 throws(() => new PackFile("items.pack" as never), { name: "TypeError", message: /pass a Uint8Array/ });
 throws(() => new PackFile(new ArrayBuffer(0)), PackException);
+
+// A download that went wrong is called what it is.
+const bytesOf = (text: string) => Uint8Array.from(text, (c) => c.charCodeAt(0));
+for (const [text, message] of [["", /it is empty/], ["\xef\xbb\xbf\n<!DOCTYPE html>\xe2", /a web page/], ["Not Found", /a web page/], ["PK\x03\x04", /make one/]] as const) {
+  throws(() => new PackFile(bytesOf(text)), { message });
+  throws(() => pack.patched(bytesOf(text)), { message, wrongBase: false });
+}
+throws(() => pack.patched(bytes), { message: /^not a patch but a pack/ });
+
+// A string is a query.
+const search = new PackSearch(pack);
+same([search.find("sack").map((hit) => hit.item.name), search.highlight("sa", "a sack")], [["sack"], [{ start: 2, end: 4 }]]);
 
 // A type never promises what the pack lacks.
 const other = new PackFile(faulty);

@@ -32,7 +32,9 @@ func Begin(path string) (*Draft, error) {
 	dir, base := filepath.Split(target)
 	d := &Draft{Path: fmt.Sprintf("%s.%s.%08x.tmp", dir, Stem(base), rand.Uint32()), target: target}
 	f, err := os.OpenFile(d.Path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) && dir != "" {
+		return nil, fmt.Errorf("cannot write in the folder %s: %w; make it first", filepath.Clean(dir), errors.Unwrap(err))
+	} else if err != nil {
 		return nil, cannotWrite(path, err)
 	}
 	if info, err := os.Stat(target); err == nil {
