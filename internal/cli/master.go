@@ -22,7 +22,7 @@ type saving struct {
 	before   *itemreg.Snapshot
 	files    []string
 	warnings parse.Problems
-	notes    []string // on values that a later layer overrules
+	notes    []string // such as on values that a later layer overrules
 	cache    project.Cache
 	// hasDryRun says that the command has --dry-run, so its JSON tells that this was none.
 	hasDryRun bool

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"fmt"
+
 	"github.com/spf13/cobra"
 
 	"github.com/itemreg/itemreg"
@@ -14,7 +16,8 @@ func renameCommand(a *app) *cobra.Command {
 		Use:   "rename OLD NEW",
 		Short: "Rename an item, leaving a redirect",
 		Long: `Rename an item. References to it and its children follow, and it still answers to
-its old name and hash. If OLD is already gone and NEW exists, only the redirect is made.
+its old name and hash. If OLD is already gone and NEW exists, only the redirect is made,
+with a warning in case OLD is a slip.
 
 In a registry that is built from sources, change the name and the references in
 their files, and write the migration file. If the sources have NEW already, as after
@@ -48,7 +51,17 @@ func (s *saving) rename(tx *itemreg.Tx, from, to string) error {
 		return why
 	}
 	if _, exists := tx.Base().Lookup(to); exists && tx.Redirect(from, to) == nil {
+		s.notes = nil // from an earlier try
+		if !wasKnown(s.opened, from) && !wasKnown(tx.Base(), from) {
+			s.notes = append(s.notes, fmt.Sprintf("warning: %q becomes an old name of %q, but no item has that name%s", from, to, didYouMean(tx.Base(), from)))
+		}
 		return nil
 	}
 	return err
+}
+
+// wasKnown reports whether a name is an item's, now or as an old one.
+func wasKnown(s *itemreg.Snapshot, name string) bool {
+	_, known := s.Lookup(name)
+	return known
 }
