@@ -8,8 +8,8 @@ import (
 	"hash/crc32"
 	"math"
 	"slices"
-	"unsafe"
 	"unicode"
+	"unsafe"
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/archive"
