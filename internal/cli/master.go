@@ -24,6 +24,7 @@ type saving struct {
 	warnings parse.Problems
 	notes    []string // such as on values that a later layer overrules
 	cache    project.Cache
+	sources  *project.Checkout // of a built registry, during the change
 	// hasDryRun says that the command has --dry-run, so its JSON tells that this was none.
 	hasDryRun bool
 }
@@ -50,7 +51,7 @@ func (a *app) beginSavingIn(layer string) (*saving, error) {
 }
 
 func (s *saving) options() writeback.Options {
-	return writeback.Options{Cache: &s.cache, Saved: func(files []string) { s.files = files }, Unrestored: func(file string, lines []string) {
+	return writeback.Options{Cache: &s.cache, Read: func(c *project.Checkout) { s.sources = c }, Saved: func(files []string) { s.files = files }, Unrestored: func(file string, lines []string) {
 		s.warnings = append(s.warnings, parse.Errorf(parse.Place{File: relative(file)},
 			"has changed since, so what was removed is written anew, without comments or ignored columns. It said %q", lines))
 	}, Warn: func(p parse.Problem) {

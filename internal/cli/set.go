@@ -28,7 +28,8 @@ VALUE is JSON, or else text; where the schema wants text it is always text. A
 declared list, map, record or union may also be written as in a table's cell, as
 in effect=heal,5. Plain text for a translated field replaces its only language,
 or else en. Tags are separated by commas. An empty VALUE removes what the item
-says, so that it inherits again.
+says, so that it inherits again. A reference may be written as in the project's
+files: by the value of a ref_by field, or without its prefix.
 
 PATH:multiply, PATH:add, PATH:remove and PATH:append set a relative change, as
 in price:multiply=0.8. A plain or empty VALUE for PATH takes those away.
@@ -87,6 +88,7 @@ A layer gets a record if it has none, and loses one that no longer says anything
 					return s.whyAbsent(tx.Base(), name, err)
 				}
 				scope := assign.In(tx, layer)
+				scope.Sources = s.sources
 				if err := scope.Apply(name, assignments); err != nil {
 					return err
 				}

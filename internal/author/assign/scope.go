@@ -17,6 +17,9 @@ import (
 
 // A Scope makes assignments in one transaction, to the records of one layer.
 type Scope struct {
+	// Sources, if set, lets a reference be written as the project's files write it.
+	Sources *project.Checkout
+
 	tx     *itemreg.Tx
 	layer  string
 	origin func() *project.Origin // nil if the registry is not built
@@ -25,7 +28,7 @@ type Scope struct {
 // In returns the scope of a layer that is on. With "", a change goes to the record
 // that defines its item: the item's own, or that of the layer which added or replaced it.
 func In(tx *itemreg.Tx, layer string) *Scope {
-	return &Scope{tx, layer, sync.OnceValue(func() *project.Origin {
+	return &Scope{tx: tx, layer: layer, origin: sync.OnceValue(func() *project.Origin {
 		origin, _ := project.Built(tx.Base(), "")
 		return origin
 	})}
@@ -179,6 +182,7 @@ func (s *Scope) Apply(name string, assignments []Assignment) error {
 			return err
 		}
 	}
+	r.nameReferents()
 	return r.put()
 }
 

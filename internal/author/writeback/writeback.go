@@ -50,6 +50,8 @@ type Options struct {
 	Like map[string]string
 	// Cache, if set, spares parsing the files that have not changed since it last saw them.
 	Cache *project.Cache
+	// Read, if set, is given the sources of a built registry before the change is made.
+	Read func(*project.Checkout)
 	// Saved, if set, is told which files were written.
 	Saved func(files []string)
 	// Unrestored, if set, is told the first few removed lines that a revert could not bring back as they were.
@@ -126,6 +128,9 @@ func change(reg *itemreg.Registry, db string, opts Options, reverted uint64, fn 
 		s, err := openSession(reg, db, origin, opts)
 		if err != nil {
 			return err
+		}
+		if opts.Read != nil {
+			opts.Read(s.checkout)
 		}
 		return s.change(reverted, fn)
 	})
