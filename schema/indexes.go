@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/itemreg/itemreg/internal/value"
 )
@@ -94,7 +95,12 @@ func readIndex(m member, k *Kind) (ix *Index, err error) {
 		switch path, err := value.ParsePath(text); {
 		case text == TagsPath, text == "tags" && k.Field(text) == nil:
 			ix.Fields[i] = TagsPath
-		case err != nil || k.Field(text) != nil:
+		case k.Field(text) != nil:
+			ix.Fields[i] = value.JoinKey("", text)
+		case ownPart(k, text) != "":
+			return nil, fmt.Errorf("an item's %s is not a field, so it cannot be declared as an index: in Go, index it with index.%s%sWithInfo",
+				ownPart(k, text), strings.ToUpper(string(ix.Form[:1])), ix.Form[1:])
+		case err != nil:
 			ix.Fields[i] = value.JoinKey("", text)
 		default:
 			ix.Fields[i] = path.String()
@@ -106,6 +112,16 @@ func readIndex(m member, k *Kind) (ix *Index, err error) {
 		err = u
 	}
 	return ix, err
+}
+
+// ownPart returns the part of an item other than its fields that a path starts with, or "".
+func ownPart(k *Kind, path string) string {
+	first, _, _ := strings.Cut(path, ".")
+	part := strings.TrimPrefix(first, "$")
+	if k.Field(first) != nil || !slices.Contains([]string{"label", "labels", "name", "hash", "kind", "parent"}, part) {
+		return ""
+	}
+	return strings.TrimSuffix(part, "s")
 }
 
 // check returns what keeps the fields of k from being the index's key.
