@@ -1,9 +1,9 @@
 // Command server is a small game server. It binds the items to a struct, indexes
 // them, answers queries over HTTP, and takes new data without a restart.
 //
-// From a file, which it watches:
+// From a file, which it watches, such as the one that "itemreg demo" makes:
 //
-//	go run ./examples/server -db items.db
+//	go run ./examples/server -db itemreg-demo/items.db
 //
 // From a channel on NATS, with -db as its local copy:
 //
@@ -12,11 +12,11 @@
 // Then:
 //
 //	curl localhost:8080/items/iron_sword
-//	curl 'localhost:8080/quote?item=iron_sword&item=oak_shield'
+//	curl 'localhost:8080/quote?item=iron_sword&item=health_potion'
 //	curl 'localhost:8080/upgrades/iron_sword?tier=2'
 //	curl localhost:8080/tags/weapon
 //	curl 'localhost:8080/affordable?gold=200'
-//	curl localhost:8080/loot/wooden_chest
+//	curl localhost:8080/loot/loot/wyrm
 //	curl localhost:8080/metrics
 package main
 

@@ -22,7 +22,9 @@ func (s *shop) index() error {
 	var errs [3]error
 	s.byUpgrade, errs[0] = index.Unique(s.items, func(it *Item) (upgrade, bool) { return upgrade{it.UpgradeOf, it.Tier}, it.UpgradeOf != 0 })
 	s.byTag, errs[1] = index.Group(s.items, func(it *Item) []string { return it.Tags })
-	s.byPrice, errs[2] = index.Sorted(s.items, func(it *Item) (uint32, bool) { return it.Price, true })
+	s.byPrice, errs[2] = index.SortedWithInfo(s.items, func(it *Item, info itemreg.Info) (uint32, bool) {
+		return it.Price, it.Price > 0 || info.Fields().Field("price").Present() // what has no price is not free
+	})
 	return errors.Join(errs[:]...)
 }
 

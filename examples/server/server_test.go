@@ -13,6 +13,7 @@ import (
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/fleet"
+	"github.com/itemreg/itemreg/internal/cli"
 	"github.com/itemreg/itemreg/internal/testkit/natstest"
 )
 
@@ -95,6 +96,21 @@ func TestQueriesFollowTheData(t *testing.T) {
 	expect("/tags/fake", `["copy"]`)
 	expect("/affordable?gold=100", `["copy","chest","sword"]`)
 	expect("/loot/copy", `{"name":"chest"`)
+}
+
+func TestServerRunsOnTheDemo(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "demo")
+	var out strings.Builder
+	if cli.Main([]string{"demo", dir}, nil, &out, &out) != 0 {
+		t.Fatal(out.String())
+	}
+	expect := start(t, config{db: filepath.Join(dir, "items.db")})
+	expect("/items/iron_sword", `"label":"Iron Sword"`)
+	expect("/quote?item=iron_sword&item=health_potion", `200 {"revision":1,`)
+	expect("/loot/loot/wyrm", `200 {"name":"wyrm_scale"`)
+	expect("/loot/loot/wyrm", `200 {"name":"ember_crystal"`)
+	expect("/loot/loot/wyrm", "200 null")
+	expect("/affordable?gold=0", `200 ["testers_brew"]`) // and no loot table, which has no price
 }
 
 // start runs a server, and returns a function that waits for an answer of it.
