@@ -1,6 +1,7 @@
 package itemreg
 
 import (
+	"reflect"
 	"runtime"
 	"slices"
 	"sync/atomic"
@@ -88,6 +89,9 @@ type follower struct {
 	fill func(before, to *Snapshot) (slot, error)
 	// judge, which only a view has, may refuse data that this program did not write.
 	judge func(from, to *Snapshot, old *witnesses) (*witnesses, error)
+	// Of a view: the kinds that it was bound to, and its struct once it is [Strict].
+	kinds  kindSet
+	strict atomic.Pointer[reflect.Type]
 
 	closed  atomic.Bool // the slot stays as it is
 	dropped atomic.Bool // nothing can read the slot any more
@@ -164,6 +168,8 @@ func (r *Registry) advanceFollowers(from, next *Snapshot) (*Snapshot, error) {
 	for _, f := range r.followers {
 		if f.closed.Load() {
 			to.views[f.index] = from.views[f.index]
+		} else if err := f.checkStrict(from, to); err != nil {
+			return nil, err
 		} else if err := f.run(before, to); err != nil {
 			return nil, err
 		} else if err := r.judgeForeign(f, from, to); err != nil {

@@ -23,6 +23,11 @@ func DeriveRows[T, D any](v *View[T], compute func(last D, rows feed.Rows[T]) (D
 		value, err := compute(last, now.since(&was, moved))
 		return slot{value: unsafe.Pointer(&value), ranks: now.ranks}, err
 	}
+	return deriveFrom[D](v, f)
+}
+
+// deriveFrom starts a follower that reads the slot of a view.
+func deriveFrom[D, T any](v *View[T], f *follower) (*Derived[D], error) {
 	d := &Derived[D]{followers: []*follower{v.follower, f}}
 	if v.registry == nil {
 		s := v.current.Load()

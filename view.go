@@ -56,7 +56,7 @@ type View[T any] struct {
 //	}
 func Bind[T any](r *Registry, kinds ...string) (*View[T], error) {
 	b := &binding[T]{kinds: slices.Clone(kinds)}
-	b.follower.fill, b.follower.judge = b.fill, b.judge
+	b.follower.fill, b.follower.judge, b.follower.kinds = b.fill, b.judge, b.kinds
 	binder, err := value.NewBinder(reflect.TypeFor[T]())
 	if err == nil {
 		b.spare.Store(binder)

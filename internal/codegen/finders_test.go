@@ -27,13 +27,13 @@ func TestGoFindsFollowsAndTellsAbsentFromZero(t *testing.T) {
 		return err
 	}))
 	out := must(Generate("go", in))
-	if len(out.Warnings) != 2 || !strings.Contains(out.Warnings[1], `Weapon has no finder for the index "lost"`) {
+	if len(out.Warnings) != 6 || !strings.Contains(out.Warnings[1], `Weapon has no finder for the index "lost"`) {
 		t.Errorf("it warns %q", out.Warnings)
 	}
-	files := []string{w.write("items.go", string(out.Source)), w.write("main.go", testdata(w, "finders.go.txt"))}
+	files := []string{w.write("items.go", string(out.Source)), w.write("main.go", testdata(w, "finders.go.txt")), w.write("changes.go", testdata(w, "finders_changes.go.txt"))}
 	w.run(testenv.Tool(w, "go"), append([]string{"vet"}, files...)...)
 	packed := w.write("items.pack", string(must(pack.Marshal(r.Snapshot(), &pack.Options{KeepNames: true}))))
-	if got := w.run(testenv.Tool(w, "go"), "run", files[0], files[1], packed); got != "ok\n" {
+	if got := w.run(testenv.Tool(w, "go"), "run", files[0], files[1], files[2], packed); got != "ok\n" {
 		t.Error(got)
 	}
 }
@@ -60,5 +60,17 @@ func TestAKindThatMayNotFitAnIndexOfAllItemsIsReported(t *testing.T) {
 	in := withSchema(t, `{"fields": {"id": "int", "size": "int"}, "indexes": {"id": "unique"}, "kinds": {"hat": {"fields": {"size": "string"}}, "rock": {}}}`)
 	if got := must(Generate("go", in)).Warnings; len(got) != 1 || !strings.Contains(got[0], `Hat gives the field "size" another type`) {
 		t.Errorf("it warns %q", got)
+	}
+}
+
+func TestAMethodWhoseNameHasAHashIsReported(t *testing.T) {
+	in := withSchema(t, `{"kinds": {"strict": {}, "up": {"fields": {"level": "int", "r": "int"}, "indexes": {"level": "group", "level_count": "group(r)"}}}}`)
+	out := must(Generate("go", in))
+	const want = `the method for the index "level_count" of Up is called UpByLevelCount_`
+	if len(out.Warnings) != 2 || !strings.Contains(out.Warnings[0], `"level" of Up`) || !strings.HasPrefix(out.Warnings[1], want) {
+		t.Errorf("it warns %q", out.Warnings)
+	}
+	if !strings.Contains(string(out.Source), "func (v *Views) Strict_() error") {
+		t.Errorf("Strict does not yield to the view of that name:\n%s", out.Source)
 	}
 }

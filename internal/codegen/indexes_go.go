@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"go/token"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -76,7 +77,9 @@ func (w *writer) planGoIndexes(g *goViews) {
 		members := newScope().claim(each(declared, func(ix *schema.Index) string { return ix.Name }), func(name string) string { return "by" + goMember(name) })
 		for i, ix := range declared {
 			name := v.typ + "By" + goMember(ix.Name)
-			method := func(suffix string) *goMethod { return g.method(name+suffix, "index", v.typ, ix.Name, suffix) }
+			method := func(suffix string) *goMethod {
+				return g.method(name+suffix, fmt.Sprintf("the index %q of %s", ix.Name, v.typ), "index", v.typ, ix.Name, suffix)
+			}
 			planned := &goIndex{Index: ix, member: members[i], finder: method("")}
 			switch ix.Form {
 			case schema.GroupIndex:
@@ -105,7 +108,7 @@ func (w *writer) planGoKey(v *goView, ix *goIndex, structName string) {
 	if len(ix.Fields) > 1 {
 		ix.keyType = w.top.one(structName)
 	}
-	params := newScope("x", "yield", ix.keyType).claim(ix.Fields, func(path string) string {
+	params := newScope("x", "yield", "try", "found", "ok", "nil", "true", "false", "bool", ix.keyType).claim(ix.Fields, func(path string) string {
 		id := lowerFirst(goMember(path))
 		if path == schema.TagsPath {
 			return "tag"
@@ -169,17 +172,20 @@ func (w *writer) goIndexes(v *goView) {
 		return
 	}
 	w.linef("\n// %s holds the indexes that the schema declares for %s.\ntype %[1]s struct {", v.indexesType, v.typ)
+	w.linef("finders *itemreg.Finders")
 	for _, ix := range v.indexes {
 		w.linef("%s *%sIndex[%s, %s]", ix.member, ix.maker(), v.typ, ix.keyType)
 	}
 	w.linef("}\n\n// %s indexes a view of a registry, as Bind does, or of a pack.", v.filler)
-	w.linef("func %s(view itemindex.View[%s]) (*%s, error) {\nx := &%[3]s{}\nvar err error", v.filler, v.typ, v.indexesType)
+	w.linef("func %s(view itemindex.View[%s]) (*%s, error) {", v.filler, v.typ, v.indexesType)
+	w.linef("finders, err := itemreg.NewFinders[%s](view, %s)", v.typ, strings.Join(each(append([]string{v.kind.Name}, v.keyPaths()...), strconv.Quote), ", "))
+	w.linef("if err != nil {\nreturn nil, err\n}\nx := &%s{finders: finders}", v.indexesType)
 	for _, ix := range v.indexes {
 		w.goKeyFunction(v, ix)
 		w.linef("if err != nil {\nx.Close()\nreturn nil, err\n}")
 	}
 	w.linef("return x, nil\n}\n\n// At returns the indexes fixed at one snapshot.")
-	w.linef("func (x *%s) At(s *itemreg.Snapshot) *%[1]s {\nif x == nil {\nreturn nil\n}\nreturn &%[1]s{", v.indexesType)
+	w.linef("func (x *%s) At(s *itemreg.Snapshot) *%[1]s {\nif x == nil {\nreturn nil\n}\nreturn &%[1]s{\nfinders: x.finders.At(s),", v.indexesType)
 	for _, ix := range v.indexes {
 		w.linef("%s: x.%[1]s.At(s),", ix.member)
 	}
@@ -187,10 +193,22 @@ func (w *writer) goIndexes(v *goView) {
 	for _, ix := range v.indexes {
 		w.linef("if x != nil && x.%s != nil {\nx.%[1]s.Close()\n}", ix.member)
 	}
-	w.linef("}")
+	w.linef("if x != nil && x.finders != nil {\nx.finders.Close()\n}\n}")
 	for _, ix := range v.indexes {
 		w.goFinders(v, ix)
 	}
+}
+
+// keyPaths returns the fields that the view's indexes are keyed on, each once.
+func (v *goView) keyPaths() (paths []string) {
+	for _, ix := range v.indexes {
+		for _, path := range ix.Fields {
+			if path != schema.TagsPath && !slices.Contains(paths, path) {
+				paths = append(paths, path)
+			}
+		}
+	}
+	return paths
 }
 
 // goKeyFunction writes the call that makes an index, with the function that gives an item's keys.
@@ -271,35 +289,4 @@ func goNotZero(t *schema.Type, expr string) string {
 		return expr + ` != ""`
 	}
 	return expr + " != 0"
-}
-
-func (w *writer) goFinders(v *goView, ix *goIndex) {
-	params := strings.Join(each(ix.parts, func(p goKeyPart) string { return p.param + " " + w.goType(p.typ) }), ", ")
-	key := ix.key(each(ix.parts, func(p goKeyPart) string { return p.param })...)
-	one, many, fields := "(*"+v.typ+", bool)", goSeq("*"+v.typ), strings.Join(ix.Fields, " and ")
-	finder := func(m *goMethod, does, params, result, call string) {
-		w.blank()
-		w.comment(m.name + " " + fmt.Sprintf(does, fields))
-		call = "x." + ix.member + "." + call
-		if result == many && key != ix.parts[0].param {
-			// A loop allocates unless the finder is inlined, and making the key would put it over the compiler's limit.
-			call = many + " {\n" + call + "(yield)\n}"
-		}
-		w.linef("func (x *%s) %s(%s) %s {\nreturn %s\n}", v.indexesType, m.name, params, result, call)
-	}
-	if len(ix.parts) > 1 {
-		w.linef("\ntype %s struct {\n%s\n}", ix.keyType, strings.Join(each(ix.parts, func(p goKeyPart) string { return p.param + " " + w.goType(p.typ) }), "\n"))
-	}
-	switch ix.Form {
-	case schema.UniqueIndex:
-		finder(ix.finder, "finds the one item by %s.", params, one, "Get("+key+")")
-	case schema.GroupIndex:
-		finder(ix.finder, "finds items by %s.", params, many, "All("+key+")")
-		finder(ix.count, "counts items by %s.", params, "int", "Count("+key+")")
-	case schema.SortedIndex:
-		finder(ix.finder, "yields the items whose %s is from lo to hi, ends included, in rising order.",
-			"lo, hi "+w.goType(ix.parts[0].typ), many, "Range("+ix.key("lo")+", "+ix.key("hi")+")")
-		finder(ix.floor, "returns the last item whose %s is at most the given one.", params, one, "Floor("+key+")")
-		finder(ix.ceiling, "returns the first item whose %s is at least the given one.", params, one, "Ceiling("+key+")")
-	}
 }

@@ -45,7 +45,7 @@ func (w *writer) planGoInfos(g *goViews) *goInfos {
 	}
 	for _, v := range g.views {
 		add(v.kind.Type())
-		infos.methods = append(infos.methods, g.method(v.typ+"Info", "info", v.typ))
+		infos.methods = append(infos.methods, g.method(v.typ+"Info", "the info of "+v.typ, "info", v.typ))
 	}
 	for i, id := range w.top.claim(each(infos.records, func(t *schema.Type) string { return w.names[t] }), func(name string) string { return name + "Info" }) {
 		infos.names[infos.records[i]] = id
@@ -60,7 +60,7 @@ func (w *writer) goInfos(infos *goInfos) {
 			v, method := infos.views[at], infos.methods[at].name
 			w.linef("\n// %s has the Label and Tags of one %s, and tells an absent field from a zero.\ntype %[1]s struct{ itemreg.Info }", name, v.typ)
 			w.linef("\n// %s returns what the view knows of an item beside its values.", method)
-			w.linef("func (v *Views) %s(of *%s) %s {\nreturn %[3]s{v.%s.Info(of.Hash)}\n}", method, v.typ, name, v.field)
+			w.linef("func (v *Views) %s(of *%s) %s {\nif of == nil {\nreturn %[3]s{}\n}\nreturn %[3]s{v.%s.Info(of.Hash)}\n}", method, v.typ, name, v.field)
 			part = "i.Info.Fields()"
 		} else {
 			w.linef("\n// %s tells which fields one %s has.\ntype %[1]s struct{ part itemreg.Part }", name, w.names[t])

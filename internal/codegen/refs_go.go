@@ -64,7 +64,7 @@ func (w *writer) planGoRefs(g *goViews) (refs []goRef) {
 					id += "As" + r.to.typ
 				}
 				if goCanTag(f) {
-					r.goMethod = g.method(id, "ref", w.names[t], name, r.to.typ)
+					r.goMethod = g.method(id, fmt.Sprintf("the field %q of %s", name, w.names[t]), "ref", w.names[t], name, r.to.typ)
 					refs = append(refs, r)
 				}
 			}
@@ -79,7 +79,7 @@ func (w *writer) goRef(r goRef) {
 	expr, t := "from"+selector, w.memberType(r.owner, r.field.Name)
 	if w.blank(); t.Base == schema.Ref {
 		w.comment(fmt.Sprintf("%s returns the %s that the field %q refers to, if there is one.", r.name, r.to.typ, r.field.Name))
-		w.linef("func (v *Views) %s(from *%s) (%s, bool) {\nreturn v.%s.Get(%s)\n}", r.name, owner, item, r.to.field, expr)
+		w.linef("func (v *Views) %s(from *%s) (%s, bool) {\nif from == nil {\nreturn nil, false\n}\nreturn v.%s.Get(%s)\n}", r.name, owner, item, r.to.field, expr)
 		return
 	}
 	m, types, yields := firstMap(t), []string{item}, "item"
@@ -92,7 +92,7 @@ func (w *writer) goRef(r goRef) {
 		types, yields = []string{w.goType(m.Key), item}, "key, item"
 	}
 	w.comment(fmt.Sprintf("%s yields each %s that the field %q refers to.", r.name, r.to.typ, r.field.Name))
-	w.linef("func (v *Views) %s(from *%s) %s {\nreturn %[3]s {", r.name, owner, goSeq(types...))
+	w.linef("func (v *Views) %s(from *%s) %s {\nreturn %[3]s {\nif from == nil {\nreturn\n}", r.name, owner, goSeq(types...))
 	blocks := 3
 	for ; t.Elem != nil; t = t.Elem {
 		key := "_"

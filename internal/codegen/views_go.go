@@ -2,6 +2,7 @@ package codegen
 
 import (
 	"bytes"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,6 +24,7 @@ type goView struct {
 // A goMethod is one that Views is to have. Its name is settled once all are known.
 type goMethod struct {
 	name string
+	what string // it is for, as a warning says it
 	key  string // tells it from others that want the name
 }
 
@@ -33,13 +35,14 @@ type goViews struct {
 	taken   []string // by the other methods
 }
 
-func (g *goViews) method(name string, key ...string) *goMethod {
-	g.unnamed = append(g.unnamed, &goMethod{name, strings.Join(key, "\x00")})
+func (g *goViews) method(name, what string, key ...string) *goMethod {
+	g.unnamed = append(g.unnamed, &goMethod{name, what, strings.Join(key, "\x00")})
 	return g.unnamed[len(g.unnamed)-1]
 }
 
 // nameMethods settles the names of the methods that were added since its last call.
-func (g *goViews) nameMethods() {
+// It warns of those that nobody could guess.
+func (w *writer) nameMethods(g *goViews) {
 	reserved, wanted := slices.Concat(g.taken, []string{"At", "Close"}), map[string]string{}
 	for _, v := range g.views {
 		reserved = append(reserved, v.field, v.indexesType)
@@ -49,6 +52,9 @@ func (g *goViews) nameMethods() {
 	}
 	ids := newScope(reserved...).claim(each(g.unnamed, func(m *goMethod) string { return m.key }), func(key string) string { return wanted[key] })
 	for i, m := range g.unnamed {
+		if strings.TrimSuffix(ids[i], "_") != strings.TrimSuffix(m.name, "_") {
+			w.warnings = append(w.warnings, fmt.Sprintf("the method for %s is called %s, since another would be %s too: rename one of the two in the schema", m.what, ids[i], m.name))
+		}
 		m.name = ids[i]
 	}
 	g.taken, g.unnamed = append(g.taken, ids...), nil
@@ -82,10 +88,12 @@ func (w *writer) goViewsAndConstants() {
 	w.out = before
 
 	infos := w.planGoInfos(g)
-	g.nameMethods() // a field called info yields, as one called name does in a struct
+	w.nameMethods(g) // a field called info yields, as one called name does in a struct
 	w.planGoIndexes(g)
 	refs := w.planGoRefs(g)
-	g.nameMethods()
+	w.nameMethods(g)
+	strict := g.method("Strict", "refusing data", "strict")
+	w.nameMethods(g)
 	w.goViews(g.views)
 	w.out.Write(constants.Bytes())
 	for _, v := range g.views {
@@ -95,6 +103,20 @@ func (w *writer) goViewsAndConstants() {
 		w.goRef(r)
 	}
 	w.goInfos(infos)
+	w.goStrict(g.views, strict.name)
+}
+
+func (w *writer) goStrict(views []*goView, name string) {
+	if len(views) == 0 {
+		return
+	}
+	w.linef("\n// %s fails unless the data has the hash algorithm and all the fields that this code was", name)
+	w.linef("// generated with. From then on, a commit or reload that loses such a field is refused.")
+	w.linef("func (v *Views) %s() error {\nreturn itemreg.Strict(%q,", name, w.Hasher.String())
+	for _, v := range views {
+		w.linef("v.%s,", v.field)
+	}
+	w.linef(")\n}")
 }
 
 // goBinders writes a function that binds each kind, and returns those that Views holds.
