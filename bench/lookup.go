@@ -147,11 +147,12 @@ func benchLookup(r *run, c catalogue) error {
 			return fmt.Sprintf("%s (%s)", duration(ns[peer]), times(ns[peer]/ns[ours]))
 		}
 		rows = append(rows, []string{kind, duration(ns[0]), against(1, 0), duration(ns[2]), against(3, 2), against(4, 2)})
-		if kind == "hits" {
+		switch kind {
+		case "hits":
 			r.atLeast("View.Get against map[uint64]*T, "+size+" items", ns[1]/ns[0], 3, 4.5)
 			r.atLeast("View.Lookup against map[string]*T, "+size+" items", ns[3]/ns[2], 1.4, 2)
 			r.atLeast("View.Lookup against the map with ToLower, "+size+" items", ns[4]/ns[2], 2.5, 6)
-		} else if kind == "misses" {
+		case "misses":
 			r.atLeast("View.Lookup of names that miss against map[string]*T, "+size+" items", ns[3]/ns[2], 1, 1.5)
 		}
 	}
