@@ -24,8 +24,10 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"sync"
 	"sync/atomic"
+	"unsafe"
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/record"
@@ -93,11 +95,20 @@ func readFile(path string, check func(head []byte, size int64) error) ([]byte, e
 	if err := check(head[:n], info.Size()); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	data := make([]byte, info.Size())
+	data := uncleared(int(info.Size()))
 	if err := readInParts(f, data); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return data, nil
+}
+
+// uncleared returns n bytes, at least one, for a caller that fills them all. make would
+// first clear them on one thread, which takes longer than reading them on two.
+func uncleared(n int) []byte {
+	var b strings.Builder
+	b.Grow(n)
+	b.WriteByte(0)
+	return unsafe.Slice(unsafe.StringData(b.String()), n)
 }
 
 // readInParts fills data on several threads, since most of the time goes to

@@ -52,8 +52,8 @@ const (
 
 // newPerfect returns a perfect hash of distinct keys, whatever their order. If
 // they crowd into few buckets, as the CRCs of numbered names can, it is larger.
-func newPerfect(keys []uint64, keysPerSpare int) (perfect, error) {
-	buckets, slots := 1<<bits.Len(uint(len(keys)/keysPerBucket)), slotsFor(len(keys), keysPerSpare)
+func newPerfect(keys []uint64, slots int) (perfect, error) {
+	buckets := 1 << bits.Len(uint(len(keys)/keysPerBucket))
 	for doubled := range maxDoublings + 1 {
 		if t := (perfect{make([]uint64, buckets<<doubled), uint64(slots) << doubled}); t.search(keys) {
 			return t, nil

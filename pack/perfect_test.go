@@ -40,7 +40,7 @@ func TestEveryKeyHasItsOwnSlot(t *testing.T) {
 
 func checkPerfect(t *testing.T, keys []uint64) perfect {
 	t.Helper()
-	table, err := newPerfect(keys, keysPerSpareSlot)
+	table, err := newPerfect(keys, slotsFor(len(keys), keysPerSpareSlot))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -61,7 +61,7 @@ func TestKeysThatShareABucketGetMoreRoom(t *testing.T) {
 		keys[i] = rng.Uint64()<<24 | 1
 	}
 	checkPerfect(t, keys)
-	if _, err := newPerfect([]uint64{7, 7}, keysPerSpareSlot); err == nil {
+	if _, err := newPerfect([]uint64{7, 7}, 4); err == nil {
 		t.Error("equal keys got slots of their own")
 	}
 }

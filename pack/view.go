@@ -7,7 +7,6 @@ import (
 	"math/bits"
 	"reflect"
 	"slices"
-	"sync"
 	"unsafe"
 
 	"github.com/itemreg/itemreg"
@@ -42,6 +41,11 @@ type cell[T any] struct {
 // Bind decodes the items of the given kinds into T, by the rules of
 // [itemreg.Bind]. With no kinds it takes every item.
 func Bind[T any](p *Pack, kinds ...string) (*View[T], error) {
+	cells := make(chan []cell[T], 1)
+	makeCells := func(keys int) { cells <- newCells[T](slotsFor(keys, keysPerSpareCell)) }
+	if len(kinds) == 0 { // then their number is known already, but for a few old names
+		go makeCells(p.Len())
+	}
 	items, renamed := make([]record.Entry, 0, p.file.meta.entries), []record.Entry(nil)
 	for e := range p.file.each {
 		if flags := e.Record.Flags(); flags&record.Hidden == 0 {
@@ -57,7 +61,10 @@ func Bind[T any](p *Pack, kinds ...string) (*View[T], error) {
 	var oldNames map[itemreg.StringHash]itemreg.StringHash
 	err := p.source.Decode(reflect.TypeFor[T](), kinds, items, func(wanted []record.Entry) (record.Place, error) {
 		oldNames = oldNamesOf(renamed, wanted, items)
-		return v.claim, v.layOut(wanted, oldNames)
+		if len(kinds) > 0 {
+			go makeCells(len(wanted))
+		}
+		return v.claim, v.layOut(wanted, oldNames, cells)
 	})
 	if err != nil {
 		return nil, fmt.Errorf("cannot bind %s: %w", reflect.TypeFor[T](), err)
@@ -89,8 +96,8 @@ func oldNamesOf(renamed, wanted, all []record.Entry) map[itemreg.StringHash]item
 	return names
 }
 
-// layOut gives the view a vacant cell for each item and old name.
-func (v *View[T]) layOut(items []record.Entry, oldNames map[itemreg.StringHash]itemreg.StringHash) error {
+// layOut gives the view a vacant cell for each item and old name. Cells for the items are being made meanwhile.
+func (v *View[T]) layOut(items []record.Entry, oldNames map[itemreg.StringHash]itemreg.StringHash, made <-chan []cell[T]) error {
 	keys := make([]uint64, 0, len(items)+len(oldNames))
 	for _, e := range items {
 		keys = append(keys, uint64(e.Hash))
@@ -98,13 +105,13 @@ func (v *View[T]) layOut(items []record.Entry, oldNames map[itemreg.StringHash]i
 	for old := range oldNames {
 		keys = append(keys, uint64(old))
 	}
-	var cells []cell[T]
-	var making sync.WaitGroup
-	making.Go(func() { cells = newCells[T](slotsFor(len(keys), keysPerSpareCell)) })
-	t, err := newPerfect(keys, keysPerSpareCell)
-	if making.Wait(); err != nil {
+	// Old names take spare cells, as long as half of those are left.
+	t, err := newPerfect(keys, max(slotsFor(len(items), keysPerSpareCell), slotsFor(len(keys), 2*keysPerSpareCell)))
+	if err != nil {
 		return err
-	} else if uint64(len(cells)) != t.slots {
+	}
+	cells := <-made
+	if uint64(len(cells)) != t.slots {
 		cells = newCells[T](int(t.slots))
 	}
 	// Zero belongs in the first cell, so only that needs another mark.

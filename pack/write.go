@@ -141,7 +141,7 @@ func (w *indexWriter) finish(dropped []uint64) (_ shape, err error) {
 	for i, number := range w.numbers {
 		keys[i] = scatter(number)
 	}
-	if w.perfect, err = newPerfect(keys, keysPerSpareSlot); err == nil && w.slots > maxSize {
+	if w.perfect, err = newPerfect(keys, slotsFor(len(keys), keysPerSpareSlot)); err == nil && w.slots > maxSize {
 		err = errTooLarge
 	}
 	return shape{uint32(len(w.pilots)), uint32(w.slots)}, err
