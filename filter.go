@@ -18,7 +18,7 @@ type filter struct {
 }
 
 // minFilterBits for each key let through at most one unknown key in twelve. A Bloom filter
-// with two bits a key would be smaller, but made each hit a sixth slower.
+// with two bits a key would be smaller, but made hits slower.
 const minFilterBits = 12
 
 func newFilter(keys int) filter {

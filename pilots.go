@@ -91,7 +91,7 @@ func (s *pilotSearch) claim(keys []uint32) (pilot uint16, clashes int) {
 	if pilot = 1; len(keys) == 0 {
 		return pilot, 0
 	}
-	// This loop is most of the search. With four keys in registers it has no inner one, and takes half the time.
+	// This loop is most of the search. With four keys in registers it needs no inner one.
 	last := len(keys) - 1
 	a, b, c, d := keys[0], keys[min(1, last)], keys[min(2, last)], keys[min(3, last)]
 	for range patience {

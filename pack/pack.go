@@ -5,7 +5,7 @@
 // Opening verifies the file's checksum and decodes no item. A lookup goes through
 // a perfect hash, which gives each item a slot of its own, straight to its bytes.
 // [Bind] decodes the items once into structs, for the fastest lookup of this
-// module. Game clients in C++ and C# read the same files.
+// module. Game clients in C++, C# and TypeScript read the same files.
 //
 // By default a pack has no names: they go to the sidecar, a text file beside it.
 // Lookups by name work without that, but an item's name is then its 0x hash.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math/big"
 	"reflect"
 	"slices"
 	"strings"
@@ -226,18 +225,7 @@ func (w *writer) isFiltered(name string) bool {
 }
 
 func sameNumber(a, b any) bool {
-	exact := func(v any) *big.Float {
-		switch v := v.(type) {
-		case int64:
-			return new(big.Float).SetInt64(v)
-		case uint64:
-			return new(big.Float).SetUint64(v)
-		case float64:
-			return big.NewFloat(v)
-		}
-		return nil
-	}
-	x, y := exact(a), exact(b)
+	x, y := value.ExactNumber(a), value.ExactNumber(b)
 	return x != nil && y != nil && x.Cmp(y) == 0
 }
 

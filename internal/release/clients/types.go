@@ -174,19 +174,6 @@ func holds(old, next *schema.Type) bool {
 
 func isInteger(t *schema.Type) bool { return t.Base == schema.Int || t.Base == schema.Uint }
 
-// exactly returns a number without rounding it, or nil for any other value.
-func exactly(v any) *big.Float {
-	switch v := v.(type) {
-	case int64:
-		return new(big.Float).SetInt64(v)
-	case uint64:
-		return new(big.Float).SetUint64(v)
-	case float64:
-		return big.NewFloat(v)
-	}
-	return nil
-}
-
 // fitsInteger goes by the size of t and not by its range, which generated code does not check.
 func fitsInteger(t *schema.Type, v any) bool {
 	switch v := v.(type) {
@@ -205,7 +192,7 @@ func fitsInteger(t *schema.Type, v any) bool {
 
 // fitsFloat lets a fraction be rounded, as the readers do. An integer must survive, and so must the magnitude.
 func fitsFloat(t *schema.Type, v any) bool {
-	n := exactly(v)
+	n := value.ExactNumber(v)
 	if n == nil {
 		return false
 	}
