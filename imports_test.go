@@ -52,7 +52,7 @@ var layers = [][]string{
 	{"internal/syntax"},
 	{"internal/value", "internal/bind", "internal/record", "internal/feed"},
 	{"strhash", "archive", "internal/words", "internal/language", "internal/syntax/jsonscan"},
-	{"internal/quickhash", "internal/diag", "internal/osfile", "internal/testkit", "internal/promise"},
+	{"internal/quickhash", "internal/diag", "internal/osfile", "internal/git", "internal/testkit", "internal/promise"},
 }
 
 func TestImportsPointDown(t *testing.T) {
