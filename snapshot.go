@@ -3,6 +3,7 @@ package itemreg
 import (
 	"cmp"
 	"iter"
+	"runtime"
 	"slices"
 	"unsafe"
 
@@ -108,13 +109,8 @@ func warm(items []keyed[*Item]) {
 			}
 		}
 	}
-	use(touched)
+	runtime.KeepAlive(touched) // or the compiler drops the loads
 }
-
-// use keeps the compiler from dropping the loads that made its argument.
-//
-//go:noinline
-func use(byte) {}
 
 // Revision returns the number of the commit, which is 0 before the first.
 func (s *Snapshot) Revision() uint64 { return s.head.Revision }
