@@ -42,7 +42,7 @@ func CSV(file, text string, separator byte) (*Table, error) {
 // rowsPerStart is how many rows [Table.Row] may have to pass to reach one.
 const rowsPerStart = 32
 
-// Row returns the row of a CSV file with a number from 1 to Len. Its Cells are the caller's.
+// Row returns the row with a number from 1 to [Table.Last]. A sheet has blank ones after that. Its Cells are the caller's.
 func (t *Table) Row(number int) Row {
 	if t.row != nil {
 		return t.row(number, nil)

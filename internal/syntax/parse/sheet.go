@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode/utf8"
 )
 
@@ -18,6 +19,8 @@ type sheet struct {
 	rows   []sheetRow
 	cells  []sheetCell
 	merges []merge
+	// mergesOf has the merges that cover each of rows. It is made when a row is first asked for by number.
+	mergesOf func() map[int][]int32
 	// In a workbook with placeholders: the cells with a formula whose result is 0, and whether any has another.
 	zeros              []int
 	calculated         bool
@@ -79,6 +82,7 @@ func (w *Workbook) Table(s Sheet) (*Table, error) {
 		}
 	}
 	slices.SortFunc(sh.merges, func(a, b merge) int { return cmp.Compare(a.top, b.top) })
+	sh.mergesOf = sync.OnceValue(sh.indexMerges)
 	if sh.area() > MaxSize {
 		return nil, Errorf(Place{File: w.file, Sheet: s.Name}, "spans more than the limit of %d cells: clear the columns far to the right", MaxSize)
 	}
@@ -98,7 +102,16 @@ func (w *Workbook) Table(s Sheet) (*Table, error) {
 		return nil, Errorf(Place{File: w.file, Sheet: s.Name},
 			"takes the workbook over the limit of %s, counting shared and merged text once for each cell that shows it: shorten the text that many cells repeat, or split the file", limit)
 	}
-	return &Table{File: w.file, Sheet: s.Name, Len: len(sh.rows), Warnings: sh.warnings(s.Name), rows: sh.yieldRows}, nil
+	t := &Table{File: w.file, Sheet: s.Name, Len: len(sh.rows), Warnings: sh.warnings(s.Name), rows: sh.yieldRows, row: sh.rowAt}
+	for _, row := range sh.rows {
+		t.Width, t.lastRow = max(t.Width, int(sh.cells[row.end-1].col)+1), int(row.number)
+	}
+	for _, m := range sh.merges {
+		if m.top <= t.lastRow {
+			t.Width = max(t.Width, m.right+1)
+		}
+	}
+	return t, nil
 }
 
 // copies returns the bytes that the sheet would gain if each cell held its own text.
@@ -110,14 +123,8 @@ func (sh *sheet) copies() (size int64) {
 		}
 	}
 	for _, m := range sh.merges {
-		top, cells := sh.rowsBefore(m.top), sh.cells[:0]
-		if top < len(sh.rows) && int(sh.rows[top].number) == m.top {
-			if cells = sh.cells[:sh.rows[top].end]; top > 0 {
-				cells = cells[sh.rows[top-1].end:]
-			}
-		}
-		if i, ok := slices.BinarySearchFunc(cells, m.left, func(c sheetCell, col int) int { return int(c.col) - col }); ok {
-			size += (int64(sh.rowsBefore(m.bottom+1)-top)*int64(m.right-m.left+1) - 1) * int64(len(sh.textOf(cells[i]))+markup)
+		if first := sh.firstOf(m); !first.Blank() {
+			size += (int64(sh.rowsBefore(m.bottom+1)-sh.rowsBefore(m.top))*int64(m.right-m.left+1) - 1) * int64(len(first.Text)+markup)
 		}
 	}
 	return size
@@ -317,42 +324,80 @@ func (sh *sheet) textOf(c sheetCell) string {
 	return sh.text.String()[c.start : c.start+c.size]
 }
 
-func (sh *sheet) yieldRows(yield func(Row) bool) {
-	type openMerge struct {
-		merge
-		first Cell
+func (sh *sheet) indexMerges() map[int][]int32 {
+	index := map[int][]int32{}
+	for n, m := range sh.merges {
+		for i := sh.rowsBefore(m.top); i < len(sh.rows) && int(sh.rows[i].number) <= m.bottom; i++ {
+			index[i] = append(index[i], int32(n))
+		}
 	}
-	var open []openMerge
-	var row Row
-	waiting, start := sh.merges, int32(0)
+	return index
+}
+
+// cellsOf returns the cells of one of rows.
+func (sh *sheet) cellsOf(i int) []sheetCell {
+	if i == 0 {
+		return sh.cells[:sh.rows[i].end]
+	}
+	return sh.cells[sh.rows[i-1].end:sh.rows[i].end]
+}
+
+func (sh *sheet) cell(c sheetCell) Cell {
+	return Cell{Text: sh.textOf(c), Start: c.from, End: c.to, Kind: c.kind}
+}
+
+// firstOf returns the cell that a merged range shows.
+func (sh *sheet) firstOf(m merge) Cell {
+	if top := sh.rowsBefore(m.top); top < len(sh.rows) && int(sh.rows[top].number) == m.top {
+		cells := sh.cellsOf(top)
+		if i, ok := slices.BinarySearchFunc(cells, m.left, func(c sheetCell, col int) int { return int(c.col) - col }); ok {
+			return sh.cell(cells[i])
+		}
+	}
+	return Cell{}
+}
+
+// nthRow returns one of rows, given the merges that cover it, and reuses cells for it.
+func (sh *sheet) nthRow(i int, merges []int32, cells []Cell) Row {
+	n := int(sh.rows[i].number)
+	row := Row{Number: n, Line: n, EndLine: n, Cells: cells[:0]}
 	set := func(col int, c Cell) {
 		for len(row.Cells) <= col {
 			row.Cells = append(row.Cells, Cell{})
 		}
 		row.Cells[col] = c
 	}
-	for _, r := range sh.rows {
-		n := int(r.number)
-		row = Row{Number: n, Line: n, EndLine: n, Cells: row.Cells[:0]}
-		for _, c := range sh.cells[start:r.end] {
-			set(int(c.col), Cell{Text: sh.textOf(c), Start: c.from, End: c.to, Kind: c.kind})
+	for _, c := range sh.cellsOf(i) {
+		set(int(c.col), sh.cell(c))
+	}
+	for _, covering := range merges {
+		m := sh.merges[covering]
+		first := sh.firstOf(m)
+		for col := m.left; col <= m.right; col++ {
+			first.Merged = n != m.top || col != m.left
+			set(col, first)
 		}
-		start = r.end
-		for ; len(waiting) > 0 && waiting[0].top <= n; waiting = waiting[1:] {
-			m := openMerge{merge: waiting[0]}
-			if m.top == n {
-				m.first = row.Cell(m.left)
-			}
-			open = append(open, m)
+	}
+	return row
+}
+
+func (sh *sheet) rowAt(number int, cells []Cell) Row {
+	if i := sh.rowsBefore(number); i < len(sh.rows) && int(sh.rows[i].number) == number {
+		return sh.nthRow(i, sh.mergesOf()[i], cells)
+	}
+	return Row{Number: number, Line: number, EndLine: number}
+}
+
+func (sh *sheet) yieldRows(yield func(Row) bool) {
+	var row Row
+	var open []int32
+	next := 0
+	for i, r := range sh.rows {
+		for ; next < len(sh.merges) && sh.merges[next].top <= int(r.number); next++ {
+			open = append(open, int32(next))
 		}
-		open = slices.DeleteFunc(open, func(m openMerge) bool { return m.bottom < n })
-		for _, m := range open {
-			for col := m.left; col <= m.right; col++ {
-				m.first.Merged = n != m.top || col != m.left
-				set(col, m.first)
-			}
-		}
-		if !yield(row) {
+		open = slices.DeleteFunc(open, func(m int32) bool { return sh.merges[m].bottom < int(r.number) })
+		if row = sh.nthRow(i, open, row.Cells); !yield(row) {
 			return
 		}
 	}

@@ -59,27 +59,31 @@ type Table struct {
 	File  string
 	Sheet string // empty for CSV
 
-	Len int // the number of rows that Rows yields
+	Len     int // the number of rows that Rows yields
+	Width   int // of the widest row
+	lastRow int // of a sheet
 	// Warnings are about what a sheet has that its cells cannot show.
 	Warnings Problems
 
 	// Only for CSV:
 	Text      string
 	Separator byte
-	Width     int // of the widest row
 	starts    []rowStart
 
 	// Only for the result of [Table.Transposed]:
 	Transposition Transposition
 	Original      *Table
-	row           func(number int, cells []Cell) Row
 
+	row  func(number int, cells []Cell) Row // nil for CSV as its file has it
 	rows iter.Seq[Row]
 }
 
 // Rows yields the rows in order, blank ones perhaps not, as often as asked.
 // The next row reuses Cells, so clone them to keep them.
 func (t *Table) Rows() iter.Seq[Row] { return t.rows }
+
+// Last returns the number of the last row, which in a sheet with blank rows is more than Len.
+func (t *Table) Last() int { return max(t.Len, t.lastRow) }
 
 // Place returns the place of a row's cell, or of the whole row for column -1.
 func (t *Table) Place(row Row, col int) Place {

@@ -52,8 +52,10 @@ func (t *Table) Transposed() (*Table, error) {
 	out.row = func(number int, cells []Cell) Row {
 		cells = slices.Grow(cells[:0], len(lines))[:len(lines)]
 		clear(cells)
-		for _, c := range columns[number-1] {
-			cells[c.at] = c.Cell
+		if number <= len(columns) {
+			for _, c := range columns[number-1] {
+				cells[c.at] = c.Cell
+			}
 		}
 		return Row{Number: number, Line: lines[0], EndLine: lines[0], Cells: cells}
 	}

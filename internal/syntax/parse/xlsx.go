@@ -21,6 +21,9 @@ type Workbook struct {
 	Sheets []Sheet
 
 	file       string
+	data       []byte
+	archive    *zip.Reader
+	main       string // the part that lists the sheets
 	parts      map[string]*zip.File
 	strings    []sharedString
 	dateStyles []dateStyle
@@ -64,6 +67,7 @@ func OpenWorkbook(file string, data []byte) (*Workbook, error) {
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
 		return nil, w.damaged(err)
 	}
+	w.data, w.archive = data, archive
 	// The zip reader refuses a part that outgrows its declared size.
 	for _, f := range archive.File {
 		if w.unzipped += int64(min(f.UncompressedSize64, MaxSize+1)); w.unzipped > MaxSize {
@@ -143,23 +147,23 @@ func (f fallbacks) Token() (xml.Token, error) {
 	}
 }
 
-type relationship struct {
+// A Link leads from one part of a workbook to another.
+type Link struct {
 	ID     string `xml:"Id,attr"`
-	Type   string `xml:"Type,attr"`
+	Type   string `xml:"Type,attr"` // its last word, such as "worksheet"
 	Target string `xml:"Target,attr"`
 }
 
 // relationships returns what a part links to, with each Type cut to its last word.
-func (w *Workbook) relationships(part string) ([]relationship, error) {
-	dir, name := path.Split(part)
+func (w *Workbook) relationships(part string) ([]Link, error) {
 	var list struct {
-		Links []relationship `xml:"Relationship"`
+		Links []Link `xml:"Relationship"`
 	}
-	err := w.unmarshal(dir+"_rels/"+name+".rels", &list)
+	err := w.unmarshal(LinksPart(part), &list)
 	for i, link := range list.Links {
 		list.Links[i].Type = path.Base(link.Type)
 		if !strings.HasPrefix(link.Target, "/") {
-			list.Links[i].Target = path.Join(dir, link.Target)
+			list.Links[i].Target = path.Join(path.Dir(part), link.Target)
 		}
 	}
 	return list.Links, err
@@ -200,7 +204,7 @@ func (w *Workbook) readIndex() error {
 	if err := w.unmarshal(main, &book); err != nil {
 		return err
 	}
-	w.date1904 = book.Properties.Date1904
+	w.main, w.date1904 = main, book.Properties.Date1904
 	calc := book.Calculation
 	w.uncalculated = isOn(calc.OnLoad) || isOff(calc.Completed) || calc.Mode == "manual" && isOff(calc.OnSave)
 	w.placeholders = isOn(calc.OnLoad) && calc.Engine == xlsxWriterEngine
@@ -208,7 +212,7 @@ func (w *Workbook) readIndex() error {
 	if err != nil {
 		return err
 	}
-	byID := map[string]relationship{}
+	byID := map[string]Link{}
 	for _, link := range links {
 		byID[link.ID] = link
 		switch {

@@ -32,7 +32,12 @@ func appendEntity(b []byte, entity string) []byte {
 // escapeRun matches the way a workbook writes characters that XML cannot hold.
 var escapeRun = regexp.MustCompile(`(?:_x[0-9A-Fa-f]{4}_)+`)
 
-func cellText(text []byte) []byte {
+func cellText(text []byte) []byte { return bytes.TrimSpace(unescapeUnits(text)) }
+
+// Unescape reads the escapes, such as _x000D_, that a workbook has in text and in the names of a table's columns.
+func Unescape(text string) string { return string(unescapeUnits([]byte(text))) }
+
+func unescapeUnits(text []byte) []byte {
 	if bytes.Contains(text, []byte("_x")) {
 		text = escapeRun.ReplaceAllFunc(text, func(run []byte) []byte {
 			var units []uint16
@@ -43,7 +48,7 @@ func cellText(text []byte) []byte {
 			return []byte(string(utf16.Decode(units)))
 		})
 	}
-	return bytes.TrimSpace(text)
+	return text
 }
 
 // numberText gives a stored number as a spreadsheet knows it, to 15 digits, so

@@ -1,8 +1,9 @@
-// Package patch changes values in the text of CSV, JSON and YAML files, and
+// Package patch changes values in CSV, JSON, YAML and XLSX files, and
 // leaves every other byte as it is. It knows nothing about items.
 //
 //	parse.Table ─ NewTable ────▶ Table ─ Set, AddRow, ... ─┐
 //	parse.Node ── NewDocument ─▶ Node ── Change, Add, ... ─┴─▶ splices ─▶ Text
+//	parse.Workbook ─ NewWorkbook ─▶ Workbook ─ Sheet ─▶ Table ... ─▶ splices ─▶ Bytes
 //
 // It splices the ranges that package parse found, and reads no syntax itself.
 // What it writes follows the look of what stands nearby. The caller must read

@@ -1,22 +1,30 @@
 package patch
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/itemreg/itemreg/internal/syntax/a1"
 	"github.com/itemreg/itemreg/internal/syntax/parse"
 )
 
-// A Table is a CSV file, and the changes to it. Only the rows that are asked for
-// are read, unless a column is added or removed.
+// A Table is a CSV file or a sheet of a [Workbook], and the changes to it. Only the rows
+// of CSV that are asked for are read, unless a column is added or removed.
 type Table struct {
+	// Header is the number of a sheet's last row above the records, at first that of the first row that is not blank.
+	// A row that is added right after it takes after the row below, and not after the header.
+	Header int
+
 	parsed    *parse.Table
 	separator string
 	rows      map[int]*Row // by number
 	added     int          // columns
 	removed   map[int]bool // columns
+	names     int          // the number of the row that has the names of those columns
+
+	sheet *worksheet // nil for CSV
+	axis  a1.Axis    // of the sheet, along which the rows are counted
 }
 
 // A Row is a row of a [Table].
@@ -24,8 +32,9 @@ type Row struct {
 	table     *Table
 	read      parse.Row // for a new row, the one whose quotes and spaces it copies
 	isNew     bool
-	cells     []string // as they are written; nil until one is set
-	followers []*Row   // new rows
+	cells     []string      // as they are written; nil until one is set
+	entries   map[int]entry // in a sheet, in place of cells
+	followers []*Row        // new rows
 	removed   bool
 }
 
@@ -34,8 +43,8 @@ func NewTable(parsed *parse.Table) *Table {
 	return &Table{parsed: parsed, separator: string([]byte{parsed.Separator}), rows: map[int]*Row{}, removed: map[int]bool{}}
 }
 
-// Len returns the number of rows that were read.
-func (t *Table) Len() int { return t.parsed.Len }
+// Len returns the number of the last row that was read.
+func (t *Table) Len() int { return t.parsed.Last() }
 
 // Row returns the row with a number, from 1.
 func (t *Table) Row(number int) *Row {
@@ -47,8 +56,8 @@ func (t *Table) Row(number int) *Row {
 
 // AddColumn adds a column on the right, with its name in the row of names, and returns its index.
 func (t *Table) AddColumn(names *Row, name string) int {
-	col := t.parsed.Width + t.added
-	t.added++
+	col := t.width() + t.added
+	t.added, t.names = t.added+1, names.Number()
 	names.Set(col, name)
 	return col
 }
@@ -58,11 +67,16 @@ func (t *Table) AddColumn(names *Row, name string) int {
 // except that rows which were short stay filled up.
 func (t *Table) RemoveIfBlank(col, below int) {
 	for row := range t.parsed.Rows() {
-		if row.Number > below && cmp.Or(t.rows[row.Number], &Row{table: t, read: row}).fills(col) {
+		if row.Number > below && t.rows[row.Number] == nil && (&Row{table: t, read: row}).fills(col) {
 			return
 		}
 	}
-	t.removed[col] = true
+	for number, r := range t.rows {
+		if number > below && r.fills(col) || number == below && r.addsTo(col) {
+			return
+		}
+	}
+	t.removed[col], t.names = true, below
 }
 
 // fills reports whether the row, or one that was added after it, is to have something in a column.
@@ -71,12 +85,24 @@ func (r *Row) fills(col int) bool {
 	if col < len(r.cells) {
 		text = strings.Trim(r.cells[col], " \t\"")
 	}
-	return text != "" && !r.removed || slices.ContainsFunc(r.followers, func(added *Row) bool { return added.fills(col) })
+	if e, isSet := r.entries[col]; isSet {
+		text = e.value.Text + e.formula
+	} else if text == "" {
+		text = r.Formula(col)
+	}
+	return text != "" && !r.removed || r.addsTo(col)
+}
+
+func (r *Row) addsTo(col int) bool {
+	return slices.ContainsFunc(r.followers, func(added *Row) bool { return added.fills(col) })
 }
 
 // AddRow adds a blank row after this one and those that were added after it before.
 func (r *Row) AddRow() *Row {
-	added := &Row{table: r.table, read: r.read, isNew: true, cells: make([]string, len(r.read.Cells))}
+	added := &Row{table: r.table, read: r.read, isNew: true}
+	if r.table.sheet == nil {
+		added.cells = make([]string, len(r.read.Cells))
+	}
 	r.followers = append(r.followers, added)
 	return added
 }
@@ -100,12 +126,7 @@ func (r *Row) newRows() (rows []*Row) {
 func (r *Row) Remove() { r.removed = true }
 
 // Cell returns the text that a cell had when it was read.
-func (r *Row) Cell(col int) string {
-	if r.isNew {
-		return ""
-	}
-	return r.read.Cell(col).Text
-}
+func (r *Row) Cell(col int) string { return r.Value(col).Text }
 
 func (t *Table) written(c parse.Cell) string { return t.parsed.Text[c.Start:c.End] }
 
@@ -118,7 +139,12 @@ func (r *Row) allWritten() []string {
 }
 
 // Set writes text in a cell, within the quotes and spaces that the cell has.
+// In a sheet it stays text, whatever it looks like.
 func (r *Row) Set(col int, text string) {
+	if r.table.sheet != nil {
+		r.SetValue(col, parse.Cell{Text: text})
+		return
+	}
 	t, was := r.table, r.read.Cell(col)
 	lead, trail := t.written(was), ""
 	if old := strings.Trim(lead, " \t"); old != "" {
@@ -163,7 +189,7 @@ func (r *Row) line() string {
 	return strings.Join(kept, t.separator)
 }
 
-// Text returns the file's text with the changes.
+// Text returns the text of a CSV file with the changes.
 func (t *Table) Text() (string, error) {
 	if t.parsed.Original != nil {
 		return t.transposedText()
