@@ -27,6 +27,9 @@ func (r *reader) workbook(file string) error {
 		var h *header
 		t, err := book.Table(sheet)
 		if err == nil {
+			err = t.Conflicts.Err()
+		}
+		if err == nil {
 			h, err = r.header(t)
 		}
 		switch {

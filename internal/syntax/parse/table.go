@@ -64,6 +64,8 @@ type Table struct {
 	lastRow int // of a sheet
 	// Warnings are about what a sheet has that its cells cannot show.
 	Warnings Problems
+	// Conflicts are the cells of a sheet that have the markers of a merge.
+	Conflicts Problems
 
 	// Only for CSV:
 	Text      string

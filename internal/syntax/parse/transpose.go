@@ -69,3 +69,12 @@ func (t *Table) Transposed() (*Table, error) {
 	}
 	return out, nil
 }
+
+// Across returns a sheet as [Table.Transposed] does, but with nothing in its rows, and so for any
+// size. It serves to add and remove columns.
+func (t *Table) Across() *Table {
+	return &Table{
+		File: t.File, Sheet: t.Sheet, Len: t.Width, Width: t.Last(), Original: t,
+		row: func(number int, _ []Cell) Row { return Row{Number: number} }, rows: func(func(Row) bool) {},
+	}
+}

@@ -67,6 +67,9 @@ func OpenWorkbook(file string, data []byte) (*Workbook, error) {
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
 		return nil, w.damaged(err)
 	}
+	if archive.Comment == unsettled {
+		return nil, unsettledProblem(file)
+	}
 	w.data, w.archive = data, archive
 	// The zip reader refuses a part that outgrows its declared size.
 	for _, f := range archive.File {

@@ -41,7 +41,8 @@ type write struct {
 	value        stored
 	copyOf       parse.Element // a cell whose value it takes, in place of value
 	isSet        bool          // it has more than a style
-	keepsFormula bool          // value is the result of the formula that it has
+	isArray      bool
+	keepsFormula bool // value is the result of the formula that it has
 }
 
 // An edge is where a table gains columns, or loses its last ones. Nothing moves for that.
@@ -209,6 +210,10 @@ func (p *plan) styleFor(s spot) string {
 // grant turns a wish into a write, unless the cell has that already or cannot take it.
 func (p *plan) grant(w wish, merges *movedMerges) {
 	book, style, place := p.book.parsed, p.styleFor(w.spot), w.from
+	restyles := w.ownStyle != "" && number(w.ownStyle) != number(style)
+	if restyles {
+		style = w.ownStyle
+	}
 	value := store(book, w.value, style, w.formula != "")
 	was, formula := parse.Cell{}, ""
 	if w.isNew {
@@ -228,7 +233,7 @@ func (p *plan) grant(w wish, merges *movedMerges) {
 			return
 		}
 	}
-	if (value.is(was) || w.value.Text == was.Text && w.value.Kind == was.Kind) && (!w.replaces || w.formula == formula) {
+	if (value.is(was) || w.value.Text == was.Text && w.value.Kind == was.Kind) && (!w.replaces || w.formula == formula) && !restyles {
 		if w.isNew && was.Blank() && style != "" {
 			p.writes = append(p.writes, write{at: w.at, style: style})
 		}
@@ -246,7 +251,7 @@ func (p *plan) grant(w wish, merges *movedMerges) {
 		p.refuse(place, "%s", why)
 		return
 	}
-	out := write{at: w.at, style: style, value: value, isSet: true}
+	out := write{at: w.at, style: style, value: value, isSet: true, isArray: w.isArray}
 	if out.keepsFormula = w.formula != "" && w.formula == formula; w.formula != "" && !out.keepsFormula {
 		out.formula = p.formulaFor(w.spot, w.formula, w.from)
 	}

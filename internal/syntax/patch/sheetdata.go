@@ -210,6 +210,8 @@ func (w *rowWriter) cell(old parse.Element) {
 	switch {
 	case next.copyOf.Exists():
 		attributes[5], value = next.copyOf.Attr("t"), innerXML(next.copyOf)
+	case next.formula != "" && next.isArray:
+		value = element(w.prefix+"f", attribute("t", "array")+attribute("ref", next.at.String()), escapeText.Replace(next.formula)) + value
 	case next.formula != "":
 		value = element(w.prefix+"f", "", escapeText.Replace(next.formula)) + value
 	case next.keepsFormula && f.Exists():

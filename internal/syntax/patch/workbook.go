@@ -2,6 +2,7 @@ package patch
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/itemreg/itemreg/internal/syntax/a1"
@@ -136,6 +137,8 @@ type entry struct {
 	value    parse.Cell
 	formula  string // without its =
 	replaces bool   // it may take the place of a formula
+	isArray  bool   // the formula is an array formula of this one cell
+	ownStyle string // "" for the style that the cell has or takes over
 }
 
 // at returns the sheet's cell that is in a column of the row with a number.
@@ -184,7 +187,20 @@ func (r *Row) SetFormula(col int, formula string, result parse.Cell) {
 		r.Set(col, result.Text)
 		return
 	}
-	r.enter(col, entry{result, strings.TrimPrefix(formula, "="), true})
+	r.enter(col, entry{value: result, formula: strings.TrimPrefix(formula, "="), replaces: true})
+}
+
+// SetArrayFormula is [Row.SetFormula] for an array formula that fills just this cell of a sheet.
+func (r *Row) SetArrayFormula(col int, formula string, result parse.Cell) {
+	r.enter(col, entry{value: result, formula: strings.TrimPrefix(formula, "="), replaces: true, isArray: true})
+}
+
+// SetStyle gives a cell that has been set the workbook's style with a number.
+func (r *Row) SetStyle(col, style int) {
+	if e, ok := r.entries[col]; ok {
+		e.ownStyle = strconv.Itoa(style)
+		r.entries[col] = e
+	}
 }
 
 func (r *Row) enter(col int, e entry) {
