@@ -18,6 +18,9 @@ func (w *Workbook) File() string { return w.file }
 // Data returns the bytes that it was opened from, and those as a zip file. Both are shared: do not change them.
 func (w *Workbook) Data() ([]byte, *zip.Reader) { return w.data, w.archive }
 
+// SavesZeros reports whether the program that wrote the workbook saves 0 for each result that it is not told.
+func (w *Workbook) SavesZeros() bool { return w.placeholders }
+
 // MainPart returns the name of the part that lists the sheets.
 func (w *Workbook) MainPart() string { return w.main }
 
