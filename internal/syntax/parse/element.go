@@ -28,6 +28,9 @@ type elementRange struct {
 // ReadElements returns the outermost element of some XML. An element that is never
 // closed ends with the one around it, since Excel writes a bare <br> in the shapes of comments.
 func ReadElements(text string) (Element, error) {
+	if strings.Contains(text[:min(len(text), 4)], "\x00") {
+		return Element{}, errors.New("it is not in UTF-8")
+	}
 	o := &outline{text, make([]elementRange, 0, strings.Count(text, "<")-strings.Count(text, "</"))}
 	var open []int32
 	s := newXMLScanner(strings.NewReader(text))

@@ -23,10 +23,19 @@ type excelTable struct {
 
 func newExcelTable(part string, root parse.Element, area a1.Area) *excelTable {
 	return &excelTable{
-		part: part, name: cmp.Or(root.Attr("displayName"), root.Attr("name")), root: root, area: area,
+		part: part, name: tableName(root), root: root, area: area,
 		header: number(cmp.Or(root.Attr("headerRowCount"), "1")), totals: number(root.Attr("totalsRowCount")),
 		columns: slices.Collect(root.Child("tableColumns").Children()),
 	}
+}
+
+func tableName(root parse.Element) string { return cmp.Or(root.Attr("displayName"), root.Attr("name")) }
+
+// data returns an area of the whole table without its header and totals.
+func (t *excelTable) data(whole a1.Area) a1.Area {
+	whole[a1.Row].First += t.header
+	whole[a1.Row].Last -= t.totals
+	return whole
 }
 
 func (t *excelTable) firstData() int { return t.area[a1.Row].First + t.header }
@@ -172,16 +181,20 @@ func (s *saving) renameColumns(r a1.Ref, at site) (text, flaw string) {
 	return text, flaw
 }
 
-// splice makes the changes to the table's part that its range and its list of columns need.
+// keeps reports whether the column that an element describes stays.
+func (c *tableChange) keeps(column parse.Element) bool {
+	fate, changes := c.fates[strings.ToLower(parse.Unescape(column.Attr("name")))]
+	return !changes || fate != ""
+}
+
+// splice gives the table's part its new range, and the new and renamed columns.
 func (c *tableChange) splice(part *part) {
 	if c.now != c.area {
 		part.add(withAttr(c.root, "ref", c.now.String()))
 	}
 	list, lastID := c.root.Child("tableColumns"), 0
-	for i, e := range c.columns {
-		if lastID = max(lastID, number(e.Attr("id"))); !slices.Contains(c.from, c.area[a1.Col].First+i) {
-			part.add(replaced(e, ""))
-		}
+	for _, e := range c.columns {
+		lastID = max(lastID, number(e.Attr("id")))
 	}
 	end, _ := list.Inner()
 	for i, col := range c.from {

@@ -15,6 +15,8 @@ type site struct {
 	sheet *plan   // that its references mean if they name none; may be nil
 	cell  a1.Cell // the old cell, if it stands in one
 	what  string  // for messages, such as "the formula"
+	// followsEdge says that its ranges gain and lose columns with the table that they cover.
+	followsEdge bool
 	// carry places the ends of references that have no $, for a formula that is itself
 	// copied or that serves many cells. If it is nil they move as all others do.
 	carry [2]func(end int, target *plan) int
@@ -126,6 +128,9 @@ func (p *plan) moveRef(r a1.Ref, at site) (now a1.Area, flaw string) {
 		}
 		now[x] = span
 	}
+	if at.followsEdge {
+		now = p.atEdge(r.Area, now)
+	}
 	return now, ""
 }
 
@@ -138,7 +143,7 @@ func (p *plan) growth(r a1.Ref, sh Shift, at site) (up, down bool) {
 	}
 	span := r.Area[sh.axis]
 	isOnlyRow := span.First == sh.header+1 && span.Last >= p.tables[sh.axis].Len()
-	if span.Len() == 1 && r.Area[sh.axis.Other()].Len() > 1 && (!isOnlyRow || at.sheet == p) {
+	if span.Len() == 1 && r.Area[sh.axis.Other()].Len() > 1 && (!isOnlyRow || at.sheet == p || at.cell == a1.Cell{}) {
 		return false, false
 	}
 	slides := func() bool {

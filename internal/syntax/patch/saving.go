@@ -88,7 +88,8 @@ func (s *saving) run() ([]byte, error) {
 			p.planWrites()
 		}
 	}
-	everywhere := s.moves || len(s.lists) > 0
+	// With this, something has changed that any part may refer to.
+	everywhere := s.moves || len(s.lists) > 0 || slices.ContainsFunc(s.plans, func(p *plan) bool { return p.edges != [2]edge{} })
 	for _, p := range s.plans {
 		if p.err == nil && (everywhere || len(p.writes) > 0) && !s.failed(p.load()) {
 			p.rewrite(everywhere)
@@ -132,30 +133,6 @@ func (s *saving) changes() (changes []Change) {
 		}
 	}
 	return changes
-}
-
-// dropCalcChain takes out the list of the cells that have formulas. Excel makes it anew
-// if it is missing, and calls the workbook damaged if it is wrong.
-func (s *saving) dropCalcChain() {
-	const types = "[Content_Types].xml"
-	links := s.links(s.parsed.MainPart())
-	i := slices.IndexFunc(links, func(link parse.Link) bool { return link.Type == "calcChain" })
-	if i < 0 {
-		return
-	}
-	chain := links[i]
-	s.partWith(chain.Target, parse.Element{}).dropped = true
-	for _, name := range []string{parse.LinksPart(s.parsed.MainPart()), types} {
-		if s.parsed.Entry(name) == nil {
-			continue
-		}
-		p := s.part(name)
-		for e := range p.root.Children() {
-			if e.Attr("Id") == chain.ID || s.parsed.Entry(e.Attr("PartName")) == s.parsed.Entry(chain.Target) {
-				p.add(replaced(e, ""))
-			}
-		}
-	}
 }
 
 // archive writes the zip file. An entry that has not changed is copied without being unpacked.

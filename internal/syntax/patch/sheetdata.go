@@ -22,7 +22,7 @@ func (p *plan) rewrite(everywhere bool) {
 		part.add(replaced(p.data, w.sheetData()))
 		p.setDimension(part)
 	}
-	if everywhere || p.edges != [2]edge{} {
+	if everywhere {
 		p.moveRanges(part)
 	}
 }
