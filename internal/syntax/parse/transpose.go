@@ -50,12 +50,13 @@ func (t *Table) Transposed() (*Table, error) {
 	}
 	out := &Table{File: t.File, Sheet: t.Sheet, Len: len(columns), Text: t.Text, Separator: t.Separator, Width: len(lines), Transposition: lines, Original: t}
 	out.row = func(number int, cells []Cell) Row {
+		if number < 1 || number > len(columns) {
+			return Row{Number: number}
+		}
 		cells = slices.Grow(cells[:0], len(lines))[:len(lines)]
 		clear(cells)
-		if number <= len(columns) {
-			for _, c := range columns[number-1] {
-				cells[c.at] = c.Cell
-			}
+		for _, c := range columns[number-1] {
+			cells[c.at] = c.Cell
 		}
 		return Row{Number: number, Line: lines[0], EndLine: lines[0], Cells: cells}
 	}

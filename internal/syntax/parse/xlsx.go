@@ -26,6 +26,7 @@ type Workbook struct {
 	main       string // the part that lists the sheets
 	parts      map[string]*zip.File
 	strings    []sharedString
+	padded     map[int]string // the shared strings that have space around them, with it
 	dateStyles []dateStyle
 	date1904   bool
 	// uncalculated says that the program which wrote it does not vouch for the results of its formulas.
@@ -244,13 +245,17 @@ func (w *Workbook) readIndex() error {
 }
 
 func (w *Workbook) readStrings(r io.Reader) error {
-	w.strings = []sharedString{}
+	w.strings, w.padded = []sharedString{}, map[int]string{}
 	var text []byte
 	s := newXMLScanner(r)
 	for s.next() {
 		if s.opens && string(s.name) == "si" {
 			text = s.richText(text[:0])
-			shown := string(cellText(text))
+			whole := unescapeUnits(text)
+			shown := string(bytes.TrimSpace(whole))
+			if len(shown) < len(whole) {
+				w.padded[len(w.strings)] = string(whole)
+			}
 			w.strings = append(w.strings, sharedString{shown, strings.ContainsRune(shown, utf8.RuneError)})
 		}
 	}

@@ -64,10 +64,24 @@ func (w *Workbook) Links(part string) (links []Link, err error) {
 	}
 	for _, link := range all {
 		if w.Entry(link.Target) != nil {
+			link.Target = strings.TrimPrefix(link.Target, "/")
 			links = append(links, link)
 		}
 	}
 	return links, nil
+}
+
+// HasPadded reports whether a cell's element holds just this text, which has the space around it that a [Cell] has lost.
+func (w *Workbook) HasPadded(c Element, text string) bool {
+	if i, err := strconv.Atoi(c.Child("v").Text()); err == nil && c.Attr("t") == "s" {
+		return text != "" && w.padded[i] == text
+	}
+	if !c.Child("is").Exists() {
+		return false
+	}
+	start, end := c.Child("is").Range()
+	s := newXMLScanner(strings.NewReader(c.Source()[start:end]))
+	return s.next() && string(unescapeUnits(s.richText(nil))) == text
 }
 
 // ShowsDate reports whether the cell style with a number shows numbers as dates or times.

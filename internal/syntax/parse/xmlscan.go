@@ -6,6 +6,7 @@ import (
 	"errors"
 	"html"
 	"io"
+	"strings"
 )
 
 // An xmlScanner walks the tags of a workbook's two large kinds of part, sheets
@@ -25,7 +26,11 @@ type xmlScanner struct {
 }
 
 func newXMLScanner(r io.Reader) *xmlScanner {
-	return &xmlScanner{r: bufio.NewReaderSize(r, 64<<10)}
+	size := 64 << 10
+	if text, ok := r.(*strings.Reader); ok {
+		size = min(size, text.Len())
+	}
+	return &xmlScanner{r: bufio.NewReaderSize(r, size)}
 }
 
 // until appends the input up to and including delim.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/itemreg/itemreg/internal/syntax/a1"
 	"github.com/itemreg/itemreg/internal/syntax/parse"
@@ -220,6 +221,10 @@ func (p *plan) grant(w wish, merges *movedMerges) {
 		place = w.at
 	} else {
 		was, formula = p.shown(w.from), p.formulaAt(w.from)
+	}
+	isPadded := value.text != was.Text && strings.TrimSpace(value.text) == was.Text
+	if isPadded && !w.isNew && book.HasPadded(p.cell(w.from), value.text) {
+		was.Text = value.text
 	}
 	if now, old, ok := merges.find(w.at); ok {
 		was = p.shown(old.First())

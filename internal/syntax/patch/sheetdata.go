@@ -52,8 +52,8 @@ type rowWriter struct {
 	*plan
 	text, prefix string
 	out          strings.Builder
-	done         int     // how much of text is dealt with
-	last         a1.Cell // the row and the cell that were written last
+	done         int // how much of text is dealt with
+	last         int // the number of the row that was begun last
 	isFull       bool
 
 	// What is still to come:
@@ -139,7 +139,7 @@ func (w *rowWriter) newRows(before int) {
 		if n >= before {
 			return
 		}
-		w.last = a1.Cell{n, 0}
+		w.last = n
 		w.out.WriteString("<" + w.prefix + "row" + attribute("r", strconv.Itoa(n)) + attributesOf(model, "r", "", "spans", "", "hidden", "", "collapsed", "") + ">")
 		w.newCells(a1.Col.Max() + 1)
 		w.out.WriteString("</" + w.prefix + "row>")
@@ -148,7 +148,7 @@ func (w *rowWriter) newRows(before int) {
 
 // hasWrite reports whether a cell of the current row that lies before a column is still to be written.
 func (w *rowWriter) hasWrite(before int) bool {
-	return len(w.writes) > 0 && w.writes[0].at[a1.Row] == w.last[a1.Row] && w.writes[0].at[a1.Col] < before
+	return len(w.writes) > 0 && w.writes[0].at[a1.Row] == w.last && w.writes[0].at[a1.Col] < before
 }
 
 func (w *rowWriter) newCells(before int) {
@@ -159,8 +159,8 @@ func (w *rowWriter) newCells(before int) {
 
 func (w *rowWriter) oldRow(row gridRow, n int) {
 	const all = 1 << 30
-	follows, cols := n == w.last[a1.Row]+1, w.Shifts[a1.Col]
-	w.last = a1.Cell{n, 0}
+	follows, cols := n == w.last+1, w.Shifts[a1.Col]
+	w.last = n
 	if n == row.number && (follows || row.Attr("r") != "") && !cols.moves() && !w.hasWrite(all) {
 		_, end := row.Range()
 		w.copyTo(end)
@@ -187,13 +187,12 @@ func (w *rowWriter) oldRow(row gridRow, n int) {
 		case w.hasWrite(col + 1):
 			w.cell(c.Element)
 		default:
-			// A cell with no name follows the one before it.
-			if named := c.Attr("r") != ""; named && at != (a1.Cell{row.number, c.col}) || !named && col != w.last[a1.Col]+1 {
+			// Some readers lose count in a row where only some cells have names.
+			if at != (a1.Cell{row.number, c.col}) || c.Attr("r") == "" {
 				w.put(withAttr(c.Element, "r", at.String()))
 			}
 			_, end := c.Range()
 			w.copyTo(end)
-			w.last = at
 		}
 	}
 	w.newCells(all)
@@ -203,7 +202,7 @@ func (w *rowWriter) oldRow(row gridRow, n int) {
 // cell writes the next of the writes, in the place of an old cell if there is one.
 func (w *rowWriter) cell(old parse.Element) {
 	next := w.writes[0]
-	w.writes, w.last = w.writes[1:], next.at
+	w.writes = w.writes[1:]
 	f := old.Child("f")
 	cellType, value := next.value.xml(w.prefix, next.formula != "" || next.keepsFormula)
 	attributes := []string{"r", next.at.String(), "s", next.style, "t", cellType, "vm", next.copyOf.Attr("vm"), "cm", ""}
