@@ -74,7 +74,7 @@ func (s *subject) inherited() formula.Item {
 	if s.parent != nil {
 		base := s.parent.inherited()
 		it.Kind = cmp.Or(it.Kind, base.Kind)
-		it.Fields = s.schema.Kind(it.Kind).Type().Merge(base.Fields, it.Fields, schema.ConformOptions{})
+		it.Fields = commit.Inherit(s.schema.Kind(it.Kind).Type(), base.Fields, it.Fields, schema.ConformOptions{})
 		it.Tags = withTags(base.Tags, it.Tags)
 		labels := map[string]string{}
 		maps.Copy(labels, base.Labels)

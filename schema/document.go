@@ -161,6 +161,7 @@ func (s *Schema) marshal(rename renamer) []byte {
 		missing[i] = rename(name)
 	}
 	doc.add("time_zone", s.zone)
+	doc.add("lang", s.lang)
 	doc.add("enums", enums)
 	doc.add("records", records)
 	doc.add("unions", unions)

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -32,6 +33,9 @@ var formats = []string{string(Asset), string(Date), string(DateTime), string(Dur
 // PlainTextLanguage is that of a [Text] which names none.
 const PlainTextLanguage = "en"
 
+// Language returns the one that a [Text] is written in, and that its others are translated from.
+func (t *Type) Language() string { return cmp.Or(t.lang, PlainTextLanguage) }
+
 // formatted reads the rest of a type that starts with the name of a format.
 func (s *scanner) formatted(f Format) (t *Type, err error) {
 	s.version = 2
@@ -45,6 +49,7 @@ func (s *scanner) formatted(f Format) (t *Type, err error) {
 		t.Elem, err = s.flags()
 	case Text:
 		t.Base, t.Key, t.Elem = Map, &Type{Base: String}, &Type{Base: String}
+		t.lang, s.usesLang = s.lang, true
 	}
 	return t, err
 }

@@ -11,7 +11,7 @@ import (
 // entries with one key in a list that has [Type.By]. Other values replace, as does a union of
 // another case. Neither map is changed. t may be nil, and o serves to compare keys.
 func (t *Type) Merge(inherited, own map[string]any, o ConformOptions) map[string]any {
-	if t == nil || t.reaches&reachesMerge == 0 {
+	if t == nil || t.reaches&(reachesMerge|reachesText) == 0 {
 		return value.Merge(inherited, own)
 	}
 	if _, tagged := own[t.Tag]; tagged && t.For(inherited) != t && t.For(inherited) != t.For(own) {
@@ -26,6 +26,8 @@ func (t *Type) Merge(inherited, own map[string]any, o ConformOptions) map[string
 		case map[string]any:
 			if under, ok := inherited[key].(map[string]any); ok {
 				out[key] = inner.Merge(under, over, o)
+			} else if plain, ok := inherited[key].(string); ok && inner != nil && inner.Format == Text {
+				out[key] = value.Merge(map[string]any{PlainTextLanguage: plain}, over)
 			}
 		case []any:
 			if under, ok := inherited[key].([]any); ok && inner != nil && inner.By != "" {

@@ -61,8 +61,10 @@ type declarations struct {
 	kinds []string            // those a reference may name; nil allows any
 	heirs map[string][]string // the kinds that extend each, at any depth
 	zone  func() (*time.Location, error)
+	lang  string
 
 	usesZone bool
+	usesLang bool
 	version  int
 	lists    []keyedList
 }

@@ -91,7 +91,7 @@ func (p *parser) failf(at place, format string, args ...any) {
 }
 
 func (p *parser) schema(doc any) *Schema {
-	top := p.keyed(nil, doc, "description", "time_zone", "enums", "records", "unions", "fields", "rules", "indexes", "open", "kinds", "missing")
+	top := p.keyed(nil, doc, "description", "time_zone", "lang", "enums", "records", "unions", "fields", "rules", "indexes", "open", "kinds", "missing")
 	s := &Schema{byName: map[string]*Kind{}}
 	drafts, names := p.draftKinds(top["kinds"])
 	if top["open"] != true {
@@ -100,6 +100,7 @@ func (p *parser) schema(doc any) *Schema {
 	// Only a commit needs the zone, so a server can read the schema where no zones are installed.
 	zone := p.text(place{"time_zone"}, top["time_zone"])
 	p.zone = sync.OnceValues(func() (*time.Location, error) { return value.LoadZone(zone) })
+	p.lang = p.text(place{"lang"}, top["lang"])
 	s.types = p.namedTypes(top["enums"], top["records"], top["unions"])
 	s.base = p.kind(nil, top, &Kind{})
 	s.base.siblings = names
@@ -109,6 +110,11 @@ func (p *parser) schema(doc any) *Schema {
 	}
 	if s.version = p.version; p.usesZone {
 		s.zone = zone
+	}
+	if p.usesLang && p.lang != "" && p.lang != PlainTextLanguage {
+		if s.lang = p.lang; !languageTag.MatchString(p.lang) {
+			p.failf(place{"lang"}, "lang: %q is not a language: use a tag such as en or pt-BR", p.lang)
+		}
 	}
 	seen := map[string]bool{}
 	for _, name := range p.texts(place{"missing"}, top["missing"]) {

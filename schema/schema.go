@@ -40,6 +40,7 @@ type Schema struct {
 	byName  map[string]*Kind
 	missing []string
 	zone    string // "" if no type needs one
+	lang    string // the same
 	version int
 }
 

@@ -66,6 +66,7 @@ type Type struct {
 	cases    map[string]*Type
 	refKinds []string // as declared
 	zone     func() (*time.Location, error)
+	lang     string
 	reaches  reach
 }
 

@@ -52,7 +52,11 @@ func (r *resolver) inherit(d *draft, as string) inherited {
 	}
 	// Only its descendants can tell what fits in a template with no kind.
 	untyped := as == "" && !d.isItem() && len(r.tx.schema.Kinds()) > 0
-	for i, s := range d.statements() {
+	statements := d.statements()
+	for i := 0; got.fields != nil && k.Type().HasTexts() && i < len(statements); i++ {
+		got.fields = withoutReworded(k.Type(), got.fields, record.Fields(statements[i].Fields, nil), r.comparing())
+	}
+	for i, s := range statements {
 		own := record.Fields(s.Fields, nil)
 		r.traceValues(d.Name, &s, own)
 		r.overlay(&got, own, k)
@@ -78,6 +82,7 @@ func (r *resolver) underlay(got *inherited, parent inherited, k *schema.Kind) {
 		got.tags, got.fields, got.waiting, got.faulty = parent.tags, parent.fields, parent.waiting, parent.faulty
 		return
 	}
+	got.fields = withoutReworded(k.Type(), got.fields, parent.fields, r.comparing())
 	r.overlay(got, parent.fields, k)
 	got.tags, got.faulty = distinct(slices.Concat(parent.tags, got.tags)), got.faulty || parent.faulty
 	for name, changes := range parent.waiting {

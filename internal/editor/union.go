@@ -74,7 +74,7 @@ func pending(tx *itemreg.Tx, it *itemreg.Item, c column) (any, bool) {
 		result, _ := commit.Of(tx).Try(commit.Definition(def)) // it has been put, so it can be encoded
 		def.Fields = result.Fields
 	} else if parent := lookup.Any(tx.Base(), def.Parent); parent != nil {
-		def.Fields = tx.Schema().Kind(it.Kind()).Type().Merge(parent.Fields(), def.Fields, schema.ConformOptions{})
+		def.Fields = commit.Inherit(tx.Schema().Kind(it.Kind()).Type(), parent.Fields(), def.Fields, schema.ConformOptions{})
 	}
 	return c.in(def)
 }

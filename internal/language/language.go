@@ -8,6 +8,11 @@ var (
 	traditional = []string{"zh-hant", "zh-tw", "zh-hk", "zh-mo"}
 )
 
+// Same reports whether two tags differ at most in letter case and separators.
+func Same(a, b string) bool {
+	return len(a) == len(b) && strings.EqualFold(strings.ReplaceAll(a, "_", "-"), strings.ReplaceAll(b, "_", "-"))
+}
+
 // SameScript returns the tags, best first and in lower case, that can stand in for a Chinese one, and nil for
 // any other. Browsers give a region, as in zh-TW, where games tend to name the script, as in zh-Hant.
 // Plain zh counts as simplified. The caller must not change the result.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/author/project"
 	"github.com/itemreg/itemreg/internal/author/source"
 	"github.com/itemreg/itemreg/internal/relative"
 	"github.com/itemreg/itemreg/internal/value"
@@ -119,7 +120,7 @@ func unquote(text string) string {
 	return text
 }
 
-func (a Assignment) applyToFields(own, resolved map[string]any, kind *schema.Kind) error {
+func (a Assignment) applyToFields(own, resolved map[string]any, kind *schema.Kind, isTranslation func(lang string) bool) error {
 	// A list is inherited whole, so a change inside it starts from a copy.
 	for n := 1; n < len(a.Path); n++ {
 		list, _ := a.Path[:n].Get(resolved)
@@ -140,11 +141,21 @@ func (a Assignment) applyToFields(own, resolved map[string]any, kind *schema.Kin
 	}
 	if a.Text == "" {
 		a.Path.Unset(own)
+		outer := a.Path[:len(a.Path)-1]
+		v, _ := outer.Get(own)
+		texts, isMap := v.(map[string]any)
+		if t := typeAt(kind, outer, own, resolved); isMap && len(texts) == 0 && t != nil && t.Format == schema.Text && outer[len(outer)-1].Index < 0 {
+			outer.Unset(own) // it has lost its last language
+		}
 		return nil
 	}
 	t := typeAt(kind, a.Path, own, resolved)
 	if t != nil && t.Format == schema.Text && a.Text != "null" && (a.Text[0] != '{' || !json.Valid([]byte(a.Text))) {
-		a.Path, t = append(slices.Clip(a.Path), value.Step{Key: mainLanguage(a.Path, own, resolved), Index: -1}), t.Elem
+		lang := mainLanguage(t, a.Path, own, resolved)
+		if lang != t.Language() && isTranslation(lang) {
+			lang = t.Language()
+		}
+		a.Path, t = append(slices.Clip(a.Path), value.Step{Key: lang, Index: -1}), t.Elem
 	}
 	v, err := a.value(t)
 	if err != nil {
@@ -153,13 +164,19 @@ func (a Assignment) applyToFields(own, resolved map[string]any, kind *schema.Kin
 	return a.Path.Set(own, v)
 }
 
+// isTranslation reports whether a language is known to be that of no source.
+func (r *record) isTranslation(lang string) bool {
+	origin, built := project.Built(r.tx.Base(), "")
+	return built && !origin.HasSourceIn(lang)
+}
+
 func isList(v any) bool {
 	_, ok := v.([]any)
 	return ok
 }
 
-// mainLanguage returns the language that plain text is in: the only one that the text at a path has, or else en.
-func mainLanguage(path value.Path, own, resolved map[string]any) string {
+// mainLanguage returns the language that plain text is in: the only one that the text at a path has, or else that of its type.
+func mainLanguage(t *schema.Type, path value.Path, own, resolved map[string]any) string {
 	v, says := path.Get(own)
 	if !says {
 		v, _ = path.Get(resolved)
@@ -169,7 +186,7 @@ func mainLanguage(path value.Path, own, resolved map[string]any) string {
 			return lang
 		}
 	}
-	return "en"
+	return t.Language()
 }
 
 // value reads the text as JSON, or else as a table's cell of type t, which may be nil.

@@ -53,7 +53,8 @@ func TestValuesAreReadByTheirTypes(t *testing.T) {
 		"resists=ice|fire": `"resists":["fire","ice"]`,
 		"costs=1:5,2:6":    `"costs":{"1":5,"2":6}`,
 		"lore=Neu, 5":      `"lore":{"de":"Neu, 5"}`,
-		"lore.en=New":      `"lore":{"de":"Alt","en":"New"}`,
+		"lore.en=New":      `"lore":{"en":"New"}`,
+		"lore.fr=Vieux":    `"lore":{"de":"Alt","fr":"Vieux"}`,
 		"day=31 Jan 2026":  `"day":"2026-01-31"`,
 		"day=01/02/2026":   `may be 01 February or January 02: write the year first`,
 	} {

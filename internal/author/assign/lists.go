@@ -82,7 +82,7 @@ func (r *record) edited(a Assignment, n int, list []any, i int, resolved map[str
 	if err := a.Path[:n].Set(scratch, clone(list)); err != nil {
 		return nil, err
 	}
-	err := a.applyToFields(scratch, resolved, r.kind)
+	err := a.applyToFields(scratch, resolved, r.kind, r.isTranslation)
 	return append([]any{}, listAt(scratch, a.Path[:n])...), err
 }
 

@@ -231,7 +231,7 @@ func (r *record) set(a Assignment, resolved map[string]any) error {
 			return r.setEntry(a, n, t)
 		}
 	}
-	if err := a.applyToFields(r.said.Fields, resolved, r.kind); err != nil {
+	if err := a.applyToFields(r.said.Fields, resolved, r.kind, r.isTranslation); err != nil {
 		return err
 	}
 	if r.dropOperands(a.Path); a.Text != "" {

@@ -63,7 +63,7 @@ func (s *Scope) Show(name string, a Assignment) error {
 // wanted returns the item's fields as an assignment would make them, in the spelling of a result.
 func (r *record) wanted(a Assignment, resolved map[string]any) (map[string]any, error) {
 	fields := clone(resolved).(map[string]any)
-	if err := a.applyToFields(fields, resolved, r.kind); err != nil {
+	if err := a.applyToFields(fields, resolved, r.kind, r.isTranslation); err != nil {
 		return nil, err
 	}
 	return r.result(commit.Definition{Name: r.item.Name, Kind: r.seen().Kind, Template: r.item.Template, Fields: fields}).Fields, nil

@@ -134,7 +134,7 @@ func (s *statement) placeOf(path string) source.Place {
 	if s.record == nil {
 		return s.fallback
 	}
-	return s.record.PlaceOf(path)
+	return s.checkout.PlaceOfValue(s.record, path)
 }
 
 func (s *statement) placeOfPart(part string) source.Place {

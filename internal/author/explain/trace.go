@@ -158,6 +158,10 @@ func (t *tracer) addTags(l *line, s *statement) {
 
 // set lays a plain value over a trail. by returns the step that gives the part at a path.
 func (t *tracer) set(to *trail, of *schema.Type, v any, path string, by func(path string) Step) {
+	if _, isPlain := v.(string); isPlain && isText(of) {
+		to.overrideAll()
+		v = map[string]any{schema.PlainTextLanguage: v}
+	}
 	parts, merges := t.split(of, v)
 	if len(parts) == 0 && (!merges || !to.hasParts()) {
 		step := by(path)
@@ -168,6 +172,9 @@ func (t *tracer) set(to *trail, of *schema.Type, v any, path string, by func(pat
 	}
 	if m, isMap := v.(map[string]any); isMap && of != nil {
 		to.changeCase(of, m[of.Tag])
+	}
+	if isText(of) && commit.Rewords(of, to.languages(), v) {
+		to.disinherit(by(path).Item)
 	}
 	if len(parts) > 0 && to.holds {
 		to.override()

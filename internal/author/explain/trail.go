@@ -3,6 +3,7 @@ package explain
 import (
 	"slices"
 
+	"github.com/itemreg/itemreg/internal/commit"
 	"github.com/itemreg/itemreg/schema"
 )
 
@@ -77,6 +78,30 @@ func (t *trail) changeCase(of *schema.Type, tag any) {
 	}
 }
 
+func isText(of *schema.Type) bool { return of != nil && of.Format == schema.Text }
+
+// languages returns what a text is by now.
+func (t *trail) languages() map[string]any {
+	texts := map[string]any{}
+	for lang, inner := range t.parts {
+		for _, s := range inner.steps {
+			if s.Result != nil && inner.holds {
+				texts[lang] = s.Result.V
+			}
+		}
+	}
+	return texts
+}
+
+// disinherit overrides the languages of a text that an item has only from its parents.
+func (t *trail) disinherit(item string) {
+	for _, inner := range t.parts {
+		if !slices.ContainsFunc(inner.steps, func(s Step) bool { return s.Item == item }) {
+			inner.overrideAll()
+		}
+	}
+}
+
 // narrowed returns the case of a union that the value is by now, or else its type.
 func (t *trail) narrowed(of *schema.Type) *schema.Type {
 	if tag := t.tag(of); tag != nil {
@@ -88,6 +113,9 @@ func (t *trail) narrowed(of *schema.Type) *schema.Type {
 // inherit lays a copy of a parent's trail over t.
 func (t *trail) inherit(parent *trail, of *schema.Type) {
 	t.changeCase(of, parent.tag(of))
+	if isText(of) && commit.Rewords(of, t.languages(), parent.languages()) {
+		t.overrideAll()
+	}
 	switch {
 	case parent.holds && (!parent.hollow || !t.hasParts()):
 		t.overrideAll()

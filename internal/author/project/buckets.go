@@ -2,14 +2,17 @@ package project
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"math/bits"
 	"reflect"
+	"slices"
 
 	"github.com/zeebo/xxh3"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/schema"
 	"github.com/itemreg/itemreg/strhash"
 )
 
@@ -40,6 +43,11 @@ func (b *buckets) all() bool                     { return b.whole }
 // summarize returns the part of an origin's head that depends on the checkout alone.
 func (c *Checkout) summarize() *originHead {
 	head := &originHead{Version: noteVersion, Rows: c.rows, Layers: c.Project.chosen, On: c.Project.On(), Removals: c.Project.removals()}
+	for _, s := range c.Project.Sources {
+		if lang := cmp.Or(s.Options.Lang, schema.PlainTextLanguage); lang != c.Project.Language() && !slices.Contains(head.Langs, lang) {
+			head.Langs = append(head.Langs, lang)
+		}
+	}
 	in, hashes := newBuckets(c.hasher, len(c.Records)), c.Hashes()
 	sums := make([]uint64, in.len())
 	for i, input := range c.numberedInputs {

@@ -59,9 +59,9 @@ func (p *Project) Read(opts ReadOptions) *Checkout {
 }
 
 // With returns the checkout that there would be if some files, by path, had other
-// bytes, and if there were more migrations. It reads nothing from the disk.
+// bytes, were new or with nil were gone, and if there were more migrations. It reads nothing from the disk.
 func (c *Checkout) With(changed map[string][]byte, unsaved []migrate.Migration) *Checkout {
-	return c.Project.assemble(c.files.with(changed, unsaved))
+	return c.Project.assemble(c.files.with(c.Project, changed, unsaved))
 }
 
 // Data returns the bytes that a file had when it was read.
@@ -181,7 +181,7 @@ func (c *Checkout) SourceOf(in *source.Input) *Source { return c.sources[in] }
 // PlaceOfLabel returns where a record's label in a language stands, and whether
 // that is in a translation table and not in the record.
 func (c *Checkout) PlaceOfLabel(r *source.Record, lang string) (at source.Place, joined bool) {
-	if from, ok := c.joined.find(joinedPart{record: r, text: lang}); ok {
+	if from, ok := c.joined.find(joinedPart{record: r, slot: Slot{Lang: lang}}); ok {
 		return from.place(), true
 	}
 	return r.PlaceOfPart("labels." + lang), false
@@ -189,7 +189,7 @@ func (c *Checkout) PlaceOfLabel(r *source.Record, lang string) (at source.Place,
 
 // PlaceOfTag is like [Checkout.PlaceOfLabel] for a tag and a tag table.
 func (c *Checkout) PlaceOfTag(r *source.Record, tag string) (at source.Place, joined bool) {
-	if from, ok := c.joined.find(joinedPart{record: r, text: tag, tag: true}); ok {
+	if from, ok := c.joined.find(joinedPart{record: r, tag: tag}); ok {
 		return from.place(), true
 	}
 	return r.PlaceOfPart("tags"), false

@@ -168,7 +168,7 @@ func (f *conflictFinder) report(path string, earlier, last claim) {
 		case isPart:
 			return c.record.PlaceOfPart(part)
 		}
-		return c.record.PlaceOf(c.at)
+		return f.PlaceOfValue(c.record, c.at)
 	}
 	does := "replaces the item without this value"
 	if last.value != (unsaid{}) {

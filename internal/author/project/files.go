@@ -3,6 +3,7 @@ package project
 import (
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"slices"
 	"sync"
@@ -60,6 +61,9 @@ func (p *Project) readFilesBeside(other *files, opts ReadOptions) *files {
 	for _, t := range p.tables() {
 		w, from := &walk{dir: p.Dir()}, len(f.readings)
 		paths, idle := p.files(t, w)
+		if other != nil {
+			paths, idle = p.amend(t, paths, idle, other.changed)
+		}
 		for _, path := range paths {
 			if f.byPath[path] = len(f.readings); contents[path] == nil {
 				first := reading{t, path}
@@ -122,7 +126,25 @@ func (p *Project) whyUnreadable(r reading, err error) error {
 	return err
 }
 
-func (f *files) with(changed map[string][]byte, unsaved []migrate.Migration) *files {
+// amend returns the files and the idle patterns that a table would have if some files were new or gone.
+func (p *Project) amend(t *table, paths []string, idle []pattern, changed map[string]*source.Content) ([]string, []pattern) {
+	for _, path := range slices.Sorted(maps.Keys(changed)) {
+		matches := func(pat pattern) bool { return pat.matches(p.Dir(), path) }
+		switch i := slices.Index(paths, path); {
+		case i >= 0 && changed[path].Data == nil:
+			paths = slices.Delete(paths, i, i+1)
+		case i < 0 && changed[path].Data != nil && t.Options.Translations && p.wouldRead(t, path):
+			i = slices.IndexFunc(paths, func(other string) bool { return other > path })
+			if i < 0 {
+				i = len(paths)
+			}
+			paths, idle = slices.Insert(paths, i, path), slices.DeleteFunc(slices.Clone(idle), matches)
+		}
+	}
+	return paths, idle
+}
+
+func (f *files) with(p *Project, changed map[string][]byte, unsaved []migrate.Migration) *files {
 	next := *f
 	next.migrations, next.migrationFiles = slices.Concat(f.migrations, unsaved), slices.Clone(f.migrationFiles)
 	for _, m := range unsaved {
@@ -133,13 +155,26 @@ func (f *files) with(changed map[string][]byte, unsaved []migrate.Migration) *fi
 	for path, data := range changed {
 		contents[path] = source.NewContent(path, data)
 	}
-	next.changed = contents
-	next.read = source.InParallel(len(f.readings), func(i int) *source.File {
-		r := f.readings[i]
-		if content := contents[r.path]; content != nil {
-			return source.Parse(&r.table.Options, content, f.read[i])
+	next.changed, next.readings, next.byPath, next.tables = contents, nil, map[string]int{}, map[*table]tableFiles{}
+	earlier := make(map[reading]*source.File, len(f.readings))
+	for _, t := range p.tables() {
+		found, from := f.tables[t], len(next.readings)
+		var paths []string
+		for i := found.from; i < found.to; i++ {
+			paths, earlier[f.readings[i]] = append(paths, f.readings[i].path), f.read[i]
 		}
-		return f.read[i]
+		paths, idle := p.amend(t, paths, found.idle, contents)
+		for _, path := range paths {
+			next.byPath[path], next.readings = len(next.readings), append(next.readings, reading{t, path})
+		}
+		next.tables[t] = tableFiles{from, len(next.readings), idle, found.errs}
+	}
+	next.read = source.InParallel(len(next.readings), func(i int) *source.File {
+		r := next.readings[i]
+		if content := contents[r.path]; content != nil {
+			return source.Parse(&r.table.Options, content, earlier[r])
+		}
+		return earlier[r]
 	})
 	return &next
 }

@@ -3,6 +3,7 @@ package project
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -20,16 +21,19 @@ import (
 // langFromFile, as a table's language, stands for each file's name: "de" for lang/de.json.
 const langFromFile = "$file"
 
-// A join is a table whose rows add labels or tags to the items that they name.
+// A join is a table whose rows add translations or tags to the items that they name.
 type join struct {
 	table
 	kind        string // of those items, if given
 	skipUnknown bool
 	tags        bool
-	value       column            // the label or the tag
-	language    column            // of each row
-	lang        string            // of all rows
-	languages   map[string]string // of each column
+	value       column          // the translation or the tag
+	language    column          // of each row
+	lang        string          // of all rows
+	languages   map[string]Slot // of each column, with any field as a table would call it
+	field       string          // of all rows, or "" for the label
+	fieldColumn string          // names that of each row
+	useFuzzy    bool
 }
 
 // A column of a join may hold keys of a further table, which has the real values.
@@ -43,11 +47,11 @@ type lookup struct {
 	to string
 }
 
-// A joinedPart is a tag, or the language of a label, that a join gave a record.
+// A joinedPart is a tag or a translation that a join gave a record.
 type joinedPart struct {
 	record *source.Record
-	text   string
-	tag    bool
+	slot   Slot
+	tag    string
 }
 
 // A joinLog says which cell gave each joined part. Few builds ask, so it is indexed only then.
@@ -111,13 +115,19 @@ func (c cell) text() string {
 }
 
 func (c cell) place() source.Place {
-	if strings.EqualFold(c.column, "label") {
-		return c.row.PlaceOfPart("labels.en")
+	if _, v := c.row.Field(c.column); v != nil {
+		return c.row.PlaceOf(value.JoinKey("", c.column))
+	} else if word, lang, _ := strings.Cut(c.column, "."); isLabelWord(word) {
+		return c.row.PlaceOfPart("labels." + cmp.Or(lang, "en"))
 	}
-	if path, err := value.ParsePath(c.column); err == nil && len(path) > 1 && c.row.Input.Key != "" {
+	if path, err := value.ParsePath(c.column); err == nil && len(path) > 1 {
 		return c.row.PlaceOf(c.column)
 	}
 	return c.row.PlaceOf(value.JoinKey("", c.column))
+}
+
+func isLabelWord(word string) bool {
+	return strings.EqualFold(word, "label") || strings.EqualFold(word, "labels")
 }
 
 func isLanguage(tag string) bool {
@@ -147,6 +157,8 @@ type joiner struct {
 	kinds    []string
 	lookups  map[*lookup]map[string]string // a nil map could not be read
 	checked  map[string]bool               // whether a text is a language
+	fields   map[[2]string]textField       // see fieldOf
+	opened   map[openField]any             // see open
 	previous struct {
 		text string
 		item *source.Record
@@ -156,6 +168,7 @@ type joiner struct {
 // readJoin reads the rows of a join and its lookups.
 func (c *Checkout) readJoin(j *join) (*joiner, *source.Set) {
 	r := &joiner{Checkout: c, join: j, lookups: map[*lookup]map[string]string{}, checked: map[string]bool{}}
+	r.fields, r.opened = map[[2]string]textField{}, map[openField]any{}
 	if j.kind != "" {
 		r.kinds = []string{j.kind}
 	}
@@ -167,19 +180,36 @@ func (c *Checkout) readJoin(j *join) (*joiner, *source.Set) {
 	return r, c.readRows(&j.table)
 }
 
+// byInput yields the inputs of a set, each with its records.
+func byInput(set *source.Set) iter.Seq2[*source.Input, []*source.Record] {
+	return func(yield func(*source.Input, []*source.Record) bool) {
+		rest := set.Records
+		for _, in := range set.Inputs {
+			n := 0
+			for n < len(rest) && rest[n].Input == in {
+				n++
+			}
+			if !yield(in, rest[:n]) {
+				return
+			}
+			rest = rest[n:]
+		}
+	}
+}
+
 func (c *Checkout) join(j *join) {
 	r, set := c.readJoin(j)
 	c.joined.pending = slices.Grow(c.joined.pending, 2*len(set.Records))
-	var apply func(row *source.Record)
-	for i := range set.Records {
-		row := set.Records[i]
-		if i == 0 || row.Input != set.Records[i-1].Input {
-			apply = r.plan(row.Input)
-		}
-		if apply != nil {
-			apply(row)
+	for in, records := range byInput(set) {
+		if len(records) == 0 {
+			continue
+		} else if t := r.describe(in, records); t != nil {
+			for row := range r.rowsOf(t) {
+				r.apply(t, &row)
+			}
 		}
 	}
+	r.closeFields()
 }
 
 // readRows gathers a table that holds no items. The project file has no word for its having no key.
@@ -193,11 +223,11 @@ func (c *Checkout) readRows(t *table) *source.Set {
 	return &set
 }
 
-// isFlat reports whether the files are documents that map each item straight to its label.
+// isFlat reports whether the files are documents that map each item straight to its translations.
 func (j *join) isFlat() bool {
 	format, _ := source.ParseFormat(filepath.Ext(j.patterns[0].text))
 	format = cmp.Or(j.Options.Format, format)
-	return j.lang != "" && j.value.name == "" && j.Options.Key == "" && (format == source.JSON || format == source.YAML || format == source.TOML)
+	return j.lang != "" && j.value.name == "" && j.Options.Key == "" && j.fieldColumn == "" && (format == source.JSON || format == source.YAML || format == source.TOML)
 }
 
 // hasColumn reports an error if the input lacks the column.
@@ -233,112 +263,125 @@ func (c *Checkout) readLookup(l *lookup) map[string]string {
 	return values
 }
 
-// plan returns what to do with each row of an input, or nil after an error.
-func (r *joiner) plan(in *source.Input) func(row *source.Record) {
-	lang := r.lang
-	if lang == langFromFile {
-		if lang = strings.TrimSuffix(filepath.Base(in.File), filepath.Ext(in.File)); !isLanguage(lang) {
-			r.Errors = append(r.Errors, parse.Errorf(in.Place(), "the file's name gives its language, but %s", notLanguage(lang)))
-			return nil
+// rowsOf yields the rows of a table that name an item, and reports the others.
+func (r *joiner) rowsOf(t *Joined) iter.Seq[JoinedRow] {
+	return func(yield func(JoinedRow) bool) {
+		for _, rec := range t.Records {
+			if t.Flat && !r.flatRows(t, rec, yield) {
+				return
+			} else if t.Flat {
+				continue
+			}
+			if row := r.row(t, rec); row.Item != nil && !yield(row) {
+				return
+			}
 		}
 	}
-	others := r.otherColumns(in)
-	text := r.value
+}
+
+// row reads what a row has beside the translations in its columns.
+func (r *joiner) row(t *Joined, rec *source.Record) JoinedRow {
+	row, said := JoinedRow{Record: rec, Key: rec.Name}, true
+	if t.single {
+		row.text, said = r.lookUp(column{t.Columns[0].Name, r.value.lookup}, rec)
+	}
+	isPO := t.Input.Format == source.PO
+	if isPO {
+		row.Source, row.Fuzzy = cell{rec, source.POSource}.text(), cell{rec, source.POFuzzy}.text() == "true"
+		if row.Fuzzy && !r.useFuzzy {
+			row.text = ""
+		}
+	}
 	switch {
-	case r.isFlat():
-		return func(row *source.Record) { r.flatRow(row, lang) }
-	case lang != "" && text.name == "" && len(others) == 1:
-		text.name = others[0]
-	case lang != "" && text.name == "":
-		r.Errors = append(r.Errors, parse.Errorf(in.Place(), "say with `text:` which of %s has the label", strings.Join(others, ", ")))
-		return nil
-	case text.name == "":
-		return r.planColumns(in, others)
+	case isPO && row.text == "": // it gives nothing, so it may outlive its item
+		row.Item = r.names.find(rec.Name, r.kinds).record
+	case t.single:
+		row.Item = r.item(rec.Name, func() source.Place { return rec.PlaceOfPart("name") })
+	default:
+		row.Item = r.item(rec.Name, rec.Place)
 	}
-	if !r.hasColumn(in, text.name) || r.language.name != "" && !r.hasColumn(in, r.language.name) {
-		return nil
+	if t.FieldColumn != "" {
+		row.slot.Field = r.spelt(cell{rec, t.FieldColumn}.text())
 	}
-	return func(row *source.Record) { r.longRow(row, text, lang) }
+	if t.LangColumn != "" && said {
+		errs := len(r.Errors)
+		if row.slot.Lang, said = r.lookUp(r.language, rec); said && !r.isLanguage(row.slot.Lang) {
+			r.Errors, said = append(r.Errors, parse.Errorf(cell{rec, t.LangColumn}.place(), "%s", notLanguage(row.slot.Lang))), false
+		}
+		if row.text == "" {
+			r.Errors = r.Errors[:errs]
+		}
+	}
+	if !said {
+		row.text = ""
+	}
+	return row
 }
 
-// otherColumns returns those of an input that neither name the item nor are ignored.
-func (r *joiner) otherColumns(in *source.Input) []string {
-	return slices.DeleteFunc(slices.Clone(in.Fields), func(name string) bool {
-		return name == in.Key || slices.ContainsFunc(r.Options.Ignore, func(x string) bool { return strings.EqualFold(x, name) })
-	})
+func (r *joiner) isLanguage(tag string) bool {
+	if _, seen := r.checked[tag]; !seen {
+		r.checked[tag] = isLanguage(tag)
+	}
+	return r.checked[tag]
 }
 
-// planColumns is plan for a table with a column for each language.
-func (r *joiner) planColumns(in *source.Input, others []string) func(row *source.Record) {
-	languages := r.languages
-	for _, name := range slices.Sorted(maps.Keys(languages)) {
-		r.hasColumn(in, name)
-	}
-	if languages == nil {
-		languages = map[string]string{}
-		for _, name := range others {
-			switch word, _, _ := strings.Cut(strings.ToLower(name), "."); {
-			case word == "label" || word == "labels":
-			case ColumnLanguage(name) != "":
-				languages[name] = ColumnLanguage(name)
-			default:
-				r.Errors = append(r.Errors, parse.Errorf(in.Place(),
-					"the column %s: put it in `ignore:`, or give its language as in `languages: {%s: de}`", notLanguage(name), name))
+// flatRows yields a row for each text of a document that maps items to their translations.
+func (r *joiner) flatRows(t *Joined, rec *source.Record, yield func(JoinedRow) bool) bool {
+	items := rec.Fields()
+	for _, key := range slices.Sorted(maps.Keys(items)) {
+		row := JoinedRow{Record: rec, Key: key, slot: Slot{Field: r.field}}
+		texts, nested := items[key].(map[string]any)
+		isField := func(word string) bool { return isLabelWord(word) || r.fieldOf("", r.spelt(word)).path != nil }
+		if nested = nested && r.field == "" && (len(texts) == 0 || slices.ContainsFunc(slices.Collect(maps.Keys(texts)), isField)); !nested {
+			texts = map[string]any{"": items[key]}
+		}
+		for _, row.Member = range slices.Sorted(maps.Keys(texts)) {
+			v := texts[row.Member]
+			if row.text = scalarText(v); nested {
+				row.slot.Field = r.spelt(row.Member)
+			}
+			if row.text == "" && v != nil && v != "" {
+				r.Errors = append(r.Errors, parse.Errorf(row.flatCell().place(), "expected the %s of %q, not %s: if these are records, name their field with `text:`",
+					source.FieldWord(row.slot.Field), key, value.Describe(v)))
+			} else if row.Item = r.item(key, cell{rec, key}.place); row.Item == nil {
+				break
+			} else if !yield(row) {
+				return false
 			}
 		}
 	}
-	columns := slices.Sorted(maps.Keys(languages))
-	return func(row *source.Record) {
-		item := r.item(row.Name, row.Place)
-		for _, name := range columns {
-			from := cell{row, name}
-			r.addLabel(item, languages[name], from.text(), from)
-		}
-		if r.languages == nil {
-			for lang, text := range row.Labels {
-				r.addLabel(item, lang, text, cell{row, "label"})
-			}
-		}
-	}
+	return true
 }
 
-func (r *joiner) flatRow(row *source.Record, lang string) {
-	fields := row.Fields()
-	for _, key := range slices.Sorted(maps.Keys(fields)) {
-		from := cell{row, key}
-		if text := scalarText(fields[key]); text == "" && fields[key] != nil && fields[key] != "" {
-			r.Errors = append(r.Errors, parse.Errorf(from.place(), "expected the label of %q, not %s: if these are records, name their field with `text:`",
-				key, value.Describe(fields[key])))
-		} else {
-			r.addLabel(r.item(key, from.place), lang, text, from)
-		}
+func (row *JoinedRow) flatCell() cell {
+	if row.Member == "" {
+		return cell{row.Record, row.Key}
 	}
+	return cell{row.Record, value.JoinKey(value.JoinKey("", row.Key), row.Member)}
 }
 
-func (r *joiner) longRow(row *source.Record, col column, lang string) {
-	item := r.item(row.Name, func() source.Place { return row.PlaceOfPart("name") })
-	from := cell{row, col.name}
-	text, ok := r.lookUp(col, row)
-	if !ok || text == "" {
-		return
-	}
-	if r.tags {
-		r.addTags(item, text, from)
-		return
-	}
-	if r.language.name != "" {
-		if lang, ok = r.lookUp(r.language, row); !ok {
-			return
+// apply gives an item what a row has for it.
+func (r *joiner) apply(t *Joined, row *JoinedRow) {
+	for _, col := range t.Columns {
+		text, from := t.Text(row, col), col.cell(row.Record)
+		if t.Flat {
+			from = row.flatCell()
 		}
-		if _, seen := r.checked[lang]; !seen {
-			r.checked[lang] = isLanguage(lang)
-		}
-		if !r.checked[lang] {
-			r.Errors = append(r.Errors, parse.Errorf(cell{row, r.language.name}.place(), "%s", notLanguage(lang)))
-			return
+		switch slot := t.Slot(row, col); {
+		case text == "" || col.isLabel:
+		case t.Tags:
+			r.addTags(row.Item, text, from)
+		case slot.Field == "":
+			r.addLabel(row.Item, slot.Lang, text, from)
+		default:
+			r.addText(t, row.Item, slot, text, from)
 		}
 	}
-	r.addLabel(item, lang, text, from)
+	if t.ownLabels {
+		for lang, text := range row.Record.Labels {
+			r.addLabel(row.Item, lang, text, cell{row.Record, "label." + lang})
+		}
+	}
 }
 
 func (r *joiner) lookUp(col column, row *source.Record) (text string, ok bool) {
@@ -388,7 +431,7 @@ func (r *joiner) addLabel(item *source.Record, lang, text string, from cell) {
 	old, has := item.Label(lang)
 	if !has {
 		item.AddLabel(lang, text)
-		r.joined.add(joinedPart{record: item, text: lang}, from)
+		r.joined.add(joinedPart{record: item, slot: Slot{Lang: lang}}, from)
 	} else if old != text {
 		first, _ := r.PlaceOfLabel(item, lang)
 		r.Errors = append(r.Errors, source.Problem{Place: from.place(), Item: item.Name,
@@ -397,14 +440,12 @@ func (r *joiner) addLabel(item *source.Record, lang, text string, from cell) {
 }
 
 func (r *joiner) addTags(item *source.Record, text string, from cell) {
-	if item != nil {
-		item = r.joinedRecord(item, from.row)
-	}
+	item = r.joinedRecord(item, from.row)
 	separators := cmp.Or(r.Options.ListSeparator, "|;,")
 	for tag := range strings.FieldsFuncSeq(text, func(c rune) bool { return strings.ContainsRune(separators, c) }) {
 		if tag = strings.TrimSpace(tag); item != nil && tag != "" && !slices.Contains(item.Tags(), tag) {
 			item.AddTag(tag)
-			r.joined.add(joinedPart{record: item, text: tag, tag: true}, from)
+			r.joined.add(joinedPart{record: item, tag: tag}, from)
 		}
 	}
 }

@@ -55,6 +55,8 @@ type originHead struct {
 	Migrations uint64 `json:"migrations,omitempty"`
 	Places     uint64 `json:"places,omitempty"`
 	Buckets    []byte `json:"buckets,omitempty"` // see [buckets]
+	// Langs has the languages that sources are written in, beside that of the project.
+	Langs []string `json:"langs,omitempty"`
 }
 
 type originInput struct {
@@ -352,3 +354,6 @@ func (o *Origin) lacksOnlyChecksums(note string) bool {
 	now.head.Schema, now.head.Migrations, now.head.Places, now.head.Buckets = 0, 0, 0, nil
 	return now.entries == o.entries && reflect.DeepEqual(now.head, o.head)
 }
+
+// HasSourceIn reports whether a source is written in a language that is not the project's.
+func (o *Origin) HasSourceIn(lang string) bool { return slices.Contains(o.head.Langs, lang) }

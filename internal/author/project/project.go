@@ -15,6 +15,7 @@
 package project
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"os"
@@ -44,6 +45,7 @@ type Project struct {
 	hasher      *strhash.Hasher // nil if the file does not say
 	onDuplicate source.OnDuplicate
 	migrations  string
+	language    string
 	schemaFiles []string // of the schemas that have their own
 	root        *parse.Node
 	schema      schemaPart // without the layers
@@ -175,3 +177,6 @@ func IsProject(path string) bool {
 	p, _ := decodeFile(path)
 	return p != nil && slices.ContainsFunc(p.Sources, func(s *Source) bool { return len(s.patterns) > 0 })
 }
+
+// Language returns the one that the project's texts are written in, and translated from.
+func (p *Project) Language() string { return cmp.Or(p.language, schema.PlainTextLanguage) }

@@ -52,7 +52,7 @@ func (d *decoder) parseSchema(whole *parse.Node, last schemaPart) (s *schema.Sch
 	d.file = last.file
 	text, err := whole.JSON(d.file)
 	if err == nil {
-		s, err = schema.Parse(d.withZone(text, whole, d.project.root))
+		s, err = schema.Parse(d.withLanguage(d.withZone(text, whole, d.project.root), whole))
 	}
 	if invalid, ok := errors.AsType[*schema.ParseError](err); ok {
 		for _, f := range invalid.Problems {
@@ -126,6 +126,17 @@ func (d *decoder) withZone(text []byte, doc, project *parse.Node) []byte {
 		d.checkZone(own)
 	case zone != project && len(doc.Items()) > 0 && doc.Kind == parse.Map:
 		return append([]byte(`{"time_zone":`+value.JSON(zone.Text)+","), bytes.TrimSpace(text)[1:]...)
+	}
+	return text
+}
+
+// withLanguage gives a schema's document the language of the project's sources, unless it names one, and makes that the project's.
+func (d *decoder) withLanguage(text []byte, doc *parse.Node) []byte {
+	lang := d.project.language
+	if own := descend(doc, "lang"); own != doc {
+		d.project.language = own.Text
+	} else if lang != "" && len(doc.Items()) > 0 && doc.Kind == parse.Map {
+		return append([]byte(`{"lang":`+value.JSON(lang)+","), bytes.TrimSpace(text)[1:]...)
 	}
 	return text
 }

@@ -3,9 +3,11 @@ package project
 import (
 	"cmp"
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/internal/diag/suggest"
 	"github.com/itemreg/itemreg/internal/syntax/parse"
 	"github.com/itemreg/itemreg/strhash"
 )
@@ -31,7 +33,7 @@ func (d *decoder) top(root *parse.Node) {
 	var releaseRules []parse.Node
 	var sources, translations, tags []parse.Node
 	var layers *parse.Node
-	p.root = root
+	p.root, p.language = root, languageOf(root)
 	isMap := d.each(root, "the project", keys{
 		"sources":        func(n *parse.Node) { sources = entries(n) },
 		"translations":   func(n *parse.Node) { translations = entries(n) },
@@ -67,6 +69,20 @@ func (d *decoder) top(root *parse.Node) {
 		d.layers(layers, defaults)
 	}
 	d.releaseRules(releaseRules)
+}
+
+// languageOf returns the `lang` of a project's first source, or "". The schema needs it before the sources are decoded.
+func languageOf(root *parse.Node) string {
+	tables := []parse.Node{*descend(root, "defaults")}
+	if sources := entries(descend(root, "sources")); len(sources) > 0 {
+		tables = []parse.Node{sources[0], tables[0]}
+	}
+	for i := range tables {
+		if lang := descend(&tables[i], "lang"); lang != &tables[i] && lang.IsScalar() {
+			return lang.Text
+		}
+	}
+	return ""
 }
 
 func (d *decoder) joins(translations, tags []parse.Node, defaults source.Options) (joins []*join) {
@@ -247,17 +263,30 @@ func (t *table) callKey(word string) {
 
 func (d *decoder) translations(n *parse.Node, defaults source.Options) *join {
 	j := &join{}
+	defaults.Translations = true
+	field := func(n *parse.Node, word string) string {
+		found := findText(d.project.Schema, "", word)
+		if found.path == nil && !isLabelWord(word) {
+			d.failf(n, "%s%s", notText("", word), suggest.Hint(found.near))
+		} else if word == "label" {
+			return ""
+		}
+		return found.text
+	}
 	d.join(n, "a translation table", j, defaults, keys{
-		"text":     d.column(&j.value, defaults),
-		"language": d.column(&j.language, defaults),
-		"ignore":   d.texts(&j.Options.Ignore),
+		"field":        func(n *parse.Node) { j.field = field(n, d.scalar(n.Key, n)) },
+		"field_column": d.text(&j.fieldColumn),
+		"fuzzy":        func(n *parse.Node) { j.useFuzzy = d.choice(n, "skip", "use") == "use" },
+		"text":         d.column(&j.value, defaults),
+		"language":     d.column(&j.language, defaults),
+		"ignore":       d.texts(&j.Options.Ignore),
 		"lang": func(n *parse.Node) {
 			if j.lang = d.scalar(n.Key, n); j.lang != langFromFile && !isLanguage(j.lang) {
 				d.failf(n, "%s", notLanguage(j.lang))
 			}
 		},
 		"languages": func(n *parse.Node) {
-			j.languages = map[string]string{}
+			j.languages = map[string]Slot{}
 			for _, item := range entries(n) {
 				pairs := item.Items()
 				if item.IsScalar() {
@@ -265,14 +294,21 @@ func (d *decoder) translations(n *parse.Node, defaults source.Options) *join {
 					pairs = []parse.Node{item}
 				}
 				for _, pair := range pairs {
-					if j.languages[pair.Key] = pair.Text; !isLanguage(pair.Text) {
+					if word, lang := cutLanguage(pair.Text); lang != "" {
+						j.languages[pair.Key] = Slot{source.FieldWord(field(&pair, word)), lang}
+					} else if j.languages[pair.Key] = (Slot{Lang: pair.Text}); !isLanguage(pair.Text) {
 						d.failf(&pair, "%s", notLanguage(pair.Text))
 					}
 				}
 			}
 		},
 	})
+	isPO := slices.ContainsFunc(j.patterns, func(pat pattern) bool { return j.Options.IsPO(pat.text) })
 	switch {
+	case isPO && (j.languages != nil || j.language.name+j.value.name+j.field+j.fieldColumn+j.Options.Key != ""):
+		d.failf(n, "an entry of a PO file names its own item and field, so it takes none of `item:`, `field:`, `field_column:`, `text:`, `language:` and `languages:`")
+	case j.field != "" && j.fieldColumn != "":
+		d.failf(n, "give either `field_column:`, the column with each row's field, or `field:`, the field of all rows")
 	case j.languages != nil && (j.language.name != "" || j.lang != "" || j.value.name != ""):
 		d.failf(n, "`languages:` is for a table with a column for each language, and cannot go with `language:`, `lang:` or `text:`")
 	case j.language.name != "" && j.lang != "":
@@ -298,6 +334,7 @@ func (d *decoder) column(c *column, defaults source.Options) func(*parse.Node) {
 			c.name = d.scalar(n.Key, n)
 			return
 		}
+		defaults.Translations = false
 		c.name, c.lookup = "", &lookup{table: table{Options: defaults}}
 		o, before := &c.lookup.Options, len(d.problems)
 		o.Types = map[string]string{"*": "string"}

@@ -93,7 +93,9 @@ func opStep(op string) value.Step { return value.Step{Key: "\xff" + op, Index: -
 
 // path returns that of the value which the column holds, after an [opStep] if that is an operand.
 func (col *column) path() (path value.Path, exact bool) {
-	if col.op == "" {
+	if col.op == "" && col.verbatim {
+		return value.Path{{Key: col.name, Index: -1}}, false
+	} else if col.op == "" {
 		return columnPath(col.name)
 	}
 	path, exact = columnPath(col.field)

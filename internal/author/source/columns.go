@@ -136,6 +136,7 @@ func (r *reader) shapeColumns(h *header) {
 	givenBy := map[string]int{}
 	for i := range h.columns {
 		col := &h.columns[i]
+		col.verbatim = r.opts.Translations
 		if col.comment && r.opts.namesKey(col.heading) {
 			col.comment = false
 			col.name, col.typ = cutType(col.heading)

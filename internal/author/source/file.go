@@ -196,7 +196,7 @@ func (s *Set) Add(opts *Options, files ...*File) {
 	s.reportDoubts(opts, files)
 	s.reportUnfound(opts, s.Inputs[inputs:], found)
 	for _, in := range s.Inputs[inputs:] {
-		if in.Records == 0 && len(s.Errors) == errs && len(s.headers) == 0 && (opts.Where == "" || count == 0) {
+		if in.Records == 0 && in.Format != PO && len(s.Errors) == errs && len(s.headers) == 0 && (opts.Where == "" || count == 0) {
 			s.Warnings = append(s.Warnings, parse.Errorf(in.Place(), "has no records"))
 		}
 	}

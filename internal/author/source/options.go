@@ -50,6 +50,10 @@ type Options struct {
 	// Where is an expression over what a record says. Those of which it is not true are left out.
 	Where string
 
+	// Translations says that the files hold no items, but their translations. The name of a
+	// column is then no path, and a file may be [PO].
+	Translations bool
+
 	// Layer is the name of the layer that has the files, or "". Its records need not repeat the kinds of their items.
 	Layer string
 	// Changes gives operations other keys beside their own, as {"multiply": "proportional"} does beside "$multiply".

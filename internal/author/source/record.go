@@ -135,6 +135,31 @@ func (r *Record) ChangeFields(types map[string]*schema.Type, change func(name st
 	return nil
 }
 
+// SetField gives the record a field, in place of one with that name. It fails if the fields would be past an item's limits.
+func (r *Record) SetField(name string, v any) error {
+	in := value.NewReader(r.fields)
+	count := int(in.Next().N) + 1
+	all, later, kept := in.Rest(), in.Rest(), ""
+	for later != "" {
+		key := in.Next().S
+		if in.Skip(); key >= name {
+			if kept = later; key == name {
+				kept, count = in.Rest(), count-1
+			}
+			break
+		}
+		later = in.Rest()
+	}
+	b, err := value.AppendEntry(append(value.AppendMapHead(nil, count), all[:len(all)-len(later)]...), name, v)
+	if err != nil {
+		return err
+	} else if len(b)+len(kept) > value.MaxSize {
+		return value.TooLarge()
+	}
+	r.fields, r.sum = string(append(b, kept...)), 0
+	return nil
+}
+
 // Tags returns the record's tags.
 func (r *Record) Tags() []string { return record.Texts(r.tags) }
 

@@ -78,6 +78,8 @@ type Input struct {
 	Guessed bool   `json:"-"`             // Key was not given
 	Native  bool   `json:"native,omitempty"`
 	Records int    `json:"records"`
+	// Lang is the language that the header of a PO file gives, as it is written.
+	Lang string `json:"-"`
 	// Layer is [Options.Layer].
 	Layer string `json:"-"`
 	// Fields has the columns, or the keys of the records, in the file's order.
@@ -118,6 +120,9 @@ func (r *reader) warnf(at Place, format string, args ...any) {
 }
 
 func (r *reader) data(path string, data []byte) error {
+	if r.opts.IsPO(path) {
+		return r.po(path, data)
+	}
 	format, unknown := ParseFormat(cmp.Or(string(r.opts.Format), filepath.Ext(path)))
 	if errors.Is(unknown, ErrLua) || bytes.HasPrefix(data, []byte(LuaMark)) {
 		return parse.Errorf(Place{File: path}, "%v", ErrLua)

@@ -219,30 +219,3 @@ func (e *entry) remove() error {
 	}
 	return nil
 }
-
-// writeFlat changes the label under the key was in a map from items to labels.
-func (e *entry) writeFlat(was string, r *joinedRow) error {
-	text, changed := r.cells[""]
-	if r.isNew {
-		var last *patch.Node
-		if members := e.node.Members; len(members) > 0 {
-			last = members[len(members)-1]
-		}
-		e.node.Add(last, r.key, text, last)
-		return nil
-	}
-	switch m := e.node.Member(was); {
-	case m == nil:
-		return patch.ErrLayout
-	case r.removed:
-		m.Remove()
-	default:
-		if r.key != was {
-			m.Rename(r.key)
-		}
-		if changed {
-			m.Change(r.row.Text, text)
-		}
-	}
-	return nil
-}

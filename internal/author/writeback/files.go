@@ -57,12 +57,22 @@ func (s *session) newMigration(draft migrate.Draft) (*migration, error) {
 // filesOf lists the patched files and the migration, which may be nil.
 func (s *session) filesOf(patched map[string][]byte, m *migration) (files []journal.File) {
 	for _, path := range slices.Sorted(maps.Keys(patched)) {
-		files = append(files, journal.File{Path: path, Old: s.data(path), New: patched[path]})
+		files = append(files, journal.File{Path: path, Old: s.data(path), New: patched[path], Create: s.data(path) == nil})
 	}
 	if m != nil {
 		files = append(files, journal.File{Path: m.Path, New: m.text, Create: true})
 	}
 	return files
+}
+
+// removeEmptied deletes the files that a revert leaves with no bytes, since the change had added them.
+func removeEmptied(files []journal.File) (err error) {
+	for _, f := range files {
+		if f.New == nil {
+			err = errors.Join(err, os.Remove(f.Path))
+		}
+	}
+	return err
 }
 
 func pathsOf(files []journal.File) (paths []string) {

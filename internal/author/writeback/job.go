@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -32,6 +34,8 @@ type job struct {
 	kind     string            // that the item has or inherits
 	was, now content
 	rows     []*joinedRow
+	cells    map[project.Slot][]joinedCell // see cellsFor
+	shown    map[string]any                // see shownFields
 }
 
 func (j *job) run() (err error) {
@@ -57,7 +61,13 @@ func (j *job) run() (err error) {
 	j.options = j.checkout.SourceOf(j.in).Options
 	if j.mayStay() {
 		return j.writeRows()
-	} else if j.in.Format.ReadOnly() && j.rec != nil && !j.gone {
+	} else if !j.gone && (j.rec != nil || !j.over) {
+		j.placeTexts()
+	}
+	if j.in.Format.ReadOnly() && j.rec != nil && !j.gone {
+		if j.joinsTakeLabels(); j.saysTheSame() {
+			return j.writeRows()
+		}
 		return parse.Errorf(placeOfChange(j.rec, j.old, j.def), "%v", readOnly(j.in.Format))
 	}
 	if j.text, err = j.record(j.in, j.options, beside, j.rec == nil); err != nil {
@@ -89,6 +99,13 @@ func (j *job) run() (err error) {
 		j.filtered = append(j.filtered, placed{j.edit.now.Name(), j.layer, j.in})
 	}
 	return j.text.write(j.was, j.now, t)
+}
+
+// saysTheSame reports whether the job leaves its record as it is.
+func (j *job) saysTheSame() bool {
+	old, now := j.old, j.def
+	old.Labels, old.Fields, now.Labels, now.Fields = nil, nil, nil, nil
+	return reflect.DeepEqual(old, now) && maps.Equal(j.old.Labels, j.def.Labels) && (len(j.old.Fields)+len(j.def.Fields) == 0 || reflect.DeepEqual(j.old.Fields, j.def.Fields))
 }
 
 // meetConditions gives a new record what its neighbour has for the setting "where" alone, so that it is read too.

@@ -17,7 +17,8 @@ type join struct {
 	*project.Joined
 	byItem map[*source.Record][]*project.JoinedRow
 	kinds  map[string]*project.JoinedRow // the last row for an item of each kind
-	langs  map[string]bool
+	langs  map[string]bool               // that it has, or is to have
+	fields map[string]bool               // the same, by [anyEntry]
 }
 
 // A joinedRow is what a job does to a row of a join.
@@ -26,8 +27,20 @@ type joinedRow struct {
 	row     *project.JoinedRow // for a new row, the one that it follows, or nil
 	isNew   bool
 	removed bool
+	foreign bool // it is a later layer's, and translates entries of the job's lists
 	key     string
-	cells   map[string]string // by column
+	slot    project.Slot // of a new row, as far as the table's rows have one
+	cells   map[project.JoinedColumn]string
+}
+
+func newJoin(joined *project.Joined) *join {
+	t := &join{joined, map[*source.Record][]*project.JoinedRow{}, map[string]*project.JoinedRow{}, map[string]bool{}, map[string]bool{}}
+	for _, col := range t.Columns {
+		if t.langs[col.Lang] = true; t.FieldColumn == "" {
+			t.fields[anyEntry(col.Field)] = true
+		}
+	}
+	return t
 }
 
 func (w *writer) tables() []*join {
@@ -36,14 +49,21 @@ func (w *writer) tables() []*join {
 	}
 	w.joins = []*join{}
 	for _, joined := range w.checkout.Joined() {
-		t := &join{joined, map[*source.Record][]*project.JoinedRow{}, map[string]*project.JoinedRow{}, map[string]bool{joined.Lang: true}}
+		t := newJoin(joined)
 		for i := range t.Rows {
 			row := &t.Rows[i]
-			t.byItem[row.Item], t.kinds[w.checkout.KindOf(row.Item)], t.langs[row.Lang] = append(t.byItem[row.Item], row), row, true
+			t.byItem[row.Item], t.kinds[w.checkout.KindOf(row.Item)] = append(t.byItem[row.Item], row), row
+			if len(t.Columns) > 0 {
+				t.note(t.Slot(row, t.Columns[0]))
+			}
 		}
 		w.joins = append(w.joins, t)
 	}
 	return w.joins
+}
+
+func (t *join) note(slot project.Slot) {
+	t.langs[slot.Lang], t.fields[anyEntry(slot.Field)] = true, true
 }
 
 // joined returns the item's rows in all joins, and the new ones so far.
@@ -51,11 +71,8 @@ func (j *job) joined() []*joinedRow {
 	if j.rows == nil {
 		j.rows = []*joinedRow{}
 		for _, t := range j.tables() {
-			if !j.owns(t) {
-				continue
-			}
 			for _, row := range t.byItem[j.item] {
-				j.rows = append(j.rows, &joinedRow{table: t, row: row, key: row.Key, cells: map[string]string{}})
+				j.rows = append(j.rows, &joinedRow{table: t, row: row, key: row.Key, foreign: !j.owns(t), cells: map[project.JoinedColumn]string{}})
 			}
 		}
 	}
@@ -69,64 +86,15 @@ func (j *job) owns(t *join) bool {
 	return layer == j.layer || !j.over && j.item != nil && j.item.Replaced() == nil && j.item.In(layer) == nil
 }
 
-// changeJoinedLabel changes a label, or with "" removes it, and reports whether a join has a place for it.
-func (j *job) changeJoinedLabel(lang, text string) (found bool) {
-	for _, r := range j.joined() {
-		switch t := r.table; {
-		case t.Tags || r.isNew:
-		case t.Columns[lang] != "" && (j.rec == nil || j.rec.Input.Format.ReadOnly() || j.isJoined(lang)):
-			r.cells[t.Columns[lang]], found = text, true
-		case t.Columns == nil && r.row.Lang == lang && (r.row.Text != "" || j.old.Labels[lang] == "" && !found):
-			r.cells[t.Text], _ = t.TextCell(text)
-			r.removed, found = text == "", true
-		}
-	}
-	return found
-}
-
-func (j *job) isJoined(lang string) bool {
-	if j.stacked == nil {
-		return false
-	}
-	_, joined := j.checkout.PlaceOfLabel(j.stacked, lang)
-	return joined
-}
-
 // takes reports whether a join is for the job's item.
 func (j *job) takes(t *join) bool {
 	return t.Options.Layer == j.layer && (t.kinds[j.kind] != nil || t.Kind == j.kind && t.Kind != "" || t.Kind == "" && (len(t.Rows) == 0 || j.layer != ""))
 }
 
-// addJoinedLabel adds a label to a join that has its language or, unless known, to any that can take it.
-func (j *job) addJoinedLabel(lang, text string, known bool) bool {
-	for _, t := range j.tables() {
-		code, isListed := t.LangCell(lang)
-		switch {
-		case t.Tags || !j.takes(t):
-		case t.Columns[lang] != "":
-			i := slices.IndexFunc(j.joined(), func(r *joinedRow) bool { return r.table == t })
-			if i < 0 {
-				i = len(j.rows)
-				j.addRow(t)
-			}
-			j.rows[i].cells[t.Columns[lang]] = text
-			return true
-		case t.Columns == nil && t.Lang == lang:
-			j.addRow(t).cells[t.Text] = text
-			return true
-		case t.LangColumn != "" && isListed && (t.langs[lang] || !known):
-			r := j.addRow(t)
-			r.cells[t.Text], r.cells[t.LangColumn] = text, code
-			return true
-		}
-	}
-	return false
-}
-
 func (j *job) addJoinedTag(tag string) bool {
 	for _, t := range j.tables() {
 		if cell, isListed := t.TextCell(tag); t.Tags && isListed && j.takes(t) {
-			j.addRow(t).cells[t.Text] = cell
+			j.addRow(t).cells[t.Columns[0]] = cell
 			return true
 		}
 	}
@@ -135,24 +103,26 @@ func (j *job) addJoinedTag(tag string) bool {
 
 func (j *job) removeJoinedTags(gone []string) {
 	for _, r := range j.joined() {
-		if !r.table.Tags || r.isNew {
+		if !r.table.Tags || r.isNew || r.foreign {
 			continue
 		}
-		separator := cmp.Or(r.table.Options.ListSeparator, source.ListSeparator(r.row.Text))
-		had := splitTags(r.row.Text, separator)
+		col := r.table.Columns[0]
+		text := r.table.Text(r.row, col)
+		separator := cmp.Or(r.table.Options.ListSeparator, source.ListSeparator(text))
+		had := splitTags(text, separator)
 		if kept := without(had, gone); len(kept) < len(had) {
-			r.cells[r.table.Text], r.removed = strings.Join(kept, separator), len(kept) == 0
+			r.cells[col], r.removed = strings.Join(kept, separator), len(kept) == 0
 		}
 	}
 }
 
 // addRow adds a row after the item's others, and names the item as the join does others.
 func (j *job) addRow(t *join) *joinedRow {
-	r := &joinedRow{table: t, row: t.kinds[j.kind], isNew: true, key: j.def.Name, cells: map[string]string{}}
+	r := &joinedRow{table: t, row: t.kinds[j.kind], isNew: true, key: j.def.Name, cells: map[project.JoinedColumn]string{}}
 	if own := t.byItem[j.item]; len(own) > 0 {
 		r.row = own[len(own)-1]
 	}
-	if r.row != nil && !j.plain {
+	if r.row != nil && !j.plain && t.Input.Format != source.PO {
 		r.key = j.keyLike(r.row)
 	}
 	j.rows = append(j.joined(), r)
@@ -186,7 +156,7 @@ func (j *job) keyLike(row *project.JoinedRow) string {
 
 func (j *job) removeRows() error {
 	for _, r := range j.joined() {
-		r.removed = true
+		r.removed = !r.foreign || j.edit.now == nil && j.item.In(r.table.Options.Layer) == nil
 	}
 	return j.writeRows()
 }
@@ -195,15 +165,29 @@ func (j *job) removeRows() error {
 func (j *job) writeRows() error {
 	if j.item != nil && j.def.Name != "" && j.mayBeKnownOtherwise() {
 		for _, r := range j.joined() {
-			if !r.isNew {
+			if !r.isNew && !r.foreign {
 				r.key = j.keyLike(r.row)
 			}
 		}
 	}
 	var errs []error
+	flat := map[*join][]*joinedRow{} // the texts of an item share one member
 	for _, r := range j.rows {
-		if r.isNew || r.removed || len(r.cells) > 0 || r.key != r.row.Key {
+		switch {
+		case !r.isNew && !r.removed && len(r.cells) == 0 && r.key == r.row.Key:
+		case isLocked(r.table.Input) && !r.isNew && !r.removed && len(r.cells) == 0 && j.old.Name != j.def.Name:
+			j.leave(r.row.Record) // the old name still leads to the item
+		case r.table.Input.Format == source.PO:
+			errs = append(errs, j.writeEntry(r))
+		case r.table.Flat:
+			flat[r.table] = append(flat[r.table], r)
+		default:
 			errs = append(errs, j.writeRow(r))
+		}
+	}
+	for _, t := range j.joins {
+		if flat[t] != nil {
+			errs = append(errs, j.writeFlat(t, flat[t]))
 		}
 	}
 	return errors.Join(errs...)
@@ -227,28 +211,42 @@ func (j *job) writeRow(r *joinedRow) error {
 	if !r.isNew {
 		was.key = r.row.Key
 	}
-	if isLocked(t.Input) && !r.isNew && !r.removed && len(r.cells) == 0 && j.old.Name != j.def.Name {
-		j.leave(rec)
-		return nil // the old name still leads to the item
-	}
-	text, err := j.record(t.Input, t.Options, rec, r.isNew && !t.Flat)
-	switch {
-	case err != nil:
+	text, err := j.record(t.Input, t.Options, rec, r.isNew)
+	if err != nil {
 		return err
-	case t.Flat:
-		return text.(*entry).writeFlat(was.key, r)
-	case r.removed:
+	} else if r.removed {
 		return text.remove()
 	}
-	for column, cell := range r.cells {
-		if old := text.part(column); old != nil {
-			was.parts[column] = old
+	if r.isNew && t.FieldColumn != "" {
+		now.parts[t.FieldColumn] = source.FieldWord(r.slot.Field)
+	}
+	if code, _ := t.LangCell(r.slot.Lang); r.isNew && t.LangColumn != "" {
+		now.parts[t.LangColumn] = code
+		if number, err := strconv.ParseInt(code, 10, 64); err == nil && textOf(number) == code {
+			now.parts[t.LangColumn] = number
 		}
-		if number, err := strconv.ParseInt(cell, 10, 64); err == nil && column == t.LangColumn && textOf(number) == cell {
-			now.parts[column] = number
-		} else if cell != "" {
-			now.parts[column] = cell
+	}
+	for col, cell := range r.cells {
+		if old := text.part(col.Name); old != nil && was.parts[col.Name] == nil {
+			was.parts[col.Name], now.parts[col.Name] = old, old
+		}
+		var v any = cell
+		if col.Member != "" {
+			v = withMember(now.parts[col.Name], col.Member, cell)
+		}
+		if now.parts[col.Name] = v; v == "" || isEmpty(v) {
+			delete(now.parts, col.Name)
 		}
 	}
 	return text.write(was, now, nil)
+}
+
+// withMember returns a copy of a map, which may be nil, with a text under a key, or for "" nothing.
+func withMember(v any, key, text string) map[string]any {
+	m, _ := v.(map[string]any)
+	m = maps.Collect(maps.All(m))
+	if m[key] = text; text == "" {
+		delete(m, key)
+	}
+	return m
 }

@@ -6,13 +6,15 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/itemreg/itemreg/internal/author/project"
 	"github.com/itemreg/itemreg/internal/author/source"
 )
 
 // setLabel changes a label wherever it stands, and puts a new one where its like are. label may be absent.
 func (j *job) setLabel(parts []source.LabelPart, lang string, label any) {
 	text, keep := label.(string)
-	found := j.changeJoinedLabel(lang, text)
+	slot := project.Slot{Lang: lang}
+	found := j.changeJoined(slot, text)
 	inMap := func(name string, labels map[string]any) {
 		labels = maps.Collect(maps.All(labels))
 		if delete(labels, lang); keep {
@@ -51,7 +53,7 @@ func (j *job) setLabel(parts []source.LabelPart, lang string, label any) {
 	switch mapped := slices.IndexFunc(parts, holdsMap); {
 	case own >= 0:
 		j.set(parts[own].Name, text)
-	case j.addJoinedLabel(lang, text, true):
+	case j.addJoined(slot, text, true):
 	case mapped >= 0:
 		part := parts[mapped]
 		labels, _ := j.part(part.Name).(map[string]any)
@@ -59,7 +61,7 @@ func (j *job) setLabel(parts []source.LabelPart, lang string, label any) {
 			labels = map[string]any{part.Lang: only}
 		}
 		inMap(part.Name, labels)
-	case j.addJoinedLabel(lang, text, false):
+	case j.addJoined(slot, text, false):
 	default:
 		j.set("label."+lang, text)
 	}

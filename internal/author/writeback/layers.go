@@ -158,12 +158,8 @@ func (j *job) leave(rec *source.Record) {
 
 // joinsSuffice gives the layer's translation and tag tables all that they take, and reports whether that leaves nothing for a record to say.
 func (j *job) joinsSuffice() bool {
-	for _, lang := range keysOf(j.old.Labels, j.def.Labels) {
-		text := j.def.Labels[lang]
-		if text == j.old.Labels[lang] || j.changeJoinedLabel(lang, text) || j.addJoinedLabel(lang, text, true) || j.addJoinedLabel(lang, text, false) {
-			delete(j.def.Labels, lang)
-		}
-	}
+	j.placeTexts()
+	j.joinsTakeLabels()
 	j.removeJoinedTags(without(j.old.Tags, j.def.Tags))
 	j.def.Tags = slices.DeleteFunc(without(j.def.Tags, j.old.Tags), j.addJoinedTag)
 	j.old.Labels, j.old.Tags = nil, nil
@@ -255,7 +251,7 @@ func (j *job) isSpent() bool {
 		said.Kind = ""
 	}
 	said.Labels = maps.Clone(said.Labels)
-	maps.DeleteFunc(said.Labels, func(lang, _ string) bool { return j.isJoined(lang) })
+	maps.DeleteFunc(said.Labels, func(lang, _ string) bool { return j.isJoined(project.Slot{Lang: lang}) })
 	said.Tags = slices.DeleteFunc(slices.Clone(said.Tags), func(tag string) bool {
 		_, joined := j.checkout.PlaceOfTag(j.stacked, tag)
 		return joined

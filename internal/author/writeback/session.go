@@ -259,10 +259,11 @@ func (s *session) build(next *project.Checkout, files []journal.File, m *migrati
 	case err == nil && opts.DryRun:
 		return nil
 	case err == nil:
+		err = removeEmptied(files)
 		if change.Keep(); s.opts.Saved != nil {
 			s.opts.Saved(pathsOf(files))
 		}
-		return nil
+		return err
 	case change != nil:
 		return errors.Join(err, change.Undo())
 	case s.unchanged() != nil:

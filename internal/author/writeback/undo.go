@@ -163,7 +163,9 @@ func (s *session) textBefore(change map[string]undo) map[string][]byte {
 	files := map[string][]byte{}
 	for path, u := range change {
 		if old, ok := goBack(s.data(path), u.Hunks); ok && s.data(path) != nil {
-			files[path] = old
+			if files[path] = old; len(old) == 0 {
+				files[path] = nil // the change added it
+			}
 		}
 	}
 	return files

@@ -8,6 +8,7 @@ import (
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/source"
 	"github.com/itemreg/itemreg/internal/syntax/parse"
+	"github.com/itemreg/itemreg/internal/syntax/po"
 	"github.com/itemreg/itemreg/schema"
 )
 
@@ -25,11 +26,12 @@ type writer struct {
 	homes    []candidate      // made on first use
 }
 
-// An openFile is the text of a file, and the changes to it. It is a table or a document.
+// An openFile is the text of a file, and the changes to it. It is a table, a document or a PO file.
 type openFile struct {
 	text     parse.Text
 	table    *table
 	document *document
+	po       *po.File
 }
 
 // A record is the text of one record, old or new.
@@ -126,7 +128,9 @@ func placeOf(rec *source.Record) source.Place {
 
 func (f *openFile) bytes() (data []byte, err error) {
 	var text string
-	if f.table != nil {
+	if f.po != nil {
+		return f.po.Bytes()
+	} else if f.table != nil {
 		text, err = f.table.Text()
 	} else {
 		text, err = f.document.Text()
@@ -145,29 +149,37 @@ func (w *writer) record(in *source.Input, opts source.Options, rec *source.Recor
 	} else if in.Format.ReadOnly() {
 		return nil, parse.Errorf(in.Place(), "%v", readOnly(in.Format))
 	}
-	f := w.open[in.File]
-	if f == nil {
-		text, err := parse.ReadText(in.File, w.checkout.Data(in.File), parse.TextOptions{Encoding: opts.Encoding})
-		if err != nil {
-			return nil, err
-		}
-		f = &openFile{text: text}
-		if in.Format == source.CSV || in.Format == source.TSV {
-			f.table, err = readTable(in, opts, text.Content, w.plain)
-		} else {
-			f.document, err = readDocument(in, text.Content, w.plain)
-		}
-		if err != nil {
-			return nil, err
-		}
-		if w.open[in.File] = f; f.table != nil {
-			f.table.blankEmptied = w.opts.BlankEmptied && !w.plain
-		}
-	}
-	if f.table != nil {
+	f, err := w.openFile(in, opts, w.checkout.Data(in.File))
+	if err != nil {
+		return nil, err
+	} else if f.table != nil {
 		return f.table.record(in, rec, add), nil
 	}
 	return f.document.record(in, opts, rec, add)
+}
+
+// openFile returns the file of an input, which has some bytes unless it is open already.
+func (w *writer) openFile(in *source.Input, opts source.Options, data []byte) (*openFile, error) {
+	if f := w.open[in.File]; f != nil {
+		return f, nil
+	}
+	text, err := parse.ReadText(in.File, data, parse.TextOptions{Encoding: opts.Encoding})
+	if err != nil {
+		return nil, err
+	}
+	f := &openFile{text: text}
+	if in.Format == source.CSV || in.Format == source.TSV {
+		f.table, err = readTable(in, opts, text.Content, w.plain)
+	} else {
+		f.document, err = readDocument(in, text.Content, w.plain)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if w.open[in.File] = f; f.table != nil {
+		f.table.blankEmptied = w.opts.BlankEmptied && !w.plain
+	}
+	return f, nil
 }
 
 func (w *writer) isKeyless(rec *source.Record) bool {

@@ -76,7 +76,7 @@ func New(name, language string, extra ...string) *File {
 		"MIME-Version: 1.0", "Content-Type: text/plain; charset=UTF-8", "Content-Transfer-Encoding: 8bit",
 	}, extra...)
 	f := &File{Name: name, header: Entry{Text: strings.Join(lines, "\n") + "\n"}}
-	f.text.Content = render(&f.header)
+	f.text, _ = parse.ReadText(name, []byte(render(&f.header)), parse.TextOptions{}) // it is UTF-8
 	return f
 }
 

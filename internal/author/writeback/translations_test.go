@@ -1,0 +1,97 @@
+package writeback
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"github.com/itemreg/itemreg"
+)
+
+func TestRevertsOfTranslationsRestoreAndRemoveFiles(t *testing.T) {
+	for _, path := range []string{"testdata/texts.txtar", "testdata/lang_files.txtar"} {
+		archive, err := txtar.ParseFile(path)
+		ok(t, err)
+		files := projectIn(archive)
+		s := newSite(t, files)
+		for _, section := range archive.Files {
+			command, isCommand := strings.CutPrefix(section.Name, "$ ")
+			if !isCommand || strings.HasPrefix(command, "rename") {
+				continue
+			}
+			ok(t, s.do(strings.ReplaceAll(command, " && ", "\n")))
+			ok(t, Revert(s.reg, s.db, s.reg.Snapshot().Revision(), nil))
+			s.expect(files)
+		}
+	}
+}
+
+func TestTheFirstPOFileIsAdded(t *testing.T) {
+	for pattern, want := range map[string]string{"lang/*.po": "lang/de.po", "locale/*/items.po": "locale/de/items.po", "items.*.po": "items.de.po"} {
+		s := newSite(t, map[string]string{"itemreg.yaml": "sources: [items.csv]\ntranslations: [" + pattern + "]\n", "items.csv": "key,label\naxe,Axe\n"})
+		ok(t, s.do("set axe | label.de=Axt"))
+		ok(t, s.do("set axe | label.fr=Hache"))
+		files := s.files()
+		if !strings.HasSuffix(files[want], "msgctxt \"axe#label\"\nmsgid \"Axe\"\nmsgstr \"Axt\"\n") || !strings.Contains(files[strings.Replace(want, "de", "fr", 1)], "Hache") {
+			t.Errorf("%s gives %q", pattern, files)
+		}
+	}
+}
+
+// translateAll gives each of so many items a label and a lore in German, which some have, and in French, which is new.
+func translateAll(t testing.TB, items int, setting, path, head, row, tail string, timed func(func())) {
+	var source, table strings.Builder
+	for i := range items {
+		if fmt.Fprintf(&source, "i%d,Name %[1]d,Lore %[1]d\n", i); i%2 == 0 {
+			fmt.Fprintf(&table, row, i)
+		}
+	}
+	s := newSite(t, map[string]string{
+		"itemreg.yaml": "sources: [items.csv]\nschema: {fields: {lore: text}}\ntranslations: [" + setting + "]\n",
+		"items.csv":    "key,label,lore\n" + source.String(), path: head + strings.TrimSuffix(table.String(), ",\n") + tail,
+	})
+	timed(func() {
+		ok(t, UpdateWith(s.reg, s.db, Options{}, func(tx *itemreg.Tx) error {
+			for i := range items {
+				def, _ := tx.Get(fmt.Sprint("i", i))
+				for _, lang := range []string{"de", "fr"} {
+					def.Labels[lang], def.Fields["lore"].(map[string]any)[lang] = fmt.Sprint("L", lang, i), fmt.Sprint("T", lang, i)
+				}
+				ok(t, tx.Put(def))
+			}
+			return nil
+		}))
+	})
+	if s.files()["items.csv"] != "key,label,lore\n"+source.String() {
+		t.Error("a translation went to the items' own file")
+	}
+}
+
+var translationForms = map[string][5]string{
+	"columns": {"t.csv", "t.csv", "key,de\n", "i%d,Alt\n", ""},
+	"rows":    {"{files: t.csv, language: lang, text: text, field_column: field}", "t.csv", "key,field,lang,text\n", "i%d,label,de,Alt\n", ""},
+	"csv":     {"{files: l/*.csv, lang: $file}", "l/de.csv", "key,text\n", "i%d,Alt\n", ""},
+	"json":    {"{files: l/*.json, lang: $file}", "l/de.json", "{\n", "  \"i%d\": \"Alt\",\n", "\n}\n"},
+	"yaml":    {"{files: l/*.yaml, lang: $file}", "l/de.yaml", "", "i%d: Alt\n", ""},
+	"maps":    {"t.yaml", "t.yaml", "", "i%d:\n  de: Alt\n", ""},
+	"po":      {"l/*.po", "l/de.po", "", "msgctxt \"i%d#label\"\nmsgid \"x\"\nmsgstr \"Alt\"\n\n", ""},
+}
+
+func TestEveryFormTakesNewFieldsAndLanguages(t *testing.T) {
+	for name, f := range translationForms {
+		t.Run(name, func(t *testing.T) { translateAll(t, 6, f[0], f[1], f[2], f[3], f[4], func(do func()) { do() }) })
+	}
+}
+
+func BenchmarkTranslating20000Texts(b *testing.B) {
+	for name, f := range translationForms {
+		b.Run(name, func(b *testing.B) {
+			for range b.N {
+				b.StopTimer()
+				translateAll(b, 5000, f[0], f[1], f[2], f[3], f[4], func(do func()) { b.StartTimer(); do(); b.StopTimer() })
+			}
+		})
+	}
+}
