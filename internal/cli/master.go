@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/spf13/cobra"
+
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/project"
 	"github.com/itemreg/itemreg/internal/author/writeback"
@@ -23,10 +25,15 @@ type saving struct {
 	files    []string
 	warnings parse.Problems
 	notes    []string // such as on values that a later layer overrules
+	after    *itemreg.Snapshot
+	skipped  parse.Problems // the parts that were left out
+	results  parse.Problems // the values that formulas have changed
 	cache    project.Cache
 	sources  *project.Checkout // of a built registry, during the change
 	// hasDryRun says that the command has --dry-run, so its JSON tells that this was none.
-	hasDryRun bool
+	hasDryRun, dryRun bool
+	// skip is the command's --skip-unwritable, or nil if it has none.
+	skip *bool
 }
 
 func (a *app) beginSaving() (*saving, error) {
@@ -50,14 +57,31 @@ func (a *app) beginSavingIn(layer string) (*saving, error) {
 	return &saving{reg: other, off: layer, opened: s.opened}, nil
 }
 
+const skipFlag = "skip-unwritable"
+
+// addSkipFlag gives a command that may change several items the flag for [saving.skip].
+func addSkipFlag(cmd *cobra.Command) *bool {
+	return cmd.Flags().Bool(skipFlag, false, "leave out what belongs in a cell with a formula, an open workbook, or a TOML or XML file")
+}
+
 func (s *saving) options() writeback.Options {
-	return writeback.Options{Cache: &s.cache, Read: func(c *project.Checkout) { s.sources = c }, Saved: func(files []string) { s.files = files }, Unrestored: func(file string, lines []string) {
-		s.warnings = append(s.warnings, parse.Errorf(parse.Place{File: relative(file)},
-			"has changed since, so what was removed is written anew, without comments or ignored columns. It said %q", lines))
-	}, Warn: func(p parse.Problem) {
-		p.File = relative(p.File)
-		s.warnings = append(s.warnings, p)
-	}}
+	addTo := func(list *parse.Problems) func(parse.Problem) {
+		return func(p parse.Problem) {
+			p.File = relative(p.File)
+			*list = append(*list, p)
+		}
+	}
+	return writeback.Options{
+		Cache: &s.cache, DryRun: s.dryRun, SkipUnwritable: s.skip != nil && *s.skip,
+		Warn: addTo(&s.warnings), Skipped: addTo(&s.skipped), Recalculated: addTo(&s.results),
+		Read:   func(c *project.Checkout) { s.sources = c },
+		Saved:  func(files []string) { s.files = files },
+		Result: func(after *itemreg.Snapshot) { s.after = after },
+		Unrestored: func(file string, lines []string) {
+			s.warnings = append(s.warnings, parse.Errorf(parse.Place{File: relative(file)},
+				"has changed since, so what was removed is written anew, without comments or ignored columns. It said %q", lines))
+		},
+	}
 }
 
 func (s *saving) update(message string, edit func(*itemreg.Tx) error) error {
@@ -87,6 +111,8 @@ func (a *app) report(s *saving, err error) error {
 	}
 	if errors.Is(err, writeback.ErrUnbuilt) {
 		return err
+	} else if errors.Is(err, writeback.ErrSkippable) && s.skip != nil {
+		return listed(err, "nothing was changed: to make the rest of the change, add --"+skipFlag)
 	} else if err != nil {
 		return listed(err, "nothing was changed")
 	}
@@ -96,17 +122,33 @@ func (a *app) report(s *saving, err error) error {
 	for _, note := range s.notes {
 		a.warnf("%s", note)
 	}
+	for _, line := range problemLines(s.skipped) {
+		a.warnf("skipped: %s", line)
+	}
 	after := s.reg.Snapshot()
+	if s.dryRun {
+		after = s.after
+	}
 	entries := diff.Snapshots(s.before, after)
 	result, saved := map[string]any{"revision": after.Revision(), "changes": entries}, ""
 	if s.hasDryRun {
-		result["dry_run"] = false
+		result["dry_run"] = s.dryRun
+	}
+	if s.skipped != nil {
+		result["skipped"] = s.skipped
+	}
+	if s.results != nil {
+		result["recalculated"], saved = s.results, strings.Join(problemLines(s.results), "\n")+"\n"
+	}
+	if s.dryRun {
+		result["revision"] = s.before.Revision()
+		return a.result(result, "%s%sDry run: nothing was changed.", diff.Text(entries), saved)
 	}
 	for i, file := range s.files {
 		s.files[i] = relative(file)
 	}
 	if len(s.files) > 0 {
-		result["files"], saved = s.files, "Saved "+strings.Join(s.files, ", ")+".\n"
+		result["files"], saved = s.files, saved+"Saved "+strings.Join(s.files, ", ")+".\n"
 	}
 	if s.off != "" {
 		result["revision"], result["off"] = s.opened.Revision(), s.off

@@ -12,7 +12,8 @@ import (
 func init() { register(groupItems, renameCommand) }
 
 func renameCommand(a *app) *cobra.Command {
-	return &cobra.Command{
+	var skip *bool
+	cmd := &cobra.Command{
 		Use:   "rename OLD NEW",
 		Short: "Rename an item, leaving a redirect",
 		Long: `Rename an item. References to it and its children follow, and it still answers to
@@ -20,8 +21,9 @@ its old name and hash. If OLD is already gone and NEW exists, only the redirect 
 with a warning in case OLD is a slip.
 
 In a registry that is built from sources, change the name and the references in
-their files, and write the migration file. If the sources have NEW already, as after
-a change to a workbook, write only that file.
+their files, and write the migration file. If you have changed the key in its file
+already, write only the migration. A reference that a formula computes may go on using
+the old name, and with --skip-unwritable so do those in a workbook that is open.
 
 The files of every layer follow, also those of layers that are off. One that is read-only
 or does not build gets a warning, and goes on working through the old name.`,
@@ -33,6 +35,7 @@ or does not build gets a warning, and goes on working through the old name.`,
 			if err != nil {
 				return err
 			}
+			s.skip = skip
 			from, to := args[0], args[1]
 			if s.before, err = writeback.Adopt(s.reg, a.db(), s.options(), from, to); err == nil && s.before == nil {
 				err = s.update("rename "+from+" "+to, func(tx *itemreg.Tx) error { return s.rename(tx, from, to) })
@@ -40,6 +43,8 @@ or does not build gets a warning, and goes on working through the old name.`,
 			return a.report(s, err)
 		},
 	}
+	skip = addSkipFlag(cmd)
+	return cmd
 }
 
 func (s *saving) rename(tx *itemreg.Tx, from, to string) error {

@@ -1,20 +1,19 @@
 package cli
 
 import (
-	"errors"
 	"strconv"
 
 	"github.com/spf13/cobra"
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/writeback"
-	"github.com/itemreg/itemreg/internal/release/diff"
 )
 
 func init() { register(groupUpkeep, revertCommand) }
 
 func revertCommand(a *app) *cobra.Command {
 	var dryRun bool
+	var skip *bool
 	cmd := &cobra.Command{
 		Use:   "revert REV",
 		Short: "Undo a commit, as a new one",
@@ -24,7 +23,7 @@ the same value, or if a migration ran in that commit or since.
 
 In a registry that is built from sources, make the change in their files. There a
 rename is undone by a migration that renames back. A build that switched layers is undone
-by another build.`,
+by another build. A file that has not changed since gets back the very bytes that it had.`,
 		Example: `  itemreg revert 12 --dry-run
   itemreg revert 12`,
 		Args: argCount(1, 1),
@@ -37,24 +36,14 @@ by another build.`,
 			if err != nil {
 				return err
 			}
-			s.hasDryRun = true
-			var after *itemreg.Snapshot
-			previewed := errors.New("previewed")
-			err = writeback.RevertWith(s.reg, a.db(), s.options(), revision, func(tx *itemreg.Tx) (err error) {
+			s.hasDryRun, s.dryRun, s.skip = true, dryRun, skip
+			return a.report(s, writeback.RevertWith(s.reg, a.db(), s.options(), revision, func(tx *itemreg.Tx) error {
 				s.before = tx.Base()
-				if after, err = tx.Preview(); err == nil && dryRun {
-					return previewed
-				}
-				return err
-			})
-			if errors.Is(err, previewed) {
-				entries := diff.Snapshots(s.before, after)
-				return a.result(map[string]any{"revision": s.before.Revision(), "changes": entries, "dry_run": true},
-					"%sDry run: nothing was changed.", diff.Text(entries))
-			}
-			return a.report(s, err)
+				return nil
+			}))
 		},
 	}
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "show what would change, and change nothing")
+	skip = addSkipFlag(cmd)
 	return cmd
 }

@@ -11,13 +11,14 @@ func init() { register(groupItems, rmCommand) }
 
 func rmCommand(a *app) *cobra.Command {
 	var layer string
+	var skip *bool
 	cmd := &cobra.Command{
 		Use:   "rm ITEM...",
 		Short: "Remove items",
 		Long: `Remove items, in one commit. An item that others refer to or inherit from is refused.
 For an item that has shipped, retire it in a migration instead.
 
-In a registry that is built from sources, remove the items' lines from their files, and
+In a registry that is built from sources, remove the items' lines or rows from their files, and
 from those of the layers that are on. An item that a layer replaces, or that one which
 is off changes or needs, is refused with the places.
 
@@ -30,6 +31,7 @@ With --layer, remove only what that layer says about the items. It may be off.`,
 			if err != nil {
 				return err
 			}
+			s.skip = skip
 			message := commandLine("rm", args, layer)
 			if layer != "" {
 				return a.report(s, writeback.RemoveRecords(s.reg, s.db, s.options(), layer, func(tx *itemreg.Tx) ([]string, error) {
@@ -48,6 +50,7 @@ With --layer, remove only what that layer says about the items. It may be off.`,
 		},
 	}
 	cmd.Flags().StringVar(&layer, "layer", "", "remove the record that the layer `NAME` has for each item")
+	skip = addSkipFlag(cmd)
 	return cmd
 }
 

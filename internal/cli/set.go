@@ -42,9 +42,12 @@ or are a JSON list.
 
 Put -- before a new name that looks like PATH=VALUE.
 
-In a registry that is built from sources, change the item's lines in its file:
+In a registry that is built from sources, change the item's lines or cells in its file:
 that of the record which defines it, or with --layer that layer's, which may be off.
-A layer gets a record if it has none, and loses one that no longer says anything.`,
+A layer gets a record if it has none, and loses one that no longer says anything.
+
+A cell with a formula is refused, and so is a workbook that Excel or LibreOffice has
+open. Values that the workbook's formulas compute from the change are part of it.`,
 		Example: `  itemreg set iron_sword price=150 label.de=Eisenschwert
   itemreg set iron_sword 'recipe=[{"item": "iron_bar", "count": 3}]' weight=
   itemreg set tin_sword --create parent=iron_sword

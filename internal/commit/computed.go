@@ -71,7 +71,7 @@ func (r *resolver) complete(h strhash.Hash, d *draft) (p record.Parts, sound boo
 		}
 		if p.Fields = value.WithEntries(p.Fields, added); len(added) > 0 && len(p.Fields) > value.MaxSize {
 			r.report(Problem{Item: d.Name, Message: "with its defaults, " + value.TooLarge().Message})
-		} else if sound {
+		} else if sound && !r.tx.SkipRules {
 			r.checkRules(s.program.rules, d.Name, p.Fields)
 		}
 	}

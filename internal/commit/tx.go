@@ -53,6 +53,8 @@ type Tx struct {
 	done     bool
 	trusting bool // an evaluator that cannot compute defaults takes those of the base
 
+	// SkipRules leaves the schema's rules unchecked, for a dry run that lacks some of the values to come. Set it before any change.
+	SkipRules bool
 	// Plainly turns the shortcuts off, for the tests that compare with them.
 	Plainly bool
 }
@@ -282,6 +284,13 @@ func (tx *Tx) Delete(name string) error {
 		tx.store(found.hash, nil)
 	}
 	return err
+}
+
+// Undelete takes back the [Tx.Delete] of an item or template of the base, which keeps its old names and its place.
+func (tx *Tx) Undelete(name string) {
+	if h := tx.hasher.Sum(name); !tx.done && tx.draft(h) == nil {
+		tx.store(h, draftOf(tx.base.Record(h)))
+	}
 }
 
 // Withdraw is [Tx.Delete] for an item that a reference to it is to name as removed by

@@ -1,8 +1,10 @@
 package editor
 
 import (
+	"cmp"
 	"maps"
 	"net/http"
+	"net/url"
 	"strconv"
 
 	"github.com/itemreg/itemreg"
@@ -22,9 +24,34 @@ type outcome struct {
 	Retired   []string          `json:"retired,omitempty"` // the names that it has put out of use, so that it cannot be undone
 	Layers    []string          `json:"layers,omitempty"`  // whose records it changes, if any layer is on; "" is the project's own files
 	Files     []string          `json:"files,omitempty"`
-	Warnings  source.Problems   `json:"warnings,omitempty"` // of layers that it could not reach
-	Total     int               `json:"total"`
-	Changes   []change          `json:"changes"`
+	Warnings  source.Problems   `json:"warnings,omitempty"` // as of layers that it could not reach
+	// Skipped is what skip_unwritable has left out, and Recalculated the values that a workbook's formulas have changed.
+	Skipped      *places  `json:"skipped,omitempty"`
+	Recalculated *places  `json:"recalculated,omitempty"`
+	Total        int      `json:"total"`
+	Changes      []change `json:"changes"`
+}
+
+// places are the first few of some places in the sources.
+type places struct {
+	Total  int             `json:"total"`
+	Places source.Problems `json:"places"`
+}
+
+// with returns the places, which may be nil, with one more.
+func (l *places) with(p source.Problem) *places {
+	l = cmp.Or(l, new(places))
+	l.Total, l.Places = l.Total+1, head(append(l.Places, p))
+	return l
+}
+
+// switchOf reads a parameter that is true or false.
+func switchOf(query url.Values, name string) (bool, error) {
+	on, err := strconv.ParseBool(query.Get(name))
+	if err != nil && query.Has(name) {
+		return false, failf(http.StatusBadRequest, "%s must be true or false", name)
+	}
+	return on, nil
 }
 
 // commit makes a change, whose function returns the message for the history.
@@ -37,9 +64,13 @@ func (e *Editor) commit(r *http.Request, fn func(*itemreg.Tx) (string, error)) (
 // write is the way of every change. begin opens the transaction.
 func (e *Editor) write(r *http.Request, begin func(writeback.Options, func(*itemreg.Tx) error) error, fn func(*itemreg.Tx) (string, error)) (*outcome, error) {
 	query := r.URL.Query()
-	dryRun, err := strconv.ParseBool(query.Get("dry_run"))
-	if err != nil && query.Has("dry_run") {
-		return nil, failf(http.StatusBadRequest, "dry_run must be true or false")
+	dryRun, err := switchOf(query, "dry_run")
+	if err != nil {
+		return nil, err
+	}
+	skip, err := switchOf(query, "skip_unwritable")
+	if err != nil {
+		return nil, err
 	}
 
 	e.writing.Lock()
@@ -49,11 +80,19 @@ func (e *Editor) write(r *http.Request, begin func(writeback.Options, func(*item
 	}
 	var base, next *itemreg.Snapshot
 	out := &outcome{Renamed: map[string]string{}}
+	local := func(p source.Problem) source.Problem {
+		p.File = inProject(writeback.Of(base, e.db).Project(), p.File)
+		return p
+	}
 	opts := writeback.Options{
-		BlankEmptied: true,
-		Cache:        &e.sources,
-		DryRun:       dryRun,
-		Like:         map[string]string{r.PathValue("item"): query.Get("like")},
+		SkipUnwritable: skip,
+		Skipped:        func(p source.Problem) { out.Skipped = out.Skipped.with(local(p)) },
+		Recalculated:   func(p source.Problem) { out.Recalculated = out.Recalculated.with(local(p)) },
+		Result:         func(result *itemreg.Snapshot) { next = result },
+		BlankEmptied:   true,
+		Cache:          &e.sources,
+		DryRun:         dryRun,
+		Like:           map[string]string{r.PathValue("item"): query.Get("like")},
 		Renamed: func(old, now string) {
 			if out.Renamed[old] = now; r.PathValue("item") == "" || r.PathValue("item") == old {
 				out.Name = now
@@ -65,10 +104,7 @@ func (e *Editor) write(r *http.Request, begin func(writeback.Options, func(*item
 				out.Files = append(out.Files, inProject(writeback.Of(base, e.db).Project(), file))
 			}
 		},
-		Moved: func(result *itemreg.Snapshot, newNames map[string]string) {
-			next = result
-			maps.Copy(out.Renamed, newNames)
-		},
+		Moved: func(newNames map[string]string) { maps.Copy(out.Renamed, newNames) },
 	}
 	err = begin(opts, func(tx *itemreg.Tx) error {
 		if err := checkSeenLayers(r, tx.Base()); err != nil {
@@ -80,8 +116,7 @@ func (e *Editor) write(r *http.Request, begin func(writeback.Options, func(*item
 		}
 		tx.Describe(authorOf(r), message)
 		base = tx.Base()
-		next, err = tx.Preview()
-		return err
+		return nil
 	})
 	if err != nil {
 		return nil, err

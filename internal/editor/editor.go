@@ -22,6 +22,7 @@ import (
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/project"
+	"github.com/itemreg/itemreg/internal/author/writeback"
 	"github.com/itemreg/itemreg/search"
 )
 
@@ -62,6 +63,9 @@ type Editor struct {
 	status    status
 	sources   project.Cache
 	writing   sync.Mutex
+
+	formulaSources lastResult[*itemreg.Snapshot, *project.Checkout]
+	formulas       writeback.Formulas
 }
 
 // New returns the editor of a registry, which was opened from the path db.

@@ -39,9 +39,10 @@ func inProject(projectFile, file string) string {
 	return file
 }
 
-// A sourceFile is a file that can take a new item.
+// A sourceFile is a file or a sheet that can take a new item.
 type sourceFile struct {
 	File      string            `json:"file"`
+	Sheet     string            `json:"sheet,omitempty"`
 	Layer     string            `json:"layer,omitempty"`
 	Prefix    string            `json:"prefix,omitempty"`
 	Kind      string            `json:"kind,omitempty"`
@@ -79,7 +80,7 @@ func (e *Editor) files(*http.Request) (any, error) {
 			f := byInput[rec.Input]
 			if f == nil {
 				f = &sourceFile{
-					File: inProject(p.Path, rec.Input.File), Layer: rec.Layer(), Prefix: o.Prefix, Kind: o.Kind, Templates: o.Templates,
+					File: inProject(p.Path, rec.Input.File), Sheet: rec.Input.Sheet, Layer: rec.Layer(), Prefix: o.Prefix, Kind: o.Kind, Templates: o.Templates,
 					Key:   keyFields(rec.Input, o, s.Schema().Kind(checkout.KindOf(rec)).Type()),
 					Kinds: map[string]int{}, LastOf: map[string]string{},
 				}

@@ -47,6 +47,8 @@ type details struct {
 	Redirects  []string        `json:"redirects"`
 	UsedBy     links           `json:"used_by"`
 	Children   links           `json:"children"`
+
+	CellFormulas map[string][]cellFormula `json:"cell_formulas,omitempty"`
 	home
 	heritage
 	layering
@@ -92,6 +94,7 @@ func (e *Editor) details(r *http.Request) (any, error) {
 	}
 	sub := subjectsIn(s)(it)
 	d.Form, d.Marks, d.layering, d.Chosen, d.Computed = formOf(sub, it), sub.marks(it), sub.layering(), chosenIn(s), computedFields(sub)
+	d.CellFormulas = e.formulasIn(s).all(sub, it)
 	d.heritage, err = e.heritageOf(s, it.Parents(), d.Form.Kind)
 	return d, err
 }

@@ -46,12 +46,13 @@ type row struct {
 }
 
 type cell struct {
-	Value     *diff.Value `json:"value,omitempty"`
-	Text      string      `json:"text,omitempty"` // of a list, a map or a moment
-	Inherited bool        `json:"inherited,omitempty"`
-	Formula   string      `json:"formula,omitempty"` // that computed it
-	Asset     string      `json:"asset,omitempty"`   // its type, if it is one
-	Match     []string    `json:"match,omitempty"`
+	Value        *diff.Value   `json:"value,omitempty"`
+	Text         string        `json:"text,omitempty"` // of a list, a map or a moment
+	Inherited    bool          `json:"inherited,omitempty"`
+	Formula      string        `json:"formula,omitempty"` // that computed it
+	Asset        string        `json:"asset,omitempty"`   // its type, if it is one
+	Match        []string      `json:"match,omitempty"`
+	CellFormulas []cellFormula `json:"cell_formulas,omitempty"`
 	mark
 }
 
@@ -140,10 +141,14 @@ func (e *Editor) rows(r *http.Request) (any, error) {
 }
 
 func (e *Editor) rowMaker(s *itemreg.Snapshot, columns []column, q search.Query) func(search.Hit) row {
-	homeOf, spell, subjectOf := e.homes(s), spellerOf(s.Schema()), subjectsIn(s)
+	homeOf, spell, subjectOf, formulas := e.homes(s), spellerOf(s.Schema()), subjectsIn(s), e.formulasIn(s)
 	return func(hit search.Hit) row {
 		sub := subjectOf(hit.Item)
-		return row{linkTo(hit.Item, q.Lang), parts(q, hit.Text), homeOf(hit.Item).Locked, e.cells(s, spell, hit.Item, sub, columns, q), sub.layering()}
+		cells := e.cells(s, spell, hit.Item, sub, columns, q)
+		for i, c := range columns {
+			cells[i].CellFormulas = formulas.of(sub, c)
+		}
+		return row{linkTo(hit.Item, q.Lang), parts(q, hit.Text), homeOf(hit.Item).Locked, cells, sub.layering()}
 	}
 }
 

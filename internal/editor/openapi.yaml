@@ -119,6 +119,7 @@ paths:
       parameters:
         - {$ref: "#/components/parameters/ifMatch"}
         - {$ref: "#/components/parameters/dryRun"}
+        - {$ref: "#/components/parameters/skipUnwritable"}
         - {$ref: "#/components/parameters/author"}
         - {$ref: "#/components/parameters/layers"}
         - {name: If-None-Match, in: header, schema: {type: string, enum: ["*"]}}
@@ -127,7 +128,7 @@ paths:
       responses: {"200": {$ref: "#/components/responses/Outcome"}, default: {$ref: "#/components/responses/Failure"}}
     delete:
       summary: Delete an item that nothing uses
-      parameters: [{$ref: "#/components/parameters/ifMatch"}, {$ref: "#/components/parameters/dryRun"}, {$ref: "#/components/parameters/author"}, {$ref: "#/components/parameters/layers"}]
+      parameters: [{$ref: "#/components/parameters/ifMatch"}, {$ref: "#/components/parameters/dryRun"}, {$ref: "#/components/parameters/skipUnwritable"}, {$ref: "#/components/parameters/author"}, {$ref: "#/components/parameters/layers"}]
       responses: {"200": {$ref: "#/components/responses/Outcome"}, default: {$ref: "#/components/responses/Failure"}}
   /items/{item}/details:
     parameters: [{$ref: "#/components/parameters/item"}]
@@ -145,6 +146,7 @@ paths:
       parameters:
         - {$ref: "#/components/parameters/ifMatch"}
         - {$ref: "#/components/parameters/dryRun"}
+        - {$ref: "#/components/parameters/skipUnwritable"}
         - {$ref: "#/components/parameters/author"}
         - {$ref: "#/components/parameters/layers"}
         - {$ref: "#/components/parameters/layer"}
@@ -203,7 +205,7 @@ paths:
     parameters: [{$ref: "#/components/parameters/item"}]
     post:
       summary: Rename an item, leaving a redirect
-      parameters: [{$ref: "#/components/parameters/ifMatch"}, {$ref: "#/components/parameters/dryRun"}, {$ref: "#/components/parameters/author"}, {$ref: "#/components/parameters/layers"}]
+      parameters: [{$ref: "#/components/parameters/ifMatch"}, {$ref: "#/components/parameters/dryRun"}, {$ref: "#/components/parameters/skipUnwritable"}, {$ref: "#/components/parameters/author"}, {$ref: "#/components/parameters/layers"}]
       requestBody: {required: true, content: {application/json: {schema: {type: object, required: [to], properties: {to: {type: string}}}}}}
       responses: {"200": {$ref: "#/components/responses/Outcome"}, default: {$ref: "#/components/responses/Failure"}}
   /edits:
@@ -212,6 +214,7 @@ paths:
       description: A value that a record changes relatively gets another factor or addend. A formula reads the item without the layers after the one that it is saved to.
       parameters:
         - {$ref: "#/components/parameters/dryRun"}
+        - {$ref: "#/components/parameters/skipUnwritable"}
         - {$ref: "#/components/parameters/author"}
         - {$ref: "#/components/parameters/layers"}
         - {$ref: "#/components/parameters/layer"}
@@ -238,7 +241,7 @@ paths:
     parameters: [{$ref: "#/components/parameters/revision"}]
     post:
       summary: Undo a commit with a new one
-      parameters: [{$ref: "#/components/parameters/dryRun"}, {$ref: "#/components/parameters/author"}, {$ref: "#/components/parameters/layers"}]
+      parameters: [{$ref: "#/components/parameters/dryRun"}, {$ref: "#/components/parameters/skipUnwritable"}, {$ref: "#/components/parameters/author"}, {$ref: "#/components/parameters/layers"}]
       responses: {"200": {$ref: "#/components/responses/Outcome"}, default: {$ref: "#/components/responses/Failure"}}
   /events:
     get:
@@ -262,6 +265,7 @@ components:
     limit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}}
     assetType: {name: type, in: query, required: true, description: "The text of one of the schema's types, such as asset(art, .png).", schema: {type: string}}
     dryRun: {name: dry_run, in: query, description: "Check and describe the change, and don't make it.", schema: {type: boolean}}
+    skipUnwritable: {name: skip_unwritable, in: query, description: "Leave out what belongs in a cell with a formula, an open workbook, or a TOML or XML file.", schema: {type: boolean}}
     author: {name: author, in: query, description: A name for the history., schema: {type: string}}
     layers: {name: layers, in: query, description: "The chosen layers that the client saw, with commas between, or empty for none. With others the change is refused.", schema: {type: string}}
     layer: {name: layer, in: query, description: "The layer to save to, or empty for the project's own files. By default each value goes to the last layer that has a say in it.", schema: {type: string}}
@@ -279,6 +283,11 @@ components:
   schemas:
     Texts: {type: array, items: {type: string}}
     Counts: {type: array, items: {type: object, required: [name, items], properties: {name: {type: string}, items: {type: integer}}}}
+    Places: {type: object, required: [total, places], properties: {total: {type: integer}, places: {$ref: "#/components/schemas/Failure/properties/problems", description: The first 100.}}}
+    CellFormulas:
+      type: array
+      description: The formulas in workbooks that give a value. It cannot be changed in the record that has one.
+      items: {type: object, required: [formula, place], properties: {formula: {type: string}, place: {type: string}, layer: {type: string, description: That of the record.}}}
     Item:
       type: object
       required: [name]
@@ -463,6 +472,7 @@ components:
                     relative: {$ref: "#/components/schemas/Mark/properties/relative"}
                     saves_to: {$ref: "#/components/schemas/Mark/properties/saves_to"}
                     formula: {type: string, description: That of the default which computed the value.}
+                    cell_formulas: {$ref: "#/components/schemas/CellFormulas"}
                     asset: {type: string, description: "The type of a value that is an asset, for /picture."}
                     match: {$ref: "#/components/schemas/Match"}
     NameList: {type: object, required: [revision, names], properties: {revision: {type: integer}, names: {$ref: "#/components/schemas/Texts"}}}
@@ -486,6 +496,7 @@ components:
             required: [file, kinds, last, last_of]
             properties:
               file: {type: string}
+              sheet: {type: string}
               layer: {type: string}
               prefix: {type: string, description: What the names of its items start with.}
               kind: {type: string, description: The kind that it gives its items.}
@@ -517,6 +528,7 @@ components:
         redirects: {$ref: "#/components/schemas/Texts"}
         used_by: {$ref: "#/components/schemas/Links"}
         children: {$ref: "#/components/schemas/Links"}
+        cell_formulas: {type: object, description: By paths as in problems., additionalProperties: {$ref: "#/components/schemas/CellFormulas"}}
         place: {type: string}
         locked: {type: string}
     Edits:
@@ -557,7 +569,9 @@ components:
         renamed: {type: object, description: "In a project, the new names of items by their old ones. A record with a composite key may keep no old name.", additionalProperties: {type: string}}
         layers: {$ref: "#/components/schemas/Texts", description: "If any layer is on, those whose records change. Empty text is the project's own files."}
         files: {$ref: "#/components/schemas/Texts", description: The source files that were written.}
-        warnings: {$ref: "#/components/schemas/Failure/properties/problems", description: "Of layers that the change should have reached, and that do not build."}
+        warnings: {$ref: "#/components/schemas/Failure/properties/problems", description: "Of layers that the change should have reached, and of formulas that it leaves without a result."}
+        skipped: {$ref: "#/components/schemas/Places", description: What skip_unwritable has left out.}
+        recalculated: {$ref: "#/components/schemas/Places", description: "The values that formulas in workbooks have changed, which are among the changes."}
         retired: {$ref: "#/components/schemas/Texts", description: The names that the commit retired. It cannot be undone.}
         total: {type: integer}
         changes:
@@ -620,5 +634,6 @@ components:
               line: {type: integer}
               cell: {type: string}
         hidden_by: {type: string, description: The last layer that would hide or change a refused value.}
+        skippable: {type: boolean, description: "With skip_unwritable=true, the rest of the change would be saved."}
         only_there: {type: boolean, description: "No earlier record can take the change, even with anyway=true."}
         conflicts: {type: array, items: {type: object, required: [item, path], properties: {item: {type: string}, path: {type: string}, now: {}}}}

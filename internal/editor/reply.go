@@ -69,6 +69,7 @@ type failure struct {
 	Conflicts []conflict      `json:"conflicts,omitempty"`
 	HiddenBy  string          `json:"hidden_by,omitempty"`
 	OnlyThere bool            `json:"only_there,omitempty"` // anyway=true would not help
+	Skippable bool            `json:"skippable,omitempty"`  // skip_unwritable=true would save a part of the change
 }
 
 func (f *failure) Error() string { return f.Message }
@@ -91,7 +92,7 @@ func asFailure(err error) *failure {
 	if f, ok := errors.AsType[*failure](err); ok {
 		return f
 	}
-	f := &failure{status: http.StatusUnprocessableEntity, Message: err.Error()}
+	f := &failure{status: http.StatusUnprocessableEntity, Message: err.Error(), Skippable: errors.Is(err, writeback.ErrSkippable)}
 	if hidden, ok := errors.AsType[hiddenError](err); ok {
 		f.HiddenBy, f.OnlyThere = hidden.layer, hidden.firm
 	}

@@ -17,7 +17,7 @@ type route struct {
 }
 
 func (e *Editor) routes() map[string]route {
-	const filtering, paging, changing, aiming = " q lang tag kind where changed_by", " offset limit", " dry_run author layers", " layer anyway"
+	const filtering, paging, changing, aiming = " q lang tag kind where changed_by", " offset limit", " dry_run author layers skip_unwritable", " layer anyway"
 	return map[string]route{
 		"GET /registry":                   {endpoint(e.describe), ""},
 		"PUT /layers":                     {endpoint(e.switchLayers), "author layers"},

@@ -213,6 +213,16 @@ func (o *Origin) Reads(file os.FileInfo) bool {
 	return same(o.project)
 }
 
+// ReadsWorkbooks reports whether one of the tables that the build read is in a workbook.
+func (o *Origin) ReadsWorkbooks() bool {
+	for table := range o.head.Rows {
+		if format, _ := source.ParseFormat(filepath.Ext(table)); format == source.XLSX {
+			return true
+		}
+	}
+	return slices.ContainsFunc(o.head.Inputs, func(in originInput) bool { return in.Sheet != "" })
+}
+
 // Intact reports whether s still has the content that the build gave it.
 func (o *Origin) Intact(s *itemreg.Snapshot) bool { return s.Digest() == o.head.Digest }
 

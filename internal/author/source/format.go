@@ -56,7 +56,7 @@ func ParseFormat(name string) (Format, error) {
 func (f Format) IsTable() bool { return f == CSV || f == TSV || f == XLSX }
 
 // ReadOnly reports whether changes are never written to sources of this format.
-func (f Format) ReadOnly() bool { return f == XLSX || f == TOML || f == XML }
+func (f Format) ReadOnly() bool { return f == TOML || f == XML }
 
 // sniff tells the format of text that has no telling extension.
 func sniff(text string) Format {

@@ -22,6 +22,9 @@ type header struct {
 	// marked says that the header rows start with ##, which leaves the first column to row tags.
 	marked bool
 	above  []parse.Row // titles and the like
+	// types is the number of the row of types, or 0. If stacked, they are in that of the names.
+	types   int
+	stacked bool
 	// continued has the paths of the lists and maps that go on in the rows below, such as "drops" and "drops.bonuses".
 	continued []string
 }
@@ -118,7 +121,7 @@ func (h *header) readNames() {
 			h.columns[i].spanned = cell.Merged && i > 0 && names.Cell(i-1).Text == cell.Text
 		}
 	}
-	if stacked {
+	if h.stacked = stacked; stacked {
 		h.readTypes(types)
 	}
 	for _, row := range h.above {
@@ -309,6 +312,7 @@ func looksLikeTypes(row parse.Row) bool {
 }
 
 func (h *header) readTypes(row parse.Row) {
+	h.types = cmp.Or(h.types, row.Number)
 	for i := range h.columns {
 		col, text := &h.columns[i], row.Cell(i).Text
 		typ := headerType(text)

@@ -41,14 +41,17 @@ func (in *Input) Parts(opts Options) Parts {
 // IsField reports whether a column or key holds a field of an item whose fields have the type t.
 func (in *Input) IsField(name string, t *schema.Type) bool { return in.roles.isField(name, t) }
 
-// A Heading is what the top of a CSV file says.
+// A Heading is what the top of a CSV file or a sheet says.
 type Heading struct {
-	Parsed   *parse.Table // all of the file
+	Parsed   *parse.Table // all of it
 	Row, End int          // the numbers of the row of names and of the header's last row
 	Marked   bool         // its rows start with ##
-	Columns  []Column
-	Keys     []int  // the columns that give the names
-	Top      *Level // nil if no column is continued
+	// Types and Captions are the numbers of the header's rows of those, or 0. If Stacked, each type stands on a line below its name.
+	Types, Captions int
+	Stacked         bool
+	Columns         []Column
+	Keys            []int  // the columns that give the names
+	Top             *Level // nil if no column is continued
 }
 
 // A Column is one column of a [Heading].
@@ -74,12 +77,18 @@ func (in *Input) Heading(text string, opts Options) (*Heading, error) {
 	if err != nil {
 		return nil, err
 	}
+	return in.HeadingOf(t, opts)
+}
+
+// HeadingOf is [Input.Heading] for an input whose cells have been read.
+func (in *Input) HeadingOf(t *parse.Table, opts Options) (*Heading, error) {
 	r := newReader(&opts, nil)
 	h, err := r.header(t)
 	if h == nil {
 		return nil, cmp.Or[error](err, parse.Errorf(in.Place(), "the table is empty"))
 	}
 	heading := &Heading{Parsed: h.table, Marked: h.marked, Top: r.levels(h), Keys: h.keyColumns(in), Row: h.names.Number, End: max(h.end, h.names.Number+opts.HeaderRows-1)}
+	heading.Types, heading.Captions, heading.Stacked = h.types, h.captions(heading.End), h.stacked
 	for _, col := range h.columns {
 		path, _ := col.path()
 		if col.op != "" {
@@ -88,6 +97,23 @@ func (in *Input) Heading(text string, opts Options) (*Heading, error) {
 		heading.Columns = append(heading.Columns, Column{col.name, path, col.op, col.typ, col.rowType, col.typ == jsonType, col.spanned, col.separators})
 	}
 	return heading, nil
+}
+
+// captions returns the number of the row that describes the columns to people, in a header that ends with some row, or 0.
+func (h *header) captions(end int) (number int) {
+	for row := range h.table.Rows() {
+		mark := strings.ToLower(row.Cell(0).Text)
+		switch {
+		case row.Number > end:
+			return number
+		case row.Number <= h.names.Number || row.Number == h.types || 2*filled(row) <= filled(h.names):
+		case !h.marked && !continues(row, h.names):
+			number = row.Number // the last, since tabtoy has options before it
+		case h.marked && slices.Contains([]string{"##", "##comment", "##desc"}, mark):
+			return row.Number
+		}
+	}
+	return number
 }
 
 // ListSeparator returns what separates the elements of the list in a cell, or "" if nothing does.

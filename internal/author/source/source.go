@@ -97,6 +97,8 @@ type Input struct {
 	Conditions []string `json:"-"`
 	// KeyRow is the row of a transposed table that has the keys, or else the first value. It is 0 for any other input.
 	KeyRow int `json:"-"`
+	// Formulas says that it is a sheet with formulas.
+	Formulas bool `json:"-"`
 
 	roles     *roles
 	locator   func() locator

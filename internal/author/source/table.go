@@ -30,6 +30,7 @@ func (r *reader) workbook(file string) error {
 			err = t.Conflicts.Err()
 		}
 		if err == nil {
+			in.Formulas = t.Formulas
 			h, err = r.header(t)
 		}
 		switch {

@@ -79,6 +79,9 @@ func (t *table) number(v any, typ *schema.Type, old, like string) string {
 			text = whole + "." + cmp.Or(decimals, "0")
 		}
 	}
+	if t.book != nil && like == "" {
+		return text
+	}
 	return t.withMark(text)
 }
 

@@ -115,7 +115,7 @@ func (s *session) reach(in *intent) error {
 	for _, layer := range s.reachedBy(in, names) {
 		checkout, err := s.checkout.ChooseWhole(chosen(layer)...)
 		if err == nil {
-			c := &choice{session: &session{reg: reg, opts: s.opts, project: checkout.Project, checkout: checkout}, layer: layer}
+			c := &choice{session: &session{reg: reg, opts: s.opts, project: checkout.Project, checkout: checkout, opened: s.opened}, layer: layer}
 			s.choices = append(s.choices, c)
 			if _, err = checkout.BuildInto(reg, "", project.BuildOptions{Force: true}); err == nil {
 				if err := c.follow(in); err != nil {

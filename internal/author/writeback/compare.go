@@ -106,7 +106,7 @@ func (w *writer) comparable(said commit.Definition, it *itemreg.Item, edited boo
 		// A time or a choice has several spellings, and a file keeps to that of its column.
 		said.Fields, _ = kind.Conform(said.Fields, schema.ConformOptions{Partial: true})
 	}
-	if len(w.newNames) > 0 { // a workbook goes on using the old ones
+	if len(w.newNames) > 0 { // a formula or a read-only file goes on using the old ones
 		said.Fields = w.renamed(said.Fields).(map[string]any)
 	}
 	current := func(ref schema.Reference) any {

@@ -98,7 +98,7 @@ func (r *row) continued(l *source.Level, was, now any, t *schema.Type) {
 func (s *slot) clear() {
 	for _, col := range s.cols {
 		if g, isGroup := s.cells.(*group); isGroup && slices.ContainsFunc(g.lines, func(l *line) bool { return s.says(l, col) != "" }) || s.text(col) != "" {
-			s.cells.Set(col, "")
+			s.putText(col, "")
 		}
 	}
 }
@@ -294,7 +294,7 @@ func (s *slot) write(isMap bool, t *schema.Type) {
 			s.clear()
 		}
 		if s.field(path, cols, was.value, s.now[0].value, elemType(t)); was.key != s.now[0].key || s.text(key) == "" {
-			s.cells.Set(key, asRead(s.now[0].key))
+			s.putText(key, s.asRead(s.now[0].key))
 		}
 	case s.several && (len(s.now) > 1 || s.isNumbered() || !isTyped(t)):
 		s.field(s.path, s.cols, valuesOf(s.was), valuesOf(s.now), t)
@@ -343,7 +343,7 @@ func (s *slot) next() *slot {
 		col := s.Columns[i]
 		col.Path = slices.Concat(next.path, col.Path[len(s.path):])
 		col.Name = col.Path.String()
-		next.cols = append(next.cols, s.addColumn(s.opts.HeadingOf(col.Name), col))
+		next.cols = append(next.cols, s.addColumn(s.opts.HeadingOf(col.Name), col, s.typeWordOf(i)))
 	}
 	return next
 }

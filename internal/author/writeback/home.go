@@ -7,7 +7,6 @@ import (
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/project"
 	"github.com/itemreg/itemreg/internal/author/source"
-	"github.com/itemreg/itemreg/internal/commit"
 )
 
 // A Copy says where the master copy of a snapshot is. It reads no file.
@@ -54,9 +53,7 @@ func (c Copy) Home(it *itemreg.Item) Home {
 
 // judged returns the home with the reason why its file is not written, if there is one.
 func (h Home) judged() Home {
-	if h.Place.Sheet != "" {
-		h.ReadOnly = fmt.Sprintf("It is in a workbook: edit it at %s.", h.Place)
-	} else if format, _ := source.ParseFormat(filepath.Ext(h.Place.File)); format.ReadOnly() {
+	if format, _ := source.ParseFormat(filepath.Ext(h.Place.File)); format.ReadOnly() && h.Place.Sheet == "" {
 		h.ReadOnly = fmt.Sprintf("It is in %s: edit it at %s.", fileOf(format), h.Place)
 	}
 	return h
@@ -64,20 +61,10 @@ func (h Home) judged() Home {
 
 // fileOf says what a file of a read-only format is called.
 func fileOf(format source.Format) string {
-	return map[source.Format]string{source.XLSX: "a workbook", source.TOML: "a TOML file", source.XML: "an XML file"}[format]
+	return map[source.Format]string{source.TOML: "a TOML file", source.XML: "an XML file"}[format]
 }
 
-func readOnly(format source.Format) error {
-	return fmt.Errorf("this is in %s, which itemreg never writes: change it there, then run 'itemreg build'", fileOf(format))
-}
-
-// placeOfChange returns where to make a change to a record by hand. In a transposed table, whose
-// one record may fill a sheet, that is the first value that changes, and otherwise the record.
-func placeOfChange(rec *source.Record, old, now commit.Definition) source.Place {
-	if rec.Input.KeyRow > 0 {
-		if d := differ("", old.Fields, now.Fields, func(string, any, any) bool { return false }); d != nil {
-			return rec.PlaceOf(d.path)
-		}
-	}
-	return rec.Place()
+// readOnly returns the barrier at a place in an input of a read-only format.
+func readOnly(in *source.Input, at source.Place) barrier {
+	return barrier{at: at, why: fmt.Errorf("this is in %s, which itemreg never writes: change it there, then run 'itemreg build'", fileOf(in.Format))}
 }

@@ -13,7 +13,6 @@ import (
 	"github.com/itemreg/itemreg/internal/author/project"
 	"github.com/itemreg/itemreg/internal/author/source"
 	"github.com/itemreg/itemreg/internal/commit"
-	"github.com/itemreg/itemreg/internal/syntax/parse"
 	"github.com/itemreg/itemreg/schema"
 )
 
@@ -34,6 +33,7 @@ type job struct {
 	kind     string            // that the item has or inherits
 	was, now content
 	rows     []*joinedRow
+	inJoin   bool                          // it is writing one of those
 	cells    map[project.Slot][]joinedCell // see cellsFor
 	shown    map[string]any                // see shownFields
 }
@@ -68,7 +68,7 @@ func (j *job) run() (err error) {
 		if j.joinsTakeLabels(); j.saysTheSame() {
 			return j.writeRows()
 		}
-		return parse.Errorf(placeOfChange(j.rec, j.old, j.def), "%v", readOnly(j.in.Format))
+		return readOnly(j.in, j.rec.Place())
 	}
 	if j.text, err = j.record(j.in, j.options, beside, j.rec == nil); err != nil {
 		return err

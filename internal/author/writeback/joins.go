@@ -172,10 +172,12 @@ func (j *job) writeRows() error {
 	}
 	var errs []error
 	flat := map[*join][]*joinedRow{} // the texts of an item share one member
+	j.inJoin = true
+	defer func() { j.inJoin = false }()
 	for _, r := range j.rows {
 		switch {
 		case !r.isNew && !r.removed && len(r.cells) == 0 && r.key == r.row.Key:
-		case isLocked(r.table.Input) && !r.isNew && !r.removed && len(r.cells) == 0 && j.old.Name != j.def.Name:
+		case (isLocked(r.table.Input) || j.isPassedOver(r.table.Input)) && !r.isNew && !r.removed && len(r.cells) == 0 && j.old.Name != j.def.Name:
 			j.leave(r.row.Record) // the old name still leads to the item
 		case r.table.Input.Format == source.PO:
 			errs = append(errs, j.writeEntry(r))

@@ -153,7 +153,7 @@ func (w *writer) keyTexts(rec *source.Record, parts []keyPart, fields map[string
 // rename gives a record the name that its fields make, unless the change itself has given it one.
 func (k *keyKeeper) rename(w *writer, old, now *itemreg.Item) (changed bool, err error) {
 	rec := k.composite(old)
-	if rec == nil || now == nil || rec.Input.Format.ReadOnly() || now.Name() != cmp.Or(k.renamed[old.Name()], old.Name()) {
+	if rec == nil || now == nil || k.isPassedOver(rec.Input) || now.Name() != cmp.Or(k.renamed[old.Name()], old.Name()) {
 		return false, nil
 	}
 	oldSaid, _ := saidBy(old, rec.Layer())

@@ -140,19 +140,24 @@ func BuildCommand(layers []string) string {
 
 // mayStay reports whether the record is in a file that is not written, and needs no change since old names go on working.
 func (j *job) mayStay() bool {
-	if j.rec == nil || j.gone || !isLocked(j.in) || !j.follows(j.old, j.def) {
-		return false
-	} else if j.old.Name != j.def.Name && (j.def.Template || j.layer == firstOf(j.item).Layer()) {
+	if j.rec == nil || j.gone || !isLocked(j.in) && !j.isPassedOver(j.in) || !j.follows(j.old, j.def) || j.movesKey() {
 		return false
 	}
 	j.leave(j.rec)
 	return true
 }
 
-// leave warns, once for each file of a layer, that a record goes on using an old name.
+// leave warns, once for each open workbook and each file of a layer, that a record goes on using an old name.
 func (j *job) leave(rec *source.Record) {
-	if rec.Layer() != "" && !slices.ContainsFunc(*j.skipped, func(p source.Problem) bool { return p.File == rec.Input.File }) {
-		*j.skipped = append(*j.skipped, parse.Errorf(rec.Place(), "this file of the layer %s is read-only, and goes on using the old name, which still leads to the item", rec.Layer()))
+	note := func(list *source.Problems, why string) {
+		if !slices.ContainsFunc(*list, func(p source.Problem) bool { return p.File == rec.Input.File }) {
+			*list = append(*list, parse.Errorf(rec.Place(), "%s, and goes on using the old name, which still leads to the item", why))
+		}
+	}
+	if j.inUse(rec.Input) != nil {
+		note(&j.passedOver, "this workbook is open")
+	} else if rec.Layer() != "" {
+		note(&j.left, "this file of the layer "+rec.Layer()+" is read-only")
 	}
 }
 

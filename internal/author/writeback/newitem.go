@@ -37,10 +37,10 @@ func (w *writer) homeOf(it *itemreg.Item, layer string) (*source.Input, *source.
 	})
 	if c == nil && layer != "" {
 		return nil, nil, parse.Errorf(source.Place{File: w.project.Path},
-			"the layer %s has no CSV, JSON or YAML source with keys that adds an item of this name%s: give it one whose mode is merge", layer, andKind(it))
+			"the layer %s has no CSV, XLSX, JSON or YAML source with keys that adds an item of this name%s: give it one whose mode is merge", layer, andKind(it))
 	} else if c == nil {
 		return nil, nil, parse.Errorf(source.Place{File: w.project.Path},
-			"no CSV, JSON or YAML source with keys takes an item of this name%s: add one, or start the name with its source's prefix", andKind(it))
+			"no CSV, XLSX, JSON or YAML source with keys takes an item of this name%s: add one, or start the name with its source's prefix", andKind(it))
 	}
 	return c.in, cmp.Or(c.last[it.Kind()], c.end), nil
 }
@@ -60,7 +60,7 @@ func (w *writer) homeOver(item *source.Record, it *itemreg.Item, layer string) (
 		return []int{count(!isLocked(c.in)), count(template && o.Templates), count(ofKind), len(o.Prefix), count(c.source.Mode != project.Replace), count(c.source.Mode == project.Patch)}
 	})
 	if c == nil {
-		return nil, nil, fmt.Errorf("the layer %s has no CSV, JSON or YAML source with keys that takes an item of this name%s: give it one in %s", layer, andKind(it), w.project.Path)
+		return nil, nil, fmt.Errorf("the layer %s has no CSV, XLSX, JSON or YAML source with keys that takes an item of this name%s: give it one in %s", layer, andKind(it), w.project.Path)
 	}
 	return c.in, cmp.Or(c.last[it.Kind()], c.end), nil
 }

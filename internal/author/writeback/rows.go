@@ -1,6 +1,7 @@
 package writeback
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,36 +13,43 @@ import (
 
 // A line is one row of a record that may have several, while they are being changed.
 type line struct {
-	row     *patch.Row     // nil if it is new
-	written map[int]string // the cells that have been set
+	row     *patch.Row         // nil if it is new
+	written map[int]parse.Cell // the cells that have been set
 }
 
-func newLine(row *patch.Row) *line { return &line{row, map[int]string{}} }
+func newLine(row *patch.Row) *line { return &line{row, map[int]parse.Cell{}} }
 
-func (l *line) cell(col int) string {
-	if text, ok := l.written[col]; ok || l.row == nil {
-		return text
+func (l *line) value(col int) parse.Cell {
+	if c, ok := l.written[col]; ok || l.row == nil {
+		return c
 	}
-	return l.row.Cell(col)
+	return l.row.Value(col)
 }
+
+func (l *line) cell(col int) string { return l.value(col).Text }
 
 // copyCell gives a line what another has in a column.
-func (l *line) copyCell(from *line, col int) {
-	text, isWritten := from.written[col]
-	if !isWritten {
-		text = asRead(from.cell(col))
+func (t *table) copyCell(to, from *line, col int) {
+	c := from.value(col)
+	if _, isWritten := from.written[col]; !isWritten {
+		c.Text = t.asRead(c.Text)
 	}
-	if l.cell(col) != from.cell(col) {
-		l.written[col] = text
+	if to.cell(col) != from.cell(col) {
+		to.written[col] = c
 	}
 }
 
 // asRead returns what to write in a cell to have the text of another.
-func asRead(text string) string {
+func (t *table) asRead(text string) string {
 	if _, err := strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64); err == nil {
 		return text
 	}
-	return parse.ProtectFormula(text)
+	return t.protect(text)
+}
+
+// isNote reports whether a row that starts with some text is a remark.
+func isNote(first string) bool {
+	return strings.HasPrefix(first, "##") || strings.HasPrefix(first, "# ")
 }
 
 // A group is the lines of a record, or of one entry of a continued list or map.
@@ -53,12 +61,12 @@ type group struct {
 	lines []*line
 }
 
-func (g *group) Cell(col int) string { return g.lines[0].cell(col) }
+func (g *group) Value(col int) parse.Cell { return g.lines[0].value(col) }
 
-func (g *group) Set(col int, text string) {
+func (g *group) set(col int, c parse.Cell) {
 	for i, l := range g.lines {
 		if i == 0 || g.table.says(l, col) != "" || l.row == nil && slices.Contains(g.level.Own, col) && g.table.repeats(g.level, col) {
-			l.written[col] = text
+			l.written[col] = c
 		}
 	}
 }
@@ -98,10 +106,10 @@ func (g *group) lineFor(inner *source.Level, after *line) *line {
 		for _, col := range g.level.Own {
 			repeats := g.table.repeats(g.level, col)
 			if i == 0 || repeats {
-				added.copyCell(first, col)
+				g.table.copyCell(added, first, col)
 			}
 			if i == 0 && !repeats && first.cell(col) != "" {
-				first.written[col] = ""
+				first.written[col] = parse.Cell{}
 			}
 		}
 	}
@@ -124,7 +132,7 @@ func (g *group) sweep(l *line) {
 	for ; g != nil; g = g.outer {
 		for _, col := range g.level.Own {
 			if next := g.lines[1]; g.lines[0] == l && g.table.says(next, col) == "" {
-				next.copyCell(l, col)
+				g.table.copyCell(next, l, col)
 			}
 		}
 		i := g.index(l)
@@ -137,10 +145,9 @@ func (g *group) sweep(l *line) {
 
 // repeats reports whether the file repeats the value of a column in the later rows of a record.
 func (t *table) repeats(l *source.Level, col int) bool {
-	const searched = 500 // rows
 	if t.repeating == nil {
 		t.repeating = map[int]bool{}
-		for n := t.End + 2; n <= min(t.Len(), t.End+searched) && len(t.repeating) == 0 && len(t.Keys) > 0; n++ {
+		for n := t.End + 2; n <= min(t.Len(), t.End+rowsSearched) && len(t.repeating) == 0 && len(t.Keys) > 0; n++ {
 			row, above := t.Table.Row(n), t.Table.Row(n-1)
 			if !slices.ContainsFunc(t.Keys, func(key int) bool { return row.Cell(key) == "" || row.Cell(key) != above.Cell(key) }) {
 				for col := range t.Columns {
@@ -172,10 +179,10 @@ func (t *table) block(rec *source.Record) *block {
 		l := newLine(t.Table.Row(n))
 		otherKey := slices.ContainsFunc(t.Keys, func(col int) bool { return t.says(l, col) != "" && l.cell(col) != first.cell(col) })
 		isOther := otherKey || len(t.Keys) == 0 && !rec.Input.Single && t.fills(l, t.Top.Own)
-		switch isNote := strings.HasPrefix(l.cell(0), "##") || strings.HasPrefix(l.cell(0), "# "); {
+		switch {
 		case len(b.lines) < len(rows) && n == rows[len(b.lines)]:
 			b.lines, b.last = append(b.lines, l), l.row
-		case isNote || !t.fills(l, t.Top.All):
+		case isNote(l.cell(0)) || !t.fills(l, t.Top.All):
 		case !isOther:
 			b.hidden, b.last = append(b.hidden, l.row), l.row
 		case n > rows[len(rows)-1]:
@@ -195,16 +202,16 @@ func (b *block) remove() {
 }
 
 // flush passes the changes on to the table.
-func (b *block) flush() {
+func (b *block) flush(store func(*patch.Row, int, parse.Cell)) {
 	t := b.table
 	// Rows are only added below others, so a new first line takes the place of the old one.
 	if i := slices.IndexFunc(b.lines, func(l *line) bool { return l.row != nil }); i > 0 {
 		first, displaced := b.lines[0], b.lines[i]
 		moved, row := newLine(nil), displaced.row
 		for col := range t.Columns {
-			moved.copyCell(displaced, col)
+			t.copyCell(moved, displaced, col)
 			if _, isSet := first.written[col]; !isSet {
-				first.written[col] = ""
+				first.written[col] = parse.Cell{}
 			}
 		}
 		first.row, *displaced = row, *moved
@@ -215,17 +222,17 @@ func (b *block) flush() {
 			l.row = above.AddNextRow()
 		}
 		above = l.row
-		for col, text := range l.written {
-			if text != l.row.Cell(col) {
-				l.row.Set(col, text)
+		for _, col := range slices.Sorted(maps.Keys(l.written)) {
+			if c := l.written[col]; c.Text != l.row.Cell(col) {
+				store(l.row, col, c)
 			}
 		}
 	}
 	for _, row := range b.hidden {
 		for _, col := range t.Top.Own {
-			text, isSet := b.lines[0].written[col]
-			if was := row.Cell(col); isSet && t.Columns[col].Name != "" && was != "" && was != text && was == b.first.Cell(col) {
-				row.Set(col, text)
+			c, isSet := b.lines[0].written[col]
+			if was := row.Cell(col); isSet && t.Columns[col].Name != "" && was != "" && was != c.Text && was == b.first.Cell(col) {
+				store(row, col, c)
 			}
 		}
 	}

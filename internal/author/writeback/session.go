@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
-	"reflect"
-	"slices"
 	"time"
 
 	"github.com/itemreg/itemreg"
@@ -29,6 +27,14 @@ type session struct {
 	dropped  map[string]string // by item, the layer whose record is to go
 	choices  []*choice         // the other choices of layers that the change reaches
 	warnings source.Problems
+
+	reverted  uint64 // the revision that the change undoes, or 0
+	digest    uint64 // of the registry before the change
+	fn        func(*session, *itemreg.Tx) error
+	invalid   error            // what rules say of the change, while formulas or skipping may yet mend that
+	opened    map[string]error // see inUse
+	obstacles []obstacle       // that are skipped
+	leftOut   source.Problems  // what there is to say of those
 }
 
 // retry calls try again while others get in its way. One of the rivals succeeds in each round.
@@ -56,7 +62,7 @@ func openSession(reg *itemreg.Registry, db string, origin *project.Origin, opts 
 	} else if err != nil {
 		return nil, err
 	}
-	return &session{reg: reg, db: db, opts: opts, project: p, checkout: p.Read(project.ReadOptions{Cache: opts.Cache}), dropped: map[string]string{}}, nil
+	return &session{reg: reg, db: db, opts: opts, project: p, checkout: p.Read(project.ReadOptions{Cache: opts.Cache}), dropped: map[string]string{}, opened: map[string]error{}}, nil
 }
 
 // unchanged fails with [ErrStale] if a file is no longer as it was read.
@@ -109,39 +115,79 @@ func (s *session) catchUp() (uint64, error) {
 
 func unbuilt(why error) error { return fmt.Errorf("%w, so mend this first:\n%w", ErrUnbuilt, why) }
 
-func (s *session) change(reverted uint64, fn func(*session, *itemreg.Tx) error) error {
-	digest, err := s.catchUp()
-	if err != nil {
+func (s *session) change(reverted uint64, fn func(*session, *itemreg.Tx) error) (err error) {
+	if s.digest, err = s.catchUp(); err != nil {
 		return err
 	}
-	var in *intent
+	s.reverted, s.fn = reverted, fn
+	// What is left after skipping may meet another obstacle, as when a label has two tables.
+	const rounds = 4
+	for range rounds {
+		var in *intent
+		if in, err = s.plan(); err == nil && in.want.Digest() == s.digest {
+			s.report(in, nil)
+		} else if err == nil {
+			err = s.carryOut(in)
+		}
+		if !s.skip(err) {
+			break
+		}
+		s.choices, s.warnings = nil, nil
+	}
+	return err
+}
+
+// plan returns what the change is to do. Rules that it breaks are left to the build, if the results of formulas or skipping may mend them.
+func (s *session) plan() (*intent, error) {
+	s.invalid = nil
+	in, err := s.intend(nil)
+	if errors.As(err, new(*itemreg.InvalidError)) && (s.opts.SkipUnwritable || len(s.checkout.FormulaSheets()) > 0) {
+		s.invalid = err
+		if in, err = s.intend(nil); err != nil {
+			return nil, s.invalid
+		}
+	}
+	return in, err
+}
+
+// intend runs the change as a dry run. With addResults, which puts in the results of formulas, it leaves rules to the build.
+func (s *session) intend(addResults func(*itemreg.Tx) error) (in *intent, err error) {
 	_, err = s.reg.DryRun(func(tx *itemreg.Tx) (err error) {
-		if tx.Base().Digest() != digest {
+		if tx.Base().Digest() != s.digest {
 			return errOvertaken
 		}
 		engine := commit.Of(tx)
-		engine.MaxInherited = cmp.Or(engine.MaxInherited, s.project.MaxInherited)
-		if err := s.checkRevertible(reverted); err != nil {
+		engine.MaxInherited, engine.SkipRules = cmp.Or(engine.MaxInherited, s.project.MaxInherited), s.invalid != nil || addResults != nil
+		if err := s.checkRevertible(s.reverted); err != nil {
 			return err
 		}
-		if err := revert(tx, reverted, commit.RenameBack); err != nil {
+		if err := revert(tx, s.reverted, commit.RenameBack); err != nil {
 			return err
 		}
-		if err := fn(s, tx); err != nil {
+		if err := s.fn(s, tx); err != nil {
+			return err
+		} else if err := s.leaveOut(tx); err != nil {
 			return err
 		}
-		if reverted == 0 { // a revert has the names that go with its fields
+		if s.reverted == 0 { // a revert has the names that go with its fields
 			if s.rekeyed, err = s.keepKeys(tx); err != nil {
+				return err
+			}
+		}
+		if addResults != nil {
+			if err := addResults(tx); err != nil {
 				return err
 			}
 		}
 		in, err = s.intentOf(tx)
 		return s.firstReason(tx, err)
 	})
-	if err != nil || in.want.Digest() == digest {
-		return err
-	}
-	if reverted == 0 { // a revert brings back what the files had
+	return in, err
+}
+
+// carryOut patches the files and commits them.
+func (s *session) carryOut(in *intent) error {
+	if s.reverted == 0 { // a revert brings back what the files had
 		if err := newWriter(s, in, false).checkHidden(); err != nil {
 			return err
 		} else if err := s.checkNewNames(in); err != nil {
@@ -156,7 +202,7 @@ func (s *session) change(reverted uint64, fn func(*session, *itemreg.Tx) error) 
 	if err != nil {
 		return err
 	}
-	undone := s.undoOf(in.base, reverted)
+	undone := s.undoOf(in.base, s.reverted)
 	restored := s.textBefore(undone)
 	if len(restored) > 0 && len(restored) == len(undone) {
 		if err := s.commit(newWriter(s, in, false), restored, migration); !errors.Is(err, ErrUnwritable) {
@@ -181,42 +227,27 @@ func (s *session) change(reverted uint64, fn func(*session, *itemreg.Tx) error) 
 	}
 }
 
-// firstReason reports that an item is read-only before any error in its new values, since mending those would not help.
-func (s *session) firstReason(tx *itemreg.Tx, err error) error {
-	invalid, ok := errors.AsType[*itemreg.InvalidError](err)
-	if !ok {
-		return err
-	}
-	var locked source.Problems
-	for _, p := range invalid.Problems {
-		rec, it := s.checkout.Find(p.Item), stored(tx.Base(), p.Item)
-		if rec == nil || it == nil || !rec.Input.Format.ReadOnly() {
-			continue
-		}
-		def, _ := tx.Get(p.Item)
-		now, _ := commit.Definition(def).In(rec.Layer())
-		if old, _ := saidBy(it, rec.Layer()); !reflect.DeepEqual(old, now) {
-			locked = append(locked, problemsOf(placeOfChange(rec, old, now), rec.Name, readOnly(rec.Input.Format))...)
-		}
-	}
-	if locked != nil {
-		return refusal{slices.CompactFunc(locked, func(a, b source.Problem) bool { return a.Item == b.Item })}
-	}
-	return err
-}
-
 var errOvertaken = fmt.Errorf("%w: others are changing the registry", ErrStale)
 
 // commit builds the patched files and, if that gives what is meant, saves them.
 func (s *session) commit(w *writer, patched map[string][]byte, m *migration) error {
 	var renamed map[string]string
 	opts := project.BuildOptions{Author: w.author, Message: w.message, Amend: func(tx *itemreg.Tx) error { return w.noteUndo(tx, patched) }}
+	if err := checkClosed(patched); err != nil {
+		return err
+	}
 	next := s.checkout.With(patched, m.list())
 	if err := w.checkRead(next); err != nil {
 		return err
 	}
+	results, err := w.takeResults(next)
+	if err != nil {
+		return err
+	} else if s.invalid != nil && results == nil && len(next.Errors) == 0 {
+		return s.invalid
+	}
 	elsewhere := w.verifyChoices(next, patched, m)
-	err := s.build(next, s.filesOf(patched, m), m, opts, func(base, got *itemreg.Snapshot) (err error) {
+	err = s.build(next, s.filesOf(patched, m), m, opts, func(base, got *itemreg.Snapshot) (err error) {
 		if base.Digest() != w.base.Digest() {
 			return errOvertaken
 		}
@@ -226,14 +257,9 @@ func (s *session) commit(w *writer, patched map[string][]byte, m *migration) err
 	if err != nil {
 		return err
 	}
-	for _, warning := range slices.Concat(s.warnings, *w.skipped) {
-		if s.opts.Warn != nil {
-			s.opts.Warn(warning)
-		}
-	}
-	if s.opts.Moved != nil && len(w.newNames) > 0 {
-		s.opts.Moved(w.want, w.newNames)
-	}
+	s.warnings = append(s.warnings, w.left...)
+	s.leftOut = append(s.leftOut, w.passedOver...)
+	s.report(w.intent, results)
 	maps.Copy(renamed, s.rekeyed)
 	for old, now := range renamed {
 		if s.opts.Renamed != nil {
@@ -241,6 +267,24 @@ func (s *session) commit(w *writer, patched map[string][]byte, m *migration) err
 		}
 	}
 	return nil
+}
+
+// report tells the caller what a change has done.
+func (s *session) report(in *intent, results source.Problems) {
+	tell := func(listener func(source.Problem), list source.Problems) {
+		for i := 0; listener != nil && i < len(list); i++ {
+			listener(list[i])
+		}
+	}
+	tell(s.opts.Warn, s.warnings)
+	tell(s.opts.Skipped, s.leftOut)
+	tell(s.opts.Recalculated, results)
+	if s.opts.Result != nil {
+		s.opts.Result(in.want)
+	}
+	if s.opts.Moved != nil && len(in.newNames) > 0 {
+		s.opts.Moved(in.newNames)
+	}
 }
 
 // build commits the checkout that there is with some files, of which m, unless it is

@@ -15,7 +15,7 @@ import (
 	"github.com/itemreg/itemreg/schema"
 )
 
-// A table is a CSV file with its header understood.
+// A table is a CSV file or a sheet with its header understood.
 type table struct {
 	*patch.Table
 	*source.Heading
@@ -28,23 +28,29 @@ type table struct {
 	added        []string                 // the headings of new columns
 	repeating    map[int]bool             // see repeats
 	emptied      bool                     // a continued list or map has lost its last entry
+
+	book   *book                                    // nil for CSV
+	merged map[patch.Merge]map[tableCell]parse.Cell // what is to stand in merged cells
 }
 
-func readTable(in *source.Input, opts source.Options, text string, plain bool) (*table, error) {
+// rowsSearched is how far down a column is looked at for its habits, so that a change to every row of a large table stays quick.
+const rowsSearched = 500
+
+func readTable(in *source.Input, opts source.Options, text string) (*table, error) {
 	heading, err := in.Heading(text, opts)
 	if err != nil {
 		return nil, err
 	}
-	return &table{Table: patch.NewTable(heading.Parsed), Heading: heading, opts: opts, plain: plain}, nil
+	return &table{Table: patch.NewTable(heading.Parsed), Heading: heading, opts: opts}, nil
 }
 
 // A row is a record of a table.
 type row struct {
 	*table
+	job   *job // nil if it is only read
 	in    *source.Input
 	cells interface {
-		Cell(col int) string
-		Set(col int, text string)
+		Value(col int) parse.Cell
 	}
 	own   *patch.Row // nil if columns are continued
 	block *block     // nil if none is
@@ -61,7 +67,7 @@ func (t *table) record(in *source.Input, rec *source.Record, add bool) *row {
 		r.own, r.model = t.Table.Row(rec.Index()), rec.Index()
 	}
 	if add {
-		r.own = r.own.AddRow()
+		r.own = t.addRow(r.own)
 	}
 	if add && t.Top != nil {
 		r.block = &block{group: &group{table: t, level: t.Top, lines: []*line{newLine(r.own)}}}
@@ -83,10 +89,29 @@ func (r *row) remove() error {
 
 // text returns what a cell says, which is nothing if it has a word for null.
 func (r *row) text(col int) string {
-	if text := r.cells.Cell(col); !slices.Contains(r.opts.Null, text) {
+	if text := r.cells.Value(col).Text; !r.isNull(text) {
 		return text
 	}
 	return ""
+}
+
+func (t *table) isNull(text string) bool { return slices.Contains(t.opts.Null, text) }
+
+// put writes one of the record's cells.
+func (r *row) put(col int, c parse.Cell) {
+	if g, isGroup := r.cells.(*group); isGroup {
+		g.set(col, c)
+	} else {
+		r.store(r.own, col, c)
+	}
+}
+
+// protect keeps a spreadsheet from running the text of a CSV cell. In a sheet, text is marked as such.
+func (t *table) protect(text string) string {
+	if t.book != nil {
+		return text
+	}
+	return parse.ProtectFormula(text)
 }
 
 // columns returns the indexes of the columns that pass a test.
@@ -125,26 +150,6 @@ func (r *row) part(name string) any {
 	return texts
 }
 
-func (t *table) addColumn(header string, col source.Column) int {
-	i := t.AddColumn(t.Table.Row(t.Heading.Row), parse.ProtectFormula(header))
-	t.Columns = append(t.Columns, make([]source.Column, i+1-len(t.Columns))...)
-	t.Columns[i], t.added = col, append(t.added, header)
-	if t.Top != nil && col.Op == "" {
-		t.Top.Add(i, col.Path)
-	}
-	return i
-}
-
-// removeBlank removes the last column that has each of the headings, if it is blank.
-func (t *table) removeBlank(headings []string) {
-	for col := t.Parsed.Width - 1; col >= 0; col-- {
-		if i := slices.Index(headings, t.Table.Row(t.Heading.Row).Cell(col)); i >= 0 {
-			headings = slices.Delete(slices.Clone(headings), i, i+1)
-			t.RemoveIfBlank(col, t.Heading.Row)
-		}
-	}
-}
-
 var tagsType = &schema.Type{Base: schema.List, Elem: &schema.Type{Base: schema.String}}
 
 func (r *row) write(was, now content, t *schema.Type) error {
@@ -157,7 +162,7 @@ func (r *row) write(was, now content, t *schema.Type) error {
 	for _, name := range keysOf(was.parts, now.parts) {
 		v, cols := at(now.parts, name), r.named(name)
 		if len(cols) == 0 {
-			cols = []int{r.addColumn(r.opts.HeadingOf(name), source.Column{Name: name, Path: value.Path{{Index: -1}}})}
+			cols = []int{r.addColumn(r.opts.HeadingOf(name), source.Column{Name: name, Path: value.Path{{Index: -1}}}, "string")}
 		}
 		var t *schema.Type
 		if _, isList := v.([]any); isList {
@@ -170,7 +175,7 @@ func (r *row) write(was, now content, t *schema.Type) error {
 	}
 	r.writeChanges(was.changes, now.changes, t)
 	if r.block != nil {
-		r.block.flush()
+		r.block.flush(r.store)
 	}
 	return nil
 }
@@ -299,7 +304,7 @@ func (r *row) newColumn(path value.Path, v any, t *schema.Type) int {
 	case !isTyped(t) && isText && r.op == "" && !source.StaysText(text):
 		header += ":string"
 	}
-	return r.addColumn(header, col)
+	return r.addColumn(header, col, typeWord(v, t))
 }
 
 // spread writes a value in one column, or in several that have one name.
@@ -319,13 +324,13 @@ func (r *row) spread(cols []int, v any, t *schema.Type) {
 		values = []any{v}
 	}
 	for first := cols[0]; isList && len(cols) < len(values); {
-		cols = append(cols, r.addColumn(r.Table.Row(r.Heading.Row).Cell(first), r.Columns[first]))
+		cols = append(cols, r.addColumn(r.nameOf(first), r.Columns[first], r.typeWordOf(first)))
 	}
 	for i, col := range cols {
 		if i >= len(values) {
 			r.set(col, absent{}, nil)
 		} else if _, whole := r.separated(values[i:i+1], tagsType, ""); isList && !whole && isScalar(values[i]) && values[i] == textOf(values[i]) {
-			r.cells.Set(col, value.JSON(values[i:i+1])) // each cell is read as a list, which would split this text
+			r.putText(col, value.JSON(values[i:i+1])) // each cell is read as a list, which would split this text
 		} else {
 			r.set(col, values[i], typeOf(i))
 		}
@@ -356,14 +361,13 @@ func (r *row) replace(col int, was, v any, t *schema.Type) {
 	if _, isNumber := v.(float64); text == old {
 		return
 	} else if _, isInt := v.(int64); !isNumber && !isInt {
-		text = parse.ProtectFormula(text)
+		text = r.protect(text)
 	}
-	r.cells.Set(col, text)
+	r.put(col, r.cell(col, text, v, t))
 }
 
 // example returns a cell of a column that shows how a value like v is written there, or "".
 func (r *row) example(col int, v any) string {
-	const searched = 500 // rows, so that a change to every row of a large table stays quick
 	shows := func(text string) bool {
 		return text != "" && text != "{}" && text != "[]" && !slices.Contains(r.opts.Null, text) && (isScalar(v) || source.ListSeparator(text) != "" || strings.ContainsAny(text[:1], "[{("))
 	}
@@ -373,7 +377,7 @@ func (r *row) example(col int, v any) string {
 	if r.model > 0 && !isScalar(v) && shows(r.Table.Row(r.model).Cell(col)) {
 		return r.Table.Row(r.model).Cell(col)
 	}
-	for n := r.End + 1; n <= min(r.Len(), r.End+searched); n++ {
+	for n := r.End + 1; n <= min(r.Len(), r.End+rowsSearched); n++ {
 		if text := r.Table.Row(n).Cell(col); shows(text) {
 			return text
 		}

@@ -94,6 +94,9 @@ func (r *row) cellText(col int, v any, t *schema.Type, old string) string {
 	if len(separators) > 0 && old != "" {
 		like = old
 	}
+	if r.book != nil {
+		like, old = r.sheetHabits(col, v, t, like, old)
+	}
 	if r.dateOrder = ""; holdsDates(t) && r.opts.DateOrder == "" {
 		r.dateOrder = r.orderIn(col)
 	}
@@ -240,15 +243,15 @@ func (r *row) flagColumns(path value.Path, cols []int, set []string, t *schema.T
 		text := r.text(col)
 		if on, _ := source.FlagMark(text); on != slices.Contains(set, name) {
 			text = marks[!on]
-			r.cells.Set(col, text)
+			r.putText(col, text)
 		}
 		blank = blank && text == ""
 	}
 	if blank && len(set) == 0 && !r.blankEmptied { // the value would be absent, not empty
-		r.cells.Set(cols[0], r.format(false, t, "", marks[true]))
+		r.putText(cols[0], r.format(false, t, "", marks[true]))
 	}
 	for _, name := range missing {
-		r.cells.Set(r.newColumn(append(slices.Clip(path), value.Step{Key: name, Index: -1}), true, t), marks[true])
+		r.putText(r.newColumn(append(slices.Clip(path), value.Step{Key: name, Index: -1}), true, t), marks[true])
 	}
 }
 
@@ -278,7 +281,7 @@ func (r *row) tagged(path value.Path, cols []int, was, now any, t *schema.Type) 
 			r.set(tag, at(members, t.Tag), t.Fields[0].Type)
 		}
 	} else if tag >= 0 && (r.text(tag) == "" || r.text(tag) == "null") && r.Marked {
-		r.cells.Set(tag, "{}")
+		r.putText(tag, "{}")
 	}
 	if inOrder != nil {
 		r.inOrder(inOrder, was, now, fields, t.For(was) == chosen)

@@ -36,6 +36,23 @@ type undo struct {
 	Columns []string // the headings of those that it added, for when the hunks no longer fit
 }
 
+// sheetMark returns what stands before the headings of a sheet, which may be "", in an undo. No sheet has a colon in its name.
+func sheetMark(sheet string) string {
+	if sheet == "" {
+		return ""
+	}
+	return sheet + ":"
+}
+
+func (u undo) columnsOf(sheet string) (headings []string) {
+	for _, column := range u.Columns {
+		if heading, ok := strings.CutPrefix(column, sheetMark(sheet)); ok {
+			headings = append(headings, heading)
+		}
+	}
+	return headings
+}
+
 // A hunk leads from some lines of a file back to what stood there before.
 type hunk struct {
 	_msgpack struct{} `msgpack:",as_array"` //nolint:unused // the library reads the tag
@@ -116,13 +133,28 @@ func goBack(data []byte, hunks []hunk) (old []byte, ok bool) {
 func (w *writer) noteUndo(tx *itemreg.Tx, patched map[string][]byte) error {
 	byFile := map[string]undo{}
 	for path, data := range patched {
-		u := undo{Hunks: hunksBack(w.data(path), data)}
-		if f := w.open[path]; f != nil && f.table != nil {
-			u.Columns = f.table.added
+		var u undo
+		if isWorkbook(data) {
+			u.Hunks = workbookHunks(w.data(path), data)
+		} else {
+			u.Hunks = hunksBack(w.data(path), data)
+		}
+		if f := w.open[path]; f != nil {
+			for _, sheet := range keysOf(f.tables(), nil) {
+				for _, heading := range f.tables()[sheet].added {
+					u.Columns = append(u.Columns, sheetMark(sheet)+heading)
+				}
+			}
 		}
 		byFile[project.Relative(w.project.Dir(), path)] = u
 	}
 	note, err := msgpack.Marshal(byFile)
+	if len(note) > mostUndoSize { // a revert can still take out the new columns
+		for name, u := range byFile {
+			byFile[name] = undo{Columns: u.Columns}
+		}
+		note, err = msgpack.Marshal(byFile)
+	}
 	if err != nil || len(note) > mostUndoSize || len(patched) == 0 {
 		return err
 	}
@@ -162,7 +194,11 @@ func (s *session) undoOf(base *itemreg.Snapshot, revision uint64) map[string]und
 func (s *session) textBefore(change map[string]undo) map[string][]byte {
 	files := map[string][]byte{}
 	for path, u := range change {
-		if old, ok := goBack(s.data(path), u.Hunks); ok && s.data(path) != nil {
+		back := goBack
+		if isWorkbook(s.data(path)) {
+			back = workbookBefore
+		}
+		if old, ok := back(s.data(path), u.Hunks); ok && s.data(path) != nil && len(u.Hunks) > 0 {
 			if files[path] = old; len(old) == 0 {
 				files[path] = nil // the change added it
 			}
@@ -175,6 +211,9 @@ func (s *session) textBefore(change map[string]undo) map[string][]byte {
 func (s *session) reportUnrestored(change map[string]undo, patched map[string][]byte) {
 	const most = 5
 	for _, path := range slices.Sorted(maps.Keys(patched)) {
+		if isWorkbook(patched[path]) {
+			continue
+		}
 		var lost []string
 		for _, h := range change[path].Hunks {
 			for line := range bytes.Lines(h.Old) {

@@ -211,8 +211,10 @@ func (w *writer) asGood(want, has any) bool {
 // hasEmptied reports whether a continued list or map has lost its last row.
 func (w *writer) hasEmptied() bool {
 	for _, f := range w.open {
-		if f.table != nil && f.table.emptied {
-			return true
+		for _, t := range f.tables() {
+			if t.emptied {
+				return true
+			}
 		}
 	}
 	return false

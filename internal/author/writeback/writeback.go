@@ -8,6 +8,9 @@
 // The patching may therefore guess how a file spells a value. A wrong guess
 // ends in a refusal, and never in a file that says something else.
 //
+// A sheet of a workbook is a table like any other, but for its formulas: their cells are
+// not written, and the results that a change gives them become a part of it.
+//
 // What a layer says about an item goes to that layer's files. A rename or a removal
 // also concerns the records that the registry does not show: see [choice].
 //
@@ -29,16 +32,18 @@ import (
 
 // The reasons why a valid change is not saved. No file has changed after any of them.
 var (
-	// ErrUnwritable means that the change belongs in a workbook, or that its file
-	// cannot say it. The error is also [source.Problems].
+	// ErrUnwritable means that the change belongs where nothing is written, or that
+	// its file cannot say it. The error is also [source.Problems].
 	ErrUnwritable = errors.New("the change cannot be written to the sources")
+	// ErrSkippable comes with ErrUnwritable if [Options.SkipUnwritable] would save a part of the change.
+	ErrSkippable = errors.New("the rest of the change can be saved")
 	// ErrStale means that the sources kept changing while the change was made.
 	ErrStale = errors.New("the sources changed meanwhile")
 	// ErrUnbuilt means that the sources have changes which do not build.
 	ErrUnbuilt = errors.New("the sources have changed and do not build")
 )
 
-// Options adjust [UpdateWith]. All but DryRun are for a built registry.
+// Options adjust [UpdateWith]. All but DryRun and Result are for a built registry.
 type Options struct {
 	// DryRun checks everything, also that the files can say the change, and saves
 	// nothing. A built registry still catches up with its sources.
@@ -46,6 +51,14 @@ type Options struct {
 	// BlankEmptied clears the cell of a list or map that loses its last entry, as a person
 	// would, if the item then inherits nothing there. Otherwise the cell says [] or {}.
 	BlankEmptied bool
+	// SkipUnwritable leaves out the parts of the change that belong in a cell with a formula, in a
+	// workbook that is open, or in a TOML or XML file. Skipped, if set, is told each.
+	SkipUnwritable bool
+	Skipped        func(source.Problem)
+	// Result, if set, is told what the change makes of the registry, also in a dry run. That includes
+	// the results of formulas, of which Recalculated, if set, is told the item, path and cell.
+	Result       func(*itemreg.Snapshot)
+	Recalculated func(source.Problem)
 	// Like gives, by the name of a new item, the item that it is a copy of. It goes after that one.
 	Like map[string]string
 	// Cache, if set, spares parsing the files that have not changed since it last saw them.
@@ -59,10 +72,11 @@ type Options struct {
 	// Renamed, if set, is told the new name of each changed record that has no key, and is named after its content,
 	// or whose composite key has changed.
 	Renamed func(old, now string)
-	// Moved, if set, is told the result of a change that renames items, and their new names by their old
-	// ones. Those include the records whose composite keys follow the change, which may keep no old name.
-	Moved func(result *itemreg.Snapshot, newNames map[string]string)
-	// Warn, if set, is told of each layer that a saved change should have reached and could not, and of each target whose items a rename changes.
+	// Moved, if set, is told the new names of the items that a change renames, by their old ones.
+	// Those include the records whose composite keys follow the change, which may keep no old name.
+	Moved func(newNames map[string]string)
+	// Warn, if set, is told of each layer that a saved change should have reached and could not, of each target
+	// whose items a rename changes, and of formulas that are left without a result on a sheet that is not read.
 	Warn func(source.Problem)
 }
 
@@ -104,14 +118,18 @@ func change(reg *itemreg.Registry, db string, opts Options, reverted uint64, fn 
 	origin, built := project.Built(reg.Snapshot(), db)
 	if !built {
 		// Only a transaction is sure to see the file's newest commit.
-		direct := func(tx *itemreg.Tx) error {
+		var result *itemreg.Snapshot
+		direct := func(tx *itemreg.Tx) (err error) {
 			if origin, built = project.Built(tx.Base(), db); built {
 				return errBuilt
 			}
 			if err := revert(tx, reverted, commit.ForgetRenames); err != nil {
 				return err
 			}
-			return fn(nil, tx)
+			if err = fn(nil, tx); err == nil {
+				result, err = tx.Preview()
+			}
+			return err
 		}
 		var err error
 		if opts.DryRun {
@@ -120,6 +138,9 @@ func change(reg *itemreg.Registry, db string, opts Options, reverted uint64, fn 
 			err = reg.Update(direct)
 		}
 		if !built {
+			if err == nil && opts.Result != nil {
+				opts.Result(result)
+			}
 			return err
 		}
 	}

@@ -19,7 +19,6 @@ import (
 	"github.com/itemreg/itemreg/internal/author/project"
 	"github.com/itemreg/itemreg/internal/osfile/journal"
 	"github.com/itemreg/itemreg/internal/testkit/testenv"
-	"github.com/itemreg/itemreg/internal/testkit/xlsxtest"
 )
 
 var shop = unpack(`
@@ -164,30 +163,29 @@ func TestADeclaredEncodingStays(t *testing.T) {
 	s.expect(with(files, "a.csv", latin("key,label\répée,Größe €\rb,Bär\rc,Bär\r")))
 }
 
-func workbook(key, from string) string {
-	return string(xlsxtest.Book(nil, xlsxtest.Sheet{Name: "Arms", Rows: "key|price|from\n" + key + "|50|" + from}))
-}
-
-func TestWorkbooksAreNeverWritten(t *testing.T) {
-	files := with(shop, "book.xlsx", workbook("sword", "iron"))
-	files["itemreg.yaml"] = strings.Replace(shop["itemreg.yaml"], "[", "[{files: book.xlsx}, ", 1)
+func TestTOMLIsNeverWritten(t *testing.T) {
+	arms := func(key, from string) string {
+		return fmt.Sprintf("[[arms]]\nkey = %q\nprice = 50\nfrom = %q\n", key, from)
+	}
+	files := with(shop, "arms.toml", arms("sword", "iron"))
+	files["itemreg.yaml"] = strings.Replace(shop["itemreg.yaml"], "[", "[{files: arms.toml}, ", 1)
 	s := newSite(t, files)
 	for _, command := range []string{"set sword | price=1", "set sword | price=-1", "rm sword", "rename sword | blade"} {
-		is(t, s.do(command), ErrUnwritable, "book.xlsx:Arms!A2")
+		is(t, s.do(command), ErrUnwritable, "arms.toml:1")
 	}
 	s.expect(files)
 	sword, _ := s.reg.Lookup("sword")
-	if home := Of(s.reg.Snapshot(), s.db).Home(sword); !strings.Contains(home.ReadOnly, "Arms!A2") {
+	if home := Of(s.reg.Snapshot(), s.db).Home(sword); !strings.Contains(home.ReadOnly, "arms.toml:1") {
 		t.Errorf("home: %+v", home)
 	}
 
 	ok(t, s.do("rename iron | steel\nset cup | from=sword"))
-	if sword, _ = s.reg.Lookup("sword"); sword.Fields()["from"] != "steel" || s.files()["book.xlsx"] != files["book.xlsx"] {
+	if sword, _ = s.reg.Lookup("sword"); sword.Fields()["from"] != "steel" || s.files()["arms.toml"] != files["arms.toml"] {
 		t.Errorf("the sword is from %v", sword.Fields()["from"])
 	}
 
 	// The cup's reference dangles until the migration is there.
-	s.write("book.xlsx", workbook("blade", "steel"))
+	s.write("arms.toml", arms("blade", "steel"))
 	before, err := Adopt(s.reg, s.db, Options{}, "sword", "blade")
 	if ok(t, err); before == nil || s.files()["migrations/0002_rename_sword.yaml"] != "steps:\n  - rename: sword\n    to: blade\n" {
 		t.Errorf("no migration among %q", keysOf(s.files(), nil))

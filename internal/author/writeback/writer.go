@@ -2,6 +2,7 @@ package writeback
 
 import (
 	"bytes"
+	"errors"
 	"maps"
 	"slices"
 
@@ -16,22 +17,41 @@ import (
 type writer struct {
 	*session
 	*intent
+	*patching
 	plain    bool // spell values in the surest way, not as their neighbours are
 	edited   map[itemreg.StringHash]bool
-	open     map[string]*openFile
-	skipped  *source.Problems // the read-only records that go on using an old name
-	hidden   bool             // it writes records that the registry does not show
-	filtered []placed         // the records that must meet a `where:`
-	joins    []*join          // read on first use
-	homes    []candidate      // made on first use
+	hidden   bool        // it writes records that the registry does not show
+	filtered []placed    // the records that must meet a `where:`
+	joins    []*join     // read on first use
+	homes    []candidate // made on first use
 }
 
-// An openFile is the text of a file, and the changes to it. It is a table, a document or a PO file.
+// A patching is what the writers of one change have done between them.
+type patching struct {
+	open       map[string]*openFile
+	met        []obstacle
+	left       source.Problems       // warnings, as of the read-only files of layers that go on using an old name
+	passedOver source.Problems       // the open workbooks that do
+	results    map[source.Place]bool // the cells whose formulas have new results, see [cellOf]
+}
+
+// An openFile is a file, and the changes to it. It is a table, a document, a PO file or a workbook.
 type openFile struct {
 	text     parse.Text
 	table    *table
 	document *document
 	po       *po.File
+	book     *book
+}
+
+// tables returns those that have been read, by the names of their sheets.
+func (f *openFile) tables() map[string]*table {
+	if f.book != nil {
+		return f.book.sheets
+	} else if f.table != nil {
+		return map[string]*table{"": f.table}
+	}
+	return nil
 }
 
 // A record is the text of one record, old or new.
@@ -54,19 +74,23 @@ type content struct {
 func newContent(key string) content { return content{key: key, parts: map[string]any{}} }
 
 func newWriter(s *session, in *intent, plain bool) *writer {
-	w := &writer{session: s, intent: in, plain: plain, edited: map[itemreg.StringHash]bool{}, open: map[string]*openFile{}, skipped: new(source.Problems)}
+	w := &writer{session: s, plain: plain, patching: &patching{open: map[string]*openFile{}, results: map[source.Place]bool{}}}
+	w.setIntent(in)
+	return w
+}
+
+func (w *writer) setIntent(in *intent) {
+	w.intent, w.edited = in, map[itemreg.StringHash]bool{}
 	for _, e := range w.edits {
 		if e.now != nil {
 			w.edited[e.now.Hash()] = true
 		}
 	}
-	return w
 }
 
 // write returns the files that change, by path. undone is the change that this one reverts, if any.
 func (w *writer) write(undone map[string]undo) (map[string][]byte, error) {
-	var locked source.Problems // all are told, so that they can be left out in one go
-	if err := w.writeEdits(&locked, func(edit, string) bool { return true }); err != nil {
+	if err := w.writeEdits(func(edit, string) bool { return true }); err != nil {
 		return nil, err
 	}
 	for _, c := range w.choices {
@@ -74,32 +98,32 @@ func (w *writer) write(undone map[string]undo) (map[string][]byte, error) {
 			continue
 		}
 		other := newWriter(c.session, c.intent, w.plain)
-		other.open, other.skipped, other.hidden = w.open, w.skipped, true
-		if err := other.writeEdits(&locked, func(e edit, layer string) bool { return layer == c.layer && !w.writes(e.name(), layer) }); err != nil {
+		other.patching, other.hidden = w.patching, true
+		if err := other.writeEdits(func(e edit, layer string) bool { return layer == c.layer && !w.writes(e.name(), layer) }); err != nil {
 			return nil, err
 		}
 	}
-	if locked != nil {
-		return nil, refusal{locked}
-	}
 	patched := map[string][]byte{}
 	for _, path := range slices.Sorted(maps.Keys(w.open)) {
-		if t := w.open[path].table; t != nil {
-			t.removeBlank(undone[path].Columns)
+		for sheet, t := range w.open[path].tables() {
+			t.removeBlank(undone[path].columnsOf(sheet))
 		}
-		data, err := w.open[path].bytes()
-		if err != nil {
+		data, err := w.bytes(path)
+		if err != nil && w.met == nil {
 			return nil, refuse(source.Place{File: path}, "", err)
 		}
 		if !bytes.Equal(data, w.data(path)) {
 			patched[path] = data
 		}
 	}
+	if w.met != nil { // all are told, so that they can be left out in one go
+		return nil, w.refuseFor(w.met, len(w.edits))
+	}
 	return patched, nil
 }
 
-// writeEdits patches the records that are wanted, and adds to locked the changes to read-only files.
-func (w *writer) writeEdits(locked *source.Problems, wanted func(e edit, layer string) bool) error {
+// writeEdits patches the records that are wanted, and notes the obstacles that it meets.
+func (w *writer) writeEdits(wanted func(e edit, layer string) bool) error {
 	for _, e := range w.edits {
 		jobs, err := w.jobsOf(e)
 		if err != nil {
@@ -108,10 +132,12 @@ func (w *writer) writeEdits(locked *source.Problems, wanted func(e edit, layer s
 		for _, j := range jobs {
 			if !wanted(e, j.layer) {
 				continue
-			} else if err := j.run(); err != nil && (j.rec == nil || !j.rec.Input.Format.ReadOnly()) {
-				return refuse(placeOf(j.rec), e.name(), err)
+			}
+			err := j.run()
+			if b, isBarred := errors.AsType[barrier](err); isBarred {
+				w.met = append(w.met, j.obstacle(b))
 			} else if err != nil {
-				*locked = append(*locked, problemsOf(j.rec.Place(), e.name(), err)...)
+				return refuse(placeOf(j.rec), e.name(), err)
 			}
 		}
 	}
@@ -126,9 +152,13 @@ func placeOf(rec *source.Record) source.Place {
 	return rec.Place()
 }
 
-func (f *openFile) bytes() (data []byte, err error) {
+// bytes returns an open file with its changes.
+func (w *writer) bytes(path string) (data []byte, err error) {
 	var text string
-	if f.po != nil {
+	f := w.open[path]
+	if f.book != nil {
+		return w.saveBook(path, f.book)
+	} else if f.po != nil {
 		return f.po.Bytes()
 	} else if f.table != nil {
 		text, err = f.table.Text()
@@ -141,45 +171,65 @@ func (f *openFile) bytes() (data []byte, err error) {
 	return f.text.Encode(text)
 }
 
+// record is [writer.record] for a record that the job is to change.
+func (j *job) record(in *source.Input, opts source.Options, rec *source.Record, add bool) (record, error) {
+	text, err := j.writer.record(in, opts, rec, add)
+	if r, isRow := text.(*row); isRow {
+		r.job = j
+	}
+	return text, err
+}
+
 // record returns the text of a record that was read. With add, it returns a new
 // record after that one, or in an input that has none.
 func (w *writer) record(in *source.Input, opts source.Options, rec *source.Record, add bool) (record, error) {
-	if in.Format.ReadOnly() && rec != nil && !add {
-		return nil, parse.Errorf(rec.Place(), "%v", readOnly(in.Format))
-	} else if in.Format.ReadOnly() {
-		return nil, parse.Errorf(in.Place(), "%v", readOnly(in.Format))
+	at := in.Place()
+	if rec != nil && !add {
+		at = rec.Place()
+	}
+	if in.Format.ReadOnly() {
+		return nil, readOnly(in, at)
 	}
 	f, err := w.openFile(in, opts, w.checkout.Data(in.File))
 	if err != nil {
 		return nil, err
-	} else if f.table != nil {
-		return f.table.record(in, rec, add), nil
+	} else if f.document != nil {
+		return f.document.record(in, opts, rec, add)
 	}
-	return f.document.record(in, opts, rec, add)
+	t := f.table
+	if f.book != nil {
+		if t, err = f.book.sheet(in, opts); err != nil {
+			return nil, err
+		}
+	}
+	t.plain, t.blankEmptied = w.plain, w.opts.BlankEmptied && !w.plain
+	switch why := w.inUse(in); {
+	case why == nil:
+		return t.record(in, rec, add), nil
+	case add:
+		return nil, barrier{at: at, why: why}
+	default:
+		return barredRecord{t.record(in, rec, false), barrier{at: at, why: why}}, nil
+	}
 }
 
 // openFile returns the file of an input, which has some bytes unless it is open already.
-func (w *writer) openFile(in *source.Input, opts source.Options, data []byte) (*openFile, error) {
-	if f := w.open[in.File]; f != nil {
+func (w *writer) openFile(in *source.Input, opts source.Options, data []byte) (f *openFile, err error) {
+	if f = w.open[in.File]; f != nil {
 		return f, nil
 	}
-	text, err := parse.ReadText(in.File, data, parse.TextOptions{Encoding: opts.Encoding})
-	if err != nil {
-		return nil, err
+	f = new(openFile)
+	if in.Format == source.XLSX {
+		f.book, err = openBook(in.File, data)
+	} else if f.text, err = parse.ReadText(in.File, data, parse.TextOptions{Encoding: opts.Encoding}); err == nil && in.Format.IsTable() {
+		f.table, err = readTable(in, opts, f.text.Content)
+	} else if err == nil {
+		f.document, err = readDocument(in, f.text.Content, w.plain)
 	}
-	f := &openFile{text: text}
-	if in.Format == source.CSV || in.Format == source.TSV {
-		f.table, err = readTable(in, opts, text.Content, w.plain)
-	} else {
-		f.document, err = readDocument(in, text.Content, w.plain)
+	if err == nil {
+		w.open[in.File] = f
 	}
-	if err != nil {
-		return nil, err
-	}
-	if w.open[in.File] = f; f.table != nil {
-		f.table.blankEmptied = w.opts.BlankEmptied && !w.plain
-	}
-	return f, nil
+	return f, err
 }
 
 func (w *writer) isKeyless(rec *source.Record) bool {

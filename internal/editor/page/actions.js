@@ -1,9 +1,9 @@
 // The dialogs that rename, delete, change many items and undo. Each shows what it will touch first.
-import { chosenLayers, hasChoice, isLocked, layerName, savedText, saveTo, waysPast } from './aim.js';
-import { failureOf, getRows, itemPath, send } from './api.js';
+import { chosenLayers, hasChoice, layerName, savedText, saveTo, waysPast } from './aim.js';
+import { failureOf, itemPath, send } from './api.js';
 import { button, count, fill, h, labelled, options } from './dom.js';
 import { languageFault } from './languages.js';
-import { changesView, dialog, failureView, holdOpen, linksView } from './messages.js';
+import { changesView, dialog, failureView, holdOpen, linksView, sideEffects } from './messages.js';
 import { among, withPicker } from './picker.js';
 import { enqueue } from './queue.js';
 import { sessions } from './session.js';
@@ -30,6 +30,12 @@ function previewed({ title, verb, controls, attempt, done }) {
   const layers = chosenLayers();
   let turn = 0;
   let timer = 0;
+  /** @param {unknown} error */
+  const showFailure = error => {
+    const failure = failureOf(error);
+    const skip = button('Skip these and save the rest', () => commit(true));
+    fill(preview, failure.skippable && h('p', {}, skip), failureView(failure));
+  };
   // In a large project a preview takes seconds, so one that is out of date by its turn is left out.
   const check = () => {
     const mine = ++turn;
@@ -43,25 +49,26 @@ function previewed({ title, verb, controls, attempt, done }) {
         preview,
         h('h3', {}, `This touches ${count(outcome.total, 'item')}`),
         hasChoice() && h('p', { class: 'quiet' }, savedText(outcome).replace('went', 'goes')),
+        outcome.recalculated && h('p', { class: 'quiet' }, sideEffects(outcome)),
         changesView(outcome.changes, outcome.total),
       );
-    }).catch(error => wanted() && fill(preview, failureView(failureOf(error))));
+    }).catch(error => wanted() && showFailure(error));
   };
-  const commit = async () => {
+  const commit = async (skip = false) => {
     turn++;
     clearTimeout(timer);
     const release = holdOpen(box);
     fill(preview, h('p', { class: 'quiet' }, 'Saving…'));
     await enqueue(async () => {
-      const outcome = await attempt({ layers });
+      const outcome = await attempt({ layers, skip_unwritable: skip || undefined });
       if (!outcome) return fill(preview);
       release();
       box.close();
       await committed(outcome, ...done(outcome));
-    }).catch(error => fill(preview, failureView(failureOf(error))));
+    }).catch(showFailure);
     if (box.open) release();
   };
-  const box = dialog(title, [controls, preview], [button(verb, commit)]);
+  const box = dialog(title, [controls, preview], [button(verb, () => commit())]);
   box.addEventListener('input', () => {
     turn++;
     clearTimeout(timer);
@@ -90,7 +97,7 @@ export function renameItem(item) {
 /** Says what deleting an item will do. @param {Details} item */
 function consequences({ definition, redirects, place, layers = [] }) {
   const old = redirects.join(', ');
-  const home = place?.replace(/:\d+$/, '') ?? 'the registry';
+  const home = place?.replace(/:\d+$|![A-Z]+\d+$/, '') ?? 'the registry';
   const layered = layers.length ? `, with what is said of it in ${layers.join(', ')}` : '';
   const text = `Deleting it takes it out of ${home}${layered}.`;
   if (definition.template) return text;
@@ -143,32 +150,18 @@ const ways = [
   ['remove', 'Remove tags'],
 ];
 
-/** Returns those of some items that are read-only. @param {string[]} names */
-const lockedAmong = async names =>
-  (await getRows(names, {})).flatMap(({ rows }) => Object.keys(rows).filter(name => isLocked(rows[name])));
-
 /** @param {string[]} items @param {number} seen the revision that was shown @param {string} column */
 export function changeMany(items, seen, column) {
   const paths = [...columnsOfKind().map(c => c.path), 'tags', 'kind', 'parent', `label.${language()}`];
   const field = withPicker(h('input', { name: 'field', value: column, spellcheck: 'false' }), among(paths));
   const how = h('select', { name: 'how' }, options(ways, column === 'tags' ? 'add' : 'cell'));
   const text = h('input', { name: 'value', spellcheck: 'false' });
-  const leaveOut = h('input', { type: 'checkbox', name: 'unlocked' });
-  const offer = h('p', { hidden: true });
   const layer = saveTo;
   const anyway = h('input', { type: 'checkbox', name: 'anyway' });
   const insist = h('p', { hidden: true }, h('label', {}, anyway, ' Save it even where a later layer hides it'));
   const destination = layer === undefined ? 'where each value comes from' : `to ${layerName(layer)}`;
-  /** @type {string[] | undefined} */
-  let locked;
   /** @param {unknown} error @returns {Promise<never>} */
   const refused = async error => {
-    const named = failureOf(error).problems?.flatMap(p => p.item ?? []) ?? [];
-    if (!locked && (await lockedAmong(named)).length) {
-      locked = await lockedAmong(items);
-      fill(offer, h('label', {}, leaveOut, ` Leave out the ${count(locked.length, 'read-only item')}`));
-      offer.hidden = false;
-    }
     if (waysPast(failureOf(error)).some(([, aim]) => aim.anyway)) insist.hidden = false;
     throw error;
   };
@@ -190,15 +183,13 @@ export function changeMany(items, seen, column) {
     controls: [
       [labelled('Field', field), labelled('How', how), labelled('Value', text)],
       hasChoice() && h('p', {}, `It is saved ${destination}.`),
-      offer,
       insist,
     ],
     attempt: query => {
       const path = field.value.trim();
       if (!path || (!text.value && how.value !== 'reset')) return undefined;
       if (languageFault(path)) return Promise.reject(languageFault(path));
-      const except = leaveOut.checked ? locked : undefined;
-      const edit = { items, except, path, ...(how.value === 'reset' ? { text: '' } : { [how.value]: text.value }) };
+      const edit = { items, path, ...(how.value === 'reset' ? { text: '' } : { [how.value]: text.value }) };
       const body = { revision: pastOwn(seen), edits: [edit] };
       return send('POST', 'edits', { query: { ...query, layer, anyway: anyway.checked }, body }).catch(refused);
     },

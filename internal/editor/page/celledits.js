@@ -12,7 +12,7 @@ import { committed, forget, pastOwn, record } from './undo.js';
  * @typedef {object} Typed
  * @property {string} text
  * @property {number} seen the revision that was shown
- * @property {string} [locked] why its item cannot be changed
+ * @property {string} [locked] why it cannot be changed
  * @property {string} [problem]
  * @property {boolean} [clashes] the problem is that someone else has changed it
  */
@@ -225,7 +225,8 @@ export class CellEdits {
     if (outcome) {
       Object.assign(block, { state: 'saved', revision: outcome.revision });
       note(outcome.revision);
-      await committed(outcome, what, `Saved ${cellsText(block, outcome.renamed)}.`, note);
+      const saved = `${outcome.skipped ? 'the rest of ' : ''}${cellsText(block, outcome.renamed)}`;
+      await committed(outcome, what, `Saved ${saved}.`, note);
     } else {
       block.state = 'refused';
       const step = { undo: () => this.#remove(block), redo: () => this.#add(block) };

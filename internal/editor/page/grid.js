@@ -1,4 +1,5 @@
 // Draws the rows of the table that are in sight.
+import { formulaText } from './aim.js';
 import { headingOf, isNumberColumn, Widths } from './columns.js';
 import { button, h, marked, refill } from './dom.js';
 import { isNumber } from './json.js';
@@ -199,12 +200,12 @@ export class Grid {
   /** @param {Spot} spot @param {boolean} inRange */
   #cell(spot, inRange) {
     const { name, path } = spot;
-    const { row, stored, typed, text: whole } = this.sheet.cell(spot);
+    const { row, stored, typed, formula, text: whole } = this.sheet.cell(spot);
     const { cursor } = this.selection;
     const isName = path === 'name';
     const text = isName ? name : whole.slice(0, longestText);
     const state = typed ? (typed.problem ? 'refused' : 'pending') : stored?.inherited && 'inherited';
-    const locked = isName && row?.locked;
+    const locked = formula ? `Read-only. ${formulaText(formula)}` : isName && row?.locked;
     const stray = isName && this.rows.strays.has(name) && 'The filter no longer finds this item.';
     const isNumeric = stored?.value === undefined ? isNumberColumn(path) : isNumber(stored.value);
     const computed = !typed && stored?.formula;

@@ -198,7 +198,7 @@ export class ItemPanel {
     const { item, draft, failure, saving } = session;
     const languages = registry.languages.map(l => l.name).sort();
     const { kinds, records, time_zone: zone } = registry;
-    const locks = [registry.read_only, item?.locked && [saveTo]];
+    const locks = [registry.read_only, item?.cell_formulas, (item?.locked || item?.cell_formulas) && [saveTo]];
     const shown = [session.version, draft.parent, draft.results, draft.marks, locks];
     const shape = stringify([shown, registry.layers?.on, kinds, records, zone, languages, language()]);
     if (shape !== this.#drawn) form.render();

@@ -66,6 +66,16 @@ export const failureView = ({ error, problems = [], conflicts }) =>
     ),
   );
 
+/** Says what a change left out, and what formulas made of it. @param {Outcome} outcome */
+export function sideEffects({ skipped, recalculated }) {
+  const [first] = recalculated?.places ?? [];
+  const more = recalculated && recalculated.total > 1 ? ` and ${count(recalculated.total - 1, 'more value')}` : '';
+  return [
+    skipped && ` Skipped: ${count(skipped.total, 'change')} that cannot be written.`,
+    first && ` Recalculated by formulas: ${first.path} of ${first.item}${more}.`,
+  ].join('');
+}
+
 /** @param {FieldChange[]} fields */
 export const fieldsView = fields =>
   h(

@@ -7,10 +7,11 @@ import { pathText } from './draft.js';
 import { toastError } from './messages.js';
 import { registry } from './state.js';
 
-/** @returns {Promise<SourceFile[]>} */
+/** A sheet counts as a file of its own. @returns {Promise<SourceFile[]>} */
 export const sourceFiles = () =>
   get('files').then(
-    (/** @type {{files: SourceFile[]}} */ { files }) => files,
+    (/** @type {{files: SourceFile[]}} */ { files }) =>
+      files.map(f => (f.sheet ? { ...f, file: `${f.file}:${f.sheet}` } : f)),
     error => {
       toastError(error);
       return [];
@@ -18,7 +19,7 @@ export const sourceFiles = () =>
   );
 
 /** @param {SourceFile} f @param {Details} [item] */
-export const holds = (f, item) => Boolean(item?.place?.startsWith(`${f.file}:`));
+export const holds = (f, item) => Boolean(item?.place?.startsWith(f.file + (f.sheet ? '!' : ':')));
 
 /** The name of a new item and the source file that it goes to. */
 export class Placement {

@@ -1,5 +1,5 @@
 // What can be done to the table's cells: move, edit, reset, fill, copy and paste.
-import { chosenLayers, currentAim, isLocked } from './aim.js';
+import { chosenLayers, currentAim, formulaInWay, formulaText, isLocked } from './aim.js';
 import { CellEditor } from './celleditor.js';
 import { CellEdits } from './celledits.js';
 import { readCells, writeCell } from './clipboard.js';
@@ -75,8 +75,9 @@ export class Sheet {
     const seen = this.rows.revisionOf(spot.name);
     const typed = this.edits.at(spot, seen);
     const saved = stored?.text ?? asText(stored?.value);
-    const locked = isLocked(row, stored) ? row?.locked : '';
-    return { row, stored, typed, seen, saved, locked, text: typed?.text ?? saved };
+    const formula = formulaInWay(row, stored, stored?.cell_formulas);
+    const locked = formula ? formulaText(formula) : isLocked(row, stored) ? row?.locked : '';
+    return { row, stored, typed, seen, saved, formula, locked, text: typed?.text ?? saved };
   }
 
   /** @param {number} row @param {number} column @param {boolean} [extend] */

@@ -168,10 +168,11 @@ export class TableView {
       h('span', {}, h('strong', {}, `Not saved: ${cellsText(block)}. `), where, bad[0].problem, more),
       offer('Show', showBad),
       ways.map(([text, instead]) => offer(text, () => edits.retry(block, rows.revision, instead))),
-      !ways.length && offer(clashes ? 'Keep mine' : 'Try again', () => edits.retry(block, rows.revision)),
+      (!ways.length || block.failure?.skippable) &&
+        offer(clashes ? 'Keep mine' : 'Try again', () => edits.retry(block, rows.revision)),
       clashes
         ? offer('Keep theirs', others ? saveOthers : drop)
-        : others > 0 && offer(`Save the other ${others}`, saveOthers),
+        : others > 0 && !block.failure?.skippable && offer(`Save the other ${others}`, saveOthers),
       (!clashes || others > 0) && offer('Drop', drop),
     );
   }

@@ -127,8 +127,14 @@ interface Cell extends Mark {
   text?: string;
   inherited?: boolean;
   formula?: string;
+  cell_formulas?: CellFormula[];
   asset?: string;
   match?: string[];
+}
+interface CellFormula {
+  formula: string;
+  place: string;
+  layer?: string;
 }
 interface Row extends Link {
   match?: string[];
@@ -156,6 +162,7 @@ interface RowList {
 interface SourceFile {
   layer?: string;
   file: string;
+  sheet?: string;
   prefix?: string;
   kind?: string;
   key?: Keys[];
@@ -191,6 +198,7 @@ interface Details {
   /** The registry's chosen layers, with commas between. */
   layersSeen: string;
   marks?: Record<string, Mark>;
+  cell_formulas?: Record<string, CellFormula[]>;
 }
 interface FieldChange {
   path: string;
@@ -213,8 +221,14 @@ interface Outcome {
   layers?: string[];
   files?: string[];
   warnings?: Problem[];
+  skipped?: Places;
+  recalculated?: Places;
   total: number;
   changes: Change[];
+}
+interface Places {
+  total: number;
+  places: Problem[];
 }
 interface Commit {
   revision: number;
@@ -248,6 +262,7 @@ interface Failure {
   conflicts?: { item: string; path: string; now?: Value }[];
   hidden_by?: string;
   only_there?: boolean;
+  skippable?: boolean;
 }
 interface Notice {
   revision: number;

@@ -2,7 +2,7 @@
 import { chosenLayers, savedText } from './aim.js';
 import { ApiError, failureOf, send, statusOf } from './api.js';
 import { button, h } from './dom.js';
-import { dialog, dismissOffer, failureView, problemsView, toast, toastError } from './messages.js';
+import { dialog, dismissOffer, failureView, problemsView, sideEffects, toast, toastError } from './messages.js';
 import { enqueue } from './queue.js';
 import { go, param } from './route.js';
 import { reload } from './state.js';
@@ -94,11 +94,12 @@ export function committed(outcome, what, announcement, reverted) {
   const step = { what, undo: revert, redo: revert, final: Boolean(outcome.retired) };
   if (outcome.committed) {
     record(step);
-    toast([announcement, savedText(outcome), step.final ? ` ${forGood}` : button('Undo', () => take('undo', step))]);
-    if (outcome.warnings) dialog('Saved, but not in every layer', problemsView(outcome.warnings));
+    const offer = step.final ? ` ${forGood}` : button('Undo', () => take('undo', step));
+    toast([announcement, savedText(outcome), sideEffects(outcome), offer]);
+    if (outcome.warnings) dialog('Saved, with warnings', problemsView(outcome.warnings));
   } else {
     recordNothing(what);
-    toast('Nothing changed.');
+    toast(`Nothing changed.${sideEffects(outcome)}`);
   }
   return follow(outcome, newNames);
 }

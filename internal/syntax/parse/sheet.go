@@ -24,6 +24,7 @@ type sheet struct {
 	// In a workbook with placeholders: the cells with a formula whose result is 0, and whether any has another.
 	zeros              []int
 	calculated         bool
+	hasFormulas        bool
 	uncalculated       bool  // as for a workbook
 	col, row           int   // of the cell that is being read
 	formulas, pictures tally // the formulas with a result
@@ -102,7 +103,7 @@ func (w *Workbook) Table(s Sheet) (*Table, error) {
 		return nil, Errorf(Place{File: w.file, Sheet: s.Name},
 			"takes the workbook over the limit of %s, counting shared and merged text once for each cell that shows it: shorten the text that many cells repeat, or split the file", limit)
 	}
-	t := &Table{File: w.file, Sheet: s.Name, Len: len(sh.rows), Warnings: sh.warnings(s.Name), Conflicts: sh.conflicts(s.Name), rows: sh.yieldRows, row: sh.rowAt}
+	t := &Table{File: w.file, Sheet: s.Name, Len: len(sh.rows), Warnings: sh.warnings(s.Name), Conflicts: sh.conflicts(s.Name), Formulas: sh.hasFormulas, rows: sh.yieldRows, row: sh.rowAt}
 	for _, row := range sh.rows {
 		t.Width, t.lastRow = max(t.Width, int(sh.cells[row.end-1].col)+1), int(row.number)
 	}
@@ -245,6 +246,7 @@ func (sh *sheet) readCell(s *xmlScanner, buf []byte) (sheetCell, []byte, error) 
 			}
 		}
 	}
+	sh.hasFormulas = sh.hasFormulas || formula
 	text := cellText(buf)
 	if drawn || rich && !formula && string(text) == "#VALUE!" {
 		sh.note(&sh.pictures)

@@ -84,6 +84,10 @@ func readGrid(book *parse.Workbook, sheet parse.Sheet) (*grid, error) {
 	if err != nil {
 		return nil, err
 	}
+	return newGrid(book, sheet, root)
+}
+
+func newGrid(book *parse.Workbook, sheet parse.Sheet, root parse.Element) (*grid, error) {
 	g := &grid{root: root, data: root.Child("sheetData"), shared: map[string]sharedFormula{}, protection: root.Child("sheetProtection")}
 	if flaw := g.readRows(); flaw != "" {
 		return nil, parse.Errorf(parse.Place{File: book.File(), Sheet: sheet.Name},
