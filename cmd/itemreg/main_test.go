@@ -10,6 +10,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/itemreg/itemreg/internal/testkit/gittest"
 	"github.com/itemreg/itemreg/internal/testkit/testenv"
 )
 
@@ -20,6 +21,7 @@ func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"itemreg": ma
 //	exits N PROGRAM ARG...   run it and require the exit status N
 //	replace FILE OLD NEW     change every OLD in a file, which may be binary
 //	shared                   set $DATA to the public test data, or skip
+//	git ARG...               run git apart from the user's settings, or skip
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata",
@@ -32,6 +34,7 @@ func TestScripts(t *testing.T) {
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": exits,
+			"git":   runGit,
 			"replace": func(ts *testscript.TestScript, _ bool, args []string) {
 				ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(strings.ReplaceAll(ts.ReadFile(args[0]), args[1], args[2])), 0o600))
 			},
@@ -40,6 +43,17 @@ func TestScripts(t *testing.T) {
 			},
 		},
 	})
+}
+
+func runGit(ts *testscript.TestScript, mustFail bool, args []string) {
+	testenv.Tool(ts.Value("t").(testing.TB), "git")
+	for _, setting := range gittest.Env() {
+		name, value, _ := strings.Cut(setting, "=")
+		ts.Setenv(name, value)
+	}
+	if err := ts.Exec("git", args...); (err != nil) != mustFail {
+		ts.Fatalf("git ended with %v", err)
+	}
 }
 
 func exits(ts *testscript.TestScript, _ bool, args []string) {

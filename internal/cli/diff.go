@@ -16,6 +16,7 @@ import (
 	"github.com/itemreg/itemreg/internal/author/source"
 	"github.com/itemreg/itemreg/internal/commit"
 	"github.com/itemreg/itemreg/internal/release/diff"
+	"github.com/itemreg/itemreg/internal/release/review"
 	"github.com/itemreg/itemreg/rules"
 	"github.com/itemreg/itemreg/strhash"
 )
@@ -28,6 +29,7 @@ type differ struct {
 	read               source.Options
 	flagged            bool // the user said how to read files
 	project            string
+	git, format        string
 	textconv, exitCode bool
 	layers             [2]layerChoice // of A and B
 }
@@ -47,9 +49,14 @@ A project has the layers of the registry that it is compared with, or else none.
 those of A and --layer those of B; --layer= is none. With either flag, B is by default A, and A the
 project in the current folder.
 
+--git compares what the project builds at git revisions: A...B is B against their merge base, as in
+a pull request, A..B is B against A, and A alone is the work tree against A. It also lists what
+differs only with a layer on, unless --layer says which to compare.
+
 With --textconv it prints one file's values, one to a line, for git to compare.`,
 		Example: `  itemreg diff release/items.db items.db
   itemreg diff items.db .
+  itemreg diff --git main...HEAD --format markdown
   itemreg diff --layer weekend
   itemreg diff --old-layer cn --layer cn,weekend
   itemreg diff old.xlsx new.xlsx --key id
@@ -57,6 +64,8 @@ With --textconv it prints one file's values, one to a line, for git to compare.`
 		Args: func(cmd *cobra.Command, args []string) error {
 			if d.textconv {
 				return argCount(1, 1)(cmd, args)
+			} else if cmd.Flags().Changed("git") {
+				return argCount(0, 1)(cmd, args)
 			} else if cmd.Flags().Changed("layer") || cmd.Flags().Changed("old-layer") {
 				return argCount(0, 2)(cmd, args)
 			}
@@ -66,12 +75,17 @@ With --textconv it prints one file's values, one to a line, for git to compare.`
 			if err := d.read.Check(); err != nil {
 				return usageError{err}
 			}
+			if err := d.chooseFormat(cmd.Flags().Changed("format")); err != nil {
+				return err
+			}
 			d.flagged = slices.ContainsFunc([]string{"key", "keyless", "label", "at", "sheet", "header-start", "header-rows", "encoding", "decimal"}, cmd.Flags().Changed)
 			if d.textconv {
 				return d.printLines(args[0])
 			}
 			d.layers[0].given, d.layers[1].given = cmd.Flags().Changed("old-layer"), cmd.Flags().Changed("layer")
-			if len(args) == 0 {
+			if cmd.Flags().Changed("git") {
+				return d.compareRevisions(args)
+			} else if len(args) == 0 {
 				args = []string{cmp.Or(d.project, project.FileName)}
 			}
 			return d.compare(args[0], args[len(args)-1])
@@ -79,11 +93,13 @@ With --textconv it prints one file's values, one to a line, for git to compare.`
 	}
 	flags, o := cmd.Flags(), &d.read
 	flags.SortFlags = false
+	flags.StringVar(&d.git, "git", "", "compare the project at git `REVISIONS`: A...B, A..B, or A and the work tree")
+	flags.StringVar(&d.format, "format", "text", "print as `FORMAT`: text, markdown or json")
 	flags.BoolVar(&d.exitCode, "exit-code", false, "exit with status 1 if they differ")
 	flags.StringSliceVar(&d.layers[1].names, "layer", nil, "build the project B with the layer `NAME`; can be repeated")
 	flags.StringSliceVar(&d.layers[0].names, "old-layer", nil, "build the project A with the layer `NAME`; can be repeated")
 	flags.BoolVar(&d.textconv, "textconv", false, "print one file as lines")
-	flags.StringVar(&d.project, "project", "", "the `PROJECT` that says how to read source files (default itemreg.yaml)")
+	flags.StringVar(&d.project, "project", "", "the `PROJECT` for --git, or that says how to read source files (default itemreg.yaml)")
 	flags.StringVar(&o.Key, "key", "", "the `FIELD` that names a source file's items")
 	flags.BoolVar(&o.Keyless, "keyless", false, "its records have no key")
 	flags.StringVar(&o.Label, "label", "", "the `FIELD` with their display names")
@@ -93,7 +109,7 @@ With --textconv it prints one file's values, one to a line, for git to compare.`
 	flags.IntVar(&o.HeaderRows, "header-rows", 0, "its header has `N` rows")
 	flags.StringVar(&o.Encoding, "encoding", "", "its `ENCODING`")
 	flags.StringVar(&o.Decimal, "decimal", "", "its decimal `MARK`")
-	for _, other := range []string{"exit-code", "layer", "old-layer"} {
+	for _, other := range []string{"exit-code", "layer", "old-layer", "git", "format"} {
 		cmd.MarkFlagsMutuallyExclusive("textconv", other)
 	}
 	return cmd
@@ -136,19 +152,41 @@ func (d *differ) compare(a, b string) error {
 		entries = diff.Own(from.definitions(), to.definitions())
 		d.printWarnings(slices.Concat(from.set.Warnings, to.set.Warnings))
 	}
+	report := &review.Report{From: d.title(0, a), To: d.title(1, b), Parts: []review.Part{{Old: sides[0].snapshot, New: sides[1].snapshot, Entries: entries}}}
+	if a == b {
+		return d.print(report, "the two choices of layers")
+	}
+	return d.print(report, a+" and "+b)
+}
+
+func (d *differ) chooseFormat(given bool) error {
+	if !slices.Contains([]string{"text", "markdown", "json"}, d.format) {
+		return usagef("--format is text, markdown or json, not %q", d.format)
+	} else if given && d.json && d.format != "json" {
+		return usagef("--json and --format %s ask for different things: keep one", d.format)
+	}
+	d.json = d.json || d.format == "json"
+	return nil
+}
+
+// print shows a report. sides names the two for --exit-code.
+func (d *differ) print(report *review.Report, sides string) (err error) {
+	for _, note := range report.Notes {
+		d.warnf("note: %s", note)
+	}
+	entries := report.Entries()
 	switch {
 	case d.json:
 		err = d.printJSON(entries)
+	case d.format == "markdown":
+		d.printf("%s", report.Markdown())
 	case len(entries) == 0 && d.onTerminal():
 		d.warnf("No differences.")
 	default:
 		d.printf("%s", diff.Text(entries))
 	}
 	if err == nil && d.exitCode && len(entries) > 0 {
-		if a == b {
-			return errors.New("the two choices of layers differ")
-		}
-		return fmt.Errorf("%s and %s differ", a, b)
+		return fmt.Errorf("%s differ", sides)
 	}
 	return err
 }

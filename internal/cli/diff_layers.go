@@ -55,3 +55,11 @@ func (d *differ) layersLike(registry *side, p *project.Project) []string {
 	}
 	return names
 }
+
+// title adds to the name of a side the layers that its flag chose.
+func (d *differ) title(side int, name string) string {
+	if names := d.layers[side].names; len(names) > 0 {
+		return name + " with " + strings.Join(names, ", ")
+	}
+	return name
+}

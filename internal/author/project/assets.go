@@ -95,19 +95,40 @@ func joinPaths(outer, inner string) string {
 	return outer + inner
 }
 
+// An AssetLister returns the names in a folder, and whether they are files, or nil if there is no such folder.
+type AssetLister func(folder string) map[string]bool
+
+// ListOnDisk is the usual [AssetLister].
+func ListOnDisk(folder string) map[string]bool {
+	entries, err := os.ReadDir(folder)
+	if err != nil && !exists(folder) {
+		return nil
+	}
+	names := make(map[string]bool, len(entries))
+	for _, e := range entries {
+		isFile := e.Type().IsRegular()
+		if e.Type()&os.ModeSymlink != 0 {
+			info, err := os.Stat(filepath.Join(folder, e.Name()))
+			isFile = err == nil && info.Mode().IsRegular()
+		}
+		names[e.Name()] = isFile
+	}
+	return names
+}
+
 // list is by name, so that letter case counts on every system. macOS may decompose accents in a name.
 func (a *assetCheck) list(folder string) map[string]bool {
 	names, known := a.folders[folder]
 	if !known {
-		entries, _ := os.ReadDir(folder)
-		names = make(map[string]bool, len(entries))
-		for _, e := range entries {
-			isFile := e.Type().IsRegular()
-			if e.Type()&os.ModeSymlink != 0 {
-				info, err := os.Stat(filepath.Join(folder, e.Name()))
-				isFile = err == nil && info.Mode().IsRegular()
+		lister := a.Project.listAssets
+		if lister == nil {
+			lister = ListOnDisk
+		}
+		if found := lister(folder); found != nil {
+			names = make(map[string]bool, len(found))
+			for name, isFile := range found {
+				names[norm.NFC.String(name)] = isFile
 			}
-			names[norm.NFC.String(e.Name())] = isFile
 		}
 		a.folders[folder] = names
 	}
@@ -126,7 +147,7 @@ func (a *assetCheck) has(dir, file string) bool {
 
 // explain says why an asset has no file.
 func (a *assetCheck) explain(dir, stored string, t *schema.Type) (message, suggestion string) {
-	if !exists(dir) {
+	if a.list(dir) == nil {
 		return fmt.Sprintf("there is no folder %s for the asset %q: make it, or mend its name in the schema", t.Dir, stored), ""
 	} else if a.has(dir, stored) {
 		return fmt.Sprintf("%q is not a %s file: convert it, or add its extension to the schema", stored, strings.Join(t.Extensions, " or ")), ""

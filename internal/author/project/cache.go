@@ -31,6 +31,8 @@ const smallestSaved = 4 << 10
 //
 // The zero value is ready for use, and is safe for concurrent use.
 type Cache struct {
+	offDisk bool // it leaves [CacheDir] alone
+
 	mu    sync.Mutex
 	salt  string                  // of the files
 	files map[string]*source.File // by the name of their entry; replaced, never changed
@@ -97,7 +99,7 @@ func (c *openCache) newSeal(path string) *xxh3.Hasher {
 
 // restore returns what the folder has for a reading, or nil, and whether that came from these very bytes.
 func (c *openCache) restore(r reading, content *source.Content) (f *source.File, current bool) {
-	if c == nil || len(content.Data) < smallestSaved {
+	if c == nil || c.offDisk || len(content.Data) < smallestSaved {
 		return nil, false
 	}
 	path := filepath.Join(c.dir, c.name(r))
@@ -167,6 +169,9 @@ func (c *openCache) hold(f *files, built *Checkout) {
 
 // save writes the entries that the folder lacks, and removes those of files that are gone.
 func (c *openCache) save(f *files) {
+	if c.offDisk {
+		return
+	}
 	wanted := map[string]bool{}
 	for i, file := range f.read {
 		name := c.name(f.readings[i])

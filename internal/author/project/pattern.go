@@ -65,6 +65,14 @@ func (p pattern) matches(dir, file string) bool {
 	return !slices.ContainsFunc(names, isScratch) && matchParts(p.parts, names)
 }
 
+// depth returns how far below its base the pattern reaches, or -1 for no limit.
+func (p pattern) depth() int {
+	if slices.Contains(p.parts, "**") {
+		return -1
+	}
+	return len(p.parts)
+}
+
 func matchParts(parts, names []string) bool {
 	// reach[i] says that the parts so far match the first i names.
 	reach := make([]bool, len(names)+1)
@@ -97,11 +105,7 @@ func (w *walk) expand(p pattern) []string {
 		w.folders = append(w.folders, filepath.Dir(whole))
 		return []string{whole}
 	}
-	depth := len(p.parts)
-	if slices.Contains(p.parts, "**") {
-		depth = -1
-	}
-	return slices.DeleteFunc(w.list(w.find(p.base), depth, nil), func(file string) bool { return !p.matches(w.dir, file) })
+	return slices.DeleteFunc(w.list(w.find(p.base), p.depth(), nil), func(file string) bool { return !p.matches(w.dir, file) })
 }
 
 // find returns the path of a name, spelt as it is on the disk if it is there in any letter case.

@@ -57,6 +57,7 @@ type Project struct {
 	targets     []*Target
 
 	releaseRules []releaseRule
+	listAssets   AssetLister // nil for the disk
 }
 
 // A Source is one entry under "sources": files of items that are read alike.

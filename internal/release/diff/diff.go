@@ -27,6 +27,8 @@ type Entry struct {
 	Name    string     `json:"name,omitempty"`
 	OldName string     `json:"old_name,omitempty"` // if renamed
 	Fields  []Field    `json:"fields,omitempty"`   // all of them for what was added or removed
+	Layer   string     `json:"layer,omitempty"`    // if the difference shows only with that layer on
+	Kind    string     `json:"-"`
 }
 
 // A Field is one value that differs. Its path is that of an item's field, or
@@ -135,7 +137,7 @@ func (c comparison) entries(what string, changes []itemreg.Change) []Entry {
 	entries := make([]Entry, 0, len(changes))
 	for _, n := range order {
 		change := changes[n.index]
-		e := Entry{Op: change.Op, What: what, Name: n.name}
+		e := Entry{Op: change.Op, What: what, Name: n.name, Kind: cmp.Or(change.New, change.Old).Kind()}
 		if e.Op == itemreg.Renamed {
 			e.OldName = c.name(change.Old.Name())
 		}

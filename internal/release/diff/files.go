@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -19,7 +20,7 @@ func Own(from, to map[string]itemreg.Definition) []Entry {
 	for _, key := range slices.Compact(keys) {
 		old, had := from[key]
 		now, has := to[key]
-		e := Entry{Op: itemreg.Changed, What: Item, Name: now.Name}
+		e := Entry{Op: itemreg.Changed, What: Item, Name: now.Name, Kind: cmp.Or(now.Kind, old.Kind)}
 		if now.Template || !has && old.Template {
 			e.What = Template
 		}
@@ -58,7 +59,7 @@ func Lines(defs map[string]itemreg.Definition) string {
 func writeLeaves(b *strings.Builder, lead, path string, v any) {
 	m, _ := v.(map[string]any)
 	if len(m) == 0 {
-		b.WriteString(lead + value.Printable(unmarked(path)) + ": " + value.JSON(v) + "\n")
+		b.WriteString(lead + value.Printable(Unmarked(path)) + ": " + value.JSON(v) + "\n")
 	}
 	for _, key := range slices.Sorted(maps.Keys(m)) {
 		writeLeaves(b, lead, value.JoinKey(path, key), m[key])

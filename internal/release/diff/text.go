@@ -27,12 +27,15 @@ func Text(entries []Entry) string {
 		if e.What != Item {
 			title = strings.TrimSpace(title + " (" + e.What + ")")
 		}
+		if e.Layer != "" {
+			title += " (with the layer " + e.Layer + ")"
+		}
 		b.WriteString(marks[e.Op] + title + "\n")
 		if e.Op == itemreg.Removed {
 			continue
 		}
 		for _, f := range e.Fields {
-			b.WriteString("    " + value.Printable(unmarked(f.Path)) + ": ")
+			b.WriteString("    " + value.Printable(Unmarked(f.Path)) + ": ")
 			if e.Op != itemreg.Added {
 				b.WriteString(show(f.Old) + " → ")
 			}
@@ -42,8 +45,8 @@ func Text(entries []Entry) string {
 	return b.String()
 }
 
-// unmarked takes off the $ that tells the parts of an item from its fields.
-func unmarked(path string) string {
+// Unmarked takes off the $ that tells the parts of an item from its fields.
+func Unmarked(path string) string {
 	marked := markedStart.FindString(path)
 	return strings.ReplaceAll(marked, "$", "") + path[len(marked):]
 }
