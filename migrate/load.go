@@ -14,6 +14,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/syntax/parse"
 )
 
@@ -91,6 +92,23 @@ func load(entries []fs.DirEntry, read func(name string) (file string, data []byt
 	return inOrder(list)
 }
 
+// Parse reads one migration from the bytes of a file, whose name gives its number.
+func Parse(file string, data []byte) (Migration, error) {
+	return readMigration(file, filepath.Base(file), data)
+}
+
+// Moves returns what the file's steps say of names, in their order. That of a free step has no To.
+func (m Migration) Moves() (moves []itemreg.Move) {
+	for _, s := range m.steps {
+		if s.movesNames() {
+			for _, name := range s.names {
+				moves = append(moves, itemreg.Move{Step: s.op, From: name, To: s.to})
+			}
+		}
+	}
+	return moves
+}
+
 func readMigration(file, base string, data []byte) (Migration, error) {
 	stem := strings.TrimSuffix(base, path.Ext(base))
 	name := strings.TrimLeft(stem, "0123456789")
@@ -130,9 +148,16 @@ func inOrder(list []Migration) ([]Migration, error) {
 			return nil, fmt.Errorf("%s: numbers start at 1", m)
 		}
 		if i > 0 && list[i-1].Version == m.Version {
-			return nil, fmt.Errorf("%s and %s both have the number %d: give the newer one the number %d",
-				list[i-1], m, m.Version, list[len(list)-1].Version+1)
+			return nil, fmt.Errorf("%s and %s both have the number %d: %s", list[i-1], m, m.Version, cure(list[i-1], m, list[len(list)-1].Version+1))
 		}
 	}
 	return list, nil
+}
+
+// cure says what to do about two migrations with one number.
+func cure(a, b Migration, free int) string {
+	if a.Path == "" || b.Path == "" {
+		return fmt.Sprintf("give the newer one the number %d", free)
+	}
+	return "run 'itemreg migrate renumber', which moves the one that has not shipped"
 }

@@ -32,7 +32,7 @@ The number of the last one applied is the registry's data version.`,
   itemreg migrate up
   itemreg migrate saves saves/ --at 'inventory[*].item' --version-at version --in-place`,
 	}
-	cmd.AddCommand(migrateStatusCommand(a), migrateUpCommand(a), migrateSuggestCommand(a), migrateSavesCommand(a))
+	cmd.AddCommand(migrateStatusCommand(a), migrateUpCommand(a), migrateSuggestCommand(a), migrateRenumberCommand(a), migrateSavesCommand(a))
 	return cmd
 }
 

@@ -142,7 +142,7 @@ func (g *Gate) checkHistory() {
 	}
 	for _, m := range g.next.Migrations() {
 		if _, unshipped := moves[m.Version]; unshipped && m.Version < g.old.DataVersion() {
-			g.report(HistoryChanged, "", "migration %d is new, but saves are at version %d and would skip it: give it the next free number", m.Version, g.old.DataVersion())
+			g.report(HistoryChanged, "", "migration %d is new, but saves are at version %d and would skip it: give it the next free number, as 'itemreg migrate renumber --against OLD' does", m.Version, g.old.DataVersion())
 		}
 	}
 }
