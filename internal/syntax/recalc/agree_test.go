@@ -57,7 +57,7 @@ SUM(D!C1:INDEX(«r»,«i»)) OFFSET(D!B2,«i»,«i») SUM(OFFSET(D!B1,0,0,«i»,
 CONCATENATE(«t»,«v») CONCAT(«r»,«v») TEXTJOIN(«t»,«n»>1,«r»,«t»)
 LEN(«t») LEFT(«t») LEFT(«t»,«i») RIGHT(«t») RIGHT(«t»,«i») MID(«t»,«i»,«i») UPPER(«t») LOWER(«t») PROPER(«t») TRIM(«t») REPT(«t»,«i») EXACT(«t»,«t»)
 SUBSTITUTE(«t»,«t»,«t») SUBSTITUTE("aaa-a.b",«t»,«t»,«i») REPLACE(«t»,«i»,«i»,«t») FIND(«t»,«t») FIND(«t»,"a剑士.b-aaa-sword",«i») SEARCH(«t»,«t») SEARCH(«t»,"a.b-aaa-Sword",«i») TEXT(«n»,«f») TEXT(«n»*«n»,«f»)
-GCD(«i»,«n») LCM(«i»,«n») BITAND(«i»,«n») BITOR(«i»,«n») DATE(«y»,«i»,«i») YEAR(«d») MONTH(«d») DAY(«d») WEEKDAY(«d»)`
+CHAR(«i»+9)&"x" GCD(«i»,«n») LCM(«i»,«n») BITAND(«i»,«n») BITOR(«i»,«n») DATE(«y»,«i»,«i») YEAR(«d») MONTH(«d») DAY(«d») WEEKDAY(«d»)`
 
 // ordinary formulas must be calculated, where the others may also be given up on.
 const ordinary = `ROUND(D!C1*1.15,0) ROUND(D!C4,2) ROUNDUP(D!C2,1) ROUNDDOWN(D!C3,1) INT(4.35*100) CEILING(D!C1*1.1,5) MOD(D!C1,7) -D!B3^2 D!C1*15%

@@ -53,7 +53,12 @@ type site struct {
 	right, down int
 }
 
-func (f *formula) site() site { return site{f, f.col - f.source.col, f.row - f.source.row} }
+func (f *formula) site() site {
+	if f.fills {
+		return site{formula: f}
+	}
+	return site{f, f.col - f.source.col, f.row - f.source.row}
+}
 
 // areaOf puts a reference on a sheet.
 func areaOf(sh *sheet, a a1.Area) area {

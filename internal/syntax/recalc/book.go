@@ -1,8 +1,7 @@
 package recalc
 
 import (
-	"cmp"
-	"slices"
+	"sort"
 	"strconv"
 	"strings"
 
@@ -104,11 +103,18 @@ func (sh *sheet) column(col, top, bottom int) []cell {
 	if col < 0 || col >= len(sh.load().cols) {
 		return nil
 	}
-	byRow := func(c cell, row int) int { return cmp.Compare(c.row, row) }
-	from, _ := slices.BinarySearchFunc(sh.cols[col], top, byRow)
-	cells := sh.cols[col][from:]
-	size, _ := slices.BinarySearchFunc(cells[:max(0, min(len(cells), bottom-top+1))], bottom+1, byRow)
-	return cells[:size]
+	cells := sh.cols[col]
+	return cells[countAbove(cells, top):countAbove(cells, max(top, bottom+1))]
+}
+
+// countAbove counts the cells above a row. Most columns have few gaps, and it searches only as far as those could shift it.
+func countAbove(cells []cell, row int) int {
+	if len(cells) == 0 {
+		return 0
+	}
+	most := min(max(row-cells[0].row, 0), len(cells))
+	least := max(min(len(cells)-(cells[len(cells)-1].row+1-row), most), 0)
+	return least + sort.Search(most-least, func(i int) bool { return cells[least+i].row >= row })
 }
 
 func (f *formula) place() parse.Place {

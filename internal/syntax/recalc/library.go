@@ -21,6 +21,7 @@ import (
 //	n  a number
 //	0  a whole number from 0
 //	1  a whole number from 1
+//	c  the number of an ASCII character
 //	y  a year
 //	d  a date
 //
@@ -37,7 +38,7 @@ var trusted = map[string]signature{
 	"UPPER": {"a", 1, text}, "LOWER": {"a", 1, text}, "PROPER": {"a", 1, text}, "TRIM": {"t", 1, text},
 	"SUBSTITUTE": {"tst1", 3, text}, "REPLACE": {"a10t", 4, text}, "REPT": {"t0", 2, text}, "EXACT": {"tt", 2, boolean},
 	"FIND": {"wt1", 2, number}, "SEARCH": {"wa1", 2, number}, "TEXT": {"nf", 2, text},
-	"GCD": {"11", 2, number}, "LCM": {"11", 2, number}, "BITAND": {"00", 2, number}, "BITOR": {"00", 2, number},
+	"CHAR": {"c", 1, text}, "GCD": {"11", 2, number}, "LCM": {"11", 2, number}, "BITAND": {"00", 2, number}, "BITOR": {"00", 2, number},
 	"DATE": {"y11", 3, number}, "YEAR": {"d", 1, number}, "MONTH": {"d", 1, number}, "DAY": {"d", 1, number}, "WEEKDAY": {"d", 1, number},
 }
 
@@ -92,8 +93,8 @@ func (c call) argument(i int, letter byte) value {
 		ok = ok && v.kind == number && math.Abs(v.num) < 1e12
 	default:
 		v = numberOf(v.number())
-		limits := map[byte][2]float64{'0': {0, 1e7}, '1': {1, 1e7}, 'd': {61, 2958465}, 'y': {1901, 9000}}[letter]
-		ok = ok && v.num == math.Trunc(v.num) && limits[0] <= v.num && v.num <= limits[1] && (letter <= '1' || !c.sheet.book.date1904)
+		limits := map[byte][2]float64{'0': {0, 1e7}, '1': {1, 1e7}, 'c': {9, '~'}, 'd': {61, 2958465}, 'y': {1901, 9000}}[letter]
+		ok = ok && v.num == math.Trunc(v.num) && limits[0] <= v.num && v.num <= limits[1] && (letter != 'd' && letter != 'y' || !c.sheet.book.date1904)
 	}
 	if !ok {
 		giveUp("%s cannot be calculated for the value of its argument %d", c.name, i+1)

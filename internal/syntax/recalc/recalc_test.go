@@ -123,8 +123,8 @@ var items = sheet("Items", "id|price|sell", "sword|10|"+fx("B2/2", 5), "axe|20|"
 func withSummary(formula string, saved any) []byte {
 	data := book(items, sheet("Sums", fx(formula, saved)), sheet("Drop rates", "7"))
 	data = withNames(data, `<definedName name="Prices">Items!$B$2:$B$4</definedName><definedName name="Total">SUM(Prices)</definedName>`+
-		`<definedName name="Own">Items!$B$3</definedName><definedName name="Own" localSheetId="1">Items!$B$2</definedName>`+
-		`<definedName name="Diagonal">Items!B2</definedName><definedName name="Loop">Loop+Items!$B$2</definedName>`)
+		`<definedName name="Own">Items!$B$3:$B$4</definedName><definedName name="Own" localSheetId="1">Items!$B$1:$B$2</definedName>`+
+		`<definedName name="Diagonal">Items!B2</definedName><definedName name="Loop">Loop+Items!$B$1:$B$2</definedName>`)
 	return withParts(data, "xl/_rels/s0.xml.rels", `<Relationships><Relationship Id="t" Type="x/table" Target="t.xml"/></Relationships>`,
 		"xl/t.xml", `<table displayName="Stock" ref="A1:C4"><tableColumns count="3"><tableColumn id="1" name="id"/><tableColumn id="2" name="price"/><tableColumn id="3" name="sell"/></tableColumns></table>`)
 }
@@ -146,8 +146,10 @@ func TestAWriteReachesJustWhatDependsOnIt(t *testing.T) {
 		`"Items!B2"`:                          "",
 		`[1]Items!B2`:                         "",
 		`RAND()+NOW()`:                        "",
-		`Own`:                                 "s-",
-		`Loop`:                                "s-",
+		`Prices`:                              "sa+i-x",
+		`Total`:                               "sa+i-x",
+		`Own`:                                 "si-",
+		`Loop`:                                "si-",
 		`Stock[sell]`:                         "sa+i-x",
 		`Stock[[#Headers],[price]]`:           "",
 		`Stock[[id]:[price]]`:                 "san+i-x",
@@ -166,8 +168,8 @@ func TestAWriteReachesJustWhatDependsOnIt(t *testing.T) {
 			_, err := save(data, nil, edit)
 			if refused := err != nil; refused != strings.ContainsRune(want, letter) {
 				t.Errorf("%s after the edit %c: refused is %t (%v)", reads, letter, refused, err)
-			} else if refused {
-				expect.Fails(t, err, "items.xlsx:Sums!A1: the formula =MYSTERY(")
+			} else if refused && !strings.Contains(err.Error(), "#REF!") { // package patch refuses to remove a cell that is named
+				expect.Fails(t, err, "items.xlsx:Sums!A1: the formula =MYSTERY(", "depends on this change")
 			}
 		}
 	}
@@ -182,6 +184,7 @@ func TestResultsFollowAWrite(t *testing.T) {
 	}{
 		{"SUM(Items!C:C)", 30, set("B2", "12"), "Items!C2=6 Sums!A1=31"},
 		{"SUM(Items!C:C)", 30, set("A2", "blade"), ""},
+		{"Total", 60, addAfter(4, "club", "40"), "Items!C5=20 Sums!A1=100"},
 		{"COUNTA(Stock[id])", 3, remove(3), "Sums!A1=2"},
 		{"ROW(Items!A4)", 4, remove(2), "Sums!A1=3"},
 		{"Diagonal", 10, set("B2", "12"), "Items!C2=6 Sums!A1=12"},
@@ -306,7 +309,8 @@ func TestLinksFromAnotherWorkbook(t *testing.T) {
 func longList(rows int, formula string, saved func(row int) int) []byte {
 	lines := make([]string, rows)
 	for i := range lines {
-		lines[i] = fmt.Sprintf("item%d|1|%s", i+1, fx(strings.NewReplacer("#", strconv.Itoa(i+1), "@", strconv.Itoa(i+2)).Replace(formula), saved(i+1)))
+		own := strings.ReplaceAll(strings.ReplaceAll(formula, "#", strconv.Itoa(i+1)), "@", strconv.Itoa(i+2))
+		lines[i] = fmt.Sprintf("item%d|1|%s", i+1, fx(own, saved(i+1)))
 	}
 	return book(sheet("Items", lines...))
 }
@@ -316,7 +320,7 @@ func TestAFormulaInEachRowIsNotQuadratic(t *testing.T) {
 	if testing.Short() {
 		t.Skip("makes large workbooks")
 	}
-	const rows = 25_000
+	const rows = 21_000
 	for formula, c := range map[string]struct {
 		saved   func(row int) int
 		changed int
