@@ -126,6 +126,9 @@ func (p *plan) moveRef(r a1.Ref, at site) (now a1.Area, flaw string) {
 			}
 			return r.Area, fmt.Sprintf("would give #REF! without %s of the sheet %s", gone, parse.Quote(p.Name))
 		}
+		if lost, ok := p.lostAside(r.Area, sh); ok {
+			return r.Area, fmt.Sprintf("reads a list beside the records, which would lose %s of the sheet %s with its %s", lost, parse.Quote(p.Name), sh.axis)
+		}
 		now[x] = span
 	}
 	if at.followsEdge {
@@ -138,7 +141,7 @@ func (p *plan) moveRef(r a1.Ref, at site) (now a1.Area, flaw string) {
 // SUM(C2:C20) does. B20:D20 does not, being one record, and neither does the moving end of
 // a formula that is filled down, as in the running total SUM(C$2:C20).
 func (p *plan) growth(r a1.Ref, sh Shift, at site) (up, down bool) {
-	if !r.IsRange || len(sh.After) == 0 {
+	if !r.IsRange || len(sh.After) == 0 || sh.ofFields {
 		return false, false
 	}
 	span := r.Area[sh.axis]
@@ -147,7 +150,11 @@ func (p *plan) growth(r a1.Ref, sh Shift, at site) (up, down bool) {
 		return false, false
 	}
 	slides := func() bool {
-		return at.cell != a1.Cell{} && (at.sheet == p && span.Len() == 1 && at.cell[sh.axis] == span.First || at.sheet.isFilled(at.cell, sh.axis))
+		if at.cell == (a1.Cell{}) {
+			return false
+		}
+		startsRun := span.Len() == 1 && (at.sheet == p && at.cell[sh.axis] == span.First || at.sheet.isFilled(at.cell, sh.axis.Other()) && !span.FixedLast)
+		return startsRun || at.sheet.isFilled(at.cell, sh.axis)
 	}
 	return span.First == sh.header+1 && sh.addedAfter(sh.header) > 0 && (span.FixedFirst || !slides()),
 		sh.addedAfter(span.Last) > 0 && (span.FixedLast || !slides())

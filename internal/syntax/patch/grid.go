@@ -16,6 +16,7 @@ import (
 type grid struct {
 	root, data  parse.Element // worksheet and sheetData
 	rows        []gridRow
+	columns     []parse.Element
 	shared      map[string]sharedFormula
 	lastFormula a1.Cell // the last row and the last column that have one
 	merges      regions
@@ -93,6 +94,7 @@ func newGrid(book *parse.Workbook, sheet parse.Sheet, root parse.Element) (*grid
 		return nil, parse.Errorf(parse.Place{File: book.File(), Sheet: sheet.Name},
 			"cannot be changed, since %s: open the workbook in a spreadsheet program and save it", flaw)
 	}
+	g.columns = slices.SortedFunc(root.Child("cols").Children(), func(a, b parse.Element) int { return number(a.Attr("min")) - number(b.Attr("min")) })
 	for e := range root.Child("mergeCells").Children() {
 		if area, ok := a1.ParseArea(e.Attr("ref")); ok {
 			g.merges.all = append(g.merges.all, region{area: area})
@@ -258,10 +260,9 @@ func beside(c a1.Cell, axis a1.Axis, step int) a1.Cell {
 
 // column returns the element that describes a column, if there is one.
 func (g *grid) column(n int) parse.Element {
-	for e := range g.root.Child("cols").Children() {
-		if number(e.Attr("min")) <= n && n <= number(e.Attr("max")) {
-			return e
-		}
+	i, _ := slices.BinarySearchFunc(g.columns, n, func(e parse.Element, n int) int { return number(e.Attr("max")) - n })
+	if i < len(g.columns) && number(g.columns[i].Attr("min")) <= n {
+		return g.columns[i]
 	}
 	return parse.Element{}
 }

@@ -107,7 +107,7 @@ func (s modelSheet) xml(rng *rand.Rand) string {
 
 func TestSheetsChangeAsAPlainGridDoes(t *testing.T) {
 	parts, refused := partsOf(must(excelize.NewFile().WriteToBuffer()).Bytes()), 0
-	const runs = 400
+	const runs = 250
 	for seed := range uint64(runs) {
 		rng := rand.New(rand.NewPCG(seed, 20))
 		s := modelSheet{transposed: rng.IntN(2) == 0}

@@ -49,7 +49,11 @@ func (s *saving) moveLinked(from string, sheet *plan, seen map[*zip.File]bool) {
 			if m.list = s.lists[strings.ToLower(tableName(root))]; m.list != nil && sheet != nil {
 				m.list.splice(m.part)
 				m.serve(m.list.data(m.list.area), m.list.data(m.list.now))
+				m.cell = m.list.data(m.list.area).First()
 			}
+		case "pivotTable": // its other references count from its own corner
+			m.visit(root.Child("location"))
+			continue
 		}
 		m.own(m.part.root)
 		m.children(m.part.root)

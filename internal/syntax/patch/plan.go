@@ -18,6 +18,7 @@ type plan struct {
 	wishes []wish
 	writes []write // in order
 	edges  [2]edge
+	asides map[a1.Area]a1.Cell // see lostAside
 }
 
 // A wish is an entry that the caller has made.
@@ -43,7 +44,8 @@ type write struct {
 	copyOf       parse.Element // a cell whose value it takes, in place of value
 	isSet        bool          // it has more than a style
 	isArray      bool
-	keepsFormula bool // value is the result of the formula that it has
+	metadata     string // marks an array formula as one that may spill
+	keepsFormula bool   // value is the result of the formula that it has
 }
 
 // An edge is where a table gains columns, or loses its last ones. Nothing moves for that.
@@ -53,7 +55,7 @@ type edge struct {
 }
 
 func newPlan(s *saving, sheet *worksheet) *plan {
-	p := &plan{worksheet: sheet, saving: s, Change: Change{Sheet: sheet.Name, Shifts: [2]Shift{{axis: a1.Row}, {axis: a1.Col}}}}
+	p := &plan{worksheet: sheet, saving: s, asides: map[a1.Area]a1.Cell{}, Change: Change{Sheet: sheet.Name, Shifts: [2]Shift{{axis: a1.Row}, {axis: a1.Col}}}}
 	for _, t := range sheet.tables {
 		if t != nil {
 			p.planShifts(t)
@@ -78,7 +80,7 @@ func (r *Row) addedRows() []*Row {
 
 func (p *plan) planShifts(t *Table) {
 	rows, cols := &p.Shifts[t.axis], &p.Shifts[t.axis.Other()]
-	rows.header = t.Header
+	rows.header, rows.ofFields = t.Header, t.parsed.Original != nil && t.parsed.Transposition == nil
 	for _, n := range slices.Sorted(maps.Keys(t.rows)) {
 		if t.rows[n].removed {
 			rows.Removed = append(rows.Removed, n)
@@ -278,6 +280,7 @@ func (p *plan) inherit(sh Shift, merges *movedMerges) {
 			if _, _, isMerged := merges.find(s.at); !isMerged {
 				if formula := p.columnFormula(model, sh); formula != "" {
 					w.formula, w.value.kind, w.isSet, p.saving.unchains = p.formulaFor(s, formula, model), parse.Error, true, true
+					w.isArray, w.metadata = c.Child("f").Attr("t") == "array", c.Attr("cm")
 				}
 			}
 			if w.isSet || w.style != "" {
@@ -289,7 +292,8 @@ func (p *plan) inherit(sh Shift, merges *movedMerges) {
 
 // columnFormula returns the formula that fills the column of a cell, as it is in that cell, or "".
 func (p *plan) columnFormula(at a1.Cell, sh Shift) string {
-	if _, inBlock := p.blocks.find(at); inBlock || at[sh.axis] <= sh.header {
+	block, inBlock := p.blocks.find(at)
+	if inBlock && (block.area != at.Area() || p.cell(at).Child("f").Attr("t") != "array") || at[sh.axis] <= sh.header || sh.ofFields {
 		return ""
 	}
 	isOnly := at[sh.axis] == sh.header+1 && at[sh.axis] >= p.tables[sh.axis].Len()

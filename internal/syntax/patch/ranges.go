@@ -146,7 +146,8 @@ func (m *mover) own(e parse.Element) bool {
 // onSheet is own for the elements that lie on a sheet.
 func (m *mover) onSheet(e parse.Element) bool {
 	switch name := e.Name(); name {
-	case "table", "queryTable": // see tableChange.splice
+	case "table": // see tableChange.splice
+	case "selection": // of a saved view
 	case "tableColumn":
 		return m.list == nil || m.list.keeps(e)
 	case "hyperlink":
@@ -165,7 +166,7 @@ func (m *mover) onSheet(e parse.Element) bool {
 	case "brk":
 		return m.pageBreak(e)
 	case "col":
-		return m.columnWidth(e)
+		return e.Attr("min") == "" || m.columnWidth(e) // the corner of a drawing has one too
 	case "twoCellAnchor", "oneCellAnchor", "anchor":
 		return m.anchor(e)
 	case "shape":

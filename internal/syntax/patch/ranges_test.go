@@ -149,7 +149,7 @@ func TestWhatRefersToCellsMovesWithThem(t *testing.T) {
 		{name: "a table", steps: "+6", where: "table", xml: `<table name="T" ref="A1:C«6→7»"><autoFilter ref="A1:C«6→7»"/>` + threeColumns + `</table>`},
 		{name: "a table with totals", steps: "+5 +6", where: "table", xml: `<table name="T" ref="A1:C«6→7»" totalsRowCount="1"><autoFilter ref="A1:C«5→6»"/>` + threeColumns + `</table>`},
 		{name: "a table's columns", steps: "B1=cost |a&b", where: "table", xml: `<table name="T" ref="A1:«C→D»6"><autoFilter ref="A1:«C→D»6"/><tableColumns count="«3→4»"><tableColumn id="1" name="id"/><tableColumn id="7" name="«price→cost»"/>` +
-			`<tableColumn id="3" name="weight"><calculatedColumnFormula>T[[#This Row],[«price→cost»]]</calculatedColumnFormula></tableColumn>«→<tableColumn id="8" name="a&amp;b"/>»</tableColumns></table>`},
+			`<tableColumn id="3" name="weight"><calculatedColumnFormula>T[[#This Row],[«price→cost»]]+SUM([«price→cost»])</calculatedColumnFormula></tableColumn>«→<tableColumn id="8" name="a&amp;b"/>»</tableColumns></table>`},
 		{name: "a table loses a column and gains one", steps: "-2 +3", transposed: true, where: "table", xml: `<table name="T" ref="A1:C6"><tableColumns count="3"><tableColumn id="1" name="id"/>«<tableColumn id="2" name="price"/>→»` +
 			`<tableColumn id="3" name="weight"/>«→<tableColumn id="4" name="new"/>»</tableColumns></table>`},
 		{name: "comments", steps: "-3", where: "comments", xml: `<comments><commentList>«<comment ref="A3"><text/></comment>→»<comment ref="B«5→4»"/></commentList></comments>`},
@@ -163,6 +163,8 @@ func TestWhatRefersToCellsMovesWithThem(t *testing.T) {
 			`<twoCellAnchor editAs="absolute">` + corner("from", 4, 8, 0) + corner("to", 9, 9, 5) + `</twoCellAnchor>` +
 			`<twoCellAnchor>` + corner("from", 4, 2, 0) + corner("to", 5, 3, 0) + `<pic/></twoCellAnchor>` +
 			`<oneCellAnchor>` + corner("from", 4, "«3→4»", 0) + `</oneCellAnchor></wsDr>`},
+		{name: "a drawing beside a new column", steps: "+3", transposed: true, where: "drawing", xml: `<wsDr><twoCellAnchor>` + corner("from", "«4→5»", 1, 0) + corner("to", "«9→10»", 9, 5) + `</twoCellAnchor></wsDr>`},
+		{name: "a saved view", steps: "-3", where: "sheet", xml: `<customSheetView><selection sqref="B5"/><autoFilter ref="$A$1:$C$«6→5»"/></customSheetView>`},
 		{name: "an icon goes with its row", steps: "-3", where: "drawing", xml: `<wsDr>«<twoCellAnchor>` + corner("from", 4, 2, 0) + corner("to", 5, 3, 0) + `<pic/></twoCellAnchor>` +
 			`<oneCellAnchor>` + corner("from", 4, 2, 0) + `<ext cy="190500"/><pic/></oneCellAnchor>→»<oneCellAnchor>` + corner("from", 4, 2, 0) + `<ext cy="999999"/><pic/></oneCellAnchor></wsDr>`},
 		{name: "a chart", steps: "+6", where: "chart", xml: `<c:chartSpace><c:f>Items!$B$1</c:f><c:f>(Items!$B$2:$B$3,[0]Items!$B$5:$B$«6→7»)</c:f><c15:sqref>Items!$A$2:$A$«6→7»</c15:sqref></c:chartSpace>`},
@@ -255,6 +257,39 @@ func TestFormulasOfASheetWhoseRowsChange(t *testing.T) {
 func TestCalculatedColumnFillsANewRow(t *testing.T) {
 	data, _ := bookWith("table", `<table name="T" ref="A1:C6">`+strings.Replace(threeColumns, `"weight"/>`, `"weight"><calculatedColumnFormula>B2*T[[#This Row],[price]]</calculatedColumnFormula></tableColumn>`, 1)+`</table>`)
 	if got, want := shown(must(edited(data, steps("+6")))), fiveItems+"\nnew||=B7*T[[#This Row],[price]]"; got != want {
+		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
+}
+
+func TestArrayFormulaOfOneCellFillsANewRow(t *testing.T) {
+	cell := ` cm="1"><f t="array" ref="B%d">MAX(A%[1]d*{1,2})</f><v>1</v>`
+	got := firstXML(must(edited(items("n|s\n1|"+fmt.Sprintf(cell, 2)+"\n2|"+fmt.Sprintf(cell, 3)), steps("+3"))))
+	if want := `<c r="B4" cm="1"><f t="array" ref="B4">MAX(A4*{1,2})</f></c>`; !strings.Contains(got, want) {
+		t.Errorf("%s is not in %s", want, got)
+	}
+}
+
+func TestListBesideTheRecordsKeepsItsEntries(t *testing.T) {
+	rows := "id|rarity||# rarities|price\na| ><f>INDEX($D$2:$D$3,1)</f><v>1</v>||common|1\nb|x||rare|2\nc|x|||3\ntotal|||| ><f>SUM($E$2:$E$4)</f><v>6</v>"
+	if _, err := edited(items(rows), steps("-3")); err == nil || strings.Contains(err.Error(), "SUM") || !strings.Contains(err.Error(), "=INDEX($D$2:$D$3,1) reads a list beside the records, which would lose D3") {
+		t.Errorf("got %v", err)
+	}
+	if _, err := edited(items(rows), steps("-4")); err != nil {
+		t.Errorf("a row below the list: %v", err)
+	}
+	data, _ := bookWith("table", `<table name="T" ref="A1:C6">`+threeColumns+`</table>`)
+	parts := partsOf(xlsxtest.Replace(data, `<Relationship Id="x"`, `<Relationship Id="y" Type="x/table" Target="side.xml"/><Relationship Id="x"`))
+	parts["xl/side.xml"] = `<table name="Side" ref="E1:G3">` + threeColumns + `</table>`
+	if _, err := edited(zipped(parts), steps("-3")); err == nil || !strings.Contains(err.Error(), `the tables "Side" and "T" both have data in it`) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestNewFieldJoinsNoSum(t *testing.T) {
+	book := openBook(items("a|b|sum\n1|2| ><f>SUM(A2:B2)</f><v>3</v>"))
+	w := patch.NewWorkbook(book)
+	w.Sheet(must(book.Table(book.Sheets[0])).Across()).Row(2).AddRow().Set(0, "new")
+	if got, want := shown(must(w.Bytes())), "a|b|new|sum\n1|2||=SUM(A2:B2)"; got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
 }

@@ -3,6 +3,7 @@ package patch
 import (
 	"fmt"
 	"strings"
+	"unicode"
 
 	"github.com/itemreg/itemreg/internal/syntax/a1"
 	"github.com/itemreg/itemreg/internal/syntax/parse"
@@ -10,11 +11,17 @@ import (
 
 // showFormula writes a formula for a message.
 func showFormula(formula string) string {
-	quoted := parse.Quote("=" + formula)
-	if strings.ReplaceAll(quoted, `\"`, `"`) == `"=`+formula+`"` {
-		return "=" + formula
+	const most = 120
+	shown := []rune(strings.Map(func(r rune) rune {
+		if !unicode.IsGraphic(r) {
+			return ' '
+		}
+		return r
+	}, formula))
+	if len(shown) > most {
+		return "=" + string(shown[:most]) + "..."
 	}
-	return quoted
+	return "=" + string(shown)
 }
 
 func inMerge(area a1.Area) string {
@@ -92,6 +99,7 @@ func (w *Workbook) isLocked(style string) bool {
 
 // checkShifts refuses rows and columns that may not come or go.
 func (p *plan) checkShifts() {
+	p.checkTablesAside()
 	for _, sh := range p.Shifts {
 		word := [...]string{a1.Row: "Rows", a1.Col: "Columns"}[sh.axis]
 		if p.protection.Is("sheet") && len(sh.After) > 0 && !isOff(p.protection.Attr("insert"+word)) {

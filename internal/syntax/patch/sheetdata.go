@@ -205,7 +205,7 @@ func (w *rowWriter) cell(old parse.Element) {
 	w.writes = w.writes[1:]
 	f := old.Child("f")
 	cellType, value := next.value.xml(w.prefix, next.formula != "" || next.keepsFormula)
-	attributes := []string{"r", next.at.String(), "s", next.style, "t", cellType, "vm", next.copyOf.Attr("vm"), "cm", ""}
+	attributes := []string{"r", next.at.String(), "s", next.style, "t", cellType, "vm", next.copyOf.Attr("vm"), "cm", next.metadata}
 	switch {
 	case next.copyOf.Exists():
 		attributes[5], value = next.copyOf.Attr("t"), innerXML(next.copyOf)

@@ -13,6 +13,8 @@ type Shift struct {
 
 	axis   a1.Axis
 	header int // see [Table.Header]
+	// ofFields says that they are not records, as in [parse.Table.Across]. A new one then joins no sum and takes no formula.
+	ofFields bool
 }
 
 func (s Shift) moves() bool { return len(s.Removed)+len(s.After) > 0 }

@@ -24,6 +24,7 @@ type Table struct {
 	names     int          // the number of the row that has the names of those columns
 
 	sheet *worksheet // nil for CSV
+	gap   int        // see firstGap
 	axis  a1.Axis    // of the sheet, along which the rows are counted
 }
 
@@ -115,9 +116,11 @@ func (r *Row) AddNextRow() *Row {
 }
 
 // newRows returns the rows that were added after this one, and after those, in order.
-func (r *Row) newRows() (rows []*Row) {
+func (r *Row) newRows() []*Row { return r.appendNewRows(nil) }
+
+func (r *Row) appendNewRows(rows []*Row) []*Row {
 	for _, added := range r.followers {
-		rows = append(append(rows, added), added.newRows()...)
+		rows = added.appendNewRows(append(rows, added))
 	}
 	return rows
 }
