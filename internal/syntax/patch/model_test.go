@@ -61,8 +61,8 @@ func (s modelSheet) xml(rng *rand.Rand) string {
 			if s.transposed {
 				record, field = col, row
 			}
-			r, inner := s.rows[record], ""
-			switch {
+			var inner string
+			switch r := s.rows[record]; {
 			case field == formulaCol && r.target != nil:
 				// Those that look equally far share a formula.
 				si := slices.Index(s.rows, r.target) - record + 100
