@@ -2,6 +2,7 @@ package review
 
 import (
 	"encoding/xml"
+	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -133,7 +134,7 @@ func TestTextStaysText(t *testing.T) {
 		elements, inSpan := map[string]int{}, false
 		for d := xml.NewDecoder(strings.NewReader(string(html))); ; {
 			token, err := d.Token()
-			if err == io.EOF {
+			if errors.Is(err, io.EOF) {
 				break
 			}
 			expect.OK(t, err)
