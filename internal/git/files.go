@@ -112,12 +112,16 @@ func (r *Repo) fetchLarge(path string, data []byte) ([]byte, error) {
 	return data, nil
 }
 
-// Ignores reports whether git is told to pass over a path.
-func (r *Repo) Ignores(path string) bool {
-	cmd := r.command("check-ignore", "--quiet", "--", "./"+path)
+// Ignored returns those of some files and folders on the disk that git is told to pass over.
+func (r *Repo) Ignored(files ...string) []string {
+	if len(files) == 0 {
+		return nil
+	}
+	cmd := r.command("check-ignore", "-z", "--stdin")
 	cmd.Env = append(cmd.Env, "GIT_LITERAL_PATHSPECS=0") // which this command refuses, though it takes no patterns
-	_, err := output(cmd)
-	return err == nil
+	cmd.Stdin = strings.NewReader(strings.Join(files, "\x00"))
+	out, _ := output(cmd) // it fails if there are none
+	return strings.FieldsFunc(string(out), func(r rune) bool { return r == 0 })
 }
 
 // Folders returns the id of the folder at path in each of some commits or tags, or "" where there is none.

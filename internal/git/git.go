@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -77,6 +78,10 @@ func (r *Repo) command(args ...string) *exec.Cmd {
 	cmd.Dir = r.Top
 	// Without optional locks, a question never rewrites the index.
 	cmd.Env = append(os.Environ(), "GIT_OPTIONAL_LOCKS=0", "GIT_LITERAL_PATHSPECS=1", "LANGUAGE=en")
+	// Hooks get a GIT_DIR, with which git would take any folder for the top of the work tree.
+	if os.Getenv("GIT_WORK_TREE") == "" {
+		cmd.Env = slices.DeleteFunc(cmd.Env, func(setting string) bool { return strings.HasPrefix(setting, "GIT_DIR=") })
+	}
 	return cmd
 }
 

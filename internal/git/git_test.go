@@ -64,6 +64,16 @@ func TestFilesOfCommitsAndStages(t *testing.T) {
 	}
 }
 
+func TestOpenInAHook(t *testing.T) {
+	repo := gittest.New(t)
+	repo.Commit("data/a", "")
+	top := open(t, repo.Dir).Top
+	t.Setenv("GIT_DIR", filepath.Join(repo.Dir, ".git"))
+	if got := open(t, filepath.Join(repo.Dir, "data")).Top; got != top {
+		t.Errorf("the top is %s, want %s", got, top)
+	}
+}
+
 func TestARevisionIsNeverAnOption(t *testing.T) {
 	repo := gittest.New(t)
 	id := repo.Commit("a", "")

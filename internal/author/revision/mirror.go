@@ -70,10 +70,8 @@ func (m *mirror) locate(path string, fold bool) place {
 	if !mirrored && at.outside == "" {
 		return place{outside: file}
 	}
-	if at == (place{}) && exists(file) {
-		if name, err := m.top.Path(file); err == nil && m.top.Ignores(name) {
-			return place{outside: file}
-		}
+	if at == (place{}) && exists(file) && len(m.top.Ignored(file)) > 0 {
+		return place{outside: file}
 	}
 	return at
 }
@@ -95,6 +93,18 @@ func (m *mirror) want(need project.Need) {
 				m.add(path, at.node)
 			}
 		})
+		m.borrowIgnored(need)
+	}
+}
+
+// borrowIgnored copies the files that a need takes from among those that git ignores in a folder which it holds.
+func (m *mirror) borrowIgnored(need project.Need) {
+	folder, _ := m.real(need.Path)
+	others := slices.DeleteFunc(project.FilesBelow(folder, need.Depth), func(file string) bool {
+		return m.made[m.inside(file)] || !need.Takes(m.inside(file))
+	})
+	for _, file := range m.top.Ignored(others...) {
+		m.borrow(project.Need{Path: m.inside(file)}, file)
 	}
 }
 
@@ -205,6 +215,17 @@ func (m *mirror) listAssets(folder string) map[string]bool {
 			target := m.enter(child, 0)
 			names[name] = target.node != nil && target.children == nil || target.outside != "" && exists(target.outside)
 		}
+	}
+	onDisk := filepath.Join(m.top.Top, at.name)
+	present := project.ListOnDisk(onDisk)
+	var others []string
+	for name := range present {
+		if _, held := names[name]; !held {
+			others = append(others, filepath.Join(onDisk, name))
+		}
+	}
+	for _, file := range m.top.Ignored(others...) {
+		names[filepath.Base(file)] = present[filepath.Base(file)]
 	}
 	return names
 }

@@ -83,6 +83,12 @@ func TestWhatGitDoesNotHoldIsReadFromTheDisk(t *testing.T) {
 			t.Errorf("%q is not in\n%s", want, got)
 		}
 	}
+	repo.Commit(".gitignore", "*.png\nc.csv\n", "made/d.csv", "name,parent\nslag,ore\n", "art/README", "")
+	repo.Commit("a.csv", axe(1))
+	repo.Write("made/untracked.csv", "name\ndraft\n")
+	if got := compare(t, repo.Dir, "HEAD"); !strings.HasPrefix(got, "+ draft\ngit does not hold "+filepath.Join("made", "c.csv")) {
+		t.Errorf("with ignored files among those that git holds, the report is\n%s", got)
+	}
 	repo.Commit("itemreg.yaml", "sources: ['"+filepath.Join(repo.Dir, "a.csv")+"']")
 	_, err := Compare(repo.Dir, "HEAD", Options{})
 	expect.Fails(t, err, "names a.csv by an absolute path")
