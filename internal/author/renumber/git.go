@@ -3,6 +3,7 @@ package renumber
 import (
 	"errors"
 	"fmt"
+	"os"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -40,6 +41,8 @@ func gitWitnesses(dir string, files []*file, opts Options) (binding, others []*w
 	h := &history{Repo: repo, files: files, parsed: map[git.File]migrate.Migration{}}
 	if h.dir, err = repo.Path(dir); err != nil {
 		return nil, nil, err
+	} else if h.rebaseHasMore() {
+		return nil, nil, errors.New("the rebase has more migrations to come, which could end up before these: finish it first")
 	}
 	for _, revision := range opts.Revisions {
 		w, err := h.named(revision)
@@ -76,6 +79,19 @@ func gitWitnesses(dir string, files []*file, opts Options) (binding, others []*w
 		}
 	}
 	return binding, others, nil
+}
+
+// rebaseHasMore reports whether a rebase has stopped before a commit that adds a migration.
+func (h *history) rebaseHasMore() bool {
+	dir, _ := h.Line("rev-parse", "--absolute-git-dir")
+	for _, state := range []string{"rebase-merge", "rebase-apply"} {
+		if end, err := os.ReadFile(filepath.Join(dir, state, "orig-head")); err == nil {
+			last, _ := h.Commit(strings.TrimSpace(string(end)))
+			added, _ := h.Line("diff-tree", "-r", "--name-only", "--diff-filter=A", "REBASE_HEAD", last, "--", h.dir)
+			return added != ""
+		}
+	}
+	return false
 }
 
 // refs lists the references that match some patterns. One that only points to another is listed as that.

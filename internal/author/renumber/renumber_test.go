@@ -117,6 +117,17 @@ func TestWhatGitSaysHasShipped(t *testing.T) {
 	}
 }
 
+func TestHalfARebaseIsRefused(t *testing.T) {
+	repo := forked(t)
+	repo.Commit(retiring("3_b")...)
+	repo.Git("-c", "sequence.editor=sed -i.bak s/^pick/edit/", "rebase", "--interactive", "main")
+	if got := outcome(t, repo.Dir, Options{}); !says(got, "finish it first") {
+		t.Errorf("got %q", got)
+	}
+	repo.Git("rebase", "--continue")
+	expect.Equal(t, outcome(t, repo.Dir, Options{}), "1_z 2_b 3_b 4_b")
+}
+
 func TestOneNameOnBothBranches(t *testing.T) {
 	repo := forked(t)
 	repo.Git("rm", "-r", "m")
