@@ -170,10 +170,10 @@ func TestAShallowCloneIsToldHowToFetch(t *testing.T) {
 func TestErrorsHaveNoTemporaryPath(t *testing.T) {
 	repo := gittest.New(t)
 	for want, files := range map[string][]string{
-		"data/a.csv:2":               {"data/itemreg.yaml", "sources: [a.csv, ../b.csv]", "b.csv", axe(1)},
-		"data/missing.yaml":          {"data/itemreg.yaml", "sources: [a.csv]\nschema: missing.yaml"},
-		`there is no file "swords.csv"`:   {"data/itemreg.yaml", "sources: [swords.csv]"},
-		"data/migrations/1_a.yaml a": {"data/itemreg.yaml", "sources: [a.csv]", "data/migrations/1_a.yaml", "steps: []", "data/migrations/1_b.yaml", "steps: []"},
+		"data/a.csv:2":                  {"data/itemreg.yaml", "sources: [a.csv, ../b.csv]", "b.csv", axe(1)},
+		"data/missing.yaml":             {"data/itemreg.yaml", "sources: [a.csv]\nschema: missing.yaml"},
+		`there is no file "swords.csv"`: {"data/itemreg.yaml", "sources: [swords.csv]"},
+		"data/migrations/1_a.yaml a":    {"data/itemreg.yaml", "sources: [a.csv]", "data/migrations/1_a.yaml", "steps: []", "data/migrations/1_b.yaml", "steps: []"},
 	} {
 		repo.Git("rm", "-rf", "--ignore-unmatch", ".")
 		repo.Commit(append(files, "data/a.csv", axe(1))...)
