@@ -193,7 +193,7 @@ func TestInBrowser(t *testing.T) {
 		dir := filepath.Join(t.TempDir(), "demo")
 		ok(t, demo.Write(dir))
 		p := serve(t, build(t, dir), Options{}).visit("items?item=iron_sword")
-		p.sees(".item .notice", "gear.xlsx:Weapons!B6")
+		p.sees(".item h2", "Iron Sword")
 		rename := func(from, to string) {
 			book, err := excelize.OpenFile(filepath.Join(dir, "items", "gear.xlsx"))
 			ok(t, err)

@@ -1,7 +1,7 @@
 package editor
 
 import (
-	"maps"
+	"iter"
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/project"
@@ -51,7 +51,7 @@ func (f formulaFinder) of(sub *subject, c column) (list []cellFormula) {
 		v, has := c.in(itemreg.Definition(said))
 		at := f.placeOf(rec, said, c)
 		// A value that is absent has the place of the nearest one around it, if it has no cell.
-		if formula, blank := f.formulas.At(f.checkout, at); formula != "" && has != blank && (c.header != "" || isAllAt(rec, c.path, v, at)) {
+		if formula, blank := f.formulas.At(f.checkout, at); formula != "" && has != blank && (c.header != "" || f.isAllAt(rec, c.path, v, at)) {
 			at.File = inProject(f.checkout.Project.Path, at.File)
 			list = append(list, cellFormula{formula, at.String(), rec.Layer()})
 		}
@@ -62,7 +62,7 @@ func (f formulaFinder) of(sub *subject, c column) (list []cellFormula) {
 func (f formulaFinder) placeOf(rec *source.Record, said commit.Definition, c column) (at source.Place) {
 	switch {
 	case c.header == "":
-		at = rec.PlaceOf(c.path.String())
+		at = f.checkout.PlaceOfValue(rec, c.path.String())
 	case c.header == "label":
 		at, _ = f.checkout.PlaceOfLabel(rec, c.lang)
 	case c.header == "tags":
@@ -79,11 +79,11 @@ func (f formulaFinder) placeOf(rec *source.Record, said commit.Definition, c col
 }
 
 // inside yields the members or entries of the value at a path.
-func inside(path value.Path, v any) func(yield func(value.Path, any) bool) {
+func inside(path value.Path, v any) iter.Seq2[value.Path, any] {
 	return func(yield func(value.Path, any) bool) {
 		members, _ := v.(map[string]any)
-		for key := range maps.Keys(members) {
-			if !yield(below(path, key), members[key]) {
+		for key, member := range members {
+			if !yield(below(path, key), member) {
 				return
 			}
 		}
@@ -97,9 +97,9 @@ func inside(path value.Path, v any) func(yield func(value.Path, any) bool) {
 }
 
 // isAllAt reports whether every part of a record's value stands in one cell.
-func isAllAt(rec *source.Record, path value.Path, v any, at source.Place) bool {
+func (f formulaFinder) isAllAt(rec *source.Record, path value.Path, v any, at source.Place) bool {
 	for path, v := range inside(path, v) {
-		if rec.PlaceOf(path.String()) != at || !isAllAt(rec, path, v, at) {
+		if f.checkout.PlaceOfValue(rec, path.String()) != at || !f.isAllAt(rec, path, v, at) {
 			return false
 		}
 	}

@@ -150,10 +150,15 @@ func TestTheFormOfALayeredItem(t *testing.T) {
 	s.holds("weekend.csv", "coal,0.9\n")
 }
 
-func TestAnEventOverAWorkbook(t *testing.T) {
+func TestAnEventOverAReadOnlyFile(t *testing.T) {
 	const event = "events/weekend.csv"
 	sharedBrowser(t)
-	s := newStudio(t, demoDir(t))
+	s := newStudio(t, projectDir(t, project.FileName, `
+sources: [{files: gear.toml, kind: weapon}]
+layers: {weekend: {sources: [`+event+`], mode: patch}}
+schema: {kinds: {weapon: {fields: {price: int, weight: float}}}}`,
+		"gear.toml", "[iron_sword]\nprice = 120\nweight = 3.0\n",
+		event, "key,price:multiply,tags:append\niron_sword,0.8,sale\n"))
 	s.choose(200, "weekend")
 	p := s.visit("items?kind=weapon&column=price&column=weight&column=tags")
 	p.click(cellOf("iron_sword", "weight"), "")

@@ -65,11 +65,8 @@ func TestProjectWithAWorkbook(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "demo")
 	ok(t, demo.Write(dir))
 	s := serve(t, build(t, dir), Options{})
-	if s.call(200, "GET /items/iron_sword/details", "").has("place", `"items/gear.xlsx:Weapons!B6"`).body["locked"] == nil {
-		t.Error("an item of a workbook is not locked")
-	}
-	s.set(422, "iron_sword", "price", "121").has("problems[0].sheet", `"Weapons"`, "problems[0].line", "6", "problems[0].item", `"iron_sword"`)
-	s.call(422, "POST /edits?dry_run=true", `{"revision": 1, "edits": [{"items": ["iron_sword"], "path": "price", "text": "121"}]}`)
+	s.call(200, "GET /items/iron_sword/details", "").has("place", `"items/gear.xlsx:Weapons!B6"`)
+	s.call(200, "POST /edits?dry_run=true", `{"revision": 1, "edits": [{"items": ["iron_sword"], "path": "price", "text": "121"}]}`).has("total", "1")
 	s.call(200, "POST /items/coal/rename?dry_run=true", `{"to": "coke"}`).has("committed", "false")
 	s.set(200, "coal", "price", "3").has("revision", "2")
 	s.call(200, "POST /history/2/revert", "")

@@ -107,7 +107,7 @@ func (bl *blender) value(path string, a, b any) any {
 			list[i] = bl.value(value.JoinIndex(path, i), aList[i], bList[i])
 		}
 		return list
-	case bl.take(path, bl.rec.PlaceOf(path)):
+	case bl.take(path, bl.checkout.PlaceOfValue(bl.rec, path)):
 		return b
 	}
 	for i := range max(len(aList), len(bList)) { // a list may have a cell for each entry

@@ -118,9 +118,7 @@ func (s *session) refuseFor(obstacles []obstacle, items int) error {
 				def = commit.Definition(ob.edit.now.Definition())
 			}
 			var taken source.Problems
-			if def, taken = s.without(ob, def); len(taken) == 1 {
-				p.Place, p.Path = taken[0].Place, taken[0].Path
-			} else if len(taken) > 1 && ob.isCell {
+			if def, taken = s.without(ob, def); len(taken) == 1 || len(taken) > 1 && ob.isCell {
 				p.Path = taken[0].Path
 			}
 		}
@@ -149,7 +147,7 @@ func (s *session) without(ob obstacle, def commit.Definition) (commit.Definition
 	now, _ := def.In(ob.layer)
 	old.Name = now.Name
 	bl := blender{checkout: s.checkout, rec: s.checkout.Find(ob.edit.name()).In(ob.layer), takes: ob.covers}
-	if bl.rec != nil && !bl.rec.Input.Format.ReadOnly() {
+	if bl.rec != nil {
 		if blended := bl.blend(now, old); bl.taken != nil {
 			return def.With(ob.layer, blended, nil), bl.taken
 		}

@@ -1,6 +1,7 @@
 package writeback
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -120,6 +121,7 @@ type editor struct {
 	*rand.Rand
 	names []string // that may change
 	made  int
+	trims bool // texts have no space at their ends, which a sheet's cells lose
 }
 
 func pick[T any](e *editor, from ...T) T { return from[e.IntN(len(from))] }
@@ -132,7 +134,13 @@ func several[T any](e *editor, one func() T) []T {
 	return list
 }
 
-func (e *editor) text() string { return pick(e, awkwardTexts...) }
+func (e *editor) text() string {
+	text := pick(e, awkwardTexts...)
+	if e.trims {
+		return cmp.Or(strings.TrimSpace(text), "blank")
+	}
+	return text
+}
 
 func (e *editor) value(field string) any {
 	number := func() any { return pick[any](e, 0, 7, -3, 1250, int64(1)<<62+1) }

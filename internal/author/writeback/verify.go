@@ -149,6 +149,8 @@ func advice(d *difference) string {
 		return "it is given elsewhere, such as by the project file or a YAML alias"
 	case d.has == absent{} && (d.want == nil || d.want == ""):
 		return "a blank cell counts as no value, so remove the value instead"
+	case d.has == strings.TrimSpace(textOf(d.want)) && reflect.TypeOf(d.want) == reflect.TypeOf(d.has):
+		return "a sheet's cells are read without the spaces at their ends, so leave those out, or end the column's name with :json"
 	}
 	return "give a value like the others, or declare the field's type in the schema or the header"
 }
