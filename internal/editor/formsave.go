@@ -26,7 +26,7 @@ func (e *Editor) putForm(r *http.Request) (any, error) {
 	if err := readJSON(r, &body); err != nil {
 		return nil, err
 	}
-	return e.replace(r, body.Now.Name, func(tx *itemreg.Tx, old *itemreg.Item) error {
+	return e.replace(r, body.Now.Name, body.From != nil, func(tx *itemreg.Tx, old *itemreg.Item) error {
 		sv, err := newSaver(r, tx)
 		if err != nil {
 			return err

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/author/writeback"
 	"github.com/itemreg/itemreg/internal/commit"
 	"github.com/itemreg/itemreg/internal/lookup"
 	"github.com/itemreg/itemreg/schema"
@@ -166,7 +167,7 @@ func (e *Editor) put(r *http.Request) (any, error) {
 	if err := readJSON(r, &sent); err != nil {
 		return nil, err
 	}
-	return e.replace(r, sent.def.Name, func(tx *itemreg.Tx, old *itemreg.Item) error {
+	return e.replace(r, sent.def.Name, false, func(tx *itemreg.Tx, old *itemreg.Item) error {
 		if old == nil {
 			return tx.Put(sent.def)
 		}
@@ -179,12 +180,16 @@ func (e *Editor) put(r *http.Request) (any, error) {
 }
 
 // replace answers a PUT whose body has a name. save is given the item as it is, or nil if it is to be created.
-func (e *Editor) replace(r *http.Request, name string, save func(tx *itemreg.Tx, old *itemreg.Item) error) (any, error) {
+func (e *Editor) replace(r *http.Request, name string, isCopy bool, save func(tx *itemreg.Tx, old *itemreg.Item) error) (any, error) {
 	if r.Header.Get("If-None-Match") == "*" {
 		if name != r.PathValue("item") {
 			return nil, failf(http.StatusBadRequest, "the address names %q and the body %q", r.PathValue("item"), name)
 		}
-		return e.commit(r, func(tx *itemreg.Tx) (string, error) {
+		begin := func(opts writeback.Options, fn func(*itemreg.Tx) error) error {
+			opts.Copies = isCopy
+			return writeback.UpdateWith(e.reg, e.db, opts, fn)
+		}
+		return e.write(r, begin, func(tx *itemreg.Tx) (string, error) {
 			if it := lookup.Any(tx.Base(), name); it != nil {
 				return "", failf(http.StatusPreconditionFailed, "the name %q is taken: it leads to %s", name, it.Name())
 			}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/itemreg/itemreg/internal/syntax/parse"
+	"github.com/itemreg/itemreg/internal/syntax/patch"
 	"github.com/itemreg/itemreg/schema"
 )
 
@@ -17,20 +18,31 @@ var (
 	clockTime   = regexp.MustCompile(`^\d+:\d\d:\d\d$`)
 )
 
-// neighbour returns a cell that shows the type of a column's cells: the record's own, or else the nearest that is not blank.
+// neighbour returns a cell that shows the type of a column's cells: the record's own, or else that of [row.neighbourRow].
 func (r *row) neighbour(col int) parse.Cell {
-	shows := func(c parse.Cell) bool { return !c.Blank() && c.Kind != parse.Error && !r.isNull(c.Text) }
-	if own := r.cells.Value(col); shows(own) {
+	if own := r.cells.Value(col); r.showsType(own) {
 		return own
-	} else if r.model > 0 && shows(r.Table.Row(r.model).Value(col)) {
-		return r.Table.Row(r.model).Value(col)
-	}
-	for n := r.End + 1; n <= min(r.Len(), r.End+rowsSearched); n++ {
-		if c := r.Table.Row(n).Value(col); shows(c) && !isNote(r.Table.Row(n).Cell(0)) {
-			return c
-		}
+	} else if like := r.neighbourRow(col); like != nil {
+		return like.Value(col)
 	}
 	return parse.Cell{}
+}
+
+// neighbourRow returns the record's model, or else the first row, with a value in a column, or nil.
+func (r *row) neighbourRow(col int) *patch.Row {
+	if r.model > 0 && r.showsType(r.Table.Row(r.model).Value(col)) {
+		return r.Table.Row(r.model)
+	}
+	for n := r.End + 1; n <= min(r.Len(), r.End+rowsSearched); n++ {
+		if row := r.Table.Row(n); r.showsType(row.Value(col)) && !isNote(row.Cell(0)) {
+			return row
+		}
+	}
+	return nil
+}
+
+func (t *table) showsType(c parse.Cell) bool {
+	return !c.Blank() && c.Kind != parse.Error && !t.isNull(c.Text)
 }
 
 // takesNumbers reports whether a column of a sheet holds its numbers as such, and not as text.

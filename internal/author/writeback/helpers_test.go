@@ -106,7 +106,7 @@ func (s *site) expect(want map[string]string) {
 func (s *site) do(commands string) error { return s.doWith(Options{}, commands) }
 
 func (s *site) doWith(opts Options, commands string) error {
-	opts.Like = map[string]string{}
+	opts.Like, opts.Copies = map[string]string{}, true
 	reg, db := s.reg, s.db
 	first, names, _ := strings.Cut(commands, " ")
 	first, layer, _ := strings.Cut(first, "@")

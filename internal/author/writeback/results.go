@@ -106,6 +106,7 @@ func (w *writer) twinOf(next *project.Checkout, rec *source.Record, unnamed map[
 			return it
 		}
 	}
+	delete(unnamed, rec.Input.Place()) // the change will be refused, so spare the other searches
 	return nil
 }
 

@@ -97,7 +97,7 @@ func (r *row) store(to *patch.Row, col int, c parse.Cell) {
 	}
 	if to.IsNew() {
 		// A copy takes over the formulas that give its values. So does an item that comes back, if they still do.
-		isAsAbove := c.Text != "" && (c.Text == r.Table.Row(to.Number()).Cell(col) || r.job.reverted != 0)
+		isAsAbove := c.Text != "" && (r.job.opts.Copies && r.job.rec == nil && c.Text == r.Table.Row(to.Number()).Cell(col) || r.job.reverted != 0)
 		if _, isMerged := to.Merge(col); !isMerged && !r.plain && isAsAbove && to.FillDown(col, c) {
 			return
 		}
@@ -112,7 +112,9 @@ func (r *row) store(to *patch.Row, col int, c parse.Cell) {
 		}
 		return
 	}
-	to.SetValue(col, c)
+	if to.SetValue(col, c); c.Kind == parse.String {
+		to.SetDate(col, c.Text, r.neighbourRow(col))
+	}
 	r.noteMerged(to, col, c)
 }
 
@@ -208,11 +210,20 @@ func (w *writer) saveBook(path string, b *book) ([]byte, error) {
 	if err == nil {
 		saved, err = recalc.Save(b.Workbook, recalc.Options{Read: w.checkout.ReadsSheetOf(path)})
 	}
-	for _, at := range saved.Changed {
-		w.results[cellOf(at)] = true
-	}
 	w.left = append(w.left, saved.Left...)
 	after := sync.OnceValues(func() (*book, error) { return openBook(path, saved.Data) })
+	mayBeMerged := map[string]bool{}
+	for _, at := range saved.Changed {
+		w.results[cellOf(at)] = true
+		if t := b.sheets[at.Sheet]; t == nil || cmp.Or(t.Parsed.Original, t.Parsed).Merges {
+			mayBeMerged[at.Sheet] = true
+		}
+	}
+	for sheet := range mayBeMerged {
+		if fresh, err := after(); err == nil {
+			fresh.spreadOverMerges(sheet, w.results)
+		}
+	}
 	comesTrue := func(wish formulaWish) bool {
 		at := b.now(wish.at)
 		if !w.results[at] {
@@ -229,6 +240,24 @@ func (w *writer) saveBook(path string, b *book) ([]byte, error) {
 		}
 	}
 	return saved.Data, err
+}
+
+// spreadOverMerges adds to some cells those of a sheet that are merged with one of them.
+func (b *book) spreadOverMerges(sheet string, cells map[source.Place]bool) {
+	t, err := b.read(sheet)
+	if err != nil || !t.Merges {
+		return // a build reports the error
+	}
+	firsts := map[int32]bool{} // by where they start in the XML, as their copies do
+	for row := range t.Rows() {
+		for col, c := range row.Cells {
+			if at := cellOf(t.Place(row, col)); c.Merged && firsts[c.Start] {
+				cells[at] = true
+			} else if cells[at] && !c.Blank() {
+				firsts[c.Start] = true
+			}
+		}
+	}
 }
 
 // now returns where an old cell stands in the saved workbook.

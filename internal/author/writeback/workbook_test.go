@@ -52,6 +52,14 @@ func TestCellsOfSheets(t *testing.T) {
 			do:   "set b | n=6 | b=false | bit=false | d=2024-02-29\nset 7 | n=1",
 			want: "key|n|b|bit|d\na|'5|YES|1|2023/03/15\nb|'6|NO|0|2024/02/29\n'7|'1",
 		}, {
+			name: "dates where no cell is formatted for one", fields: "d: date, t: duration, at: datetime", rows: "key|d|t\na|" + day + "|" + clock + "\nb\nc",
+			do:   "set c | d=2024-02-29 | t=30h | at=2024-02-29T10:30:00Z\nset b | at=2024-03-01T00:00:00Z",
+			want: "key|d|t|at\na|@2023-03-15|@12:00:00\nb|||@2024-03-01\nc|@2024-02-29|@30:00:00|@2024-02-29T10:30:00",
+		}, {
+			name: "a formula in merged cells", rows: "key|n|twice\na|1|" + computed("B2*2", 2) + "\nb|5", merges: "C2:C3",
+			do:   "set a | n=3",
+			want: "key|n|twice\na|3|=B2*2→6\nb|5|^",
+		}, {
 			name: "no schema", rows: "key|f|d\na|1.5|" + day + "\nb|2.25",
 			do:   "set a | f=2 | d=2024-02-29 | more=true",
 			want: "key|f|d|more\na|2|@2024-02-29|true\nb|2.25",

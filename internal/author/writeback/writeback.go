@@ -59,8 +59,10 @@ type Options struct {
 	// the results of formulas, of which Recalculated, if set, is told the item, path and cell.
 	Result       func(*itemreg.Snapshot)
 	Recalculated func(source.Problem)
-	// Like gives, by the name of a new item, the item that it is a copy of. It goes after that one.
-	Like map[string]string
+	// Like gives, by the name of a new item, the item that it goes after. If Copies says that it
+	// is a copy of that one, it gets those of its formulas in a workbook whose values it has kept.
+	Like   map[string]string
+	Copies bool
 	// Cache, if set, spares parsing the files that have not changed since it last saw them.
 	Cache *project.Cache
 	// Read, if set, is given the sources of a built registry before the change is made.

@@ -103,7 +103,8 @@ func (w *Workbook) Table(s Sheet) (*Table, error) {
 		return nil, Errorf(Place{File: w.file, Sheet: s.Name},
 			"takes the workbook over the limit of %s, counting shared and merged text once for each cell that shows it: shorten the text that many cells repeat, or split the file", limit)
 	}
-	t := &Table{File: w.file, Sheet: s.Name, Len: len(sh.rows), Warnings: sh.warnings(s.Name), Conflicts: sh.conflicts(s.Name), Formulas: sh.hasFormulas, rows: sh.yieldRows, row: sh.rowAt}
+	t := &Table{File: w.file, Sheet: s.Name, Len: len(sh.rows), Warnings: sh.warnings(s.Name), Conflicts: sh.conflicts(s.Name), rows: sh.yieldRows, row: sh.rowAt}
+	t.Formulas, t.Merges = sh.hasFormulas, len(sh.merges) > 0
 	for _, row := range sh.rows {
 		t.Width, t.lastRow = max(t.Width, int(sh.cells[row.end-1].col)+1), int(row.number)
 	}

@@ -66,8 +66,8 @@ type Table struct {
 	Warnings Problems
 	// Conflicts are the cells of a sheet that have the markers of a merge.
 	Conflicts Problems
-	// Formulas says that a sheet has some.
-	Formulas bool
+	// Formulas and Merges say that a sheet has some.
+	Formulas, Merges bool
 
 	// Only for CSV:
 	Text      string

@@ -89,6 +89,16 @@ func (w *Workbook) ShowsDate(style int) bool {
 	return style >= 0 && style < len(w.dateStyles) && w.dateStyles[style] != notDate
 }
 
+// AddDateStyle notes that a new cell style with a number is to show dates, or whatever another does if that is not -1.
+func (w *Workbook) AddDateStyle(style, like int) {
+	styles := make([]dateStyle, max(style+1, len(w.dateStyles))) // other readers may share the old ones
+	copy(styles, w.dateStyles)
+	if styles[style] = asDate; like >= 0 {
+		styles[style] = styles[like]
+	}
+	w.dateStyles = styles
+}
+
 // Serial returns the number that a cell of some style holds to show a date or time in
 // ISO 8601, and the text that this is read as. It reports false if no number is read as that.
 func (w *Workbook) Serial(iso string, style int) (serial, text string, ok bool) {

@@ -101,6 +101,7 @@ func (s *saving) run() ([]byte, error) {
 	if s.unchains {
 		s.dropCalcChain()
 	}
+	s.addStyles()
 	isChanged := false
 	for _, p := range s.parts {
 		isChanged = isChanged || len(p.splices) > 0

@@ -18,6 +18,7 @@ type Workbook struct {
 	sheets   []*worksheet
 	unlocked []bool // see isLocked
 	changes  []Change
+	styles   *cellStyles // nil until they are needed
 }
 
 // A worksheet is a sheet of a [Workbook].
