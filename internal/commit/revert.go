@@ -6,6 +6,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/itemreg/itemreg/internal/record"
@@ -255,12 +256,27 @@ func allKeys[V any](a, b, c map[string]V) []string {
 	return slices.Compact(keys)
 }
 
+// sameNames reports whether two values differ at most in that old has as a number a name of digits, which a rename has written as text.
+func sameNames(old, now any) bool {
+	switch old := old.(type) {
+	case int64:
+		return now == old || now == strconv.FormatInt(old, 10)
+	case []any:
+		list, isList := now.([]any)
+		return isList && slices.EqualFunc(old, list, sameNames)
+	case map[string]any:
+		m, isMap := now.(map[string]any)
+		return isMap && maps.EqualFunc(old, m, sameNames)
+	}
+	return reflect.DeepEqual(old, now)
+}
+
 // value returns now without the step from before to after. Maps merge by key,
 // as they do in inheritance, and any other value counts as a whole.
 func (u *undoing) value(item, path string, before, after, now any) any {
 	if reflect.DeepEqual(before, after) || reflect.DeepEqual(before, now) {
 		return now
-	} else if reflect.DeepEqual(after, now) {
+	} else if reflect.DeepEqual(after, now) || u.renamedBack && sameNames(before, now) {
 		return before
 	}
 	b, ok1 := before.(map[string]any)

@@ -60,6 +60,10 @@ func TestCellsOfSheets(t *testing.T) {
 			do:   "set a | n=3",
 			want: "key|n|twice\na|3|=B2*2→6\nb|5|^",
 		}, {
+			name: "keys that are numbers", fields: "next: ref", rows: "key|next\n7\n8|7",
+			do:   "rename 7 | 9",
+			want: "key|next\n9\n8|9",
+		}, {
 			name: "no schema", rows: "key|f|d\na|1.5|" + day + "\nb|2.25",
 			do:   "set a | f=2 | d=2024-02-29 | more=true",
 			want: "key|f|d|more\na|2|@2024-02-29|true\nb|2.25",

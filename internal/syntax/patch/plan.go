@@ -111,7 +111,8 @@ func (p *plan) collectWishes(t *Table) {
 			p.wishes = append(p.wishes, wish{e, spot{t.at(position, cols.position(col+1)-1), t.at(r.Number(), col), t.axis, r.isNew}})
 		}
 		for col, entry := range r.entries {
-			if !t.removed[col] {
+			// A last column stays when it goes, so the cells that were emptied in it are written.
+			if !t.removed[col] || col >= e.now && !r.isNew && r.Number() > e.names {
 				add(col, entry)
 			}
 		}
