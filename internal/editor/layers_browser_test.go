@@ -157,7 +157,7 @@ func TestAnEventOverAReadOnlyFile(t *testing.T) {
 sources: [{files: gear.toml, kind: weapon}]
 layers: {weekend: {sources: [`+event+`], mode: patch}}
 schema: {kinds: {weapon: {fields: {price: int, weight: float}}}}`,
-		"gear.toml", "[iron_sword]\nprice = 120\nweight = 3.0\n",
+		"gear.toml", "[iron_sword]\nlabel = \"Iron Sword\"\nprice = 120\nweight = 3.0\n",
 		event, "key,price:multiply,tags:append\niron_sword,0.8,sale\n"))
 	s.choose(200, "weekend")
 	p := s.visit("items?kind=weapon&column=price&column=weight&column=tags")

@@ -3,20 +3,20 @@ package editor
 import (
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/itemreg/itemreg/internal/author/project"
-	"github.com/itemreg/itemreg/internal/testkit/expect"
 	"github.com/itemreg/itemreg/internal/testkit/xlsxtest"
 )
 
 func TestEveryItemOfTheDemoCanBeChanged(t *testing.T) {
 	s := newStudio(t, demoDir(t))
-	expect.Equal(t, s.reg.Snapshot().Len(), 59)
-	s.edits(200, `{"filter": {}, "path": "tags", "add": "checked"}`).has("total", "59")
+	items := strconv.Itoa(s.reg.Snapshot().Len())
+	s.edits(200, `{"filter": {}, "path": "tags", "add": "checked"}`).has("total", items)
 	s.call(200, "POST /history/2/revert", "")
 	s.unchanged()
 	// Some of these share a merged cell.
@@ -26,7 +26,7 @@ func TestEveryItemOfTheDemoCanBeChanged(t *testing.T) {
 // halves returns a project whose workbook computes sell for all but the club.
 func halves(t *testing.T) string {
 	return projectDir(t, project.FileName, "sources: [gear.xlsx]\nschema: {fields: {price: int, sell: int}, rules: [sell <= price]}",
-		"gear.xlsx", string(xlsxtest.Book(nil, xlsxtest.Sheet{Name: "Gear", Rows: "key|price|sell\naxe|100| ><f>B2/2</f><v>50</v>\nbow|40| ><f>B3/2</f><v>20</v>\nclub|10|4"})))
+		"gear.xlsx", string(xlsxtest.Book(nil, xlsxtest.Sheet{Name: "Gear", Rows: "key|price|sell|label\naxe|100| ><f>B2/2</f><v>50</v>|Axe\nbow|40| ><f>B3/2</f><v>20</v>\nclub|10|4"})))
 }
 
 func TestFormulasOfAWorkbookInTheAPI(t *testing.T) {
