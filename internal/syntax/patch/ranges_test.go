@@ -222,6 +222,15 @@ func TestWhatWouldBreakIsRefused(t *testing.T) {
 	}
 }
 
+func TestSignedWorkbookIsRefused(t *testing.T) {
+	parts := partsOf(items(fiveItems))
+	parts["_rels/.rels"] = `<Relationships><Relationship Id="s" Type="x/digital-signature/origin" Target="_xmlsignatures/origin.sigs"/></Relationships>`
+	parts["_xmlsignatures/origin.sigs"] = ""
+	if _, err := edited(zipped(parts), steps("B2=x")); err == nil || !strings.Contains(err.Error(), "is digitally signed") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestFormulasOfASheetWhoseRowsChange(t *testing.T) {
 	// Cells that start with = are formulas.
 	for _, c := range []struct{ name, rows, steps, want string }{
