@@ -27,7 +27,7 @@ func (k *Kind) MapRefs(fields map[string]any, f func(v any) any) map[string]any 
 // A Reference is what [Type.WalkRefs] tells of one.
 type Reference struct {
 	Value any   // a name, or a numeric id as an int64 or a uint64
-	Type  *Type // its Base is [Ref], unless it is an asset
+	Type  *Type // its Base is [Ref], unless it is an asset or a text
 	IsKey bool  // it is the key of a map, and so has to stay text
 
 	path value.Path
@@ -48,6 +48,12 @@ func (t *Type) WalkRefs(v any, f func(Reference) any) (any, []Problem) {
 // WalkAssets calls f with each [Asset] in a value of the type, which may be nil.
 func (t *Type) WalkAssets(v any, f func(Reference)) {
 	w := refWalker{wanted: reachesAsset, visit: func(r Reference) any { f(r); return r.Value }}
+	w.value(t, v)
+}
+
+// WalkTexts calls f with each [Text] in a value of the type, which may be nil. Its Value is a map, or plain text.
+func (t *Type) WalkTexts(v any, f func(Reference)) {
+	w := refWalker{wanted: reachesText, visit: func(r Reference) any { f(r); return r.Value }}
 	w.value(t, v)
 }
 
@@ -149,11 +155,16 @@ func (w *refWalker) value(t *Type, v any) any {
 			return out
 		}
 	case map[string]any:
-		if t.Base == Map {
+		if t.Format == Text {
+			return w.visit(Reference{Value: v, Type: t, path: w.path})
+		} else if t.Base == Map {
 			return w.entries(t, in)
 		}
-		out := maps.Clone(in)
-		for _, f := range t.For(in).Fields {
+		out, fields := maps.Clone(in), t.For(in).Fields
+		for i := 0; w.wanted == reachesText && t.For(in) == t && i < len(t.Cases); i++ { // its tag may be inherited
+			fields = slices.Concat(fields, t.Cases[i].Fields)
+		}
+		for _, f := range fields {
 			if elem, ok := in[f.Name]; ok {
 				out[f.Name] = w.inside(value.Step{Key: f.Name, Index: -1}, f.Type, elem)
 			}

@@ -49,7 +49,10 @@ func newState(s *itemreg.Snapshot) *state {
 func (st *state) at(s *itemreg.Snapshot) *state {
 	if s == st.snapshot {
 		return st
+	} else if !sameTexts(s.Schema(), st.snapshot.Schema()) {
+		return newState(s)
 	}
+	read := readerOf(s)
 	var remove []string
 	var add []index.Item
 	added := map[*itemreg.Item]bool{} // items that were merged share their New
@@ -59,12 +62,12 @@ func (st *state) at(s *itemreg.Snapshot) *state {
 		}
 		if c.New != nil && !added[c.New] {
 			added[c.New] = true
-			remove, add = append(remove, c.New.Name()), append(add, c.New)
+			remove, add = append(remove, c.New.Name()), append(add, read(c.New))
 		}
 	}
 	return &state{s, st.index.Update(remove, add, func(h itemreg.StringHash) index.Item {
 		it, _ := s.Get(h)
-		return it
+		return read(it)
 	})}
 }
 

@@ -21,8 +21,8 @@ type Query struct {
 	// are read. In it, #tag adds to Tags and -#tag to WithoutTags. The 0x text
 	// of a hash finds that item. With no words, items are listed by name.
 	Text string
-	// Lang is the language to prefer, such as "pt-BR". Empty means "en". Labels
-	// in all languages are searched whatever it is.
+	// Lang is the language to prefer, such as "pt-BR". Empty means "en". Labels and
+	// descriptions in all languages are searched whatever it is.
 	Lang string
 	// An item must have all of Tags and none of WithoutTags, and be of one of
 	// Kinds if there are any; "" there stands for no kind. Case makes no

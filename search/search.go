@@ -1,5 +1,5 @@
-// Package search finds items by name, label, tag and kind, quickly enough to run
-// on every keystroke.
+// Package search finds items by name, label, description, tag and kind, quickly
+// enough to run on every keystroke.
 //
 // A query's words may come in any order, be run together, be unfinished or have
 // typos. Case, accents and character width make no difference, and Chinese,
@@ -16,6 +16,9 @@
 //	length    shorter first
 //	name      alphabetical
 //
+// After those come the items with a description, a field of the type text, that
+// has every word of the query or one that begins with it. No typo is forgiven there.
+//
 // Use [New] for one snapshot, [Follow] for a registry that changes, and [Scan]
 // for a single query.
 package search
@@ -25,20 +28,23 @@ import (
 	"slices"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/search/internal/index"
 )
 
 // A Hit is an item that matched.
 type Hit struct {
 	Item *itemreg.Item
-	// Text is the label, name or old name that matched best, as it is stored.
+	// Text is the label, name, old name or description that matched best, as it is stored.
 	// It is empty if the query had no words.
 	Text string
-	// Lang is the language of Text, if that is a label.
+	// Lang is the language of Text, if that is a label or a description.
 	Lang string
-	// Partial says that no item has all the words of the query, and so neither
-	// has this one.
+	// Partial says that no name or label has all the words of the query, and that
+	// Text lacks some.
 	Partial bool
+	// Field is the path of the field that has Text, such as "stages[0].hint", if that is a description.
+	Field string
 }
 
 // A Page is the hits that a query asked for, and counts over all its matches.
@@ -87,7 +93,10 @@ func (st *state) answer(q Query, count bool) Page {
 	hits := make([]Hit, len(result.Hits))
 	for i, h := range result.Hits {
 		it, _ := st.snapshot.Get(h.Item)
-		hits[i] = Hit{it, h.Text, h.Lang, h.Partial()}
+		hits[i] = Hit{it, h.Text, h.Lang, h.Partial(), h.Field}
+		if h.Field != "" {
+			hits[i].Text, _ = it.Text(value.JoinKey(h.Field, h.Lang))
+		}
 	}
 	c := result.Counts
 	return Page{st.snapshot, hits, c.Total, counts(c.Tags), counts(c.Kinds)}
@@ -103,8 +112,9 @@ func counts(from []index.Count) []Count {
 
 func allItems(s *itemreg.Snapshot) iter.Seq[index.Item] {
 	return func(yield func(index.Item) bool) {
+		read := readerOf(s)
 		for it := range s.All() {
-			if !yield(it) {
+			if !yield(read(it)) {
 				return
 			}
 		}

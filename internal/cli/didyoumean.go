@@ -10,7 +10,7 @@ import (
 func didYouMean(s *itemreg.Snapshot, name string) string {
 	hasName := func(it *itemreg.Item) bool { return it.Name() != it.Hash().Hex() }
 	for _, hit := range search.Scan(s, search.Query{Text: name, Limit: 1}).Hits {
-		if hit.Text != "" && !hit.Partial && hasName(hit.Item) {
+		if hit.Text != "" && hit.Field == "" && !hit.Partial && hasName(hit.Item) {
 			return suggest.Hint(hit.Item.Name())
 		}
 	}

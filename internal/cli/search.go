@@ -20,7 +20,8 @@ func searchCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "search TEXT...",
 		Short: "Find items by name or label, forgiving typos",
-		Long: `Find items by name, or by label in any language, best first.
+		Long: `Find items by name, or by label in any language, best first. After those come
+the items that have all the words in a field of the type text.
 
 Words may be unfinished, misspelt, run together or in any order. In the text,
 #tag requires a tag and -#tag excludes one; quote those for the shell. With a
@@ -44,6 +45,8 @@ filter and no words, the items are listed by name.`,
 			switch {
 			case page.Total == 0:
 				a.warnf("No item matches%s", whyNoMatch(s, q))
+			case page.Hits[0].Partial && hasDescribed(s, q, page):
+				a.warnf("No name or label has all the words; those with the most come first, and then descriptions with all.")
 			case page.Hits[0].Partial:
 				a.warnf("No item has all the words; these have the most.")
 			}
@@ -70,6 +73,15 @@ filter and no words, the items are listed by name.`,
 	f.IntVar(&q.Limit, "limit", 20, "show at most `N` items; 0 shows all")
 	f.BoolVar(&counts, "counts", false, "count the matches by kind and tag instead")
 	return cmd
+}
+
+// hasDescribed reports whether a description is among all the matches of a query, where it would come last.
+func hasDescribed(s *itemreg.Snapshot, q search.Query, page search.Page) bool {
+	if len(page.Hits) < page.Total && s.Schema() != nil && s.Schema().Version() > 1 {
+		q.Offset = page.Total - 1
+		page = search.Scan(s, q)
+	}
+	return page.Hits[len(page.Hits)-1].Field != ""
 }
 
 // whyNoMatch ends the message for an empty result, naming a tag or kind that no
@@ -109,18 +121,24 @@ type hitJSON struct {
 type matchJSON struct {
 	Text    string   `json:"text"`
 	Lang    string   `json:"lang,omitempty"`
+	Field   string   `json:"field,omitempty"`
 	Ranges  [][2]int `json:"byte_ranges"`
 	Partial bool     `json:"partial,omitempty"`
 }
 
 func (a *app) printHits(hits []search.Hit, q search.Query) error {
+	for i, hit := range hits {
+		if hit.Field != "" {
+			hits[i].Text = q.Excerpt(hit.Text)
+		}
+	}
 	if a.json {
 		list := make([]hitJSON, len(hits))
 		for i, hit := range hits {
 			it := hit.Item
 			list[i] = hitJSON{it.Name(), it.Hash().Hex(), it.Kind(), it.Tags(), it.Label(q.Lang), nil}
 			if hit.Text != "" {
-				m := &matchJSON{Text: hit.Text, Lang: hit.Lang, Partial: hit.Partial}
+				m := &matchJSON{Text: hit.Text, Lang: hit.Lang, Field: hit.Field, Partial: hit.Partial}
 				for _, r := range q.Highlight(hit.Text) {
 					m.Ranges = append(m.Ranges, [2]int{r.Start, r.End})
 				}
@@ -134,6 +152,8 @@ func (a *app) printHits(hits []search.Hit, q search.Query) error {
 		it := hit.Item
 		label := it.Label(q.Lang)
 		switch {
+		case hit.Field != "":
+			label += fmt.Sprintf(" (%s.%s: %s)", hit.Field, hit.Lang, hit.Text)
 		case hit.Text == "" || hit.Text == label || hit.Text == it.Name():
 		case hit.Lang != "":
 			label += fmt.Sprintf(" (%s: %s)", hit.Lang, hit.Text)

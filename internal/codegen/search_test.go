@@ -67,6 +67,9 @@ func (v *searchVectors) ask(q search.Query) {
 	fmt.Fprintf(&v.requests, "find\t%s\t%s\t%s\t%s\t%s\t%d\t%d\n", hexUnits(q.Text), q.Lang, list(q.Tags), list(q.WithoutTags), list(q.Kinds), q.Offset, q.Limit)
 	var want strings.Builder
 	for _, h := range v.index.Search(q) {
+		if h.Field != "" { // the readers search no descriptions, which come last
+			break
+		}
 		v.hits++
 		fmt.Fprintf(&want, "%s %d %s %t", h.Item.Name(), units(h.Text), h.Lang, h.Partial)
 		for _, r := range q.Highlight(h.Text) {

@@ -40,6 +40,7 @@ func linkTo(it *itemreg.Item, lang string) link {
 type row struct {
 	link
 	Match  []string `json:"match,omitempty"`
+	Field  string   `json:"match_field,omitempty"` // the description that Match is from, as lore.de
 	Locked string   `json:"locked,omitempty"`
 	Cells  []cell   `json:"cells"`
 	layering
@@ -79,7 +80,7 @@ func (e *Editor) list(r *http.Request) (any, error) {
 	list := itemList{Revision: page.Snapshot.Revision(), Total: page.Total, Items: []row{}, Tags: counts(page.Tags), Kinds: counts(page.Kinds)}
 	rowOf := e.rowMaker(page.Snapshot, columns, f.query())
 	for _, hit := range page.Hits {
-		list.Partial = hit.Partial
+		list.Partial = list.Partial || hit.Partial
 		list.Items = append(list.Items, rowOf(hit))
 	}
 	return list, nil
@@ -143,12 +144,15 @@ func (e *Editor) rows(r *http.Request) (any, error) {
 func (e *Editor) rowMaker(s *itemreg.Snapshot, columns []column, q search.Query) func(search.Hit) row {
 	homeOf, spell, subjectOf, formulas := e.homes(s), spellerOf(s.Schema()), subjectsIn(s), e.formulasIn(s)
 	return func(hit search.Hit) row {
-		sub := subjectOf(hit.Item)
+		sub, field := subjectOf(hit.Item), ""
+		if hit.Field != "" {
+			field, hit.Text = hit.Field+"."+hit.Lang, q.Excerpt(hit.Text)
+		}
 		cells := e.cells(s, spell, hit.Item, sub, columns, q)
 		for i, c := range columns {
 			cells[i].CellFormulas = formulas.of(sub, c)
 		}
-		return row{linkTo(hit.Item, q.Lang), parts(q, hit.Text), homeOf(hit.Item).Locked, cells, sub.layering()}
+		return row{linkTo(hit.Item, q.Lang), parts(q, hit.Text), field, homeOf(hit.Item).Locked, cells, sub.layering()}
 	}
 }
 

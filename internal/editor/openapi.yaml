@@ -443,7 +443,7 @@ components:
       properties:
         revision: {type: integer}
         total: {type: integer}
-        partial: {type: boolean, description: No item has all the words.}
+        partial: {type: boolean, description: No name or label has all the words.}
         tags: {$ref: "#/components/schemas/Counts"}
         kinds: {$ref: "#/components/schemas/Counts"}
         items:
@@ -457,6 +457,7 @@ components:
               kind: {type: string}
               label: {type: string}
               match: {$ref: "#/components/schemas/Match"}
+              match_field: {type: string, description: "The text field and language, such as lore.de, if the match is a part of a description."}
               locked: {type: string, description: Why it cannot be changed.}
               layers: {$ref: "#/components/schemas/Texts", description: Those that have a record for it.}
               added_by: {type: string, description: The layer that added or replaced it.}

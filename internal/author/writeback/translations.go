@@ -188,38 +188,15 @@ type translated struct {
 // translatedIn returns the texts among some fields, by their paths. It gives those that are plain their language.
 func translatedIn(fields map[string]any, t *schema.Type) map[string]translated {
 	found := map[string]translated{}
-	var walk func(path value.Path, v any, t *schema.Type)
-	walk = func(path value.Path, v any, t *schema.Type) {
-		members, _ := v.(map[string]any)
-		switch plain, isPlain := v.(string); {
-		case !t.HasTexts():
-		case t.Format == schema.Text && isPlain:
-			found[path.String()] = translated{slices.Clone(path), map[string]any{schema.PlainTextLanguage: plain}}
-		case t.Format == schema.Text:
-			found[path.String()] = translated{slices.Clone(path), members}
-		default:
-			list, _ := v.([]any)
-			for i, entry := range list {
-				walk(append(path, value.Step{Index: i}), entry, t.Elem)
-			}
-			for key, member := range members {
-				walk(append(path, value.Step{Key: key, Index: -1}), member, memberOfAnyCase(t.For(v), key))
-			}
+	t.WalkTexts(fields, func(text schema.Reference) {
+		path, _ := value.ParsePath(text.Path()) // it is the text of one
+		texts, isMap := text.Value.(map[string]any)
+		if !isMap {
+			texts = map[string]any{schema.PlainTextLanguage: text.Value}
 		}
-	}
-	walk(nil, fields, t)
+		found[text.Path()] = translated{path, texts}
+	})
 	return found
-}
-
-// memberOfAnyCase is [schema.Type.Member], also for a union whose tag is inherited.
-func memberOfAnyCase(t *schema.Type, key string) *schema.Type {
-	member := t.Member(key)
-	for _, c := range t.Cases {
-		if member == nil && c.Member(key).HasTexts() {
-			member = c.Member(key)
-		}
-	}
-	return member
 }
 
 // drop takes a language out of the text in some fields, and with it the maps that had nothing else.

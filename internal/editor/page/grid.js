@@ -218,7 +218,9 @@ export class Grid {
       mark?.layered && 'layered',
       inRange && 'ranged',
     ];
-    const elsewhere = isName && row?.match && !row.cells.some(cell => cell.match) && h('small', {}, marked(row.match));
+    const field = row?.match_field && `${row.match_field}: `;
+    const elsewhere =
+      isName && row?.match && (field || !row.cells.some(cell => cell.match)) && h('small', {}, field, marked(row.match));
     return h(
       'div',
       {

@@ -203,7 +203,10 @@ export class Rows {
     this.#held = request;
     this.#loaded = new Map();
     this.#take(wanted, lists);
-    for (const [name, { row }] of this.#loaded) row.match = before.get(name)?.row.match;
+    for (const [name, { row }] of this.#loaded) {
+      row.match = before.get(name)?.row.match;
+      row.match_field = before.get(name)?.row.match_field;
+    }
     const pointedAt = this.watcher.pointedAt();
     const stays = (/** @type {string} */ name) =>
       this.strays.has(name) || pointedAt.includes(name) || this.watcher.edited(name);

@@ -138,6 +138,7 @@ interface CellFormula {
 }
 interface Row extends Link {
   match?: string[];
+  match_field?: string;
   locked?: string;
   layers?: string[];
   added_by?: string;

@@ -10,7 +10,7 @@
 // word on, which finds whole words, prefixes and words run together, with typos
 // or without. Its grams find the inside of a word. Both may offer too much but
 // never too little, and package match has the last word, so that Search returns
-// just what Scan does.
+// just what Scan does. Descriptions have an index of their own: see [prose].
 package index
 
 import (
@@ -124,9 +124,10 @@ func (r *Request) end() int {
 
 // A Hit is an item and the text of it that matched best.
 type Hit struct {
-	Item strhash.Hash
-	Text string
-	Lang string
+	Item  strhash.Hash
+	Text  string // "" if it is a description, which the index does not keep
+	Lang  string
+	Field string // of a description
 
 	name    string
 	rank    match.Rank
@@ -134,7 +135,7 @@ type Hit struct {
 }
 
 // Partial reports whether the text lacks a word of the query.
-func (h *Hit) Partial() bool { return h.rank.MissingWords() > 0 }
+func (h *Hit) Partial() bool { return h.Field == "" && h.rank.MissingWords() > 0 }
 
 func compareHits(a, b Hit) int {
 	if c := cmp.Or(cmp.Compare(a.rank, b.rank), a.letters-b.letters); c != 0 {
@@ -178,7 +179,11 @@ func (ix *Index) Search(req *Request) Result {
 			r.allowMissing(fewest)
 		}
 	}
-
+	for _, r := range runs {
+		if r.prose != nil && !r.listing() {
+			r.findDescriptions()
+		}
+	}
 	return collect(runs, req)
 }
 

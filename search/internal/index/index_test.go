@@ -17,6 +17,7 @@ type testItem struct {
 	name, kind      string
 	tags, redirects []string
 	labels          map[string]string
+	descriptions    []Description
 }
 
 func (it *testItem) Hash() strhash.Hash        { return strhash.Hasher{CaseSensitive: true}.Sum(it.name) }
@@ -26,12 +27,15 @@ func (it *testItem) Tags() []string            { return it.tags }
 func (it *testItem) Labels() map[string]string { return it.labels }
 func (it *testItem) Redirects() []string       { return it.redirects }
 
+func (it *testItem) Descriptions() []Description { return it.descriptions }
+
 // A world makes items and queries from few letters and few words, so that near
 // misses, ties and overlaps are the rule.
 type world struct {
 	*rand.Rand
 	letters []rune
 	words   []string
+	prose   bool // items have descriptions
 }
 
 var alphabets = []string{
@@ -74,6 +78,9 @@ func (w *world) item() *testItem {
 	it := &testItem{name: w.phrase(), kind: pick(w, "", "weapon", "food"), tags: w.tags(), labels: map[string]string{}}
 	for range w.IntN(3) {
 		it.labels[w.lang()] = w.phrase()
+	}
+	for w.prose && w.IntN(3) > 0 {
+		it.descriptions = append(it.descriptions, Description{fmt.Sprint("f", len(it.descriptions)), w.lang(), w.phrase() + ". " + w.phrase()})
 	}
 	switch w.IntN(12) {
 	case 0:
@@ -118,6 +125,11 @@ func (w *world) request(items []Item) (string, *Request) {
 		if texts := appendTexts(nil, pick(w, items...)); len(texts) > 0 {
 			text = pick(w, texts...).text
 		}
+		if w.prose && w.IntN(2) == 0 {
+			if texts := descriptionsOf(pick(w, items...)); len(texts) > 0 {
+				text = pick(w, texts...).Text
+			}
+		}
 	}
 	text = w.mistype(text)
 	req := &Request{
@@ -141,8 +153,9 @@ func sameAsScan(t *testing.T, ix *Index, items []Item, text string, req *Request
 
 func TestIndexMatchesScanThroughUpdates(t *testing.T) {
 	searches, answered := 0, 0
-	for seed := range uint64(96) {
+	for seed := range uint64(144) {
 		w := newWorld(seed)
+		w.prose = seed >= 96
 		model, byHash := map[string]Item{}, map[strhash.Hash]Item{}
 		ix := New(nil)
 		for _, size := range []int{pick(w, 5, 60, 400), 1, 20, 3, 1} {
@@ -228,7 +241,7 @@ func FuzzIndexMatchesScan(f *testing.F) {
 	f.Fuzz(func(t *testing.T, labels, text string) {
 		var items []Item
 		for i, label := range strings.Split(labels, "|") {
-			items = append(items, &testItem{name: fmt.Sprint(i), labels: map[string]string{"en": label}})
+			items = append(items, &testItem{name: fmt.Sprint(i), labels: map[string]string{"en": label}, descriptions: []Description{{"lore", "en", labels[i:]}}})
 		}
 		sameAsScan(t, New(slices.Clone(items)), items, text, &Request{Query: match.NewQuery(text), Limit: len(text) % 3})
 	})

@@ -20,6 +20,23 @@ type Item interface {
 	Redirects() []string
 }
 
+// A Described is an item that may have descriptions too.
+type Described interface {
+	Item
+	// Descriptions returns them in a fixed order.
+	Descriptions() []Description
+}
+
+// A Description is a field of the type text in one language.
+type Description struct{ Field, Lang, Text string }
+
+func descriptionsOf(it Item) []Description {
+	if d, ok := it.(Described); ok {
+		return d.Descriptions()
+	}
+	return nil
+}
+
 // A sourceText is a name or label as it is stored.
 type sourceText struct {
 	match.Source

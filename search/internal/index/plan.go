@@ -27,6 +27,7 @@ type planner struct {
 	spans        []span
 	common, next bitset  // texts that the words tried so far have in common
 	words        []uint8 // how many words each text may have
+	unfinished   []uint8 // how many words only begin one of each description
 }
 
 // The rough costs that choose a plan, in nanoseconds. They bear on speed only.

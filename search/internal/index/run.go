@@ -159,6 +159,8 @@ func (r *run) trim() {
 func (r *run) itemOf(k key) uint32 {
 	if r.listing() {
 		return uint32(k)
+	} else if d := r.description(k); d != nil {
+		return d.item
 	}
 	return r.texts[uint32(k)].item
 }
@@ -170,7 +172,12 @@ func (r *run) hits(from int) []Hit {
 		k, h := r.keys[from+i], &hits[i]
 		item := r.itemOf(k)
 		h.Item, h.name = r.hashes[item], r.names[item]
-		if !r.listing() {
+		if r.listing() {
+			continue
+		} else if d := r.description(k); d != nil {
+			h.Field, h.Lang = r.prose.fields[d.field], r.prose.langs[d.lang]
+			h.rank, h.letters = match.Rank(k>>32), int(d.length)
+		} else {
 			t := &r.texts[uint32(k)]
 			h.Text, h.Lang = r.stored[uint32(k)], r.sources[t.source].Lang
 			h.rank, h.letters = match.Rank(k>>32), int(t.length)

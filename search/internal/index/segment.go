@@ -29,6 +29,7 @@ type segment struct {
 
 	trie  trie
 	grams grams
+	prose *prose // nil if no item has a description
 }
 
 type text struct {
@@ -62,7 +63,7 @@ func newSegment(items []Item) *segment {
 	s := new(segment)
 	s.sortItems(items)
 	var wg sync.WaitGroup
-	wg.Go(func() { s.groupItems(items) })
+	wg.Go(func() { s.groupItems(items); s.prose = newProse(items) })
 	s.foldTexts(items)
 	s.sortTexts()
 	wg.Go(func() { s.grams = newGrams(s) })

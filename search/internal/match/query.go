@@ -17,6 +17,7 @@ type Query struct {
 
 	text   words.Text
 	places []place // of each word, in the text last ranked
+	terms  []Term  // made on first use
 }
 
 // NewQuery prepares text.

@@ -17,6 +17,8 @@ type Rank uint32
 
 // One step down under each rule.
 const (
+	// Described is a match in a description, which comes after all others. No name or label lacks so many words.
+	Described = (maxWords - 1) * Missing
 	// Missing counts the words of the query that are not in the text:
 	// for "old iron sword", Iron Sword has one.
 	Missing Rank = 1 << 27
