@@ -23,7 +23,7 @@ func (s *Schema) Select(only *value.Selection, needed func(name string) bool) (*
 			Extends: k.Extends, Single: k.Single, Ordered: k.Ordered, Unsaved: k.Unsaved,
 		}
 	}
-	out := &Schema{base: cutKind(s.base), zone: s.zone}
+	out := &Schema{base: cutKind(s.base), zone: s.zone, lang: s.lang}
 	for _, k := range s.kinds {
 		out.kinds = append(out.kinds, cutKind(k))
 	}

@@ -226,12 +226,12 @@ func (p pattern) noFile(file string) source.Problem {
 }
 
 // DataFiles returns the files below a folder whose extension is that of a known
-// format, but for hidden ones and editors' drafts.
-func DataFiles(folder string) ([]string, error) {
+// format or among some more, but for hidden ones and editors' drafts.
+func DataFiles(folder string, more ...string) ([]string, error) {
 	w := &walk{}
 	files := slices.DeleteFunc(w.list(folder, -1, nil), func(file string) bool {
 		_, err := source.ParseFormat(filepath.Ext(file))
-		return err != nil
+		return err != nil && !slices.Contains(more, strings.ToLower(filepath.Ext(file)))
 	})
 	return files, errors.Join(w.errs...)
 }

@@ -35,7 +35,7 @@ func withHolder(holders []int, place int) []int {
 func newTableIndex(bySize []*table) *tableIndex {
 	x := &tableIndex{tables: bySize, byKey: map[string][]int{}, byID: map[rowID][]int{}}
 	for i, t := range bySize {
-		if !t.hasLanguageName() && t.languages == nil {
+		if !t.hasLanguageName() && t.languages == nil && !t.onlyTranslates() {
 			for key := range t.keys {
 				x.byKey[key] = withHolder(x.byKey[key], i)
 			}

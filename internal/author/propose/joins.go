@@ -20,6 +20,9 @@ type join struct {
 	language  lookup
 	lang      string            // of all rows
 	languages map[string]string // of each column
+
+	field, fieldColumn string
+	texts              []string // the paths of the fields that it translates
 }
 
 // A lookup is a column, and the table that says what its numbers mean if it has any.
@@ -32,7 +35,7 @@ type lookup struct {
 func (p *proposer) findJoins() {
 	used := map[*table]bool{}
 	for _, t := range p.tables {
-		for _, try := range []func(*table) (join, bool){p.flatTranslations, p.wideTranslations, p.longTable} {
+		for _, try := range []func(*table) (join, bool){p.fieldTranslations, p.flatTranslations, p.wideTranslations, p.longTable} {
 			if used[t] || t.layout() != nil {
 				break
 			}

@@ -55,6 +55,7 @@ func Project(path string, inputs []string, opts source.Options) (*Proposal, erro
 		Encoding: opts.Encoding, Decimal: opts.Decimal, HeaderStart: opts.HeaderStart, HeaderRows: opts.HeaderRows, Setting: project.Setting,
 	}}
 	seen := map[string]bool{p.relative(path): true}
+	var catalogues []string // of gettext
 	for _, input := range inputs {
 		info, err := os.Stat(input)
 		if err != nil {
@@ -62,14 +63,17 @@ func Project(path string, inputs []string, opts source.Options) (*Proposal, erro
 		}
 		files := []string{input}
 		if info.IsDir() {
-			if files, err = project.DataFiles(input); err != nil {
+			if files, err = project.DataFiles(input, ".po"); err != nil {
 				return nil, err
 			}
 			files = slices.DeleteFunc(files, func(file string) bool { return isToolFile(project.Relative(input, file)) })
 		}
 		for _, file := range files {
-			if !seen[p.relative(file)] {
-				seen[p.relative(file)] = true
+			if seen[p.relative(file)] {
+				continue
+			} else if seen[p.relative(file)] = true; strings.EqualFold(filepath.Ext(file), ".po") {
+				catalogues = append(catalogues, file)
+			} else {
 				p.read(file, !info.IsDir())
 			}
 		}
@@ -84,6 +88,7 @@ func Project(path string, inputs []string, opts source.Options) (*Proposal, erro
 		return nil, errors.New(strings.Join(append(p.notes, "found no table of items: name the CSV, XLSX, JSON, YAML, TOML or XML files that hold them"), "\n"))
 	}
 	p.index = newTableIndex(p.bySize())
+	p.findPO(catalogues)
 	p.nameKinds()
 	for _, t := range p.tables {
 		if t.keyless {
@@ -98,6 +103,7 @@ func Project(path string, inputs []string, opts source.Options) (*Proposal, erro
 		p.findPlaceholders()
 	}
 	p.chooseTimes()
+	p.chooseTexts()
 	return p.finish()
 }
 

@@ -108,7 +108,7 @@ func options(k *kind, record *shape, name string) (text string) {
 }
 
 func (p *proposer) isRecord(s *shape) bool {
-	return s.values > 0 && s.maps == s.values && len(s.members) > 0 && p.mapType(s) == ""
+	return !s.isText && s.values > 0 && s.maps == s.values && len(s.members) > 0 && p.mapType(s) == ""
 }
 
 // mapType returns the type of a map whose keys are data and not field names, or "".
@@ -135,6 +135,8 @@ func (p *proposer) mapType(s *shape) string {
 // typeOf returns a type that can be written on one line.
 func (p *proposer) typeOf(k *kind, name string, s *shape) string {
 	switch scalar := s.scalar(); {
+	case s.isText:
+		return "text"
 	case s.values == 0:
 		return "any"
 	case s.time != "":

@@ -31,6 +31,7 @@ type shape struct {
 	distinct    map[string]int // texts and integers
 	ownName     int            // texts that are the name of their own item
 	time        string         // date, datetime or duration, if its texts are
+	isText      bool           // it is translated
 	noReference bool           // it looks like one, but has too many values that are not items
 	elem        *shape
 	members     map[string]*shape

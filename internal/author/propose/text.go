@@ -237,10 +237,12 @@ func (p *proposer) source(w *writer, t *table) {
 func (p *proposer) join(w *writer, j join) {
 	p.table(w, j.table)
 	w.key("item", j.item)
-	if t := j.target; !t.ownKinds && (t.prefix != "" || t.refBy != "") {
+	if t := j.target; t != nil && !t.ownKinds && (t.prefix != "" || t.refBy != "") {
 		w.key("kind", t.kind)
 	}
 	w.key("lang", j.lang)
+	w.key("field", j.field)
+	w.key("field_column", j.fieldColumn)
 	if j.languages != nil {
 		var pairs []string
 		for _, column := range slices.Sorted(maps.Keys(j.languages)) {

@@ -38,7 +38,8 @@ func Of(s *itemreg.Snapshot, only List) (*itemreg.Snapshot, error) {
 	}
 	var err error
 	set := s.Records(record.Release{})
-	if set.Blobs[record.StatedBlob] != "" { // a part of a layer or a change need not give that part of the result
+	// A part of a layer or a change need not give that part of the result.
+	if set.Blobs[record.StatedBlob] != "" || only.Languages != nil && losesRewording(s, only.Languages) {
 		if s, err = Resolved(s); err != nil {
 			return nil, err
 		}

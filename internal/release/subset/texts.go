@@ -3,6 +3,10 @@ package subset
 import (
 	"slices"
 
+	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/commit"
+	"github.com/itemreg/itemreg/internal/language"
+	"github.com/itemreg/itemreg/internal/lookup"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/schema"
 	"github.com/itemreg/itemreg/strhash"
@@ -73,4 +77,28 @@ func (n *narrower) appendEntries(out []byte, in *value.Reader, count int, t *sch
 		}
 	}
 	return append(value.AppendMapHead(out, kept), entries...)
+}
+
+// losesRewording reports whether some child words a text in its own way, in a language that
+// is left out. Without those words it would inherit the translations of its parent's.
+func losesRewording(s *itemreg.Snapshot, languages []string) (loses bool) {
+	for it := range s.All() {
+		t := s.Schema().Kind(it.Kind()).Type()
+		if !t.HasTexts() || it.Parent() == "" {
+			continue
+		}
+		fields := it.Fields()
+		for parent := lookup.Any(s, it.Parent()); parent != nil && !loses; parent = lookup.Any(s, parent.Parent()) {
+			t.WalkTexts(parent.Fields(), func(inherited schema.Reference) {
+				isOriginal := func(lang string) bool { return language.Same(lang, inherited.Type.Language()) }
+				path, _ := value.ParsePath(inherited.Path()) // it is the text of one
+				own, _ := path.Get(fields)
+				loses = loses || !slices.ContainsFunc(languages, isOriginal) && commit.Rewords(inherited.Type, inherited.Value, own)
+			})
+		}
+		if loses {
+			break
+		}
+	}
+	return loses
 }
