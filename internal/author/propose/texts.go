@@ -50,6 +50,9 @@ func (t *table) textField(name string) string {
 func (p *proposer) fieldTranslations(t *table) (j join, ok bool) {
 	if j = (join{table: t, lang: project.ColumnLanguage(t.stem())}); t.single {
 		return p.nestedTranslations(j)
+	} else if j.lang != "" && t.key == "" && !t.keyless && !t.format.IsTable() { // each item has a map
+		j.target, j.texts = p.index.keyedBy(t.keys, t), t.fields
+		return j, j.target != nil
 	}
 	var rest []string
 	languages := 0

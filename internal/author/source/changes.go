@@ -95,6 +95,9 @@ func opStep(op string) value.Step { return value.Step{Key: "\xff" + op, Index: -
 func (col *column) path() (path value.Path, exact bool) {
 	if col.op == "" && col.verbatim {
 		return value.Path{{Key: col.name, Index: -1}}, false
+	} else if col.lang != "" {
+		path, exact = columnPath(col.name)
+		return append(path, value.Step{Key: col.lang, Index: -1}), exact
 	} else if col.op == "" {
 		return columnPath(col.name)
 	}

@@ -164,6 +164,7 @@ func (r *reader) shapeColumns(h *header) {
 		col.spanned = col.spanned || givenBy[name] == n+1 && len(p.path.names) < len(p.heading.names)
 		givenBy[name] = n + 1
 	}
+	r.givePlainTextsTheirLanguage(h)
 }
 
 // renameKeys returns the names that the options give the keys of a document's records.

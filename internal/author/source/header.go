@@ -40,6 +40,7 @@ type column struct {
 	suspect  bool         // see warnOfErrorShape
 	spanned  bool         // it goes on from the column before, under one merged name
 	nested   bool         // its name is from more than one row
+	lang     string       // if it holds a text in just this language, beside columns for others
 	verbatim bool         // its name is no path
 	typ      *schema.Type // from its name or the options, which overrules the schema
 	rowType  *schema.Type // from a row of types, which the schema overrules

@@ -27,6 +27,7 @@ type table struct {
 	orders       map[int]source.DateOrder // see orderIn
 	added        []string                 // the headings of new columns
 	repeating    map[int]bool             // see repeats
+	withJSON     map[int]bool             // see hasJSON
 	emptied      bool                     // a continued list or map has lost its last entry
 
 	book   *book                                    // nil for CSV

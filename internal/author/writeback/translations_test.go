@@ -2,12 +2,15 @@ package writeback
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/author/project"
+	"github.com/itemreg/itemreg/internal/value"
 )
 
 func TestRevertsOfTranslationsRestoreAndRemoveFiles(t *testing.T) {
@@ -91,6 +94,46 @@ func BenchmarkTranslating20000Texts(b *testing.B) {
 			for range b.N {
 				b.StopTimer()
 				translateAll(b, 5000, f[0], f[1], f[2], f[3], f[4], func(do func()) { b.StartTimer(); do(); b.StopTimer() })
+			}
+		})
+	}
+}
+
+// Any edit of translated texts is written, and builds the same from the cache as from nothing.
+func TestRandomEditsOfTranslationsAreWritten(t *testing.T) {
+	for name, f := range translationForms {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			var quests, table strings.Builder
+			for i := range 400 { // enough for the cache on disk
+				fmt.Fprintf(&quests, "- {name: i%d, fields: {lore: Old, stages: [{hint: Go}, {n: 1, hint: {en: Stay, ja: 待}}]}}\n", i)
+				fmt.Fprintf(&table, f[3], i)
+			}
+			s := newSite(t, map[string]string{
+				"itemreg.yaml": "sources: [items.yaml]\nschema: {records: {stage: {n: int, hint: text}}, fields: {lore: text, stages: list<stage>}}\ntranslations: [" + f[0] + "]\n",
+				"items.yaml":   quests.String() + "- {name: heir, parent: i0}\n", f[1]: f[2] + strings.TrimSuffix(table.String(), ",\n") + f[4],
+			})
+			e := &editor{Rand: rand.New(rand.NewPCG(1, uint64(len(name)))), names: []string{"i0", "i1", "heir"}}
+			for step := range 25 {
+				i := e.IntN(len(e.names))
+				command := "set " + e.names[i]
+				for range 1 + e.IntN(3) {
+					text := pick(e, "", "Neu", value.JSON(pick(e, awkwardTexts...)))
+					command += " | " + pick(e, "label", "lore", "stages[0].hint", "stages[1].hint") + pick(e, ".de", ".de", ".pt-BR", ".ja", ".fil") + "=" + text
+				}
+				switch e.IntN(8) {
+				case 0:
+					command = fmt.Sprintf("rename %s | new%d", e.names[i], step)
+					e.names[i] = fmt.Sprint("new", step)
+				case 1:
+					command = fmt.Sprintf("set %s | stages[0]= | stages[1].hint.en=Step %d | lore=Lore %[2]d", e.names[i], step)
+				case 2:
+					command = fmt.Sprintf("copy %s | copy%d\nrm i%d", e.names[i], step, 10+step)
+					e.names = append(e.names, fmt.Sprint("copy", step))
+				}
+				if err := s.doWith(Options{Cache: new(project.Cache)}, command); err != nil {
+					t.Fatalf("%s: %v", command, err)
+				}
 			}
 		})
 	}

@@ -198,7 +198,9 @@ func (t *table) joined(v any, typ *schema.Type, separators []string, like string
 
 // typedField writes a value that has several columns which are not named after its parts. It reports false for any other.
 func (r *row) typedField(path value.Path, cols []int, was, now any, t *schema.Type) bool {
-	if len(cols) == 0 || !isTyped(t) || now == nil || now == (absent{}) {
+	if r.byLanguage(path, cols, was, now, t) {
+		return true
+	} else if len(cols) == 0 || !isTyped(t) || now == nil || now == (absent{}) {
 		return false
 	}
 	switch first := r.Columns[cols[0]].Path; {
@@ -216,6 +218,38 @@ func (r *row) typedField(path value.Path, cols []int, was, now any, t *schema.Ty
 		return false
 	}
 	return true
+}
+
+// byLanguage gives each language of a text its own column, unless the table has it as JSON in one. It reports whether it did.
+func (r *row) byLanguage(path value.Path, cols []int, was, now any, t *schema.Type) bool {
+	own := cmp.Or(r.opts.Lang, schema.PlainTextLanguage)
+	texts, _ := now.(map[string]any)
+	if t == nil || t.Format != schema.Text || r.plain || r.op != "" || len(cols) > 1 || len(texts) == count(texts[own] != nil) {
+		return false
+	}
+	for _, col := range cols {
+		column := &r.Columns[col]
+		if len(column.Path) > len(path) || column.Type != nil || r.hasJSON(col) {
+			return false
+		}
+		column.Path = append(slices.Clip(column.Path), value.Step{Key: own, Index: -1})
+	}
+	old, _ := was.(map[string]any)
+	for _, lang := range keysOf(old, texts) {
+		r.member(path, cols, lang, old, texts, t)
+	}
+	return true
+}
+
+func (t *table) hasJSON(col int) bool {
+	has, known := t.withJSON[col]
+	if !known {
+		if has = source.HasJSON(t.Parsed, col); t.withJSON == nil {
+			t.withJSON = map[int]bool{}
+		}
+		t.withJSON[col] = has
+	}
+	return has
 }
 
 func firstElement(v any) any {
