@@ -148,3 +148,12 @@ func (c *lastResult[K, V]) get(key K, compute func() (V, error)) (V, error) {
 	}
 	return c.value, nil
 }
+
+// dropIf forgets the result if it passes a test, and reports whether it did.
+func (c *lastResult[K, V]) dropIf(isStale func(K, V) bool) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	dropped := c.valid && isStale(c.key, c.value)
+	c.valid = c.valid && !dropped
+	return dropped
+}

@@ -27,16 +27,23 @@ type news struct {
 	Trouble  *failure        `json:"trouble,omitempty"`  // why what is served may be out of date
 	Warnings source.Problems `json:"warnings,omitempty"` // of conflicts between layers, and of skipped changes
 	Layers   []layerInfo     `json:"layers,omitempty"`
+	rereads  int             // counts the saves of a source after which cells may have other formulas, with the same results
 }
 
 func (e *Editor) noteBuild(r project.Report) {
 	layers := cmp.Or(e.layersOf(e.reg.Snapshot()), new(layerList)).Declared
+	reread := e.formulaSources.dropIf(func(s *itemreg.Snapshot, c *project.Checkout) bool {
+		return s == e.reg.Snapshot() && c != nil && c.Stale() != ""
+	})
 	e.status.mu.Lock()
 	defer e.status.mu.Unlock()
+	if reread {
+		e.status.last.rereads++
+	}
 	if r.Err != nil {
 		e.status.last.Trouble, e.status.last.Layers = asFailure(r.Err), layers
 	} else {
-		e.status.last = news{Warnings: head(r.Result.Warnings), Layers: layers}
+		e.status.last = news{Warnings: head(r.Result.Warnings), Layers: layers, rereads: e.status.last.rereads}
 	}
 }
 

@@ -69,4 +69,8 @@ func TestFormulasOfAWorkbookInThePage(t *testing.T) {
 	p.openItem("axe")
 	p.sees(field("sell")+":disabled", "")
 	p.sees(".form .formula", "=B2/2")
+
+	// Somebody replaces the formula with its value, which changes no item.
+	ok(t, os.WriteFile(filepath.Join(s.dir, "gear.xlsx"), xlsxtest.Replace([]byte(s.read("gear.xlsx")), "<f>B2/2</f>", ""), 0o644))
+	p.sees(field("sell")+":enabled", "6")
 }

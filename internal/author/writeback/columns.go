@@ -13,7 +13,7 @@ import (
 
 // addColumn adds a column, and fills in the header's other rows as they are for the others. typ may be "".
 func (t *table) addColumn(header string, col source.Column, typ string) int {
-	names := t.protect(header)
+	names, typ := t.protect(header), t.usualWord(typ)
 	if t.Stacked {
 		names += "\n" + cmp.Or(typ, "any")
 	}
@@ -54,8 +54,20 @@ func (t *table) typeWordOf(col int) string {
 	return text
 }
 
-// typeWord returns what a row of types says of a value of the type t, which may be nil, in the words that
-// Luban, tabtoy and Tableau share. It is "" where they share none.
+// usualWord returns a type's name as the header has it for another column, since tools differ in that.
+func (t *table) usualWord(word string) string {
+	others := map[string][]string{"int": {"int32", "int64", "long"}, "float": {"double", "float32", "float64"}}[word]
+	var used []string
+	for col := range t.Columns {
+		used = append(used, t.typeWordOf(col))
+	}
+	if i := slices.IndexFunc(others, func(other string) bool { return slices.Contains(used, other) }); i >= 0 && !slices.Contains(used, word) {
+		return others[i]
+	}
+	return word
+}
+
+// typeWord returns what a row of types says of a scalar of the type t, which may be nil. It is "" for any other value.
 func typeWord(v any, t *schema.Type) string {
 	if isTyped(t) {
 		return map[schema.Base]string{schema.Bool: "bool", schema.Int: "int", schema.Uint: "int", schema.Float: "float", schema.String: "string"}[t.Base]

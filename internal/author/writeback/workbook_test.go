@@ -64,6 +64,14 @@ func TestCellsOfSheets(t *testing.T) {
 			do:   "rename 7 | 9",
 			want: "key|next\n9\n8|9",
 		}, {
+			name: "a row of totals", rows: "key|n\na|1\nb|2\nc|3\nTotal|" + computed("SUM(B2:B4)", 6),
+			do:   "set a | n=10\nrm b\nset d | n=4",
+			want: "key|n\na|10\nc|3\nd|4\nTotal|=SUM(B2:B4)→17",
+		}, {
+			name: "formulas in a transposed sheet", settings: "transpose: true,", rows: "key|a|b\nn|1|2\ntwice|" + computed("B2*2", 2) + "|" + computed("C2*2", 4),
+			do:   "set a | n=3\nset c | n=5",
+			want: "key|a|b|c\nn|3|2|5\ntwice|=B2*2→6|=C2*2→4|=D2*2→10",
+		}, {
 			name: "no schema", rows: "key|f|d\na|1.5|" + day + "\nb|2.25",
 			do:   "set a | f=2 | d=2024-02-29 | more=true",
 			want: "key|f|d|more\na|2|@2024-02-29|true\nb|2.25",
@@ -79,7 +87,7 @@ func TestCellsOfSheets(t *testing.T) {
 		}, {
 			name: "types under names", rows: text("key&#10;string") + "|" + text("n&#10;int32") + "\na|1",
 			do:   "set a | m=2",
-			want: "key\nstring|n\nint32|m\nint\na|1|2",
+			want: "key\nstring|n\nint32|m\nint32\na|1|2",
 		}, {
 			name: "one of merged cells", rows: "key|slot|n\na|head|1\nb||\nc||3", merges: "B2:B4 C2:C3",
 			do:   "set b | slot=feet",
