@@ -1,9 +1,11 @@
 package project
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/internal/syntax/parse"
 )
 
 // FormulaSheets returns the sheets that have formulas, among all that were read: sources and other tables.
@@ -35,4 +37,9 @@ func (c *Checkout) ReadsSheetOf(path string) func(sheet string) bool {
 		}
 	}
 	return func(sheet string) bool { return read[sheet] }
+}
+
+// Workbooks returns the paths of the workbooks that were read, in order.
+func (c *Checkout) Workbooks() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(c.files.byPath)), func(path string) bool { return !parse.IsZip(c.Data(path)) })
 }

@@ -208,7 +208,12 @@ func (w *writer) saveBook(path string, b *book) ([]byte, error) {
 	}
 	var saved recalc.Result
 	if err == nil {
-		saved, err = recalc.Save(b.Workbook, recalc.Options{Read: w.checkout.ReadsSheetOf(path)})
+		saved, err = recalc.Save(b.Workbook, recalc.Options{Read: w.checkout.ReadsSheetOf(path), Ignored: b.ignores})
+	}
+	for _, other := range w.checkout.Workbooks() {
+		if other != path && err == nil {
+			err = saved.CheckLinks(other, w.data(other), w.checkout.ReadsSheetOf(other))
+		}
 	}
 	w.left = append(w.left, saved.Left...)
 	after := sync.OnceValues(func() (*book, error) { return openBook(path, saved.Data) })
@@ -240,6 +245,21 @@ func (w *writer) saveBook(path string, b *book) ([]byte, error) {
 		}
 	}
 	return saved.Data, err
+}
+
+// ignores reports whether a cell of a changed sheet lies in a column without a name. Should anything read
+// it all the same, a build finds a formula without a result there, and fails.
+func (b *book) ignores(sheet string, at a1.Cell) bool {
+	t := b.sheets[sheet]
+	if t == nil || t.Heading == nil {
+		return false
+	}
+	row, col := at[a1.Row], at[a1.Col]-1
+	if t.Parsed.Original != nil {
+		row, col = at[a1.Col], at[a1.Row]-1
+	}
+	isMark := col == 0 && t.Marked
+	return row > t.End && !isMark && (col >= len(t.Columns) || t.Columns[col].Name == "" && !t.Columns[col].Spanned)
 }
 
 // spreadOverMerges adds to some cells those of a sheet that are merged with one of them.

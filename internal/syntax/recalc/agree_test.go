@@ -2,8 +2,10 @@ package recalc
 
 import (
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -155,4 +157,33 @@ func workbookWith(t *testing.T, formulas []string) []byte {
 	data, err := file.WriteToBuffer()
 	expect.OK(t, err)
 	return data.Bytes()
+}
+
+// Any function with any arguments, and any cut of such a formula, gives a result or a doubt, and no other panic.
+func TestNonsenseEndsInADoubt(t *testing.T) {
+	names := regexp.MustCompile(`[A-Z.0-9]+\(`).FindAllString(patterns+" XLOOKUP(", -1)
+	args := strings.Split(strings.Join(slices.Sorted(maps.Values(pools)), "|")+"||||D!1:1|D:F!A1|D!X(1)|[1]D!A1|T[a]|#REF!|1e999|{1,D!A1}", "|")
+	rng, doubts := rand.New(rand.NewPCG(5, 6)), 0
+	sh := load(t, workbookWith(t, nil)).sheet("F")
+	const rounds = 20_000
+	for range rounds {
+		text := names[rng.IntN(len(names))]
+		for range rng.IntN(6) {
+			text += args[rng.IntN(len(args))] + ","
+		}
+		if text = strings.TrimSuffix(text, ",") + ")"; rng.IntN(5) == 0 {
+			text = text[rng.IntN(3) : 3+rng.IntN(len(text)-2)]
+		}
+		sh.book.job.steps = 0
+		f := &formula{source: &source{text: text, row: 1}, sheet: sh, row: 1}
+		f.inputs()
+		if v, why := f.calculate(); (v.kind == unknown) != (why != "") {
+			t.Fatalf("=%s gives %v with the doubt %q", text, v, why)
+		} else if why != "" {
+			doubts++
+		}
+	}
+	if doubts == 0 || doubts == rounds {
+		t.Errorf("%d of %d were given up on", doubts, rounds)
+	}
 }

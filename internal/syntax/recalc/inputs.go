@@ -35,12 +35,12 @@ func (in *inputs) add(at site, src *source) {
 	j.spend(len(src.text))
 	list, stretches := tokens(src.text), false
 	for _, t := range list {
-		switch {
-		case t.kind == reference:
+		switch t.kind {
+		case reference:
 			in.addReference(at, t)
-		case t.kind == sign:
+		case sign:
 			in.spans = in.spans || t.text == ":"
-		case t.kind == function:
+		case function:
 			switch t.text {
 			case "INDIRECT", "OFFSET", "TABLE", "EVALUATE":
 				in.anything = true

@@ -68,6 +68,8 @@ func (c call) library() (value, bool) {
 		agreed(x == toDigits(x, shownDigits) && parts[2] == "" || !halfway(x*math.Pow10(places)), "TEXT of a number that is about halfway")
 		agreed(rounded != 0 || x >= 0, "the sign of a number that is rounded to 0")
 		args[0] = numberOf(rounded)
+	case "DATE":
+		agreed(args[1].num+args[2].num < 1e4, "a date so far ahead")
 	case "REPT":
 		agreed(float64(len(args[0].text))*args[1].num <= maxText, "text this long")
 	case "SUBSTITUTE":

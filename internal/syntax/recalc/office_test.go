@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -12,8 +14,10 @@ import (
 
 	"github.com/itemreg/itemreg/internal/syntax/parse"
 	"github.com/itemreg/itemreg/internal/syntax/patch"
+	"github.com/itemreg/itemreg/internal/syntax/recalc"
 	"github.com/itemreg/itemreg/internal/testkit/expect"
 	"github.com/itemreg/itemreg/internal/testkit/office"
+	"github.com/itemreg/itemreg/internal/testkit/testenv"
 	"github.com/itemreg/itemreg/internal/testkit/xlsxtest"
 )
 
@@ -103,5 +107,34 @@ func TestLibreOfficeShowsNothingStale(t *testing.T) {
 	}
 	if left == 0 {
 		t.Error("no formula was left for LibreOffice")
+	}
+}
+
+func TestFormulasOfRealWorkbooks(t *testing.T) {
+	office.Need(t)
+	var results []recalc.Result
+	var written [][]byte
+	for _, c := range []struct{ file, sheet, cell, value, want string }{
+		{"item-system.xlsx", "通用道具表", "F11", "披风", "通用道具表!C11=初始披风"},
+		{"item-subtables.xlsx", "服装数据表", "W4", "50", "服装数据表!AF4=1350"},
+		{"item-subtables.xlsx", "服装数据表", "AI4", "2", "服装数据表!AG4="},
+	} {
+		parsed := open(must(os.ReadFile(testenv.Data(t, "spreadsheets", "luban", c.file))))
+		w := patch.NewWorkbook(parsed)
+		sheet := parsed.Sheets[slices.IndexFunc(parsed.Sheets, func(s parse.Sheet) bool { return s.Name == c.sheet })]
+		set(c.cell, c.value)(w.Sheet(must(parsed.Table(sheet))))
+		r := must(recalc.Save(w, recalc.Options{}))
+		if !strings.Contains(changed(r), c.want) {
+			t.Errorf("%s in %s gives %q, want %q in it", c.cell, c.file, changed(r), c.want)
+		}
+		results, written = append(results, r), append(written, r.Data)
+	}
+	for i, fresh := range office.Recalculate(t, written...) {
+		ours, theirs := values(written[i]), values(fresh)
+		for cell, want := range theirs {
+			if sheet := results[i].Changed[0].Sheet; strings.HasPrefix(cell, sheet+"!") && ours[cell] != want && !parse.IsErrorText(want) {
+				t.Errorf("%s is %q, and in LibreOffice %q", cell, ours[cell], want)
+			}
+		}
 	}
 }

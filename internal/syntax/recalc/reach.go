@@ -98,7 +98,7 @@ func (j *job) touches(f *formula, in inputs) bool {
 	before := old.inputs().areas
 	samePlace := func(a, b area) bool { a.sheet = b.sheet; return a == b }
 	return !slices.EqualFunc(in.areas, before, j.sameCells) ||
-		in.positions && !(samePlace(f.cell(), old.cell()) && slices.EqualFunc(in.areas, before, samePlace))
+		in.positions && (!samePlace(f.cell(), old.cell()) || !slices.EqualFunc(in.areas, before, samePlace))
 }
 
 // reach marks the formulas as stale for which direct is true, and all that read those, and returns them.

@@ -31,6 +31,8 @@ import (
 type Options struct {
 	// Read reports whether a sheet's results are used, so that they cannot wait for a spreadsheet program. If it is nil, all are.
 	Read func(sheet string) bool
+	// Ignored, if it is not nil, tells the cells of those sheets that are not used after all, such as a column of notes.
+	Ignored func(sheet string, at a1.Cell) bool
 }
 
 // A Result is a workbook after a write. Its cells are named by where they now stand.
@@ -38,7 +40,7 @@ type Result struct {
 	Data []byte
 	// Changed has the formulas that have a new result.
 	Changed []parse.Place
-	// Left has a warning for each sheet that is not read and has formulas which are now without a result.
+	// Left has a warning for each sheet with formulas that are not read, and are now without a result.
 	Left parse.Problems
 
 	job *job
@@ -108,8 +110,9 @@ func (r *Result) update(opts Options) {
 	results := patch.NewWorkbook(j.after().Workbook)
 	var refused parse.Problems
 	for _, sh := range j.after().sheets {
-		var lost []*formula
+		var lost, left []*formula
 		for _, f := range sh.formulas {
+			at := a1.Cell{f.row, f.col + 1}
 			switch {
 			case f.state == current, f.why == "" && f.result == f.saved:
 				continue
@@ -117,15 +120,18 @@ func (r *Result) update(opts Options) {
 				r.Changed = append(r.Changed, f.place())
 			case f.empty && !f.isNew:
 				continue // it has no result that could be stale
+			case !read[sh], opts.Ignored != nil && !f.fills && opts.Ignored(sh.Name, at):
+				left = append(left, f)
 			default:
 				lost = append(lost, f)
 			}
-			results.SetResult(sh.Name, a1.Cell{f.row, f.col + 1}, f.result.cell())
+			results.SetResult(sh.Name, at, f.result.cell())
 		}
-		if lost != nil && read[sh] {
+		if lost != nil {
 			refused = append(refused, uncalculated(lost, "make this change in a spreadsheet program, or replace the formula with its value"))
-		} else if lost != nil {
-			r.Left = append(r.Left, uncalculated(lost, "it has no result until a spreadsheet program opens the workbook"))
+		}
+		if left != nil {
+			r.Left = append(r.Left, uncalculated(left, "it has no result until a spreadsheet program opens the workbook"))
 		}
 	}
 	must(refused.Err())

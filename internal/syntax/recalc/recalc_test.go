@@ -1,8 +1,6 @@
 package recalc_test
 
 import (
-	"archive/zip"
-	"bytes"
 	"fmt"
 	"html"
 	"strconv"
@@ -43,20 +41,6 @@ func book(sheets ...xlsxtest.Sheet) []byte { return xlsxtest.Book(nil, sheets...
 
 func withNames(data []byte, names string) []byte {
 	return xlsxtest.Replace(data, "</sheets>", "</sheets><definedNames>"+names+"</definedNames>")
-}
-
-func withParts(data []byte, namesAndTexts ...string) []byte {
-	var out bytes.Buffer
-	w := zip.NewWriter(&out)
-	_, archive := open(data).Data()
-	for _, entry := range archive.File {
-		must(0, w.Copy(entry))
-	}
-	for i := 0; i < len(namesAndTexts); i += 2 {
-		must(must(w.Create(namesAndTexts[i])).Write([]byte(namesAndTexts[i+1])))
-	}
-	must(0, w.Close())
-	return out.Bytes()
 }
 
 func readsItems(sheet string) bool { return sheet == "Items" }
@@ -125,7 +109,7 @@ func withSummary(formula string, saved any) []byte {
 	data = withNames(data, `<definedName name="Prices">Items!$B$2:$B$4</definedName><definedName name="Total">SUM(Prices)</definedName>`+
 		`<definedName name="Own">Items!$B$3:$B$4</definedName><definedName name="Own" localSheetId="1">Items!$B$1:$B$2</definedName>`+
 		`<definedName name="Diagonal">Items!B2</definedName><definedName name="Loop">Loop+Items!$B$1:$B$2</definedName>`)
-	return withParts(data, "xl/_rels/s0.xml.rels", `<Relationships><Relationship Id="t" Type="x/table" Target="t.xml"/></Relationships>`,
+	return xlsxtest.With(data, "xl/_rels/s0.xml.rels", `<Relationships><Relationship Id="t" Type="x/table" Target="t.xml"/></Relationships>`,
 		"xl/t.xml", `<table displayName="Stock" ref="A1:C4"><tableColumns count="3"><tableColumn id="1" name="id"/><tableColumn id="2" name="price"/><tableColumn id="3" name="sell"/></tableColumns></table>`)
 }
 
@@ -193,6 +177,8 @@ func TestResultsFollowAWrite(t *testing.T) {
 		{`IF(Items!B2>10,Items!B2>11,"")`, "", set("B2", "12"), "Items!C2=6 Sums!A1=true"},
 		{`IF(Items!B2>10,"",1)`, 1, set("B2", "12"), "Items!C2=6 Sums!A1="},
 		{`IF(Items!B2>99,MYSTERY(),Items!B2)`, 10, set("B2", "12"), "Items!C2=6 Sums!A1=12"},
+		{`_xlfn.XLOOKUP(20,Items!B:B,Items!A:A,"none")`, "axe", set("B2", "20"), "Items!C2=10 Sums!A1=sword"},
+		{`_xlfn.XLOOKUP(10,Items!B:B,Items!A:A,"none")`, "sword", set("B2", "12"), "Items!C2=6 Sums!A1=none"},
 		{`MAX(Items!B2:B4)`, 30, set("B2", "12"), "Items!C2=6"},
 	} {
 		r, err := save(withSummary(c.formula, c.saved), nil, c.edit)
@@ -276,7 +262,7 @@ func TestLinksFromAnotherWorkbook(t *testing.T) {
 		data := book(sheet("Shop", fx("Notes!A1", saved)), sheet("Notes", fx(formula, saved)))
 		data = xlsxtest.Replace(data, "</sheets>", `</sheets><externalReferences><externalReference r:id="e"/></externalReferences>`)
 		data = xlsxtest.Replace(data, "</Relationships>", `<Relationship Id="e" Type="x/externalLink" Target="externalLink1.xml"/></Relationships>`)
-		return withParts(data, "xl/externalLink1.xml", "<externalLink/>",
+		return xlsxtest.With(data, "xl/externalLink1.xml", "<externalLink/>",
 			"xl/_rels/externalLink1.xml.rels", `<Relationships><Relationship Target="`+target+`" TargetMode="External"/></Relationships>`)
 	}
 	const lookup = `VLOOKUP("axe",[1]Items!A:C,3,FALSE)`

@@ -52,6 +52,9 @@ const settings = `<?xml version="1.0" encoding="UTF-8"?>
 
 func convert(t testing.TB, recalculate int, workbooks [][]byte) [][]byte {
 	t.Helper()
+	if len(workbooks) == 0 {
+		return nil // without a file it would wait for ever
+	}
 	program, dir := Need(t), t.TempDir()
 	// With a profile of its own it does not hand the work to a LibreOffice that is running. It never follows links to other files.
 	profile, out := filepath.Join(dir, "profile"), filepath.Join(dir, "out")

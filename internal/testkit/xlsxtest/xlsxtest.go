@@ -34,6 +34,25 @@ func Uncalculated(sheets ...Sheet) []byte {
 	return book(nil, `<calcPr calcId="124519" fullCalcOnLoad="1"/>`, sheets)
 }
 
+// With returns a workbook with more parts, each given by its name and its text.
+func With(workbook []byte, namesAndTexts ...string) []byte {
+	parts, err := zip.NewReader(bytes.NewReader(workbook), int64(len(workbook)))
+	if err != nil {
+		panic(err)
+	}
+	var out bytes.Buffer
+	archive := zip.NewWriter(&out)
+	for _, part := range parts.File {
+		_ = archive.Copy(part) // a buffer takes every write
+	}
+	for i := 0; i < len(namesAndTexts); i += 2 {
+		w, _ := archive.Create(namesAndTexts[i])
+		_, _ = w.Write([]byte(namesAndTexts[i+1]))
+	}
+	_ = archive.Close()
+	return out.Bytes()
+}
+
 // Replace returns a workbook with a text replaced in all its parts. It panics if none has the text.
 func Replace(workbook []byte, old, replacement string) []byte {
 	parts, err := zip.NewReader(bytes.NewReader(workbook), int64(len(workbook)))
