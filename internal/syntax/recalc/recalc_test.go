@@ -325,7 +325,7 @@ func TestAFormulaInEachRowIsNotQuadratic(t *testing.T) {
 }
 
 func BenchmarkSave(b *testing.B) {
-	for name, formula := range map[string]string{"one": "B#*1", "lookups": "VLOOKUP(A#,A:B,2,FALSE)", "text": "LEN(LEFT(A#,B$1))"} {
+	for name, formula := range map[string]string{"one": "B#*1", "lookups": "VLOOKUP(A#,A:B,2,FALSE)", "text": "FIND(\"i\",A#)*B$1"} {
 		data := longList(100_000, formula, func(int) int { return 1 })
 		b.Run("reaches="+name, func(b *testing.B) {
 			for b.Loop() {
