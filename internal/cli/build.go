@@ -60,7 +60,7 @@ Only the layers that --layer names are on, with those that they need.`,
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.StringSliceVar(&opts.Layers, "layer", nil, "turn on the layer `NAME`; can be repeated")
-	flags.BoolVar(&opts.Strict, "strict", false, "fail if two layers set one value differently")
+	flags.BoolVar(&opts.Strict, "strict", false, "fail if two layers set one value differently, or a label loses a placeholder")
 	flags.BoolVar(&opts.DryRun, "dry-run", false, "check everything, and change nothing")
 	flags.BoolVar(&opts.Force, "force", false, "discard changes to the registry that no build made")
 	flags.BoolVar(&watch, "watch", false, "build again whenever a file is saved")

@@ -104,8 +104,8 @@ func (s *saving) whyAbsent(base *itemreg.Snapshot, name string, unknown error) e
 	return whyAbsent(base, s.db, name, unknown)
 }
 
-// report prints what a change did, unless it ended in an error.
-func (a *app) report(s *saving, err error) error {
+// outcome prints the warnings of a change, or returns its error as it is to be shown.
+func (a *app) outcome(s *saving, err error) error {
 	if s.before != nil && s.off == "" && s.before.Digest() != s.opened.Digest() && writeback.Of(s.before, a.db()).Built() {
 		_, _ = fmt.Fprintf(a.stderr, "The sources had changed, and were built first as revision %d.\n", s.before.Revision())
 	}
@@ -124,6 +124,14 @@ func (a *app) report(s *saving, err error) error {
 	}
 	for _, line := range problemLines(s.skipped) {
 		a.warnf("skipped: %s", line)
+	}
+	return nil
+}
+
+// report prints what a change did, unless it ended in an error.
+func (a *app) report(s *saving, err error) error {
+	if err := a.outcome(s, err); err != nil {
+		return err
 	}
 	after := s.reg.Snapshot()
 	if s.dryRun {

@@ -11,30 +11,33 @@ import (
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/project"
+	"github.com/itemreg/itemreg/internal/author/translate"
 	"github.com/itemreg/itemreg/internal/release/diff"
 )
 
 func init() { register(groupUpkeep, statsCommand) }
 
 type stats struct {
-	Items         int                `json:"items"`
-	Templates     int                `json:"templates"`
-	Redirects     int                `json:"redirects"`
-	Retired       int                `json:"retired"`
-	Revision      uint64             `json:"revision"`
-	DataVersion   int                `json:"data_version"`
-	Digest        string             `json:"digest"`
-	Algorithm     string             `json:"algorithm"`
-	CaseSensitive bool               `json:"case_sensitive"`
-	Stripped      bool               `json:"stripped"`
-	Bytes         int64              `json:"bytes"` // of the patches too
-	Patches       int                `json:"patches,omitempty"`
-	Kinds         map[string]int     `json:"kinds"`
-	Tags          map[string]int     `json:"tags"`
-	Languages     map[string]int     `json:"languages"`
-	Layers        []string           `json:"layers,omitempty"` // that the build was asked for
-	LayerRecords  map[string]int     `json:"layer_records,omitempty"`
-	Table         itemreg.TableStats `json:"table"`
+	Items         int            `json:"items"`
+	Templates     int            `json:"templates"`
+	Redirects     int            `json:"redirects"`
+	Retired       int            `json:"retired"`
+	Revision      uint64         `json:"revision"`
+	DataVersion   int            `json:"data_version"`
+	Digest        string         `json:"digest"`
+	Algorithm     string         `json:"algorithm"`
+	CaseSensitive bool           `json:"case_sensitive"`
+	Stripped      bool           `json:"stripped"`
+	Bytes         int64          `json:"bytes"` // of the patches too
+	Patches       int            `json:"patches,omitempty"`
+	Kinds         map[string]int `json:"kinds"`
+	Tags          map[string]int `json:"tags"`
+	Languages     map[string]int `json:"languages"`
+	// Translations has an entry for each language but the one that is translated from.
+	Translations []translate.Count  `json:"translations,omitempty"`
+	Layers       []string           `json:"layers,omitempty"` // that the build was asked for
+	LayerRecords map[string]int     `json:"layer_records,omitempty"`
+	Table        itemreg.TableStats `json:"table"`
 }
 
 func statsCommand(a *app) *cobra.Command {
@@ -51,6 +54,11 @@ func statsCommand(a *app) *cobra.Command {
 			st := statsOf(s)
 			origin, _ := project.Built(s, a.db())
 			st.Layers, st.LayerRecords = origin.Layers(), diff.LayerRecords(s)
+			if status, err := translate.StatusOf(s, a.db(), new(project.Cache)); err != nil {
+				a.warnf("warning: translations are not counted: %v", err)
+			} else {
+				st.Translations = status.Counts()
+			}
 			st.Bytes, st.Patches = fileSize(a.db()), len(a.patches)
 			for _, patch := range a.patches {
 				st.Bytes += fileSize(patch)
@@ -104,6 +112,9 @@ func (st stats) rows(s *itemreg.Snapshot) [][]string {
 		{"kinds", commonest(st.Kinds)},
 		{"tags", commonest(st.Tags)},
 		{"languages", commonest(st.Languages)},
+		{"missing texts", byLanguage(st.Translations, func(c translate.Count) int { return c.Missing }, "")},
+		{"stale texts", byLanguage(st.Translations, func(c translate.Count) int { return c.Stale }, "")},
+		{"untracked texts", byLanguage(st.Translations, func(c translate.Count) int { return c.Untracked }, " (run 'itemreg translate track')")},
 		{"built with", strings.Join(st.Layers, ", ")},
 		{"layers' records", commonest(st.LayerRecords)},
 		{"revision", fmt.Sprintf("%d, data version %d, digest %s", st.Revision, st.DataVersion, st.Digest)},
@@ -112,6 +123,20 @@ func (st stats) rows(s *itemreg.Snapshot) [][]string {
 		{"table", fmt.Sprintf("%s, load %.2f, %.2f entries visited per hit", count(st.Table.Buckets, "bucket"), st.Table.Load, st.Table.Visits)},
 		{"chains", strings.Join(chains, ", ")},
 	}, func(row []string) bool { return row[1] == "" })
+}
+
+// byLanguage lists one of the counts of translations, with some advice, unless all are 0.
+func byLanguage(counts []translate.Count, of func(translate.Count) int, advice string) string {
+	var parts []string
+	for _, c := range counts {
+		if of(c) > 0 {
+			parts = append(parts, c.Lang+" "+grouped(of(c)))
+		}
+	}
+	if parts == nil {
+		return ""
+	}
+	return strings.Join(parts, ", ") + advice
 }
 
 // commonest lists the first few counts, largest first.

@@ -66,6 +66,7 @@ type Editor struct {
 
 	formulaSources lastResult[*itemreg.Snapshot, *project.Checkout]
 	formulas       writeback.Formulas
+	translations   translations
 }
 
 // New returns the editor of a registry, which was opened from the path db.

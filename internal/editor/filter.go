@@ -19,17 +19,19 @@ import (
 
 // A filter chooses items, and their order.
 type filter struct {
-	Text  string   `json:"q"`
-	Lang  string   `json:"lang"`
-	Tags  []string `json:"tag"`
-	Kind  string   `json:"kind"`
-	Where string   `json:"where"`
-	Layer string   `json:"changed_by"` // one that has a record for the item
-	sort  string   // a column's path, after "-" for descending
+	Text    string   `json:"q"`
+	Lang    string   `json:"lang"`
+	Tags    []string `json:"tag"`
+	Kind    string   `json:"kind"`
+	Where   string   `json:"where"`
+	Layer   string   `json:"changed_by"` // one that has a record for the item
+	Missing string   `json:"missing"`    // a language that one of its texts lacks
+	Stale   string   `json:"stale"`      // a language in which one of its texts is stale
+	sort    string   // a column's path, after "-" for descending
 }
 
 func filterOf(q url.Values) filter {
-	return filter{q.Get("q"), q.Get("lang"), q["tag"], q.Get("kind"), strings.TrimSpace(q.Get("where")), q.Get("changed_by"), q.Get("sort")}
+	return filter{q.Get("q"), q.Get("lang"), q["tag"], q.Get("kind"), strings.TrimSpace(q.Get("where")), q.Get("changed_by"), q.Get("missing"), q.Get("stale"), q.Get("sort")}
 }
 
 func (f filter) query() search.Query {
@@ -41,7 +43,7 @@ func (f filter) query() search.Query {
 }
 
 // narrows reports whether a filter asks for more than the index knows.
-func (f filter) narrows() bool { return f.Where != "" || f.Layer != "" }
+func (f filter) narrows() bool { return f.Where+f.Layer+f.Missing+f.Stale != "" }
 
 // keepsOrder reports whether a filter may find items of an ordered kind, and has no best match to put first.
 func (f filter) keepsOrder(s *itemreg.Snapshot) bool {
@@ -87,11 +89,18 @@ func (e *Editor) page(ctx context.Context, f filter, w window) (listing, error) 
 }
 
 func (e *Editor) all(ctx context.Context, f filter) (*listing, error) {
-	return e.lists.get(listKey{e.reg.Snapshot(), fmt.Sprintf("%q", f)}, func() (*listing, error) {
+	key := listKey{e.reg.Snapshot(), fmt.Sprintf("%q", f)}
+	if f.Stale != "" {
+		key.filter += e.marksStamp(key.snapshot)
+	}
+	return e.lists.get(key, func() (*listing, error) {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
 		l := e.index().Page(f.query())
+		if err := e.keepUntranslated(&l, f); err != nil {
+			return nil, err
+		}
 		if f.narrows() {
 			if err := e.narrow(ctx, &l, f); err != nil {
 				return nil, failf(http.StatusBadRequest, "%v", err)

@@ -31,6 +31,8 @@ paths:
         - {$ref: "#/components/parameters/kind"}
         - {$ref: "#/components/parameters/where"}
         - {$ref: "#/components/parameters/changedBy"}
+        - {$ref: "#/components/parameters/missing"}
+        - {$ref: "#/components/parameters/stale"}
         - {$ref: "#/components/parameters/offset"}
         - {$ref: "#/components/parameters/limit"}
         - {name: sort, in: query, description: "A path, after - for descending. By default the best match comes first, and an ordered kind is in its order.", schema: {type: string}}
@@ -48,6 +50,8 @@ paths:
         - {$ref: "#/components/parameters/kind"}
         - {$ref: "#/components/parameters/where"}
         - {$ref: "#/components/parameters/changedBy"}
+        - {$ref: "#/components/parameters/missing"}
+        - {$ref: "#/components/parameters/stale"}
         - {name: sort, in: query, description: As for /items., schema: {type: string}}
       responses:
         "200": {description: The names, content: {application/json: {schema: {$ref: "#/components/schemas/NameList"}}}}
@@ -99,6 +103,8 @@ paths:
         - {$ref: "#/components/parameters/kind"}
         - {$ref: "#/components/parameters/where"}
         - {$ref: "#/components/parameters/changedBy"}
+        - {$ref: "#/components/parameters/missing"}
+        - {$ref: "#/components/parameters/stale"}
         - {name: x, in: query, required: true, schema: {type: string}}
         - {name: "y", in: query, schema: {type: string}}
       responses:
@@ -208,6 +214,39 @@ paths:
       parameters: [{$ref: "#/components/parameters/ifMatch"}, {$ref: "#/components/parameters/dryRun"}, {$ref: "#/components/parameters/skipUnwritable"}, {$ref: "#/components/parameters/author"}, {$ref: "#/components/parameters/layers"}]
       requestBody: {required: true, content: {application/json: {schema: {type: object, required: [to], properties: {to: {type: string}}}}}}
       responses: {"200": {$ref: "#/components/responses/Outcome"}, default: {$ref: "#/components/responses/Failure"}}
+  /items/{item}/stale:
+    parameters: [{$ref: "#/components/parameters/item"}]
+    get:
+      summary: The translations of an item whose source has changed since they were made
+      responses: {"200": {$ref: "#/components/responses/StaleTexts"}, default: {$ref: "#/components/responses/Failure"}}
+  /items/{item}/accept:
+    parameters: [{$ref: "#/components/parameters/item"}]
+    post:
+      summary: Say that a stale translation is still right
+      description: The field is empty for the label. It fails with 412 unless the source is today's, and answers with what it has accepted.
+      parameters: [{$ref: "#/components/parameters/author"}]
+      requestBody: {required: true, content: {application/json: {schema: {type: object, required: [source], properties: {field: {type: string}, lang: {type: string}, source: {type: string}}}}}}
+      responses: {"200": {$ref: "#/components/responses/StaleTexts"}, default: {$ref: "#/components/responses/Failure"}}
+  /translations:
+    get:
+      summary: How many texts are missing, stale or untracked in each language
+      responses:
+        "200":
+          description: The counts, for all languages but the one that is translated from
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [from, languages]
+                properties:
+                  from: {type: string}
+                  languages:
+                    type: array
+                    items:
+                      type: object
+                      required: [lang, texts, missing, stale, untracked]
+                      properties: {lang: {type: string}, texts: {type: integer}, missing: {type: integer}, stale: {type: integer}, untracked: {type: integer}}
+        default: {$ref: "#/components/responses/Failure"}
   /edits:
     post:
       summary: Set single values of any number of items
@@ -261,6 +300,8 @@ components:
     kind: {name: kind, in: query, schema: {type: string}}
     where: {name: where, in: query, description: An expression such as price > 100., schema: {type: string}}
     changedBy: {name: changed_by, in: query, description: A layer that has a record for the item., schema: {type: string}}
+    missing: {name: missing, in: query, description: A language that one of the item's texts lacks., schema: {type: string}}
+    stale: {name: stale, in: query, description: A language in which one of the item's texts is stale., schema: {type: string}}
     offset: {name: offset, in: query, schema: {type: integer, minimum: 0, default: 0}}
     limit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}}
     assetType: {name: type, in: query, required: true, description: "The text of one of the schema's types, such as asset(art, .png).", schema: {type: string}}
@@ -273,6 +314,20 @@ components:
     ifMatch: {name: If-Match, in: header, description: The item's ETag., schema: {type: string}}
   responses:
     Outcome: {description: What changed, content: {application/json: {schema: {$ref: "#/components/schemas/Outcome"}}}}
+    StaleTexts:
+      description: Stale translations. The item may be an ancestor, the field is empty for the label, and was is the old source if that is known.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [texts]
+            properties:
+              texts:
+                type: array
+                items:
+                  type: object
+                  required: [item, field, lang, text, source, was]
+                  properties: {item: {type: string}, field: {type: string}, lang: {type: string}, text: {type: string}, source: {type: string}, was: {type: string}}
     Failure:
       description: |
         The change was not made. 400 a malformed request; 401 no token; 403 read-only, or a foreign host or origin;
@@ -544,7 +599,7 @@ components:
             required: [path]
             properties:
               items: {$ref: "#/components/schemas/Texts"}
-              filter: {type: object, properties: {q: {type: string}, lang: {type: string}, tag: {$ref: "#/components/schemas/Texts"}, kind: {type: string}, where: {type: string}, changed_by: {type: string}}}
+              filter: {type: object, properties: {q: {type: string}, lang: {type: string}, tag: {$ref: "#/components/schemas/Texts"}, kind: {type: string}, where: {type: string}, changed_by: {type: string}, missing: {type: string}, stale: {type: string}}}
               except: {$ref: "#/components/schemas/Texts"}
               path: {type: string}
               text: {type: string, description: As for `itemreg set`. Empty text resets the value.}

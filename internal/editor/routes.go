@@ -17,7 +17,7 @@ type route struct {
 }
 
 func (e *Editor) routes() map[string]route {
-	const filtering, paging, changing, aiming = " q lang tag kind where changed_by", " offset limit", " dry_run author layers skip_unwritable", " layer anyway"
+	const filtering, paging, changing, aiming = " q lang tag kind where changed_by missing stale", " offset limit", " dry_run author layers skip_unwritable", " layer anyway"
 	return map[string]route{
 		"GET /registry":                   {endpoint(e.describe), ""},
 		"PUT /layers":                     {endpoint(e.switchLayers), "author layers"},
@@ -36,6 +36,9 @@ func (e *Editor) routes() map[string]route {
 		"DELETE /items/{item}":            {endpoint(e.remove), changing},
 		"GET /items/{item}/details":       {endpoint(e.details), "lang" + paging},
 		"POST /items/{item}/rename":       {endpoint(e.rename), changing},
+		"GET /items/{item}/stale":         {endpoint(e.stale), ""},
+		"POST /items/{item}/accept":       {endpoint(e.accept), "author"},
+		"GET /translations":               {endpoint(e.countTranslations), ""},
 		"POST /edits":                     {endpoint(e.edit), changing + aiming},
 		"GET /history":                    {endpoint(e.history), "item" + paging},
 		"GET /history/{revision}":         {endpoint(e.revision), paging},

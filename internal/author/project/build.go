@@ -29,7 +29,7 @@ type BuildOptions struct {
 	Layers []string
 	// KeepLayers makes a build that would turn layers on or off fail with [ErrOtherLayers].
 	KeepLayers bool
-	// Strict makes it an error if layers conflict.
+	// Strict makes it an error if layers conflict, or a label loses a placeholder.
 	Strict bool
 	// Warn asks for [Result.Warnings].
 	Warn bool
@@ -205,7 +205,7 @@ func (c *Checkout) BuildInto(reg *itemreg.Registry, db string, opts BuildOptions
 	return result, nil
 }
 
-// judgeLayers adds to the result of a transaction what there is to say of layers and relative changes.
+// judgeLayers adds to the result of a transaction what there is to say of layers, relative changes and placeholders.
 func (c *Checkout) judgeLayers(tx *itemreg.Tx, db string, result *Result, opts BuildOptions) error {
 	last, _ := Built(tx.Base(), db)
 	result.On = c.Project.On()
@@ -217,7 +217,11 @@ func (c *Checkout) judgeLayers(tx *itemreg.Tx, db string, result *Result, opts B
 	if opts.Strict && conflicts != nil {
 		return conflicts
 	}
-	result.Warnings = slices.Concat(conflicts, c.idleRemovals(), c.skipped(tx))
+	lost, err := c.checkPlaceholders(result.Snapshot, opts.Strict)
+	if err != nil {
+		return err
+	}
+	result.Warnings = slices.Concat(conflicts, lost, c.idleRemovals(), c.skipped(tx))
 	return nil
 }
 

@@ -183,7 +183,8 @@ func (p *Project) tables() (all []*table) {
 func (p *Project) takes(t *table, file string) bool {
 	dir := p.Dir()
 	rel := Relative(dir, file)
-	return rel != Relative(dir, p.Path) && !slices.ContainsFunc(p.schemaFiles, func(own string) bool { return rel == Relative(dir, own) }) &&
+	return rel != Relative(dir, p.Path) && rel != Relative(dir, MarksPath(p.Path)) &&
+		!slices.ContainsFunc(p.schemaFiles, func(own string) bool { return rel == Relative(dir, own) }) &&
 		filepath.Dir(filepath.FromSlash(rel)) != filepath.FromSlash(Relative(dir, p.MigrationsDir())) &&
 		!slices.ContainsFunc(t.exclude, func(x pattern) bool { return x.matches(dir, file) })
 }

@@ -16,10 +16,11 @@ const PO Format = "po"
 
 // The fields of such a record.
 const (
-	POField  = "field" // as the context spells it
-	POSource = "msgid"
-	POText   = "msgstr"
-	POFuzzy  = "fuzzy"
+	POField    = "field" // as the context spells it
+	POSource   = "msgid"
+	POText     = "msgstr"
+	POFuzzy    = "fuzzy"
+	POPrevious = "previous" // the msgid that a fuzzy entry was made from
 )
 
 // IsPO reports whether the options read a file as [PO].
@@ -34,7 +35,7 @@ func (r *reader) po(path string, data []byte) error {
 	}
 	in := &Input{
 		File: path, Layer: r.opts.Layer, Format: PO, Key: "msgctxt", Lang: file.Header("Language"),
-		Fields: []string{POField, POSource, POText, POFuzzy}, roles: &roles{Key: "msgctxt"},
+		Fields: []string{POField, POSource, POText, POFuzzy, POPrevious}, roles: &roles{Key: "msgctxt"},
 		locator: func() locator { return entryLocator{} },
 	}
 	r.out.Inputs = append(r.out.Inputs, in)
@@ -51,7 +52,7 @@ func (r *reader) po(path string, data []byte) error {
 			r.errorf(at, "the entry has plural forms, and an item's text has one: remove msgid_plural, and keep one msgstr")
 		default:
 			rec := &Record{Name: id.Item, Input: in, index: int32(i), line: int32(e.Line), endLine: int32(e.TextLine)}
-			said := map[string]any{POField: FieldWord(id.Field), POSource: e.Source, POText: e.Text, POFuzzy: e.Fuzzy()}
+			said := map[string]any{POField: FieldWord(id.Field), POSource: e.Source, POText: e.Text, POFuzzy: e.Fuzzy(), POPrevious: e.PreviousSource}
 			if rec.fields, err = value.Encode(said); err != nil {
 				r.errorf(at, "%v", err)
 				continue

@@ -54,13 +54,16 @@ func (s *session) newMigration(draft migrate.Draft) (*migration, error) {
 	return &migration{list[0], []byte(draft.YAML()), file}, nil
 }
 
-// filesOf lists the patched files and the migration, which may be nil.
+// filesOf lists the patched files, the migration, which may be nil, and the marks.
 func (s *session) filesOf(patched map[string][]byte, m *migration) (files []journal.File) {
 	for _, path := range slices.Sorted(maps.Keys(patched)) {
 		files = append(files, journal.File{Path: path, Old: s.data(path), New: patched[path], Create: s.data(path) == nil})
 	}
 	if m != nil {
 		files = append(files, journal.File{Path: m.Path, New: m.text, Create: true})
+	}
+	if s.marks != nil {
+		files = append(files, s.marks.File)
 	}
 	return files
 }

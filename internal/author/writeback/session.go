@@ -27,6 +27,8 @@ type session struct {
 	dropped  map[string]string // by item, the layer whose record is to go
 	choices  []*choice         // the other choices of layers that the change reaches
 	warnings source.Problems
+	texts    textChanges
+	marks    *markChange // nil if they stay as they are
 
 	reverted  uint64 // the revision that the change undoes, or 0
 	digest    uint64 // of the registry before the change
@@ -124,8 +126,13 @@ func (s *session) change(reverted uint64, fn func(*session, *itemreg.Tx) error) 
 	const rounds = 4
 	for range rounds {
 		var in *intent
-		if in, err = s.plan(); err == nil && in.want.Digest() == s.digest {
-			s.report(in, nil)
+		if in, err = s.plan(); err == nil {
+			err = s.readChanges(in)
+		}
+		if err == nil && in.want.Digest() == s.digest {
+			if err = s.saveMarks(in); err == nil {
+				s.report(in, nil)
+			}
 		} else if err == nil {
 			err = s.carryOut(in)
 		}
@@ -246,6 +253,13 @@ func (s *session) commit(w *writer, patched map[string][]byte, m *migration) err
 	} else if s.invalid != nil && results == nil && len(next.Errors) == 0 {
 		return s.invalid
 	}
+	confirmed, err := s.remark(w.intent, next)
+	if err != nil {
+		return err
+	} else if len(confirmed) > 0 {
+		maps.Copy(patched, confirmed)
+		next = s.checkout.With(patched, m.list())
+	}
 	elsewhere := w.verifyChoices(next, patched, m)
 	err = s.build(next, s.filesOf(patched, m), m, opts, func(base, got *itemreg.Snapshot) (err error) {
 		if base.Digest() != w.base.Digest() {
@@ -303,6 +317,7 @@ func (s *session) build(next *project.Checkout, files []journal.File, m *migrati
 	case err == nil && opts.DryRun:
 		return nil
 	case err == nil:
+		s.marks.tidy()
 		err = removeEmptied(files)
 		if change.Keep(); s.opts.Saved != nil {
 			s.opts.Saved(pathsOf(files))

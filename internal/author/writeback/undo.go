@@ -148,6 +148,9 @@ func (w *writer) noteUndo(tx *itemreg.Tx, patched map[string][]byte) error {
 		}
 		byFile[project.Relative(w.project.Dir(), path)] = u
 	}
+	if w.marks != nil {
+		byFile[project.Relative(w.project.Dir(), w.marks.Path)] = w.marks.undo
+	}
 	note, err := msgpack.Marshal(byFile)
 	if len(note) > mostUndoSize { // a revert can still take out the new columns
 		for name, u := range byFile {
@@ -175,8 +178,14 @@ func (w *writer) noteUndo(tx *itemreg.Tx, patched map[string][]byte) error {
 
 func undoKey(revision uint64) string { return undoNote + strconv.FormatUint(revision, 10) }
 
-// undoOf returns the way back from a revision by the path of each file, or nil.
+// undoOf returns the way back from a revision by the path of each source, or nil.
 func (s *session) undoOf(base *itemreg.Snapshot, revision uint64) map[string]undo {
+	byPath := s.notedUndo(base, revision)
+	delete(byPath, project.MarksPath(s.project.Path))
+	return byPath
+}
+
+func (s *session) notedUndo(base *itemreg.Snapshot, revision uint64) map[string]undo {
 	var byName map[string]undo
 	note := base.Note(undoKey(revision))
 	// Skipping checks every length, which the library does not.

@@ -24,10 +24,12 @@ import (
 	"fmt"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/author/phrase"
 	"github.com/itemreg/itemreg/internal/author/project"
 	"github.com/itemreg/itemreg/internal/author/source"
 	"github.com/itemreg/itemreg/internal/commit"
 	"github.com/itemreg/itemreg/internal/syntax/parse"
+	"github.com/itemreg/itemreg/schema"
 )
 
 // The reasons why a valid change is not saved. No file has changed after any of them.
@@ -80,6 +82,8 @@ type Options struct {
 	// Warn, if set, is told of each layer that a saved change should have reached and could not, of each target
 	// whose items a rename changes, and of formulas that are left without a result on a sheet that is not read.
 	Warn func(source.Problem)
+	// Mark, if set, can change the marks of translations, which follow result. They are saved even if no item changes.
+	Mark func(marks *phrase.Marks, result *itemreg.Snapshot) error
 }
 
 // Update is [itemreg.Registry.Update] on the master copy of the registry at the path db.
@@ -130,6 +134,9 @@ func change(reg *itemreg.Registry, db string, opts Options, reverted uint64, fn 
 			}
 			if err = fn(nil, tx); err == nil {
 				result, err = tx.Preview()
+			}
+			if err == nil && reverted == 0 {
+				err = phrase.CheckChanges(phrase.Changes(tx.Base(), result, schema.PlainTextLanguage))
 			}
 			return err
 		}

@@ -1,10 +1,11 @@
-// The filters beside the table: kinds and tags with their counts, layers, and an expression.
+// The filters beside the table: kinds and tags with their counts, layers, translations, and an expression.
 import { layersOn } from './aim.js';
 import { encode, get } from './api.js';
 import { columnsOnChoosing } from './columns.js';
 import { afterClick, button, h, labelled, refill } from './dom.js';
 import { go, itemLink, param, paramList } from './route.js';
 import { epoch, filter, registry } from './state.js';
+import { TranslationCounts } from './translations.js';
 
 /**
  * Shows the items of a kind. A single item opens at once.
@@ -26,7 +27,14 @@ export class Facets {
     onchange: () => this.applyWhere(),
   });
   #lists = h('div');
-  element = h('nav', { class: 'facets', 'aria-label': 'Filters' }, labelled('Where', this.where), this.#lists);
+  #translations = new TranslationCounts();
+  element = h(
+    'nav',
+    { class: 'facets', 'aria-label': 'Filters' },
+    labelled('Where', this.where),
+    this.#lists,
+    this.#translations.element,
+  );
   #shown = '';
   #applied = '';
   #loading = false;
@@ -42,6 +50,7 @@ export class Facets {
   }
 
   async show() {
+    this.#translations.show();
     if (param('where') !== this.#applied) this.showWhere();
     const query = { ...filter(), limit: 1 },
       key = `${epoch} ${encode(query)}`;

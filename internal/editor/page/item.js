@@ -15,6 +15,7 @@ import { showRelated } from './related.js';
 import { go, param } from './route.js';
 import { Session, sessions } from './session.js';
 import { epoch, language, registry } from './state.js';
+import { StaleNotes } from './translations.js';
 import { committed } from './undo.js';
 
 /** @typedef {Partial<import('./aim.js').Aim>} Aim */
@@ -22,6 +23,7 @@ import { committed } from './undo.js';
 export class ItemPanel {
   #head = h('header');
   #notice = h('div', { role: 'status' });
+  #stale = new StaleNotes();
   #body = h('div');
   #related = h('div', { class: 'related' });
   #status = h('span');
@@ -35,7 +37,7 @@ export class ItemPanel {
     { class: 'item', 'aria-label': 'Item', tabindex: -1, hidden: true },
     this.#head,
     this.#notice,
-    h('div', { class: 'scroll' }, this.#body, this.#related),
+    h('div', { class: 'scroll' }, this.#stale.element, this.#body, this.#related),
     this.#foot,
   );
   /** @type {Session | undefined} */
@@ -93,6 +95,7 @@ export class ItemPanel {
     this.#open(session);
     showHead(this.#head, name, latest, session);
     showRelated(this.#related, latest);
+    this.#stale.show(latest?.definition.name ?? '');
   }
 
   /** @param {Aim} [instead] what is to differ from the choice under "Save to" */

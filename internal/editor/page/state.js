@@ -33,6 +33,8 @@ export const filter = () => ({
   kind: param('kind'),
   where: param('where'),
   changed_by: param('changed_by'),
+  missing: param('missing'),
+  stale: param('stale'),
 });
 
 /** @type {Type} */

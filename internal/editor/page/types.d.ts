@@ -277,6 +277,8 @@ interface Filter {
   kind: string;
   where: string;
   changed_by: string;
+  missing: string;
+  stale: string;
 }
 
 type Query = Record<string, string | number | boolean | string[] | undefined>;

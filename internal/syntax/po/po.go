@@ -81,8 +81,11 @@ func New(name, language string, extra ...string) *File {
 }
 
 // Header returns the value of a field of the header, such as "Language", or "".
-func (f *File) Header(field string) string {
-	for line := range strings.Lines(f.header.Text) {
+func (f *File) Header(field string) string { return HeaderField(f.header.Text, field) }
+
+// HeaderField is [File.Header] for the text of a header.
+func HeaderField(header, field string) string {
+	for line := range strings.Lines(header) {
 		if name, value, ok := strings.Cut(line, ":"); ok && strings.EqualFold(strings.TrimSpace(name), field) {
 			return strings.TrimSpace(value)
 		}

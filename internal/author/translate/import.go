@@ -1,0 +1,287 @@
+package translate
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/author/assign"
+	"github.com/itemreg/itemreg/internal/author/phrase"
+	"github.com/itemreg/itemreg/internal/author/project"
+	"github.com/itemreg/itemreg/internal/lookup"
+	"github.com/itemreg/itemreg/internal/syntax/parse"
+	"github.com/itemreg/itemreg/internal/value"
+	"github.com/itemreg/itemreg/schema"
+)
+
+// ImportOptions adjust [Import].
+type ImportOptions struct {
+	// Lang is the language that the documents are to be in, if they do not say so themselves.
+	Lang string
+	// SkipUnknown makes an entry for an item or a field that is gone a warning.
+	SkipUnknown bool
+	// Hint, if set, returns what to add to the message about an unknown item.
+	Hint func(name string) string
+}
+
+// Imported says what became of the entries.
+type Imported struct {
+	Languages []string `json:"languages"`
+	Added     int      `json:"added"`
+	Changed   int      `json:"changed"`
+	Unchanged int      `json:"unchanged"`
+	Confirmed int      `json:"confirmed"` // of the unchanged, those that were stale
+	// The rest were passed over.
+	Empty      int            `json:"empty"`
+	Unfinished int            `json:"unfinished"`
+	Outdated   int            `json:"outdated"` // their source has changed since the export
+	Unknown    int            `json:"unknown"`
+	Warnings   parse.Problems `json:"warnings"`
+
+	made []madeFrom
+}
+
+// madeFrom is a translation, and the source that its entry gives.
+type madeFrom struct {
+	phrase.Translation
+	source   string
+	outdated bool
+}
+
+type importer struct {
+	Imported
+	*Status
+	opts     ImportOptions
+	spelt    map[string]string
+	problems parse.Problems
+	first    map[[2]string]*Entry // by context and language
+
+	records     []record
+	assignments map[record][]assign.Assignment
+	widened     map[phrase.ID]bool
+}
+
+type record struct{ item, layer string }
+
+// Import makes the translations of some documents in a transaction. The checkout is nil if the registry is not built.
+// If entries are wrong, the error is [parse.Problems] and has them all.
+func Import(tx *itemreg.Tx, c *project.Checkout, docs []*Document, opts ImportOptions) (*Imported, error) {
+	im := &importer{Status: newStatus(tx.Base(), projectOf(c), nil), opts: opts,
+		first: map[[2]string]*Entry{}, assignments: map[record][]assign.Assignment{}, widened: map[phrase.ID]bool{}}
+	im.spelt, im.Languages, im.Warnings = im.languages(), []string{}, parse.Problems{}
+	own := im.From()
+	for _, d := range docs {
+		// A tool may make en-US of en.
+		if im.finder.From = cmp.Or(im.spelt[phrase.Language(d.From)], im.spelt[baseOf(d.From)], own); !im.hasSourceIn(d) {
+			im.finder.From = own
+		}
+		lang, err := im.languageOf(d)
+		if err != nil {
+			im.problems = append(im.problems, parse.Errorf(d.at, "%v", err))
+			continue
+		}
+		if !slices.Contains(im.Languages, lang) {
+			im.Languages = append(im.Languages, lang)
+		}
+		for i := range d.Entries {
+			im.take(&d.Entries[i], lang)
+		}
+	}
+	if im.problems != nil {
+		return nil, im.problems
+	}
+	scopes := map[string]*assign.Scope{}
+	for _, r := range im.records {
+		if scopes[r.layer] == nil {
+			scopes[r.layer] = assign.In(tx, r.layer)
+		}
+		if err := scopes[r.layer].Apply(r.item, im.assignments[r]); err != nil {
+			return nil, fmt.Errorf("%s: %w", r.item, err)
+		}
+	}
+	return &im.Imported, nil
+}
+
+// hasSourceIn reports whether any entry has its source in the chosen language. Converters name one that they only assume.
+func (im *importer) hasSourceIn(d *Document) bool {
+	return slices.ContainsFunc(d.Entries, func(e Entry) bool {
+		id, _ := phrase.ParseID(e.Context)
+		p := im.finder.Find(id)
+		if p == nil {
+			return false
+		}
+		source, _ := p.In(im.From())
+		return sameText(source, e.Source)
+	})
+}
+
+func baseOf(lang string) string {
+	base, _, _ := strings.Cut(phrase.Language(lang), "-")
+	return base
+}
+
+// languageOf goes by the language that was asked for or exported where a tool has only added a region to it.
+func (im *importer) languageOf(d *Document) (string, error) {
+	lang := cmp.Or(im.opts.Lang, d.exported, d.Lang)
+	said, isOwn := cmp.Or(d.Lang, d.exported), im.spelt[phrase.Language(d.Lang)] != ""
+	differs := said != "" && (baseOf(said) != baseOf(lang) || isOwn && phrase.Language(said) != phrase.Language(lang) && baseOf(said) != phrase.Language(said))
+	switch {
+	case lang == "":
+		return "", errors.New("does not say which language it is in: name that with --lang")
+	case differs && im.opts.Lang != "":
+		return "", fmt.Errorf("is in %.40s, not in %.40s: import another file, or mend the language that this one names", said, lang)
+	case differs:
+		return "", fmt.Errorf("was exported for %.40s, and now says that it is in %.40s: if that is right, add --lang %.40[2]s", lang, said)
+	case phrase.Language(lang) == phrase.Language(im.From()):
+		return "", fmt.Errorf("is in %s, the language that is translated from: mend the language that it names, or change those texts in their tables", lang)
+	case im.opts.Lang+d.exported == "" && !isOwn && im.spelt[baseOf(lang)] != "":
+		return "", fmt.Errorf("is in %.40s, and the registry has %s: add --lang %[2]s for that, or --lang %.40[1]s for a new language", hyphenated(lang), im.spelt[baseOf(lang)])
+	}
+	return spelling(lang, im.spelt)
+}
+
+// sameText overlooks what tools change on the way: the kind of line ends and of spaces, space at the ends, and how accents are composed.
+func sameText(a, b string) bool {
+	plain := func(text string) string { return norm.NFC.String(strings.TrimSpace(plainSpace.Replace(text))) }
+	return a == b || plain(a) == plain(b)
+}
+
+var plainSpace = strings.NewReplacer("\r\n", "\n", "\u00A0", " ", "\u202F", " ")
+
+func (im *importer) take(e *Entry, lang string) {
+	switch {
+	case strings.TrimSpace(e.Text) == "" && e.fault == "" && (e.Text == "" || strings.TrimSpace(e.Source) != ""):
+		im.Empty++
+		return
+	case e.Unfinished:
+		im.Unfinished++
+		return
+	}
+	t, ok := im.find(e, lang)
+	if !ok {
+		return
+	}
+	fail := func(at parse.Place, format string, args ...any) {
+		im.problems = append(im.problems, problemOf(at, t.ID, format, args...))
+	}
+	isSame := e.Text == t.Text || e.Text == withEndsOf(e.Source, t.Text) || e.Text == strings.ReplaceAll(t.Text, "\r\n", "\n")
+	key := [2]string{t.ID.String(), lang}
+	switch first, lost := im.first[key], phrase.Check(t.Source, e.Text); {
+	case e.fault != "":
+		fail(e.textAt, "%s", e.fault)
+	case !sameText(e.Source, t.Source):
+		im.Outdated++
+		im.Warnings = append(im.Warnings, problemOf(e.at, t.ID, "passed over, since the source has changed from %s to %s: export it again", parse.Quote(e.Source), parse.Quote(t.Source)))
+		if isSame {
+			im.made = append(im.made, madeFrom{t, e.Source, true})
+		}
+	case first != nil && first.Text != e.Text:
+		fail(e.textAt, "is %s here and %s at %s: remove one", parse.Quote(e.Text), parse.Quote(first.Text), first.textAt)
+	case first != nil:
+	case lost != nil:
+		fail(e.textAt, "%v", lost)
+	default:
+		im.first[key], im.made = e, append(im.made, madeFrom{t, t.Source, false})
+		switch {
+		case isSame:
+			im.Unchanged++
+			return
+		case t.Text == "":
+			im.Added++
+		default:
+			im.Changed++
+		}
+		im.set(t, e.Text)
+	}
+}
+
+func problemOf(at parse.Place, id phrase.ID, format string, args ...any) parse.Problem {
+	p := parse.Errorf(at, format, args...)
+	p.Item = id.String()
+	return p
+}
+
+// find returns the translation that an entry is for, or else reports the entry.
+func (im *importer) find(e *Entry, lang string) (t phrase.Translation, ok bool) {
+	id, err := phrase.ParseID(e.Context)
+	if e.Context == "" {
+		err = fmt.Errorf("the entry for %s has no context to name its item: translate a file that 'itemreg translate export' wrote, and keep its msgctxt or id", parse.Quote(e.Source))
+	}
+	if err != nil {
+		im.problems = append(im.problems, parse.Errorf(e.at, "%v", err))
+		return t, false
+	}
+	if p := im.finder.Find(id); p == nil {
+		err = im.whyUnknown(id)
+	} else if t, ok = im.finder.Translation(p, lang); ok {
+		return t, true
+	} else {
+		err = fmt.Errorf("%s has no text of its own in %s to translate", id, im.From())
+	}
+	hint := ""
+	const mostHints = 50 // since each compares all names
+	if im.Unknown++; im.opts.Hint != nil && im.Unknown <= mostHints && lookup.Any(im.finder.Snapshot, id.Item) == nil {
+		hint = im.opts.Hint(id.Item)
+	}
+	if im.opts.SkipUnknown {
+		im.Warnings = append(im.Warnings, parse.Errorf(e.at, "passed over: %v%s", err, hint))
+	} else {
+		im.problems = append(im.problems, parse.Errorf(e.at, "%v (remove the entry, or add --skip-unknown)%s", err, hint))
+	}
+	return t, false
+}
+
+func (st *Status) whyUnknown(id phrase.ID) error {
+	if lookup.Any(st.finder.Snapshot, id.Item) == nil {
+		return fmt.Errorf("there is no item %s", parse.Quote(id.Item))
+	} else if id.Field == "" {
+		return fmt.Errorf("%s has no label", parse.Quote(id.Item))
+	}
+	return fmt.Errorf("%s has no text %s", parse.Quote(id.Item), parse.Quote(id.Field))
+}
+
+// set notes an assignment. Those to one record are made together.
+func (im *importer) set(t phrase.Translation, text string) {
+	r := record{t.Item, t.Layer}
+	if im.assignments[r] == nil {
+		im.records = append(im.records, r)
+	}
+	path := value.Path{{Key: "label", Index: -1}}
+	if t.Field != "" {
+		field, _ := value.ParsePath(t.Field) // it was made from one
+		path = append(value.Path{{Key: "fields", Index: -1}}, field...)
+	}
+	if t.Plain && !im.widened[t.ID] {
+		plain, _ := t.In(schema.PlainTextLanguage)
+		im.widened[t.ID] = true
+		im.assignments[r] = append(im.assignments[r], assign.Assignment{Path: path, Text: value.JSON(map[string]any{schema.PlainTextLanguage: plain})})
+	}
+	path = append(slices.Clip(path), value.Step{Key: t.Lang, Index: -1})
+	im.assignments[r] = append(im.assignments[r], assign.Assignment{Path: path, Text: value.JSON(text)})
+}
+
+// Mark records in a project's marks, which follow the result of the import, what its translations were made from.
+func (im *Imported) Mark(result *itemreg.Snapshot, p *project.Project, marks *phrase.Marks) {
+	st := newStatus(result, p, marks)
+	im.Confirmed = 0 // a change may take several tries
+	for _, made := range im.made {
+		found := st.finder.Find(made.ID)
+		if st.finder.From = made.From; found == nil {
+			continue
+		}
+		t, ok := st.finder.Translation(found, made.Lang)
+		state, _ := marks.State(t)
+		if !ok || made.outdated && state != phrase.Untracked || state == phrase.Fresh && t.Text == made.Text {
+			continue
+		} else if state == phrase.Stale && t.Text == made.Text {
+			im.Confirmed++
+		}
+		marks.Record(t, made.source)
+	}
+	Track(result, p, marks, false)
+}
