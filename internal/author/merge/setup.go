@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/itemreg/itemreg/internal/author/project"
 	"github.com/itemreg/itemreg/internal/git"
 	"github.com/itemreg/itemreg/internal/osfile/atomicfile"
 )
@@ -100,6 +101,12 @@ func (s *Setup) addAttributes(repo *git.Repo, dir string) error {
 		} else if line != "" {
 			first = append(first, "*."+ext+line)
 		}
+	}
+	// The marks of translations stay right when a merge keeps the lines of both sides.
+	if out, err := repo.Line("check-attr", "merge", "--", path.Join(dir, "itemreg"+project.MarksExtension)); err != nil {
+		return err
+	} else if strings.HasSuffix(out, ": unspecified") {
+		first = append(first, "*"+project.MarksExtension+" merge=union")
 	}
 	file := filepath.Join(repo.Top, ".gitattributes")
 	data, err := os.ReadFile(file)

@@ -289,6 +289,11 @@ func (f *Finder) Find(id ID) *Phrase {
 	if it == nil {
 		return nil
 	}
+	return f.ByField(it)[id.Field]
+}
+
+// ByField returns the phrases of an item or a template. The caller must not change the map.
+func (f *Finder) ByField(it *itemreg.Item) map[string]*Phrase {
 	if f.found == nil {
 		f.found = map[*itemreg.Item]map[string]*Phrase{}
 	}
@@ -300,7 +305,7 @@ func (f *Finder) Find(id ID) *Phrase {
 			}
 		}
 	}
-	return f.found[it][id.Field]
+	return f.found[it]
 }
 
 // typesOf returns the type of an item's fields and, for a template, those of its descendants, which may declare more.

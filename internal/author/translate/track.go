@@ -3,6 +3,8 @@ package translate
 import (
 	"cmp"
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/phrase"
@@ -44,7 +46,7 @@ func Accept(s *itemreg.Snapshot, p *project.Project, marks *phrase.Marks, what, 
 	st := newStatus(s, p, marks)
 	var phrases []*phrase.Phrase
 	if it := lookup.Any(s, what); it != nil {
-		phrases = st.finder.Of(it)
+		phrases = slices.SortedFunc(maps.Values(st.finder.ByField(it)), func(a, b *phrase.Phrase) int { return compareIDs(a.ID, b.ID) })
 	} else if id, err := phrase.ParseID(what); err != nil {
 		return nil, err
 	} else if found := st.finder.Find(id); found != nil {

@@ -252,7 +252,7 @@ func TestRandomEditsMatchAPlainRegistry(t *testing.T) {
 				e := &editor{Rand: rand.New(rand.NewPCG(uint64(i), uint64(j)))}
 				for step := range steps {
 					before, edit := model.Snapshot(), e.edit(model.Snapshot())
-					invalid, err := model.Update(edit), Update(s.reg, s.db, edit)
+					invalid, err := Update(model, "", edit), Update(s.reg, s.db, edit)
 					text := saving.load(s.files()[name])
 					if entries := diff.Snapshots(model.Snapshot(), s.reg.Snapshot()); (err == nil) != (invalid == nil) || !sameToReaders(model.Snapshot(), s.reg.Snapshot()) {
 						t.Fatalf("step %d: %v\nmeant:\n%sdiffers:\n%s\n%s", step, err, diff.Text(diff.Snapshots(before, model.Snapshot())), diff.Text(entries), text)
