@@ -58,7 +58,7 @@ func TestGitMergesWorkbooks(t *testing.T) {
 	r := gittest.New(t)
 	dir := filepath.Join(r.Dir, folder)
 	r.Commit(folder+"/itemreg.yaml", "sources:\n  - {files: tables/*.xlsx, key: sku, header_start: 2}\n", ".gitattributes", "*.xlsx binary\r\nold/*.csv merge=union")
-	shell(t, r.Dir, "itemreg setup-git", 0, "Added 4 lines")
+	shell(t, r.Dir, "itemreg setup-git", 0, "Added 5 lines")
 	shell(t, dir, "itemreg setup-git", 0, "Nothing to change")
 	shell(t, r.Dir, "git check-attr merge a.xlsx a.csv old/a.csv", 0, "a.xlsx: merge: itemreg\na.csv: merge: itemreg\nold/a.csv: merge: union")
 	values := func(dir string) string { return shell(t, dir, "itemreg diff --textconv 'tables/all items.xlsx' | grep :", 0) }
