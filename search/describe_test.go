@@ -1,6 +1,9 @@
 package search_test
 
 import (
+	"fmt"
+	"math/rand/v2"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -12,7 +15,7 @@ import (
 
 type fields = map[string]any
 
-func setSchema(t *testing.T, r *itemreg.Registry, lore string) {
+func setSchema(t testing.TB, r *itemreg.Registry, lore string) {
 	t.Helper()
 	s, err := schema.Parse([]byte(`{"records": {"stage": {"hint": "text"}}, "fields": {"lore": "` + lore + `", "stages": "list<stage>", "note": "string"}}`))
 	expect.OK(t, err)
@@ -96,4 +99,40 @@ func TestAnExcerptShowsTheMatch(t *testing.T) {
 			t.Errorf("%q gives %q, want %q", c.query, got, c.want)
 		}
 	}
+}
+
+// The heap is what the index of 20,000 descriptions of 60 words takes, against the bytes of their text.
+func BenchmarkDescriptions(b *testing.B) {
+	rng := rand.New(rand.NewPCG(1, 2))
+	vocabulary, common := make([]string, 20000), rand.NewZipf(rng, 1.1, 2, 19999)
+	for i := range vocabulary {
+		for range 3 + rng.IntN(6) {
+			vocabulary[i] += string(rune('a' + rng.IntN(26)))
+		}
+	}
+	defs, size := make([]def, 20000), 0
+	for i := range defs {
+		var lore strings.Builder
+		for range 60 {
+			lore.WriteString(vocabulary[common.Uint64()] + " ")
+		}
+		defs[i], size = def{Name: fmt.Sprint("item_", i), Fields: fields{"lore": lore.String()}}, size+lore.Len()
+	}
+	r := newRegistry(b, defs...)
+	indexed := func(lore string) (*search.Index, float64) {
+		setSchema(b, r, lore)
+		var before, after runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&before)
+		ix := search.New(r.Snapshot())
+		runtime.GC()
+		runtime.ReadMemStats(&after)
+		return ix, float64(after.HeapAlloc) - float64(before.HeapAlloc)
+	}
+	_, plain := indexed("string")
+	ix, heap := indexed("text")
+	for i := 0; b.Loop(); i++ {
+		ix.Search(search.Query{Text: vocabulary[i%50] + " " + vocabulary[i%999][:3], Limit: 10})
+	}
+	b.ReportMetric((heap-plain)/float64(size), "heap/text")
 }

@@ -212,6 +212,11 @@ func TestFlagsTextsNumberedKeysAndSpellingsInTheForm(t *testing.T) {
 	s.gives("tonic_plus", "resists", "[]")
 }
 
+func TestSearchShowsTheDescriptionThatMatched(t *testing.T) {
+	_, p := inTyped(t, "items?q=heiss")
+	p.sees(cellOf("tonic_plus", "name")+" small", "lore.de: Heiß")
+}
+
 func TestARowOfEveryTypeIsCopiedAndPasted(t *testing.T) {
 	paths := []string{"rarity", "effect", "extras", "until", "day", "lasts", "resists", "lore.en", "costs", "windows", "icon"}
 	s, p := inTyped(t, "items?column="+strings.Join(paths, "&column="))

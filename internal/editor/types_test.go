@@ -134,6 +134,18 @@ func TestWhatTheTableShowsOfEachTypeCanBePasted(t *testing.T) {
 	s.edits(422, cellEdit("tonic", "until", "2026-03-29 02:30")).has("problems[0].path", `"until"`)
 }
 
+func TestDescriptionsAreFoundAndTranslatedInTheirPOFile(t *testing.T) {
+	const entry = "msgctxt \"axe#lore\"\nmsgid \"Sharp\"\nmsgstr \"Sehr scharf\"\n"
+	dir := projectDir(t, project.FileName, "sources: [gear.csv]\ntranslations: [de.po]\nschema: {fields: {lore: text}}", "gear.csv", "key,lore\naxe,Sharp\n", "de.po", entry)
+	s := serve(t, build(t, dir), Options{})
+	s.call(200, "GET /items?q=schar", "").has("items[0].match_field", `"lore.de"`, "items[0].match", `["Sehr ","schar","f"]`)
+	s.edits(200, cellEdit("axe", "lore.de", "Spitz"))
+	saved, err := os.ReadFile(filepath.Join(dir, "de.po"))
+	ok(t, err)
+	expect.Equal(t, string(saved), strings.Replace(entry, "Sehr scharf", "Spitz", 1))
+	s.call(200, "GET /items?q=schar", "").has("total", "0")
+}
+
 func TestTimesAndLengthsSortByValue(t *testing.T) {
 	s := serve(t, build(t, typedDir(t)), Options{})
 	s.call(200, "GET /names?kind=potion&sort=lasts", "").has("names", `["tonic","tonic_plus","draught","brew"]`)

@@ -70,6 +70,7 @@ hunt,,,New,Vieux,Halt
 key,field,FR
 hunt,lore,Ancien
 hunt,stages,x
+-- l/es.po --
 -- l/game.po --
 `+poFile("", "hunt#lore", "x")+"-- l/it.po --\n"+poFile("it", "hunt#lore", "a", "hunt#lore", "b", "hnut#label", "c", "hunt#lor", "d", "hunt#", "e")+`msgid "Bare"
 msgstr "Nudo"
@@ -77,7 +78,7 @@ msgstr "Nudo"
 		`wide.csv: the column "lroe.de": the schema has no field "lroe" of the type text`, `wide.csv: the column "note.de"`,
 		`wide.csv:2: cell D2: hunt: lore in en is "New" here and "Old" at items.yaml:1`, `wide.csv:2: cell F2: hunt: the item's record at items.yaml:1 has no stages[2]`,
 		`long.csv:2: cell C2: hunt: lore in fr is "Ancien" here and "Vieux" at wide.csv:2`, `long.csv:3: cell B3: hunt: the kind quest has no field "stages" of the type text`,
-		`l/it.po:12: hunt: lore in it is "b" here and "a" at l/it.po:8`, `l/it.po:14: no item is named "hnut"`,
+		`l/es.po: the file is empty`, `l/it.po:12: hunt: lore in it is "b" here and "a" at l/it.po:8`, `l/it.po:14: no item is named "hnut"`,
 		`l/it.po:18: hunt: the kind quest has no field "lor"`, `l/it.po:22: the context "hunt#" names no item`, `l/it.po:26: the entry for "Bare" has no msgctxt`,
 		`l/game.po: the file's name gives its language`)
 	newFolder(t, "sources: [items.yaml]"+questSchema+"translations: [{files: t.csv, field: lroe}]"+quests).refused(`no field "lroe" of the type text: declare it so; did you mean "lore"?`)

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"bytes"
 	"path/filepath"
 	"strings"
 
@@ -32,6 +33,8 @@ func (r *reader) po(path string, data []byte) error {
 	file, err := po.Read(path, data)
 	if err != nil {
 		return err
+	} else if len(file.Entries) == 0 && file.HeaderPlace().Line == 0 && !bytes.Contains(data, []byte("#~")) {
+		return parse.Errorf(Place{File: path}, "the file is empty")
 	}
 	in := &Input{
 		File: path, Layer: r.opts.Layer, Format: PO, Key: "msgctxt", Lang: file.Header("Language"),

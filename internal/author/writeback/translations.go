@@ -134,10 +134,12 @@ func (j *job) addCell(t *join, slot project.Slot, text string) {
 	j.rows[i].cells[col], _ = t.TextCell(text)
 }
 
-// fileFor returns the path of a new file like a table's that would take a translation, or "".
+// fileFor returns the path of a new file like a table's that would take a translation, or "". A workbook must have just that table.
 func (w *writer) fileFor(t *join, slot project.Slot) string {
-	isTaken := func(other *join) bool { return other.SameEntry(t.Joined) && language.Same(other.Lang, slot.Lang) }
-	if t.Lang == slot.Lang || slices.ContainsFunc(w.joins, isTaken) || t.Input.Format.ReadOnly() || t.Input.Sheet != "" {
+	isTaken := func(other *join) bool {
+		return other.SameEntry(t.Joined) && language.Same(other.Lang, slot.Lang) || other != t && other.Input.File == t.Input.File && t.Input.Sheet != ""
+	}
+	if t.Lang == slot.Lang || slices.ContainsFunc(w.joins, isTaken) || t.Input.Format.ReadOnly() {
 		return ""
 	} else if _, _, ok := t.In("", slot.Lang).ColumnFor(slot); !ok {
 		return ""

@@ -138,3 +138,20 @@ func TestRandomEditsOfTranslationsAreWritten(t *testing.T) {
 		})
 	}
 }
+
+func TestWorkbooksTakeTranslations(t *testing.T) {
+	s := newSite(t, map[string]string{
+		"itemreg.yaml": `sources: [{files: gear.xlsx, kind: gear}, {files: pets.csv, kind: pet}]
+translations: [{files: texts.xlsx, kind: gear}, {files: l/*.xlsx, lang: $file, kind: pet}]
+schema: {fields: {lore: text}, kinds: {gear: {}, pet: {}}}`,
+		"gear.xlsx": asWorkbook(t, "key,lore\naxe,Sharp\nbow,Bent\n"), "texts.xlsx": asWorkbook(t, "key,lore.de\naxe,Scharf\n"),
+		"pets.csv": "key,lore\ncat,Soft\ndog,Loud\n", "l/de.xlsx": asWorkbook(t, "key,label,lore\ncat,Katze,Weich\n"),
+	})
+	gear := s.files()["gear.xlsx"]
+	ok(t, s.do("set axe | lore.de=Spitz\nset bow | lore.fr=Courbé\nset dog | lore.fr=Bruyant"))
+	s.expectSheet("texts.xlsx", "Sheet", "key|lore.de|lore.fr\naxe|Spitz\nbow||Courbé")
+	s.expectSheet("l/fr.xlsx", "Sheet", "key|label|lore\ndog||Bruyant")
+	if s.files()["gear.xlsx"] != gear {
+		t.Error("the items' workbook has changed")
+	}
+}

@@ -85,7 +85,7 @@ export class TableView {
     fill(
       this.#note,
       rows.failure && failureView(rows.failure),
-      rows.partial && h('p', { class: 'notice' }, 'No item has all these words. These have some of them.'),
+      rows.partial && h('p', { class: 'notice' }, 'No name or label has all these words. Those with some come first.'),
       !rows.names.length && !rows.searching && !rows.failure && h('p', { class: 'empty' }, 'No items match.'),
     );
     refill(
