@@ -67,6 +67,8 @@ type Step struct {
 	Unfit   bool   `json:"unfit,omitempty"`
 
 	serial int // tells the step from others, when it arrives through two parents
+	// translations are the parts of a list that translation tables give, by their paths within it.
+	translations []Value
 }
 
 // SetAside is a record of the item or an ancestor that counts for nothing, since the layer By replaces that item.

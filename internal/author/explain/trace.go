@@ -165,7 +165,7 @@ func (t *tracer) set(to *trail, of *schema.Type, v any, path string, by func(pat
 	parts, merges := t.split(of, v)
 	if len(parts) == 0 && (!merges || !to.hasParts()) {
 		step := by(path)
-		step.Result = &diff.Value{V: v}
+		step.Result, step.translations = &diff.Value{V: v}, translationsIn(of, v, path, by)
 		to.overrideAll()
 		to.steps, to.holds, to.hollow, to.given = append(to.steps, t.numbered(step)), true, merges, to.given || step.Op == Set
 		return
@@ -184,6 +184,22 @@ func (t *tracer) set(to *trail, of *schema.Type, v any, path string, by func(pat
 		t.set(inner, p.of, p.value, p.in(path), by)
 		to.given = to.given || inner.given
 	}
+}
+
+// translationsIn returns the texts in the list at a path that stand in another table than it does.
+func translationsIn(of *schema.Type, list any, path string, by func(path string) Step) (found []Value) {
+	of.WalkTexts(list, func(text schema.Reference) {
+		own := by(path).Place
+		languages, _ := text.Value.(map[string]any)
+		for _, lang := range slices.Sorted(maps.Keys(languages)) {
+			inner := value.JoinKey(text.Path(), lang)
+			if step := by(path + inner); step.Place.File != own.File || step.Place.Sheet != own.Sheet {
+				step.Result = some(languages[lang])
+				found = append(found, Value{Path: inner, Result: step.Result, Steps: []Step{step}})
+			}
+		}
+	})
+	return found
 }
 
 // changeField adds what a record's operation does to one top-level field, or to the tags.

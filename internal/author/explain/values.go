@@ -88,6 +88,11 @@ func (c *collector) value(from *trail, p part, v Value, key string) {
 	}
 	if v.Steps = from.steps; len(v.Steps) > 0 {
 		c.values = append(c.values, v)
+		for _, inner := range v.Steps[len(v.Steps)-1].translations {
+			if inner.Path, inner.At, inner.Field = v.Path+inner.Path, v.At+inner.Path, v.Field; v.Result != nil {
+				c.values = append(c.values, inner)
+			}
+		}
 	}
 	if whole {
 		p.value = nil

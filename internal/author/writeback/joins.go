@@ -86,14 +86,14 @@ func (j *job) owns(t *join) bool {
 	return layer == j.layer || !j.over && j.item != nil && j.item.Replaced() == nil && j.item.In(layer) == nil
 }
 
-// takes reports whether a join is for the job's item.
-func (j *job) takes(t *join) bool {
-	return t.Options.Layer == j.layer && (t.kinds[j.kind] != nil || t.Kind == j.kind && t.Kind != "" || t.Kind == "" && (len(t.Rows) == 0 || j.layer != ""))
+// takes reports whether a join is a layer's, and for the job's item.
+func (j *job) takes(t *join, layer string) bool {
+	return t.Options.Layer == layer && (t.kinds[j.kind] != nil || t.Kind == j.kind && t.Kind != "" || t.Kind == "" && (len(t.Rows) == 0 || layer != ""))
 }
 
 func (j *job) addJoinedTag(tag string) bool {
 	for _, t := range j.tables() {
-		if cell, isListed := t.TextCell(tag); t.Tags && isListed && j.takes(t) {
+		if cell, isListed := t.TextCell(tag); t.Tags && isListed && j.takes(t, j.layer) {
 			j.addRow(t).cells[t.Columns[0]] = cell
 			return true
 		}

@@ -22,10 +22,11 @@ type session struct {
 	db       string
 	opts     Options
 	project  *project.Project
-	checkout *project.Checkout // before the change
-	rekeyed  map[string]string // the new names of the records whose composite keys it changes
-	dropped  map[string]string // by item, the layer whose record is to go
-	choices  []*choice         // the other choices of layers that the change reaches
+	checkout *project.Checkout   // before the change
+	rekeyed  map[string]string   // the new names of the records whose composite keys it changes
+	dropped  map[string]string   // by item, the layer whose record is to go
+	lent     map[itemSlot]string // see lendEntries
+	choices  []*choice           // the other choices of layers that the change reaches
 	warnings source.Problems
 	texts    textChanges
 	marks    *markChange // nil if they stay as they are
@@ -172,6 +173,8 @@ func (s *session) intend(addResults func(*itemreg.Tx) error) (in *intent, err er
 			return err
 		}
 		if err := s.fn(s, tx); err != nil {
+			return err
+		} else if err := s.lendEntries(tx); err != nil {
 			return err
 		} else if err := s.leaveOut(tx); err != nil {
 			return err

@@ -75,8 +75,10 @@ func (j *job) changeJoined(slot project.Slot, text string) (found bool) {
 
 // addJoined adds a translation to a join that has others of its field and language or, unless known, to the one that is most like that.
 func (j *job) addJoined(slot project.Slot, text string, known bool) bool {
+	layer := cmp.Or(j.lent[itemSlot{j.def.Name, slot}], j.layer)
 	for _, c := range j.cellsFor(slot) {
-		if cell, isListed := c.table.TextCell(text); !c.foreign && isListed && !c.table.Input.Format.ReadOnly() {
+		isOwn := c.table.Options.Layer == layer || !c.foreign && layer == j.layer
+		if cell, isListed := c.table.TextCell(text); isOwn && isListed && !c.table.Input.Format.ReadOnly() {
 			c.cells[c.col], c.removed = cell, false
 			return true
 		}
@@ -85,7 +87,7 @@ func (j *job) addJoined(slot project.Slot, text string, known bool) bool {
 	var best *join
 	bestLikeness, bestFile := -1, ""
 	for _, t := range j.tables() {
-		if t.Tags || !j.takes(t) {
+		if t.Tags || !j.takes(t, layer) {
 			continue
 		}
 		likeness, file := 0, ""
@@ -102,7 +104,7 @@ func (j *job) addJoined(slot project.Slot, text string, known bool) bool {
 		if !ok && !known {
 			file = j.fileFor(t, slot)
 		}
-		if ok && !(isNew && isLocked(t.Input)) && !t.Input.Format.ReadOnly() || file != "" {
+		if ok && (!isNew || !isLocked(t.Input)) && !t.Input.Format.ReadOnly() || file != "" {
 			best, bestLikeness, bestFile = t, likeness, file
 		}
 	}
@@ -247,7 +249,7 @@ func (j *job) placeTexts() {
 
 // addText adds a translation to a join, unless it belongs in the record. hasOthers says that some are there already.
 func (j *job) addText(slot project.Slot, text string, hasOthers bool) bool {
-	if j.in == nil || j.in.Format.ReadOnly() {
+	if j.in == nil || j.in.Format.ReadOnly() || j.lent[itemSlot{j.def.Name, slot}] != "" {
 		return j.addJoined(slot, text, true) || j.addJoined(slot, text, false)
 	}
 	isOriginal, hasColumn := language.Same(slot.Lang, cmp.Or(j.options.Lang, schema.PlainTextLanguage)), false
