@@ -219,8 +219,8 @@ export class Grid {
       inRange && 'ranged',
     ];
     const field = row?.match_field && `${row.match_field}: `;
-    const elsewhere =
-      isName && row?.match && (field || !row.cells.some(cell => cell.match)) && h('small', {}, field, marked(row.match));
+    const unseen = field || !row?.cells.some(cell => cell.match);
+    const elsewhere = isName && row?.match && unseen && h('small', {}, field, marked(row.match));
     return h(
       'div',
       {
