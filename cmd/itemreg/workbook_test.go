@@ -80,7 +80,7 @@ func TestAKillLeavesTheOldWorkbookOrTheNew(t *testing.T) {
 		for len(ended) == 0 && !isWritten() && (round%2 == 1 || !drafts()) {
 		}
 		_ = cmd.Process.Kill()
-		if <-ended; drafts() {
+		if err := <-ended; err != nil && drafts() {
 			midway++
 		}
 		if got, _ := os.ReadFile(path); string(got) != start["gear.xlsx"] && string(got) != want {

@@ -133,6 +133,6 @@ func TestNamesRowsAndFiles(t *testing.T) {
 	s.call(200, "GET /rows?name=tin_bar&name=nothing&column=recipe", "").
 		has("rows.tin_bar.name", `"tin_ingot"`, "rows.tin_bar.cells[0].text", `"coal: 1, tin_ore: 2"`, "rows.nothing", "null")
 	s.call(200, "GET /files", "").
-		has("files[1].file", `"items/materials.csv"`, "files[1].last", `"wyrm_scale"`, "files[3].prefix", `"loot/"`, "files[7]", "null")
+		has("files[1].file", `"items/materials.csv"`, "files[1].last", `"wyrm_scale"`, "files[3].sheet", `"Weapons"`, "files[5].prefix", `"loot/"`, "files[9]", "null")
 	serve(t, sample(t), Options{}).call(200, "GET /files", "").has("files", "[]")
 }

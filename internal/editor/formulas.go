@@ -60,12 +60,12 @@ func (f formulaFinder) of(sub *subject, c column) (list []cellFormula) {
 }
 
 func (f formulaFinder) placeOf(rec *source.Record, said commit.Definition, c column) (at source.Place) {
-	switch {
-	case c.header == "":
+	switch c.header {
+	case "":
 		at = f.checkout.PlaceOfValue(rec, c.path.String())
-	case c.header == "label":
+	case "label":
 		at, _ = f.checkout.PlaceOfLabel(rec, c.lang)
-	case c.header == "tags":
+	case "tags":
 		at = rec.PlaceOfPart("tags")
 		for _, tag := range said.Tags {
 			if other, _ := f.checkout.PlaceOfTag(rec, tag); other != at {

@@ -260,7 +260,14 @@ func TestAnOpenWorkbookIsNotWritten(t *testing.T) {
 		t.Errorf("the axe has %v, or the workbook has changed", axe.Fields())
 	}
 	ok(t, os.Remove(filepath.Join(s.dir, "~$a.xlsx")))
-	ok(t, s.do("set axe | price=7"))
+	ok(t, s.do("rename axe | adze"))
+
+	s.write("~$a.xlsx", "")
+	ok(t, s.do("copy cup | mug"))
+	ok(t, s.doWith(skip, "rm adze\nrm mug"))
+	if kept, has := s.reg.Lookup("axe"); !has || kept.Name() != "adze" || s.reg.Snapshot().Len() != 4 {
+		t.Errorf("after a removal was skipped, the old name leads to %v", kept)
+	}
 }
 
 func TestRevertWritesTheOldValuesInAWorkbookThatHasChanged(t *testing.T) {

@@ -31,7 +31,7 @@ func TestLockFilesAreNamed(t *testing.T) {
 		}
 		for _, path := range paths {
 			err := Check(path)
-			if (err == nil) != (c.program == "") || err != nil && !(strings.Contains(err.Error(), "in "+c.program) && strings.Contains(err.Error(), "delete "+beside[0])) {
+			if (err == nil) != (c.program == "") || err != nil && (!strings.Contains(err.Error(), "in "+c.program) || !strings.Contains(err.Error(), "delete "+beside[0])) {
 				t.Errorf("%s beside %q: %v", path, beside, err)
 			}
 		}
