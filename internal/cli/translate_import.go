@@ -18,6 +18,7 @@ func translateImportCommand(a *app) *cobra.Command {
 	var opts translate.ImportOptions
 	var dryRun bool
 	var layer string
+	var skip *bool
 	cmd := &cobra.Command{
 		Use:   "import FILE...",
 		Short: "Take translations from PO or XLIFF files",
@@ -39,6 +40,7 @@ source has changed since the export. A translation that lacks a placeholder is a
 				return err
 			}
 			var im *translate.Imported
+			s.skip = skip
 			how := s.options()
 			how.DryRun, how.Mark = dryRun, func(marks *phrase.Marks, result *itemreg.Snapshot) error {
 				im.Mark(result, s.sources.Project, marks)
@@ -68,6 +70,7 @@ source has changed since the export. A translation that lacks a placeholder is a
 	flags.BoolVar(&opts.SkipUnknown, "skip-unknown", false, "pass over the entries of items and fields that are gone")
 	flags.StringVar(&layer, "layer", "", layerToSwitchOn)
 	flags.BoolVar(&dryRun, "dry-run", false, "check everything, and change nothing")
+	skip = addSkipFlag(cmd)
 	return cmd
 }
 

@@ -51,6 +51,7 @@ type madeFrom struct {
 	phrase.Translation
 	source   string
 	outdated bool
+	isNew    bool // the entry has another text than the translation had
 }
 
 type importer struct {
@@ -178,7 +179,7 @@ func (im *importer) take(e *Entry, lang string) {
 		im.Outdated++
 		im.Warnings = append(im.Warnings, problemOf(e.at, t.ID, "passed over, since the source has changed from %s to %s: export it again", parse.Quote(e.Source), parse.Quote(t.Source)))
 		if isSame {
-			im.made = append(im.made, madeFrom{t, e.Source, true})
+			im.made = append(im.made, madeFrom{t, e.Source, true, false})
 		}
 	case first != nil && first.Text != e.Text:
 		fail(e.textAt, "is %s here and %s at %s: remove one", parse.Quote(e.Text), parse.Quote(first.Text), first.textAt)
@@ -186,7 +187,7 @@ func (im *importer) take(e *Entry, lang string) {
 	case lost != nil:
 		fail(e.textAt, "%v", lost)
 	default:
-		im.first[key], im.made = e, append(im.made, madeFrom{t, t.Source, false})
+		im.first[key], im.made = e, append(im.made, madeFrom{t, t.Source, false, !isSame})
 		switch {
 		case isSame:
 			im.Unchanged++
@@ -268,13 +269,22 @@ func (im *importer) set(t phrase.Translation, text string) {
 // Mark records in a project's marks, which follow the result of the import, what its translations were made from.
 func (im *Imported) Mark(result *itemreg.Snapshot, p *project.Project, marks *phrase.Marks) {
 	st := newStatus(result, p, marks)
-	im.Confirmed = 0 // a change may take several tries
+	im.Added, im.Changed, im.Confirmed = 0, 0, 0 // a change may take several tries
 	for _, made := range im.made {
 		found := st.finder.Find(made.ID)
 		if st.finder.From = made.From; found == nil {
 			continue
 		}
 		t, ok := st.finder.Translation(found, made.Lang)
+		switch {
+		case !made.isNew:
+		case t.Text == made.Text:
+			continue // it could not be written and was skipped, so it is as stale as it was
+		case made.Text == "":
+			im.Added++
+		default:
+			im.Changed++
+		}
 		state, _ := marks.State(t)
 		if !ok || made.outdated && state != phrase.Untracked || state == phrase.Fresh && t.Text == made.Text {
 			continue
