@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/itemreg/itemreg/internal/testkit/gittest"
 	"github.com/itemreg/itemreg/internal/testkit/testenv"
 )
 
@@ -34,8 +35,11 @@ func TestGuides(t *testing.T) {
 	shell := testenv.Tool(t, "sh")
 	for _, page := range []string{"README.md", "docs/guide-server.md", "docs/guide-designer.md", "docs/guide-release.md", "docs/guide-layers.md", "docs/guide-client.md", "docs/translating.md"} {
 		t.Run(filepath.Base(page), func(t *testing.T) {
-			if page == "docs/guide-client.md" {
+			switch page {
+			case "docs/guide-client.md":
 				needCompilers(t)
+			case "docs/guide-designer.md":
+				testenv.Tool(t, "git")
 			}
 			t.Parallel()
 			dir, commands := t.TempDir(), 0
@@ -53,7 +57,7 @@ func TestGuides(t *testing.T) {
 				for _, exchange := range prompt.Split(strings.ReplaceAll(text, "\\\n", ""), -1)[1:] {
 					command, want, _ := strings.Cut(exchange, "\n")
 					cmd := exec.Command(shell, "-c", command)
-					cmd.Dir, cmd.Env = dir, append(os.Environ(), "GORACE=atexit_sleep_ms=0")
+					cmd.Dir, cmd.Env = dir, slices.Concat(os.Environ(), gittest.Env(), []string{"GORACE=atexit_sleep_ms=0"})
 					got, err := cmd.CombinedOutput()
 					pattern := "^" + strings.ReplaceAll(regexp.QuoteMeta(want), "\\.\\.\\.\n", "(.*\n)*") + "$"
 					if !regexp.MustCompile(pattern).MatchString(filepath.ToSlash(string(got))) || (err != nil) != strings.Contains(want, "itemreg: ") {
