@@ -211,7 +211,7 @@ func (m *Marks) record(t Translation, from, source string) {
 		return
 	}
 	made := mark{sum: checksum(t.Text), from: from, source: oneEnd(source)}
-	made.line = strings.TrimSuffix(strings.Join([]string{t.ID.String(), t.Lang, made.sum, from, strconv.QuoteToGraphic(made.source), t.Layer}, "\t"), "\t")
+	made.line = strings.TrimSuffix(strings.Join([]string{t.String(), t.Lang, made.sum, from, strconv.QuoteToGraphic(made.source), t.Layer}, "\t"), "\t")
 	m.of(t.Owner)[keyOf(t)] = []mark{made}
 	m.Add(made.line)
 }

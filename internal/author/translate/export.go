@@ -63,7 +63,7 @@ func Export(s *itemreg.Snapshot, c *project.Checkout, marks *phrase.Marks, opts 
 	slices.SortFunc(list, func(a, b phrase.Translation) int { return compareIDs(a.ID, b.ID) })
 	for _, t := range list {
 		state, was := marks.State(t)
-		e := Entry{Context: t.ID.String(), Source: t.Source, Text: t.Text, was: was, notes: notesOn(t)}
+		e := Entry{Context: t.String(), Source: t.Source, Text: t.Text, was: was, notes: notesOn(t)}
 		switch lost := phrase.Check(t.Source, t.Text); {
 		case state == phrase.Missing:
 			n.Missing++

@@ -171,7 +171,7 @@ func (im *importer) take(e *Entry, lang string) {
 		im.problems = append(im.problems, problemOf(at, t.ID, format, args...))
 	}
 	isSame := e.Text == t.Text || e.Text == withEndsOf(e.Source, t.Text) || e.Text == strings.ReplaceAll(t.Text, "\r\n", "\n")
-	key := [2]string{t.ID.String(), lang}
+	key := [2]string{t.String(), lang}
 	switch first, lost := im.first[key], phrase.Check(t.Source, e.Text); {
 	case e.fault != "":
 		fail(e.textAt, "%s", e.fault)

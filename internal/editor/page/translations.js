@@ -77,8 +77,9 @@ export class StaleNotes {
     const turn = ++this.#turn;
     if (name !== this.#name) refill(this.element);
     this.#name = name;
-    /** @type {StaleText[]} */
-    const texts = (name && registry.built && (await get(`${itemPath(name)}/stale`).catch(() => undefined))?.texts) || [];
+    /** @type {{texts: StaleText[]} | undefined} */
+    const found = name && registry.built ? await get(`${itemPath(name)}/stale`).catch(() => undefined) : undefined;
+    const texts = found?.texts ?? [];
     if (turn === this.#turn) refill(this.element, texts.map(noteOn));
   }
 }
