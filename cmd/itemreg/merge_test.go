@@ -61,7 +61,9 @@ func TestGitMergesWorkbooks(t *testing.T) {
 	shell(t, r.Dir, "itemreg setup-git", 0, "Added 5 lines")
 	shell(t, dir, "itemreg setup-git", 0, "Nothing to change")
 	shell(t, r.Dir, "git check-attr merge a.xlsx a.csv old/a.csv", 0, "a.xlsx: merge: itemreg\na.csv: merge: itemreg\nold/a.csv: merge: union")
-	values := func(dir string) string { return shell(t, dir, "itemreg diff --textconv 'tables/all items.xlsx' | grep :", 0) }
+	values := func(dir string) string {
+		return shell(t, dir, "itemreg diff --textconv 'tables/all items.xlsx' | grep :", 0)
+	}
 
 	branches(r, file, weapons("axe|10|1; bow|20|2"), weapons("bow|20|2; axe|11|1"), weapons("axe|10|5; bow|20|2; cap|30|3"))
 	shell(t, r.Dir, "git merge other", 0, "Merged "+file)
