@@ -82,7 +82,7 @@ func TestGitMergesWorkbooks(t *testing.T) {
 	r.Write(folder+"/tables/~$all items.xlsx", "\x03Kim")
 	shell(t, dir, offered(t, message, "--ours"), 1, "all items.xlsx", "open")
 	expect.OK(t, os.Remove(filepath.Join(dir, "tables/~$all items.xlsx")))
-	shell(t, dir, offered(t, message, `B3' --theirs`), 0, "settled 2 conflicts")
+	shell(t, dir, offered(t, message, `B3' --theirs`), 0, "settled 2 conflicts", "git add '../Kim")
 	shell(t, dir, "git checkout --ours itemreg.yaml && git commit -a && git status --short && itemreg build", 0)
 	expect.Equal(t, values(dir), "axe  price: 12\naxe  weight: 1\nbow  price: 23\nbow  weight: 9\n")
 	shell(t, r.Dir, "git ls-files -co | grep orig", 1)

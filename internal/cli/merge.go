@@ -151,10 +151,11 @@ func (m *merger) readStages(file string) (string, error) {
 		return "", fmt.Errorf("%w; to merge files that git does not hold, give all three: itemreg merge BASE OURS THEIRS", err)
 	}
 	// Git's messages, and so those of its drivers, name files from the top of the work tree.
-	m.again = []string{file}
 	if _, err := os.Stat(file); err != nil && !filepath.IsAbs(file) {
-		file = filepath.Join(repo.Top, file)
+		up, _ := (&git.Repo{Top: "."}).Line("rev-parse", "--show-cdup") // git has just answered from this folder
+		file = filepath.Join(up, file)
 	}
+	m.again = []string{file}
 	path, err := repo.Path(file)
 	if err == nil {
 		m.file, m.top = file, repo.Top

@@ -26,8 +26,8 @@ func (p *pass) fill(l *layout) {
 				r.values[col] = p.mergeCell(l, i, col, r.match, column, rival)
 			case r.first:
 				r.values[col] = p.mergeCell(l, i, col, r.record.head, column, false)
-			default:
-				r.values[col] = p.mergeRepeat(l, i, col, l.rows[first].values[col])
+			case l.spellsOut(r, column):
+				r.values[col] = l.rows[first].values[col]
 			}
 		}
 		r.note = p.mergeCell(l, i, 0, r.match, noteColumns, false)
@@ -102,25 +102,13 @@ func (p *pass) mergeCell(l *layout, i, col int, row, column match, rival bool) v
 	return marker(c.Ours, c.Theirs)
 }
 
-// mergeRepeat is mergeCell for a column with one value for each record, in a row that is not the record's first.
-// Such a cell is blank or repeats the first, which has the merged value head.
-func (p *pass) mergeRepeat(l *layout, i, col int, head value) value {
-	r, column := &l.rows[i], l.columns[col]
-	row, repeats, differs := r.match, false, false
-	for v := range row {
-		cell := l.value(Side(v), row, column)
-		if !cell.blank() && row[v] != r.record.head[v] {
-			same := cell.Text == l.value(Side(v), r.record.head, column).Text
-			repeats, differs = repeats || same && Side(v) != base, differs || !same || cell.formula != ""
-		}
+// spellsOut reports whether a later row of a record is to repeat a value of the first, or leave its cell blank.
+func (s *sheet) spellsOut(r *mergedRow, column match) bool {
+	does := func(v Side) bool { return r.match[v] != r.record.head[v] && !s.value(v, r.match, column).blank() }
+	if does(base) && r.in(Ours) && r.in(Theirs) {
+		return does(Ours) && does(Theirs)
 	}
-	switch {
-	case differs:
-		return p.mergeCell(l, i, col, row, column, false)
-	case repeats:
-		return head
-	}
-	return value{}
+	return does(Ours) || does(Theirs)
 }
 
 // marker is what a workbook's cell holds while it has a conflict.

@@ -52,12 +52,27 @@ func newSheet(name string, tables [3]*table, reading Reading) *sheet {
 	for v := range tables {
 		records[v] = s.cut(Side(v))
 	}
+	s.own = slices.DeleteFunc(s.own, func(c match) bool { return varies(records, c) })
 	rest := slices.DeleteFunc(slices.Clone(s.columns), func(c match) bool { return s.trusted && slices.Contains(s.keys, c) })
 	entries := slices.DeleteFunc(slices.Clone(s.columns), s.isOwn)
 	for _, p := range matchRecords(records, rest, s.trusted) {
 		s.records = append(s.records, matchRows(p, records, entries))
 	}
 	return s
+}
+
+// varies reports whether a later row of some record has more in a column than a repeat of the first.
+func varies(records [3][]record, column match) bool {
+	for v := range records {
+		for _, rec := range records[v] {
+			for i := 1; i < len(rec.rows); i++ {
+				if later := rec.rows[i].value(column[v]); later.formula != "" || !later.blank() && !later.same(rec.head().value(column[v])) {
+					return true
+				}
+			}
+		}
+	}
+	return false
 }
 
 func (s *sheet) transposed() bool { return slices.ContainsFunc(s.tables[:], (*table).transposed) }
