@@ -213,20 +213,15 @@ func benchPipeline(r *run) error {
 		size, pack := now.size("items.db"), now.size("items.pack")
 		sizes = append(sizes, []string{shape.name, megabytes(int64(peak)), megabytes(int64(oldPeak)), megabytes(size), megabytes(oldSize), megabytes(pack)})
 
-		var before, full, build, set, scan, editor []float64
+		var before, full, build, set, scan []float64
 		for range rounds {
 			before, full, build = append(before, old.fullBuild()), append(full, now.fullBuild()), append(build, now.build())
-			if s.extension == ".csv" {
-				set, scan = append(set, now.set()), append(scan, s.scanCSV())
+			if set = append(set, now.set()); s.extension == ".csv" {
+				scan = append(scan, s.scanCSV())
 			}
 		}
-		if s.extension == ".csv" {
-			editor = now.editor(2*rounds - 1)
-		}
+		editor := now.editor(2*rounds - 1)
 		add := func(work string, samples []float64, target [2]float64) {
-			if len(samples) == 0 {
-				return
-			}
 			ns, limit := percentile(samples, 50), ""
 			if len(scan) > 0 {
 				limit = times(ns / percentile(scan, 50))
