@@ -25,46 +25,46 @@ type history struct {
 	parsed map[git.File]migrate.Migration
 }
 
-// gitWitnesses returns the witnesses that git has: the binding ones, and the others, best first.
-func gitWitnesses(dir string, files []*file, opts Options) (binding, others []*witness, err error) {
+// gitWitnesses returns the witnesses that git has: the binding ones, and the others, best first. Without git, h is nil.
+func gitWitnesses(dir string, files []*file, opts Options) (h *history, binding, others []*witness, err error) {
 	told := len(opts.Releases)+len(opts.Revisions) > 0
 	repo, err := git.Open(dir)
 	if err != nil && len(opts.Revisions) > 0 {
-		return nil, nil, err
+		return nil, nil, nil, err
 	} else if err != nil && told {
-		return nil, nil, nil
+		return nil, nil, nil, nil
 	} else if err != nil {
-		return nil, nil, fmt.Errorf("cannot tell what has shipped, since %w; name the last release with --against FILE", err)
+		return nil, nil, nil, fmt.Errorf("cannot tell what has shipped, since %w; name the last release with --against FILE", err)
 	} else if !told && repo.Shallow() {
-		return nil, nil, errors.New("cannot tell what has shipped, since this clone is shallow: run 'git fetch --unshallow --tags', or " + sayWhatShipped)
+		return nil, nil, nil, errors.New("cannot tell what has shipped, since this clone is shallow: run 'git fetch --unshallow --tags', or " + sayWhatShipped)
 	}
-	h := &history{Repo: repo, files: files, parsed: map[git.File]migrate.Migration{}}
+	h = &history{Repo: repo, files: files, parsed: map[git.File]migrate.Migration{}}
 	if h.dir, err = repo.Path(dir); err != nil {
-		return nil, nil, err
+		return nil, nil, nil, err
 	} else if h.rebaseHasMore() {
-		return nil, nil, errors.New("the rebase has more migrations to come, which could end up before these: finish it first")
+		return nil, nil, nil, errors.New("the rebase has more migrations to come, which could end up before these: finish it first")
 	}
 	for _, revision := range opts.Revisions {
 		w, err := h.named(revision)
 		if err != nil {
-			return nil, nil, err
+			return nil, nil, nil, err
 		}
 		binding = append(binding, w)
 	}
 	tags, err := h.tags(opts.Tags)
 	if err != nil {
-		return nil, nil, err
+		return nil, nil, nil, err
 	}
 	binding = append(binding, tags...)
 	remote, local, err := h.mainBranches()
 	if err != nil {
-		return nil, nil, err
+		return nil, nil, nil, err
 	}
 	if len(remote) == 0 {
 		remote, local = local, nil
 	}
 	if len(remote) == 0 && !told {
-		return nil, nil, errors.New("cannot tell what has shipped, since there is no branch main, master or trunk, and no origin/HEAD: " + sayWhatShipped)
+		return nil, nil, nil, errors.New("cannot tell what has shipped, since there is no branch main, master or trunk, and no origin/HEAD: " + sayWhatShipped)
 	}
 	for i, ref := range slices.Concat(remote, local, []string{"HEAD"}) {
 		switch w, err := h.branch(ref); {
@@ -75,10 +75,10 @@ func gitWitnesses(dir string, files []*file, opts Options) (binding, others []*w
 		case err == nil:
 			binding = append(binding, w)
 		case firstInTheWay(files, 0) <= files[len(files)-1].Version: // or it has been cured already
-			return nil, nil, err
+			return nil, nil, nil, err
 		}
 	}
-	return binding, others, nil
+	return h, binding, others, nil
 }
 
 // rebaseHasMore reports whether a rebase has stopped before a commit that adds a migration.

@@ -77,7 +77,7 @@ func Prepare(dir string, opts Options) (*Plan, error) {
 	if err != nil || len(files) == 0 {
 		return &Plan{Moves: []Move{}, Kept: []Kept{}}, err
 	}
-	binding, others, err := gitWitnesses(dir, files, opts)
+	h, binding, others, err := gitWitnesses(dir, files, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -93,6 +93,12 @@ func Prepare(dir string, opts Options) (*Plan, error) {
 		return nil, err
 	}
 	first := firstInTheWay(files, floor)
+	ordered, hasLate, err := h.inWrittenOrder(first)
+	if err != nil {
+		return nil, err
+	} else if hasLate { // a branch could keep the late file, and so push the earlier one past it
+		files, others = ordered, nil
+	}
 	for _, w := range others {
 		floor = keepIfItFits(w, floor)
 	}
@@ -123,7 +129,8 @@ func readFolder(dir string) (files []*file, err error) {
 		data, err := parse.ReadFile(at.File)
 		if strings.Contains("\n"+string(data), "\n<<<<<<< ") {
 			err = errors.New("this has a git conflict. If each branch wrote its own migration under this name, abort the merge, " +
-				"run 'itemreg migrate renumber' on the branch that has not shipped, commit, and merge again")
+				"run 'itemreg migrate renumber' on the branch that has not shipped, commit, and merge again. " +
+				"If both are about the same item, keep the one that has shipped, and give the item that name")
 		} else if err == nil {
 			f.Migration, err = migrate.Parse(at.File, data)
 		}
@@ -195,7 +202,7 @@ func keepIfItFits(w *witness, floor int) int {
 }
 
 // assign raises the numbers of the files that are not kept, from the first that is in the way. Since it
-// takes them by their old numbers, each branch's order stays, however many branches there are.
+// takes them in the order given, each branch's order stays, however many branches there are.
 func assign(files []*file, floor, first int) (*Plan, error) {
 	plan := &Plan{Moves: []Move{}, Kept: []Kept{}}
 	for _, f := range files {
@@ -210,7 +217,7 @@ func assign(files []*file, floor, first int) (*Plan, error) {
 		f.next = max(f.Version, floor+1)
 		if floor = f.next; f.next != f.Version {
 			name := filepath.Base(f.Path)
-			title := strings.TrimLeft(name, "0123456789")
+			title := titleOf(name)
 			to := filepath.Join(filepath.Dir(f.Path), fmt.Sprintf("%0*d%s", len(name)-len(title), f.next, title))
 			plan.Moves = append(plan.Moves, Move{f.Path, to, f.Version, f.next, f.Checksum()})
 		}

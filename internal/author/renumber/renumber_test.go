@@ -117,6 +117,33 @@ func TestWhatGitSaysHasShipped(t *testing.T) {
 	}
 }
 
+func TestALateMigrationStaysAfterARenumberedOne(t *testing.T) {
+	for _, commands := range []string{"merge late", "merge --no-commit late", "cherry-pick late~ late", "checkout late; merge topic", "checkout late; rebase topic"} {
+		for _, shipped := range [][]string{nil, {"2_z", "3_z"}} {
+			repo := forked(t)
+			repo.Git("checkout", "-b", "late")
+			repo.Commit(retiring("3_a")...)
+			repo.Commit(retiring("4_y")...)
+			repo.Git("checkout", "main")
+			repo.Commit(retiring(shipped...)...)
+			repo.Git("checkout", "topic")
+			repo.Git("merge", "main")
+			outcome(t, repo.Dir, Options{})
+			repo.Commit()
+			for command := range strings.SplitSeq(commands, ";") {
+				repo.Git(strings.Fields(command)...)
+			}
+			want := "1_z 2_b 3_b 4_a 5_y"
+			if shipped != nil {
+				want = "1_z 2_z 3_z 4_b 5_b 6_a 7_y"
+			}
+			if got := outcome(t, repo.Dir, Options{}); got != want {
+				t.Errorf("%s: got %q, want %q", commands, got, want)
+			}
+		}
+	}
+}
+
 func TestHalfARebaseIsRefused(t *testing.T) {
 	repo := forked(t)
 	repo.Commit(retiring("3_b")...)
