@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 
 	"github.com/itemreg/itemreg/internal/author/revision"
@@ -23,8 +24,15 @@ func (d *differ) compareRevisions(args []string) error {
 	if d.layers[0].given {
 		opts.Layers = &[2][]string{d.layers[0].names, d.layers[1].names}
 	}
-	report, err := revision.Compare(d.project, d.git, opts)
-	if list, ok := errors.AsType[revision.Problems](err); ok {
+	// Ctrl-C waits for the temporary files to be removed. A second one does not.
+	ctx, stop := untilInterrupted()
+	context.AfterFunc(ctx, stop)
+	report, err := revision.Compare(ctx, d.project, d.git, opts)
+	interrupted := ctx.Err() != nil
+	stop()
+	if interrupted {
+		return errors.New("interrupted; nothing was compared")
+	} else if list, ok := errors.AsType[revision.Problems](err); ok {
 		if d.format == "markdown" {
 			lines := make([]string, len(list))
 			for i, p := range list {

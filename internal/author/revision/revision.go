@@ -8,6 +8,7 @@ package revision
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -33,8 +34,8 @@ type Options struct {
 
 // Compare builds the project whose file or folder is at path, or once was, on both sides of a
 // range. That is A..B, or A...B for B against their merge base, or A against the work tree.
-// If a side does not build, the error is [Problems].
-func Compare(path, revisions string, opts Options) (*review.Report, error) {
+// If a side does not build, the error is [Problems]. Once ctx is done, it stops after the step in hand.
+func Compare(ctx context.Context, path, revisions string, opts Options) (*review.Report, error) {
 	dir := cmp.Or(path, ".")
 	for info, err := os.Stat(dir); (err != nil || !info.IsDir()) && filepath.Dir(dir) != dir; info, err = os.Stat(dir) {
 		dir = filepath.Dir(dir)
@@ -53,14 +54,14 @@ func Compare(path, revisions string, opts Options) (*review.Report, error) {
 	}
 	defer sides[0].close()
 	defer sides[1].close()
-	c := &comparison{sides: sides, Report: review.Report{From: sides[0].name, To: sides[1].name}}
+	c := &comparison{stopped: ctx.Err, sides: sides, Report: review.Report{From: sides[0].name, To: sides[1].name}}
 	if err := c.both(func(_ int, s *side) error { return s.open(name, opts.MaxInherited) }); err != nil {
 		return nil, err
 	} else if sides[0].project == nil && sides[1].project == nil {
 		return nil, noProject(name, sides)
 	}
-	if err := c.run(opts.Layers); err != nil {
-		return nil, err
+	if err := c.run(opts.Layers); err != nil || ctx.Err() != nil { // a layer's failure is only a note
+		return nil, cmp.Or(ctx.Err(), err)
 	}
 	return &c.Report, nil
 }
@@ -99,7 +100,8 @@ func short(revision string) string {
 
 type comparison struct {
 	review.Report
-	sides [2]*side
+	sides   [2]*side
+	stopped func() error
 }
 
 func (c *comparison) notef(format string, args ...any) {
@@ -110,6 +112,9 @@ func (c *comparison) notef(format string, args ...any) {
 
 // both does a job for each side at once.
 func (c *comparison) both(job func(i int, s *side) error) error {
+	if err := c.stopped(); err != nil {
+		return err
+	}
 	var found [2]Problems
 	var jobs sync.WaitGroup
 	for i, s := range c.sides {

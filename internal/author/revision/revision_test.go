@@ -24,7 +24,7 @@ func axe(price int) string { return fmt.Sprintf("name,price\naxe,%d\n", price) }
 // compare returns the report as text, with its notes.
 func compare(t *testing.T, path, revisions string) string {
 	t.Helper()
-	report, err := Compare(path, revisions, Options{})
+	report, err := Compare(t.Context(), path, revisions, Options{})
 	expect.OK(t, err)
 	return diff.Text(report.Entries()) + strings.Join(report.Notes, "\n")
 }
@@ -90,7 +90,7 @@ func TestWhatGitDoesNotHoldIsReadFromTheDisk(t *testing.T) {
 		t.Errorf("with ignored files among those that git holds, the report is\n%s", got)
 	}
 	repo.Commit("itemreg.yaml", "sources: ['"+filepath.Join(repo.Dir, "a.csv")+"']")
-	_, err := Compare(repo.Dir, "HEAD", Options{})
+	_, err := Compare(t.Context(), repo.Dir, "HEAD", Options{})
 	expect.Fails(t, err, "names a.csv by an absolute path")
 }
 
@@ -105,7 +105,7 @@ func TestAssetsAreLookedUpAndNotRead(t *testing.T) {
 	repo.Git("config", "filter.art.required", "true")
 	path := filepath.Join(repo.Dir, "data")
 	expect.Equal(t, compare(t, path, "HEAD~2..HEAD~"), "~ axe\n    icon: \"tools/axe.png\" → \"tools/new.png\"\n")
-	_, err := Compare(path, "HEAD~..HEAD", Options{})
+	_, err := Compare(t.Context(), path, "HEAD~..HEAD", Options{})
 	expect.Fails(t, err, "data/a.csv:2", `no file "tools/new.png"`, "tools/nev.png", "(in HEAD)")
 }
 
@@ -133,7 +133,7 @@ func TestWorkbooksInLFS(t *testing.T) {
 	t.Setenv("GIT_LFS_SKIP_SMUDGE", "1")
 	expect.Equal(t, compare(t, repo.Dir, "HEAD~..HEAD"), dearer)
 	expect.OK(t, os.RemoveAll(filepath.Join(repo.Dir, ".git/lfs/objects")))
-	_, err := Compare(repo.Dir, "HEAD~..HEAD", Options{})
+	_, err := Compare(t.Context(), repo.Dir, "HEAD~..HEAD", Options{})
 	expect.Fails(t, err, "gear.xlsx is in Git LFS", "git lfs fetch")
 }
 
@@ -147,7 +147,7 @@ func TestSubmodules(t *testing.T) {
 	repo.Commit()
 	expect.Equal(t, compare(t, repo.Dir, "HEAD..HEAD~"), dearer)
 	repo.Git("submodule", "deinit", "--force", "tables")
-	_, err := Compare(repo.Dir, "HEAD..HEAD~", Options{})
+	_, err := Compare(t.Context(), repo.Dir, "HEAD..HEAD~", Options{})
 	expect.Fails(t, err, "the submodule tables", "git submodule update --init")
 }
 
@@ -177,7 +177,7 @@ func TestErrorsHaveNoTemporaryPath(t *testing.T) {
 	} {
 		repo.Git("rm", "-rf", "--ignore-unmatch", ".")
 		repo.Commit(append(files, "data/a.csv", axe(1))...)
-		_, err := Compare(filepath.Join(repo.Dir, "data"), "main", Options{})
+		_, err := Compare(t.Context(), filepath.Join(repo.Dir, "data"), "main", Options{})
 		list, _ := errors.AsType[Problems](err)
 		if len(list) != 2 || list[0].Problem != list[1].Problem || list[1].Revision != "main" || strings.Contains(list[1].String(), os.TempDir()) {
 			t.Errorf("the work tree and main have %q", list)
