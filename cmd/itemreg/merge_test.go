@@ -58,7 +58,7 @@ func TestGitMergesWorkbooks(t *testing.T) {
 	r := gittest.New(t)
 	dir := filepath.Join(r.Dir, folder)
 	r.Commit(folder+"/itemreg.yaml", "sources:\n  - {files: tables/*.xlsx, key: sku, header_start: 2}\n", ".gitattributes", "*.xlsx binary\r\nold/*.csv merge=union")
-	shell(t, r.Dir, "itemreg setup-git", 0, "Added 5 lines")
+	shell(t, r.Dir, "itemreg setup-git", 0, "Added 6 lines")
 	shell(t, dir, "itemreg setup-git", 0, "Nothing to change")
 	shell(t, r.Dir, "git check-attr merge a.xlsx a.csv old/a.csv", 0, "a.xlsx: merge: itemreg\na.csv: merge: itemreg\nold/a.csv: merge: union")
 	values := func(dir string) string {
@@ -136,4 +136,15 @@ func TestMergeWithoutGit(t *testing.T) {
 	shell(t, dir, "itemreg merge base ours theirs --ours=Z9", 1, `no conflict at "Z9"`)
 	message := shell(t, dir, "itemreg merge base ours theirs --key sku --header-start 2", 1, "axe: price", "ours.orig")
 	shell(t, dir, offered(t, message, "--ours")+" && itemreg diff --textconv --key sku --header-start 2 ours", 0, "axe  price: 2\naxe  weight: 4\n")
+}
+
+func TestAnInterruptedDiffLeavesNoFiles(t *testing.T) {
+	r, temp := gittest.New(t), t.TempDir()
+	r.Commit(".gitattributes", "*.csv filter=interrupt\n", "itemreg.yaml", "sources: [items.csv]\n", "items.csv", "key,n\nx,1\n")
+	// The signal comes while git copies the table, and the filter is then cut off as it would be in a terminal.
+	r.Git("config", "filter.interrupt.smudge", "kill -INT $COMMAND; sleep 0.2; false")
+	shell(t, r.Dir, "COMMAND=$$ TMPDIR='"+temp+"' exec itemreg diff --git HEAD", 1, "interrupted")
+	left, err := os.ReadDir(temp)
+	expect.OK(t, err)
+	expect.Equal(t, len(left), 0)
 }

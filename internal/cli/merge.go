@@ -327,7 +327,7 @@ func (m *merger) report(file string, r *merge.Result, inWorkTree bool) error {
 	if add != "" {
 		summary += "\nThen run: " + add
 	}
-	if add != "" && len(r.Conflicts) > 0 {
+	if add != "" && len(r.Conflicts) > 0 && (&git.Repo{Top: m.top}).Rebasing() {
 		summary += "\nIn a rebase, ours is the branch that you are moving onto, and theirs is your commit."
 	}
 	keys["problems"] = all

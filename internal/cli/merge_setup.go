@@ -22,9 +22,9 @@ func setupGitCommand(a *app) *cobra.Command {
 		Use:   "setup-git [PROJECT]",
 		Short: "Make git compare and merge workbooks and CSV files with itemreg",
 		Long: `Set up this clone so that git diff shows the values in workbooks, and git merge and git rebase
-merge workbooks, CSV and TSV files by key and cell. It writes the clone's git settings, and adds
-lines to .gitattributes, which is for you to commit. It leaves other drivers as they are, and a
-second run changes nothing.
+merge workbooks, CSV and TSV files by key and cell, and PO files by entry. It writes the clone's
+git settings, and adds lines to .gitattributes, which is for you to commit. It leaves other drivers
+as they are, and a second run changes nothing.
 
 The project is by default the nearest from the current folder up, or else the repository's only one.`,
 		Example: `  itemreg setup-git

@@ -3,6 +3,8 @@ package git
 import (
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"strings"
 )
 
@@ -54,4 +56,11 @@ func (r *Repo) MergeBase(a, b string) (string, error) {
 		return "", fmt.Errorf("git finds no commit that %s and %s share: %s", a, b, deepen)
 	}
 	return "", fmt.Errorf("%s and %s share no commit", a, b)
+}
+
+// Rebasing reports whether a rebase is under way.
+func (r *Repo) Rebasing() bool {
+	dir, err := r.Line("rev-parse", "--absolute-git-dir")
+	states, _ := fs.Glob(os.DirFS(dir), "rebase-[ma]*") // rebase-merge or rebase-apply
+	return err == nil && len(states) > 0
 }

@@ -53,6 +53,7 @@ func align(old, now []record, columns [][2]int, trusted bool) *aligner {
 		return mix(sum, keySum(r))
 	}
 	a.pairUnique(key)
+	a.loosenShifted()
 	a.pairUnique(whole)
 	a.pairRenamed()
 	a.pairByRareValues()
@@ -119,6 +120,28 @@ func (a *aligner) pairInOrder(mark grouping, loose bool) {
 		for n, j := range now[m][:min(len(is), len(now[m]))] {
 			a.pair(is[n], j, loose && !a.compare(is[n], j).most())
 		}
+	}
+}
+
+// loosenShifted marks the records whose key has stayed while all their values have gone to another
+// key, as when rows are numbered anew. Nothing shows which of the two an edit is meant for.
+func (a *aligner) loosenShifted() {
+	var counts map[uint64][2]int
+	for i, j := range a.partner {
+		if j < 0 || a.oldSum[i] == a.nowSum[j] || a.filled(i) < 2 { // one value is soon the same by chance
+			continue
+		}
+		if counts == nil {
+			counts = map[uint64][2]int{}
+			for which, sums := range [][]uint64{a.oldSum, a.nowSum} {
+				for _, sum := range sums {
+					n := counts[sum]
+					n[which]++
+					counts[sum] = n
+				}
+			}
+		}
+		a.loose[i] = counts[a.oldSum[i]] == [2]int{1, 1} && a.old[i].key != namesKey
 	}
 }
 

@@ -36,10 +36,17 @@ func (p *pass) fill(l *layout) {
 }
 
 // hasRival reports whether one side has put another row in the place of one that the other has edited.
-// The base then says nothing about which of their cells are to be kept.
+// The base then says nothing about which of their cells are to be kept. Nor does it if both have
+// added rows that contradict each other: the blanks of the one must not be filled from the other.
 func (p *pass) hasRival(s *sheet, r pairing) bool {
+	if !r.in(base) {
+		return slices.ContainsFunc(s.columns, func(column match) bool {
+			ours, theirs := s.value(Ours, r.match, column), s.value(Theirs, r.match, column)
+			return ours.Text != "" && theirs.Text != "" && ours.formula+theirs.formula == "" && !ours.alike(theirs)
+		})
+	}
 	return slices.ContainsFunc(sides[:], func(v Side) bool {
-		if !r.loose[v] {
+		if !r.loose[v] || s.isSingle() && s.reading.Options.Continues == nil {
 			return false
 		}
 		_, edited := p.editIn(s, v.other(), r.match)
@@ -68,7 +75,7 @@ func (p *pass) mergeCell(l *layout, i, col int, row, column match, rival bool) v
 		if taken = Ours; broken[Ours] {
 			taken = Theirs
 		}
-	case rival:
+	case rival && !v[Ours].alike(v[Theirs]):
 	case v[Theirs].same(v[base]):
 		taken = Ours
 	case v[Ours].same(v[base]):
@@ -94,6 +101,8 @@ func (p *pass) mergeCell(l *layout, i, col int, row, column match, rival bool) v
 		}
 	} else if !row.in(base) {
 		c.Message = "both sides have added the row: ours has " + show(v[Ours]) + " and theirs " + show(v[Theirs])
+	} else if rival {
+		c.Message += "; one side seems to have put another row in the place of this one, which the other has changed"
 	}
 	p.place(l, c, i, col, column)
 	if winner := p.winner(c.id); winner != base {

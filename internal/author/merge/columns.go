@@ -83,11 +83,12 @@ func mostRowsStay(old, now *table) bool {
 
 // pairRenamed pairs the columns that are left if nearly all their values are the same. keys has, for each row
 // of the two tables, what it is known by. With no keys, the values may stand in any row.
+// A column's commonest value, such as 0, shows little: one that has no other must also have kept its place.
 func (p *columnPairing) pairRenamed(keys func(t *table, r *row) uint64) {
-	values := func(t *table, col int) map[uint64]bool {
+	values := func(t *table, col int, except uint64) map[uint64]bool {
 		all := map[uint64]bool{}
 		for i := min(t.End, len(t.rows)); i < len(t.rows); i++ {
-			if r := &t.rows[i]; r.sum(col) != 0 {
+			if r := &t.rows[i]; r.sum(col) != 0 && r.sum(col) != except {
 				all[mix(keys(t, r), r.sum(col))] = true
 			}
 		}
@@ -99,25 +100,20 @@ func (p *columnPairing) pairRenamed(keys func(t *table, r *row) uint64) {
 	added := make([]map[uint64]bool, len(p.owner))
 	for j, owner := range p.owner {
 		if owner < 0 {
-			added[j] = values(p.now, j)
+			added[j] = values(p.now, j, 0)
 		}
 	}
 	for i, partner := range p.partner {
 		if partner >= 0 {
 			continue
 		}
-		had, best, most := values(p.old, i), -1, 0
+		had, rare, best, most := values(p.old, i, 0), values(p.old, i, p.old.commonest(i)), -1, 0
 		for j, has := range added {
 			if p.owner[j] >= 0 {
 				continue
 			}
-			equal := 0
-			for v := range had {
-				if has[v] {
-					equal++
-				}
-			}
-			if equal > most && 3*equal >= 2*len(had) {
+			equal, telling := inBoth(had, has), len(rare) > 0 && 2*inBoth(rare, has) >= len(rare)
+			if equal > most && 3*equal >= 2*len(had) && (telling || p.inOnePlace(i, j)) {
 				best, most = j, equal
 			}
 		}
@@ -125,6 +121,37 @@ func (p *columnPairing) pairRenamed(keys func(t *table, r *row) uint64) {
 			p.pair(i, best)
 		}
 	}
+}
+
+func inBoth(a, b map[uint64]bool) (n int) {
+	for v := range a {
+		if b[v] {
+			n++
+		}
+	}
+	return n
+}
+
+// commonest returns the hash of the value that more than half a column's filled cells have, or 0.
+func (t *table) commonest(col int) uint64 {
+	counts, filled := map[uint64]int{}, 0
+	for i := min(t.End, len(t.rows)); i < len(t.rows); i++ {
+		if sum := t.rows[i].sum(col); sum != 0 {
+			counts[sum]++
+			filled++
+		}
+	}
+	for sum, n := range counts {
+		if 2*n > filled {
+			return sum
+		}
+	}
+	return 0
+}
+
+// inOnePlace reports whether an old and a new column without partners follow the same one.
+func (p *columnPairing) inOnePlace(i, j int) bool {
+	return slices.ContainsFunc(gaps(p.partner, p.owner), func(gap [2][]int) bool { return slices.Contains(gap[0], i) && slices.Contains(gap[1], j) })
 }
 
 // matchColumns matches the columns of the three versions, but for those that both sides have removed.

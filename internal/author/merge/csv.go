@@ -2,6 +2,7 @@ package merge
 
 import (
 	"cmp"
+	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,9 +16,12 @@ func mergeCSV(versions [3][]byte, opts Options) (*Result, error) {
 	reading := opts.reading("")
 	texts, encode, err := decode(versions, &opts, reading.Options.Encoding)
 	if err != nil {
-		return mergeLines([3]string{string(versions[base]), string(versions[Ours]), string(versions[Theirs])}, asBytes, &opts, err)
+		return mergeLines(asTexts(versions), asBytes, &opts, err)
 	}
 	format, _ := source.ParseFormat(cmp.Or(string(reading.Options.Format), filepath.Ext(opts.File))) // without one the text tells
+	if format != "" && !format.IsTable() {
+		return mergeLines(texts, encode, &opts, errNoTable)
+	}
 	var tables [3]*table
 	for v, text := range texts {
 		parsed, err := reading.Options.CSV(opts.called(Side(v)), text, format)
@@ -31,6 +35,8 @@ func mergeCSV(versions [3][]byte, opts Options) (*Result, error) {
 		if text, conflicts, err := gitMerge(texts, base); err == nil && conflicts == 0 {
 			data, err := encode(text)
 			return &Result{Data: data, Host: Ours.String()}, err
+		} else if format == "" { // writing it as cells would put quotes in it
+			return mergeLines(texts, encode, &opts, errNoTable)
 		}
 	}
 	run := func(v verdict, open Side) *pass {
@@ -56,6 +62,12 @@ func mergeCSV(versions [3][]byte, opts Options) (*Result, error) {
 	return result, err
 }
 
+var errNoTable = errors.New("this is no table")
+
+func asTexts(versions [3][]byte) [3]string {
+	return [3]string{string(versions[base]), string(versions[Ours]), string(versions[Theirs])}
+}
+
 func asBytes(text string) ([]byte, error) { return []byte(text), nil }
 
 // decode returns the texts of the versions, and a way to store another as ours is stored.
@@ -66,7 +78,7 @@ func decode(versions [3][]byte, opts *Options, encoding string) (texts [3]string
 		return !isLegacy(data) && slices.ContainsFunc(data, func(b byte) bool { return b == 0 || b >= utf8.RuneSelf })
 	}
 	if encoding == "" && slices.ContainsFunc(versions[:], isLegacy) && !slices.ContainsFunc(versions[:], isOther) {
-		return [3]string{string(versions[base]), string(versions[Ours]), string(versions[Theirs])}, asBytes, nil
+		return asTexts(versions), asBytes, nil
 	}
 	for v, data := range versions {
 		text, err := parse.ReadText(opts.called(Side(v)), data, parse.TextOptions{Encoding: encoding, Setting: "--encoding"})

@@ -81,6 +81,8 @@ func TestCSVMerges(t *testing.T) {
 		"the first entry removed": {base: loot, ours: "key,gold,drops.item,drops.count/chest,5,ore,2/,,rag,3/crate,7,nail,4", theirs: "key,gold,drops.item,drops.count/crate,7,nail,4/chest,6,gem,1/,,ore,9/,,rag,3",
 			want: "key,gold,drops.item,drops.count/crate,7,nail,4/chest,6,ore,9/,,rag,3", opts: continued},
 		"an entry for a renamed item": {base: "key,gold,drops/a,5,gem/a,,ore", ours: "key,gold,drops/b,5,gem/b,,ore", theirs: "key,gold,drops/a,5,gem/a,,ore/a,,rag", want: "key,gold,drops/b,5,gem/b,,ore/b,,rag", opts: continued},
+		"line breaks in a cell":       {base: "key,a,b\nx,\"p\nq\",1\n", ours: "key,a,b\r\nx,\"p\r\nq\",2\r\n", theirs: "key,a,b\nx,\"p\nr\",1\n", want: "key,a,b\r\nx,\"p\nr\",2\r\n"},
+		"new rows that agree":         {base: "key,de,fr/x,A,B", ours: "key,de,fr/x,A,B/y,C,", theirs: "key,de,fr/x,A,B/y,,D", want: "key,de,fr/x,A,B/y,C,D"},
 		"no key":                      {base: "a,b,c/1,1,1/1,1,1/1,1,1", ours: "a,b,c/1,1,1/1,2,1/1,1,1", theirs: "a,b,c/1,1,1/1,1,3/4,1,1", want: "a,b,c/1,1,1/1,2,3/4,1,1"},
 		"no header":                   {base: "0,1,2/3,4,5/6,7,8", ours: "1,0,2/3,4,5/6,7,8", theirs: "0,1,2/9,4,5/6,7,8", want: "1,0,2/9,4,5/6,7,8"},
 		"no table":                    {base: "a \"b/\"c/d/e/f", ours: "A \"b/\"c/d/e/f", theirs: "a \"b/\"c/d/e/F", want: "A \"b/\"c/d/e/F"},
@@ -106,13 +108,16 @@ func TestCSVConflicts(t *testing.T) {
 		"a cell": {base: items, ours: "key,price,label/axe,10,Axe/bow,21,Bow/cap,30,Hat", theirs: "key,price,label/axe,10,Axe/bow,22,Longbow/cap,30,Cap",
 			says:     `t.csv:3: cell B3: bow: price: ours has "21" and theirs "22"; the base has "20"`,
 			oursWins: "key,price,label/axe,10,Axe/bow,21,Longbow/cap,30,Hat", theirsWins: "key,price,label/axe,10,Axe/bow,22,Longbow/cap,30,Hat"},
-		"cleared":            {base: "key,n/x,1", ours: "key,n/x,", theirs: "key,n/x,2", says: `ours has blank and theirs "2"`},
-		"a removed row":      {base: "key,n/x,1/y,2", ours: "key,n/x,1", theirs: "key,n/x,1/y,3", says: `cell B3: y: n: ours has removed the row, and theirs has changed "n" from "2" to "3"`},
-		"a replaced row":     {base: "key,n,m/x,1,a/y,2,b", ours: "key,n,m/x,1,a/z,2,c", theirs: "key,n,m/x,1,a/y,3,b", says: "ours has removed the row", theirsWins: "key,n,m/x,1,a/z,2,c/y,3,b"},
-		"a removed column":   {base: "key,n,m/x,1,2", ours: "key,n,m/x,1,3", theirs: "key,n/x,1", says: `x: m: theirs has removed the column, and ours has changed it from "2" to "3"`},
-		"two new rows":       {base: "key,n/x,1", ours: "key,n/x,1/y,2", theirs: "key,n/y,3/x,1", says: `y: n: both sides have added the row: ours has "2" and theirs "3"`, theirsWins: "key,n/x,1/y,3"},
-		"two renames":        {base: "key,n/x,1", ours: "key,n/y,1", theirs: "key,n/z,1", says: `ours has "y" and theirs "z"; the base has "x"`},
-		"renamed onto a new": {base: "key,n/x,1", ours: "key,n/y,1", theirs: "key,n/x,1/y,2", says: "both sides have added the row", theirsWins: "key,n/y,2"},
+		"cleared":          {base: "key,n/x,1", ours: "key,n/x,", theirs: "key,n/x,2", says: `ours has blank and theirs "2"`},
+		"a removed row":    {base: "key,n/x,1/y,2", ours: "key,n/x,1", theirs: "key,n/x,1/y,3", says: `cell B3: y: n: ours has removed the row, and theirs has changed "n" from "2" to "3"`},
+		"a replaced row":   {base: "key,n,m/x,1,a/y,2,b", ours: "key,n,m/x,1,a/z,2,c", theirs: "key,n,m/x,1,a/y,3,b", says: "ours has removed the row", theirsWins: "key,n,m/x,1,a/z,2,c/y,3,b"},
+		"a removed column": {base: "key,n,m/x,1,2", ours: "key,n,m/x,1,3", theirs: "key,n/x,1", says: `x: m: theirs has removed the column, and ours has changed it from "2" to "3"`},
+		"a column replaced by one as plain": {base: "key,sell,n/x,0,1/y,0,2/z,0,3/w,7,4", ours: "key,n,cursed/x,1,0/y,2,0/z,3,0/w,4,0", theirs: "key,sell,n/x,1,1/y,0,2/z,0,3/w,7,4",
+			says: "sell: ours has removed the column", theirsWins: "key,sell,n,cursed/x,1,1,0/y,0,2,0/z,0,3,0/w,7,4,0"},
+		"a new row in a removed column": {base: "key,n,m/x,1,2", ours: "key,n/x,1", theirs: "key,n,m/x,1,2/y,3,4", says: `theirs has added a row with "4" in it`, oursWins: "key,n/x,1/y,3"},
+		"two new rows":                  {base: "key,n/x,1", ours: "key,n/x,1/y,2", theirs: "key,n/y,3/x,1", says: `y: n: both sides have added the row: ours has "2" and theirs "3"`, theirsWins: "key,n/x,1/y,3"},
+		"two renames":                   {base: "key,n/x,1", ours: "key,n/y,1", theirs: "key,n/z,1", says: `ours has "y" and theirs "z"; the base has "x"`},
+		"renamed onto a new":            {base: "key,n/x,1", ours: "key,n/y,1", theirs: "key,n/x,1/y,2", says: "both sides have added the row", theirsWins: "key,n/y,2"},
 		"two translations": {base: "key,lang,text/x,de,A/x,fr,B", ours: "key,lang,text/x,it,C/x,de,A/x,fr,B", theirs: "key,lang,text/x,de,A/x,fr,B/x,it,D", says: "x/it: text: both sides have added",
 			theirsWins: "key,lang,text/x,it,D/x,de,A/x,fr,B", opts: reading(source.Options{}, "lang")},
 		"an entry of a removed item":     {base: loot, ours: "key,gold,drops.item,drops.count/crate,7,nail,4", theirs: strings.Replace(loot, "ore,2", "ore,9", 1), says: "cell D3: chest: drops.count: ours has removed the row", opts: continued},
@@ -192,4 +197,56 @@ func TestCSVKeepsAnOldEncoding(t *testing.T) {
 	}
 	_, err := merge.Files([]byte(gbk("key,n/x,剑")), []byte(gbk("key,n/x,剑/y,盾")), []byte("\uFEFFkey,n\nx,🗡\n"), reading(source.Options{Encoding: "gbk"}))
 	expect.Fails(t, err, "save the file as UTF-8")
+}
+
+func TestTwoItemsAreNeverMixed(t *testing.T) {
+	for name, c := range map[string]struct{ base, ours, theirs, says, theirsWins string }{
+		"rows numbered anew": {"id,label,n/1,Axe,1/2,Bow,2/3,Cap,3", "id,label,n/1,Axe,1/2,Awl,2/3,Bow,2/4,Cap,3", "id,label,n/1,Axe,1/2,Bow,50/3,Cap,3",
+			"another row in the place", "id,label,n/1,Axe,1/2,Bow,50/3,Bow,2/4,Cap,3"},
+		"a key used again": {"key,n,m/a,1,10", "key,n,m/old,1,10/a,1,99", "key,n,m/a,5,10", "another row in the place", "key,n,m/old,1,10/a,5,10"},
+		"one new key": {"id,label,damage,heal/1,Axe,1,", "id,label,damage,heal/1,Axe,1,/2,Bow,5,", "id,label,damage,heal/1,Axe,1,/2,Tea,,9",
+			"both sides have added", "id,label,damage,heal/1,Axe,1,/2,Tea,,9"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			if r := mergeText(t, c.base, c.ours, c.theirs, merge.Options{}); r.Clean() || !strings.Contains(r.Conflicts[0].Message, c.says) {
+				t.Errorf("got %v\n%s", r.Conflicts, r.Data)
+			}
+			expect.Equal(t, string(mergeText(t, c.base, c.ours, c.theirs, merge.Options{Rest: merge.Ours}).Data), lines(c.ours))
+			expect.Equal(t, string(mergeText(t, c.base, c.ours, c.theirs, merge.Options{Rest: merge.Theirs}).Data), lines(c.theirsWins))
+		})
+	}
+}
+
+func TestDoubtfulMergesWarn(t *testing.T) {
+	for _, c := range []struct{ base, ours, theirs, says string }{
+		{items, strings.Replace(items, "bow", "sling", 1), strings.Replace(items, "20", "21", 1), `ours seems to have renamed "bow" to "sling", so that has the changes of theirs`},
+		{items, strings.Replace(items, "bow", "sling", 1), strings.Replace(items, "30", "31", 1), ""},
+		{"key,sell,n/x,,1", "key,sell,n/x,5,1", "key,cursed,n/x,,1", `theirs seems to have renamed the column "sell" to "cursed", so that has the changes of ours`},
+		{"key,sell,n/x,,1", "key,sell,n/x,,2", "key,cursed,n/x,,1", ""},
+		{"key,n/x,1.5/y,2", "key;n/x;1,5/y;2", "key,n/x,1.5/y,2.5", `ours writes the column "n" with decimal commas and theirs with points, so it may now have both: choose one`},
+	} {
+		r, says := mergeText(t, c.base, c.ours, c.theirs, merge.Options{}), ""
+		for _, w := range r.Warnings {
+			says += w.Message
+		}
+		expect.Equal(t, []any{r.Clean(), says}, []any{true, c.says})
+	}
+}
+
+func TestASingleItemIsCalledByItsKind(t *testing.T) {
+	testenv.Tool(t, "git")
+	single, err := schema.Parse([]byte(`{"kinds": {"settings": {"single": true, "fields": {"gold": "int", "lives": "int"}}}}`))
+	expect.OK(t, err)
+	opts := reading(source.Options{Kind: "settings", Schema: single, Transpose: true})
+	opts.Choices = map[string]merge.Side{"settings.gold": merge.Theirs}
+	expect.Equal(t, string(mergeText(t, "gold,1/lives,3", "gold,2/lives,4", "gold,3/lives,3", opts).Data), lines("gold,3/lives,4"))
+}
+
+func TestOtherFilesAreNotWrittenAsTables(t *testing.T) {
+	testenv.Tool(t, "git")
+	for _, file := range []string{"t.json", "t.yaml", "t.lua", "t.xlf", "t"} {
+		r, err := merge.Files([]byte("a \"1\"\n"), []byte("a \"1\"\nb \"2\"\n"), []byte("a \"1\"\nc \"3\"\n"), merge.Options{File: file})
+		expect.OK(t, err)
+		expect.Equal(t, string(r.Data), "a \"1\"\n<<<<<<< ours\nb \"2\"\n=======\nc \"3\"\n>>>>>>> theirs\n")
+	}
 }

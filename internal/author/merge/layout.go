@@ -57,6 +57,7 @@ func (p *pass) run(sheets []*sheet) *pass {
 	for _, s := range sheets { // a formula needs the layouts of all
 		if p.book == nil || s.of[p.book.host] != nil {
 			p.fill(p.layouts[s])
+			p.doubt(p.layouts[s])
 		}
 	}
 	return p
@@ -215,6 +216,9 @@ func (p *pass) removedButEdited(l *layout, id conflictID, remover Side, e edit, 
 	}
 	c := newConflict(id, says, "%s has removed the %s, and %s has %s from %s to %s", remover, id.what, editor, change,
 		show(l.value(base, e.row, e.column)), show(l.value(editor, e.row, e.column)))
+	if id.what == "column" && !e.row.in(base) {
+		c.Message = fmt.Sprintf("%s has removed the column, and %s has added a row with %s in it", remover, editor, show(l.value(editor, e.row, e.column)))
+	}
 	return p.raise(l, c, e.row, e.column) != remover
 }
 

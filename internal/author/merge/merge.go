@@ -11,10 +11,12 @@
 //
 // It works on cells and not on items, so that what a build skips is merged too, and so is a
 // table that does not build. A key only says which rows belong together.
+// A PO file is merged by its entries, and any other by its lines.
 package merge
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -68,7 +70,7 @@ func (r *Result) Clean() bool { return len(r.Conflicts)+len(r.Stale) == 0 }
 // merged table, before any conflict is settled, and its Path is the column's name.
 type Conflict struct {
 	parse.Problem
-	What   string `json:"what"` // "cell", "row", "column", "order", "sheet" or "lines"
+	What   string `json:"what"` // "cell", "row", "column", "order", "sheet", "entry" or "lines"
 	Base   string `json:"base"`
 	Ours   string `json:"ours"`
 	Theirs string `json:"theirs"`
@@ -106,6 +108,8 @@ func Files(baseData, ours, theirs []byte, opts Options) (*Result, error) {
 	versions, merge := [3][]byte{baseData, ours, theirs}, mergeCSV
 	if slices.ContainsFunc(versions[:], parse.IsZip) {
 		merge = mergeWorkbooks
+	} else if strings.EqualFold(filepath.Ext(opts.File), ".po") {
+		merge = mergePO
 	}
 	result, err := merge(versions, opts)
 	if err != nil {

@@ -25,7 +25,7 @@ type Setup struct {
 	Kept       []string `json:"kept"`       // what was in the way, and has been left
 }
 
-// SetUp makes git run a program for the diffs of workbooks, and for the merges of those and of CSV files.
+// SetUp makes git run a program for the diffs of workbooks, and for the merges of those and of CSV and PO files.
 // project is the repository's name for the project's file or folder, or "".
 func SetUp(repo *git.Repo, program, project string) (*Setup, error) {
 	s := &Setup{Config: []string{}, Attributes: []string{}, Kept: []string{}}
@@ -77,7 +77,7 @@ func (s *Setup) configure(repo *git.Repo, key, want string) error {
 // one, so they go first, unless they are to overrule one that calls the files binary.
 func (s *Setup) addAttributes(repo *git.Repo, dir string) error {
 	var first, last []string
-	for _, ext := range []string{"xlsx", "xlsm", "csv", "tsv"} {
+	for _, ext := range []string{"xlsx", "xlsm", "csv", "tsv", "po"} {
 		line, overrules := "", false
 		for _, attribute := range []string{"diff", "merge"} {
 			if attribute == "diff" && !strings.HasPrefix(ext, "xls") {

@@ -231,6 +231,9 @@ func matchRows(p pairing, records [3][]record, columns []match) matchedRecord {
 
 // item returns the name of the item that starts in some rows, or "".
 func (s *sheet) item(head match) string {
+	if s.isSingle() {
+		return s.reading.Options.Prefix + s.reading.Options.Kind
+	}
 	for _, v := range []Side{Ours, Theirs, base} {
 		if head.in(v) && s.key(v, head[v]) != "" && s.key(v, head[v]) != namesKey {
 			return s.reading.Options.Prefix + s.keyText(v, head[v], source.KeySeparator)
@@ -253,4 +256,10 @@ func (s *sheet) field(column match) string {
 func (s *sheet) isOrdered() bool {
 	kind := s.reading.Options.Schema.Kind(s.reading.Options.Kind)
 	return kind != nil && kind.Ordered
+}
+
+// isSingle reports whether the table is the one item of its kind, and has no key.
+func (s *sheet) isSingle() bool {
+	kind := s.reading.Options.Schema.Kind(s.reading.Options.Kind)
+	return kind != nil && kind.Single && !s.trusted
 }

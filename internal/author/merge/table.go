@@ -58,7 +58,7 @@ func (v value) alike(w value) bool {
 	return v.same(w) || v.formula == "" && w.formula == "" && plainText(v.Text) == plainText(w.Text)
 }
 
-// plainText gives numbers and truth values one spelling.
+// plainText gives numbers, truth values and line breaks one spelling.
 func plainText(text string) string {
 	switch {
 	case strings.EqualFold(text, "true"):
@@ -68,7 +68,7 @@ func plainText(text string) string {
 	case strings.HasSuffix(text, "0") && strings.Count(text, ".") == 1 && strings.Trim(text, "-.0123456789") == "":
 		return strings.TrimSuffix(strings.TrimRight(text, "0"), ".")
 	}
-	return text
+	return strings.ReplaceAll(text, "\r\n", "\n")
 }
 
 // newTable keeps the rows of an outline. formulas has those of a sheet by row and column as the file has them, from 0.

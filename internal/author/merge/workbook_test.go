@@ -344,3 +344,17 @@ func TestSavingInLibreOfficeIsNoChange(t *testing.T) {
 		expect.Equal(t, []any{len(r.Conflicts), r.Host, cells[1][1], cells[3][0]}, []any{0, want.host, want.price, "hat"})
 	}
 }
+
+func TestANewRowWithAnOldFormulaGetsAWarning(t *testing.T) {
+	const old = "S: key|n|sell; a|2|=B2*2>4; b|3|=B3*2>6"
+	for ours, want := range map[string]string{
+		"S: key|n|sell; a|2|=B2*3>6; b|3|=B3*3>9": `[t.xlsx:S!C4: ours has changed the formulas of the column "sell", but not in the rows that theirs has added: fill those in]`,
+		"S: key|n|sell; a|2|=B2*3>6; b|3|=B3*2>6": "[]",
+	} {
+		says := []string{}
+		for _, w := range mergeBooks(t, book(old), book(ours), book(old+"; c|4|=B4*2>8"), merge.Options{}).Warnings {
+			says = append(says, w.String())
+		}
+		expect.Equal(t, fmt.Sprint(says), want)
+	}
+}

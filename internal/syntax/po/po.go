@@ -96,6 +96,23 @@ func HeaderField(header, field string) string {
 // HeaderPlace returns where the header stands, or the file if it has none.
 func (f *File) HeaderPlace() parse.Place { return parse.Place{File: f.Name, Line: f.header.Line} }
 
+// Text returns the file as it was read.
+func (f *File) Text() *parse.Text { return &f.text }
+
+// Cut divides that text after the header and after each entry.
+func (f *File) Cut() (head string, entries []string, tail string) {
+	text, done := f.text.Content, f.header.whole.end
+	if len(f.Entries) > 0 {
+		done = min(done, f.Entries[0].whole.start)
+	}
+	head = text[:done]
+	for i := range f.Entries {
+		end := f.Entries[i].whole.end
+		entries, done = append(entries, text[done:end]), end
+	}
+	return head, entries, text[done:]
+}
+
 // Set gives Entries[i] the context, source, text, flags and previous source of e.
 // Only the lines of those that differ are written again, and its comments stay.
 func (f *File) Set(i int, e Entry) { f.change(i, &e) }
