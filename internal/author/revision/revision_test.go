@@ -158,10 +158,10 @@ func TestAShallowCloneIsToldHowToFetch(t *testing.T) {
 	repo.Commit("a.csv", axe(2))
 	repo.Git("clone", "--depth=1", "--no-single-branch", "--no-local", repo.Dir, clone)
 	for _, revisions := range []string{"origin/main...HEAD", "HEAD~"} {
-		_, err := Compare(clone, revisions, Options{})
+		_, err := Compare(t.Context(), clone, revisions, Options{})
 		expect.Fails(t, err, "git fetch --unshallow")
 	}
-	_, err := Compare(clone, "main...HEAD", Options{})
+	_, err := Compare(t.Context(), clone, "main...HEAD", Options{})
 	expect.Fails(t, err, `did you mean "origin/main"`)
 	repo.Git("-C", clone, "fetch", "--unshallow")
 	expect.Equal(t, compare(t, clone, "origin/main...HEAD"), dearer)
