@@ -51,6 +51,7 @@ func TestOtherToolsTakeExportsAndGiveThemBack(t *testing.T) {
 - {name: "mod:iron sword+1 #2 50%", labels: {en: 'Say "{0}" \ <b>&', de: 'Sag „{0}“ \ <b>&'}}
 - {name: épée, labels: {en: Same, de: " Gleich "}, lore: {en: "One\ntwo\n", de: "Eins\nzwei\n"}}
 - {name: twin, labels: {en: Same, de: Zwilling}, hints: {"a #b": {en: "%s\tx", de: "%s\ty"}}}
+- {name: triplet, labels: {en: Same, de: Drilling}}
 - {name: long, labels: {en: WORDS., de: WORDS!}}
 `
 	whole := strings.ReplaceAll(items, "WORDS", strings.Repeat("many words ", 30))
@@ -66,7 +67,7 @@ func TestOtherToolsTakeExportsAndGiveThemBack(t *testing.T) {
 	for _, file := range []string{"de.po", "de.xlf", "wrapped.po", "converted.xlf", "converted.po --lang de"} {
 		to := siteWith(t, t.TempDir(), "itemreg.yaml", project, "items.yaml", regexp.MustCompile(`, de: [^}]*(\{0\}[^}]*)?`).ReplaceAllString(strings.Replace(whole, "„{0}“", "", 1), ""))
 		to.succeeds("build")
-		to.prints("translate import "+filepath.Join(from.dir, file), `^de: 6 added\.`)
+		to.prints("translate import "+filepath.Join(from.dir, file), `^de: 7 added\.`)
 		if got := to.succeeds("export - --resolved"); got != want {
 			t.Errorf("%s gave\n%s\nwant\n%s", file, got, want)
 		}
@@ -81,7 +82,7 @@ func TestOtherToolsTakeExportsAndGiveThemBack(t *testing.T) {
 	from.tool("po2xliff --progress=none de.po converted.xlf")
 	from.tool("xliff2po --progress=none de.xlf converted.po")
 	for _, file := range []string{"de.po", "de.xlf", "converted.xlf", "converted.po --lang de"} {
-		from.prints("translate import "+file, `^de: 4 unchanged\. Passed over 1 empty, 1 fuzzy or in need of review\.\n$`)
+		from.prints("translate import "+file, `^de: 5 unchanged\. Passed over 1 empty, 1 fuzzy or in need of review\.\n$`)
 	}
 }
 
@@ -160,6 +161,6 @@ func TestMarksMergeAndRevertInGit(t *testing.T) {
 	repo.Commit()
 	repo.Git("merge", "other")
 	s.succeeds("build --db clone.db")
-	s.prints("translate export - --lang de --db clone.db", `(?s)^[^#]*#\. label\n[^m]*#\| msgid "Bow"\nmsgctxt "bow#label"\nmsgid "Crossbow"\nmsgstr "Flitzebogen"\n$`)
+	s.prints("translate export - --lang de --db clone.db", `(?s)^[^#]*#\. label\n#\. itemreg checksum: \w+\n[^m]*#\| msgid "Bow"\nmsgctxt "bow#label"\nmsgid "Crossbow"\nmsgstr "Flitzebogen"\n$`)
 	isClean()
 }

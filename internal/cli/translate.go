@@ -77,7 +77,7 @@ In a project without layers, also remove the lines of translations that are gone
 			} else if n.Fresh+n.Stale == 0 {
 				return a.result(n, "Every translation is tracked.%s", saved)
 			}
-			return a.result(n, "Recorded %s%s.%s", count(n.Fresh+n.Stale, "translation"), tallied(", ", tally{n.Stale, "as stale for lack of a placeholder"}), saved)
+			return a.result(n, "Recorded %s%s.%s", count(n.Fresh+n.Stale, "translation"), tallied(", ", tally{n.Stale, "as stale for wrong placeholders"}), saved)
 		},
 	}
 	cmd.Flags().StringVar(&layer, "layer", "", layerToSwitchOn)

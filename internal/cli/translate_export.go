@@ -72,6 +72,12 @@ func (a *app) exportTexts(out string, format translate.Format, opts translate.Ex
 		if err := checkNotRead(out, s, db); err != nil {
 			return err
 		}
+		if info, err := os.Stat(out); err == nil && out != "-" && info.Mode().IsRegular() {
+			old, _ := a.readTranslations([]string{out}) // none, if it is another sort of file
+			if n := translate.Unimported(s, c, old); n > 0 {
+				return fmt.Errorf("%s has work on %s that is not imported: import it, remove it, or export to another file", out, count(n, "text"))
+			}
+		}
 		if a.target != "" {
 			r, _, err := project.MakeTarget(s, db, a.target)
 			if err != nil {
@@ -110,7 +116,7 @@ func (a *app) exportTexts(out string, format translate.Format, opts translate.Ex
 	}
 	return a.result(map[string]any{"path": out, "format": format, "lang": d.Lang, "from": d.From, "texts": len(d.Entries), "missing": n.Missing, "stale": n.Stale, "faulty": n.Faulty},
 		"Wrote %s to %s%s.%s", count(len(d.Entries), "text"), out,
-		tallied(": ", tally{n.Missing, "missing"}, tally{n.Stale, "stale"}, tally{n.Faulty, "with a lost placeholder"}), saved)
+		tallied(": ", tally{n.Missing, "missing"}, tally{n.Stale, "stale"}, tally{n.Faulty, "with wrong placeholders"}), saved)
 }
 
 // checkNotRead keeps an export from replacing a registry, or one of the files that a snapshot is built from.

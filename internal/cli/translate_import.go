@@ -35,6 +35,7 @@ source has changed since the export. A translation that lacks a placeholder is a
 			if err != nil {
 				return listed(err, "nothing was changed")
 			}
+			layer = cmp.Or(layer, translate.LayerOf(docs))
 			s, err := a.beginSavingIn(layer)
 			if err != nil {
 				return err
@@ -107,7 +108,7 @@ func (a *app) reportImport(s *saving, im *translate.Imported, dryRun bool) error
 	text := strings.Join(im.Languages, ", ") + cmp.Or(tallied(": ", tally{im.Added, "added"}, tally{im.Changed, "changed"},
 		tally{im.Confirmed, "still right"}, tally{im.Unchanged - im.Confirmed, "unchanged"}), ": no finished translation")
 	text += tallied(". Passed over ", tally{im.Empty, "empty"}, tally{im.Unfinished, "fuzzy or in need of review"},
-		tally{im.Outdated, "whose source has changed"}, tally{im.Unknown, "unknown"}) + "." + s.savedText()
+		tally{im.Outdated, "whose source has changed"}, tally{im.Overtaken, "corrected since the export"}, tally{im.Unknown, "unknown"}) + "." + s.savedText()
 	switch {
 	case s.off != "":
 		result.Revision = s.opened.Revision()

@@ -161,7 +161,8 @@ func (a Assignment) applyToFields(own, resolved map[string]any, kind *schema.Kin
 	if err != nil {
 		return fmt.Errorf("%s: %w", a.Path, err)
 	}
-	return a.Path.Set(own, v)
+	old, _ := a.Path.Get(own)
+	return a.Path.Set(own, keepTranslations(t, old, v))
 }
 
 // isTranslation reports whether a language is known to be that of no source.

@@ -56,14 +56,16 @@ func (f *Finder) all(it *itemreg.Item) (list []Translation) {
 	return list
 }
 
-// pair finds for each translation what it was: the same text at its place, else the
-// same text elsewhere in its list, else whatever stood at its place.
+// pair finds for each translation what it was: the same text at its place, else the same text elsewhere
+// in its list, else whatever stood at its place. Of equal texts, those with the same source go first.
 func pair(old, now []Translation) (changes []Change) {
-	type key struct{ where, lang, text string }
+	type key struct{ where, lang, text, source string }
 	for _, keyOf := range []func(Translation) key{
-		func(t Translation) key { return key{t.Field, Language(t.Lang), t.Text} },
-		func(t Translation) key { return key{t.shape, Language(t.Lang), t.Text} },
-		func(t Translation) key { return key{t.Field, Language(t.Lang), ""} },
+		func(t Translation) key { return key{t.Field, Language(t.Lang), t.Text, t.Source} },
+		func(t Translation) key { return key{t.shape, Language(t.Lang), t.Text, t.Source} },
+		func(t Translation) key { return key{t.Field, Language(t.Lang), t.Text, ""} },
+		func(t Translation) key { return key{t.shape, Language(t.Lang), t.Text, ""} },
+		func(t Translation) key { return key{t.Field, Language(t.Lang), "", ""} },
 	} {
 		waiting := map[key][]int{}
 		for i, t := range old {

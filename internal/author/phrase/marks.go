@@ -2,6 +2,7 @@ package phrase
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -88,7 +89,10 @@ func (m *Marks) Draft(t Translation) string {
 
 type markKey struct{ field, lang, layer string }
 
-type mark struct{ line, sum, from, source string }
+type mark struct {
+	line, sum, from, source string
+	moved                   bool // its line names the field where the translation used to stand
+}
 
 // ReadMarks parses the text of a file of marks, which may be empty.
 func ReadMarks(file, text string) (*Marks, error) {
@@ -143,11 +147,59 @@ func (m *Marks) of(it *itemreg.Item) map[markKey][]mark {
 		id, err := ParseID(cells[0])
 		if source, _ := strconv.Unquote(cells[4]); err == nil {
 			key := markKey{id.Field, Language(cells[1]), cells[5]}
-			marks[key] = append(marks[key], mark{line, cells[2], cells[3], source})
+			marks[key] = append(marks[key], mark{line: line, sum: cells[2], from: cells[3], source: source})
 		}
 	}
+	m.followMoves(it, marks)
 	m.parsed[it.Hash()] = marks
 	return marks
+}
+
+// followMoves gives a translation that has no mark those of the same words that another field has lost. So
+// it stays stale when a text editor moves it in its list, or its field gets another name.
+func (m *Marks) followMoves(it *itemreg.Item, marks map[markKey][]mark) {
+	type words struct{ lang, sum string }
+	type stray struct {
+		key markKey
+		mark
+	}
+	var phrases map[string]*Phrase
+	sumAt := func(key markKey) string {
+		if phrases == nil {
+			phrases = (&Finder{Snapshot: m.at}).ByField(it)
+		}
+		text := ""
+		if p := phrases[key.field]; p != nil {
+			text, _ = p.In(key.lang)
+		}
+		return checksum(text)
+	}
+	strays := map[words][]stray{}
+	for key, list := range marks {
+		for _, each := range list {
+			if w := (words{key.lang, each.sum}); key.field != "" && sumAt(key) != each.sum {
+				strays[w] = append(strays[w], stray{key, each})
+			}
+		}
+	}
+	if len(strays) == 0 {
+		return
+	}
+	for _, field := range slices.Sorted(maps.Keys(phrases)) {
+		for lang, text := range phrases[field].texts {
+			w := words{Language(lang), checksum(text)}
+			strays[w] = slices.DeleteFunc(strays[w], func(s stray) bool {
+				to := markKey{field, w.lang, s.key.layer}
+				if field == "" || slices.ContainsFunc(marks[to], func(own mark) bool { return own.sum == w.sum && !own.moved }) {
+					return false
+				}
+				marks[s.key] = slices.DeleteFunc(marks[s.key], func(old mark) bool { return old.line == s.line })
+				s.moved = true
+				marks[to] = append(marks[to], s.mark)
+				return true
+			})
+		}
+	}
 }
 
 func keyOf(t Translation) markKey { return markKey{t.Field, Language(t.Lang), t.Layer} }

@@ -2,8 +2,10 @@ package phrase
 
 import (
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -88,7 +90,7 @@ func isProse(before, verb, after string) bool {
 // MayHavePlaceholders is a quick test that most texts fail.
 func MayHavePlaceholders(text string) bool { return strings.ContainsAny(text, "{%") }
 
-// Check returns an error if a translation lacks a placeholder of its source. They may come in any order.
+// Check returns an error if a translation lacks a placeholder of its source, or would take values that the game does not give.
 func Check(source, translation string) error {
 	if !MayHavePlaceholders(source) {
 		return nil
@@ -126,9 +128,50 @@ func Check(source, translation string) error {
 	const most = 5
 	switch lost = slices.Compact(lost); len(lost) {
 	case 0:
-		return nil
+		return checkValues(source, translation)
 	case 1:
 		return fmt.Errorf("the translation lacks the placeholder %s of its source %.80q: put it in as it is", lost[0], source)
 	}
 	return fmt.Errorf("the translation lacks the placeholders %s of its source %.80q: put them in as they are", strings.Join(lost[:min(len(lost), most)], ", "), source)
+}
+
+// checkValues finds what makes printf or String.Format fail, since they take their values by position: one
+// more than the source has, or verbs that have changed places. A name may be one that the game has to spare.
+func checkValues(source, translation string) error {
+	verbs, highest := byPosition(source, false)
+	got, gotHighest := byPosition(translation, true)
+	if highest >= 0 && gotHighest > highest {
+		return fmt.Errorf("the translation has the placeholder {%d}, and its source %.80q has not: take it out", gotHighest, source)
+	}
+	sure, _ := byPosition(source, true)
+	all, _ := byPosition(translation, false)
+	if len(sure) != len(verbs) || len(all) != len(got) || len(verbs) == 0 { // prose makes the positions doubtful
+		return nil
+	}
+	for _, at := range slices.Sorted(maps.Keys(got)) {
+		switch want, ok := verbs[at]; {
+		case !ok:
+			return fmt.Errorf("the translation has one placeholder %s more than its source %.80q: take it out, or write %%%% for a per cent sign", got[at].text, source)
+		case want.name != got[at].name:
+			return fmt.Errorf("the translation has the placeholder %s where its source %.80q has %s: keep their order, or number them as in %%2$d and %%1$s", got[at].text, source, want.text)
+		}
+	}
+	return nil
+}
+
+// byPosition returns the verbs of printf in a text by the value that each takes, and the highest number in braces or -1.
+func byPosition(text string, onlySure bool) (verbs map[int]placeholder, highest int) {
+	verbs, highest = map[int]placeholder{}, -1
+	next := 1
+	for _, p := range placeholders(text, onlySure) {
+		if n, err := strconv.Atoi(strings.Trim(p.name, "{}")); err == nil {
+			highest = max(highest, n)
+		} else if n, err := strconv.Atoi(p.position); err == nil {
+			verbs[n] = p
+		} else if p.counted {
+			verbs[next] = p
+			next++
+		}
+	}
+	return verbs, highest
 }

@@ -20,7 +20,6 @@ func TestLostPlaceholders(t *testing.T) {
 		{"Hi ${x}", "Hallo {x}", "${x}"},
 		{"Hi {x}", "Hallo ${x}", ""},
 		{"Costs ${0}", "Kostet {0} $", ""},
-		{"%s has %d", "%d hat %s", ""},
 		{"%s has %d", "%2$d hat %1$s", ""},
 		{"%1$s has %2$d", "%s hat %d", ""},
 		{"%1$s and %2$s", "%2$s und %2$s", "%1$s"},
@@ -45,6 +44,27 @@ func TestLostPlaceholders(t *testing.T) {
 		err := Check(c.source, c.translation)
 		if (err == nil) != (c.lost == "") || err != nil && !strings.Contains(err.Error(), " "+c.lost+" of its source") {
 			t.Errorf("%q as %q: got %v, want the loss of %q", c.source, c.translation, err, c.lost)
+		}
+	}
+}
+
+func TestPlaceholdersThatWouldTakeTheWrongValue(t *testing.T) {
+	for _, c := range []struct{ source, translation, fault string }{
+		{"%s has %d", "%d hat %s", "has the placeholder %d where"},
+		{"%1$s has %2$d", "%d hat %s", "has the placeholder %d where"},
+		{"%s has %d", "%1$d hat %2$s", "has the placeholder %1$d where"},
+		{"%s", "%s und %s", "one placeholder %s more"},
+		{"{0} x", "{0} {1}", "has the placeholder {1}"},
+		{"%s has %d", "%2$d hat %1$s, %1$s", ""},
+		{"%s and %s", "%s und %s", ""},
+		{"{1} x", "{0} {1} {1}", ""},
+		{"{name}", "{name} {gender}", ""},
+		{"%d gold", "+5%de %d or", ""},
+		{"+5%de %s", "%s +5 %", ""},
+	} {
+		err := Check(c.source, c.translation)
+		if (err == nil) != (c.fault == "") || err != nil && !strings.Contains(err.Error(), c.fault) {
+			t.Errorf("%q as %q: got %v, want %q", c.source, c.translation, err, c.fault)
 		}
 	}
 }

@@ -3,10 +3,13 @@ package translate
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"net/url"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/zeebo/xxh3"
 
 	"github.com/itemreg/itemreg/internal/author/phrase"
 	"github.com/itemreg/itemreg/internal/syntax/parse"
@@ -31,6 +34,7 @@ func FormatOf(name string) Format {
 // A Document is what goes to a translator and comes back, in either format.
 type Document struct {
 	Lang, From string // "" if the file does not say
+	Layer      string // that it was exported for, or ""
 	Entries    []Entry
 
 	exported string      // the language that it was written for, which a translator's tool leaves alone
@@ -44,6 +48,7 @@ type Entry struct {
 	Unfinished   bool // fuzzy, or in need of review
 
 	was   string // the source that an unfinished text was made from
+	had   string // the [checksum] of the translation that there was at the export, if any
 	notes []string
 	place string // of the source in the project
 
@@ -54,8 +59,31 @@ type Entry struct {
 const (
 	fromHeader     = "X-Source-Language" // as Poedit has it
 	exportedHeader = "X-Itemreg-Language"
-	originalPrefix = "itemreg/"
+	layerHeader    = "X-Itemreg-Layer"
+	originalPrefix = "itemreg/" // then the language, and for a layer a slash and its name
+	// hadNote starts the note with [Entry.had]. Tools keep notes, and drop flags and attributes that they do not know.
+	hadNote = "itemreg checksum: "
 )
+
+// checksum is the same for texts that are the same to [sameText].
+func checksum(text string) string { return fmt.Sprintf("%08x", uint32(xxh3.HashString(plain(text)))) }
+
+func (e *Entry) allNotes() []string {
+	if e.had == "" {
+		return slices.Clip(e.notes)
+	}
+	return append(slices.Clip(e.notes), hadNote+e.had)
+}
+
+// hadIn finds that note, which a tool may have joined with others.
+func hadIn(notes []string) (had string) {
+	for line := range strings.Lines(strings.Join(notes, "\n")) {
+		if sum, ok := strings.CutPrefix(strings.TrimSpace(line), hadNote); ok {
+			had = sum
+		}
+	}
+	return had
+}
 
 // asReference spells a context as translate-toolkit does a location, which is all that its po2xliff keeps of one.
 var asReference = strings.NewReplacer("%", "%25", "+", "%2B", " ", "+")
@@ -63,16 +91,20 @@ var asReference = strings.NewReplacer("%", "%25", "+", "%2B", " ", "+")
 // Bytes returns the document as a file.
 func (d *Document) Bytes(format Format) ([]byte, error) {
 	if format == XLIFF {
-		f := xliff.File{Original: originalPrefix + d.Lang, SourceLanguage: hyphenated(d.From), TargetLanguage: hyphenated(d.Lang)}
+		f := xliff.File{Original: strings.TrimSuffix(originalPrefix+d.Lang+"/"+d.Layer, "/"), SourceLanguage: hyphenated(d.From), TargetLanguage: hyphenated(d.Lang)}
 		for _, e := range d.Entries {
-			notes := slices.DeleteFunc(append(slices.Clip(e.notes), e.place), func(note string) bool { return note == "" })
+			notes := slices.DeleteFunc(append(e.allNotes(), e.place), func(note string) bool { return note == "" })
 			f.Units = append(f.Units, xliff.Unit{ID: e.Context, Source: e.Source, Target: e.Text, Unfinished: e.Unfinished, PreviousSource: e.was, Notes: notes})
 		}
 		return f.Bytes(), nil
 	}
-	f := po.New("", d.Lang, fromHeader+": "+d.From, exportedHeader+": "+d.Lang)
+	header := []string{fromHeader + ": " + d.From, exportedHeader + ": " + d.Lang}
+	if d.Layer != "" {
+		header = append(header, layerHeader+": "+d.Layer)
+	}
+	f := po.New("", d.Lang, header...)
 	for _, e := range d.Entries {
-		entry := po.Entry{Context: e.Context, Source: e.Source, Text: withEndsOf(e.Source, e.Text), PreviousSource: e.was, Notes: e.notes,
+		entry := po.Entry{Context: e.Context, Source: e.Source, Text: withEndsOf(e.Source, e.Text), PreviousSource: e.was, Notes: e.allNotes(),
 			References: []string{e.place, asReference.Replace(e.Context)}}
 		entry.SetFuzzy(e.Unfinished)
 		f.Add(entry)
@@ -115,10 +147,12 @@ func Read(name string, data []byte) ([]*Document, error) {
 	d := &Document{at: f.HeaderPlace()}
 	d.readHeader(f.Header)
 	for _, e := range f.Entries {
-		entry := Entry{Context: e.Context, Source: e.Source, Text: e.Text, Unfinished: e.Fuzzy(),
+		entry := Entry{Context: e.Context, Source: e.Source, Text: e.Text, Unfinished: e.Fuzzy(), had: hadIn(e.Notes),
 			at: parse.Place{File: name, Line: e.Line}, textAt: parse.Place{File: name, Line: e.TextLine}}
-		if entry.Context == "" {
-			entry.Context, _ = url.QueryUnescape(contextAmong(strings.Fields(strings.Join(e.References, " "))))
+		// xliff2po keeps the context as a reference. Where sources are equal it also makes a msgctxt of that, many times over.
+		reference, _ := url.QueryUnescape(contextAmong(strings.Fields(strings.Join(e.References, " "))))
+		if strings.ReplaceAll(e.Context, reference, "") == "" {
+			entry.Context = reference
 		}
 		if e.Plural {
 			entry.fault = "has plural forms, but an item has one text in each language: write them in one, as ICU's {n, plural, ...} does"
@@ -130,6 +164,7 @@ func Read(name string, data []byte) ([]*Document, error) {
 
 func (d *Document) readHeader(field func(string) string) {
 	d.Lang, d.From, d.exported = cmp.Or(d.Lang, field("Language")), cmp.Or(field(fromHeader), d.From), cmp.Or(d.exported, field(exportedHeader))
+	d.Layer = cmp.Or(d.Layer, field(layerHeader))
 }
 
 // contextAmong returns the last of some texts that names an item and a field, or "".
@@ -146,8 +181,8 @@ func readXLIFF(name string, data []byte) (docs []*Document, _ error) {
 	files, err := xliff.Read(name, data)
 	for _, f := range files {
 		d := &Document{Lang: f.TargetLanguage, From: f.SourceLanguage, at: parse.Place{File: name, Line: f.Line}}
-		if lang, ours := strings.CutPrefix(f.Original, originalPrefix); ours {
-			d.exported = lang
+		if rest, ours := strings.CutPrefix(f.Original, originalPrefix); ours {
+			d.exported, d.Layer, _ = strings.Cut(rest, "/")
 		}
 		for _, u := range f.Units {
 			if u.IsHeader {
@@ -155,7 +190,7 @@ func readXLIFF(name string, data []byte) (docs []*Document, _ error) {
 				continue
 			}
 			// A tool may number the units anew, so an id alone counts only if it looks like a context.
-			entry := Entry{Context: cmp.Or(contextAmong(append(u.Locations, u.ID, u.Name)), u.Name), Source: u.Source, Text: u.Target, Unfinished: u.Unfinished,
+			entry := Entry{Context: cmp.Or(contextAmong(append(u.Locations, u.ID, u.Name)), u.Name), Source: u.Source, Text: u.Target, Unfinished: u.Unfinished, had: hadIn(u.Notes),
 				at: parse.Place{File: name, Line: u.Line}, textAt: parse.Place{File: name, Line: u.TargetLine}}
 			if u.Opaque {
 				entry.fault = "has an inline tag such as <x/> that does not say what it stands for: type that text in its place, or save the file with equiv-text"
@@ -165,4 +200,12 @@ func readXLIFF(name string, data []byte) (docs []*Document, _ error) {
 		docs = append(docs, d)
 	}
 	return docs, err
+}
+
+// LayerOf returns the layer that all of some documents were exported for, or "".
+func LayerOf(docs []*Document) string {
+	if len(docs) == 0 || slices.ContainsFunc(docs, func(d *Document) bool { return d.Layer != docs[0].Layer }) {
+		return ""
+	}
+	return docs[0].Layer
 }

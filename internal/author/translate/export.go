@@ -41,7 +41,7 @@ func Export(s *itemreg.Snapshot, c *project.Checkout, marks *phrase.Marks, opts 
 	st := newStatus(s, projectOf(c), marks)
 	spelt := st.languages()
 	st.finder.From = cmp.Or(opts.From, st.From())
-	d = &Document{From: spelt[phrase.Language(st.From())]}
+	d = &Document{From: spelt[phrase.Language(st.From())], Layer: opts.Layer}
 	if d.Lang, err = spelling(opts.Lang, spelt); err != nil {
 		return nil, n, err
 	} else if len(spelt) == 0 {
@@ -61,6 +61,7 @@ func Export(s *itemreg.Snapshot, c *project.Checkout, marks *phrase.Marks, opts 
 		}
 	})
 	slices.SortFunc(list, func(a, b phrase.Translation) int { return compareIDs(a.ID, b.ID) })
+	drafts := leftBehind(list, marks)
 	for _, t := range list {
 		state, was := marks.State(t)
 		e := Entry{Context: t.String(), Source: t.Source, Text: t.Text, was: was, notes: notesOn(t)}
@@ -76,6 +77,12 @@ func Export(s *itemreg.Snapshot, c *project.Checkout, marks *phrase.Marks, opts 
 		case !opts.All:
 			continue
 		}
+		if draft := drafts[entryOf(t.ID, t.Source)]; draft != "" && (state == phrase.Missing || state == phrase.Stale) {
+			e.Text, e.Unfinished, e.was = draft, true, ""
+		}
+		if t.Text != "" {
+			e.had = checksum(t.Text)
+		}
 		if c != nil {
 			at := c.PlaceOfPhrase(t.Phrase, t.From, t.Layer)
 			at.File = project.Relative(c.Project.Dir(), at.File)
@@ -84,6 +91,26 @@ func Export(s *itemreg.Snapshot, c *project.Checkout, marks *phrase.Marks, opts 
 		d.Entries = append(d.Entries, e)
 	}
 	return d, n, nil
+}
+
+// Unimported counts the translations that have been made in some documents, and that the snapshot is still without.
+func Unimported(s *itemreg.Snapshot, c *project.Checkout, docs []*Document) (n int) {
+	im := newImporter(s, c, ImportOptions{})
+	for _, d := range docs {
+		im.chooseSource(d)
+		for _, e := range d.Entries {
+			id, _ := phrase.ParseID(e.Context)
+			p := im.finder.Find(id)
+			if p == nil || e.Unfinished || plain(e.Text) == "" || checksum(e.Text) == e.had {
+				continue
+			}
+			t, ok := im.finder.Translation(p, cmp.Or(d.exported, d.Lang))
+			if ok && sameText(t.Source, e.Source) && e.isFor(t.Text) {
+				n++
+			}
+		}
+	}
+	return n
 }
 
 func projectOf(c *project.Checkout) *project.Project {

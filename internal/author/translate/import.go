@@ -39,7 +39,8 @@ type Imported struct {
 	// The rest were passed over.
 	Empty      int            `json:"empty"`
 	Unfinished int            `json:"unfinished"`
-	Outdated   int            `json:"outdated"` // their source has changed since the export
+	Outdated   int            `json:"outdated"`  // their source has changed since the export
+	Overtaken  int            `json:"overtaken"` // they are as exported, and the translation has changed since
 	Unknown    int            `json:"unknown"`
 	Warnings   parse.Problems `json:"warnings"`
 
@@ -59,8 +60,12 @@ type importer struct {
 	*Status
 	opts     ImportOptions
 	spelt    map[string]string
+	own      string // the language that the project is translated from
 	problems parse.Problems
 	first    map[[2]string]*Entry // by context and language
+
+	doc   *Document // that is being read
+	moved map[*Entry]*phrase.Phrase
 
 	records     []record
 	assignments map[record][]assign.Assignment
@@ -72,15 +77,9 @@ type record struct{ item, layer string }
 // Import makes the translations of some documents in a transaction. The checkout is nil if the registry is not built.
 // If entries are wrong, the error is [parse.Problems] and has them all.
 func Import(tx *itemreg.Tx, c *project.Checkout, docs []*Document, opts ImportOptions) (*Imported, error) {
-	im := &importer{Status: newStatus(tx.Base(), projectOf(c), nil), opts: opts,
-		first: map[[2]string]*Entry{}, assignments: map[record][]assign.Assignment{}, widened: map[phrase.ID]bool{}}
-	im.spelt, im.Languages, im.Warnings = im.languages(), []string{}, parse.Problems{}
-	own := im.From()
+	im := newImporter(tx.Base(), c, opts)
 	for _, d := range docs {
-		// A tool may make en-US of en.
-		if im.finder.From = cmp.Or(im.spelt[phrase.Language(d.From)], im.spelt[baseOf(d.From)], own); !im.hasSourceIn(d) {
-			im.finder.From = own
-		}
+		im.chooseSource(d)
 		lang, err := im.languageOf(d)
 		if err != nil {
 			im.problems = append(im.problems, parse.Errorf(d.at, "%v", err))
@@ -89,6 +88,7 @@ func Import(tx *itemreg.Tx, c *project.Checkout, docs []*Document, opts ImportOp
 		if !slices.Contains(im.Languages, lang) {
 			im.Languages = append(im.Languages, lang)
 		}
+		im.doc, im.moved = d, im.moves(d, lang)
 		for i := range d.Entries {
 			im.take(&d.Entries[i], lang)
 		}
@@ -106,6 +106,20 @@ func Import(tx *itemreg.Tx, c *project.Checkout, docs []*Document, opts ImportOp
 		}
 	}
 	return &im.Imported, nil
+}
+
+func newImporter(s *itemreg.Snapshot, c *project.Checkout, opts ImportOptions) *importer {
+	im := &importer{Status: newStatus(s, projectOf(c), nil), opts: opts,
+		first: map[[2]string]*Entry{}, assignments: map[record][]assign.Assignment{}, widened: map[phrase.ID]bool{}}
+	im.spelt, im.own, im.Languages, im.Warnings = im.languages(), im.From(), []string{}, parse.Problems{}
+	return im
+}
+
+// chooseSource turns to the language that a document is translated from. A tool may make en-US of en.
+func (im *importer) chooseSource(d *Document) {
+	if im.finder.From = cmp.Or(im.spelt[phrase.Language(d.From)], im.spelt[baseOf(d.From)], im.own); !im.hasSourceIn(d) {
+		im.finder.From = im.own
+	}
 }
 
 // hasSourceIn reports whether any entry has its source in the chosen language. Converters name one that they only assume.
@@ -147,10 +161,12 @@ func (im *importer) languageOf(d *Document) (string, error) {
 }
 
 // sameText overlooks what tools change on the way: the kind of line ends and of spaces, space at the ends, and how accents are composed.
-func sameText(a, b string) bool {
-	plain := func(text string) string { return norm.NFC.String(strings.TrimSpace(plainSpace.Replace(text))) }
-	return a == b || plain(a) == plain(b)
-}
+func sameText(a, b string) bool { return a == b || plain(a) == plain(b) }
+
+func plain(text string) string { return norm.NFC.String(strings.TrimSpace(plainSpace.Replace(text))) }
+
+// isFor reports whether the entry takes the place of no translation that its translator has not seen.
+func (e *Entry) isFor(text string) bool { return text == "" || checksum(text) == e.had }
 
 var plainSpace = strings.NewReplacer("\r\n", "\n", "\u00A0", " ", "\u202F", " ")
 
@@ -177,10 +193,17 @@ func (im *importer) take(e *Entry, lang string) {
 		fail(e.textAt, "%s", e.fault)
 	case !sameText(e.Source, t.Source):
 		im.Outdated++
-		im.Warnings = append(im.Warnings, problemOf(e.at, t.ID, "passed over, since the source has changed from %s to %s: export it again", parse.Quote(e.Source), parse.Quote(t.Source)))
+		advice := "export it again"
+		if im.doc.Layer != "" && im.doc.Layer != t.Layer {
+			advice = "import this file alone, with --layer " + im.doc.Layer
+		}
+		im.Warnings = append(im.Warnings, problemOf(e.at, t.ID, "passed over, since the source has changed from %s to %s: %s", parse.Quote(e.Source), parse.Quote(t.Source), advice))
 		if isSame {
 			im.made = append(im.made, madeFrom{t, e.Source, true, false})
 		}
+	case !e.isFor(t.Text) && checksum(e.Text) == e.had:
+		im.Overtaken++
+		im.Warnings = append(im.Warnings, problemOf(e.at, t.ID, "passed over, since it is as it was exported, and the translation has become %s", parse.Quote(t.Text)))
 	case first != nil && first.Text != e.Text:
 		fail(e.textAt, "is %s here and %s at %s: remove one", parse.Quote(e.Text), parse.Quote(first.Text), first.textAt)
 	case first != nil:
@@ -196,6 +219,9 @@ func (im *importer) take(e *Entry, lang string) {
 			im.Added++
 		default:
 			im.Changed++
+		}
+		if !e.isFor(t.Text) && im.doc.exported+e.had != "" {
+			im.Warnings = append(im.Warnings, problemOf(e.at, t.ID, "replaces %s, which the export did not have", parse.Quote(t.Text)))
 		}
 		im.set(t, e.Text)
 	}
@@ -217,7 +243,7 @@ func (im *importer) find(e *Entry, lang string) (t phrase.Translation, ok bool) 
 		im.problems = append(im.problems, parse.Errorf(e.at, "%v", err))
 		return t, false
 	}
-	if p := im.finder.Find(id); p == nil {
+	if p := cmp.Or(im.moved[e], im.finder.Find(id)); p == nil {
 		err = im.whyUnknown(id)
 	} else if t, ok = im.finder.Translation(p, lang); ok {
 		return t, true

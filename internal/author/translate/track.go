@@ -55,14 +55,14 @@ func Accept(s *itemreg.Snapshot, p *project.Project, marks *phrase.Marks, what, 
 		return nil, st.whyUnknown(id)
 	}
 	for _, found := range phrases {
-		for _, each := range found.Languages() {
+		for _, each := range slices.Concat(found.Languages(), marks.EntryLanguages()) {
 			t, ok := st.finder.Translation(found, each)
-			if state, was := marks.State(t); ok && t.Text != "" && state == phrase.Stale && phrase.Language(cmp.Or(lang, each)) == phrase.Language(each) {
-				if err := phrase.Check(t.Source, t.Text); err != nil {
+			if state, was := marks.State(t); ok && state == phrase.Stale && phrase.Language(cmp.Or(lang, each)) == phrase.Language(each) {
+				if err := phrase.Check(t.Source, marks.Draft(t)); err != nil {
 					return nil, fmt.Errorf("%s: %s: %w", t.ID, t.Lang, err)
 				}
 				marks.Record(t, t.Source)
-				accepted = append(accepted, StaleText{t.Item, t.Field, t.Lang, t.Text, t.Source, was})
+				accepted = append(accepted, StaleText{t.Item, t.Field, t.Lang, marks.Draft(t), t.Source, was})
 			}
 		}
 	}

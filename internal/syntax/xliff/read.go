@@ -136,6 +136,10 @@ func (r *reader) unit(start xml.StartElement, preserve bool) error {
 			u.Unfinished = (state == "new" || strings.HasPrefix(state, "needs-")) && attr(start, "approved") != "yes"
 			u.TargetLine, f.TargetLanguage = r.line(), cmp.Or(f.TargetLanguage, attr(e, "lang"))
 			u.Target, u.Opaque, err = r.text(preserves(e, preserve))
+		case "note":
+			var note string
+			note, _, err = r.text(true)
+			u.Notes = append(u.Notes, note)
 		case "context-group":
 			err = r.children(func(e xml.StartElement) error {
 				text, _, err := r.text(true)

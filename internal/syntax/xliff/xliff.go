@@ -25,9 +25,9 @@ type Unit struct {
 	// Unfinished says that the state of the target is "new", or that it needs work or review.
 	Unfinished bool
 
-	// These two are written and not read.
-	PreviousSource string // what an unfinished Target was made from
-	Notes          []string
+	Notes []string
+	// PreviousSource is what an unfinished Target was made from. It is written and not read.
+	PreviousSource string
 
 	// Reading sets the rest.
 	Name       string   // the resname
