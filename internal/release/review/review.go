@@ -99,6 +99,7 @@ type sameChanges struct {
 }
 
 func sortOut(p Part) *sorted {
+	p.Entries = withFollowingNames(p)
 	s := &sorted{Part: p, kinds: map[string]*kindRows{}, followed: map[cause]*sameChanges{}, ownRows: map[string][]diff.Field{},
 		ops: map[string]map[itemreg.Op]int{diff.Item: {}, diff.Template: {}}}
 	if s.retired = map[string]bool{}; p.New != nil {
@@ -140,7 +141,7 @@ func sortOut(p Part) *sorted {
 // addFields reports whether any of the entry's fields is an edit of its own.
 func (s *sorted) addFields(e diff.Entry, name string, causes *causes) (edited bool) {
 	inherits := false
-	for _, f := range e.Fields {
+	for _, f := range causes.withFollowingKeys(e.Fields) {
 		cells, why := s.cells(e, f), causes.of(e, f)
 		if why.sort == own {
 			edited, s.ownRows[e.Name] = true, append(s.ownRows[e.Name], f)

@@ -65,6 +65,11 @@ func TestLongTextsShowWhereTheyPart(t *testing.T) {
 // snapshot makes a registry of definitions in JSON.
 func snapshot(t *testing.T, declared string, defs ...string) *itemreg.Snapshot {
 	t.Helper()
+	return registry(t, declared, defs...).Snapshot()
+}
+
+func registry(t *testing.T, declared string, defs ...string) *itemreg.Registry {
+	t.Helper()
 	r, err := itemreg.Open("", &itemreg.Options{InMemory: true, Rules: rules.New()})
 	expect.OK(t, err)
 	s, err := schema.Parse([]byte(declared))
@@ -75,7 +80,7 @@ func snapshot(t *testing.T, declared string, defs ...string) *itemreg.Snapshot {
 		}
 		return tx.SetSchema(s)
 	}))
-	return r.Snapshot()
+	return r
 }
 
 func TestEachChangeStandsUnderItsCause(t *testing.T) {
@@ -106,6 +111,26 @@ func TestEachChangeStandsUnderItsCause(t *testing.T) {
 			if !strings.Contains(section, row) || strings.Count(text, row) != 1 {
 				t.Errorf("%s does not stand once, under %q, in\n%s", row, heading, text)
 			}
+		}
+	}
+}
+
+func TestARenameDoesNotHideAnEdit(t *testing.T) {
+	const declared = `{"kinds": {"bar": {}, "axe": {"fields": {"recipe": "map<ref,int32>"}}, "step": {"saved": false, "fields": {"item": "ref", "cost": "int32"}}}}`
+	side := func(name string, n int) *itemreg.Registry {
+		return registry(t, declared, `{"name": "tin", "kind": "bar"}`,
+			fmt.Sprintf(`{"name": "axe", "kind": "axe", "fields": {"recipe": {"tin": %d}}}`, n),
+			`{"name": "pick", "kind": "axe", "fields": {"recipe": {"tin": 1}}}`,
+			fmt.Sprintf(`{"name": "step/%s/1", "kind": "step", "fields": {"item": "tin", "cost": %d}}`, name, n))
+	}
+	renamed := side("zinc", 3)
+	expect.OK(t, renamed.Update(func(tx *itemreg.Tx) error { return tx.Rename("tin", "zinc") }))
+	old, now := side("tin", 2).Snapshot(), renamed.Snapshot()
+	text := (&Report{Parts: []Part{{Old: old, New: now, Entries: diff.Snapshots(old, now)}}}).Markdown()
+	own, followed, _ := strings.Cut(text, "### References that follow a rename")
+	for _, row := range []string{"1 item changed, 2 renamed; 1 item changed indirectly", "`axe` | `recipe.zinc` | `2` | `3`", "`step/tin/1` | `step/zinc/1`", "`step/zinc/1` | `cost` | `2` | `3`"} {
+		if !strings.Contains(own, row) || !strings.Contains(followed, "`axe`, `pick` | `recipe` | `\"tin\"` | `\"zinc\"`") {
+			t.Fatalf("no %s, or not the references, in\n%s", row, text)
 		}
 	}
 }
