@@ -148,3 +148,13 @@ func TestAnInterruptedDiffLeavesNoFiles(t *testing.T) {
 	expect.OK(t, err)
 	expect.Equal(t, len(left), 0)
 }
+
+func TestACloneThatIsNotSetUp(t *testing.T) {
+	r := gittest.New(t)
+	branches(r, "items.csv", "key,a,b\nx,1,1\n", "key,a,b\nx,2,1\n", "key,a,b\nx,3,4\n")
+	shell(t, r.Dir, "git merge other", 1, "CONFLICT")
+	if message := shell(t, r.Dir, "itemreg merge items.csv", 1, "1 conflict"); strings.Contains(message, "rebase") || strings.Contains(message, ".orig") {
+		t.Errorf("there is no rebase, and nothing to keep, but it says\n%s", message)
+	}
+	shell(t, r.Dir, "itemreg merge items.csv --ours && cat items.csv", 0, "x,2,4")
+}

@@ -222,7 +222,7 @@ func (m *merger) keepOld(target string, args []string, opts merge.Options, resul
 		return bytes.Equal(bytes.ReplaceAll(old, []byte("\r"), nil), bytes.ReplaceAll(data, []byte("\r"), nil))
 	}
 	if len(args) == 1 {
-		if is(m.versions[merge.Ours]) || is(result.Data) {
+		if is(m.versions[merge.Ours]) || is(result.Data) || merge.IsGitsOwn(m.versions, old) {
 			return nil
 		}
 		opts.Choices, opts.Rest = nil, 0

@@ -67,6 +67,7 @@ func (p *pass) mergeCell(l *layout, i, col int, row, column match, rival bool) v
 	alone := !has(Ours) || !has(Theirs)
 	var taken Side
 	switch {
+	case rival && row.in(Ours) && row.in(Theirs) && column[base] == -1 && !v[Ours].alike(v[Theirs]): // a new column's value is for one of the rivals
 	case !has(Theirs):
 		taken = Ours
 	case !has(Ours):

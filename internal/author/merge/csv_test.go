@@ -217,6 +217,11 @@ func TestTwoItemsAreNeverMixed(t *testing.T) {
 	}
 }
 
+func TestANewColumnDoesNotFillTheRivalItem(t *testing.T) {
+	r := mergeText(t, "id,label/1,Axe", "id,label/1,Axe/2,Bow", "id,label,heal/1,Axe,0/2,Tea,9", merge.Options{Rest: merge.Ours})
+	expect.Equal(t, string(r.Data), lines("id,label,heal/1,Axe,0/2,Bow,"))
+}
+
 func TestDoubtfulMergesWarn(t *testing.T) {
 	for _, c := range []struct{ base, ours, theirs, says string }{
 		{items, strings.Replace(items, "bow", "sling", 1), strings.Replace(items, "20", "21", 1), `ours seems to have renamed "bow" to "sling", so that has the changes of theirs`},

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 
 	"github.com/itemreg/itemreg/internal/git"
 	"github.com/itemreg/itemreg/internal/syntax/parse"
@@ -35,6 +36,14 @@ func mergeLines(texts [3]string, encode func(string) ([]byte, error), opts *Opti
 	verdict.report(conflicts, result)
 	result.Data, err = encode(text)
 	return result, err
+}
+
+var markerLabel = regexp.MustCompile(`(?m)\r|^([<>]{7}) .*`)
+
+// IsGitsOwn reports whether a file is as git's own merge of the versions leaves it, with nothing typed in since.
+func IsGitsOwn(versions [3][]byte, data []byte) bool {
+	text, _, err := gitMerge(asTexts(versions), base)
+	return err == nil && markerLabel.ReplaceAllString(text, "$1") == markerLabel.ReplaceAllString(string(data), "$1")
 }
 
 // gitMerge merges texts by their lines, and counts the conflicts that no winner has settled.
