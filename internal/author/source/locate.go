@@ -109,9 +109,13 @@ func (a *applier) atHeader(rec *Record, p itemreg.Problem, types *schema.Type, t
 	return true
 }
 
+// isReference reports whether a path ends at a reference, or at a map's key that is one.
 func isReference(t *schema.Type, path string) bool {
 	steps, _ := value.ParsePath(path)
-	for _, step := range steps {
+	for i, step := range steps {
+		if i == len(steps)-1 && t != nil && t.Key != nil && t.Key.Base == schema.Ref {
+			return true
+		}
 		if f := declaredField(t, step.Key); f != nil {
 			t = f.Type
 		} else if t = t.Elem; t == nil {
