@@ -325,6 +325,9 @@ func (r *resolver) conform(d *draft, p *record.Parts) bool {
 	}
 	kind := r.tx.schema.Kind(got.kind)
 	fields, problems := kind.Conform(got.fields, schema.ConformOptions{Partial: !d.isItem(), Resolve: r.reference})
+	if r.tx.SkipRules {
+		problems = slices.DeleteFunc(problems, func(p schema.Problem) bool { return p.Message == "a value is required" })
+	}
 	if len(problems) > 0 {
 		blame := r.blamer(d, kind)
 		for _, fault := range problems {

@@ -53,7 +53,7 @@ type Tx struct {
 	done     bool
 	trusting bool // an evaluator that cannot compute defaults takes those of the base
 
-	// SkipRules leaves the schema's rules unchecked, for a dry run that lacks some of the values to come. Set it before any change.
+	// SkipRules leaves the schema's rules and `required` unchecked, for a dry run that lacks some of the values to come. Set it before any change.
 	SkipRules bool
 	// Plainly turns the shortcuts off, for the tests that compare with them.
 	Plainly bool

@@ -21,13 +21,14 @@ func (c *Checkout) FormulaSheets() map[source.Place]bool {
 	return sheets
 }
 
-// ReadsSheetOf returns a function that tells whether a sheet of the workbook at a path is read. If a layer that is off reads the workbook, any may be.
+// ReadsSheetOf returns a function that tells whether a sheet of the workbook at a path is read. That goes for layers that are off too.
 func (c *Checkout) ReadsSheetOf(path string) func(sheet string) bool {
 	p, read := c.Project, map[string]bool{}
+	var named []*source.Options // by layers that are off
 	for _, l := range p.Layers {
 		for _, t := range (&Project{Sources: l.Sources, joins: l.joins}).tables() {
 			if files, _ := p.files(t, &walk{dir: p.Dir()}); !slices.Contains(p.on, l) && slices.Contains(files, path) {
-				return func(string) bool { return true }
+				named = append(named, &t.Options)
 			}
 		}
 	}
@@ -36,7 +37,9 @@ func (c *Checkout) ReadsSheetOf(path string) func(sheet string) bool {
 			read[in.Sheet] = read[in.Sheet] || in.File == path
 		}
 	}
-	return func(sheet string) bool { return read[sheet] }
+	return func(sheet string) bool {
+		return read[sheet] || slices.ContainsFunc(named, func(o *source.Options) bool { return len(o.Sheets) == 0 || o.NamesSheet(sheet) })
+	}
 }
 
 // Workbooks returns the paths of the workbooks that were read, in order.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/itemreg/itemreg/internal/author/project"
 	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/internal/syntax/parse"
 )
 
 // setLabel changes a label wherever it stands, and puts a new one where its like are. label may be absent.
@@ -104,6 +105,9 @@ func (j *job) setTags(parts []string) {
 	}
 	gone, added := without(j.old.Tags, j.def.Tags), without(j.def.Tags, j.old.Tags)
 	j.removeJoinedTags(gone)
+	if r, isRow := j.text.(*row); isRow && r.Marked {
+		added = r.setRowTags(gone, added)
+	}
 	if len(parts) == 0 || j.in.Native && !slices.Contains(j.in.Fields, "tags") {
 		added, parts = slices.DeleteFunc(added, j.addJoinedTag), []string{"tags"}
 	}
@@ -138,4 +142,30 @@ func (j *job) setTags(parts []string) {
 			j.set(name, anyList(tags))
 		}
 	}
+}
+
+// setRowTags changes the tags that a table whose header is marked with ## has in its first column, and returns the added ones
+// that are left. Luban's export acts on that column, so a tag goes there only if another row has it there, or if a removed record comes back whose tags have no other place.
+func (r *row) setRowTags(gone, added []string) (left []string) {
+	tagsOf := func(text string) []string { return splitTags(unlessZero(text), r.opts.ListSeparator) }
+	had := tagsOf(r.text(0))
+	tags := without(had, gone)
+	comesBack := r.job.reverted != 0 && r.job.rec == nil && len(r.in.Parts(r.opts).Tags) == 0 && !slices.ContainsFunc(r.job.tables(), func(t *join) bool { return t.Tags })
+	for _, tag := range added {
+		isUsed := comesBack
+		for n := r.End + 1; !isUsed && n <= min(r.Len(), r.End+rowsSearched); n++ {
+			isUsed = slices.Contains(tagsOf(r.Table.Row(n).Cell(0)), tag)
+		}
+		if isUsed && !strings.HasPrefix(tag, "#") {
+			tags = append(tags, tag)
+		} else {
+			left = append(left, tag)
+		}
+	}
+	if len(tags) == 0 && len(had) > 0 {
+		r.put(0, parse.Cell{})
+	} else if !slices.Equal(tags, had) {
+		r.putText(0, r.protect(strings.Join(tags, cmp.Or(r.opts.ListSeparator, source.ListSeparator(r.text(0)), ","))))
+	}
+	return left
 }

@@ -34,10 +34,11 @@ type session struct {
 	reverted  uint64 // the revision that the change undoes, or 0
 	digest    uint64 // of the registry before the change
 	fn        func(*session, *itemreg.Tx) error
-	invalid   error            // what rules say of the change, while formulas or skipping may yet mend that
-	opened    map[string]error // see inUse
-	obstacles []obstacle       // that are skipped
-	leftOut   source.Problems  // what there is to say of those
+	invalid   error                         // what rules say of the change, while formulas or skipping may yet mend that
+	opened    map[string]error              // see inUse
+	obstacles []obstacle                    // that are skipped
+	leftOut   source.Problems               // what there is to say of those
+	unfilled  map[source.Place]map[int]bool // by sheet, see [table.unfilled]
 }
 
 // retry calls try again while others get in its way. One of the rivals succeeds in each round.
@@ -140,12 +141,12 @@ func (s *session) change(reverted uint64, fn func(*session, *itemreg.Tx) error) 
 		if !s.skip(err) {
 			break
 		}
-		s.choices, s.warnings = nil, nil
+		s.choices, s.warnings, s.unfilled = nil, nil, nil
 	}
 	return err
 }
 
-// plan returns what the change is to do. Rules that it breaks are left to the build, if the results of formulas or skipping may mend them.
+// plan returns what the change is to do. Rules that it breaks and required values that it lacks are left to the build, if the results of formulas or skipping may mend them.
 func (s *session) plan() (*intent, error) {
 	s.invalid = nil
 	in, err := s.intend(nil)
@@ -221,7 +222,7 @@ func (s *session) carryOut(in *intent) error {
 		restored = nil
 	}
 	// The old text comes first where it fits, then the look of the values nearby, and then the spelling that is surest to be read right.
-	for plain := false; ; plain, restored = len(restored) == 0, nil {
+	for plain := false; ; {
 		w := newWriter(s, in, plain)
 		patched, err := w.write(undone)
 		if err != nil {
@@ -233,6 +234,12 @@ func (s *session) carryOut(in *intent) error {
 		}
 		if plain || !errors.Is(err, ErrUnwritable) {
 			return err
+		}
+		if len(restored) > 0 {
+			restored = nil
+		} else if !w.dropUnfitFormulas(err) {
+			plain = true
+			w.warnOfAllFormulas(err)
 		}
 	}
 }

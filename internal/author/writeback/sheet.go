@@ -96,9 +96,7 @@ func (r *row) store(to *patch.Row, col int, c parse.Cell) {
 		return
 	}
 	if to.IsNew() {
-		// A copy takes over the formulas that give its values. So does an item that comes back, if they still do.
-		isAsAbove := c.Text != "" && (r.job.opts.Copies && r.job.rec == nil && c.Text == r.Table.Row(to.Number()).Cell(col) || r.job.reverted != 0)
-		if _, isMerged := to.Merge(col); !isMerged && !r.plain && isAsAbove && to.FillDown(col, c) {
+		if r.given = append(r.given, col); r.keepsFormula(to, col, c) {
 			return
 		}
 	} else if holder, first := r.holder(to, col); holder.Refusal(first) != nil && c.Text != to.Cell(col) {
@@ -132,8 +130,8 @@ func (j *job) onlyFollows(isKey bool) bool {
 func (t *table) addRow(after *patch.Row) *patch.Row {
 	added := after.AddRow()
 	for col := 0; t.book != nil && col < len(t.Columns); col++ {
-		// It must not show the value of a merged range that it splits. The surest spelling has no formulas either.
-		if _, isMerged := added.Merge(col); isMerged || t.plain && t.Columns[col].Name != "" {
+		// It must not show the value of a merged range that it splits.
+		if _, isMerged := added.Merge(col); isMerged || !t.takesFormula(col) {
 			added.SetValue(col, parse.Cell{})
 			t.noteMerged(added, col, parse.Cell{})
 		}
@@ -216,6 +214,7 @@ func (w *writer) saveBook(path string, b *book) ([]byte, error) {
 		}
 	}
 	w.left = append(w.left, saved.Left...)
+	w.noteFilled(path, b, saved.Changed)
 	after := sync.OnceValues(func() (*book, error) { return openBook(path, saved.Data) })
 	mayBeMerged := map[string]bool{}
 	for _, at := range saved.Changed {

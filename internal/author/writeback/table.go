@@ -32,6 +32,8 @@ type table struct {
 
 	book   *book                                    // nil for CSV
 	merged map[patch.Merge]map[tableCell]parse.Cell // what is to stand in merged cells
+	// unfilled has the columns whose formulas new rows do not get.
+	unfilled map[int]bool
 }
 
 // rowsSearched is how far down a column is looked at for its habits, so that a change to every row of a large table stays quick.
@@ -57,6 +59,7 @@ type row struct {
 	block *block     // nil if none is
 	model int        // the number of the row that it is or that it is added after, or 0
 	op    string     // whose operands are being written, or ""
+	given []int      // the columns that were written, if it is a new row of a sheet
 }
 
 func (t *table) record(in *source.Input, rec *source.Record, add bool) *row {
@@ -177,6 +180,8 @@ func (r *row) write(was, now content, t *schema.Type) error {
 	r.writeChanges(was.changes, now.changes, t)
 	if r.block != nil {
 		r.block.flush(r.store)
+	} else if r.book != nil && r.own.IsNew() {
+		r.fillFormulas()
 	}
 	return nil
 }
@@ -324,6 +329,9 @@ func (r *row) spread(cols []int, v any, t *schema.Type) {
 	} else if !isList {
 		values = []any{v}
 	}
+	if isList && r.pack(cols, values, t) {
+		return
+	}
 	for first := cols[0]; isList && len(cols) < len(values); {
 		cols = append(cols, r.addColumn(r.nameOf(first), r.Columns[first], r.typeWordOf(first)))
 	}
@@ -336,6 +344,35 @@ func (r *row) spread(cols []int, v any, t *schema.Type) {
 			r.set(col, values[i], typeOf(i))
 		}
 	}
+}
+
+// pack writes a list with several values in each of its columns, and reports whether it did. It does if the cells
+// are like that in the record's own row, in the one above a new record, or in any row if the columns are too few.
+func (r *row) pack(cols []int, values []any, t *schema.Type) bool {
+	like := r.text(cols[0])
+	if like == "" && r.model > 0 {
+		like = r.Table.Row(r.model).Cell(cols[0])
+	}
+	if !hasSeparator(like) && len(values) > len(cols) {
+		like = r.example(cols[0], values)
+	}
+	if r.plain || !hasSeparator(like) || strings.ContainsAny(like[:1], `[{("`) || slices.ContainsFunc(values, func(v any) bool { return !isScalar(v) }) {
+		return false
+	}
+	size := max(strings.Count(like, source.ListSeparator(like))+1, (len(values)+len(cols)-1)/len(cols))
+	texts := make([]string, len(cols))
+	for i, chunk := range slices.Collect(slices.Chunk(values, size)) {
+		var ok bool
+		if texts[i], ok = r.separated(chunk, t, like); !ok {
+			return false
+		}
+	}
+	for i, col := range cols {
+		if texts[i] != r.text(col) {
+			r.putText(col, r.protect(texts[i]))
+		}
+	}
+	return true
 }
 
 // set writes a value in one cell.

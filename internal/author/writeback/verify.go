@@ -27,8 +27,10 @@ func isProblems(err error) bool {
 // notBuilding is the refusal of patched files that a build finds fault with.
 // A place in the scratch file of a new migration would tell the user nothing.
 func notBuilding(err error, m *migration) error {
-	return refusalOf(err, m, "with this change the sources would not build: ")
+	return refusalOf(err, m, wouldNotBuild)
 }
+
+const wouldNotBuild = "with this change the sources would not build: "
 
 func refusalOf(err error, m *migration, lead string) error {
 	problems := parse.AsProblems(err, source.Place{})
@@ -54,6 +56,9 @@ func (w *writer) verify(next *project.Checkout, got *itemreg.Snapshot) (map[stri
 		p := source.Problem{Item: name, Path: path, Message: message}
 		if rec := cmp.Or(next.Find(name).In(layer), w.checkout.Find(name).In(layer), next.Find(name), w.checkout.Find(name)); rec != nil {
 			p.Place = rec.PlaceOf(path)
+		}
+		if p.Sheet != "" {
+			p.Message = strings.Replace(message, "in a text editor", "in a spreadsheet program", 1)
 		}
 		problems = append(problems, p)
 	}

@@ -30,9 +30,10 @@ type writer struct {
 type patching struct {
 	open       map[string]*openFile
 	met        []obstacle
-	left       source.Problems       // warnings, as of the read-only files of layers that go on using an old name
-	passedOver source.Problems       // the open workbooks that do
-	results    map[source.Place]bool // the cells whose formulas have new results, see [cellOf]
+	left       source.Problems              // warnings, as of the read-only files of layers that go on using an old name
+	passedOver source.Problems              // the open workbooks that do
+	results    map[source.Place]bool        // the cells whose formulas have new results, see [cellOf]
+	filled     map[source.Place]sheetColumn // those of them that lie in new rows
 }
 
 // An openFile is a file, and the changes to it. It is a table, a document, a PO file or a workbook.
@@ -74,7 +75,7 @@ type content struct {
 func newContent(key string) content { return content{key: key, parts: map[string]any{}} }
 
 func newWriter(s *session, in *intent, plain bool) *writer {
-	w := &writer{session: s, plain: plain, patching: &patching{open: map[string]*openFile{}, results: map[source.Place]bool{}}}
+	w := &writer{session: s, plain: plain, patching: &patching{open: map[string]*openFile{}, results: map[source.Place]bool{}, filled: map[source.Place]sheetColumn{}}}
 	w.setIntent(in)
 	return w
 }
@@ -201,6 +202,7 @@ func (w *writer) record(in *source.Input, opts source.Options, rec *source.Recor
 		if t, err = f.book.sheet(in, opts); err != nil {
 			return nil, err
 		}
+		t.unfilled = w.unfilled[in.Place()]
 	}
 	t.plain, t.blankEmptied = w.plain, w.opts.BlankEmptied && !w.plain
 	switch why := w.inUse(in); {

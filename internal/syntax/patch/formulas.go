@@ -32,10 +32,18 @@ func (p *plan) area(old a1.Area, grows bool) (now a1.Area, ok bool) {
 	return now, true
 }
 
+// flawed stands for the formulas of one column that would break in one way. Only the first is reported.
+type flawed struct {
+	sheet      *plan
+	col        int
+	what, flaw string
+}
+
 // move returns a formula with its references as they must now be. It refuses what would break it.
 func (s *saving) move(formula string, at site) string {
 	moved, flaw := s.tryMove(formula, at)
-	if flaw != "" {
+	if kind := (flawed{at.sheet, at.cell[a1.Col], at.what, flaw}); flaw != "" && !s.flawed[kind] {
+		s.flawed[kind] = at.cell != a1.Cell{}
 		place := parse.Place{File: s.parsed.File()}
 		if at.sheet != nil {
 			place = at.sheet.place(at.cell)

@@ -232,12 +232,16 @@ func (g *grid) formulaOf(at a1.Cell, f parse.Element) string {
 	return a1.Translate(strings.TrimPrefix(first.text, "="), at[a1.Row]-first.at[a1.Row], at[a1.Col]-first.at[a1.Col])
 }
 
-// formulaAt returns the formula that gives a cell its value, or "".
+// formulaAt returns the formula that gives a cell its value, or "". TRUE() and
+// FALSE() count as none, since LibreOffice saves a typed TRUE or FALSE that way.
 func (g *grid) formulaAt(at a1.Cell) string {
 	if block, ok := g.blocks.find(at); ok {
 		return block.text
 	}
-	return g.formulaOf(at, g.cell(at).Child("f"))
+	if formula := g.formulaOf(at, g.cell(at).Child("f")); formula != "TRUE()" && formula != "FALSE()" {
+		return formula
+	}
+	return ""
 }
 
 // isFilled reports whether a cell's formula is a copy of that in the next or the previous row or column.

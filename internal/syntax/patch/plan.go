@@ -263,7 +263,7 @@ func (p *plan) grant(w wish, merges *movedMerges) {
 	if out.keepsFormula = w.formula != "" && w.formula == formula; w.formula != "" && !out.keepsFormula {
 		out.formula = p.formulaFor(w.spot, w.formula, w.from)
 	}
-	p.saving.unchains = p.saving.unchains || w.formula != formula
+	p.saving.unchains = p.saving.unchains || w.formula != formula || !w.isNew && !out.keepsFormula && p.cell(w.from).Child("f").Exists()
 	p.writes = append(p.writes, out)
 }
 

@@ -23,6 +23,7 @@ type saving struct {
 	lists    map[string]*tableChange // the tables that change, by their names in lower case
 	parts    map[*zip.File]*part
 	problems parse.Problems
+	flawed   map[flawed]bool
 	moves    bool // some sheet gains or loses rows or columns
 	unchains bool // some formula comes, goes or stands elsewhere
 }
@@ -38,7 +39,7 @@ type part struct {
 func (p *part) add(s splice) { p.splices = append(p.splices, s) }
 
 func newSaving(w *Workbook) *saving {
-	s := &saving{Workbook: w, byName: map[string]*plan{}, lists: map[string]*tableChange{}, parts: map[*zip.File]*part{}}
+	s := &saving{Workbook: w, flawed: map[flawed]bool{}, byName: map[string]*plan{}, lists: map[string]*tableChange{}, parts: map[*zip.File]*part{}}
 	for _, sheet := range w.sheets {
 		p := newPlan(s, sheet)
 		s.plans, s.byName[strings.ToLower(sheet.Name)], s.moves = append(s.plans, p), p, s.moves || p.Moved()

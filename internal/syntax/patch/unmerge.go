@@ -65,20 +65,3 @@ func (t *Table) Unmerge(merges []Merge) error {
 	s.err = err
 	return err
 }
-
-// FillDown gives a cell of a new row the formula of the old row which that follows, with a result
-// until it is calculated. It reports false if there is none, or if that is an array's.
-func (r *Row) FillDown(col int, result parse.Cell) bool {
-	t := r.table
-	formula := t.Row(r.Number()).Formula(col)
-	if formula == "" || r.Number() <= t.Header {
-		return false
-	} else if _, inBlock := t.sheet.blocks.find(t.at(r.Number(), col)); inBlock {
-		return false
-	}
-	r.SetFormula(col, formula, result)
-	return true
-}
-
-// IsNew reports whether the row was added.
-func (r *Row) IsNew() bool { return r.isNew }

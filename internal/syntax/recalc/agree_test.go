@@ -39,6 +39,7 @@ var pools = map[string]string{
 	"«c»": `5|0|3|"5"|">1"|"<=2.5"|">=0.3"|"<0"|"<>5"|"=5"|"weapon"|"<>weapon"|"=ARMOR"|"*sword"|"?xe"|"<>*o*"|"*"|"a~*b"|""|"<>"|">b"|"ring2"|"swo"|"a.e"|TRUE|D!D1|D!D4|">"&D!B3`,
 	"«f»": `"0"|"000"|"0.0"|"0.00"|"#,##0"|"#,##0.00"|"0%"|"0.0%"|"yyyy"`,
 	"«d»": `61|36526|45351|45657|45000.5|60|DATE(2024,2,29)`,
+	"«s»": `1|2|3|4|5|6|7|9|101|102|103|104|105|106|109|0|209`,
 	"«y»": `1900|1999|2024|2100`,
 }
 
@@ -51,6 +52,7 @@ ABS(«v») SQRT(«n») EXP(«i») LN(«n») LOG10(«n») LOG(«n») LOG(«n»,«
 ROUND(«n»,«i») ROUND(«n»*«n»,«i») ROUNDUP(«n»,«i») ROUNDUP(«n»*«n»,0) ROUNDDOWN(«n»,«i») ROUNDDOWN(«n»*«n»,2) TRUNC(«n»*«n») TRUNC(«n»,«i»)
 MROUND(«n»,«n») CEILING(«n»,«n») FLOOR(«n»,«n») CEILING.MATH(«n») FLOOR.MATH(«n»,«n») MOD(«n»,«n») QUOTIENT(«n»,«n»)
 SUM(«a») SUM(«r»,«v») AVERAGE(«a»,«n») AVERAGE(«r») MIN(«a») MIN(«v»,«n») MAX(«r»,«a») MAX(«v»,«v») PRODUCT(«a») COUNT(«a»,«v») COUNTA(«a»,«v») SUMPRODUCT(«r»,«r»)
+SUBTOTAL(«s»,«r») SUBTOTAL(«s»,«a»,«r») MEDIAN(«a») MEDIAN(«r») SMALL(«r»,«i») LARGE(«a»,«i») RANK(«n»,«r») RANK(«v»,«r»,«i») RANK.EQ(«n»,«a»)
 COUNTIF(«r»,«c») COUNTIF(«r»,«v») COUNTIFS(«r»,«c»,«r»,«c») SUMIF(«r»,«c») SUMIF(«r»,«c»,«r») SUMIF(«r»,«c»,D!C1) SUMIFS(«r»,«r»,«c»,«r»,«c»)
 AVERAGEIF(«r»,«c»,«r») AVERAGEIFS(«r»,«r»,«c») MAXIFS(«r»,«r»,«c») MINIFS(«r»,«r»,«c»)
 VLOOKUP(«v»,D!A:F,«i»,FALSE) VLOOKUP(«v»,«a»,2,0) VLOOKUP(«n»,D!B1:F8,«i») VLOOKUP(«v»,«a»,2,TRUE) VLOOKUP(«n»,D!B:F,3)&"" VLOOKUP(«n»,D!B:F,3)="" VLOOKUP(«v»,D!E:F,2,)
@@ -71,7 +73,7 @@ SUBSTITUTE(LOWER(D!A5),"o","_") 100*1.07^D!B4 ROUND(2.5,0) ROUND(50*1.15,1)`
 var (
 	mark = regexp.MustCompile(`«.»`)
 	// newer matches the functions whose names a workbook stores with a prefix.
-	newer = regexp.MustCompile(`\b(IFS|SWITCH|IFNA|M..IFS|CONCAT|TEXTJOIN|BIT[A-Z]+|[A-Z]+\.MATH)\(`)
+	newer = regexp.MustCompile(`\b(IFS|SWITCH|IFNA|M..IFS|CONCAT|TEXTJOIN|RANK\.EQ|BIT[A-Z]+|[A-Z]+\.MATH)\(`)
 )
 
 func TestCalculationsAgreeWithLibreOffice(t *testing.T) {

@@ -19,8 +19,8 @@ type book struct {
 	links  []string              // the paths of the workbooks that formulas call [1], [2] and so on
 	linked map[string]*book      // those of them that are at hand
 	// asShown says that results are rounded as their formats show them.
-	asShown                 bool
-	date1904, byLibreOffice bool
+	asShown                          bool
+	date1904, byLibreOffice, byExcel bool
 	// isWitness says that it is calculated only to be compared with its saved results.
 	isWitness  bool
 	sharedPart string
@@ -35,6 +35,7 @@ type sheet struct {
 	loaded   bool
 	cols     [][]cell // the cells that are not blank, from the top
 	formulas []*formula
+	hidden   []int // the numbers of the rows that are, also by a filter, in order
 }
 
 type cell struct {

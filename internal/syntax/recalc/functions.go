@@ -40,7 +40,7 @@ func (at site) call(e *expr) operand {
 	if o, ok := c.choose(); ok {
 		return o
 	}
-	for _, family := range []func(call) (value, bool){call.test, call.arithmetic, call.summarize, call.conditional, call.join, call.library} {
+	for _, family := range []func(call) (value, bool){call.test, call.arithmetic, call.summarize, call.ordered, call.conditional, call.join, call.library} {
 		if v, ok := family(c); ok {
 			return operand{value: v}
 		}
@@ -200,12 +200,13 @@ func (c call) arithmetic() (value, bool) {
 		agreed(places == math.Trunc(places) && math.Abs(places) <= shownDigits, "this number of places")
 		x := c.number(0)
 		n = roundTo(x, int(places), roundings[c.name])
-		// 50*1.15 is a hair under 57.5, which LibreOffice rounds down. It mends that only for other numbers of places.
+		// 50*1.15 is a hair under 57.5, which LibreOffice rounds down. It mends that only for other
+		// numbers of places. Excel always rounds the 15 digits that it shows.
 		if b := c.sheet.book; c.name == "ROUND" && places == 0 && n != math.Round(x) {
 			if b.byLibreOffice {
 				n = math.Round(x)
 			}
-			agreed(b.byLibreOffice || b.isWitness, "rounding a number that is a hair under a half")
+			agreed(b.byLibreOffice || b.byExcel || b.isWitness, "rounding a number that is a hair under a half")
 		}
 	case "MROUND", "CEILING", "FLOOR", "CEILING.MATH", "FLOOR.MATH":
 		step, x := second(strings.HasSuffix(c.name, ".MATH"), 1), c.number(0)

@@ -64,7 +64,8 @@ func (j *job) open(w *parse.Workbook) *book {
 	root := b.part(w.MainPart())
 	calculation := child(root, "calcPr")
 	b.date1904, b.asShown = child(root, "workbookPr").Is("date1904"), calculation.Attr("fullPrecision") != "" && !calculation.Is("fullPrecision")
-	b.byLibreOffice = child(root, "fileVersion").Attr("appName") == "Calc"
+	savedBy := child(root, "fileVersion").Attr("appName")
+	b.byLibreOffice, b.byExcel = savedBy == "Calc", savedBy == "xl"
 	sheets := slices.Collect(children(child(root, "sheets"), "sheet"))
 	for name := range children(child(root, "definedNames"), "definedName") {
 		scope := ""
@@ -210,6 +211,9 @@ func (sh *sheet) load() *sheet {
 			}
 			col++
 			sh.add(c, col, row, found.of(child(c, "f"), col, row))
+		}
+		if line.Is("hidden") {
+			sh.hidden = append(sh.hidden, row)
 		}
 	}
 	if sh.book.SavesZeros() && !slices.ContainsFunc(sh.formulas, func(f *formula) bool { return f.saved != value{kind: number} && f.saved.kind != unknown }) {

@@ -40,7 +40,7 @@ type Result struct {
 	Data []byte
 	// Changed has the formulas that have a new result.
 	Changed []parse.Place
-	// Left has a warning for each sheet with formulas that are not read, and are now without a result.
+	// Left has a warning for each sheet with formulas that are not read, and are now without a result or give an error.
 	Left parse.Problems
 
 	job *job
@@ -110,17 +110,21 @@ func (r *Result) update(opts Options) {
 	results := patch.NewWorkbook(j.after().Workbook)
 	var refused parse.Problems
 	for _, sh := range j.after().sheets {
-		var lost, left []*formula
+		var lost, left, broken []*formula
 		for _, f := range sh.formulas {
 			at := a1.Cell{f.row, f.col + 1}
+			isUnread := func() bool { return !read[sh] || opts.Ignored != nil && !f.fills && opts.Ignored(sh.Name, at) }
 			switch {
 			case f.state == current, f.why == "" && f.result == f.saved:
 				continue
 			case f.why == "":
 				r.Changed = append(r.Changed, f.place())
+				if f.result.kind == failure && f.saved.kind != failure && isUnread() {
+					broken = append(broken, f)
+				}
 			case f.empty && !f.isNew:
 				continue // it has no result that could be stale
-			case !read[sh], opts.Ignored != nil && !f.fills && opts.Ignored(sh.Name, at):
+			case isUnread():
 				left = append(left, f)
 			default:
 				lost = append(lost, f)
@@ -132,6 +136,10 @@ func (r *Result) update(opts Options) {
 		}
 		if left != nil {
 			r.Left = append(r.Left, uncalculated(left, "it has no result until a spreadsheet program opens the workbook"))
+		}
+		if broken != nil {
+			f := broken[0]
+			r.Left = append(r.Left, parse.Errorf(f.place(), "the formula %s%s gives %s after this change: mend it in a spreadsheet program", f.written(), firstOf(len(broken)), f.result.text))
 		}
 	}
 	must(refused.Err())

@@ -353,6 +353,18 @@ func TestARoundingThatProgramsDifferOn(t *testing.T) {
 	_, err := save(data, nil, set("B2", "50"))
 	expect.Fails(t, err, "Items!C2", "a hair under a half")
 	expect.Equal(t, changed(must(save(data, nil, set("B3", "20")))), "Items!C3=23")
+	byExcel := xlsxtest.Replace(data, "<sheets>", `<fileVersion appName="xl"/><sheets>`)
+	expect.Equal(t, changed(must(save(byExcel, nil, set("B2", "50")))), "Items!C2=58")
 	data = xlsxtest.Replace(data, "<sheets>", `<fileVersion appName="Calc"/><sheets>`)
 	expect.Equal(t, changed(must(save(data, nil, set("B2", "50")))), "Items!C2=57")
+}
+
+func TestSubtotalsPassOverHiddenRowsAndOneAnother(t *testing.T) {
+	withTotal := func(formula string, result int) []byte {
+		data := book(sheet("Items", "id|price", "a|1", "b|2", "part|"+fx("SUBTOTAL(9,B2:B2)", 1), "c|4", "Total|"+fx(formula, result)))
+		return xlsxtest.Replace(data, `<row r="3"`, `<row hidden="1" r="3"`)
+	}
+	expect.Equal(t, changed(must(save(withTotal("SUBTOTAL(109,B2:B5)", 5), nil, set("B5", "10")))), "Items!B6=11")
+	_, err := save(withTotal("SUBTOTAL(9,B2:B5)", 7), nil, set("B5", "10"))
+	expect.Fails(t, err, "Items!B6", "whether a filter has hidden a row")
 }

@@ -1,11 +1,15 @@
 package recalc
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // memos hold what many formulas ask of one area, so that a formula in each row does not read all rows.
 type memos struct {
 	totals  map[area]totals // by the area without its bottom, since a running total grows by a row
 	indexes map[area]*index
+	sorted  map[area][]float64
 	answers map[question]value
 	renewed map[area]bool // whether a result in it has changed
 }
@@ -113,6 +117,8 @@ func (c call) summarize() (value, bool) {
 	case "SUM", "AVERAGE", "MIN", "MAX", "PRODUCT", "COUNT", "COUNTA":
 	case "SUMPRODUCT":
 		return c.sumProduct(), true
+	case "SUBTOTAL":
+		return c.subtotal(), true
 	default:
 		return value{}, false
 	}
@@ -151,4 +157,90 @@ func (c call) sumProduct() value {
 		t.add(numberOf(product))
 	}
 	return t.result("SUM")
+}
+
+var subtotals = map[int]string{1: "AVERAGE", 2: "COUNT", 3: "COUNTA", 4: "MAX", 5: "MIN", 6: "PRODUCT", 9: "SUM"}
+
+// subtotal is what the total row of a table has. It leaves out other subtotals, and from the number 101 on all hidden rows.
+func (c call) subtotal() value {
+	c.takes(2, many)
+	which := c.whole(0)
+	name := subtotals[which%100]
+	if name == "" || which > 200 {
+		giveUp("SUBTOTAL with the number %d is not supported", which)
+	}
+	var t totals
+	for i := 1; i < len(c.args); i++ {
+		a := c.area(i)
+		agreed(name != "COUNTA" || a.right < len(a.sheet.load().cols), "a subtotal of columns past the last one that is used")
+		for col, cell := range a.cells() {
+			if anyIn(a.sheet.hidden, cell.row, cell.row) {
+				if which < 100 {
+					giveUp("a workbook does not say whether a filter has hidden a row")
+				}
+			} else if cell.formula == nil || !cell.formula.isSubtotal() {
+				t.add(cell.get(a.sheet, col))
+			}
+		}
+	}
+	return t.result(name)
+}
+
+func (f *formula) isSubtotal() bool {
+	f.sheet.book.job.spend(len(f.text))
+	return slices.ContainsFunc(tokens(f.text), func(t token) bool {
+		agreed(t.kind != function || t.text != "AGGREGATE", "whether SUBTOTAL counts an AGGREGATE")
+		return t.kind == function && t.text == "SUBTOTAL"
+	})
+}
+
+// ascending returns the numbers of an area in order.
+func (a area) ascending() []float64 {
+	b := a.sheet.book
+	list, known := b.sorted[a]
+	if known {
+		return list
+	}
+	a.totals().result("SUM") // for its errors
+	for col, c := range a.cells() {
+		if v := c.get(a.sheet, col); v.kind == number {
+			list = append(list, v.num)
+		}
+	}
+	b.job.spend(len(list) * stepsPerIndexed)
+	slices.Sort(list)
+	return remember(&b.sorted, a, list)
+}
+
+// ordered has the functions that go by the order of the numbers in a range.
+func (c call) ordered() (value, bool) {
+	switch c.name {
+	case "MEDIAN":
+		c.takes(1, 1)
+		list := c.area(0).ascending()
+		agreed(len(list) > 0, "MEDIAN of no numbers")
+		return numberOf((list[(len(list)-1)/2] + list[len(list)/2]) / 2), true
+	case "SMALL", "LARGE":
+		c.takes(2, 2)
+		const outside = "a place that is not among the numbers"
+		n := c.number(1)
+		agreed(n == math.Trunc(n) && n >= 1, outside)
+		list := c.area(0).ascending()
+		if agreed(n <= float64(len(list)), outside); c.name == "LARGE" {
+			return numberOf(list[len(list)-int(n)]), true
+		}
+		return numberOf(list[int(n)-1]), true
+	case "RANK", "RANK.EQ":
+		c.takes(2, 3)
+		v, list := c.value(0), c.area(1).ascending()
+		below, found := slices.BinarySearch(list, v.num)
+		agreed(found && v.kind == number, "the rank of what is not among the numbers")
+		upTo, _ := slices.BinarySearch(list, math.Nextafter(v.num, math.Inf(1)))
+		agreed((below == 0 || !near(list[below-1], v.num)) && (upTo == len(list) || !near(list[upTo], v.num)), "the ranks of numbers that are nearly equal")
+		if c.has(2) && c.number(2) != 0 {
+			return numberOf(float64(below + 1)), true
+		}
+		return numberOf(float64(len(list) - upTo + 1)), true
+	}
+	return value{}, false
 }
