@@ -173,9 +173,6 @@ func (b *book) setCells(w *patch.Workbook, now *parse.Table, l *layout) error {
 			hasStyle = hasStyle && n > 0
 		}
 		has := value{Cell: cell.Value(col), formula: cell.Formula(col)}
-		if isTruth(has.formula) {
-			has.formula = ""
-		}
 		formula, area, isArray := cutArray(want.formula)
 		at := parse.Place{File: b.file, Sheet: l.name, Line: i + 1, Cell: parse.CellName(col, i+1)}
 		switch {

@@ -152,6 +152,10 @@ func (p *plan) growth(r a1.Ref, sh Shift, at site) (up, down bool) {
 	if !r.IsRange || len(sh.After) == 0 || sh.ofFields {
 		return false, false
 	}
+	// An array formula beside the records fills no more of them than before, so its results must stay in line with its inputs.
+	if block, ok := p.blocks.find(at.cell); ok && at.sheet == p && block.area[sh.axis].Len() > 1 {
+		return false, false
+	}
 	span := r.Area[sh.axis]
 	isOnlyRow := span.First == sh.header+1 && span.Last >= p.tables[sh.axis].Len()
 	if span.Len() == 1 && r.Area[sh.axis.Other()].Len() > 1 && (!isOnlyRow || at.sheet == p || at.cell == a1.Cell{}) {

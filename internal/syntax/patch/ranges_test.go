@@ -278,6 +278,15 @@ func TestArrayFormulaOfOneCellFillsANewRow(t *testing.T) {
 	}
 }
 
+func TestArrayFormulaOfManyRowsStaysInLineWithItsInputs(t *testing.T) {
+	rows := `n|s` + "\n" + `1| ><f t="array" ref="B2:B3">A2:A3*2</f><v>2</v>` + "\n2|4"
+	for step, want := range map[string]string{"+1": `ref="B3:B4">A3:A4*2<`, "+3": `ref="B2:B3">A2:A3*2<`} {
+		if got := firstXML(must(edited(items(rows), steps(step)))); !strings.Contains(got, want) {
+			t.Errorf("%s: %s is not in %s", step, want, got)
+		}
+	}
+}
+
 func TestListBesideTheRecordsKeepsItsEntries(t *testing.T) {
 	rows := "id|rarity||# rarities|price\na| ><f>INDEX($D$2:$D$3,1)</f><v>1</v>||common|1\nb|x||rare|2\nc|x|||3\ntotal|||| ><f>SUM($E$2:$E$4)</f><v>6</v>"
 	if _, err := edited(items(rows), steps("-3")); err == nil || strings.Contains(err.Error(), "SUM") || !strings.Contains(err.Error(), "=INDEX($D$2:$D$3,1) reads a list beside the records, which would lose D3") {
