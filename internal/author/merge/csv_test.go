@@ -228,6 +228,9 @@ func TestDoubtfulMergesWarn(t *testing.T) {
 		{items, strings.Replace(items, "bow", "sling", 1), strings.Replace(items, "30", "31", 1), ""},
 		{"key,sell,n/x,,1", "key,sell,n/x,5,1", "key,cursed,n/x,,1", `theirs seems to have renamed the column "sell" to "cursed", so that has the changes of ours`},
 		{"key,sell,n/x,,1", "key,sell,n/x,,2", "key,cursed,n/x,,1", ""},
+		{"key,d1ID,d1Num,d2ID,d2Num/x,gem,1,ore,1", "key,d1ID,d1Num,d2ID,d2Num/x,ore,1,gem,1", "key,d1ID,d1Num,d2ID,d2Num/x,gem,5,ore,1",
+			`ours seems to have moved an entry of "x" to "d1ID", and the changes of theirs to that list have stayed in their columns: check them`},
+		{"key,d1ID,d1Num,d2ID,d2Num/x,gem,1,ore,1", "key,d1ID,d1Num,d2ID,d2Num/x,tin,1,ore,1", "key,d1ID,d1Num,d2ID,d2Num/x,gem,5,ore,1", ""},
 		{"key,n/x,1.5/y,2", "key;n/x;1,5/y;2", "key,n/x,1.5/y,2.5", `ours writes the column "n" with decimal commas and theirs with points, so it may now have both: choose one`},
 	} {
 		r, says := mergeText(t, c.base, c.ours, c.theirs, merge.Options{}), ""

@@ -10,8 +10,12 @@ import (
 
 // doubt warns where edits that do not meet in any cell may still give what neither side meant.
 func (p *pass) doubt(l *layout) {
+	lists := l.numberedLists()
 	for _, v := range sides {
 		p.doubtRenamedItems(l, v)
+		for _, list := range lists {
+			p.doubtMovedEntries(l, v, list)
+		}
 		for _, column := range l.columns {
 			p.doubtRenamedColumn(l, v, column)
 			p.doubtOldFormulas(l, v, column)
@@ -53,6 +57,57 @@ func (p *pass) doubtRenamedColumn(l *layout, v Side, column match) {
 	}
 	if slices.ContainsFunc(l.rows, func(r mergedRow) bool { return p.edited(l.sheet, other, edit{r.match, column}) }) {
 		p.warnf(l.sheet, "%s seems to have renamed the column %s to %s, so that has the changes of %s", v, parse.Quote(was), parse.Quote(now), other)
+	}
+}
+
+// A listColumn is a part of one entry of a list, as drops[1].item or Reward2Num is.
+type listColumn struct {
+	match
+	part string // its name without the number
+}
+
+var entryNumber = regexp.MustCompile(`^(\D+)\d+(.*)$`)
+
+// numberedLists groups the columns that all versions have by what their names say before a number.
+func (l *layout) numberedLists() (lists [][]listColumn) {
+	byName := map[string]int{}
+	for _, column := range l.columns {
+		name := entryNumber.FindStringSubmatch(l.field(column))
+		if name == nil || slices.Contains(column[:], -1) {
+			continue
+		}
+		if _, known := byName[name[1]]; !known {
+			byName[name[1]], lists = len(lists), append(lists, nil)
+		}
+		lists[byName[name[1]]] = append(lists[byName[name[1]]], listColumn{column, name[2]})
+	}
+	return lists
+}
+
+// doubtMovedEntries finds the rows in which side v has moved entries of a list to other
+// columns, since the other side's edits of that list stay in theirs.
+func (p *pass) doubtMovedEntries(l *layout, v Side, list []listColumn) {
+	for _, r := range l.rows {
+		editedBy := func(side Side) func(listColumn) bool {
+			return func(c listColumn) bool { return p.edited(l.sheet, side, edit{r.match, c.match}) }
+		}
+		byV, byOther := editedBy(v), editedBy(v.other())
+		if slices.Contains(r.match[:], -1) || !slices.ContainsFunc(list, func(c listColumn) bool { return byOther(c) && !byV(c) }) {
+			continue
+		}
+		text := func(side Side, c listColumn) [2]string {
+			return [2]string{c.part, l.value(side, r.match, c.match).Text}
+		}
+		gone := map[[2]string]bool{}
+		for _, c := range list {
+			if was := text(base, c); was[1] != "" && byV(c) {
+				gone[was] = true
+			}
+		}
+		if i := slices.IndexFunc(list, func(c listColumn) bool { return byV(c) && gone[text(v, c)] }); i >= 0 {
+			p.warnf(l.sheet, "%s seems to have moved an entry of %s to %s, and the changes of %s to that list have stayed in their columns: check them",
+				v, parse.Quote(l.item(r.record.head)), parse.Quote(l.field(list[i].match)), v.other())
+		}
 	}
 }
 
