@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/lookup"
@@ -15,18 +16,28 @@ type Change struct {
 	Old, Now Translation // one of them has no Text if it comes or goes
 }
 
+// isMove reports whether the same text comes to stand elsewhere, or there too.
+func (c Change) isMove() bool {
+	return c.Old.Text == c.Now.Text && (c.Old.ID != c.Now.ID || c.Old.Layer != c.Now.Layer)
+}
+
 // Changes returns what lies between two snapshots for the translations from a language.
 // A text that only moves within a list is one change, from its old place to its new one.
 func Changes(base, next *itemreg.Snapshot, from string) (changes []Change) {
 	before, after := &Finder{Snapshot: base, From: from}, &Finder{Snapshot: next, From: from}
 	seen := map[[2]place]bool{}
+	twins := sync.OnceValue(before.byLook)
 	for _, c := range next.Changes(base) {
 		if c.New == nil || c.Old != nil && maps.Equal(c.Old.Labels(), c.New.Labels()) && !next.Schema().Kind(c.New.Kind()).Type().HasTexts() {
 			continue
 		}
-		for _, change := range pair(before.all(c.Old), after.all(c.New)) {
+		had, has := before.all(c.Old), after.all(c.New)
+		if c.Old == nil && slices.ContainsFunc(has, func(t Translation) bool { return t.Owner == c.New }) {
+			had = before.originals(twins()[lookOf(c.New, from)], has)
+		}
+		for _, change := range before.untangle(c.New, pair(had, has)) {
 			old, now := change.Old, change.Now
-			moved := old.Text == now.Text && (old.Field != now.Field || old.Layer != now.Layer)
+			moved := change.isMove()
 			if key := [2]place{placeOf(old), placeOf(now)}; !seen[key] && (moved || old.Text != now.Text || old.Source != now.Source) {
 				seen[key], changes = true, append(changes, change)
 			}
@@ -34,6 +45,54 @@ func Changes(base, next *itemreg.Snapshot, from string) (changes []Change) {
 	}
 	slices.SortStableFunc(changes, func(a, b Change) int { return cmp.Compare(placeOf(a.Now).Item, placeOf(b.Now).Item) })
 	return changes
+}
+
+// untangle mends the pairs in which an item only starts to inherit a translation: that is its ancestor's, and not a new one.
+func (f *Finder) untangle(it *itemreg.Item, pairs []Change) (changes []Change) {
+	for _, c := range pairs {
+		if c.Now.Phrase != nil && c.Now.Owner != it && (c.Old.Phrase == nil || c.Old.Item != c.Now.Item) {
+			if p := f.Find(c.Now.ID); p != nil {
+				if was, ok := f.Translation(p, c.Now.Lang); ok && was.Text == c.Now.Text {
+					if c.Old.Phrase != nil && c.Old.Item != was.Item {
+						changes = append(changes, Change{Old: c.Old})
+					}
+					c.Old = was
+				}
+			}
+		}
+		changes = append(changes, c)
+	}
+	return changes
+}
+
+// A look is what a duplicate shares with its original, and is quick to get.
+type look struct{ kind, label string }
+
+func lookOf(it *itemreg.Item, from string) look { return look{it.Kind(), it.Label(from)} }
+
+func (f *Finder) byLook() map[look][]*itemreg.Item {
+	found := map[look][]*itemreg.Item{}
+	for it := range f.Snapshot.All() {
+		key := lookOf(it, f.From)
+		found[key] = append(found[key], it)
+	}
+	return found
+}
+
+// originals returns the translations of some items that a new item has copied, source and all.
+func (f *Finder) originals(items []*itemreg.Item, copies []Translation) (found []Translation) {
+	const most = 100 // so that many new items, among many with no label, take no quadratic time
+	type key struct{ field, lang, text, source string }
+	wanted := map[key]bool{}
+	for _, t := range copies {
+		wanted[key{t.Field, t.Lang, t.Text, t.Source}] = true
+	}
+	f.Each(slices.Values(items[:min(len(items), most)]), nil, func(t Translation) {
+		if k := (key{t.Field, t.Lang, t.Text, t.Source}); wanted[k] {
+			wanted[k], found = false, append(found, t)
+		}
+	})
+	return found
 }
 
 type place struct {
@@ -117,17 +176,22 @@ func CheckChanges(changes []Change) error {
 
 // Update makes marks that follow base follow next, after some changes. A translation whose source changes keeps or gets
 // the source that it had. One that is written is recorded as fresh, unless the project tracks none. newNames
-// has, by their old names, those of the items that are renamed, and "" for those that are removed.
-func (m *Marks) Update(base, next *itemreg.Snapshot, changes []Change, newNames map[string]string) {
+// has, by their old names, those of the items that are renamed, and "" for those that are removed. before has the entries of base.
+func (m *Marks) Update(base, next *itemreg.Snapshot, before Entries, changes []Change, newNames map[string]string) {
 	m.Follow(base)
 	tracking := !m.IsEmpty()
-	kept := make([][]mark, len(changes))
+	kept, entries := make([][]mark, len(changes)), make([]*Entry, len(changes))
 	for i, c := range changes {
 		if c.Old.Text == "" {
 			continue
 		}
 		if kept[i] = m.counting(c.Old); len(kept[i]) == 0 && c.Old.Source != c.Now.Source {
 			kept[i] = []mark{{from: c.Old.From, source: cmp.Or(c.Old.under, c.Old.Source)}}
+		}
+		if e := before.Entry(c.Old); e != nil {
+			if entries[i], kept[i] = e, []mark{{from: e.From, source: e.Source}}; e.Fuzzy {
+				kept[i][0].source = e.PreviousSource
+			}
 		}
 		// One that a child or a layer overrules is still there beneath.
 		if c.Now.Phrase == nil && c.Old.isGoneFrom(next) || c.Now.Phrase != nil && c.Now.Layer == c.Old.Layer &&
@@ -144,6 +208,9 @@ func (m *Marks) Update(base, next *itemreg.Snapshot, changes []Change, newNames 
 	for i, c := range changes {
 		switch t := c.Now; {
 		case t.Text == "" || t.under != "" && len(m.counting(t)) == 0 && t.Text != c.Old.Text:
+		case t.Text != c.Old.Text && c.Old.Text != "" && c.Old.Layer != t.Layer && len(m.counting(t)) > 0: // a layer no longer hides it
+		case t.Text == c.Old.Text && entries[i] != nil && m.entry(t) != nil:
+			m.entry(t).Become(*entries[i])
 		case t.Text != c.Old.Text && tracking:
 			m.record(t, t.From, t.Source)
 		case t.Text == c.Old.Text && len(kept[i]) > 0:
@@ -151,6 +218,9 @@ func (m *Marks) Update(base, next *itemreg.Snapshot, changes []Change, newNames 
 			best := max(0, slices.IndexFunc(kept[i], func(k mark) bool { return k.source == oneEnd(c.Old.Source) }))
 			if k := kept[i][best]; t.under == "" || k.source != t.under { // else the parent or the earlier record tells it
 				m.record(t, k.from, k.source)
+				if e := m.entry(t); e != nil && Language(k.from) == Language(e.From) {
+					e.Confirm(k.source)
+				}
 			}
 		}
 	}

@@ -68,8 +68,23 @@ type Entry struct {
 	From, Source, Text string
 	Fuzzy              bool // so it may be left out of the build
 	PreviousSource     string
-	// Confirm notes that the text is right for another source.
-	Confirm func(source string)
+	// Changed is called when the entry is to be written anew.
+	Changed func()
+}
+
+// Confirm notes that the text is right for a source.
+func (e *Entry) Confirm(source string) {
+	if source != "" && (source != e.Source || e.Fuzzy) {
+		e.Become(Entry{Source: source})
+	}
+}
+
+// Become makes the entry as stale or as fresh as another.
+func (e *Entry) Become(like Entry) {
+	if e.Source != like.Source || e.Fuzzy != like.Fuzzy {
+		e.Source, e.Fuzzy, e.PreviousSource = like.Source, like.Fuzzy, like.PreviousSource
+		e.Changed()
+	}
 }
 
 func (m *Marks) entry(t Translation) *Entry {

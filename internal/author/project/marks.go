@@ -41,6 +41,9 @@ func (c *Checkout) Marks() (*Marks, error) {
 	return m, nil
 }
 
+// Entries returns those of the checkout's PO files.
+func (c *Checkout) Entries() phrase.Entries { return &poEntries{checkout: c} }
+
 // Marks is [Checkout.Marks] for a project that has not been read. It reads the tables only if some are PO files.
 func (p *Project) Marks(opts ReadOptions) (*phrase.Marks, error) {
 	marks, _, err := p.readMarks()

@@ -14,7 +14,7 @@ type poEntries struct {
 	checkout  *Checkout
 	byPlace   map[entryKey][]poEntry
 	languages []string
-	confirmed map[string]map[int]string // the new msgid of entries, by file and index
+	confirmed map[string]map[int]*phrase.Entry // those that have changed, by file and index
 }
 
 type entryKey struct {
@@ -37,7 +37,7 @@ func (p *poEntries) gather() {
 	if p.byPlace != nil {
 		return
 	}
-	p.byPlace, p.confirmed = map[entryKey][]poEntry{}, map[string]map[int]string{}
+	p.byPlace, p.confirmed = map[entryKey][]poEntry{}, map[string]map[int]*phrase.Entry{}
 	c, only := *p.checkout, *p.checkout.Project
 	only.joins, c.Project = only.poJoins(), &only
 	for _, t := range c.Joined() {
@@ -52,13 +52,11 @@ func (p *poEntries) gather() {
 			if row.Item == nil || e.Text == "" {
 				continue
 			}
-			e.Confirm = func(now string) {
-				if now == "" || now == e.Source && !e.Fuzzy {
-					return
-				} else if p.confirmed[t.Input.File] == nil {
-					p.confirmed[t.Input.File] = map[int]string{}
+			e.Changed = func() {
+				if p.confirmed[t.Input.File] == nil {
+					p.confirmed[t.Input.File] = map[int]*phrase.Entry{}
 				}
-				e.Source, e.Fuzzy, p.confirmed[t.Input.File][row.Record.Index()] = now, false, now
+				p.confirmed[t.Input.File][row.Record.Index()] = e
 			}
 			slot := t.Slot(row, t.Columns[0])
 			key := entryKey{phrase.ID{Item: row.Item.Name, Field: slot.Field}, phrase.Language(slot.Lang)}
@@ -92,8 +90,8 @@ func (m *Marks) Patched() (map[string][]byte, error) {
 		}
 		for i, now := range m.entries.confirmed[path] {
 			e := f.Entries[i]
-			e.Source, e.PreviousSource = now, ""
-			e.SetFuzzy(false)
+			e.Source, e.PreviousSource = now.Source, now.PreviousSource
+			e.SetFuzzy(now.Fuzzy)
 			f.Set(i, e)
 		}
 		if patched[path], err = f.Bytes(); err != nil {

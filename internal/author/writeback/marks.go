@@ -54,7 +54,7 @@ func (s *session) remark(in *intent, next *project.Checkout) (map[string][]byte,
 		return nil, err
 	}
 	goBackIn(marks.Marks, s.texts.back)
-	marks.Update(in.base, in.want, s.texts.changes, s.texts.newNames)
+	marks.Update(in.base, in.want, s.checkout.Entries(), s.texts.changes, s.texts.newNames)
 	if s.opts.Mark != nil {
 		if err := s.opts.Mark(marks.Marks, in.want); err != nil {
 			return nil, err
