@@ -1,6 +1,10 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/itemreg/itemreg/internal/diag/numeral"
+)
 
 func init() { register(groupUpkeep, backupCommand) }
 
@@ -25,7 +29,7 @@ func backupCommand(a *app) *cobra.Command {
 			}
 			s := r.Snapshot()
 			return a.result(map[string]any{"path": args[0], "items": s.Len(), "revision": s.Revision()},
-				"Wrote revision %d, %s, to %s.", s.Revision(), count(s.Len(), "item"), args[0])
+				"Wrote revision %d, %s, to %s.", s.Revision(), numeral.Count(s.Len(), "item"), args[0])
 		},
 	}
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/itemreg/itemreg/internal/author/project"
 	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/internal/diag/numeral"
 )
 
 func init() { register(groupData, buildCommand) }
@@ -101,7 +102,7 @@ func buildJSON(r *project.Result, warnings source.Problems, dryRun bool) map[str
 func buildText(r *project.Result, db string, dryRun bool) string {
 	var counts []string
 	for i, names := range [][]string{r.Added, r.Changed, r.Renamed, r.Removed} {
-		text := grouped(len(names)) + " " + []string{"added", "changed", "renamed", "removed"}[i]
+		text := numeral.Grouped(len(names)) + " " + []string{"added", "changed", "renamed", "removed"}[i]
 		if len(names) <= 3 {
 			text += " (" + strings.Join(names, ", ") + ")"
 		}
@@ -109,7 +110,7 @@ func buildText(r *project.Result, db string, dryRun bool) string {
 			counts = append(counts, text)
 		}
 	}
-	summary, items := cmp.Or(strings.Join(counts, ", "), "No item changed"), count(r.Snapshot.Len(), "item")
+	summary, items := cmp.Or(strings.Join(counts, ", "), "No item changed"), numeral.Count(r.Snapshot.Len(), "item")
 	if len(r.On) > 0 {
 		items += " with " + strings.Join(r.On, ", ")
 	}

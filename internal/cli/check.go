@@ -9,6 +9,7 @@ import (
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/project"
+	"github.com/itemreg/itemreg/internal/diag/numeral"
 	"github.com/itemreg/itemreg/internal/release/clients"
 	"github.com/itemreg/itemreg/internal/release/gate"
 	"github.com/itemreg/itemreg/pack"
@@ -69,7 +70,7 @@ For a damaged file it says which items are lost, and --salvage copies out the re
 				return a.checkAgainst(against, s, r.Snapshot(), waive, strict)
 			}
 			return a.result(map[string]any{"ok": true, "items": s.Len(), "revision": s.Revision()},
-				"%s is sound: %s at revision %d.", a.subject(), count(s.Len(), "item"), s.Revision())
+				"%s is sound: %s at revision %d.", a.subject(), numeral.Count(s.Len(), "item"), s.Revision())
 		},
 	}
 	cmd.Flags().StringVar(&against, "against", "", "the release that shipped, `OLD`: a registry, a stripped copy or a pack")
@@ -100,7 +101,7 @@ func (a *app) reportDamage(cause error, out string) error {
 		faults = append(faults, fault{name, fmt.Sprintf("the item %q is lost", name)})
 	}
 	if unnamed := d.Lost - len(d.Items); unnamed > 0 {
-		faults = append(faults, fault{Message: fmt.Sprintf("lost beyond naming: %s; 'itemreg diff' against a backup shows which", count(unnamed, "item"))})
+		faults = append(faults, fault{Message: fmt.Sprintf("lost beyond naming: %s; 'itemreg diff' against a backup shows which", numeral.Count(unnamed, "item"))})
 	}
 	for _, part := range d.Parts {
 		faults = append(faults, fault{Message: "lost: its " + part})
@@ -108,7 +109,7 @@ func (a *app) reportDamage(cause error, out string) error {
 	if d.Stale {
 		faults = append(faults, fault{Message: fmt.Sprintf("a commit after revision %d may be lost", d.Revision)})
 	}
-	sound := fmt.Sprintf("%s of %s", grouped(d.Sound), count(d.Sound+d.Lost, "item"))
+	sound := fmt.Sprintf("%s of %s", numeral.Grouped(d.Sound), numeral.Count(d.Sound+d.Lost, "item"))
 	if d.Revision > 0 { // a pack has none
 		sound += fmt.Sprintf(" at revision %d", d.Revision)
 	}
@@ -178,7 +179,7 @@ func (a *app) checkAgainst(path string, s, whole *itemreg.Snapshot, waive []stri
 		passed += " Code generated from that release reads it."
 	}
 	return a.result(map[string]any{"ok": true, "items": s.Len(), "revision": s.Revision(), "against": path, "clients": report.all},
-		"%s is sound, and accounts for the %s of %s.%s", a.subject(), count(old.Len(), "item"), path, passed)
+		"%s is sound, and accounts for the %s of %s.%s", a.subject(), numeral.Count(old.Len(), "item"), path, passed)
 }
 
 // lossesToLayers returns a function that gives a better message for a break if a layer of the chosen

@@ -9,6 +9,7 @@ import (
 
 	"github.com/itemreg/itemreg/internal/author/project"
 	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/internal/diag/numeral"
 )
 
 // withLayerCheck gives the check command the flag --layers, with which it checks a project instead of a registry.
@@ -73,10 +74,10 @@ func (a *app) checkLayers(path string, strict bool) error {
 		_ = a.stdout.Flush() // before the problems; a failure shows when Main flushes
 	}
 	if broken != nil {
-		failure.json, failure.summary = report, fmt.Sprintf("%s; broken: %s", count(len(all), "problem"), strings.Join(broken, ", "))
+		failure.json, failure.summary = report, fmt.Sprintf("%s; broken: %s", numeral.Count(len(all), "problem"), strings.Join(broken, ", "))
 		return failure
 	}
-	return a.result(report, "The project is sound, with %s and %s.", count(len(p.Layers), "layer"), count(len(opts.Targets), "target"))
+	return a.result(report, "The project is sound, with %s and %s.", numeral.Count(len(p.Layers), "layer"), numeral.Count(len(opts.Targets), "target"))
 }
 
 // layerProblems gives each layer its own share of lines, so that one with a thousand problems hides no other.
@@ -87,7 +88,7 @@ func layerProblems(c project.LayerCheck) (lines []string) {
 		lines = append(lines, fmt.Sprintf("%s (%s)", p, with))
 	}
 	if more := len(c.Problems) - most; more > 0 {
-		lines = append(lines, fmt.Sprintf("... and %s more %s; --json lists them all", grouped(more), with))
+		lines = append(lines, fmt.Sprintf("... and %s more %s; --json lists them all", numeral.Grouped(more), with))
 	}
 	return lines
 }
@@ -96,19 +97,19 @@ func layerVerdict(c project.LayerCheck) string {
 	var parts []string
 	switch {
 	case c.OK:
-		parts = []string{"ok: " + count(c.Items, "item")}
+		parts = []string{"ok: " + numeral.Count(c.Items, "item")}
 		for i, n := range []int{c.Added, c.Changed, c.Removed} {
 			if n > 0 {
-				parts = append(parts, grouped(n)+" "+[]string{"added", "changed", "removed"}[i])
+				parts = append(parts, numeral.Grouped(n)+" "+[]string{"added", "changed", "removed"}[i])
 			}
 		}
 	case len(c.Problems) == 0:
 		parts = []string{"broken by a problem above"}
 	default:
-		parts = []string{"broken: " + count(len(c.Problems), "problem")}
+		parts = []string{"broken: " + numeral.Count(len(c.Problems), "problem")}
 	}
 	if len(c.Warnings) > 0 {
-		parts = append(parts, count(len(c.Warnings), "warning"))
+		parts = append(parts, numeral.Count(len(c.Warnings), "warning"))
 	}
 	text := strings.Join(parts, ", ")
 	if len(c.Needs) > 0 {

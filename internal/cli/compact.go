@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/diag/numeral"
 )
 
 func init() { register(groupUpkeep, compactCommand) }
@@ -27,7 +28,7 @@ func compactCommand(a *app) *cobra.Command {
 				return err
 			}
 			after := fileSize(a.db())
-			return a.result(map[string]any{"bytes_before": before, "bytes": after}, "%s went from %s to %s.", a.db(), grouped(before), count(after, "byte"))
+			return a.result(map[string]any{"bytes_before": before, "bytes": after}, "%s went from %s to %s.", a.db(), numeral.Grouped(before), numeral.Count(after, "byte"))
 		},
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/project"
 	"github.com/itemreg/itemreg/internal/cli/demo"
+	"github.com/itemreg/itemreg/internal/diag/numeral"
 	"github.com/itemreg/itemreg/search"
 )
 
@@ -70,12 +71,12 @@ func demoLookups(s *itemreg.Snapshot) []demoLookup {
 
 func (a *app) printDemo(c *project.Checkout, s *itemreg.Snapshot, db string, lookups []demoLookup) {
 	dir := c.Project.Dir()
-	a.printf("Wrote a sample project to %s, and built %s into %s.\n\n", dir, count(s.Len(), "item"), db)
+	a.printf("Wrote a sample project to %s, and built %s into %s.\n\n", dir, numeral.Count(s.Len(), "item"), db)
 	var rows [][]string
 	for _, in := range c.Inputs {
 		at := in.Place()
 		at.File = project.Relative(dir, at.File)
-		rows = append(rows, []string{"  " + at.String(), count(in.Records, "record")})
+		rows = append(rows, []string{"  " + at.String(), numeral.Count(in.Records, "record")})
 	}
 	a.table(rows)
 	a.printf("\nLooking items up:\n\n")

@@ -16,6 +16,7 @@ import (
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/project"
+	"github.com/itemreg/itemreg/internal/diag/numeral"
 	"github.com/itemreg/itemreg/internal/editor"
 )
 
@@ -62,7 +63,7 @@ printed as part of the address to open.`,
 			if address := editorURL(l.Addr().(*net.TCPAddr), opts.Token); a.json {
 				_ = json.NewEncoder(a.stdout).Encode(map[string]string{"url": address}) // Flush reports the error
 			} else {
-				a.printf("The editor of %s (%s) is at %s\n", a.db(), count(r.Snapshot().Len(), "item"), address)
+				a.printf("The editor of %s (%s) is at %s\n", a.db(), numeral.Count(r.Snapshot().Len(), "item"), address)
 				defer a.warnf("Stopped.")
 			}
 			if err := a.stdout.Flush(); err != nil {

@@ -14,6 +14,7 @@ import (
 	"github.com/itemreg/itemreg/internal/author/export"
 	"github.com/itemreg/itemreg/internal/author/project"
 	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/internal/diag/numeral"
 	"github.com/itemreg/itemreg/internal/osfile/atomicfile"
 	"github.com/itemreg/itemreg/internal/release/subset"
 	"github.com/itemreg/itemreg/internal/syntax/filesort"
@@ -119,9 +120,9 @@ func (a *app) export(out string, format source.Format, only subset.List, resolve
 			a.warnf("warning: a table holds only the items: export to JSON or YAML to keep the algorithm, schema, old names and migration records")
 		}
 	}
-	what := count(s.Len(), "item")
+	what := numeral.Count(s.Len(), "item")
 	if templates := written - s.Len(); templates > 0 {
-		what += " and " + count(templates, "template")
+		what += " and " + numeral.Count(templates, "template")
 	}
 	return a.result(map[string]any{"path": out, "format": format, "items": s.Len(), "templates": written - s.Len(), "revision": s.Revision()},
 		"Wrote %s to %s.", what, out)
@@ -165,7 +166,7 @@ func (a *app) warnOfUnsaidValues(s *itemreg.Snapshot) {
 		}
 	}
 	if n > 0 {
-		a.warnf("warning: inherited and default values are not written, which concerns %s: add --resolved for what readers see", count(n, "item"))
+		a.warnf("warning: inherited and default values are not written, which concerns %s: add --resolved for what readers see", numeral.Count(n, "item"))
 	}
 }
 

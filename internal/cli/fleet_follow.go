@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/itemreg/itemreg/fleet"
+	"github.com/itemreg/itemreg/internal/diag/numeral"
 )
 
 func fleetFollowCommand(a *app, n *fleetFlags) *cobra.Command {
@@ -51,7 +52,7 @@ follow by itself, with package fleet.`,
 					return err
 				}
 				s := follower.Status()
-				return a.result(s, "%s holds release %s: revision %d, %s.", a.db(), releaseText(s.Release), s.Revision, count(s.Items, "item"))
+				return a.result(s, "%s holds release %s: revision %d, %s.", a.db(), releaseText(s.Release), s.Revision, numeral.Count(s.Items, "item"))
 			})
 		},
 	}

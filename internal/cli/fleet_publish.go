@@ -9,6 +9,7 @@ import (
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/fleet"
+	"github.com/itemreg/itemreg/internal/diag/numeral"
 	"github.com/itemreg/itemreg/internal/release/clients"
 	"github.com/itemreg/itemreg/internal/release/gate"
 	"github.com/itemreg/itemreg/rules"
@@ -140,5 +141,5 @@ func (a *app) printMove(channel string, r fleet.Release, from *itemreg.Snapshot,
 	} else if err != nil {
 		return err
 	}
-	return a.result(r, "%s is at release %d: revision %d, %s.", channel, r.Number, r.Revision, count(r.Items, "item"))
+	return a.result(r, "%s is at release %d: revision %d, %s.", channel, r.Number, r.Revision, numeral.Count(r.Items, "item"))
 }

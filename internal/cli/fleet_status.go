@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/itemreg/itemreg/fleet"
+	"github.com/itemreg/itemreg/internal/diag/numeral"
 	"github.com/itemreg/itemreg/internal/diag/suggest"
 	"github.com/itemreg/itemreg/internal/value"
 )
@@ -105,7 +106,7 @@ func (a *app) printReleases(c fleet.Channel) {
 		if r.Number == c.Current {
 			mark = "* "
 		}
-		rows = append(rows, []string{mark + strconv.Itoa(r.Number), fmt.Sprint(r.Revision), grouped(r.Items), r.Time.Local().Format(timeLayout), cmp.Or(r.Author, "-"), cmp.Or(r.Message, "-")})
+		rows = append(rows, []string{mark + strconv.Itoa(r.Number), fmt.Sprint(r.Revision), numeral.Grouped(r.Items), r.Time.Local().Format(timeLayout), cmp.Or(r.Author, "-"), cmp.Or(r.Message, "-")})
 	}
 	a.table(rows)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/itemreg/itemreg/internal/codegen"
+	"github.com/itemreg/itemreg/internal/diag/numeral"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/strhash"
 )
@@ -135,7 +136,7 @@ func (o genOptions) run(a *app, lang string) error {
 		return err
 	}
 	if o.noConstants {
-		return a.result(report, "Wrote %s and no constants to %s.", count(len(in.Schema.Kinds()), "kind"), o.out)
+		return a.result(report, "Wrote %s and no constants to %s.", numeral.Count(len(in.Schema.Kinds()), "kind"), o.out)
 	}
-	return a.result(report, "Wrote %s and %s to %s.", count(s.Len(), "item"), count(len(in.Schema.Kinds()), "kind"), o.out)
+	return a.result(report, "Wrote %s and %s to %s.", numeral.Count(s.Len(), "item"), numeral.Count(len(in.Schema.Kinds()), "kind"), o.out)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/itemreg/itemreg/internal/cli/hashlab"
+	"github.com/itemreg/itemreg/internal/diag/numeral"
 	"github.com/itemreg/itemreg/internal/syntax/namelist"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/strhash"
@@ -92,9 +93,9 @@ func (a *app) labNames(paths []string) (names []string, sources []labSource, err
 
 func (a *app) printLabSources(sources []labSource, r *hashlab.Report) {
 	for _, s := range sources {
-		a.printf("%s: %s", value.Printable(s.Path), count(s.Names, "name"))
+		a.printf("%s: %s", value.Printable(s.Path), numeral.Count(s.Names, "name"))
 		if s.Hasher != "" {
-			a.printf(", of which %s match their hashes under %s", grouped(s.Matching), s.Hasher)
+			a.printf(", of which %s match their hashes under %s", numeral.Grouped(s.Matching), s.Hasher)
 		}
 		a.printf("\n")
 	}
@@ -105,7 +106,7 @@ func (a *app) printLabSources(sources []labSource, r *hashlab.Report) {
 	if r.CaseSensitive {
 		letterCase = "case-sensitive"
 	}
-	a.printf("%s, %s, in %s\n\n", count(r.Names, noun), letterCase, count(r.Buckets, "bucket"))
+	a.printf("%s, %s, in %s\n\n", numeral.Count(r.Names, noun), letterCase, numeral.Count(r.Buckets, "bucket"))
 }
 
 func (a *app) printLabResults(r *hashlab.Report) {
@@ -114,7 +115,7 @@ func (a *app) printLabResults(r *hashlab.Report) {
 		rows = append(rows, []string{
 			result.Algorithm.String(), strconv.Itoa(result.Bits),
 			fmt.Sprintf("%.1f", result.FoldedNs), fmt.Sprintf("%.1f", result.ExactNs), fmt.Sprintf("%+.1f", result.FoldedNs-result.ExactNs),
-			grouped(result.Pairs), fmt.Sprintf("%.3g", result.ExpectedPairs),
+			numeral.Grouped(result.Pairs), fmt.Sprintf("%.3g", result.ExpectedPairs),
 			fmt.Sprintf("%.3f", result.Visits), strings.Trim(fmt.Sprint(result.Chains[1:]), "[]"),
 		})
 	}
@@ -134,7 +135,7 @@ func (a *app) printLabCollisions(r *hashlab.Report) {
 			rows = append(rows, []string{"", result.Algorithm.String(), digits, strings.Join(c.Names, ", ")})
 		}
 		if more := len(result.Collisions) - maxCollisions; more > 0 {
-			rows = append(rows, []string{"", result.Algorithm.String(), "...", grouped(more) + " more; --json lists them all"})
+			rows = append(rows, []string{"", result.Algorithm.String(), "...", numeral.Grouped(more) + " more; --json lists them all"})
 		}
 	}
 	if len(rows) == 0 {

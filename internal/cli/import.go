@@ -15,6 +15,7 @@ import (
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/project"
 	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/internal/diag/numeral"
 	"github.com/itemreg/itemreg/internal/syntax/parse"
 	"github.com/itemreg/itemreg/strhash"
 )
@@ -257,7 +258,7 @@ func (a *app) printWarnings(warnings source.Problems) {
 		a.warnf("warning: %s", w)
 	}
 	if more := len(warnings) - maxProblems; more > 0 {
-		a.warnf("... and %s; --json lists them all", count(more, "more warning"))
+		a.warnf("... and %s; --json lists them all", numeral.Count(more, "more warning"))
 	}
 }
 
@@ -270,7 +271,7 @@ func (a *app) printImport(set *source.Set, result *source.Result, s *itemreg.Sna
 	}
 	var rows [][]string
 	for _, in := range set.Inputs {
-		text := count(in.Records, "record")
+		text := numeral.Count(in.Records, "record")
 		if in.At != "" {
 			text += " at " + in.At
 		}
@@ -280,12 +281,12 @@ func (a *app) printImport(set *source.Set, result *source.Result, s *itemreg.Sna
 		rows = append(rows, []string{in.Place().String() + ":", text})
 	}
 	a.table(rows)
-	counts := fmt.Sprintf("%s added, %s changed, %s unchanged", grouped(len(result.Added)), grouped(len(result.Changed)), grouped(result.Unchanged))
+	counts := fmt.Sprintf("%s added, %s changed, %s unchanged", numeral.Grouped(len(result.Added)), numeral.Grouped(len(result.Changed)), numeral.Grouped(result.Unchanged))
 	if len(result.Removed) > 0 {
-		counts += ", " + grouped(len(result.Removed)) + " removed"
+		counts += ", " + numeral.Grouped(len(result.Removed)) + " removed"
 	}
 	if !dryRun {
-		a.printf("%s. %s has %s at revision %d.\n", counts, a.db(), count(s.Len(), "item"), s.Revision())
+		a.printf("%s. %s has %s at revision %d.\n", counts, a.db(), numeral.Count(s.Len(), "item"), s.Revision())
 		return nil
 	}
 	rows = nil

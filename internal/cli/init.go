@@ -11,6 +11,7 @@ import (
 	"github.com/itemreg/itemreg/internal/author/project"
 	"github.com/itemreg/itemreg/internal/author/propose"
 	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/internal/diag/numeral"
 	"github.com/itemreg/itemreg/internal/osfile/atomicfile"
 	"github.com/itemreg/itemreg/internal/syntax/filesort"
 )
@@ -79,12 +80,12 @@ func (a *app) propose(out string, inputs []string, opts source.Options) error {
 	for _, note := range proposal.Notes {
 		a.warnf("%s", note)
 	}
-	verdict := fmt.Sprintf("It builds %s: check its guesses, then run 'itemreg build'.", count(items, "item"))
+	verdict := fmt.Sprintf("It builds %s: check its guesses, then run 'itemreg build'.", numeral.Count(items, "item"))
 	if many, ok := errors.AsType[*problemsError](problems(left, "")); ok && len(left) > 0 {
 		for _, line := range many.lines {
 			a.warnf("%s", line)
 		}
-		verdict = fmt.Sprintf("Mend the %s above, in the data or in the project file, then run 'itemreg build'.", count(len(left), "problem"))
+		verdict = fmt.Sprintf("Mend the %s above, in the data or in the project file, then run 'itemreg build'.", numeral.Count(len(left), "problem"))
 	}
 	if slices.ContainsFunc(left, source.IsDangling) {
 		a.warnf("If a name that no item has is right, list it under the schema's `missing:`, or declare its field as a string.")

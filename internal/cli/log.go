@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/diag/numeral"
 	"github.com/itemreg/itemreg/internal/release/diff"
 	"github.com/itemreg/itemreg/internal/release/gate"
 	"github.com/itemreg/itemreg/internal/value"
@@ -144,7 +145,7 @@ func (a *app) printLogEntry(e logEntry, values bool) {
 	a.printf("%s\n", value.Printable(strings.TrimSpace(fmt.Sprintf("revision %d  %s  %s  %s", e.Revision, e.Time.Format(timeLayout), cmp.Or(e.Author, "-"), e.Message))))
 	switch {
 	case e.Changes == nil:
-		a.printf("  %s added, %s changed, %s removed; the earlier values were not kept\n", grouped(e.Added), grouped(e.Changed), grouped(e.Removed))
+		a.printf("  %s added, %s changed, %s removed; the earlier values were not kept\n", numeral.Grouped(e.Added), numeral.Grouped(e.Changed), numeral.Grouped(e.Removed))
 	case len(e.Changes) == 0:
 		a.printf("  no item changed\n")
 	case values:
@@ -175,7 +176,7 @@ func namesWith(entries []diff.Entry, op itemreg.Op) string {
 		}
 	}
 	if more := len(names) - shown; more > 0 {
-		return fmt.Sprintf("%s and %s more", strings.Join(names[:shown], ", "), grouped(more))
+		return fmt.Sprintf("%s and %s more", strings.Join(names[:shown], ", "), numeral.Grouped(more))
 	}
 	return strings.Join(names, ", ")
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/itemreg/itemreg/internal/author/merge"
 	"github.com/itemreg/itemreg/internal/author/project"
 	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/internal/diag/numeral"
 	"github.com/itemreg/itemreg/internal/git"
 	"github.com/itemreg/itemreg/internal/osfile/atomicfile"
 	"github.com/itemreg/itemreg/internal/osfile/inuse"
@@ -302,7 +303,7 @@ func (m *merger) report(file string, r *merge.Result, inWorkTree bool) error {
 	if r.Clean() {
 		text := "Merged " + file
 		if len(r.Settled) > 0 {
-			text += ", and settled " + count(len(r.Settled), "conflict")
+			text += ", and settled " + numeral.Count(len(r.Settled), "conflict")
 		}
 		if text += "."; inWorkTree {
 			text += " Now run: " + add
@@ -322,7 +323,7 @@ func (m *merger) report(file string, r *merge.Result, inWorkTree bool) error {
 		}
 		keys["commands"] = commands
 		summary = fmt.Sprintf("%s in %s; the rest is merged. Replace the markers in the file, or let one side win:\n  %s",
-			count(len(r.Conflicts), "conflict"), file, strings.Join(commands, "\n  "))
+			numeral.Count(len(r.Conflicts), "conflict"), file, strings.Join(commands, "\n  "))
 	}
 	if add != "" {
 		summary += "\nThen run: " + add

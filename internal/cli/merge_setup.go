@@ -12,6 +12,7 @@ import (
 
 	"github.com/itemreg/itemreg/internal/author/merge"
 	"github.com/itemreg/itemreg/internal/author/project"
+	"github.com/itemreg/itemreg/internal/diag/numeral"
 	"github.com/itemreg/itemreg/internal/git"
 )
 
@@ -59,7 +60,7 @@ The project is by default the nearest from the current folder up, or else the re
 				text = "Nothing was changed."
 			}
 			if len(done.Attributes) > 0 {
-				text += fmt.Sprintf("\nAdded %s to .gitattributes: commit it.", count(len(done.Attributes), "line"))
+				text += fmt.Sprintf("\nAdded %s to .gitattributes: commit it.", numeral.Count(len(done.Attributes), "line"))
 			}
 			return a.result(done, "%s", text)
 		},

@@ -15,6 +15,7 @@ import (
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/project"
 	"github.com/itemreg/itemreg/internal/author/writeback"
+	"github.com/itemreg/itemreg/internal/diag/numeral"
 	"github.com/itemreg/itemreg/internal/release/diff"
 	"github.com/itemreg/itemreg/internal/syntax/parse"
 	"github.com/itemreg/itemreg/migrate"
@@ -198,10 +199,10 @@ func (a *app) migrateUp(r *itemreg.Registry, list []migrate.Migration, dryRun bo
 	case len(applied) == 0:
 		return a.result(result, "%s is up to date, at data version %d.", a.db(), after.DataVersion())
 	case dryRun:
-		return a.result(result, "%sWould apply %s, up to data version %d.", diff.Text(changes), count(len(applied), "migration"), after.DataVersion())
+		return a.result(result, "%sWould apply %s, up to data version %d.", diff.Text(changes), numeral.Count(len(applied), "migration"), after.DataVersion())
 	}
 	return a.result(result, "Backed up to %s.\nApplied %s. %s is at data version %d, revision %d.",
-		backup, count(len(applied), "migration"), a.db(), after.DataVersion(), after.Revision())
+		backup, numeral.Count(len(applied), "migration"), a.db(), after.DataVersion(), after.Revision())
 }
 
 // backUp returns the path of a backup of r, which a run that was cut short may have made.
@@ -261,7 +262,7 @@ candidates. A migration that has an undecided step cannot be applied or built.`,
 			removed = append(removed, u.Name)
 		}
 		result := map[string]any{"renames": draft.Renames, "removed": removed, "undecided": draft.Undecided}
-		summary := fmt.Sprintf("%s, %s undecided.", count(len(draft.Renames), "likely rename"), grouped(len(removed)))
+		summary := fmt.Sprintf("%s, %s undecided.", numeral.Count(len(draft.Renames), "likely rename"), numeral.Grouped(len(removed)))
 		if len(draft.Renames)+len(removed) == 0 {
 			summary = fmt.Sprintf("%s accounts for every name of %s, so no migration is needed.", args[1], args[0])
 		} else if *write {

@@ -14,6 +14,7 @@ import (
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/project"
 	"github.com/itemreg/itemreg/internal/author/renumber"
+	"github.com/itemreg/itemreg/internal/diag/numeral"
 	"github.com/itemreg/itemreg/internal/value"
 )
 
@@ -123,7 +124,7 @@ func renumberText(plan *renumber.Plan, dryRun bool) string {
 		fmt.Fprintf(&b, "%s → %s\n", m.From, m.To)
 	}
 	if dryRun {
-		return fmt.Sprintf("%sWould renumber %s.", &b, count(len(plan.Moves), "migration"))
+		return fmt.Sprintf("%sWould renumber %s.", &b, numeral.Count(len(plan.Moves), "migration"))
 	}
-	return fmt.Sprintf("%sRenumbered %s. Build, and commit the new names.", &b, count(len(plan.Moves), "migration"))
+	return fmt.Sprintf("%sRenumbered %s. Build, and commit the new names.", &b, numeral.Count(len(plan.Moves), "migration"))
 }

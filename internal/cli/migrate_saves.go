@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/diag/numeral"
 	"github.com/itemreg/itemreg/internal/release/gate"
 	"github.com/itemreg/itemreg/internal/saves"
 )
@@ -153,7 +154,7 @@ func (a *app) printSavesTable(s *itemreg.Snapshot, opts saves.Options) error {
 func (a *app) printSavesReport(r *saves.Report, f *savesFlags) error {
 	var failure error
 	if len(r.Problems) > 0 && r.Written {
-		failure = problems(r.Problems, count(r.FailedFiles, "file")+" not migrated")
+		failure = problems(r.Problems, numeral.Count(r.FailedFiles, "file")+" not migrated")
 	} else if len(r.Problems) > 0 {
 		failure = problems(r.Problems, "nothing was written")
 	}
@@ -175,13 +176,13 @@ func (a *app) printSavesReport(r *saves.Report, f *savesFlags) error {
 		if p.Keys {
 			holds += " as keys"
 		}
-		rows = append(rows, []string{p.Text, holds, grouped(p.Matched), grouped(p.Changed)})
+		rows = append(rows, []string{p.Text, holds, numeral.Grouped(p.Matched), numeral.Grouped(p.Changed)})
 	}
 	a.table(rows)
-	what := fmt.Sprintf("%s of %s (%s)", grouped(r.ChangedFiles), count(r.Files, "file"), count(r.Saves, "save"))
+	what := fmt.Sprintf("%s of %s (%s)", numeral.Grouped(r.ChangedFiles), numeral.Count(r.Files, "file"), numeral.Count(r.Saves, "save"))
 	switch {
 	case r.Written && f.Out != "":
-		a.printf("Changed %s to data version %d, and wrote %s to %s.\n", what, r.DataVersion, count(r.Files-r.FailedFiles+r.OtherFiles+r.Links, "file"), f.Out)
+		a.printf("Changed %s to data version %d, and wrote %s to %s.\n", what, r.DataVersion, numeral.Count(r.Files-r.FailedFiles+r.OtherFiles+r.Links, "file"), f.Out)
 	case r.Written:
 		a.printf("Changed %s to data version %d.\n", what, r.DataVersion)
 	case failure == nil:
@@ -193,16 +194,16 @@ func (a *app) printSavesReport(r *saves.Report, f *savesFlags) error {
 		if left.Reason == saves.Replaced {
 			fate = "is gone; replaced by " + f.Placeholder
 		}
-		a.warnf("warning: %s: %s %s, %s", left.First, left.Value, fate, count(left.Count, "time"))
+		a.warnf("warning: %s: %s %s, %s", left.First, left.Value, fate, numeral.Count(left.Count, "time"))
 	}
 	if more := len(r.Left) - maxProblems; more > 0 {
-		a.warnf("warning: and %s more; --json lists them", grouped(more))
+		a.warnf("warning: and %s more; --json lists them", numeral.Grouped(more))
 	}
 	if r.Unlisted > 0 {
-		a.warnf("warning: %s more were found than a report lists", grouped(r.Unlisted))
+		a.warnf("warning: %s more were found than a report lists", numeral.Grouped(r.Unlisted))
 	}
 	for _, s := range r.Skipped {
-		a.warnf("warning: %s not read as saves: %s %s", count(s.Count, "file"), s.First, s.Reason)
+		a.warnf("warning: %s not read as saves: %s %s", numeral.Count(s.Count, "file"), s.First, s.Reason)
 	}
 	return failure
 }
@@ -214,12 +215,12 @@ func (a *app) warnOfStrays(r *saves.Report, versioned bool) {
 			danger = "; with the new version it no longer leads to its item, which --strict prevents"
 		}
 		a.warnf("warning: the saves have old names where no path leads; if those are items, add %s, and if not, %s (%s, such as %s in %s%s)",
-			s.Add, s.Ignore, count(s.Count, "time"), s.Value, s.First, danger)
+			s.Add, s.Ignore, numeral.Count(s.Count, "time"), s.Value, s.First, danger)
 	}
 	if more := len(r.Strays) - maxProblems; more > 0 {
-		a.warnf("warning: and at %s more; --json lists them", count(more, "path"))
+		a.warnf("warning: and at %s more; --json lists them", numeral.Count(more, "path"))
 	}
 	if r.Unstamped > 0 {
-		a.warnf("warning: %s with such a name and no item on the paths will keep the old data version: run again with one of those flags", count(r.Unstamped, "save"))
+		a.warnf("warning: %s with such a name and no item on the paths will keep the old data version: run again with one of those flags", numeral.Count(r.Unstamped, "save"))
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/diag/numeral"
 	"github.com/itemreg/itemreg/internal/syntax/namelist"
 	"github.com/itemreg/itemreg/strhash"
 )
@@ -129,6 +130,6 @@ func (a *app) warnOfLines(path string, unused []namelist.Problem) {
 		a.warnf("warning: %s:%d: not used: %s", path, p.Line, p.Message)
 	}
 	if more := len(unused) - shown; more > 0 {
-		a.warnf("warning: %s: %s not used", path, count(more, "more line"))
+		a.warnf("warning: %s: %s not used", path, numeral.Count(more, "more line"))
 	}
 }

@@ -9,13 +9,13 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"text/tabwriter"
 
 	"golang.org/x/term"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/diag/numeral"
 	"github.com/itemreg/itemreg/internal/value"
 )
 
@@ -70,22 +70,6 @@ func (a *app) onTerminal() bool {
 	return ok && term.IsTerminal(int(f.Fd()))
 }
 
-// count returns a number with its noun: "1 item", "21,334 items".
-func count[N int | int64 | uint64](n N, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return grouped(n) + " " + noun
-}
-
-func grouped[N int | int64 | uint64](n N) string {
-	text := strconv.FormatUint(uint64(n), 10)
-	for i := len(text) - 3; i > 0; i -= 3 {
-		text = text[:i] + "," + text[i:]
-	}
-	return text
-}
-
 // A problemsError is a failure with many causes. They are printed one to a
 // line, and with --json also as {"error", "problems"} on stdout.
 type problemsError struct {
@@ -104,7 +88,7 @@ func problems[P fmt.Stringer](list []P, what string) error {
 // problemsWith is problems with more keys for --json.
 func problemsWith[P fmt.Stringer](list []P, what string, keys map[string]any) error {
 	keys["problems"] = list
-	return &problemsError{summary: fmt.Sprintf("%s; %s", count(len(list), "problem"), what), lines: problemLines(list), json: keys}
+	return &problemsError{summary: fmt.Sprintf("%s; %s", numeral.Count(len(list), "problem"), what), lines: problemLines(list), json: keys}
 }
 
 func problemLines[P fmt.Stringer](list []P) (lines []string) {
@@ -112,7 +96,7 @@ func problemLines[P fmt.Stringer](list []P) (lines []string) {
 		lines = append(lines, p.String())
 	}
 	if more := len(list) - maxProblems; more > 0 {
-		lines = append(lines, fmt.Sprintf("... and %s more; --json lists them all", grouped(more)))
+		lines = append(lines, fmt.Sprintf("... and %s more; --json lists them all", numeral.Grouped(more)))
 	}
 	return lines
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/itemreg/itemreg/internal/diag/numeral"
 	"github.com/itemreg/itemreg/pack"
 )
 
@@ -67,5 +68,5 @@ func (a *app) pack(out, endian string, opts *pack.Options) error {
 	if !opts.KeepNames && (!s.Stripped() || len(s.Names()) > 0) {
 		report["sidecar"], names = out+".names", ", and their names to "+out+".names"
 	}
-	return a.result(report, "Wrote %s to %s (%s)%s.", count(s.Len(), "item"), out, count(fileSize(out), "byte"), names)
+	return a.result(report, "Wrote %s to %s (%s)%s.", numeral.Count(s.Len(), "item"), out, numeral.Count(fileSize(out), "byte"), names)
 }

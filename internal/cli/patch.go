@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/diag/numeral"
 	"github.com/itemreg/itemreg/internal/release/clients"
 	"github.com/itemreg/itemreg/pack"
 )
@@ -83,7 +84,7 @@ func (a *app) patch(oldPath, newPath, out string, strict bool, waived []string) 
 	} else if _, err := os.Stat(out + ".names"); err == nil {
 		a.warnf("warning: %s.names is from an earlier patch, and tools would take names from it: remove it", out)
 	}
-	return a.result(report, "Wrote %s (%s, where %s has %s)%s.", out, count(size, "byte"), newPath, grouped(whole), names)
+	return a.result(report, "Wrote %s (%s, where %s has %s)%s.", out, numeral.Count(size, "byte"), newPath, numeral.Grouped(whole), names)
 }
 
 // openForPatch returns a pack with its content, whose sidecar's faults are printed as warnings.

@@ -13,6 +13,7 @@ import (
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/project"
 	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/internal/diag/numeral"
 	"github.com/itemreg/itemreg/internal/release/gate"
 	"github.com/itemreg/itemreg/rules"
 )
@@ -36,7 +37,7 @@ func (a *app) applyReleaseRules(old, next, whole *itemreg.Snapshot, waive []stri
 	if len(leftOut)+len(warnings) > 0 {
 		passed = " It passes the release rules as far as they apply."
 	} else if len(list) > 0 {
-		passed = " It passes " + count(len(list), "release rule") + "."
+		passed = " It passes " + numeral.Count(len(list), "release rule") + "."
 	}
 	return passed, violations, nil
 }
@@ -98,7 +99,7 @@ func refusal[B fmt.Stringer](breaks []B, violations []violation, what string) *p
 			}
 		}
 		if n > perRule {
-			lines = append(lines, fmt.Sprintf("... and %s more for the rule at %s; --json lists them all", grouped(n-perRule), first.RuleAt))
+			lines = append(lines, fmt.Sprintf("... and %s more for the rule at %s; --json lists them all", numeral.Grouped(n-perRule), first.RuleAt))
 		}
 		if first.RuleName != "" {
 			waivers = append(waivers, first.RuleName)
@@ -108,5 +109,5 @@ func refusal[B fmt.Stringer](breaks []B, violations []violation, what string) *p
 	if len(waivers) > 0 {
 		what += "; if the change is meant, --waive NAME passes over a rule: " + strings.Join(waivers, ", ")
 	}
-	return &problemsError{summary: fmt.Sprintf("%s; %s", count(len(all), "problem"), what), lines: lines, json: map[string]any{"problems": all}}
+	return &problemsError{summary: fmt.Sprintf("%s; %s", numeral.Count(len(all), "problem"), what), lines: lines, json: map[string]any{"problems": all}}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/diag/numeral"
 	"github.com/itemreg/itemreg/internal/diag/suggest"
 	"github.com/itemreg/itemreg/search"
 )
@@ -54,7 +55,7 @@ filter and no words, the items are listed by name.`,
 				return a.printCounts(page)
 			}
 			if len(page.Hits) < page.Total && !cmd.Flags().Changed("limit") {
-				a.warnf("The first %d of %s; --limit 0 shows all.", len(page.Hits), count(page.Total, "item"))
+				a.warnf("The first %d of %s; --limit 0 shows all.", len(page.Hits), numeral.Count(page.Total, "item"))
 			}
 			return a.printHits(page.Hits, q)
 		},
@@ -167,12 +168,12 @@ func (a *app) printHits(hits []search.Hit, q search.Query) error {
 }
 
 func (a *app) printCounts(page search.Page) error {
-	rows := [][]string{{"items", "", grouped(page.Total)}}
+	rows := [][]string{{"items", "", numeral.Grouped(page.Total)}}
 	add := func(what string, counts []search.Count) map[string]int {
 		byName := map[string]int{}
 		for _, c := range counts {
 			byName[c.Name] = c.Items
-			rows = append(rows, []string{what, c.Name, grouped(c.Items)})
+			rows = append(rows, []string{what, c.Name, numeral.Grouped(c.Items)})
 		}
 		return byName
 	}

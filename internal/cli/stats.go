@@ -12,6 +12,7 @@ import (
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/project"
 	"github.com/itemreg/itemreg/internal/author/translate"
+	"github.com/itemreg/itemreg/internal/diag/numeral"
 	"github.com/itemreg/itemreg/internal/release/diff"
 )
 
@@ -97,7 +98,7 @@ func statsOf(s *itemreg.Snapshot) stats {
 func (st stats) rows(s *itemreg.Snapshot) [][]string {
 	var chains []string
 	for n, buckets := range st.Table.Chains {
-		chains = append(chains, fmt.Sprintf("%s of %d", grouped(buckets), n))
+		chains = append(chains, fmt.Sprintf("%s of %d", numeral.Grouped(buckets), n))
 	}
 	form := "with names"
 	if st.Stripped {
@@ -107,8 +108,8 @@ func (st stats) rows(s *itemreg.Snapshot) [][]string {
 		form = fmt.Sprintf("the pack and its patches together (%d files), %s", st.Patches+1, form)
 	}
 	return slices.DeleteFunc([][]string{
-		{"items", grouped(st.Items)},
-		{"beside them", fmt.Sprintf("%s, %s, %s", count(st.Templates, "template"), count(st.Redirects, "redirect"), count(st.Retired, "retired name"))},
+		{"items", numeral.Grouped(st.Items)},
+		{"beside them", fmt.Sprintf("%s, %s, %s", numeral.Count(st.Templates, "template"), numeral.Count(st.Redirects, "redirect"), numeral.Count(st.Retired, "retired name"))},
 		{"kinds", commonest(st.Kinds)},
 		{"tags", commonest(st.Tags)},
 		{"languages", commonest(st.Languages)},
@@ -118,9 +119,9 @@ func (st stats) rows(s *itemreg.Snapshot) [][]string {
 		{"built with", strings.Join(st.Layers, ", ")},
 		{"layers' records", commonest(st.LayerRecords)},
 		{"revision", fmt.Sprintf("%d, data version %d, digest %s", st.Revision, st.DataVersion, st.Digest)},
-		{"file", fmt.Sprintf("%s, %s", count(st.Bytes, "byte"), form)},
+		{"file", fmt.Sprintf("%s, %s", numeral.Count(st.Bytes, "byte"), form)},
 		{"hash", s.Hasher().String()},
-		{"table", fmt.Sprintf("%s, load %.2f, %.2f entries visited per hit", count(st.Table.Buckets, "bucket"), st.Table.Load, st.Table.Visits)},
+		{"table", fmt.Sprintf("%s, load %.2f, %.2f entries visited per hit", numeral.Count(st.Table.Buckets, "bucket"), st.Table.Load, st.Table.Visits)},
 		{"chains", strings.Join(chains, ", ")},
 	}, func(row []string) bool { return row[1] == "" })
 }
@@ -130,7 +131,7 @@ func byLanguage(counts []translate.Count, of func(translate.Count) int, advice s
 	var parts []string
 	for _, c := range counts {
 		if of(c) > 0 {
-			parts = append(parts, c.Lang+" "+grouped(of(c)))
+			parts = append(parts, c.Lang+" "+numeral.Grouped(of(c)))
 		}
 	}
 	if parts == nil {
@@ -145,10 +146,10 @@ func commonest(counts map[string]int) string {
 	keys := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
 	var parts []string
 	for _, key := range keys[:min(len(keys), most)] {
-		parts = append(parts, key+" "+grouped(counts[key]))
+		parts = append(parts, key+" "+numeral.Grouped(counts[key]))
 	}
 	if len(keys) > most {
-		parts = append(parts, grouped(len(keys)-most)+" more")
+		parts = append(parts, numeral.Grouped(len(keys)-most)+" more")
 	}
 	return strings.Join(parts, ", ")
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 
 	"github.com/spf13/cobra"
+
+	"github.com/itemreg/itemreg/internal/diag/numeral"
 )
 
 func init() { register(groupRelease, stripCommand) }
@@ -29,7 +31,7 @@ the sidecar OUT.names. With the sidecar beside it, the copy shows names again.`,
 				return err
 			}
 			return a.result(map[string]any{"path": out, "sidecar": out + ".names", "items": s.Len(), "revision": s.Revision()},
-				"Wrote %s to %s, and their names to %[2]s.names.", count(s.Len(), "item"), out)
+				"Wrote %s to %s, and their names to %[2]s.names.", numeral.Count(s.Len(), "item"), out)
 		},
 	})
 }

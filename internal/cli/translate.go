@@ -11,6 +11,7 @@ import (
 	"github.com/itemreg/itemreg/internal/author/project"
 	"github.com/itemreg/itemreg/internal/author/translate"
 	"github.com/itemreg/itemreg/internal/author/writeback"
+	"github.com/itemreg/itemreg/internal/diag/numeral"
 )
 
 func init() { register(groupData, translateCommand) }
@@ -77,7 +78,7 @@ In a project without layers, also remove the lines of translations that are gone
 			} else if n.Fresh+n.Stale == 0 {
 				return a.result(n, "Every translation is tracked.%s", saved)
 			}
-			return a.result(n, "Recorded %s%s.%s", count(n.Fresh+n.Stale, "translation"), tallied(", ", tally{n.Stale, "as stale for wrong placeholders"}), saved)
+			return a.result(n, "Recorded %s%s.%s", numeral.Count(n.Fresh+n.Stale, "translation"), tallied(", ", tally{n.Stale, "as stale for wrong placeholders"}), saved)
 		},
 	}
 	cmd.Flags().StringVar(&layer, "layer", "", layerToSwitchOn)
@@ -112,7 +113,7 @@ ITEM#label or ITEM#FIELD names one text.`,
 			} else if len(accepted) == 0 {
 				return a.result(map[string]any{"accepted": accepted}, "None of those translations is stale.")
 			}
-			return a.result(map[string]any{"accepted": accepted}, "Accepted %s.%s", count(len(accepted), "translation"), saved)
+			return a.result(map[string]any{"accepted": accepted}, "Accepted %s.%s", numeral.Count(len(accepted), "translation"), saved)
 		},
 	}
 	cmd.Flags().StringVar(&lang, "lang", "", "only those in the language `TAG`")
@@ -130,7 +131,7 @@ type tally struct {
 func tallied(lead string, tallies ...tally) (text string) {
 	for _, t := range tallies {
 		if t.n > 0 {
-			text, lead = text+lead+grouped(t.n)+" "+t.what, ", "
+			text, lead = text+lead+numeral.Grouped(t.n)+" "+t.what, ", "
 		}
 	}
 	return text

@@ -12,6 +12,7 @@ import (
 	"github.com/itemreg/itemreg/internal/author/phrase"
 	"github.com/itemreg/itemreg/internal/author/project"
 	"github.com/itemreg/itemreg/internal/author/translate"
+	"github.com/itemreg/itemreg/internal/diag/numeral"
 	"github.com/itemreg/itemreg/internal/osfile/atomicfile"
 	"github.com/itemreg/itemreg/internal/syntax/filesort"
 )
@@ -75,7 +76,7 @@ func (a *app) exportTexts(out string, format translate.Format, opts translate.Ex
 		if info, err := os.Stat(out); err == nil && out != "-" && info.Mode().IsRegular() {
 			old, _ := a.readTranslations([]string{out}) // none, if it is another sort of file
 			if n := translate.Unimported(s, c, old); n > 0 {
-				return fmt.Errorf("%s has work on %s that is not imported: import it, remove it, or export to another file", out, count(n, "text"))
+				return fmt.Errorf("%s has work on %s that is not imported: import it, remove it, or export to another file", out, numeral.Count(n, "text"))
 			}
 		}
 		if a.target != "" {
@@ -115,7 +116,7 @@ func (a *app) exportTexts(out string, format translate.Format, opts translate.Ex
 		return err
 	}
 	return a.result(map[string]any{"path": out, "format": format, "lang": d.Lang, "from": d.From, "texts": len(d.Entries), "missing": n.Missing, "stale": n.Stale, "faulty": n.Faulty},
-		"Wrote %s to %s%s.%s", count(len(d.Entries), "text"), out,
+		"Wrote %s to %s%s.%s", numeral.Count(len(d.Entries), "text"), out,
 		tallied(": ", tally{n.Missing, "missing"}, tally{n.Stale, "stale"}, tally{n.Faulty, "with wrong placeholders"}), saved)
 }
 

@@ -210,7 +210,7 @@ func (m *Marks) Update(base, next *itemreg.Snapshot, before Entries, changes []C
 		case t.Text == "" || t.under != "" && len(m.counting(t)) == 0 && t.Text != c.Old.Text:
 		case t.Text != c.Old.Text && c.Old.Text != "" && c.Old.Layer != t.Layer && len(m.counting(t)) > 0: // a layer no longer hides it
 		case t.Text == c.Old.Text && entries[i] != nil && m.entry(t) != nil:
-			m.entry(t).Become(*entries[i])
+			m.entry(t).become(*entries[i])
 		case t.Text != c.Old.Text && tracking:
 			m.record(t, t.From, t.Source)
 		case t.Text == c.Old.Text && len(kept[i]) > 0:
@@ -219,7 +219,7 @@ func (m *Marks) Update(base, next *itemreg.Snapshot, before Entries, changes []C
 			if k := kept[i][best]; t.under == "" || k.source != t.under { // else the parent or the earlier record tells it
 				m.record(t, k.from, k.source)
 				if e := m.entry(t); e != nil && Language(k.from) == Language(e.From) {
-					e.Confirm(k.source)
+					e.confirm(k.source)
 				}
 			}
 		}

@@ -72,15 +72,15 @@ type Entry struct {
 	Changed func()
 }
 
-// Confirm notes that the text is right for a source.
-func (e *Entry) Confirm(source string) {
+// confirm notes that the text is right for a source.
+func (e *Entry) confirm(source string) {
 	if source != "" && (source != e.Source || e.Fuzzy) {
-		e.Become(Entry{Source: source})
+		e.become(Entry{Source: source})
 	}
 }
 
-// Become makes the entry as stale or as fresh as another.
-func (e *Entry) Become(like Entry) {
+// become makes the entry as stale or as fresh as another.
+func (e *Entry) become(like Entry) {
 	if e.Source != like.Source || e.Fuzzy != like.Fuzzy {
 		e.Source, e.Fuzzy, e.PreviousSource = like.Source, like.Fuzzy, like.PreviousSource
 		e.Changed()
@@ -268,7 +268,7 @@ func (m *Marks) counting(t Translation) []mark {
 func (m *Marks) Record(t Translation, source string) {
 	if e := m.entry(t); e != nil && source == t.Source {
 		now, _ := t.In(e.From)
-		e.Confirm(now)
+		e.confirm(now)
 	}
 	m.record(t, t.From, source)
 }

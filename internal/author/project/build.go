@@ -186,7 +186,7 @@ func (c *Checkout) BuildInto(reg *itemreg.Registry, db string, opts BuildOptions
 	var result *Result
 	apply := func(tx *itemreg.Tx) (err error) {
 		if result, err = c.apply(tx, db, opts); err == nil {
-			err = c.judgeLayers(tx, db, result, opts)
+			err = c.judge(tx, db, result, opts)
 		}
 		if err == nil && opts.BeforeCommit != nil {
 			err = opts.BeforeCommit(tx.Base(), result.Snapshot)
@@ -205,8 +205,8 @@ func (c *Checkout) BuildInto(reg *itemreg.Registry, db string, opts BuildOptions
 	return result, nil
 }
 
-// judgeLayers adds to the result of a transaction what there is to say of layers, relative changes and placeholders.
-func (c *Checkout) judgeLayers(tx *itemreg.Tx, db string, result *Result, opts BuildOptions) error {
+// judge adds to the result of a transaction what there is to say of layers, relative changes and placeholders.
+func (c *Checkout) judge(tx *itemreg.Tx, db string, result *Result, opts BuildOptions) error {
 	last, _ := Built(tx.Base(), db)
 	result.On = c.Project.On()
 	result.Off = slices.DeleteFunc(slices.Clone(last.Layers()), func(name string) bool { return slices.Contains(result.On, name) })

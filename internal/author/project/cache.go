@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/zeebo/xxh3"
@@ -38,6 +39,8 @@ type Cache struct {
 	files map[string]*source.File // by the name of their entry; replaced, never changed
 	saved map[*source.File]bool   // which of them the folder has
 	built *Checkout               // the last that was built from them, or nil
+
+	scan atomic.Pointer[placeholderScan] // the last
 }
 
 // An openCache is a cache in use for one version of the settings. A nil one has nothing.

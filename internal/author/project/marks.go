@@ -2,12 +2,9 @@ package project
 
 import (
 	"cmp"
-	"maps"
 	"path/filepath"
-	"slices"
 	"strings"
 
-	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/phrase"
 	"github.com/itemreg/itemreg/internal/author/source"
 	"github.com/itemreg/itemreg/internal/syntax/parse"
@@ -75,84 +72,4 @@ func (c *Checkout) PlaceOfPhrase(p *phrase.Phrase, lang, layer string) source.Pl
 		return at
 	}
 	return c.PlaceOfValue(rec, value.JoinKey(p.Field, lang))
-}
-
-// checkPlaceholders finds the translations that lack a placeholder of their source. A stale one is only a
-// warning, since its source may have gained that. So is a label outside a PO file, unless strict, since projects have built with such.
-func (c *Checkout) checkPlaceholders(built *itemreg.Snapshot, strict bool) (warnings source.Problems, _ error) {
-	type fault struct {
-		phrase.Translation
-		error
-	}
-	var faults []fault
-	finder := &phrase.Finder{Snapshot: built, From: c.Project.Language()}
-	finder.Each(maps.Keys(c.withPlaceholders(built)), nil, func(t phrase.Translation) {
-		if err := phrase.Check(t.Source, t.Text); err != nil {
-			faults = append(faults, fault{t, err})
-		}
-	})
-	if faults == nil {
-		return nil, nil
-	}
-	marks, err := c.Marks()
-	if err != nil {
-		return nil, err
-	}
-	marks.Follow(built)
-	slices.SortFunc(faults, func(a, b fault) int {
-		return cmp.Or(strings.Compare(a.Item, b.Item), strings.Compare(a.Path(), b.Path()))
-	})
-	var errs source.Problems
-	for _, f := range faults {
-		p := source.Problem{Place: c.PlaceOfPhrase(f.Phrase, f.Lang, f.Layer), Item: f.Item, Path: f.Path(), Message: f.Error()}
-		state, _ := marks.State(f.Translation)
-		switch state {
-		case phrase.Stale:
-			p.Message = "stale, and " + p.Message
-		case phrase.Untracked:
-			p.Message += ", or if the source has just gained it, run 'itemreg translate track'"
-		}
-		if state == phrase.Stale || f.Field == "" && !strict && marks.entries.Entry(f.Translation) == nil {
-			warnings = append(warnings, p)
-		} else {
-			errs = append(errs, p)
-		}
-	}
-	return source.Sort(warnings), source.Sort(errs).Err()
-}
-
-// withPlaceholders returns the items that may have a translated text with one. Every build asks, so it decodes little.
-func (c *Checkout) withPlaceholders(built *itemreg.Snapshot) map[*itemreg.Item]bool {
-	found := map[*itemreg.Item]bool{}
-	var may func(v any) bool
-	may = func(v any) bool {
-		switch v := v.(type) {
-		case string:
-			return phrase.MayHavePlaceholders(v)
-		case []any:
-			return slices.ContainsFunc(v, may)
-		case map[string]any:
-			for _, inner := range v {
-				if may(inner) {
-					return true
-				}
-			}
-		}
-		return false
-	}
-	from := c.Project.Language()
-	for it := range built.All() {
-		if phrase.MayHavePlaceholders(it.Label(from)) {
-			found[it] = true
-		} else if k := built.Schema().Kind(it.Kind()); k.Type().HasTexts() {
-			for _, f := range k.Fields {
-				if !f.Type.HasTexts() {
-					continue
-				} else if v, _ := it.Field(value.JoinKey("", f.Name)); may(v) {
-					found[it] = true
-				}
-			}
-		}
-	}
-	return found
 }

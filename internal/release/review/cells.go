@@ -11,6 +11,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/itemreg/itemreg/internal/diag/numeral"
 	"github.com/itemreg/itemreg/internal/release/diff"
 	"github.com/itemreg/itemreg/internal/value"
 )
@@ -202,21 +203,7 @@ func some(list []string) string { return atMost(mostListed, list) }
 
 func atMost(most int, list []string) string {
 	if len(list) > most {
-		return fmt.Sprintf("%s and %s more", strings.Join(list[:most], ", "), grouped(len(list)-most))
+		return fmt.Sprintf("%s and %s more", strings.Join(list[:most], ", "), numeral.Grouped(len(list)-most))
 	}
 	return strings.Join(list, ", ")
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return grouped(n) + " " + noun
-}
-
-func grouped(n int) string {
-	if n < 1000 {
-		return strconv.Itoa(n)
-	}
-	return fmt.Sprintf("%s,%03d", grouped(n/1000), n%1000)
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"sort"
 	"strings"
+
+	"github.com/itemreg/itemreg/internal/diag/numeral"
 )
 
 // limit is in bytes. GitHub refuses a comment of more than 65,536 characters, and a workflow may want to add some.
@@ -43,7 +45,7 @@ func (t *table) text(room int) string {
 	}
 	text := t.lead + t.head + strings.Join(t.rows[:n], "") + "\n"
 	if n < len(t.rows) {
-		text += fmt.Sprintf("… and %s.\n\n", count(len(t.rows)-n, "more row"))
+		text += fmt.Sprintf("… and %s.\n\n", numeral.Count(len(t.rows)-n, "more row"))
 	}
 	return text
 }
@@ -76,7 +78,7 @@ func (p page) fit(head string) string {
 			tables, rows = tables+1, rows+len(t.rows)
 		}
 	}
-	return fmt.Sprintf("%s… and %s, with %s.\n\n%s", shown, count(tables, "more table"), count(rows, "row"), cutNote)
+	return fmt.Sprintf("%s… and %s, with %s.\n\n%s", shown, numeral.Count(tables, "more table"), numeral.Count(rows, "row"), cutNote)
 }
 
 // bullets lists messages, which may hold users' text, in at most a third of a comment.
@@ -86,7 +88,7 @@ func bullets(lead string, messages []string) string {
 	for i, message := range messages {
 		next := "- " + lead + span(message, longest) + "\n"
 		if b.Len()+len(next) > limit/3 {
-			fmt.Fprintf(&b, "- … and %s more\n", grouped(len(messages)-i))
+			fmt.Fprintf(&b, "- … and %s more\n", numeral.Grouped(len(messages)-i))
 			break
 		}
 		b.WriteString(next)

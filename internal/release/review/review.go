@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/diag/numeral"
 	"github.com/itemreg/itemreg/internal/release/diff"
 	"github.com/itemreg/itemreg/schema"
 )
@@ -218,9 +219,9 @@ func (s *sorted) summary() string {
 		var counts []string
 		for i, op := range []itemreg.Op{itemreg.Changed, itemreg.Renamed, itemreg.Added, itemreg.Removed} {
 			if n, word := s.ops[what][op], []string{"changed", "renamed", "added", "removed"}[i]; n > 0 && counts == nil {
-				counts = append(counts, count(n, what)+" "+word)
+				counts = append(counts, numeral.Count(n, what)+" "+word)
 			} else if n > 0 {
-				counts = append(counts, grouped(n)+" "+word)
+				counts = append(counts, numeral.Grouped(n)+" "+word)
 			}
 		}
 		if counts != nil {
@@ -228,16 +229,16 @@ func (s *sorted) summary() string {
 		}
 	}
 	if s.inheriting > 0 {
-		parts = append(parts, count(s.inheriting, "item")+" changed by inheritance")
+		parts = append(parts, numeral.Count(s.inheriting, "item")+" changed by inheritance")
 	}
 	if s.knockOn > 0 {
-		parts = append(parts, count(s.knockOn, "item")+" changed indirectly")
+		parts = append(parts, numeral.Count(s.knockOn, "item")+" changed indirectly")
 	}
 	if len(s.schema) > 0 {
-		parts = append(parts, count(len(s.schema), "schema change"))
+		parts = append(parts, numeral.Count(len(s.schema), "schema change"))
 	}
 	if len(parts) == 0 && len(s.settings) > 0 {
-		parts = append(parts, count(len(s.settings), "change")+" to the registry")
+		parts = append(parts, numeral.Count(len(s.settings), "change")+" to the registry")
 	}
 	return strings.Join(parts, "; ")
 }

@@ -1,0 +1,21 @@
+// Package numeral writes counts for people to read.
+package numeral
+
+import "strconv"
+
+// Count returns a number with its noun: "1 item", "21,334 items".
+func Count[N int | int64 | uint64](n N, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return Grouped(n) + " " + noun
+}
+
+// Grouped returns a number that is not negative, with commas between its thousands.
+func Grouped[N int | int64 | uint64](n N) string {
+	text := strconv.FormatUint(uint64(n), 10)
+	for i := len(text) - 3; i > 0; i -= 3 {
+		text = text[:i] + "," + text[i:]
+	}
+	return text
+}
