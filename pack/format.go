@@ -17,7 +17,7 @@ import (
 	"github.com/itemreg/itemreg/strhash"
 )
 
-// The format, which docs/pack-format.md gives in full:
+// The format, which docs/file-formats.md gives in full:
 //
 //	size
 //	4     "IRPK"

@@ -19,7 +19,7 @@ import (
 // A patch is a list of steps that build a small pack, the overlay, from the
 // patch's bytes and those of the base. The overlay has the new metadata and the
 // entries that are new or changed, and its indexes say which numbers are gone.
-// docs/pack-format.md gives the format in full. It is always little-endian:
+// docs/file-formats.md gives the format in full. It is always little-endian:
 //
 //	[patchHeader] │ steps │ CRC-32 (IEEE) of all that comes before
 //

@@ -33,7 +33,7 @@ func readPage(t *testing.T, path string) string {
 // print, where a line of three dots stands for any lines.
 func TestGuides(t *testing.T) {
 	shell := testenv.Tool(t, "sh")
-	for _, page := range []string{"README.md", "docs/guide-server.md", "docs/guide-designer.md", "docs/guide-release.md", "docs/guide-layers.md", "docs/guide-client.md", "docs/translating.md"} {
+	for _, page := range []string{"README.md", "docs/guide-server.md", "docs/guide-designer.md", "docs/guide-release.md", "docs/layers.md", "docs/guide-client.md", "docs/translating.md"} {
 		t.Run(filepath.Base(page), func(t *testing.T) {
 			switch page {
 			case "docs/guide-client.md":

@@ -117,15 +117,20 @@ func TestFaultsOfDataNameTheKeyToChange(t *testing.T) {
 }
 
 func TestExamplesOfTheManualAreValid(t *testing.T) {
-	page, err := os.ReadFile(filepath.Join(testenv.Root(), "docs", "project.md"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	blocks := strings.Split(string(page), "```yaml")[1:]
-	if len(blocks) == 0 {
-		t.Fatal("the page has no example")
+	var blocks []string
+	for _, name := range []string{"project.md", "translating.md"} {
+		page, err := os.ReadFile(filepath.Join(testenv.Root(), "docs", name))
+		if err != nil {
+			t.Fatal(err)
+		}
+		examples := strings.Split(string(page), "```yaml")[1:]
+		if len(examples) == 0 {
+			t.Fatalf("%s has no example", name)
+		}
+		blocks = append(blocks, examples...)
 	}
 	for _, block := range blocks {
+		_, block, _ = strings.Cut(block, "\n") // the rest of the fence's line
 		text, _, _ := strings.Cut(block, "```")
 		if !strings.Contains(text, "sources:") {
 			text += "sources: [items.csv]\n"
