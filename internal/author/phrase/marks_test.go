@@ -1,0 +1,35 @@
+package phrase
+
+import (
+	"slices"
+	"strings"
+	"testing"
+)
+
+// A file of marks keeps its lines when it is written again, and the ID in each names one text however it is spelled.
+func FuzzMarks(f *testing.F) {
+	f.Add(marksHeader + "\r\n<<<<<<< ours\r\nsword#label\tde\t5e0d3a41\ten\t\"Sword\"\r\n=======\r\nq#stages[2][\"a.b\"]\tfr\t0\ten\t\"\"\tmod\r\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		m, err := ReadMarks("m", text)
+		if err != nil {
+			return
+		}
+		want := slices.Clone(m.current())
+		for _, line := range want {
+			context, _, _ := strings.Cut(line, "\t")
+			if id, err := ParseID(context); err == nil {
+				if again, err := ParseID(id.String()); err != nil || again != id {
+					t.Errorf("%q is %#v, which reads back as %#v, %v", context, id, again, err)
+				}
+			}
+		}
+		const added = "n#label\tde\t00000000\ten\t\"N\""
+		if m.Add(added); !slices.Contains(want, added) {
+			want = append(want, added)
+		}
+		again, err := ReadMarks("m", m.Text())
+		if err != nil || !slices.Equal(slices.Sorted(slices.Values(again.current())), slices.Sorted(slices.Values(want))) {
+			t.Errorf("it became %q: %v", m.Text(), err)
+		}
+	})
+}
