@@ -47,7 +47,7 @@ var layers = [][]string{
 	{"search", "index", "migrate", "fleet"},
 	{"pack", "rules", "internal/formula", "internal/release", "internal/lookup"},
 	{""},
-	{"store", "internal/commit", "internal/relative"},
+	{"store", "internal/commit", "internal/relative", "internal/inherit"},
 	{"internal/boltfile", "schema", "sidecar"},
 	{"internal/syntax"},
 	{"internal/value", "internal/bind", "internal/record", "internal/feed"},

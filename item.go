@@ -12,9 +12,6 @@ import (
 	"github.com/itemreg/itemreg/internal/value"
 )
 
-// defaultLanguage is the one whose label is shown when no better one exists.
-const defaultLanguage = "en"
-
 // An Item is one definition as readers see it, with its parents and the
 // schema's defaults applied. It never changes, nothing that it returns can
 // change it, and it stays readable after it has left the registry.

@@ -57,15 +57,6 @@ func (tx *Tx) SetMigrations(list []MigrationRecord) error {
 	return tx.engine.SetBlob(migrationsBlob, encodeMigrations(list))
 }
 
-// AddMigration sets the record of migrations to that of [Tx.Base] and one more.
-func (tx *Tx) AddMigration(m MigrationRecord) error {
-	added := []MigrationRecord{m}
-	if last := tx.base.DataVersion(); last == 0 || m.Version <= last {
-		return tx.SetMigrations(append(tx.base.Migrations(), added...))
-	}
-	return tx.engine.SetBlob(migrationsBlob, strings.TrimSuffix(tx.base.blobs[migrationsBlob], "]")+","+encodeMigrations(added)[1:])
-}
-
 // mapMigrations returns a copy with every item name replaced.
 func mapMigrations(stored []*MigrationRecord, f func(string) string) []MigrationRecord {
 	list := slices.Grow([]MigrationRecord(nil), len(stored))

@@ -49,7 +49,7 @@ func fallBack(lang string, find func(lang string) (string, bool)) (string, bool)
 			return text, true
 		}
 	}
-	return find(defaultLanguage)
+	return find(language.Default)
 }
 
 // broaderLanguage gives "pt" for "pt-BR", and "" for "pt".

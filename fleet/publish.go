@@ -43,7 +43,7 @@ type PublishOptions struct {
 	// Without it, a rule that is an expression is a [Violation].
 	Rules schema.Evaluator
 	// Waive names the release rules that this release need not keep to.
-	// "clients:PLACE" and "clients:KIND" pass over findings of the client gate.
+	// "clients:PATH" and "clients:KIND" pass over findings of the client gate.
 	Waive []string
 	// Clients makes it a [Break], and not only a logged warning, if code generated
 	// from the live release would misread or refuse this one.

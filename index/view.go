@@ -81,11 +81,17 @@ func (h holder[S]) close() {
 	}
 }
 
-// rowsOf reads a view that never changes. Its own order is the rank, unless it knows better.
+type packView interface {
+	feed.PackedView
+	Snapshot() *itemreg.Snapshot
+}
+
+// rowsOf reads a view that never changes. Its own order is the rank, but in a pack only for ordered kinds.
 func rowsOf[T any](v View[T]) feed.Rows[T] {
 	ranked := func(string) bool { return true }
-	if v, ok := v.(interface{ Ranked() feed.Ranked }); ok {
-		ranked = v.Ranked()
+	if v, ok := v.(packView); ok {
+		s := v.Snapshot().Schema()
+		ranked = func(kind string) bool { return s.Kind(kind) != nil && s.Kind(kind).Ordered }
 	}
 	var items []*itemreg.Item
 	var values []T

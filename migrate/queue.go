@@ -1,11 +1,14 @@
 package migrate
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/commit"
+	"github.com/itemreg/itemreg/internal/record"
 	"github.com/itemreg/itemreg/strhash"
 )
 
@@ -70,7 +73,7 @@ func (q *queue) applyFirst(inner *itemreg.Tx) (*itemreg.Snapshot, error) {
 			return nil, fmt.Errorf("%s: %w", m, err)
 		}
 	}
-	if err := tx.AddMigration(m.record(tx.moves)); err != nil {
+	if err := addRecord(inner, m.record(tx.moves)); err != nil {
 		return nil, err
 	}
 	after, err := tx.Preview()
@@ -78,4 +81,16 @@ func (q *queue) applyFirst(inner *itemreg.Tx) (*itemreg.Snapshot, error) {
 		return nil, fmt.Errorf("%s: %w", m, err)
 	}
 	return after, nil
+}
+
+// addRecord sets a transaction's record of migrations to that of its base and one more. It
+// does not encode the earlier ones again, since a chain of migrations can be thousands long.
+func addRecord(tx *itemreg.Tx, m itemreg.MigrationRecord) error {
+	if last := tx.Base().DataVersion(); last == 0 || m.Version <= last {
+		return tx.SetMigrations(append(tx.Base().Migrations(), m))
+	}
+	engine := commit.Of(tx)
+	added, _ := json.Marshal(m) // only strings and integers
+	earlier := strings.TrimSuffix(engine.Base().Blobs()[record.MigrationsBlob], "]")
+	return engine.SetBlob(record.MigrationsBlob, earlier+","+string(added)+"]")
 }

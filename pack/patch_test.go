@@ -39,7 +39,7 @@ func twoShops(t testing.TB, h strhash.Hasher) (old, next *itemreg.Snapshot) {
 			setField(tx, "Iron_Sword", "id", 1), setField(tx, "base_sword", "weight", 3.5),
 			tx.Rename("Épée", "rapier"), tx.Delete("tin_ingot"), tx.Free("old_boot"),
 			tx.Put(def{Name: "old_boot", Kind: "material"}), tx.Put(def{Name: "oak", Kind: "material", Fields: fields{"id": 0}}),
-			tx.AddMigration(itemreg.MigrationRecord{Version: 4, Name: "blades", Moves: []itemreg.Move{{Step: "rename", From: "Épée", To: "rapier"}}}),
+			addMigration(tx, itemreg.MigrationRecord{Version: 4, Name: "blades", Moves: []itemreg.Move{{Step: "rename", From: "Épée", To: "rapier"}}}),
 		)
 	}))
 	return old, r.Snapshot()
@@ -299,7 +299,7 @@ func TestPatchesGrowWithTheChange(t *testing.T) {
 			return err
 		}},
 		{"three fields of the schema", 800, func(tx *itemreg.Tx) error { return tx.SetSchema(declare(`"added_#": "string", `)) }},
-		{"a migration", 500, func(tx *itemreg.Tx) error { return tx.AddMigration(itemreg.MigrationRecord{Version: 501}) }},
+		{"a migration", 500, func(tx *itemreg.Tx) error { return addMigration(tx, itemreg.MigrationRecord{Version: 501}) }},
 		{"the order", 600, func(tx *itemreg.Tx) error {
 			return tx.Arrange(slices.Concat(names[3000:], names[1000:2000], names[5:6], names[2000:3000], names[:5], names[6:1000])...)
 		}},
@@ -325,4 +325,8 @@ func TestAPatchMayRepeatItsBaseManyTimes(t *testing.T) {
 		return inMemory(must(itemreg.New(def{Name: "tome", Fields: fields{"lore": strings.Repeat(lore.String(), times)}})).Snapshot(), nil)
 	}
 	equal(t, must(of(1).Patched(must(pack.MakePatch(of(1), of(50))))).Snapshot().Digest(), of(50).Snapshot().Digest())
+}
+
+func addMigration(tx *itemreg.Tx, m itemreg.MigrationRecord) error {
+	return tx.SetMigrations(append(tx.Base().Migrations(), m))
 }

@@ -11,6 +11,7 @@ import (
 	"unsafe"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/feed"
 	"github.com/itemreg/itemreg/internal/quickhash"
 	"github.com/itemreg/itemreg/internal/record"
 	"github.com/itemreg/itemreg/strhash"
@@ -19,6 +20,7 @@ import (
 // A View holds a pack's items decoded into T. It is safe for concurrent use.
 // The values are shared: read them, don't change them.
 type View[T any] struct {
+	packed
 	// A perfect hash of its own, so that a view of one kind is small, and whose
 	// keys are the hashes as they are. It is held in pieces that spare Get the
 	// bounds checks: mask and slots keep both indexes in range.
@@ -227,3 +229,5 @@ func (v *View[T]) All() iter.Seq2[*itemreg.Item, *T] {
 		}
 	}
 }
+
+type packed = feed.Packed

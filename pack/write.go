@@ -112,7 +112,7 @@ func freeze(s *itemreg.Snapshot, opts *Options) (data []byte, included *itemreg.
 		return nil, nil, err
 	}
 	set := s.Records(record.Release{Strip: !opts.KeepNames})
-	data, err = encode(set, byte(record.Format(set.Blobs, s.Schema().Version())), s.DataVersion(), opts.BigEndian, gone{})
+	data, err = encode(set, byte(record.Format(set.Blobs, s.Schema().NotationVersion())), s.DataVersion(), opts.BigEndian, gone{})
 	return data, s, err
 }
 

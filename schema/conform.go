@@ -62,15 +62,13 @@ func (k *Kind) Conform(fields map[string]any, o ConformOptions) (map[string]any,
 	return out, c.problems
 }
 
-// ConformField is [Kind.Conform] for one value of a declared field. The paths of the problems start with its name.
-func (k *Kind) ConformField(name string, v any, o ConformOptions) (any, []Problem) {
-	f := k.Field(name)
-	if f == nil || v == nil {
+// Conform is [Kind.Conform] for one value of the type. The paths of the problems start inside the value.
+func (t *Type) Conform(v any, o ConformOptions) (any, []Problem) {
+	if t == nil || v == nil {
 		return v, nil
 	}
-	c := checker{ConformOptions: o, kind: k}
-	v = c.value(f.Type, v)
-	c.locate(0, value.Step{Key: name, Index: -1})
+	c := checker{ConformOptions: o, kind: &Kind{}}
+	v = c.value(t, v)
 	return v, c.problems
 }
 
@@ -315,7 +313,7 @@ func (c *checker) ref(t *Type, v any) any {
 	if stored, ok := v.(value.Ref); ok {
 		target = keyText(stored)
 	} else if _, isName := v.(string); !isName {
-		if target = whole(v); target == nil {
+		if target = value.Whole(v); target == nil {
 			c.failf("", "expected an item's name or numeric id, not %s", value.Describe(v))
 			return v
 		}
@@ -331,32 +329,10 @@ func (c *checker) ref(t *Type, v any) any {
 	return result
 }
 
-// maxExact is the size up to which a float64 holds every integer.
-const maxExact = 1 << 53
-
-// whole returns v as an int64, or as a uint64 above that, or nil if it is
-// not certainly an integer.
-func whole(v any) any {
-	switch n := v.(type) {
-	case int64:
-		return v
-	case uint64:
-		if n <= math.MaxInt64 {
-			return int64(n)
-		}
-		return v
-	case float64:
-		if n == math.Trunc(n) && math.Abs(n) < maxExact {
-			return int64(n)
-		}
-	}
-	return nil
-}
-
 func (c *checker) integer(t *Type, v any) any {
-	n := whole(v)
+	n := value.Whole(v)
 	if n == nil {
-		if f, _ := v.(float64); math.Abs(f) >= maxExact {
+		if f, _ := v.(float64); math.Abs(f) >= value.MaxExactFloat {
 			c.failf("", "%s may have lost digits as a float: write it as an integer", value.Describe(v))
 		} else {
 			c.failf("", "expected a whole number, not %s", value.Describe(v))

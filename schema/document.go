@@ -227,7 +227,7 @@ func (r renamer) field(f *Field, t *Type) any {
 	return text
 }
 
-func (r renamer) ref(ref Reference) any {
+func (r renamer) ref(ref Occurrence) any {
 	if name, ok := ref.Value.(string); ok {
 		return r(name)
 	}

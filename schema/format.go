@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/itemreg/itemreg/internal/language"
 	"github.com/itemreg/itemreg/internal/value"
 )
 
@@ -30,11 +31,8 @@ const (
 
 var formats = []string{string(Asset), string(Date), string(DateTime), string(Duration), string(Flags), string(Text)}
 
-// PlainTextLanguage is that of a [Text] which names none.
-const PlainTextLanguage = "en"
-
 // Language returns the one that a [Text] is written in, and that its others are translated from.
-func (t *Type) Language() string { return cmp.Or(t.lang, PlainTextLanguage) }
+func (t *Type) Language() string { return cmp.Or(t.lang, language.Default) }
 
 // formatted reads the rest of a type that starts with the name of a format.
 func (s *scanner) formatted(f Format) (t *Type, err error) {
@@ -144,7 +142,7 @@ func (t *Type) AssetFiles(stored string) (paths []string) {
 func (c *checker) spelt(t *Type, v any) any {
 	what := map[Format]string{DateTime: "a date and time", Date: "a date", Duration: "a length of time", Asset: "the path of an asset"}[t.Format]
 	text, isText := v.(string)
-	if n := whole(v); !isText && n != nil {
+	if n := value.Whole(v); !isText && n != nil {
 		text = fmt.Sprint(n)
 	}
 	stored, err := t.Spell(text)
@@ -160,7 +158,7 @@ func (t *Type) widened(v any) any {
 	_, isText := v.(string)
 	switch bits, isNumber := v.(int64); {
 	case t.Format == Text && isText:
-		return map[string]any{PlainTextLanguage: v}
+		return map[string]any{language.Default: v}
 	case t.Format == Flags && isText:
 		return []any{v}
 	case t.Format == Flags && isNumber && bits >= 0 && t.Elem.Numbers != nil:

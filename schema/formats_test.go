@@ -82,26 +82,12 @@ func TestEachLengthHasOneSpellingThatGoReads(t *testing.T) {
 	}
 }
 
-func TestAUnionOfAnotherCaseInheritsNothing(t *testing.T) {
-	typ := mustParse(t, withField("map<effect>")).Kind("").Type()
-	const parent = `{"x":{"a":{"amount":2,"stat":"s","type":"buff"}}}`
-	for own, want := range map[string]string{
-		`{"x":{"a":{"amount":3}}}`:               `{"x":{"a":{"amount":3,"stat":"s","type":"buff"}}}`,
-		`{"x":{"a":{"type":"BUFF"}}}`:            `{"x":{"a":{"amount":2,"stat":"s","type":"BUFF"}}}`,
-		`{"x":{"a":{"item":"i","type":"give"}}}`: `{"x":{"a":{"item":"i","type":"give"}}}`,
-	} {
-		if got := value.JSON(typ.Merge(fieldsOf(t, parent), fieldsOf(t, own), ConformOptions{})); got != want {
-			t.Errorf("%s gives %s", own, got)
-		}
-	}
-}
-
 func TestWalksGoByAUnionsCase(t *testing.T) {
 	s := mustParse(t, `{"unions": {"u": {"a": {"v": "ref"}, "b": {"v": "asset(art, .png, .jpg)"}}}, "fields": {"x": "list<u>"}}`)
 	fields := fieldsOf(t, `{"x":[{"type":"a","v":"one"},{"type":"b","v":"two"}]}`)
 	var found []string
-	s.Kind("").Type().WalkRefs(fields, func(r Reference) any { found = append(found, r.Path()); return r.Value })
-	s.Kind("").Type().WalkAssets(fields, func(r Reference) { found = append(found, r.Type.AssetFiles(r.Value.(string))...) })
+	s.Kind("").Type().WalkRefs(fields, func(r Occurrence) any { found = append(found, r.Path()); return r.Value })
+	s.Kind("").Type().WalkAssets(fields, func(r Occurrence) { found = append(found, r.Type.AssetFiles(r.Value.(string))...) })
 	if !slices.Equal(found, []string{"x[0].v", "two.png", "two.jpg"}) {
 		t.Error(found)
 	}
@@ -132,8 +118,8 @@ func TestOnlyNewerNotationRaisesTheVersion(t *testing.T) {
 		s := mustParse(t, doc)
 		text, _ := s.MarshalJSON()
 		again := mustParse(t, string(text))
-		if second, _ := again.MarshalJSON(); s.Version() != want || again.Version() != want || string(second) != string(text) || want == 1 && strings.Contains(string(text), "Tokyo") {
-			t.Errorf("%s has version %d, and is written as\n%s and then\n%s", doc, s.Version(), text, second)
+		if second, _ := again.MarshalJSON(); s.NotationVersion() != want || again.NotationVersion() != want || string(second) != string(text) || want == 1 && strings.Contains(string(text), "Tokyo") {
+			t.Errorf("%s has version %d, and is written as\n%s and then\n%s", doc, s.NotationVersion(), text, second)
 		}
 	}
 }

@@ -37,15 +37,15 @@ func TestIndexesAreReadAndWrittenBack(t *testing.T) {
 		`{"a.b": "unique", "hits": "group"}`:     `a.a.b unique("[\"a.b\"]"); a.hits group(hits)`,
 	} {
 		s := mustParse(t, withIndexes(in))
-		if got, again := indexesOf(s), indexesOf(mustParse(t, text(s))); got != want || again != want || s.Version() != 2 {
-			t.Errorf("%s: got %s, then %s, in version %d", in, got, again, s.Version())
+		if got, again := indexesOf(s), indexesOf(mustParse(t, text(s))); got != want || again != want || s.NotationVersion() != 2 {
+			t.Errorf("%s: got %s, then %s, in version %d", in, got, again, s.NotationVersion())
 		}
 	}
-	if s := mustParse(t, `{"kinds": {"a": {"indexes": {}}}}`); s.Version() != 1 {
+	if s := mustParse(t, `{"kinds": {"a": {"indexes": {}}}}`); s.NotationVersion() != 1 {
 		t.Error("a schema with no index is too new for the first release")
 	}
 	s := mustParse(t, `{"fields": {"tags": "int"}, "indexes": {"tags": "sorted", "x": "group($tags)"}}`)
-	if got := indexesOf(s); got != ".tags sorted(tags); .x group($tags)" || s.Version() != 2 {
+	if got := indexesOf(s); got != ".tags sorted(tags); .x group($tags)" || s.NotationVersion() != 2 {
 		t.Errorf("beside a field called tags: %s", got)
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/itemreg/itemreg/internal/language"
 	"github.com/itemreg/itemreg/internal/value"
 )
 
@@ -111,7 +112,7 @@ func (p *parser) schema(doc any) *Schema {
 	if s.version = p.version; p.usesZone {
 		s.zone = zone
 	}
-	if p.usesLang && p.lang != "" && p.lang != PlainTextLanguage {
+	if p.usesLang && p.lang != "" && p.lang != language.Default {
 		if s.lang = p.lang; !languageTag.MatchString(p.lang) {
 			p.failf(place{"lang"}, "lang: %q is not a language: use a tag such as en or pt-BR", p.lang)
 		}

@@ -20,12 +20,12 @@ func (k *Kind) MapRefs(fields map[string]any, f func(v any) any) map[string]any 
 	if !k.Type().HasRefs() {
 		return maps.Clone(fields)
 	}
-	out, _ := k.Type().WalkRefs(fields, func(ref Reference) any { return f(ref.Value) })
+	out, _ := k.Type().WalkRefs(fields, func(ref Occurrence) any { return f(ref.Value) })
 	return out.(map[string]any)
 }
 
-// A Reference is what [Type.WalkRefs] tells of one.
-type Reference struct {
+// An Occurrence is a reference, an asset or a text that a walk has found in a value.
+type Occurrence struct {
 	Value any   // a name, or a numeric id as an int64 or a uint64
 	Type  *Type // its Base is [Ref], unless it is an asset or a text
 	IsKey bool  // it is the key of a map, and so has to stay text
@@ -33,27 +33,27 @@ type Reference struct {
 	path value.Path
 }
 
-// Path returns where in the value the reference stands. It works only during the call that was given r.
-func (r Reference) Path() string { return r.path.String() }
+// Path returns where in the value it stands. It works only during the call that was given r.
+func (r Occurrence) Path() string { return r.path.String() }
 
 // WalkRefs is [Kind.MapRefs] for a value of any type, which may be nil, with more to go
 // by. Fields are visited as declared, and maps in the order of their keys. The problems
 // are the maps in which two keys would become one.
-func (t *Type) WalkRefs(v any, f func(Reference) any) (any, []Problem) {
+func (t *Type) WalkRefs(v any, f func(Occurrence) any) (any, []Problem) {
 	w := refWalker{wanted: reachesRef, visit: f}
 	v = w.value(t, v)
 	return v, w.problems
 }
 
 // WalkAssets calls f with each [Asset] in a value of the type, which may be nil.
-func (t *Type) WalkAssets(v any, f func(Reference)) {
-	w := refWalker{wanted: reachesAsset, visit: func(r Reference) any { f(r); return r.Value }}
+func (t *Type) WalkAssets(v any, f func(Occurrence)) {
+	w := refWalker{wanted: reachesAsset, visit: func(r Occurrence) any { f(r); return r.Value }}
 	w.value(t, v)
 }
 
 // WalkTexts calls f with each [Text] in a value of the type, which may be nil. Its Value is a map, or plain text.
-func (t *Type) WalkTexts(v any, f func(Reference)) {
-	w := refWalker{wanted: reachesText, visit: func(r Reference) any { f(r); return r.Value }}
+func (t *Type) WalkTexts(v any, f func(Occurrence)) {
+	w := refWalker{wanted: reachesText, visit: func(r Occurrence) any { f(r); return r.Value }}
 	w.value(t, v)
 }
 
@@ -70,7 +70,6 @@ const (
 	reachesRef reach = 1 << iota
 	reachesAsset
 	reachesText
-	reachesMerge // a union or a list with keys, which merge in their own ways
 )
 
 // itself returns what a value of the type is, whatever it holds.
@@ -82,8 +81,6 @@ func (t *Type) itself() reach {
 		return reachesAsset
 	case t.Format == Text:
 		return reachesText
-	case t.Tag != "" || t.By != "":
-		return reachesMerge
 	}
 	return 0
 }
@@ -125,7 +122,7 @@ func markReaches(roots []*Type) {
 
 type refWalker struct {
 	wanted   reach
-	visit    func(Reference) any
+	visit    func(Occurrence) any
 	path     value.Path
 	problems []Problem
 }
@@ -144,7 +141,7 @@ func (w *refWalker) value(t *Type, v any) any {
 	switch in := v.(type) {
 	case string, value.Ref:
 		if t.itself() == w.wanted {
-			return w.visit(Reference{Value: v, Type: t, path: w.path})
+			return w.visit(Occurrence{Value: v, Type: t, path: w.path})
 		}
 	case []any:
 		if t.Base == List {
@@ -156,7 +153,7 @@ func (w *refWalker) value(t *Type, v any) any {
 		}
 	case map[string]any:
 		if t.Format == Text {
-			return w.visit(Reference{Value: v, Type: t, path: w.path})
+			return w.visit(Occurrence{Value: v, Type: t, path: w.path})
 		} else if t.Base == Map {
 			return w.entries(t, in)
 		}
@@ -171,8 +168,8 @@ func (w *refWalker) value(t *Type, v any) any {
 		}
 		return out
 	default:
-		if id := whole(v); t.Base == Ref && id != nil {
-			return w.visit(Reference{Value: id, Type: t, path: w.path})
+		if id := value.Whole(v); t.Base == Ref && id != nil {
+			return w.visit(Occurrence{Value: id, Type: t, path: w.path})
 		}
 	}
 	return v
@@ -188,7 +185,7 @@ func (w *refWalker) entries(t *Type, in map[string]any) map[string]any {
 	}
 	renamed, from := make(map[string]any, len(in)), make(map[string]string, len(in))
 	for _, key := range keys {
-		name := keyText(w.visit(Reference{key, t.Key, true, append(w.path, value.Step{Key: key, Index: -1})}))
+		name := keyText(w.visit(Occurrence{key, t.Key, true, append(w.path, value.Step{Key: key, Index: -1})}))
 		if other, taken := from[name]; taken {
 			w.problems = append(w.problems, Problem{Path: w.path.String(), Message: fmt.Sprintf("the keys %q and %q are one item: remove one", other, key)})
 		}

@@ -146,9 +146,9 @@ func (s *Schema) TimeZone() string {
 	return s.zone
 }
 
-// Version returns the oldest version of the notation that can say the schema:
+// NotationVersion returns the oldest version of the notation that can say the schema:
 // 1 for that of the first release, else 2.
-func (s *Schema) Version() int {
+func (s *Schema) NotationVersion() int {
 	if s == nil {
 		return 1
 	}

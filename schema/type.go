@@ -90,6 +90,16 @@ func (t *Type) Field(name string) *Field {
 	return t.fields[name]
 }
 
+// Member returns the type of what a record or a map has under a key, or nil if that is not declared. t may be nil.
+func (t *Type) Member(key string) *Type {
+	if f := t.Field(key); f != nil {
+		return f.Type
+	} else if t != nil && t.Base == Map {
+		return t.Elem
+	}
+	return nil
+}
+
 // HasRefs reports whether a value of the type can hold a reference.
 func (t *Type) HasRefs() bool { return t != nil && t.reaches&reachesRef != 0 }
 

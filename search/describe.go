@@ -54,7 +54,7 @@ func (d described) Descriptions() (list []index.Description) {
 			fields[f.Name], _ = d.Field(value.JoinKey("", f.Name))
 		}
 	}
-	d.kind.Type().WalkTexts(fields, func(field schema.Reference) {
+	d.kind.Type().WalkTexts(fields, func(field schema.Occurrence) {
 		path := field.Path()
 		texts, _ := field.Value.(map[string]any)
 		for _, lang := range slices.Sorted(maps.Keys(texts)) {

@@ -12,13 +12,14 @@ import (
 // A Record is an item, a template or a retired name as readers see it, with its parents
 // and the schema's defaults applied. In a stripped copy every name is its hash as 0x text.
 type Record struct {
-	Hash               strhash.Hash
-	Name, Kind, Parent string
-	Template, Retired  bool
-	Redirects          []string // the old names that lead here
-	Tags               []string
-	Labels             map[string]string
-	Fields             map[string]any // a reference is its item's name
+	Hash              strhash.Hash
+	Name, Kind        string
+	Parents           []string // the earlier one wins
+	Template, Retired bool
+	Redirects         []string // the old names that lead here
+	Tags              []string
+	Labels            map[string]string
+	Fields            map[string]any // a reference is its item's name
 }
 
 // Records calls fn with each record of a file's newest commit, in no particular order, and
@@ -49,8 +50,8 @@ func decode(h strhash.Hash, rec record.Record) Record {
 		Hash: h, Name: show(h, p.Name), Kind: p.Kind, Template: p.Flags&record.Template != 0, Retired: p.Flags&record.Retired != 0,
 		Tags: record.Texts(p.Tags), Labels: record.Labels(p.Labels), Fields: record.Fields(p.Fields, value.Ref.String),
 	}
-	if p.Parent.Hash != 0 {
-		r.Parent = show(p.Parent.Hash, p.Parent.Text)
+	if r.Parents = record.Parents(record.Statements(p.Statements())); r.Parents == nil && p.Parent.Hash != 0 {
+		r.Parents = []string{show(p.Parent.Hash, p.Parent.Text)}
 	}
 	for _, old := range p.Redirects {
 		r.Redirects = append(r.Redirects, show(old.Hash, old.Text))

@@ -48,13 +48,28 @@ func Example() {
 	fmt.Println(info.Revision, info.Records, store.Verify(path))
 	_ = store.Records(path, func(r store.Record) error {
 		if !r.Template && !r.Retired {
-			fmt.Println(r.Name, r.Parent, r.Redirects, r.Tags, r.Fields["weight"])
+			fmt.Println(r.Name, r.Parents, r.Redirects, r.Tags, r.Fields["weight"])
 		}
 		return nil
 	})
 	// Output:
 	// 1 3 <nil>
-	// pewter metal [tin] [soft] 3
+	// pewter [metal] [tin] [soft] 3
+}
+
+func TestRecordsTellAllParents(t *testing.T) {
+	r, path := newFile(t)
+	ok(t, r.Update(func(tx *itemreg.Tx) error {
+		return tx.Put(itemreg.Definition{Name: "mug", Parent: "pewter", MoreParents: []string{"metal"}})
+	}))
+	parents := map[string]string{}
+	ok(t, store.Records(path, func(r store.Record) error {
+		parents[r.Name] = fmt.Sprint(r.Parents)
+		return nil
+	}))
+	if parents["mug"] != "[pewter metal]" || parents["metal"] != "[]" {
+		t.Error(parents)
+	}
 }
 
 func TestCopiesKeepContentAndHistory(t *testing.T) {

@@ -197,7 +197,7 @@ func putFormat(tx boltTx, blobs map[string]string) error {
 		text, _, _ := unseal(xxh3.HashString(record.SchemaBlob), nested(tx.Bucket(blobsBucket), []byte(record.SchemaBlob), dataKey))
 		s, _ = schema.Parse(text) // it was parsed before
 	}
-	return tx.Bucket(metaBucket).Put(formatKey, seal(0, strconv.Itoa(record.Format(blobs, s.Version()))))
+	return tx.Bucket(metaBucket).Put(formatKey, seal(0, strconv.Itoa(record.Format(blobs, s.NotationVersion()))))
 }
 
 func putBlob(blobs boltBucket, c BlobChange) error {

@@ -68,7 +68,7 @@ func (r clientReport) advice() string {
 	if len(r.failed) == 0 {
 		return ""
 	}
-	example := r.failed[0].Where
+	example := r.failed[0].Path
 	if !isPlainWord(example) {
 		example = string(r.failed[0].Kind)
 	}

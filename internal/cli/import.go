@@ -109,8 +109,8 @@ func (f *importFlags) check() (err error) {
 	if choice := f.apply.OnDuplicate; choice != source.Refuse && choice != source.KeepFirst && choice != source.KeepLast {
 		return fmt.Errorf("--on-duplicate is error, first or last, not %q", choice)
 	}
-	if f.read.SkipUnfit = f.onUnfit == "skip"; !f.read.SkipUnfit && f.onUnfit != "error" {
-		return fmt.Errorf("--on-unfit is error or skip, not %q", f.onUnfit)
+	if f.read.SkipUnfit, err = skips("on-unfit", f.onUnfit); err != nil {
+		return err
 	}
 	if f.hasher.Algorithm != "" {
 		if f.hasher.Algorithm, err = strhash.ParseAlgorithm(string(f.hasher.Algorithm)); err != nil {
@@ -302,4 +302,12 @@ func (a *app) printImport(set *source.Set, result *source.Result, s *itemreg.Sna
 	a.table(rows)
 	a.printf("Dry run: %s. Nothing was written.\n", counts)
 	return nil
+}
+
+// skips reads the value of a flag that is error or skip.
+func skips(flag, choice string) (bool, error) {
+	if choice != "skip" && choice != "error" {
+		return false, fmt.Errorf("--%s is error or skip, not %q", flag, choice)
+	}
+	return choice == "skip", nil
 }

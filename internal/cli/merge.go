@@ -76,7 +76,7 @@ what the other has changed, it merges the rest, marks the conflict in the file a
 	flags.StringArrayVar(&m.theirs, "theirs", nil, "let theirs win all conflicts, or those at a `CELL` or item; can be repeated")
 	flags.Lookup("ours").NoOptDefVal, flags.Lookup("theirs").NoOptDefVal = allConflicts, allConflicts
 	flags.StringVar(&m.path, "path", "", "the real `FILE` that the three are versions of, which git calls %P")
-	flags.StringVarP(&m.out, "output", "o", "", "write the result to `FILE`, and leave OURS as it is")
+	flags.StringVarP(&m.out, "out", "o", "", "write the result to `FILE`, and leave OURS as it is")
 	flags.StringVar(&m.project, "project", "", "the `PROJECT` that says how to read the file (default the nearest itemreg.yaml)")
 	flags.StringSliceVar(&o.KeyParts, "key", nil, "the `COLUMNS` that tell its rows apart")
 	flags.IntVar(&o.HeaderStart, "header-start", 0, "the `ROW` with its column names")
@@ -257,7 +257,7 @@ func (m *merger) command(more ...string) string {
 		words = append(words, fileArgument(file))
 	}
 	if m.out != "" {
-		words = append(words, "--output="+m.out)
+		words = append(words, "--out="+m.out)
 	}
 	if m.top == "" && len(m.again) > 1 && m.again[1] != m.file {
 		words = append(words, "--path="+m.file)

@@ -27,17 +27,17 @@ func migrateRenumberCommand(a *app) *cobra.Command {
 Each branch's order stays, and so does the text of the files.
 
 What a git tag has counts as shipped. So does what the main branch has, unless --against or
---shipped says what has. Nothing is changed if that cannot be told, if two files with one
+--against-git says what has. Nothing is changed if that cannot be told, if two files with one
 number have both shipped, or if the branches' migrations contradict each other.`,
 		Example: `  itemreg migrate renumber
   itemreg migrate renumber --against releases/1.4.pack --dry-run
-  itemreg migrate renumber --shipped origin/live`,
+  itemreg migrate renumber --against-git origin/live`,
 		Args: argCount(0, 1),
 	}
 	dirFlag := addDirFlag(cmd)
 	against := cmd.Flags().StringArray("against", nil, "a registry, copy or pack `FILE` that has shipped; can be repeated")
-	cmd.Flags().StringArrayVar(&opts.Revisions, "shipped", nil, "a git `REVISION` that has shipped; can be repeated")
-	cmd.Flags().StringArrayVar(&opts.Tags, "tags", nil, "only the git tags that match `PATTERN` are releases; can be repeated")
+	cmd.Flags().StringArrayVar(&opts.Revisions, "against-git", nil, "a git `REVISION` that has shipped; can be repeated")
+	cmd.Flags().StringArrayVar(&opts.Tags, "git-tags", nil, "only the git tags that match `PATTERN` are releases; can be repeated")
 	dryRun := cmd.Flags().Bool("dry-run", false, "print what would change, and change nothing")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		var own *itemreg.Snapshot

@@ -43,13 +43,13 @@ Commands that only read take it as --patch, beside --db OLD.`,
 			if err != nil {
 				return usageError{err}
 			} else if rules != nil {
-				return usagef("patch applies no release rules, so --waive takes only %sPLACE or %[1]sKIND", clients.WaivePrefix)
+				return usagef("patch applies no release rules, so --waive takes only %sPATH or %[1]sKIND", clients.WaivePrefix)
 			}
 			return a.patch(args[0], args[1], out, strict, waived)
 		},
 	}
 	cmd.Flags().StringVarP(&out, "out", "o", "", "write the patch to the file `OUT`")
-	cmd.Flags().StringArrayVar(&waive, "waive", nil, "pass over the findings that `NAME` stands for, clients:PLACE or clients:KIND; may be repeated")
+	cmd.Flags().StringArrayVar(&waive, "waive", nil, "pass over the findings that `NAME` stands for, clients:PATH or clients:KIND; may be repeated")
 	addClients(cmd, &strict)
 	return cmd
 }

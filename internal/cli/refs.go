@@ -84,7 +84,7 @@ func layerNaming(s *itemreg.Snapshot, from *itemreg.Item, path string, target it
 	for _, l := range slices.Backward(def.Layers) {
 		said, _ := def.In(l.Name)
 		names := path == "$parent" && slices.ContainsFunc(said.Parents(), func(name string) bool { return isTarget(name) })
-		note := func(ref schema.Reference) any {
+		note := func(ref schema.Occurrence) any {
 			names = names || isTarget(ref.Value)
 			return ref.Value
 		}

@@ -19,7 +19,7 @@ import (
 )
 
 func addWaive(cmd *cobra.Command, names *[]string) {
-	cmd.Flags().StringArrayVar(names, "waive", nil, "do not apply the release rule called `NAME`, or with clients:PLACE or clients:KIND pass over such findings; may be repeated")
+	cmd.Flags().StringArrayVar(names, "waive", nil, "do not apply the release rule called `NAME`, or with clients:PATH or clients:KIND pass over such findings; may be repeated")
 }
 
 // applyReleaseRules applies the rules of whole to next, which is whole or a target of it.

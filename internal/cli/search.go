@@ -78,7 +78,7 @@ filter and no words, the items are listed by name.`,
 
 // hasDescribed reports whether a description is among all the matches of a query, where it would come last.
 func hasDescribed(s *itemreg.Snapshot, q search.Query, page search.Page) bool {
-	if len(page.Hits) < page.Total && s.Schema() != nil && s.Schema().Version() > 1 {
+	if len(page.Hits) < page.Total && s.Schema() != nil && s.Schema().NotationVersion() > 1 {
 		q.Offset = page.Total - 1
 		page = search.Scan(s, q)
 	}

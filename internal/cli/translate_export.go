@@ -51,7 +51,7 @@ In a project this also starts to track the translations that nothing tracks yet.
 	flags.StringVar(&opts.Lang, "lang", "", "the language `TAG` to translate into, such as de or pt-BR")
 	flags.StringVar(&opts.From, "from", "", "the language `TAG` to translate from (default the project's, else en)")
 	flags.BoolVar(&opts.All, "all", false, "write the finished translations too")
-	flags.StringSliceVar(&opts.Kinds, "kind", nil, "only the texts of items of this `KIND`; can be repeated")
+	flags.StringArrayVar(&opts.Kinds, "kind", nil, "only the texts of items of this `KIND`; can be repeated")
 	flags.StringVar(&opts.Layer, "layer", "", "only the texts that the layer `NAME` gives, which may be off")
 	flags.StringVar(&formatFlag, "format", "", "po or xliff, as the `FORMAT` to write")
 	_ = cmd.MarkFlagRequired("lang") // it is there

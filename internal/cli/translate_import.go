@@ -19,6 +19,7 @@ func translateImportCommand(a *app) *cobra.Command {
 	var dryRun bool
 	var layer string
 	var skip *bool
+	var onUnknown string
 	cmd := &cobra.Command{
 		Use:   "import FILE...",
 		Short: "Take translations from PO or XLIFF files",
@@ -31,6 +32,10 @@ source has changed since the export. A translation that lacks a placeholder is a
   itemreg translate import de.po ja.xlf`,
 		Args: argCount(1, -1),
 		RunE: func(_ *cobra.Command, args []string) error {
+			var err error
+			if opts.SkipUnknown, err = skips("on-unknown", onUnknown); err != nil {
+				return err
+			}
 			docs, err := a.readTranslations(args)
 			if err != nil {
 				return listed(err, "nothing was changed")
@@ -68,7 +73,7 @@ source has changed since the export. A translation that lacks a placeholder is a
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&opts.Lang, "lang", "", "the language `TAG` that the files must be in (default the one that each names)")
-	flags.BoolVar(&opts.SkipUnknown, "skip-unknown", false, "pass over the entries of items and fields that are gone")
+	flags.StringVar(&onUnknown, "on-unknown", "error", "the `CHOICE` for an entry of an item or a field that is gone: error or skip")
 	flags.StringVar(&layer, "layer", "", layerToSwitchOn)
 	flags.BoolVar(&dryRun, "dry-run", false, "check everything, and change nothing")
 	skip = addSkipFlag(cmd)

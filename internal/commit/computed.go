@@ -186,8 +186,12 @@ func (r *resolver) evaluate(s *subject, def *Default) (encoded string) {
 	switch {
 	case err != nil:
 	case v != nil:
-		if v, problems = s.kind.ConformField(f.Name, v, schema.ConformOptions{Resolve: r.reference}); problems == nil {
+		if v, problems = f.Type.Conform(v, schema.ConformOptions{Resolve: r.reference}); problems == nil {
 			encoded, err = value.Encode(v)
+		}
+		for i, p := range problems {
+			inside, _ := value.ParsePath(p.Path) // none for the value itself
+			problems[i].Path = append(value.Path{{Key: f.Name, Index: -1}}, inside...).String()
 		}
 	case f.Required:
 		problems = []schema.Problem{{Path: value.JoinKey("", f.Name), Message: "a value is required, and this gives none"}}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/itemreg/itemreg/internal/inherit"
 	"github.com/itemreg/itemreg/internal/record"
 	"github.com/itemreg/itemreg/internal/relative"
 	"github.com/itemreg/itemreg/internal/value"
@@ -97,7 +98,7 @@ func (r *resolver) overlay(got *inherited, fields map[string]any, k *schema.Kind
 		got.fields = fields
 		return
 	}
-	got.fields = k.Type().Merge(got.fields, fields, r.comparing())
+	got.fields = inherit.Merge(k.Type(), got.fields, fields, r.comparing())
 	for name := range got.waiting {
 		if _, given := fields[name]; given {
 			got.wait(name, nil)

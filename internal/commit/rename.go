@@ -284,7 +284,7 @@ func (tx *Tx) restate(h strhash.Hash, old, now *draft) {
 func MapRelativeRefs(k *schema.Kind, changes map[string]map[string]any, f func(any) any) map[string]map[string]any {
 	changes = maps.Clone(changes)
 	for op, operands := range changes {
-		changes[op] = relative.MapRefs(op, k.Type(), operands, func(ref schema.Reference) any { return f(ref.Value) })
+		changes[op] = relative.MapRefs(op, k.Type(), operands, func(ref schema.Occurrence) any { return f(ref.Value) })
 	}
 	return changes
 }

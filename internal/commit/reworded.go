@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/itemreg/itemreg/internal/inherit"
 	"github.com/itemreg/itemreg/internal/language"
 	"github.com/itemreg/itemreg/schema"
 )
@@ -11,7 +12,7 @@ import (
 // Inherit is [schema.Type.Merge] for the fields of a parent and its child. Where the
 // child words a text in its own way, it inherits none of the parent's translations.
 func Inherit(t *schema.Type, inherited, own map[string]any, o schema.ConformOptions) map[string]any {
-	return t.Merge(withoutReworded(t, inherited, own, o), own, o)
+	return inherit.Merge(t, withoutReworded(t, inherited, own, o), own, o)
 }
 
 // withoutReworded returns inherited values of a type but for the texts that own words otherwise. Neither map is changed.
@@ -42,12 +43,12 @@ func entriesWithoutReworded(t *schema.Type, inherited []any, own any, o schema.C
 	byKey := map[string]map[string]any{}
 	entries, _ := own.([]any)
 	for _, entry := range entries {
-		byKey[t.Identity(entry, o)], _ = entry.(map[string]any)
+		byKey[inherit.Identity(t, entry, o)], _ = entry.(map[string]any)
 	}
 	out := slices.Clone(inherited)
 	for i, entry := range inherited {
 		if under, isMap := entry.(map[string]any); isMap {
-			out[i] = withoutReworded(t.Elem, under, byKey[t.Identity(entry, o)], o)
+			out[i] = withoutReworded(t.Elem, under, byKey[inherit.Identity(t, entry, o)], o)
 		}
 	}
 	return out
@@ -62,7 +63,7 @@ func Rewords(t *schema.Type, inherited, own any) bool {
 // Original returns what a value of the type text says in the language that it is translated from, or "".
 func Original(t *schema.Type, v any) string {
 	if plain, isPlain := v.(string); isPlain {
-		v = map[string]any{schema.PlainTextLanguage: plain}
+		v = map[string]any{language.Default: plain}
 	}
 	texts, _ := v.(map[string]any)
 	for lang, text := range texts {

@@ -10,6 +10,7 @@ import (
 	"github.com/itemreg/itemreg/internal/author/assign"
 	"github.com/itemreg/itemreg/internal/author/source"
 	"github.com/itemreg/itemreg/internal/commit"
+	"github.com/itemreg/itemreg/internal/inherit"
 	"github.com/itemreg/itemreg/internal/relative"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/schema"
@@ -22,7 +23,7 @@ import (
 func (sv *saver) byIdentity(t *schema.Type, list []any) (positions map[string]int, ids []string) {
 	positions = map[string]int{}
 	for i, entry := range list {
-		id := t.Identity(entry, commit.Of(sv.tx).Comparing())
+		id := inherit.Identity(t, entry, commit.Of(sv.tx).Comparing())
 		positions[id], ids = i, append(ids, id)
 	}
 	return positions, ids
@@ -117,7 +118,7 @@ func (sv *saver) findEntry(sub *subject, path value.Path, t *schema.Type, entry 
 	shown, _ := sub.shown(path)
 	list, _ := shown.([]any)
 	_, ids := sv.byIdentity(t, list)
-	return list, slices.Index(ids, t.Identity(entry, commit.Of(sv.tx).Comparing()))
+	return list, slices.Index(ids, inherit.Identity(t, entry, commit.Of(sv.tx).Comparing()))
 }
 
 // changeEntries is [saver.change] for a list that merges by key.
@@ -228,7 +229,7 @@ func (sv *saver) swapped(sub *subject, path value.Path, t *schema.Type, swaps []
 	for _, s := range swaps {
 		if s.old == (absent{}) {
 			now = append(now, s.now)
-		} else if i, has := positions[t.Identity(s.old, commit.Of(sv.tx).Comparing())]; has {
+		} else if i, has := positions[inherit.Identity(t, s.old, commit.Of(sv.tx).Comparing())]; has {
 			now[i] = s.now
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/commit"
+	"github.com/itemreg/itemreg/internal/inherit"
 	"github.com/itemreg/itemreg/internal/relative"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/schema"
@@ -60,7 +61,7 @@ func formOf(sub *subject, it *itemreg.Item) form {
 	for _, layer := range records(copied) {
 		said, _ := copied.In(layer)
 		f.Kind, f.Tags = cmp.Or(said.Kind, f.Kind), append(f.Tags, without(said.Tags, f.Tags)...)
-		f.Fields = t.Merge(f.Fields, said.Fields, schema.ConformOptions{})
+		f.Fields = inherit.Merge(t, f.Fields, said.Fields, schema.ConformOptions{})
 		maps.Copy(f.Labels, said.Labels)
 		for op, operands := range said.Relative {
 			eachOperand(nil, t, op, operands, func(path value.Path, v any) {

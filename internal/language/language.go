@@ -3,6 +3,9 @@ package language
 
 import "strings"
 
+// Default is the language of a text that names none, and the one that all others fall back to.
+const Default = "en"
+
 var (
 	simplified  = []string{"zh-hans", "zh-cn", "zh-sg"}
 	traditional = []string{"zh-hant", "zh-tw", "zh-hk", "zh-mo"}

@@ -10,7 +10,7 @@ import (
 
 // MapRefs returns a copy of an operation's operands with each reference replaced, as
 // [schema.Type.WalkRefs] does for the fields, of the type t, that they change.
-func MapRefs(op string, t *schema.Type, operands map[string]any, f func(schema.Reference) any) map[string]any {
+func MapRefs(op string, t *schema.Type, operands map[string]any, f func(schema.Occurrence) any) map[string]any {
 	if !t.HasRefs() {
 		return operands
 	}
@@ -18,7 +18,7 @@ func MapRefs(op string, t *schema.Type, operands map[string]any, f func(schema.R
 	return mapped
 }
 
-func mapRefs(op string, t *schema.Type, operand any, f func(schema.Reference) any) any {
+func mapRefs(op string, t *schema.Type, operand any, f func(schema.Occurrence) any) any {
 	if !t.HasRefs() {
 		return operand
 	}
@@ -56,13 +56,13 @@ func mapRefs(op string, t *schema.Type, operand any, f func(schema.Reference) an
 }
 
 // mapKeys replaces the keys of a map if they are references, unless two would become one.
-func mapKeys(t *schema.Type, m map[string]any, f func(schema.Reference) any) map[string]any {
+func mapKeys(t *schema.Type, m map[string]any, f func(schema.Occurrence) any) map[string]any {
 	if !t.HasRefs() {
 		return m
 	}
 	out := make(map[string]any, len(m))
 	for _, key := range slices.Sorted(maps.Keys(m)) {
-		out[fmt.Sprint(f(schema.Reference{Value: key, Type: t, IsKey: true}))] = m[key]
+		out[fmt.Sprint(f(schema.Occurrence{Value: key, Type: t, IsKey: true}))] = m[key]
 	}
 	if len(out) < len(m) {
 		return m

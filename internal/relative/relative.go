@@ -13,6 +13,7 @@ import (
 	"slices"
 
 	"github.com/itemreg/itemreg/internal/diag/suggest"
+	"github.com/itemreg/itemreg/internal/inherit"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/schema"
 )
@@ -94,9 +95,9 @@ func (c Change) spelling(t *schema.Type, m map[string]any) func(key string) stri
 	}
 	keys, held := &schema.Type{Base: schema.List, Elem: t.Key}, make(map[string]string, len(m))
 	for _, key := range slices.Sorted(maps.Keys(m)) {
-		held[keys.Identity(key, c.Compare)] = key
+		held[inherit.Identity(keys, key, c.Compare)] = key
 	}
-	return func(key string) string { return cmp.Or(held[keys.Identity(key, c.Compare)], key) }
+	return func(key string) string { return cmp.Or(held[inherit.Identity(keys, key, c.Compare)], key) }
 }
 
 func nearestField(t *schema.Type, key string) string {
@@ -134,7 +135,7 @@ func (c Change) value(path value.Path, t *schema.Type, old, operand any) (any, b
 	case !isList && t != nil && (t.Base != schema.Map || c.Op == Append):
 		err = fmt.Errorf("%s is for a list, and the field is declared as %s", c.Op, t)
 	case c.Op == Append:
-		v = t.Append(list, Entries(operand), c.Compare)
+		v = inherit.Append(t, list, Entries(operand), c.Compare)
 	case old != nil:
 		v = c.without(t, list, Entries(operand))
 	}
@@ -158,13 +159,13 @@ func Entries(operand any) []any {
 func (c Change) entries(at value.Path, t *schema.Type, list []any, operands map[string]any) ([]any, bool) {
 	out, changed, index := slices.Clone(list), false, make(map[string]int, len(list))
 	for i, entry := range list {
-		index[t.Identity(entry, c.Compare)] = i
+		index[inherit.Identity(t, entry, c.Compare)] = i
 	}
 	for _, key := range slices.Sorted(maps.Keys(operands)) {
 		path := append(slices.Clip(at), value.Step{Key: key, Index: -1})
-		i, found := index[t.Identity(key, c.Compare)]
+		i, found := index[inherit.Identity(t, key, c.Compare)]
 		if number, err := value.ParseJSON([]byte(key)); !found && err == nil {
-			i, found = index[t.Identity(number, c.Compare)]
+			i, found = index[inherit.Identity(t, number, c.Compare)]
 		}
 		if !found {
 			c.Report(Step{Path: path, Operand: operands[key]})
@@ -178,9 +179,9 @@ func (c Change) entries(at value.Path, t *schema.Type, list []any, operands map[
 func (c Change) without(t *schema.Type, list, gone []any) []any {
 	ids := make(map[string]bool, len(gone))
 	for _, entry := range gone {
-		ids[t.Identity(entry, c.Compare)] = true
+		ids[inherit.Identity(t, entry, c.Compare)] = true
 	}
-	return slices.DeleteFunc(append([]any{}, list...), func(entry any) bool { return ids[t.Identity(entry, c.Compare)] })
+	return slices.DeleteFunc(append([]any{}, list...), func(entry any) bool { return ids[inherit.Identity(t, entry, c.Compare)] })
 }
 
 func (c Change) withoutKeys(t *schema.Type, m map[string]any, gone []any) map[string]any {

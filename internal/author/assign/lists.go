@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/itemreg/itemreg/internal/commit"
+	"github.com/itemreg/itemreg/internal/inherit"
 	"github.com/itemreg/itemreg/internal/relative"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/schema"
@@ -52,9 +53,9 @@ func indexOf(step value.Step) (int, bool) {
 // positions returns those of the entries of a list that are the same as one.
 func (r *record) positions(t *schema.Type, list []any, entry any) (found []int) {
 	same := commit.Of(r.tx).Comparing()
-	id := t.Identity(entry, same)
+	id := inherit.Identity(t, entry, same)
 	for i, other := range list {
-		if t.Identity(other, same) == id {
+		if inherit.Identity(t, other, same) == id {
 			found = append(found, i)
 		}
 	}
@@ -65,9 +66,9 @@ func (r *record) positions(t *schema.Type, list []any, entry any) (found []int) 
 func (r *record) lacking(t *schema.Type, list, other []any) []any {
 	same, has := commit.Of(r.tx).Comparing(), map[string]bool{}
 	for _, entry := range other {
-		has[t.Identity(entry, same)] = true
+		has[inherit.Identity(t, entry, same)] = true
 	}
-	return slices.DeleteFunc(slices.Clone(list), func(entry any) bool { return has[t.Identity(entry, same)] })
+	return slices.DeleteFunc(slices.Clone(list), func(entry any) bool { return has[inherit.Identity(t, entry, same)] })
 }
 
 // edited returns a list after an assignment to its entry i. The first n steps of the path lead to the list.

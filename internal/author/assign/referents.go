@@ -25,7 +25,7 @@ func (r *record) nameReferents() {
 	}
 }
 
-func (r *record) referent(ref schema.Reference) any {
+func (r *record) referent(ref schema.Occurrence) any {
 	text, kinds := fmt.Sprint(ref.Value), ref.Type.Kinds
 	it, found := r.tx.Base().Lookup(text)
 	if id, isNumber := ref.Value.(int64); isNumber {

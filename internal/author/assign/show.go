@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/itemreg/itemreg/internal/commit"
+	"github.com/itemreg/itemreg/internal/inherit"
 	"github.com/itemreg/itemreg/internal/relative"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/schema"
@@ -73,8 +74,7 @@ func (r *record) wanted(a Assignment, resolved map[string]any) (map[string]any, 
 func (r *record) shows(path value.Path, want map[string]any) bool {
 	a, _ := path.Get(want)
 	b, _ := path.Get(r.seen().Fields)
-	var untyped *schema.Type
-	return untyped.Identity(a, schema.ConformOptions{}) == untyped.Identity(b, schema.ConformOptions{})
+	return inherit.Identity(nil, a, schema.ConformOptions{}) == inherit.Identity(nil, b, schema.ConformOptions{})
 }
 
 func (r *record) cannot(a Assignment, why string) error {

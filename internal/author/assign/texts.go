@@ -3,6 +3,7 @@ package assign
 import (
 	"maps"
 
+	"github.com/itemreg/itemreg/internal/language"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/schema"
 )
@@ -14,20 +15,20 @@ func keepTranslations(t *schema.Type, old, now any) any {
 		return now
 	}
 	known := map[string][]map[string]any{}
-	t.WalkTexts(old, func(r schema.Reference) {
+	t.WalkTexts(old, func(r schema.Occurrence) {
 		texts, _ := r.Value.(map[string]any)
 		if words, ok := texts[r.Type.Language()].(string); ok {
 			known[words] = append(known[words], texts)
 		}
 	})
 	found := map[string]map[string]any{}
-	t.WalkTexts(now, func(r schema.Reference) {
+	t.WalkTexts(now, func(r schema.Occurrence) {
 		words, isPlain := r.Value.(string)
 		switch same := known[words]; {
 		case !isPlain:
 		case len(same) > 0:
 			found[r.Path()], known[words] = maps.Clone(same[0]), same[1:]
-		case r.Type.Language() != schema.PlainTextLanguage:
+		case r.Type.Language() != language.Default:
 			found[r.Path()] = map[string]any{r.Type.Language(): words}
 		}
 	})

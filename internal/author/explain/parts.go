@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/inherit"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/schema"
 )
@@ -84,7 +85,7 @@ func (s splitter) split(of *schema.Type, v any) (parts []part, merges bool) {
 func (s splitter) member(of *schema.Type, key string) part {
 	p := part{id: key, step: key, of: of.Member(key)}
 	if of != nil && of.Base == schema.Map && of.Key.Base != schema.String {
-		p.id = (&schema.Type{Base: schema.List, Elem: of.Key}).Identity(key, s.compare)
+		p.id = inherit.Identity(&schema.Type{Base: schema.List, Elem: of.Key}, key, s.compare)
 	}
 	return p
 }
@@ -96,7 +97,7 @@ func (s splitter) entry(of *schema.Type, entry any) part {
 		key = m[of.By]
 	}
 	text, _ := key.(string)
-	return part{id: of.Identity(entry, s.compare), step: of.By + "=" + cmp.Or(text, value.JSON(key)), isEntry: true, of: of.Elem}
+	return part{id: inherit.Identity(of, entry, s.compare), step: of.By + "=" + cmp.Or(text, value.JSON(key)), isEntry: true, of: of.Elem}
 }
 
 // named returns the part of a trail's value that a key in the path of a relative change means.

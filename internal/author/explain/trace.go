@@ -7,6 +7,7 @@ import (
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/source"
 	"github.com/itemreg/itemreg/internal/commit"
+	"github.com/itemreg/itemreg/internal/language"
 	"github.com/itemreg/itemreg/internal/lookup"
 	"github.com/itemreg/itemreg/internal/relative"
 	"github.com/itemreg/itemreg/internal/release/diff"
@@ -160,7 +161,7 @@ func (t *tracer) addTags(l *line, s *statement) {
 func (t *tracer) set(to *trail, of *schema.Type, v any, path string, by func(path string) Step) {
 	if _, isPlain := v.(string); isPlain && isText(of) {
 		to.overrideAll()
-		v = map[string]any{schema.PlainTextLanguage: v}
+		v = map[string]any{language.Default: v}
 	}
 	parts, merges := t.split(of, v)
 	if len(parts) == 0 && (!merges || !to.hasParts()) {
@@ -188,7 +189,7 @@ func (t *tracer) set(to *trail, of *schema.Type, v any, path string, by func(pat
 
 // translationsIn returns the texts in the list at a path that stand in another table than it does.
 func translationsIn(of *schema.Type, list any, path string, by func(path string) Step) (found []Value) {
-	of.WalkTexts(list, func(text schema.Reference) {
+	of.WalkTexts(list, func(text schema.Occurrence) {
 		own := by(path).Place
 		languages, _ := text.Value.(map[string]any)
 		for _, lang := range slices.Sorted(maps.Keys(languages)) {

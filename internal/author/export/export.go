@@ -96,7 +96,7 @@ func HeaderOf(s *itemreg.Snapshot) (*source.Header, error) {
 
 // versionOf returns the oldest version of an export that can hold a snapshot.
 func versionOf(s *itemreg.Snapshot) int {
-	return record.Format(s.Records(record.Release{}).Blobs, s.Schema().Version())
+	return record.Format(s.Records(record.Release{}).Blobs, s.Schema().NotationVersion())
 }
 
 // namedSchema puts back the names that a release copy's schema holds as hashes.

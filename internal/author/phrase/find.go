@@ -8,6 +8,7 @@ import (
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/commit"
+	"github.com/itemreg/itemreg/internal/language"
 	"github.com/itemreg/itemreg/internal/lookup"
 	"github.com/itemreg/itemreg/internal/relative"
 	"github.com/itemreg/itemreg/internal/value"
@@ -147,7 +148,7 @@ func walk(t *schema.Type, v any, at Phrase, visit func(Phrase)) {
 	switch plain, isPlain := v.(string); {
 	case t.Format == schema.Text:
 		if at.texts, at.Plain = map[string]string{}, isPlain; isPlain {
-			at.texts[schema.PlainTextLanguage] = plain
+			at.texts[language.Default] = plain
 		}
 		for lang, text := range m {
 			at.texts[lang], _ = text.(string)

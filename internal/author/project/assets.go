@@ -65,7 +65,7 @@ type assetCheck struct {
 func (a *assetCheck) field(it *itemreg.Item, f *schema.Field) {
 	top := value.JoinKey("", f.Name)
 	v, _ := it.Field(top)
-	f.Type.WalkAssets(v, func(asset schema.Reference) {
+	f.Type.WalkAssets(v, func(asset schema.Occurrence) {
 		stored, _ := asset.Value.(string)
 		dir, files := resolve(a.Project.Dir(), asset.Type.Dir), asset.Type.AssetFiles(stored)
 		if slices.ContainsFunc(files, func(file string) bool { return a.has(dir, file) }) {

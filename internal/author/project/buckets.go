@@ -12,7 +12,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/itemreg/itemreg"
-	"github.com/itemreg/itemreg/schema"
+	"github.com/itemreg/itemreg/internal/language"
 	"github.com/itemreg/itemreg/strhash"
 )
 
@@ -44,7 +44,7 @@ func (b *buckets) all() bool                     { return b.whole }
 func (c *Checkout) summarize() *originHead {
 	head := &originHead{Version: noteVersion, Rows: c.rows, Layers: c.Project.chosen, On: c.Project.On(), Removals: c.Project.removals()}
 	for _, s := range c.Project.Sources {
-		if lang := cmp.Or(s.Options.Lang, schema.PlainTextLanguage); lang != c.Project.Language() && !slices.Contains(head.Langs, lang) {
+		if lang := cmp.Or(s.Options.Lang, language.Default); lang != c.Project.Language() && !slices.Contains(head.Langs, lang) {
 			head.Langs = append(head.Langs, lang)
 		}
 	}

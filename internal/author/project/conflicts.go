@@ -9,6 +9,7 @@ import (
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/source"
 	"github.com/itemreg/itemreg/internal/commit"
+	"github.com/itemreg/itemreg/internal/inherit"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/schema"
 	"github.com/itemreg/itemreg/strhash"
@@ -110,7 +111,7 @@ func (f *conflictFinder) value(path string, t *schema.Type, claims []claim) {
 		if c.value == (unsaid{}) {
 			return ""
 		}
-		return of.Identity(c.value, f.compare)
+		return inherit.Identity(of, c.value, f.compare)
 	}
 	for _, earlier := range open[:len(open)-1] {
 		needed := f.Project.on[f.Project.rank(last.record.Layer())].needed[f.Project.on[f.Project.rank(earlier.record.Layer())]]
@@ -141,7 +142,7 @@ func (f *conflictFinder) members(t *schema.Type, claims []claim) (map[string][]c
 		}
 		list, _ := c.value.([]any)
 		for i, v := range list {
-			own[t.Identity(v, f.compare)] = claim{c.record, v, value.JoinIndex(c.at, i), c.whole}
+			own[inherit.Identity(t, v, f.compare)] = claim{c.record, v, value.JoinIndex(c.at, i), c.whole}
 		}
 		for key := range members {
 			if _, said := own[key]; c.whole && !said {

@@ -182,7 +182,7 @@ func (r *joiner) addText(t *Joined, item *source.Record, slot Slot, text string,
 	v, _ := field.path.Get(fields)
 	texts, isMap := v.(map[string]any)
 	if plain, isPlain := v.(string); isPlain {
-		texts = map[string]any{schema.PlainTextLanguage: plain}
+		texts = map[string]any{language.Default: plain}
 	} else if v == nil {
 		texts = map[string]any{}
 	} else if !isMap {

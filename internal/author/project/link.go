@@ -126,7 +126,7 @@ func (l *linker) isIndirect(t *schema.Type) bool {
 	return is
 }
 
-func (l *linker) reference(ref schema.Reference) any {
+func (l *linker) reference(ref schema.Occurrence) any {
 	v, kinds, text := ref.Value, ref.Type.Kinds, scalarText(ref.Value)
 	if !l.isIndirect(ref.Type) || text == "" {
 		return v

@@ -23,6 +23,7 @@ import (
 	"slices"
 
 	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/internal/language"
 	"github.com/itemreg/itemreg/internal/syntax/parse"
 	"github.com/itemreg/itemreg/schema"
 	"github.com/itemreg/itemreg/strhash"
@@ -180,4 +181,4 @@ func IsProject(path string) bool {
 }
 
 // Language returns the one that the project's texts are written in, and translated from.
-func (p *Project) Language() string { return cmp.Or(p.language, schema.PlainTextLanguage) }
+func (p *Project) Language() string { return cmp.Or(p.language, language.Default) }

@@ -15,7 +15,7 @@ import (
 	"github.com/itemreg/itemreg/migrate"
 )
 
-const sayWhatShipped = "name the last release with --against FILE, or its commit with --shipped REVISION"
+const sayWhatShipped = "name the last release with --against FILE, or its commit with --against-git REVISION"
 
 // A history answers questions about a folder of migrations in git.
 type history struct {

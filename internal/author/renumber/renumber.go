@@ -159,7 +159,7 @@ func keepShipped(files []*file, binding []*witness) (floor int, err error) {
 		last = f
 		for _, w := range binding {
 			if f.keptBy.presumed && !w.presumed && w.top > f.Version && !slices.Contains(w.has, f) {
-				return 0, fmt.Errorf("%s is in %s, and so may have shipped, but %s is at data version %d without it. If it has not shipped, name the last release with --shipped REVISION or --against FILE",
+				return 0, fmt.Errorf("%s is in %s, and so may have shipped, but %s is at data version %d without it. If it has not shipped, name the last release with --against-git REVISION or --against FILE",
 					f.Path, f.keptBy.name, w.name, w.top)
 			}
 		}
@@ -170,11 +170,11 @@ func keepShipped(files []*file, binding []*witness) (floor int, err error) {
 func bothShipped(a, b *file) error {
 	facts := fmt.Sprintf("%s is in %s and %s is in %s", a.Path, a.keptBy.name, b.Path, b.keptBy.name)
 	if a.keptBy.presumed || b.keptBy.presumed {
-		return fmt.Errorf("%s, so both may have shipped as number %d. Say what has, with --shipped REVISION or --against FILE", facts, a.Version)
+		return fmt.Errorf("%s, so both may have shipped as number %d. Say what has, with --against-git REVISION or --against FILE", facts, a.Version)
 	}
 	advice := ""
 	if a.keptBy.tag || b.keptBy.tag {
-		advice = " If a tag is no release, choose those that are, as in --tags 'v*'."
+		advice = " If a tag is no release, choose those that are, as in --git-tags 'v*'."
 	}
 	return fmt.Errorf("%s, so both have shipped as number %d, and saves of that version mean different things.%s "+
 		"Otherwise choose the release that lives on, rename the other's file by hand, and set the version in the other's saves back to %d", facts, a.Version, advice, a.Version-1)

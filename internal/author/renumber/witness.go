@@ -59,7 +59,7 @@ func releaseWitness(r Release, files []*file, others []*witness) (*witness, erro
 			}
 		}
 		if len(found) > 1 && !alike {
-			return nil, fmt.Errorf("%s does not show whether its migration %d is %s or %s: give the registry that it was made from, or its commit with --shipped",
+			return nil, fmt.Errorf("%s does not show whether its migration %d is %s or %s: give the registry that it was made from, or its commit with --against-git",
 				r.Path, record.Version, found[0].Path, found[1].Path)
 		}
 		w.has = append(w.has, found[0])

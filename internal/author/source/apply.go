@@ -10,6 +10,7 @@ import (
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/commit"
+	"github.com/itemreg/itemreg/internal/inherit"
 	"github.com/itemreg/itemreg/internal/lookup"
 	"github.com/itemreg/itemreg/internal/record"
 	"github.com/itemreg/itemreg/internal/syntax/parse"
@@ -234,7 +235,7 @@ func merge(old, def itemreg.Definition, rec *Record, s *schema.Schema) itemreg.D
 		if def.Relative == nil {
 			def.Relative = map[string]map[string]any{}
 		}
-		def.Relative[op] = (*schema.Type)(nil).Merge(operands, def.Relative[op], schema.ConformOptions{})
+		def.Relative[op] = inherit.Merge(nil, operands, def.Relative[op], schema.ConformOptions{})
 	}
 	def.SkipUnfit = def.SkipUnfit || old.SkipUnfit
 	layered := commit.Definition(old)
@@ -253,7 +254,7 @@ func merge(old, def itemreg.Definition, rec *Record, s *schema.Schema) itemreg.D
 		maps.Copy(old.Labels, def.Labels)
 		def.Labels = old.Labels
 	}
-	def.Fields = s.Kind(def.Kind).Type().Merge(old.Fields, def.Fields, schema.ConformOptions{})
+	def.Fields = inherit.Merge(s.Kind(def.Kind).Type(), old.Fields, def.Fields, schema.ConformOptions{})
 	return def
 }
 

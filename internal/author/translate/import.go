@@ -13,10 +13,10 @@ import (
 	"github.com/itemreg/itemreg/internal/author/assign"
 	"github.com/itemreg/itemreg/internal/author/phrase"
 	"github.com/itemreg/itemreg/internal/author/project"
+	"github.com/itemreg/itemreg/internal/language"
 	"github.com/itemreg/itemreg/internal/lookup"
 	"github.com/itemreg/itemreg/internal/syntax/parse"
 	"github.com/itemreg/itemreg/internal/value"
-	"github.com/itemreg/itemreg/schema"
 )
 
 // ImportOptions adjust [Import].
@@ -258,7 +258,7 @@ func (im *importer) find(e *Entry, lang string) (t phrase.Translation, ok bool) 
 	if im.opts.SkipUnknown {
 		im.Warnings = append(im.Warnings, parse.Errorf(e.at, "passed over: %v%s", err, hint))
 	} else {
-		im.problems = append(im.problems, parse.Errorf(e.at, "%v (remove the entry, or add --skip-unknown)%s", err, hint))
+		im.problems = append(im.problems, parse.Errorf(e.at, "%v (remove the entry, or add --on-unknown skip)%s", err, hint))
 	}
 	return t, false
 }
@@ -284,9 +284,9 @@ func (im *importer) set(t phrase.Translation, text string) {
 		path = append(value.Path{{Key: "fields", Index: -1}}, field...)
 	}
 	if t.Plain && !im.widened[t.ID] {
-		plain, _ := t.In(schema.PlainTextLanguage)
+		plain, _ := t.In(language.Default)
 		im.widened[t.ID] = true
-		im.assignments[r] = append(im.assignments[r], assign.Assignment{Path: path, Text: value.JSON(map[string]any{schema.PlainTextLanguage: plain})})
+		im.assignments[r] = append(im.assignments[r], assign.Assignment{Path: path, Text: value.JSON(map[string]any{language.Default: plain})})
 	}
 	path = append(slices.Clip(path), value.Step{Key: t.Lang, Index: -1})
 	im.assignments[r] = append(im.assignments[r], assign.Assignment{Path: path, Text: value.JSON(text)})

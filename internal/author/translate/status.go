@@ -15,7 +15,7 @@ import (
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/phrase"
 	"github.com/itemreg/itemreg/internal/author/project"
-	"github.com/itemreg/itemreg/schema"
+	"github.com/itemreg/itemreg/internal/language"
 )
 
 // A Status tells which translations of a snapshot need work. It is for one goroutine.
@@ -45,7 +45,7 @@ func StatusOf(s *itemreg.Snapshot, db string, cache *project.Cache) (*Status, er
 
 // newStatus takes nil for the project and the marks of a registry that is not built.
 func newStatus(s *itemreg.Snapshot, p *project.Project, marks *phrase.Marks) *Status {
-	st := &Status{finder: phrase.Finder{Snapshot: s, From: schema.PlainTextLanguage}, marks: marks}
+	st := &Status{finder: phrase.Finder{Snapshot: s, From: language.Default}, marks: marks}
 	if p != nil {
 		st.finder.From = p.Language()
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/internal/inherit"
 	"github.com/itemreg/itemreg/internal/relative"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/schema"
@@ -150,6 +151,6 @@ func plainOperand(op string, t *schema.Type, operand any) any {
 
 // respelt returns an entry of a list of the type t, which may be nil, in the spelling by which entries are compared.
 func respelt(t *schema.Type, entry any) any {
-	v, _ := value.Decode(t.Identity(entry, schema.ConformOptions{}), value.Ref.String) // it was just encoded
+	v, _ := value.Decode(inherit.Identity(t, entry, schema.ConformOptions{}), value.Ref.String) // it was just encoded
 	return v
 }

@@ -102,14 +102,14 @@ func (w *writer) differIn(next *project.Checkout, layer string, want, has *itemr
 func (w *writer) comparable(said commit.Definition, it *itemreg.Item, edited bool) commit.Definition {
 	t := w.typeOf(it)
 	kind := w.want.Schema().Kind(it.Kind())
-	if edited && kind != nil && w.want.Schema().Version() > 1 {
+	if edited && kind != nil && w.want.Schema().NotationVersion() > 1 {
 		// A time or a choice has several spellings, and a file keeps to that of its column.
 		said.Fields, _ = kind.Conform(said.Fields, schema.ConformOptions{Partial: true})
 	}
 	if len(w.newNames) > 0 { // a formula or a read-only file goes on using the old ones
 		said.Fields = w.renamed(said.Fields).(map[string]any)
 	}
-	current := func(ref schema.Reference) any {
+	current := func(ref schema.Occurrence) any {
 		target, found := w.want.Lookup(textOf(ref.Value))
 		if id, isID := ref.Value.(int64); isID {
 			target, found = w.want.ByID(id)

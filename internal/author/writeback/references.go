@@ -36,7 +36,7 @@ func textOf(v any) string {
 // usesIDs returns the types of the references that a record gives as numeric ids.
 func usesIDs(said commit.Definition, t *schema.Type) map[*schema.Type]bool {
 	ids := map[*schema.Type]bool{}
-	note := func(ref schema.Reference) any {
+	note := func(ref schema.Occurrence) any {
 		if _, isID := ref.Value.(int64); isID {
 			ids[ref.Type] = true
 		}
@@ -56,7 +56,7 @@ func (w *writer) spellChanges(s *itemreg.Snapshot, changes map[string]map[string
 	}
 	spelt := maps.Clone(changes)
 	for op, operands := range changes {
-		spelt[op] = relative.MapRefs(op, t, operands, func(ref schema.Reference) any { return w.spellOne(s, ref.Value, ref.Type, ids) })
+		spelt[op] = relative.MapRefs(op, t, operands, func(ref schema.Occurrence) any { return w.spellOne(s, ref.Value, ref.Type, ids) })
 	}
 	return spelt
 }
@@ -67,7 +67,7 @@ func (w *writer) spell(s *itemreg.Snapshot, fields map[string]any, t *schema.Typ
 	if w.plain {
 		return fields
 	}
-	spelt, _ := t.WalkRefs(fields, func(ref schema.Reference) any {
+	spelt, _ := t.WalkRefs(fields, func(ref schema.Occurrence) any {
 		v := w.spellOne(s, ref.Value, ref.Type, ids)
 		if ref.IsKey {
 			return textOf(v)

@@ -192,11 +192,11 @@ type translated struct {
 // translatedIn returns the texts among some fields, by their paths. It gives those that are plain their language.
 func translatedIn(fields map[string]any, t *schema.Type) map[string]translated {
 	found := map[string]translated{}
-	t.WalkTexts(fields, func(text schema.Reference) {
+	t.WalkTexts(fields, func(text schema.Occurrence) {
 		path, _ := value.ParsePath(text.Path()) // it is the text of one
 		texts, isMap := text.Value.(map[string]any)
 		if !isMap {
-			texts = map[string]any{schema.PlainTextLanguage: text.Value}
+			texts = map[string]any{language.Default: text.Value}
 		}
 		found[text.Path()] = translated{path, texts}
 	})
@@ -252,14 +252,14 @@ func (j *job) addText(slot project.Slot, text string, hasOthers bool) bool {
 	if j.in == nil || j.in.Format.ReadOnly() || j.lent[itemSlot{j.def.Name, slot}] != "" {
 		return j.addJoined(slot, text, true) || j.addJoined(slot, text, false)
 	}
-	isOriginal, hasColumn := language.Same(slot.Lang, cmp.Or(j.options.Lang, schema.PlainTextLanguage)), false
+	isOriginal, hasColumn := language.Same(slot.Lang, cmp.Or(j.options.Lang, language.Default)), false
 	field := strings.ToLower(anyEntry(slot.Field))
 	for _, name := range j.in.Fields {
 		name = strings.TrimPrefix(strings.ToLower(anyEntry(name)), "fields.")
 		lang, isInner := strings.CutPrefix(name, field+".")
 		isAround := name == field || strings.HasPrefix(field, name+".") || strings.HasPrefix(field, name+"[")
 		hasColumn = hasColumn || isInner && language.Same(lang, slot.Lang) || isAround && isOriginal
-		hasOthers = hasOthers || isInner && !language.Same(lang, cmp.Or(j.options.Lang, schema.PlainTextLanguage))
+		hasOthers = hasOthers || isInner && !language.Same(lang, cmp.Or(j.options.Lang, language.Default))
 	}
 	return !hasColumn && (j.addJoined(slot, text, true) || !isOriginal && !hasOthers && j.addJoined(slot, text, false))
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/internal/language"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/schema"
 )
@@ -222,7 +223,7 @@ func (r *row) typedField(path value.Path, cols []int, was, now any, t *schema.Ty
 
 // byLanguage gives each language of a text its own column, unless the table has it as JSON in one. It reports whether it did.
 func (r *row) byLanguage(path value.Path, cols []int, was, now any, t *schema.Type) bool {
-	own := cmp.Or(r.opts.Lang, schema.PlainTextLanguage)
+	own := cmp.Or(r.opts.Lang, language.Default)
 	texts, _ := now.(map[string]any)
 	if t == nil || t.Format != schema.Text || r.plain || r.op != "" || len(cols) > 1 || len(texts) == count(texts[own] != nil) {
 		return false

@@ -28,8 +28,8 @@ import (
 	"github.com/itemreg/itemreg/internal/author/project"
 	"github.com/itemreg/itemreg/internal/author/source"
 	"github.com/itemreg/itemreg/internal/commit"
+	"github.com/itemreg/itemreg/internal/language"
 	"github.com/itemreg/itemreg/internal/syntax/parse"
-	"github.com/itemreg/itemreg/schema"
 )
 
 // The reasons why a valid change is not saved. No file has changed after any of them.
@@ -136,7 +136,7 @@ func change(reg *itemreg.Registry, db string, opts Options, reverted uint64, fn 
 				result, err = tx.Preview()
 			}
 			if err == nil && reverted == 0 {
-				err = phrase.CheckChanges(phrase.Changes(tx.Base(), result, schema.PlainTextLanguage))
+				err = phrase.CheckChanges(phrase.Changes(tx.Base(), result, language.Default))
 			}
 			return err
 		}

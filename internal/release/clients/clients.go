@@ -82,11 +82,11 @@ func IsKind(kind string) bool { return fixes[Kind(kind)] != "" }
 // A Finding is one change that old code would misread or refuse.
 type Finding struct {
 	Kind Kind `json:"kind"`
-	// Where is a kind, or a path from one such as weapon.recipe.count. It starts with * for
+	// Path is a kind, or a path from one such as weapon.recipe.count. It starts with * for
 	// items of no declared kind, and is empty for the whole release.
-	Where string `json:"where,omitempty"`
+	Path  string `json:"path,omitempty"`
 	Item  string `json:"item,omitempty"` // one of those concerned
-	Items int    `json:"items"`
+	Items int    `json:"count"`
 	// Latent means that all of today's items are read rightly: the schema only allows
 	// the change, or it may be an ordinary edit.
 	Latent  bool   `json:"latent,omitempty"`
@@ -97,8 +97,8 @@ type Finding struct {
 // String returns the finding as one line.
 func (f Finding) String() string {
 	text := f.Message
-	if f.Where != "" {
-		text = f.Where + ": " + text
+	if f.Path != "" {
+		text = f.Path + ": " + text
 	}
 	switch {
 	case f.Latent && f.Items == 0:
@@ -115,7 +115,7 @@ func (f Finding) String() string {
 type Options struct {
 	// Reported is what the release gate has found, which is not said again.
 	Reported []gate.Break
-	// Waive holds a Kind or a Where for each sort of finding to leave out.
+	// Waive holds a Kind or a Path for each sort of finding to leave out.
 	Waive []string
 	// Warn, unless nil, is told of each waiver that matches no finding.
 	Warn func(message string)
@@ -130,7 +130,7 @@ func Check(old, next *itemreg.Snapshot, opts Options) []Finding {
 	list := newChecker(old, next, opts.Reported).run()
 	if opts.Whole != nil {
 		for _, f := range newChecker(opts.Whole, next, nil).run() {
-			if (f.Kind == FieldRenamed || f.Kind == KindRenamed) && !slices.ContainsFunc(list, func(g Finding) bool { return g.Where == f.Where }) {
+			if (f.Kind == FieldRenamed || f.Kind == KindRenamed) && !slices.ContainsFunc(list, func(g Finding) bool { return g.Path == f.Path }) {
 				list = append(list, f)
 			}
 		}
@@ -139,13 +139,13 @@ func Check(old, next *itemreg.Snapshot, opts Options) []Finding {
 		warnOfIdleWaivers(list, opts)
 	}
 	list = slices.DeleteFunc(list, func(f Finding) bool {
-		return slices.Contains(opts.Waive, string(f.Kind)) || slices.Contains(opts.Waive, f.Where)
+		return slices.Contains(opts.Waive, string(f.Kind)) || slices.Contains(opts.Waive, f.Path)
 	})
 	slices.SortStableFunc(list, func(a, b Finding) int {
 		if a.Latent != b.Latent {
 			return map[bool]int{true: 1, false: -1}[a.Latent]
 		}
-		return cmp.Or(cmp.Compare(a.Where, b.Where), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Message, b.Message))
+		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Message, b.Message))
 	})
 	return list
 }
@@ -153,8 +153,8 @@ func Check(old, next *itemreg.Snapshot, opts Options) []Finding {
 func warnOfIdleWaivers(list []Finding, opts Options) {
 	var known []string
 	for _, f := range list {
-		if known = append(known, WaivePrefix+string(f.Kind)); f.Where != "" {
-			known = append(known, WaivePrefix+f.Where)
+		if known = append(known, WaivePrefix+string(f.Kind)); f.Path != "" {
+			known = append(known, WaivePrefix+f.Path)
 		}
 	}
 	known = slices.Compact(slices.Sorted(slices.Values(known)))
@@ -241,8 +241,8 @@ func (c *checker) run() (list []Finding) {
 	if c.old.Note(record.TargetNote) != "" && c.next.Note(record.TargetNote) == "" {
 		c.hit(site{what: NoTarget}, "", nil, "the old release was made for a target and the new one is not, so it holds what the target keeps from clients, and does not show what the target has lost")
 	}
-	if c.old.Schema().Version() == 1 && c.next.Schema().Version() > 1 {
-		c.hit(site{what: FormatRaised}, "", nil, "the schema now needs format %d, whose files are refused by readers from the first release of itemreg", c.next.Schema().Version())
+	if c.old.Schema().NotationVersion() == 1 && c.next.Schema().NotationVersion() > 1 {
+		c.hit(site{what: FormatRaised}, "", nil, "the schema now needs format %d, whose files are refused by readers from the first release of itemreg", c.next.Schema().NotationVersion())
 	}
 	c.checkKinds()
 	c.checkFields()
@@ -274,7 +274,7 @@ func (c *checker) hashesAlike() bool { return c.old.Hasher().String() == c.next.
 func (c *checker) allow(s site, where, format string, args ...any) *tally {
 	if c.tallies[s] == nil {
 		c.sites = append(c.sites, s)
-		c.tallies[s] = &tally{Finding: Finding{Kind: s.what, Where: where, Latent: true, Message: fmt.Sprintf(format, args...), Fix: fixes[s.what]}}
+		c.tallies[s] = &tally{Finding: Finding{Kind: s.what, Path: where, Latent: true, Message: fmt.Sprintf(format, args...), Fix: fixes[s.what]}}
 	}
 	return c.tallies[s]
 }
@@ -283,7 +283,7 @@ func (c *checker) allow(s site, where, format string, args ...any) *tally {
 func (c *checker) hit(s site, where string, it *itemreg.Item, format string, args ...any) {
 	t := c.allow(s, where, format, args...)
 	if t.Latent {
-		t.Latent, t.Where, t.Message = false, where, fmt.Sprintf(format, args...)
+		t.Latent, t.Path, t.Message = false, where, fmt.Sprintf(format, args...)
 	}
 	if it != nil && it != t.last {
 		if t.Items, t.last = t.Items+1, it; t.Item == "" {
@@ -312,7 +312,7 @@ func (c *checker) nameOf(it *itemreg.Item) string {
 	return it.Name()
 }
 
-// placeOf returns the start of a [Finding.Where].
+// placeOf returns the start of a [Finding.Path].
 func placeOf(kind string) string { return cmp.Or(kind, "*") }
 
 // declared returns the kind of that name, and nil where [schema.Schema.Kind] gives the shared fields.

@@ -57,7 +57,7 @@ func nameless(s *itemreg.Snapshot) *itemreg.Snapshot {
 func summary(found []clients.Finding) string {
 	var parts []string
 	for _, f := range found {
-		parts = append(parts, strings.TrimSpace(fmt.Sprint(map[bool]string{true: "?"}[f.Latent], f.Kind, " ", f.Where)))
+		parts = append(parts, strings.TrimSpace(fmt.Sprint(map[bool]string{true: "?"}[f.Latent], f.Kind, " ", f.Path)))
 	}
 	return strings.Join(parts, ", ")
 }

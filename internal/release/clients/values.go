@@ -47,7 +47,7 @@ func (r *reading) read(v any, old, next *schema.Type, at *place) {
 	case schema.Any: // a reference comes as a number, where there was text
 		fits = true
 		if next != nil && next.HasRefs() {
-			next.WalkRefs(v, func(ref schema.Reference) any { fits = false; return ref.Value })
+			next.WalkRefs(v, func(ref schema.Occurrence) any { fits = false; return ref.Value })
 		}
 	case schema.Bool:
 		_, fits = v.(bool)

@@ -42,7 +42,7 @@ func (n *narrower) appendTexts(out []byte, in *value.Reader, t *schema.Type) []b
 	head := peek.Next()
 	switch {
 	case !t.HasTexts():
-	case head.Type == value.String && t.Format == schema.Text && !n.keeps(schema.PlainTextLanguage):
+	case head.Type == value.String && t.Format == schema.Text && !n.keeps(language.Default):
 		in.Skip()
 		return value.AppendMapHead(out, 0)
 	case head.Type == value.List && t.Base == schema.List:
@@ -89,7 +89,7 @@ func losesRewording(s *itemreg.Snapshot, languages []string) (loses bool) {
 		}
 		fields := it.Fields()
 		for parent := lookup.Any(s, it.Parent()); parent != nil && !loses; parent = lookup.Any(s, parent.Parent()) {
-			t.WalkTexts(parent.Fields(), func(inherited schema.Reference) {
+			t.WalkTexts(parent.Fields(), func(inherited schema.Occurrence) {
 				isOriginal := func(lang string) bool { return language.Same(lang, inherited.Type.Language()) }
 				path, _ := value.ParsePath(inherited.Path()) // it is the text of one
 				own, _ := path.Get(fields)

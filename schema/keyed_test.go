@@ -27,7 +27,7 @@ func TestListsWithKeys(t *testing.T) {
 			t.Errorf("%s: written and read again as %s, want %s", notation, got, want)
 		}
 	}
-	if got := mustParse(t, oneField("list<any> by(id)")).Version(); got != 2 {
+	if got := mustParse(t, oneField("list<any> by(id)")).NotationVersion(); got != 2 {
 		t.Errorf("the version is %d", got)
 	}
 }
