@@ -42,8 +42,9 @@ type Definition struct {
 	Layers []Layer
 }
 
-// A Layer lies over an item as a child does over its parent, and its labels, kind and
-// parents replace those below. Name is that of the layer. The rest is as in [Definition].
+// A Layer changes an item in the way that a child changes what it inherits from its
+// parent. Its labels, kind and parents replace the earlier ones. Name is the
+// layer's name, and the other fields are as in [Definition].
 type Layer = struct {
 	Name, Kind, Parent string
 	Tags               []string

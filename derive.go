@@ -66,8 +66,8 @@ func (d *Derived[D]) At(s *Snapshot) *Derived[D] {
 
 func (d *Derived[D]) own() *follower { return d.followers[len(d.followers)-1] }
 
-// Err is nil unless [Derived.At] had to compute the value, and that failed.
-// Get then gives whatever came with the error.
+// Err is nil unless [Derived.At] had to compute the value, and that failed. Get
+// then returns whatever value compute returned with the error.
 func (d *Derived[D]) Err() (err error) {
 	s := d.place.current.Load()
 	for _, f := range d.followers {

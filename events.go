@@ -15,9 +15,9 @@ type Event struct {
 // Subscribe returns a channel with an event for each commit and reload from now
 // on. It is closed when ctx ends, or after the last event of a closed registry.
 //
-// Nobody waits for a subscriber. One that falls behind gets several steps as
-// one event, so each event's Old holds the data of the New before it, and the
-// change lists always add up to the data being served.
+// Commits and reloads never wait for a subscriber. One that falls behind gets several
+// steps as one event, so each event's Old holds the data of the New before it, and
+// the change lists always add up to the data being served.
 func (r *Registry) Subscribe(ctx context.Context) <-chan Event {
 	out := make(chan Event)
 	last := r.current.Load()

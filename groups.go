@@ -214,7 +214,7 @@ func (s *Snapshot) members(by groupBy, key StringHash) iter.Seq[*Item] {
 func (s *Snapshot) ByTag(tag string) iter.Seq[*Item] { return s.members(byTag, textKey(tag)) }
 
 // ByKind yields the items of a kind: in the order of their sources if the schema
-// declares it as ordered, and else in that of their hashes.
+// declares it as ordered, and otherwise sorted by hash.
 func (s *Snapshot) ByKind(kind string) iter.Seq[*Item] {
 	if o, ordered := s.orders.of(kind); ordered {
 		return o.in(&s.items)
@@ -231,8 +231,7 @@ func (s *Snapshot) ByID(id int64) (*Item, bool) {
 	return nil, false
 }
 
-// Children yields the items and templates that have a parent with the hash, in the
-// order of their own.
+// Children yields the items and templates that have a parent with the hash, sorted by their own hashes.
 func (s *Snapshot) Children(parent StringHash) iter.Seq[*Item] {
 	return func(yield func(*Item) bool) {
 		hasHash := func(name string) bool { return s.naming.hasher.Sum(name) == parent }

@@ -121,10 +121,10 @@ func (s *Snapshot) rewind(rd *boltfile.Reader, revision uint64) (*Snapshot, erro
 	return earlier, err
 }
 
-// Revert undoes one commit as a new one, and keeps what later commits did to
-// other items, fields, labels and tags, and their renames. If it is undone already,
-// there is no commit. then, unless it is nil, goes on with the same transaction: it
-// can describe the commit, preview it, or fail to make this a dry run.
+// Revert undoes one commit as a new one, and keeps what later commits did to other items,
+// fields, labels and tags, and their renames. If it is undone already, there is no commit.
+// The function then, unless it is nil, is called with the same transaction: it can describe
+// the commit, preview it, or fail to make this a dry run.
 //
 // Revert fails with [ErrConflict] if a later commit changed the same value, or
 // if a migration ran in that commit or since; with [ErrNoHistory]; and like

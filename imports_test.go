@@ -48,9 +48,9 @@ var layers = [][]string{
 	{"pack", "rules", "internal/formula", "internal/release", "internal/lookup"},
 	{""},
 	{"store", "internal/commit", "internal/relative", "internal/inherit"},
-	{"internal/boltfile", "schema", "sidecar"},
+	{"internal/boltfile", "schema", "internal/fieldtype", "sidecar"},
 	{"internal/syntax"},
-	{"internal/value", "internal/bind", "internal/record", "internal/feed"},
+	{"internal/value", "internal/record", "internal/feed"},
 	{"strhash", "archive", "internal/words", "internal/language", "internal/syntax/jsonscan"},
 	{"internal/quickhash", "internal/diag", "internal/osfile", "internal/git", "internal/testkit", "internal/promise"},
 }

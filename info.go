@@ -12,7 +12,7 @@ type Info struct {
 	Item *Item // nil for an item that is not there, which has no labels, tags or fields
 }
 
-// Info returns that of the view's item with a hash, which may be that of an old name.
+// Info returns the [Info] of the view's item with a hash, which may be that of an old name.
 func (v *View[T]) Info(h StringHash) Info {
 	s := v.slot()
 	if _, ok := s.find(h); !ok {
@@ -40,7 +40,7 @@ func (i Info) Tags() []string {
 // HasTag is [Item.HasTag].
 func (i Info) HasTag(tag string) bool { return i.Item != nil && i.Item.HasTag(tag) }
 
-// Fields returns the part that holds all of the item's fields.
+// Fields returns the [Part] that holds all of the item's fields.
 func (i Info) Fields() Part {
 	if i.Item == nil {
 		return Part{}
@@ -108,7 +108,7 @@ func (p Part) Index(i int) Part {
 	return Part{r.Rest()}
 }
 
-// Case returns a union if the field tag names that case.
+// Case returns p if it is a union whose field tag holds the name of that case, and otherwise an absent Part.
 func (p Part) Case(tag, name string) Part {
 	if r := value.NewReader(p.Field(tag).encoded); r.Next().S != name {
 		return Part{}

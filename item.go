@@ -4,10 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"strings"
 	"sync"
 
 	"github.com/itemreg/itemreg/internal/commit"
+	"github.com/itemreg/itemreg/internal/language"
 	"github.com/itemreg/itemreg/internal/record"
 	"github.com/itemreg/itemreg/internal/value"
 )
@@ -57,7 +57,7 @@ func (it *Item) Parents() []string {
 	return []string{it.Parent()}
 }
 
-// statements returns those of an item with layers, relative changes or several parents.
+// statements returns the statements of an item with layers, relative changes or several parents.
 func (it *Item) statements() []record.Statement {
 	if it.rec.Flags()&record.HasLinks == 0 {
 		return nil
@@ -128,17 +128,11 @@ func findLabel(labels, lang string) (string, bool) {
 	r := value.NewReader(labels)
 	r.Next()
 	for r.Rest() != "" {
-		if have, label := r.Next().S, r.Next().S; sameLanguage(have, lang) {
+		if have, label := r.Next().S, r.Next().S; language.Same(have, lang) {
 			return label, true
 		}
 	}
 	return "", false
-}
-
-// sameLanguage takes pt-BR, pt-br and pt_BR for one.
-func sameLanguage(a, b string) bool {
-	return len(a) == len(b) && (strings.EqualFold(a, b) ||
-		strings.EqualFold(strings.ReplaceAll(a, "_", "-"), strings.ReplaceAll(b, "_", "-")))
 }
 
 // Fields returns a copy of all fields. A reference appears as its item's name.

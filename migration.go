@@ -8,9 +8,8 @@ import (
 	"strings"
 )
 
-// A MigrationRecord tells of one numbered change between releases. Package
-// migrate makes and reads them. They travel with release copies, so that a server can
-// bring any old save up to date.
+// A MigrationRecord describes one numbered change between releases. Package migrate makes and reads them.
+// They travel with release copies, so that a server can bring any old save up to date.
 type MigrationRecord struct {
 	Version  int    `json:"version"`
 	Name     string `json:"name,omitempty"`     // not in release copies
@@ -31,7 +30,7 @@ func (s *Snapshot) Migrations() []MigrationRecord {
 	return mapMigrations(s.migrations, s.naming.reveal)
 }
 
-// MigrationsAfter returns those of [Snapshot.Migrations] that came after a data version.
+// MigrationsAfter returns the records of [Snapshot.Migrations] that came after a data version.
 func (s *Snapshot) MigrationsAfter(version int) []MigrationRecord {
 	first := sort.Search(len(s.migrations), func(i int) bool { return s.migrations[i].Version > version })
 	return mapMigrations(s.migrations[first:], s.naming.reveal)

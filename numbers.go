@@ -46,8 +46,8 @@ func (ix *Index[T]) Get(id int64) (*T, bool) {
 // At returns the index fixed at one snapshot, like [View.At]. See [Index.Err].
 func (ix *Index[T]) At(s *Snapshot) *Index[T] { return &Index[T]{ix.numbers.At(s)} }
 
-// Err is nil unless [Index.At] met items that do not fit T, which the index
-// lacks, or two with one number, of which it has either.
+// Err is nil unless [Index.At] met items that do not fit T, which the index lacks, or
+// two items with one number, of which the index keeps an arbitrary one.
 func (ix *Index[T]) Err() error { return ix.numbers.Err() }
 
 // Close stops following the view, like [View.Close].

@@ -113,8 +113,8 @@ func (s *Snapshot) trimOrders(blobs map[string]string) {
 	}
 }
 
-// Arrange puts items of ordered kinds in the given order. As few of them as possible
-// move, each to behind the one that is given before it. Items of other kinds are passed
-// over, and an unknown name is [ErrNotFound]. Without Arrange a new item goes last, and
-// a renamed one keeps its place.
+// Arrange puts items of ordered kinds in the given order. It moves as few of them as
+// possible, and puts each that moves right after the one that precedes it in the list.
+// Items of other kinds are passed over, and an unknown name is [ErrNotFound]. Without
+// Arrange a new item goes last, and a renamed one keeps its place.
 func (tx *Tx) Arrange(names ...string) error { return tx.engine.ArrangeNames(names) }

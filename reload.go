@@ -10,6 +10,7 @@ import (
 	"github.com/itemreg/itemreg/internal/boltfile"
 	"github.com/itemreg/itemreg/internal/diag/panics"
 	"github.com/itemreg/itemreg/internal/osfile/atomicfile"
+	"github.com/itemreg/itemreg/internal/osfile/fspath"
 )
 
 // loaded is what a registry has read of its file.
@@ -39,13 +40,6 @@ func (s fileState) checked() boltfile.Stamp {
 	return s.stamp
 }
 
-func sameInfo(a, b os.FileInfo) bool {
-	if a == nil || b == nil {
-		return a == nil && b == nil
-	}
-	return os.SameFile(a, b) && a.Size() == b.Size() && a.ModTime().Equal(b.ModTime())
-}
-
 // Reload brings the registry to the file's newest commit, whether another
 // process made it or the file was replaced. After commits it reads only what
 // they changed. If the file is damaged or missing, or a view or
@@ -73,10 +67,9 @@ func (r *Registry) reload() error {
 	return err
 }
 
-// Install moves a release copy, and its sidecar if it has one, into the place
-// of the registry's file and serves it. It loads and judges the candidate first,
-// so data that is damaged or refused never takes the place of the good file.
-// The registry must be a release copy too, on the same file system.
+// Install moves a release copy, and its sidecar if it has one, into the place of the registry's file and serves
+// it. It loads and validates the candidate first, so data that is damaged or refused never takes the place of
+// the good file. The registry must be a release copy too, on the same file system.
 func (r *Registry) Install(candidate string) error {
 	return r.exclusively(func() error {
 		before := r.current.Load()
@@ -146,7 +139,7 @@ func (r *Registry) fetch(have loaded, skim bool) (loaded, error) {
 	if r.file.Path == "" {
 		return have, nil
 	}
-	sameNames := !have.newest.Stripped() || sameInfo(have.seen.sidecar, statSidecar(r.file.Path))
+	sameNames := !have.newest.Stripped() || fspath.Unchanged(have.seen.sidecar, statSidecar(r.file.Path))
 	if have.seen.exists && sameNames && (skim || !have.seen.skimmed) && have.seen.stamp.Equal(r.file.Stamp()) {
 		return have, nil
 	}
@@ -258,10 +251,9 @@ const defaultWatchInterval = 100 * time.Millisecond
 //
 //	go r.Watch(ctx, 0)
 //
-// It looks at the file once per interval, or every 100 ms if that is zero. It
-// goes by the path, so it follows renames and swapped links, and needs no write
-// access. A version of the file that fails is logged and counted once, and
-// refused data is not judged again until the file changes or Reload is called.
+// It looks at the file once per interval, or every 100 ms if that is zero. It goes by the path, so it follows
+// renames and swapped links, and needs no write access. A version of the file that fails is logged and counted
+// once, and refused data is not validated again until the file changes or Reload is called.
 func (r *Registry) Watch(ctx context.Context, interval time.Duration) {
 	if interval <= 0 {
 		interval = defaultWatchInterval
@@ -306,7 +298,7 @@ func (r *Registry) look() fileState {
 }
 
 func (s fileState) equal(t fileState) bool {
-	return !s.exists && !t.exists || s.stamp.Equal(t.stamp) && sameInfo(s.sidecar, t.sidecar)
+	return !s.exists && !t.exists || s.stamp.Equal(t.stamp) && fspath.Unchanged(s.sidecar, t.sidecar)
 }
 
 // An attempt is a reload that failed.

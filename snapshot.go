@@ -232,8 +232,8 @@ func (s *Snapshot) Changes(earlier *Snapshot) []Change {
 	return changes
 }
 
-// RetiredChanges lists, sorted, the names that are retired and were not in an earlier
-// snapshot, and those that no longer are. The terms of [Snapshot.Changes] hold.
+// RetiredChanges lists, sorted, the names that are retired and were not in an earlier snapshot, and
+// those that no longer are. The conditions and the cost are as for [Snapshot.Changes].
 func (s *Snapshot) RetiredChanges(earlier *Snapshot) (retired, freed []string) {
 	for old, now := range differences(&earlier.hidden, &s.hidden) {
 		if now != nil && !now.IsTemplate() {

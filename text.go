@@ -21,7 +21,7 @@ func (t Text) In(lang string) string {
 func (t Text) exactly(lang string) (string, bool) {
 	text := t[lang]
 	if text == "" {
-		text = t.first(func(have string) bool { return sameLanguage(have, lang) })
+		text = t.first(func(have string) bool { return language.Same(have, lang) })
 	}
 	return text, text != ""
 }

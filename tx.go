@@ -151,8 +151,8 @@ func (r *Registry) Update(fn func(*Tx) error) error {
 	})
 }
 
-// DryRun is [Registry.Update] that commits nothing, and returns the snapshot that the
-// commit would give. It keeps no writer waiting, and views and Validate do not judge it.
+// DryRun is [Registry.Update] that commits nothing, and returns the snapshot that the commit would give. It
+// keeps no writer waiting, and the result is not checked by views or by [Options.Validate].
 func (r *Registry) DryRun(fn func(*Tx) error) (*Snapshot, error) {
 	at, err := r.newestForReading()
 	if err != nil && (at.seen.exists || !errors.Is(err, fs.ErrNotExist)) {

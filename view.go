@@ -128,8 +128,8 @@ func (v *View[T]) At(s *Snapshot) *View[T] {
 // Err is nil unless [View.At] met items that do not fit T, which the view lacks.
 func (v *View[T]) Err() error { return v.slot().err }
 
-// Close stops following the registry, and so judging its commits. The view goes
-// on answering with the data that it has, and so do its indexes. Closing a fixed view does nothing.
+// Close stops following the registry, so that the view no longer refuses any commit or reload. The view goes on
+// answering with the data that it has, and so do its indexes. Closing a fixed view does nothing.
 func (v *View[T]) Close() {
 	if v.registry != nil {
 		v.follower.close(&v.place)

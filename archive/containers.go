@@ -8,7 +8,7 @@ import (
 	"unsafe"
 )
 
-// Number is the types of [Numbers]: those with the same size on every machine.
+// Number lists the element types that [Numbers] takes: those with the same size on every machine.
 type Number interface {
 	~int8 | ~int16 | ~int32 | ~int64 | ~uint8 | ~uint16 | ~uint32 | ~uint64 | ~float32 | ~float64
 }

@@ -20,10 +20,9 @@ const (
 	awaitGrace = 5 * requestTimeout
 )
 
-// Await waits until every server of a channel that is not silent serves its
-// current release. It fails if one refuses that, or if limit passes with a server
-// behind or with none at all. The channel comes with an error too, as last read;
-// it has no name if it could not be read.
+// Await waits until every server of a channel that is not silent serves its current release. It fails if a
+// server refuses the release, or if limit passes while a server is behind or there is no server. Even with an
+// error it returns the channel as last read, which has no name if it could not be read.
 //
 // Await asks the servers to report, and counts only what they say from then on.
 // An older report may have come back with a backup, or be that of a dead server.

@@ -87,10 +87,9 @@ func (f failure) again(err error) failure {
 // until the follower is closed. The folder of path must be writable. A copy that
 // is deleted, cut or changed meanwhile is written again.
 //
-// If the local copy is usable Follow returns at once, whether NATS is up or not.
-// Otherwise it waits, for as long as ctx allows, for the channel to have a
-// release. If that is damaged or refused it takes the one before, as running
-// servers would still be serving that, and it fails only if none will do.
+// If the local copy is usable Follow returns at once, whether NATS is up or not. Otherwise it waits, for as long
+// as ctx allows, for the channel to have a release. If that release is damaged or refused, Follow takes the one
+// before, which running servers would still be serving. It fails only if no release is usable.
 func (f *Fleet) Follow(ctx context.Context, channel, path string, opts *FollowOptions) (*Follower, error) {
 	if err := checkName("channel", channel); err != nil {
 		return nil, err

@@ -50,13 +50,13 @@ type PublishOptions struct {
 	Clients bool
 }
 
-// Publish checks a registry, uploads a release copy of it and moves the channel
-// to that, creating the buckets and the channel if need be. It returns the
-// channel's new current release, which is the old one if that has this content.
+// Publish checks a registry, uploads a release copy of it and moves the channel to that,
+// creating the buckets and the channel if need be. It returns the channel's current
+// release, which stays the same if it already has this content.
 //
-// Publishers that race all succeed, one after another, and each is checked
-// against the release that it really replaces. Old releases are pruned, and if
-// NATS is full that comes first. They are put back if the release still does not fit.
+// Publishers that race all succeed, one after another, and each is checked against the
+// release that it really replaces. Old releases are pruned. If NATS is full they are pruned
+// before the upload, and put back if the release still does not fit.
 func (f *Fleet) Publish(ctx context.Context, channel string, r *itemreg.Registry, opts *PublishOptions) (Release, error) {
 	opts = cmp.Or(opts, new(PublishOptions))
 	m := move{channel: channel, force: opts.Force, keep: opts.Keep}

@@ -16,10 +16,9 @@ type RollbackOptions struct {
 	Force bool
 }
 
-// Rollback moves a channel to a release that it has kept, after verifying that,
-// and returns it. If someone else moves the channel meanwhile it fails, since
-// the release to undo is then another. Release rules do not apply, since they would
-// stand in the way of undoing what was forced past them.
+// Rollback verifies a release that a channel has kept, moves the channel to it, and returns it. If someone
+// else moves the channel meanwhile it fails, since the release to undo is then another. Release rules do not
+// apply, since they would stand in the way of undoing what was forced past them.
 func (f *Fleet) Rollback(ctx context.Context, channel string, opts *RollbackOptions) (Release, error) {
 	opts = cmp.Or(opts, new(RollbackOptions))
 	if err := cmp.Or(checkName("channel", channel), f.online(ctx)); err != nil {

@@ -63,7 +63,7 @@ func (ix *UniqueIndex[T, K]) At(s *itemreg.Snapshot) *UniqueIndex[T, K] {
 // lacks the items that do not fit T, and those that share a key.
 func (ix *UniqueIndex[T, K]) Err() error { return ix.holder.err() }
 
-// Close stops following the view, and so judging its data, like [itemreg.View.Close].
+// Close stops following the view, so that the index no longer refuses any data, like [itemreg.View.Close].
 func (ix *UniqueIndex[T, K]) Close() { ix.holder.close() }
 
 func updateUnique[T any, K comparable](e *keyedEditor[K, owned[T]], rows feed.Rows[T], key func(*T, itemreg.Info) (K, bool)) error {
@@ -102,7 +102,7 @@ func updateUnique[T any, K comparable](e *keyedEditor[K, owned[T]], rows feed.Ro
 	return first
 }
 
-// A DuplicateError tells of items that have the same key in a [UniqueIndex].
+// A DuplicateError reports items that have the same key in a [UniqueIndex].
 type DuplicateError struct {
 	Key      any
 	Items    []string // their names, sorted; at least two

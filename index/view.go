@@ -12,8 +12,8 @@ import (
 	"github.com/itemreg/itemreg/internal/feed"
 )
 
-// A View is what can be indexed. An index follows an [*itemreg.View]. Any other,
-// such as a pack's, is read once. One of your own keeps its order among equal keys.
+// A View is what can be indexed. An index follows an [*itemreg.View]. Any other view, such as a pack's, is read
+// once. If you implement View yourself, items with equal keys keep the order in which it yields them.
 type View[T any] interface {
 	All() iter.Seq2[*itemreg.Item, *T]
 }

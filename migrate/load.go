@@ -97,7 +97,7 @@ func Parse(file string, data []byte) (Migration, error) {
 	return readMigration(file, filepath.Base(file), data)
 }
 
-// Moves returns what the file's steps say of names, in their order. That of a free step has no To.
+// Moves returns what the file's steps do to names, in the order of the steps. The Move of a free step has no To.
 func (m Migration) Moves() (moves []itemreg.Move) {
 	for _, s := range m.steps {
 		if s.movesNames() {

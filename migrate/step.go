@@ -2,7 +2,6 @@ package migrate
 
 import (
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -304,22 +303,10 @@ func (r *stepReader) schema(n *parse.Node) *schema.Schema {
 	s, err := schema.Parse(text)
 	if faults, ok := errors.AsType[*schema.ParseError](err); ok {
 		for _, f := range faults.Problems {
-			r.errorf(descend(n, f.Path), "%s%s", f.Message, suggest.Hint(f.Suggestion))
+			r.errorf(n.Descend(f.Path...), "%s%s", f.Message, suggest.Hint(f.Suggestion))
 		}
 		return nil
 	}
 	r.check(n, err)
 	return s
-}
-
-// descend follows keys and indexes as far as they exist.
-func descend(n *parse.Node, path []string) *parse.Node {
-	if len(path) > 0 {
-		for i, child := range n.Items() {
-			if n.Kind == parse.Map && child.Key == path[0] || n.Kind == parse.List && fmt.Sprint(i) == path[0] {
-				return descend(&child, path[1:])
-			}
-		}
-	}
-	return n
 }

@@ -13,7 +13,7 @@ import (
 // registry has been through.
 var ErrHistoryChanged = errors.New("the history of migrations was changed")
 
-// A State says how a migration stands to a registry.
+// A State says whether a registry has been through a migration, and whether the two still agree.
 type State string
 
 // The states. [Up] refuses while a migration is Edited or Skipped.
@@ -26,7 +26,7 @@ const (
 	Absent    State = "absent"    // applied, and not among those given
 )
 
-// An Entry is one line of [Status].
+// An Entry is one migration in the result of [Status].
 type Entry struct {
 	Version int    `json:"version"`
 	Name    string `json:"name"`

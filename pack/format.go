@@ -129,7 +129,7 @@ func (m *metadata) unmarshal(data []byte) error {
 	return nil
 }
 
-// leastSize is that of the indexes and the entries without their records.
+// leastSize returns the size of the indexes and the entries without their records.
 func (m *metadata) leastSize() uint64 {
 	return m.hashes.size() + m.ids.size() + uint64(m.entries)*entryHeadSize
 }

@@ -11,12 +11,13 @@ import (
 	"os"
 
 	"github.com/itemreg/itemreg/internal/osfile/atomicfile"
+	"github.com/itemreg/itemreg/internal/osfile/fspath"
 	"github.com/itemreg/itemreg/internal/record"
 )
 
-// MakePatch returns what a program that has the pack from needs to read it as the
-// pack to. The same two packs give the same bytes, and the patch has been tried on from.
-// The packs must agree in their hash algorithm and in whether they have names.
+// MakePatch returns a patch that turns the pack from into the pack to, after
+// checking that it does. The same two packs give the same bytes. The packs must
+// agree in their hash algorithm and in whether they have names.
 func MakePatch(from, to *Pack) ([]byte, error) {
 	const whole = "which a patch cannot change: make both packs alike, or ship the whole new pack"
 	switch form := map[bool]string{true: "is stripped of names", false: "keeps its names"}; {
@@ -91,9 +92,8 @@ func (p *Pack) checkNotSource(outputs ...string) error {
 		return nil
 	}
 	for _, source := range []string{p.set.Path, p.set.Path + record.SidecarSuffix} {
-		read, _ := os.Stat(source)
 		for _, out := range outputs {
-			if info, err := os.Stat(out); err == nil && os.SameFile(info, read) {
+			if fspath.SameFile(out, source) {
 				return fmt.Errorf("%s: %w, and the patch is made from it: choose another name", out, fs.ErrExist)
 			}
 		}

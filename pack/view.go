@@ -192,7 +192,7 @@ func (v *View[T]) ByID(id int64) (*T, bool) {
 	return v.Get(v.pack.entry(&v.pack.file.byID, uint64(id)).Hash)
 }
 
-// Snapshot returns that of the view's pack.
+// Snapshot returns the snapshot of the view's pack.
 func (v *View[T]) Snapshot() *itemreg.Snapshot { return v.pack.Snapshot() }
 
 // Len returns the number of items in the view.

@@ -127,7 +127,7 @@ func (w *indexWriter) add(number, offset uint64) {
 	w.numbers, w.offsets = append(w.numbers, number), append(w.offsets, offset)
 }
 
-// finish adds those of the dropped numbers that no entry has taken over, and finds the hash.
+// finish adds the dropped numbers that no entry has taken over, and finds the hash.
 func (w *indexWriter) finish(dropped []uint64) (_ shape, err error) {
 	if len(dropped) > 0 {
 		taken := slices.Sorted(slices.Values(w.numbers))

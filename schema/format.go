@@ -31,7 +31,7 @@ const (
 
 var formats = []string{string(Asset), string(Date), string(DateTime), string(Duration), string(Flags), string(Text)}
 
-// Language returns the one that a [Text] is written in, and that its others are translated from.
+// Language returns the source language of a [Text]: the one that it is written in and translated from.
 func (t *Type) Language() string { return cmp.Or(t.lang, language.Default) }
 
 // formatted reads the rest of a type that starts with the name of a format.
@@ -180,7 +180,7 @@ var languageTag = regexp.MustCompile(`^(?i)[a-z]{2,3}([-_][a-z0-9]{1,8})*$`)
 func (c *checker) languages(text map[string]any) {
 	spelt := map[string]string{}
 	for _, lang := range slices.Sorted(maps.Keys(text)) {
-		first, plain := len(c.problems), strings.ToLower(strings.ReplaceAll(lang, "_", "-"))
+		first, plain := len(c.problems), language.Key(lang)
 		if !languageTag.MatchString(lang) {
 			c.failf("", "a text has a value for each language, and %q is none: use a tag such as en or pt-BR", lang)
 		} else if other, twice := spelt[plain]; twice {

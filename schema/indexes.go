@@ -36,7 +36,7 @@ type Index struct {
 	Fields []string // paths such as damage.low, which step through lists, or [TagsPath]
 }
 
-// Indexes returns those that hold the kind's items: first those of the kinds above it, then its own.
+// Indexes returns the indexes that hold the kind's items: first those of the kinds that it extends, then its own.
 func (k *Kind) Indexes() []*Index {
 	if k == nil {
 		return nil

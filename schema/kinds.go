@@ -103,7 +103,7 @@ func (p *parser) kind(at place, keys map[string]any, base *Kind) *Kind {
 
 func uniquePaths(at value.Path, t *Type) (paths []string) {
 	for _, f := range t.Fields {
-		here := append(slices.Clip(at), value.Step{Key: f.Name, Index: -1})
+		here := at.WithKey(f.Name)
 		if f.Unique {
 			paths = append(paths, here.String())
 		} else if f.Type.inline() {

@@ -36,9 +36,9 @@ type Occurrence struct {
 // Path returns where in the value it stands. It works only during the call that was given r.
 func (r Occurrence) Path() string { return r.path.String() }
 
-// WalkRefs is [Kind.MapRefs] for a value of any type, which may be nil, with more to go
-// by. Fields are visited as declared, and maps in the order of their keys. The problems
-// are the maps in which two keys would become one.
+// WalkRefs is [Kind.MapRefs] for a value of any type, which may be nil, and tells f more
+// about each reference. Fields are visited as declared, and maps in the order of their
+// keys. The problems are the maps in which two keys would become one.
 func (t *Type) WalkRefs(v any, f func(Occurrence) any) (any, []Problem) {
 	w := refWalker{wanted: reachesRef, visit: f}
 	v = w.value(t, v)

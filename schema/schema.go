@@ -74,9 +74,8 @@ type Evaluator interface {
 	Compile(k *Kind, rule string) (func(fields map[string]any) (ok bool, detail string, err error), error)
 }
 
-// Kind returns what governs items of the named kind, or nil if nothing does.
-// Items with no kind, or one that is not declared, get the shared fields and
-// rules, in a Kind with no name.
+// Kind returns the fields and rules that apply to items of the named kind, or nil if none do. Items with no
+// kind, or one that is not declared, get the shared fields and rules, in a Kind with no name.
 func (s *Schema) Kind(name string) *Kind {
 	if s == nil {
 		return nil
@@ -146,8 +145,8 @@ func (s *Schema) TimeZone() string {
 	return s.zone
 }
 
-// NotationVersion returns the oldest version of the notation that can say the schema:
-// 1 for that of the first release, else 2.
+// NotationVersion returns the oldest version of the notation that can express
+// the schema: 1 for the notation of the first release, else 2.
 func (s *Schema) NotationVersion() int {
 	if s == nil {
 		return 1

@@ -17,8 +17,8 @@ func (t *Type) Case(tag string) *Type {
 	return t.cases[name]
 }
 
-// For returns the case of a union that a value is of. For a value with no valid
-// tag, and for any other type, it returns t.
+// For returns the case of the union t that a value's tag selects. For a value
+// with no valid tag, and for any other type, it returns t.
 func (t *Type) For(v any) *Type {
 	m, _ := v.(map[string]any)
 	if t == nil || t.Tag == "" {

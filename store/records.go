@@ -25,8 +25,8 @@ type Record struct {
 // Records calls fn with each record of a file's newest commit, in no particular order, and
 // holds only one in memory at a time. An error from fn ends it, and is returned.
 //
-// Each record has passed its checksum, but that none is missing is known only at the end.
-// Writers wait meanwhile, and give up after their time-out: to take long, read a [Backup].
+// Each record has passed its checksum, but a missing record is detected only at the end. Writers wait
+// meanwhile, and give up after their time-out, so if fn is slow, read a [Backup] instead.
 func Records(path string, fn func(Record) error) error {
 	var stopped error
 	var panicked any

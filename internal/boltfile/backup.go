@@ -29,15 +29,15 @@ func (f File) Backup(path string) error {
 	if err := f.Skim(func(r *Reader) error { stripped = r.Head().Stripped; return nil }); err != nil {
 		return err
 	} else if !stripped {
-		return w.CopyFrom(f)
+		return w.copyFrom(f)
 	}
 	names, err := os.ReadFile(f.Path + record.SidecarSuffix)
 	if errors.Is(err, fs.ErrNotExist) {
-		return w.CopyFrom(f)
+		return w.copyFrom(f)
 	} else if err := cmp.Or(err, checkAbsent(path+record.SidecarSuffix)); err != nil {
 		return err
 	}
-	if err := w.CopyFrom(f); err != nil {
+	if err := w.copyFrom(f); err != nil {
 		return err
 	}
 	if err := atomicfile.WriteBytes(path+record.SidecarSuffix, names); err != nil {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"math/bits"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -78,7 +77,7 @@ func EmptyHead(h strhash.Hasher, stripped bool) Head {
 	return Head{Algorithm: h.Algorithm, CaseSensitive: h.CaseSensitive, Stripped: stripped, Digest: seed}
 }
 
-// Hasher returns how the file's names are hashed.
+// Hasher returns the hasher of the file's names.
 func (h Head) Hasher() strhash.Hasher {
 	return strhash.Hasher{Algorithm: h.Algorithm, CaseSensitive: h.CaseSensitive}
 }
@@ -220,9 +219,7 @@ func sumText(sum uint64) string { return strconv.FormatUint(sum, 16) }
 
 // BlobChanges lists what turns one set of blobs into another.
 func BlobChanges(from, to map[string]string) (changes []BlobChange) {
-	names := slices.AppendSeq(slices.Collect(maps.Keys(from)), maps.Keys(to))
-	slices.Sort(names)
-	for _, name := range slices.Compact(names) {
+	for _, name := range value.SortedKeys(from, to) {
 		if from[name] != to[name] {
 			changes = append(changes, BlobChange{Name: name, Old: from[name], New: to[name]})
 		}

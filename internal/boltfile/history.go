@@ -226,8 +226,8 @@ func (r *Reader) Since(base Head) ([]Change, error) {
 	return changes, nil
 }
 
-// Rewind returns what takes the content of from, which has fromBlobs, back to an earlier
-// revision, with each Old left empty, and the digest that this must lead to. It fails
+// Rewind returns the changes that take the commit from, whose blobs are fromBlobs, back to an
+// earlier revision, and the digest that they must lead to. Each Old is left empty. It fails
 // with [ErrNoHistory] unless both are in this file's own history.
 func (r *Reader) Rewind(from Head, fromBlobs map[string]string, to uint64) (d Delta, digest uint64, err error) {
 	history := r.tx.Bucket(historyBucket)

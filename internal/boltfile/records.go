@@ -16,7 +16,7 @@ import (
 // that a program holds on to keeps that much alive.
 const leavesPerBatch = 32
 
-// A Run takes records that lie together in the file.
+// A Run receives records that are adjacent in the file.
 type Run interface {
 	// Add is called for each in order, on any one goroutine.
 	Add(h strhash.Hash, record string)
@@ -38,9 +38,9 @@ type batch struct {
 	measured, done sync.WaitGroup
 }
 
-// Records checks all records and, unless begin is nil, gives them to the runs
-// that it returns. begin is called on several goroutines, with the number of
-// records to come. What the runs got is good only if the result is nil.
+// Records checks all records and, unless begin is nil, gives them to the runs that it
+// returns. begin is called on several goroutines, with the number of records to come.
+// What the runs received is valid only if Records returns nil.
 func (r *Reader) Records(begin func(count int) Run) error {
 	w := newWalk(r.mapped(), r.handle.stamp.meta)
 	w.listing, w.leaves = true, make([]leaf, 0, min(r.head.Records+1, len(w.data)/pageSize))

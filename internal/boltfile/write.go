@@ -239,11 +239,11 @@ func (w *Writer) Create(empty Head, d Delta, rev *Revision) error {
 }
 
 // Compact rewrites the file without its free pages.
-func (w *Writer) Compact() error { return w.CopyFrom(w.file) }
+func (w *Writer) Compact() error { return w.copyFrom(w.file) }
 
-// CopyFrom makes the writer's file a compact copy of src, history included,
+// copyFrom makes the writer's file a compact copy of src, history included,
 // after checking all of src.
-func (w *Writer) CopyFrom(src File) error {
+func (w *Writer) copyFrom(src File) error {
 	return writeFile(w.file.Path, func(db boltDB) error {
 		return src.Read(func(r *Reader) error {
 			if err := r.Verify(); err != nil {

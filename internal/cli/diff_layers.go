@@ -43,7 +43,7 @@ func (d *differ) buildProjects(sides []*side) error {
 	return nil
 }
 
-// layersLike returns those of a registry's layers that a project has.
+// layersLike returns the layers of a registry that a project has too.
 func (d *differ) layersLike(registry *side, p *project.Project) []string {
 	origin, _ := project.Built(registry.snapshot, registry.path)
 	names := slices.DeleteFunc(slices.Clone(origin.Layers()), func(name string) bool {

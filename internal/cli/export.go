@@ -16,6 +16,7 @@ import (
 	"github.com/itemreg/itemreg/internal/author/source"
 	"github.com/itemreg/itemreg/internal/diag/numeral"
 	"github.com/itemreg/itemreg/internal/osfile/atomicfile"
+	"github.com/itemreg/itemreg/internal/osfile/fspath"
 	"github.com/itemreg/itemreg/internal/release/subset"
 	"github.com/itemreg/itemreg/internal/syntax/filesort"
 )
@@ -98,8 +99,7 @@ func (a *app) export(out string, format source.Format, only subset.List, resolve
 		_, err := a.writeExport(a.stdout, s, format, opts)
 		return err
 	}
-	db, _ := os.Stat(a.db())
-	if old, err := os.Stat(out); err == nil && os.SameFile(old, db) {
+	if fspath.SameFile(out, a.db()) {
 		return fmt.Errorf("%s is the registry itself: export to another file", out)
 	}
 	if a.isPatch(out) {

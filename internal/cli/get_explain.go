@@ -21,7 +21,7 @@ func (a *app) explain(r *itemreg.Registry, it *itemreg.Item) error {
 	}
 	a.printf("%s\n", value.Printable(e.Name))
 	for _, v := range e.Values {
-		a.printf("%s\n", value.Printable(strings.TrimPrefix(v.Path, "$")+": "+shown(v.Result)))
+		a.printf("%s\n", value.Printable(strings.TrimPrefix(v.Path, "$")+": "+diff.Show(v.Result)))
 		var rows [][]string
 		for _, step := range v.Steps {
 			rows = append(rows, []string{"    " + stepText(step), stepOrigin(step, e.Name)})
@@ -41,20 +41,13 @@ func (a *app) explain(r *itemreg.Registry, it *itemreg.Item) error {
 	return nil
 }
 
-func shown(v *diff.Value) string {
-	if v == nil {
-		return "(none)"
-	}
-	return value.JSON(v.V)
-}
-
 // brief shows a value on a step's line. The line above has the result whole, and --json all of them.
 func brief(v *diff.Value) string {
 	const most = 60
-	if text := []rune(shown(v)); len(text) > most {
+	if text := []rune(diff.Show(v)); len(text) > most {
 		return string(text[:most-1]) + "…"
 	}
-	return shown(v)
+	return diff.Show(v)
 }
 
 func stepText(s explain.Step) string {

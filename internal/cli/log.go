@@ -175,8 +175,5 @@ func namesWith(entries []diff.Entry, op itemreg.Op) string {
 			names = append(names, e.Name)
 		}
 	}
-	if more := len(names) - shown; more > 0 {
-		return fmt.Sprintf("%s and %s more", strings.Join(names[:shown], ", "), numeral.Grouped(more))
-	}
-	return strings.Join(names, ", ")
+	return numeral.AtMost(shown, names)
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,6 +15,7 @@ import (
 	"github.com/itemreg/itemreg/internal/author/project"
 	"github.com/itemreg/itemreg/internal/author/writeback"
 	"github.com/itemreg/itemreg/internal/diag/numeral"
+	"github.com/itemreg/itemreg/internal/osfile/fspath"
 	"github.com/itemreg/itemreg/internal/release/diff"
 	"github.com/itemreg/itemreg/internal/syntax/parse"
 	"github.com/itemreg/itemreg/migrate"
@@ -210,11 +210,10 @@ func (a *app) backUp(r *itemreg.Registry, chosen string) (string, error) {
 	s := r.Snapshot()
 	stem := fmt.Sprintf("%s.r%d", a.db(), s.Revision())
 	for path, n := cmp.Or(chosen, stem+".bak"), 2; ; path, n = fmt.Sprintf("%s-%d.bak", stem, n), n+1 {
-		info, err := os.Stat(path)
-		if err != nil {
+		if !fspath.Exists(path) {
 			return path, r.Backup(path)
 		}
-		if own, err := os.Stat(a.db()); err == nil && os.SameFile(info, own) {
+		if fspath.SameFile(path, a.db()) {
 			return "", fmt.Errorf("the backup %s is the registry itself: choose another name", path)
 		}
 		there, err := itemreg.Open(path, &itemreg.Options{ReadOnly: true})

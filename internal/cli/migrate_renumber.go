@@ -15,6 +15,7 @@ import (
 	"github.com/itemreg/itemreg/internal/author/project"
 	"github.com/itemreg/itemreg/internal/author/renumber"
 	"github.com/itemreg/itemreg/internal/diag/numeral"
+	"github.com/itemreg/itemreg/internal/osfile/fspath"
 	"github.com/itemreg/itemreg/internal/value"
 )
 
@@ -52,7 +53,7 @@ number have both shipped, or if the branches' migrations contradict each other.`
 			r, err := a.read(path)
 			if err != nil {
 				return err
-			} else if _, built := project.Built(r.Snapshot(), path); built && sameFile(path, a.db()) {
+			} else if _, built := project.Built(r.Snapshot(), path); built && fspath.SameFile(path, a.db()) {
 				return fmt.Errorf("%s is your own build, which does not show what has shipped: give a copy or a pack of the last release", path)
 			}
 			opts.Releases = append(opts.Releases, renumber.Release{Path: path, Content: r.Snapshot()})
@@ -89,12 +90,6 @@ func (a *app) findMigrations(path, flag string, own *itemreg.Snapshot, opts *ren
 		return "", fmt.Errorf("there is no folder %s: name the project, or the folder with --dir", dir)
 	}
 	return dir, nil
-}
-
-func sameFile(a, b string) bool {
-	x, errA := os.Stat(a)
-	y, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(x, y)
 }
 
 // warnOfApplied tells if a registry that is its own master copy has been through a file under its old number. A built one needs only a build.

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/itemreg/itemreg/internal/diag/numeral"
+	"github.com/itemreg/itemreg/internal/osfile/fspath"
 	"github.com/itemreg/itemreg/pack"
 )
 
@@ -53,8 +54,7 @@ func (a *app) pack(out, endian string, opts *pack.Options) error {
 	if err != nil {
 		return err
 	}
-	db, _ := os.Stat(a.db())
-	if old, err := os.Stat(out); err == nil && os.SameFile(old, db) {
+	if fspath.SameFile(out, a.db()) {
 		return fmt.Errorf("%s is what the pack is made from: write it to another file", out)
 	}
 	if err := pack.WriteFile(out, s, opts); err != nil {

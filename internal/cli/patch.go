@@ -10,6 +10,7 @@ import (
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/diag/numeral"
+	"github.com/itemreg/itemreg/internal/osfile/fspath"
 	"github.com/itemreg/itemreg/internal/release/clients"
 	"github.com/itemreg/itemreg/pack"
 )
@@ -139,9 +140,5 @@ func (a *app) checkPatchFlag(cmd *cobra.Command) error {
 
 // isPatch reports whether path is one of the files of --patch.
 func (a *app) isPatch(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && slices.ContainsFunc(a.patches, func(patch string) bool {
-		given, _ := os.Stat(patch)
-		return os.SameFile(info, given)
-	})
+	return slices.ContainsFunc(a.patches, func(patch string) bool { return fspath.SameFile(path, patch) })
 }

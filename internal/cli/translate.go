@@ -127,7 +127,7 @@ type tally struct {
 	what string
 }
 
-// tallied lists those that are not 0 after a lead, or gives "" if all are.
+// tallied returns lead followed by the tallies that are not 0, or "" if all are 0.
 func tallied(lead string, tallies ...tally) (text string) {
 	for _, t := range tallies {
 		if t.n > 0 {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/itemreg/itemreg/internal/fieldtype"
 	"github.com/itemreg/itemreg/schema"
 )
 
@@ -198,7 +199,7 @@ func (j jsonSchema) typ(t *schema.Type) object {
 	case schema.Map:
 		// It has no least size, since entries may be inherited.
 		o := object{"type": "object", "propertyNames": j.typ(t.Key), "additionalProperties": orNull(j.typ(t.Elem))}
-		if isInteger(t.Key) {
+		if fieldtype.IsInteger(t.Key) {
 			o["propertyNames"] = object{"pattern": "^[-+]?[0-9]+$"}
 		}
 		return bounded(o, "", "maxProperties")

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/itemreg/itemreg/internal/fieldtype"
 	"github.com/itemreg/itemreg/schema"
 )
 
@@ -82,8 +83,6 @@ func (m *model) usesTimes() bool {
 
 func isMoment(t *schema.Type) bool { return t.Format == schema.DateTime || t.Format == schema.Date }
 
-func isInteger(t *schema.Type) bool { return t.Base == schema.Int || t.Base == schema.Uint }
-
 // types returns all that get a declaration.
 func (m *model) types() []*schema.Type { return slices.Concat(m.enums, m.flags, m.records) }
 
@@ -106,7 +105,7 @@ func (m *model) visit(t *schema.Type, name string, done map[*schema.Type]bool) {
 	case schema.Any:
 		m.usesAny = true
 	case schema.Map:
-		if isInteger(t.Key) && !slices.ContainsFunc(m.intKeys, func(key *schema.Type) bool { return sameInCode(key, t.Key) }) {
+		if fieldtype.IsInteger(t.Key) && !slices.ContainsFunc(m.intKeys, func(key *schema.Type) bool { return sameInCode(key, t.Key) }) {
 			m.intKeys = append(m.intKeys, t.Key)
 		}
 		m.visit(t.Key, name+" key", done)
@@ -152,8 +151,8 @@ func (m *model) about(t *schema.Type) string {
 // optional reports whether a checked item can lack the field.
 func optional(f *schema.Field) bool { return !f.Required && f.Default == nil }
 
-// fields returns those that a record has as members in Go, C++ and C#, the inherited
-// ones first. A union has none, and its cases lack the tag.
+// fields returns the fields that a record has as members in Go, C++ and C#, the
+// inherited ones first. A union has none, and its cases lack the tag.
 func (m *model) fields(t *schema.Type) []*schema.Field {
 	switch base := m.baseOf[t]; {
 	case t.Tag != "":

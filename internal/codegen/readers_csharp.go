@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/itemreg/itemreg/internal/fieldtype"
 	"github.com/itemreg/itemreg/schema"
 )
 
@@ -172,7 +173,7 @@ func (m *model) csharpValue(t *schema.Type, level int) string {
 		return fmt.Sprintf("ReadList<%s>(%s, %s)", m.csharpType(t.Elem), args, inner(t.Elem))
 	case schema.Map:
 		key := inner(t.Key)
-		if isInteger(t.Key) {
+		if fieldtype.IsInteger(t.Key) {
 			key = fmt.Sprintf("(v%d, d%[1]d) => (%s)ReadKey(v%[1]d, %[2]s.MinValue, %[2]s.MaxValue)", level+1, m.csharpType(t.Key))
 		}
 		return fmt.Sprintf("ReadMap<%s, %s>(%s, %s, %s)", m.csharpType(t.Key), m.csharpType(t.Elem), args, key, inner(t.Elem))

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/itemreg/itemreg/internal/fieldtype"
 	"github.com/itemreg/itemreg/schema"
 )
 
@@ -73,7 +74,7 @@ func tsReadType(t *schema.Type) string {
 		return "Date"
 	case t.Format == schema.Duration:
 		return "number"
-	case isInteger(t) && t.Bits == 64:
+	case fieldtype.IsInteger(t) && t.Bits == 64:
 		return "bigint"
 	case t.Base == schema.Ref:
 		return "StringHash"
@@ -203,7 +204,7 @@ func (d *tsDecoders) value(t *schema.Type) string {
 		return d.call("takeTime", "c")
 	case t.Format == schema.Duration:
 		return d.call("takeLength", "c")
-	case isInteger(t) && t.Bits == 64:
+	case fieldtype.IsInteger(t) && t.Bits == 64:
 		return d.call("takeBigInteger", "c", signed)
 	case t.Base == schema.Float && t.Bits == 32:
 		return d.call("takeFloat32", "c")
@@ -235,7 +236,7 @@ func (d *tsDecoders) value(t *schema.Type) string {
 }
 
 func (d *tsDecoders) key(t *schema.Type) string {
-	if isInteger(t) {
+	if fieldtype.IsInteger(t) {
 		return d.call("takeIntegerKey", "c", fmt.Sprint(t.Bits), fmt.Sprint(t.Base == schema.Int))
 	}
 	return d.value(t)

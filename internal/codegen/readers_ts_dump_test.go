@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/itemreg/itemreg/internal/fieldtype"
 	"github.com/itemreg/itemreg/internal/testkit/testenv"
 	"github.com/itemreg/itemreg/schema"
 )
@@ -72,7 +73,7 @@ func (s *shapes) add(t *schema.Type) int {
 		for i := range t.Elem.Values {
 			one.Numbers = append(one.Numbers, fmt.Sprint(flagBit(t, i)))
 		}
-	case isInteger(t) && t.Bits == 64:
+	case fieldtype.IsInteger(t) && t.Bits == 64:
 		one.Sort = "bigint"
 	case t.Base == schema.Float && t.Bits == 32:
 		one.Sort = "float32"

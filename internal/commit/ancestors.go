@@ -15,7 +15,7 @@ import (
 // maxInheritance is the most ancestors that an item can have.
 const maxInheritance = 64
 
-// parentsOf returns those of the parents that exist.
+// parentsOf returns the parents of d that exist.
 func (tx *Tx) parentsOf(d *draft) (found []holder) {
 	for _, name := range d.parents() {
 		if parent := tx.find(name); parent.isLive() {
@@ -25,7 +25,7 @@ func (tx *Tx) parentsOf(d *draft) (found []holder) {
 	return found
 }
 
-// ancestors yields those of d that exist, each once, and those whose values win first. It ends in a loop too.
+// ancestors yields each existing ancestor of d once, starting with those whose values win. It ends in a loop too.
 func (tx *Tx) ancestors(d *draft) iter.Seq[holder] {
 	return func(yield func(holder) bool) {
 		var seen []strhash.Hash

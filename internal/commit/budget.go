@@ -9,8 +9,8 @@ import (
 	"github.com/itemreg/itemreg/internal/record"
 )
 
-// DefaultMaxInherited is about what a machine with 4 GiB can commit.
-const DefaultMaxInherited = 512 << 20
+// defaultMaxInherited is about what a machine with 4 GiB can commit.
+const defaultMaxInherited = 512 << 20
 
 // A budget limits what all items together get from parents and defaults. Each
 // item stores its result, so a small file could ask for any amount of memory.
@@ -24,7 +24,7 @@ type budget struct {
 }
 
 func newBudget(tx *Tx, work []job) *budget {
-	b := &budget{tx: tx, limit: cmp.Or(tx.MaxInherited, DefaultMaxInherited), base: tx.base.Size()}
+	b := &budget{tx: tx, limit: cmp.Or(tx.MaxInherited, defaultMaxInherited), base: tx.base.Size()}
 	for _, j := range work {
 		p := j.old.Parts()
 		b.grown -= inheritedBytes(&p)

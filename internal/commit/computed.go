@@ -238,8 +238,8 @@ func (r *resolver) reportCircle(ring []pending) {
 	})
 }
 
-// Results returns a function that reads the fields which a commit would give the items,
-// as far as that can be told of those with problems. It holds until the next change.
+// Results returns a function that reads the fields which a commit would give the items, or for an
+// item with problems as many as can be resolved. It is valid until the next change.
 func (tx *Tx) Results() Follow {
 	_, follow := tx.Foresee(true)
 	return follow

@@ -46,6 +46,19 @@ func (d Definition) Parents() []string {
 	return append([]string{d.Parent}, d.MoreParents...)
 }
 
+// FinalParents returns the parents that apply: those of the last layer that names any, or else the item's own.
+func (d Definition) FinalParents() []string {
+	for _, l := range slices.Backward(d.Layers) {
+		if l.Parent != "" {
+			return append([]string{l.Parent}, l.MoreParents...)
+		}
+	}
+	if d.Parent == "" {
+		return nil
+	}
+	return d.Parents()
+}
+
 // SetParents is the reverse of [Definition.Parents].
 func (d *Definition) SetParents(names []string) {
 	if d.Parent, d.MoreParents = "", nil; len(names) > 0 {

@@ -52,8 +52,8 @@ type Snapshot interface {
 	Apply(d boltfile.Delta, revision uint64) (Snapshot, error)
 }
 
-// A Handle is embedded in itemreg.Tx. It lets the other packages of this module at
-// the transaction inside, and gives users no way there.
+// A Handle is embedded in itemreg.Tx. It gives the other packages of this module
+// access to the transaction inside, and users none.
 type Handle struct{ tx *Tx }
 
 // Handle returns the handle of the transaction.

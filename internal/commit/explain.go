@@ -74,8 +74,8 @@ func (r *resolver) traceValues(item string, s *record.Statement, fields map[stri
 	}
 }
 
-// Try returns the kind, tags and fields that a definition would come to in the transaction, as
-// far as that can be told if it has problems. It does not put it.
+// Try returns the kind, tags and fields that a definition would resolve to in the transaction,
+// without putting it. A definition with problems gives as much as can be resolved.
 func (tx *Tx) Try(def Definition) (Definition, error) {
 	encoded, err := def.Encode()
 	if err != nil {
@@ -92,8 +92,9 @@ func (tx *Tx) Try(def Definition) (Definition, error) {
 // Comparing returns the options by which two references are the same if they lead to one item.
 func (tx *Tx) Comparing() schema.ConformOptions { return (&resolver{tx: tx}).comparing() }
 
-// Foresee yields the results that a commit would make again, or with all every one, as far as that can be
-// told of those with problems. The function that it returns reads any item's fields.
+// Foresee yields the result of each item that a commit would resolve again or, if
+// all is set, of every item. An item with problems gives as much as can be resolved.
+// The function that it returns reads any item's fields.
 func (tx *Tx) Foresee(all bool) (iter.Seq[Definition], Follow) {
 	tx.settleAll()
 	r, _ := newResolver(tx) // a kind with a faulty formula has no program

@@ -160,11 +160,7 @@ func (r *resolver) changeTags(got *inherited, c change) (fits bool) {
 	if operand != nil && slices.ContainsFunc(entries, func(v any) bool { tag, _ := v.(string); return strings.TrimSpace(tag) == "" }) {
 		return r.took(c, relative.Step{Path: value.Path{{Key: "tags", Index: -1}}, Operand: operand, Unfit: "tags are text that is not blank, and take only remove and append"})
 	}
-	tags := make([]any, len(got.tags))
-	for i, tag := range got.tags {
-		tags[i] = tag
-	}
-	changed, fits := r.apply(c, tagsType, map[string]any{"tags": tags})
+	changed, fits := r.apply(c, tagsType, map[string]any{"tags": value.ListOf(got.tags)})
 	got.tags = nil
 	for _, tag := range changed["tags"].([]any) {
 		got.tags = append(got.tags, tag.(string))

@@ -82,8 +82,8 @@ func (log orderLog) renamed(first []strhash.Hash) (steps orderLog) {
 	return steps
 }
 
-// Arrange puts items in the given order, and keeps the slice. As few as possible move, each
-// to behind the one that is given before it. What is of no ordered kind is passed over.
+// Arrange puts items in the given order, and keeps the slice. It moves as few as possible, each to right
+// after the one that precedes it in the list. Items of no ordered kind are ignored.
 func (tx *Tx) Arrange(hashes []strhash.Hash) {
 	if len(hashes) > 0 {
 		tx.order, tx.outcome = append(tx.order, orderStep{wanted: hashes}), nil
@@ -201,8 +201,8 @@ func play(steps orderLog, belongs func(strhash.Hash) bool) (order []strhash.Hash
 	return order
 }
 
-// rearranged moves those of wanted that judged lacks or has out of order. Each goes behind the
-// one before it in wanted, and the first ones before the first that stays. order has all of wanted.
+// rearranged moves the hashes of wanted that judged lacks or has out of order. Each goes behind the one
+// before it in wanted, and the first ones before the first that stays. order has all of wanted.
 func rearranged(order, wanted, judged []strhash.Hash) []strhash.Hash {
 	stays := inOrder(wanted, judged)
 	moves, behind := map[strhash.Hash]bool{}, map[strhash.Hash][]strhash.Hash{}

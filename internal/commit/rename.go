@@ -257,7 +257,7 @@ func (tx *Tx) rewriteReferences(users []strhash.Hash, current func(any) any) {
 			if fields, err := value.Encode(kind.MapRefs(record.Fields(s.Fields, nil), current)); err == nil {
 				s.Fields = fields
 			}
-			if changes, err := EncodeRelative(MapRelativeRefs(kind, DecodeRelative(s.Relative), current)); err == nil {
+			if changes, err := EncodeRelative(mapRelativeRefs(kind, DecodeRelative(s.Relative), current)); err == nil {
 				s.Relative = changes
 			}
 		}))
@@ -280,8 +280,8 @@ func (tx *Tx) restate(h strhash.Hash, old, now *draft) {
 	}
 }
 
-// MapRelativeRefs is [schema.Kind.MapRefs] for relative changes.
-func MapRelativeRefs(k *schema.Kind, changes map[string]map[string]any, f func(any) any) map[string]map[string]any {
+// mapRelativeRefs is [schema.Kind.MapRefs] for relative changes.
+func mapRelativeRefs(k *schema.Kind, changes map[string]map[string]any, f func(any) any) map[string]map[string]any {
 	changes = maps.Clone(changes)
 	for op, operands := range changes {
 		changes[op] = relative.MapRefs(op, k.Type(), operands, func(ref schema.Occurrence) any { return f(ref.Value) })

@@ -176,7 +176,7 @@ func (u *undoing) today(d *draft) Definition {
 	def, kind := d.withParents(current).Decode(), u.tx.schema.Kind(u.tx.kindOf(d))
 	def.Name = current(def.Name)
 	return def.Map(func(_ string, said Definition) Definition {
-		said.Fields, said.Relative = kind.MapRefs(said.Fields, reference), MapRelativeRefs(kind, said.Relative, reference)
+		said.Fields, said.Relative = kind.MapRefs(said.Fields, reference), mapRelativeRefs(kind, said.Relative, reference)
 		return said
 	})
 }
@@ -214,13 +214,13 @@ func (u *undoing) mergeSaid(b, a, n Definition) Definition {
 		SkipUnfit: u.value(n.Name, "", b.SkipUnfit, a.SkipUnfit, n.SkipUnfit).(bool),
 	}
 	def.SetParents(u.value(n.Name, "its parent", b.Parents(), a.Parents(), n.Parents()).([]string))
-	for _, lang := range allKeys(b.Labels, a.Labels, n.Labels) {
+	for _, lang := range value.SortedKeys(b.Labels, a.Labels, n.Labels) {
 		label := u.value(n.Name, "its label "+lang, valueAt(b.Labels, lang), valueAt(a.Labels, lang), valueAt(n.Labels, lang))
 		if label, ok := label.(string); ok {
 			def.Labels[lang] = label
 		}
 	}
-	for _, op := range allKeys(b.Relative, a.Relative, n.Relative) {
+	for _, op := range value.SortedKeys(b.Relative, a.Relative, n.Relative) {
 		def.Relative[op] = u.value(n.Name, "$"+op, b.Relative[op], a.Relative[op], n.Relative[op]).(map[string]any)
 	}
 	return def
@@ -248,12 +248,6 @@ func valueAt[V any](m map[string]V, key string) any {
 		return v
 	}
 	return noValue{}
-}
-
-func allKeys[V any](a, b, c map[string]V) []string {
-	keys := slices.AppendSeq(slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b)), maps.Keys(c))
-	slices.Sort(keys)
-	return slices.Compact(keys)
 }
 
 // sameNames reports whether two values differ at most in that old has as a number a name of digits, which a rename has written as text.
@@ -287,7 +281,7 @@ func (u *undoing) value(item, path string, before, after, now any) any {
 		return now
 	}
 	merged := map[string]any{}
-	for _, key := range allKeys(b, a, n) {
+	for _, key := range value.SortedKeys(b, a, n) {
 		if v := u.value(item, value.JoinKey(path, key), valueAt(b, key), valueAt(a, key), valueAt(n, key)); v != (noValue{}) {
 			merged[key] = v
 		}

@@ -9,8 +9,8 @@ import (
 	"github.com/itemreg/itemreg/schema"
 )
 
-// Inherit is [schema.Type.Merge] for the fields of a parent and its child. Where the
-// child words a text in its own way, it inherits none of the parent's translations.
+// Inherit is [schema.Type.Merge] for the fields of a parent and its child. Where the child has
+// its own wording of a text, it inherits none of the parent's translations.
 func Inherit(t *schema.Type, inherited, own map[string]any, o schema.ConformOptions) map[string]any {
 	return inherit.Merge(t, withoutReworded(t, inherited, own, o), own, o)
 }

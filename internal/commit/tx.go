@@ -20,7 +20,7 @@ import (
 // Options adjust a transaction.
 type Options struct {
 	Rules schema.Evaluator
-	// MaxInherited is in bytes. Zero means [DefaultMaxInherited].
+	// MaxInherited is in bytes. Zero means [defaultMaxInherited].
 	MaxInherited int64
 	// History gives the content after a revision, for [Tx.Revert].
 	History func(revision uint64) (Snapshot, error)
@@ -293,8 +293,8 @@ func (tx *Tx) Undelete(name string) {
 	}
 }
 
-// Withdraw is [Tx.Delete] for an item that a reference to it is to name as removed by
-// something, such as "the layer cn". With asTemplate, its children keep their parent.
+// Withdraw is [Tx.Delete] that remembers what removed the item, such as "the layer cn", for the
+// error about any reference to it. With asTemplate, its children keep their parent.
 func (tx *Tx) Withdraw(name string, asTemplate bool, by string) error {
 	found, err := tx.current(name)
 	if err != nil {

@@ -20,7 +20,8 @@ type uniqueSet struct {
 	index *schema.Index
 }
 
-// uniqueSets returns those of a kind. Any two items agree at no paths, so that set keeps a kind to a single item.
+// uniqueSets returns the sets of fields that must be unique among the items of a kind. Any
+// two items agree at no paths, so that set keeps a kind to a single item.
 func uniqueSets(k *schema.Kind) (sets []uniqueSet) {
 	for _, paths := range k.UniqueSets() {
 		sets = append(sets, uniqueSet{paths: paths})

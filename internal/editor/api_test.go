@@ -203,7 +203,7 @@ func TestOneEditCannotGrowTheItemsPastTheLimit(t *testing.T) {
 	text := strings.Repeat("x", 600_000)
 	for count, want := range map[int]bool{1: false, 2: true} {
 		_, err := reg.DryRun(func(tx *itemreg.Tx) error {
-			return New(reg, "", Options{}).applyAll(&saver{tx: tx, scopes: map[string]*assign.Scope{}}, []*edit{{Items: []string{"a", "b"}[:count], Path: "d", column: fieldColumn(below(nil, "d")), Text: &text}})
+			return New(reg, "", Options{}).applyAll(&saver{tx: tx, scopes: map[string]*assign.Scope{}}, []*edit{{Items: []string{"a", "b"}[:count], Path: "d", column: fieldColumn(value.Path{}.WithKey("d")), Text: &text}})
 		})
 		if refused := err != nil && strings.Contains(err.Error(), "limit of 1 MiB"); refused != want {
 			t.Errorf("for %d items: %v", count, err)

@@ -71,7 +71,7 @@ func declaredAsset(s *schema.Schema, notation string) *schema.Type {
 	return nil
 }
 
-// size returns that of an ordinary file in the folder, or -1. To open a pipe would be to wait for ever.
+// size returns the size of an ordinary file in the folder, or -1. To open a pipe would be to wait for ever.
 func (f assetFolder) size(file string) int64 {
 	if info, err := fs.Stat(f.root.FS(), file); err == nil && info.Mode().IsRegular() {
 		return info.Size()

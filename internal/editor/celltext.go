@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/internal/fieldtype"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/schema"
 )
@@ -91,7 +92,7 @@ func keysInOrder(m map[string]any, t *schema.Type) []string {
 		}
 	}
 	others := slices.Sorted(maps.Keys(m))
-	if t.Key != nil && (t.Key.Base == schema.Int || t.Key.Base == schema.Uint) {
+	if fieldtype.IsInteger(t.Key) {
 		number := func(key string) float64 {
 			n, _ := strconv.ParseFloat(key, 64)
 			return n
@@ -125,7 +126,7 @@ func readCell(text string, t *schema.Type, separator string) (any, error) {
 		separator = "|"
 	}
 	v, err := source.ReadCell(text, t, separator)
-	isNumeric := t.Base == schema.Int || t.Base == schema.Uint || t.Base == schema.Float
+	isNumeric := fieldtype.IsNumber(t)
 	if err != nil && isNumeric {
 		return nil, fmt.Errorf("%q is not clear as a number: write it as in 1250 or 1.25", text)
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/itemreg/itemreg/internal/author/assign"
 	"github.com/itemreg/itemreg/internal/author/source"
 	"github.com/itemreg/itemreg/internal/commit"
+	"github.com/itemreg/itemreg/internal/fieldtype"
 	"github.com/itemreg/itemreg/internal/inherit"
 	"github.com/itemreg/itemreg/internal/relative"
 	"github.com/itemreg/itemreg/internal/value"
@@ -55,7 +56,7 @@ func (sv *saver) giverOf(sub *subject, c column, entry any) string {
 		case said.op == "" && c.header == "tags":
 			tags, _ := source.ReadTags(said.operand.(string), "") // as tagsText has written them
 			return !slices.Contains(tags, entry.(string))
-		case said.op == "" && (!isList || !isKeyed(t)): // which replaces all the entries
+		case said.op == "" && (!isList || !fieldtype.IsKeyed(t)): // which replaces all the entries
 			return false
 		case !isList:
 			list = []any{said.operand}
@@ -139,7 +140,7 @@ func (sv *saver) changeEntries(name string, path value.Path, t *schema.Type, was
 		}
 		// An entry is found anew each time, since a change may move the others.
 		if _, at := sv.findEntry(sv.subject(name), path, t, now[i]); at >= 0 {
-			errs = append(errs, sv.change(name, entryOf(path, at), t.Elem, was[j], now[i]))
+			errs = append(errs, sv.change(name, path.WithIndex(at), t.Elem, was[j], now[i]))
 		} else {
 			errs = append(errs, sv.swapEntry(name, path, t, swap{absent{}, now[i]}))
 		}
@@ -159,7 +160,7 @@ func (sv *saver) swapEntry(name string, path value.Path, t *schema.Type, s swap)
 	}
 	if s.old != (absent{}) {
 		if _, at := sv.findEntry(sub, path, t, s.old); at >= 0 {
-			c := fieldColumn(entryOf(path, at))
+			c := fieldColumn(path.WithIndex(at))
 			_, beneath, err := sv.beneath(sub, c, layer)
 			if err = cmp.Or(err, admit(c)); err != nil {
 				return err
@@ -177,9 +178,9 @@ func (sv *saver) swapEntry(name string, path value.Path, t *schema.Type, s swap)
 	}
 	list, at := sv.findEntry(sub, path, t, s.now)
 	if at >= 0 { // a parent has gained it meanwhile
-		return sv.change(name, entryOf(path, at), t.Elem, absent{}, s.now)
+		return sv.change(name, path.WithIndex(at), t.Elem, absent{}, s.now)
 	}
-	c := fieldColumn(entryOf(path, len(list)))
+	c := fieldColumn(path.WithIndex(len(list)))
 	if err := admit(c); err != nil {
 		return err
 	} else if giver := sv.giverOf(sub, fieldColumn(path), s.now); !sv.anyway && sub.rank(giver) > sub.rank(layer) {

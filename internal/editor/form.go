@@ -52,7 +52,7 @@ func (f *form) parents() []string {
 
 func formOf(sub *subject, it *itemreg.Item) form {
 	f := form{Name: it.Name(), Template: it.IsTemplate(), Labels: map[string]string{}, Changes: map[string]map[string]map[string]string{}}
-	if parents := finalParents(sub.def); parents != nil {
+	if parents := sub.def.FinalParents(); parents != nil {
 		f.Parent, f.MoreParents = parents[0], parents[1:]
 	}
 	t := sub.kind.Type()
@@ -80,8 +80,8 @@ func formOf(sub *subject, it *itemreg.Item) form {
 	}
 	f.Tags = slices.DeleteFunc(f.Tags, func(tag string) bool { return !it.HasTag(tag) })
 	for name := range f.Fields {
-		if hasKeyedList(innerType(t, name), nil) && len(sub.touches(fieldColumn(below(nil, name)))) > 1 {
-			made = append(made, below(nil, name))
+		if hasKeyedList(innerType(t, name), nil) && len(sub.touches(fieldColumn(value.Path{}.WithKey(name)))) > 1 {
+			made = append(made, value.Path{}.WithKey(name))
 		}
 	}
 	results := it.Fields()
@@ -106,7 +106,7 @@ func eachOperand(path value.Path, t *schema.Type, op string, v any, yield func(v
 		return
 	}
 	for key, inner := range members {
-		eachOperand(below(path, key), innerType(t, key), op, inner, yield)
+		eachOperand(path.WithKey(key), innerType(t, key), op, inner, yield)
 	}
 }
 

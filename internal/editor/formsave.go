@@ -9,7 +9,9 @@ import (
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/assign"
+	"github.com/itemreg/itemreg/internal/author/project"
 	"github.com/itemreg/itemreg/internal/commit"
+	"github.com/itemreg/itemreg/internal/fieldtype"
 	"github.com/itemreg/itemreg/internal/lookup"
 	"github.com/itemreg/itemreg/internal/relative"
 	"github.com/itemreg/itemreg/internal/value"
@@ -49,7 +51,7 @@ func (e *Editor) putForm(r *http.Request) (any, error) {
 
 // create adds an item with the records of another, or with none. The first goes to the layer that is picked.
 func (sv *saver) create(name string, def commit.Definition) error {
-	from := definerOf(def, lookup.Any(sv.tx.Base(), def.Name), sv.origin)
+	from := project.Definer(def, lookup.Any(sv.tx.Base(), def.Name), sv.origin)
 	if def.Name = name; sv.picked == nil || *sv.picked == from {
 		return sv.tx.Put(itemreg.Definition(def))
 	}
@@ -100,16 +102,16 @@ func (sv *saver) saveForm(was, now *form) error {
 		text, _ := json.Marshal(parents) // they are texts
 		header("$parent", column{header: "parent"}, string(text), func(said *commit.Definition) { said.SetParents(parents) })
 	}
-	for _, lang := range keysOfBoth(was.Labels, now.Labels) {
+	for _, lang := range value.SortedKeys(was.Labels, now.Labels) {
 		if label := now.Labels[lang]; label != was.Labels[lang] {
 			header("$labels."+lang, column{header: "label", lang: lang}, quoted(label), func(said *commit.Definition) {
 				said.Labels = withMember(said.Labels, lang, label, label != "")
 			})
 		}
 	}
-	for _, layer := range keysOfBoth(was.Changes, now.Changes) {
-		for _, op := range keysOfBoth(was.Changes[layer], now.Changes[layer]) {
-			for _, path := range keysOfBoth(was.Changes[layer][op], now.Changes[layer][op]) {
+	for _, layer := range value.SortedKeys(was.Changes, now.Changes) {
+		for _, op := range value.SortedKeys(was.Changes[layer], now.Changes[layer]) {
+			for _, path := range value.SortedKeys(was.Changes[layer][op], now.Changes[layer][op]) {
 				if text := now.Changes[layer][op][path]; text != was.Changes[layer][op][path] {
 					note(commit.OperandPath(op, path), sv.putOperand(name, layer, op, path, text))
 				}
@@ -120,8 +122,8 @@ func (sv *saver) saveForm(was, now *form) error {
 		save("$tags", column{header: "tags"}, func(said *commit.Definition) { said.Tags = now.Tags },
 			func() error { return sv.retag(name, without(now.Tags, was.Tags), without(was.Tags, now.Tags)) })
 	}
-	for _, field := range keysOfBoth(was.Fields, now.Fields) {
-		before, after, path := member(was.Fields, field), member(now.Fields, field), below(nil, field)
+	for _, field := range value.SortedKeys(was.Fields, now.Fields) {
+		before, after, path := member(was.Fields, field), member(now.Fields, field), value.Path{}.WithKey(field)
 		if isSame(before, after) {
 			continue
 		}
@@ -163,10 +165,10 @@ func hasSum(sub *subject, path value.Path, t *schema.Type, v any) bool {
 			return isSum(v, t, shown)
 		}
 	case []any:
-		return isKeyed(t) && slices.ContainsFunc(v, func(entry any) bool { return hasSum(sub, path, t.Elem, entry) })
+		return fieldtype.IsKeyed(t) && slices.ContainsFunc(v, func(entry any) bool { return hasSum(sub, path, t.Elem, entry) })
 	case map[string]any:
 		for key, inner := range v {
-			if hasSum(sub, below(path, key), innerType(t.For(v), key), inner) {
+			if hasSum(sub, path.WithKey(key), innerType(t.For(v), key), inner) {
 				return true
 			}
 		}

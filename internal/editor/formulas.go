@@ -83,13 +83,13 @@ func inside(path value.Path, v any) iter.Seq2[value.Path, any] {
 	return func(yield func(value.Path, any) bool) {
 		members, _ := v.(map[string]any)
 		for key, member := range members {
-			if !yield(below(path, key), member) {
+			if !yield(path.WithKey(key), member) {
 				return
 			}
 		}
 		list, _ := v.([]any)
 		for i, entry := range list {
-			if !yield(entryOf(path, i), entry) {
+			if !yield(path.WithIndex(i), entry) {
 				return
 			}
 		}

@@ -14,7 +14,7 @@ const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; 
 	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
 
 // IsLoopback reports whether a host, with or without a port, is this machine
-// under a name that nobody else can give a meaning.
+// under a name that nobody else can point at another address.
 func IsLoopback(host string) bool {
 	name := (&url.URL{Host: host}).Hostname()
 	addr, err := netip.ParseAddr(name)

@@ -11,6 +11,7 @@ import (
 	"github.com/itemreg/itemreg/internal/author/writeback"
 	"github.com/itemreg/itemreg/internal/commit"
 	"github.com/itemreg/itemreg/internal/lookup"
+	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/schema"
 	"github.com/itemreg/itemreg/strhash"
 )
@@ -136,7 +137,7 @@ func computedFields(sub *subject) (names []string) {
 		return nil
 	}
 	for _, f := range sub.kind.Fields {
-		if f.Formula != "" && formulaOf(f, sub.touches(fieldColumn(below(nil, f.Name)))) != "" {
+		if f.Formula != "" && formulaOf(f, sub.touches(fieldColumn(value.Path{}.WithKey(f.Name)))) != "" {
 			names = append(names, f.Name)
 		}
 	}

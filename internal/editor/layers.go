@@ -16,6 +16,7 @@ import (
 	"github.com/itemreg/itemreg/internal/author/writeback"
 	"github.com/itemreg/itemreg/internal/commit"
 	"github.com/itemreg/itemreg/internal/lookup"
+	"github.com/itemreg/itemreg/internal/value"
 )
 
 // A layerList has the layers of a project, and says which of them a snapshot was built with.
@@ -161,7 +162,7 @@ func (e *Editor) switchLayers(r *http.Request) (any, error) {
 	return switched{result.Revision, result.Committed, total, orEmpty(head(result.Warnings))}, nil
 }
 
-// changedLayers returns those whose records differ between two snapshots, with "" for the project's own files.
+// changedLayers returns the layers whose records differ between two snapshots, with "" for the project's own files.
 func changedLayers(base, next *itemreg.Snapshot, changes []change) []string {
 	origin, _ := project.Built(base, "")
 	if len(origin.On()) == 0 {
@@ -172,7 +173,7 @@ func changedLayers(base, next *itemreg.Snapshot, changes []change) []string {
 		if it := lookup.Any(s, name); it != nil {
 			def := commit.Definition(it.Definition())
 			for _, layer := range records(def) {
-				if one, _ := def.In(layer); layer != "" || definerOf(def, nil, nil) == "" {
+				if one, _ := def.In(layer); layer != "" || project.Definer(def, nil, nil) == "" {
 					text, _ := json.Marshal(itemreg.Definition(one)) // it was stored, so it is valid
 					texts[layer] = string(text)
 				}
@@ -183,7 +184,7 @@ func changedLayers(base, next *itemreg.Snapshot, changes []change) []string {
 	changed := map[string]bool{}
 	for _, c := range changes {
 		before, after := said(base, cmp.Or(c.OldName, c.Name)), said(next, c.Name)
-		for _, layer := range keysOfBoth(before, after) {
+		for _, layer := range value.SortedKeys(before, after) {
 			changed[layer] = changed[layer] || before[layer] != after[layer]
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/project"
 	"github.com/itemreg/itemreg/internal/commit"
+	"github.com/itemreg/itemreg/internal/fieldtype"
 	"github.com/itemreg/itemreg/internal/lookup"
 	"github.com/itemreg/itemreg/internal/relative"
 	"github.com/itemreg/itemreg/internal/value"
@@ -55,18 +56,8 @@ func subjectsIn(s *itemreg.Snapshot) func(*itemreg.Item) *subject {
 	return func(it *itemreg.Item) *subject {
 		def := commit.Definition(it.Definition())
 		shown := func(path value.Path) (any, bool) { return it.Field(path.String()) }
-		return &subject{def, definerOf(def, it, origin), origin.On(), s.Schema().Kind(it.Kind()), shown, find}
+		return &subject{def, project.Definer(def, it, origin), origin.On(), s.Schema().Kind(it.Kind()), shown, find}
 	}
-}
-
-// definerOf returns the layer that added or replaced an item, or "". stored and origin may be nil.
-func definerOf(def commit.Definition, stored *itemreg.Item, origin *project.Origin) string {
-	if len(def.Layers) == 0 || !def.IsSilent() {
-		return ""
-	} else if stored != nil && origin != nil {
-		return origin.LayerOf(stored)
-	}
-	return def.Layers[0].Name
 }
 
 // records returns "" and the names of the layers that have a record for an item, in the order in which they apply.
@@ -76,16 +67,6 @@ func records(def commit.Definition) []string {
 		names = append(names, l.Name)
 	}
 	return names
-}
-
-// finalParents returns those of the last record that names any.
-func finalParents(def commit.Definition) (parents []string) {
-	for _, layer := range records(def) {
-		if said, _ := def.In(layer); said.Parent != "" {
-			parents = said.Parents()
-		}
-	}
-	return parents
 }
 
 // rank returns the place of a layer among those that apply to the item, and -1 for its own record.
@@ -115,7 +96,7 @@ func (sub *subject) touches(c column) (list []touch) {
 				}
 			}
 		}
-		return isInherited && slices.ContainsFunc(finalParents(def), func(name string) bool {
+		return isInherited && slices.ContainsFunc(def.FinalParents(), func(name string) bool {
 			parent, exists := sub.find(name)
 			if !exists || slices.Contains(seen, name) {
 				return false
@@ -147,16 +128,14 @@ func (sub *subject) plainIn(said commit.Definition, c column) (v any, merges, ha
 		return v, c.header == "tags", has && c.header != "name"
 	}
 	v, t, has := sub.reach(said.Fields, c.path)
-	return v, shapeOf(v) == mapType || shapeOf(v) == listType && isKeyed(t), has
+	return v, shapeOf(v) == mapType || shapeOf(v) == listType && fieldtype.IsKeyed(t), has
 }
-
-func isKeyed(t *schema.Type) bool { return t != nil && t.By != "" }
 
 // reach returns what fields or operands have at a path of the item's result, or else the whole value around it.
 func (sub *subject) reach(fields map[string]any, path value.Path) (v any, t *schema.Type, has bool) {
 	v, t = fields, sub.kind.Type()
 	for n, step := range path {
-		key, byKey := step.Key, step.Index >= 0 && isKeyed(t)
+		key, byKey := step.Key, step.Index >= 0 && fieldtype.IsKeyed(t)
 		if byKey {
 			entry, _ := sub.shown(path[:n+1])
 			key = keyText(t, entry)
@@ -227,7 +206,7 @@ func changeText(op string, operand any) string {
 	return sign + text
 }
 
-// marks returns those of all the item's values that have one, by paths as problems have them.
+// marks returns the mark of each of the item's values that has one. The keys are paths, spelt as in problems.
 func (sub *subject) marks(it *itemreg.Item) map[string]mark {
 	all := map[string]mark{}
 	add := func(path string, c column) bool {
@@ -251,24 +230,16 @@ func (sub *subject) marks(it *itemreg.Item) map[string]mark {
 		}
 		members, _ := v.(map[string]any)
 		for key := range maps.Keys(members) {
-			walk(below(path, key), innerType(t, key), members[key])
+			walk(path.WithKey(key), innerType(t, key), members[key])
 		}
-		if list, _ := v.([]any); isKeyed(t) {
+		if list, _ := v.([]any); fieldtype.IsKeyed(t) {
 			for i, entry := range list {
-				walk(entryOf(path, i), t.Elem, entry)
+				walk(path.WithIndex(i), t.Elem, entry)
 			}
 		}
 	}
 	walk(nil, sub.kind.Type(), it.Fields())
 	return all
-}
-
-func below(path value.Path, key string) value.Path {
-	return append(slices.Clip(path), value.Step{Key: key, Index: -1})
-}
-
-func entryOf(path value.Path, i int) value.Path {
-	return append(slices.Clip(path), value.Step{Index: i})
 }
 
 // layering says which layers have a record for an item.

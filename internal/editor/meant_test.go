@@ -114,7 +114,7 @@ func TestASaveThatWouldShowAnotherNumberIsRefused(t *testing.T) {
 	_, err := s.reg.DryRun(func(tx *itemreg.Tx) error {
 		sv, err := newSaver(httptest.NewRequest(http.MethodPost, "/", nil), tx)
 		ok(t, err)
-		price := fieldColumn(below(nil, "price"))
+		price := fieldColumn(value.Path{}.WithKey("price"))
 		ok(t, sv.put("dire", price, "50"))
 		ok(t, sv.put("wolf", price, "50"))
 		return sv.refusal(nil)

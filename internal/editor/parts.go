@@ -2,9 +2,9 @@ package editor
 
 import (
 	"errors"
-	"maps"
 	"slices"
 
+	"github.com/itemreg/itemreg/internal/fieldtype"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/schema"
 )
@@ -46,7 +46,7 @@ func (sv *saver) change(name string, path value.Path, t *schema.Type, was, now a
 		if was == (absent{}) { // the form has copied the list that the item inherits
 			was = shown
 		}
-		if before, isList := was.([]any); isList && isKeyed(t) {
+		if before, isList := was.([]any); isList && fieldtype.IsKeyed(t) {
 			return sv.changeEntries(name, path, t, before, now)
 		} else if isList {
 			return sv.changeList(name, path, t, before, now)
@@ -55,8 +55,8 @@ func (sv *saver) change(name string, path value.Path, t *schema.Type, was, now a
 		before, isMap := was.(map[string]any)
 		if sameCase := t == nil || t.Tag == "" || now[t.Tag] == nil || t.For(now) == t.For(shown); sameCase && (isMap || was == absent{} && len(now) > 0) {
 			var errs []error
-			for _, key := range keysOfBoth(before, now) {
-				errs = append(errs, sv.change(name, below(path, key), innerType(t.For(shown), key), member(before, key), member(now, key)))
+			for _, key := range value.SortedKeys(before, now) {
+				errs = append(errs, sv.change(name, path.WithKey(key), innerType(t.For(shown), key), member(before, key), member(now, key)))
 			}
 			return errors.Join(errs...)
 		}
@@ -70,10 +70,6 @@ func (sv *saver) change(name string, path value.Path, t *schema.Type, was, now a
 		}
 	}
 	return sv.put(name, c, value.JSON(now))
-}
-
-func keysOfBoth[V any](a, b map[string]V) []string {
-	return slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b)))))
 }
 
 // without returns the texts of a list that another does not have.

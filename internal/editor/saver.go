@@ -12,6 +12,7 @@ import (
 	"github.com/itemreg/itemreg/internal/author/assign"
 	"github.com/itemreg/itemreg/internal/author/project"
 	"github.com/itemreg/itemreg/internal/commit"
+	"github.com/itemreg/itemreg/internal/fieldtype"
 	"github.com/itemreg/itemreg/internal/lookup"
 	"github.com/itemreg/itemreg/internal/relative"
 	"github.com/itemreg/itemreg/internal/value"
@@ -76,7 +77,7 @@ func (sv *saver) subject(name string) *subject {
 		kind = resolve().Kind
 	}
 	shown := func(path value.Path) (any, bool) { return path.Get(resolve().Fields) }
-	return &subject{def, definerOf(def, stored, sv.origin), sv.origin.On(), sv.tx.Schema().Kind(kind), shown, sv.get}
+	return &subject{def, project.Definer(def, stored, sv.origin), sv.origin.On(), sv.tx.Schema().Kind(kind), shown, sv.get}
 }
 
 // isSimple reports whether a value is for the record that defines its item, and only plain values make it.
@@ -84,7 +85,7 @@ func (sv *saver) isSimple(sub *subject, c column) bool {
 	if sv.picked != nil && *sv.picked != sub.definer {
 		return false
 	}
-	parents := finalParents(sub.def)
+	parents := sub.def.FinalParents()
 	if c.header == "" && parents != nil && hasKeyedList(assign.TypeAt(sub.kind, c.path[:1]), nil) || c.header == "tags" && len(parents) > 1 {
 		return false
 	}
@@ -97,7 +98,7 @@ func hasKeyedList(t *schema.Type, outer []*schema.Type) bool {
 		return false
 	}
 	outer = append(outer, t)
-	return isKeyed(t) || hasKeyedList(t.Elem, outer) || slices.ContainsFunc(t.Fields, func(f *schema.Field) bool { return hasKeyedList(f.Type, outer) })
+	return fieldtype.IsKeyed(t) || hasKeyedList(t.Elem, outer) || slices.ContainsFunc(t.Fields, func(f *schema.Field) bool { return hasKeyedList(f.Type, outer) })
 }
 
 // layerFor returns where an edit of a value goes. A reset is for the item's own last word on it.
@@ -214,11 +215,11 @@ func (sv *saver) refusal(problems []itemreg.Problem) error {
 func (c column) target() value.Path {
 	switch c.header {
 	case "":
-		return append(below(nil, "fields"), c.path...)
+		return append(value.Path{}.WithKey("fields"), c.path...)
 	case "label":
-		return below(below(nil, "label"), c.lang)
+		return value.Path{}.WithKey("label").WithKey(c.lang)
 	}
-	return below(nil, c.header)
+	return value.Path{}.WithKey(c.header)
 }
 
 // put gives one value its text as for package assign, which is empty to reset it. A relative change stays one.
@@ -230,7 +231,7 @@ func (sv *saver) put(name string, c column, text string) error {
 	} else if err := sv.admit(sub, c, layer); err != nil {
 		return err
 	}
-	if list := c.wholeList(); list.text != c.text && !isKeyed(assign.TypeAt(sub.kind, list.path)) && sub.isChangedAfter(list, layer) {
+	if list := c.wholeList(); list.text != c.text && !fieldtype.IsKeyed(assign.TypeAt(sub.kind, list.path)) && sub.isChangedAfter(list, layer) {
 		if err := sv.keepFollowing(sub, list, layer); err != nil {
 			return err
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/itemreg/itemreg/internal/author/assign"
+	"github.com/itemreg/itemreg/internal/fieldtype"
 	"github.com/itemreg/itemreg/internal/relative"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/schema"
@@ -23,7 +24,7 @@ func isSum(text string, t *schema.Type, shown any) bool {
 		_, isNumber := asFloat(shown)
 		return isNumber
 	}
-	return t.Base == schema.Int || t.Base == schema.Uint || t.Base == schema.Float || t.Format == schema.Duration
+	return fieldtype.IsNumber(t) || t.Format == schema.Duration
 }
 
 // readSum returns a sum's operation, which is "" for a plain value, and its operand. t may be nil.

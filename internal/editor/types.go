@@ -78,7 +78,7 @@ func describeRecord(t *schema.Type) *typeInfo {
 		info.Cases[c.Name] = describeRecord(c)
 	}
 	for _, f := range t.Fields {
-		info.Fields = append(info.Fields, fieldInfo{f.Name, f.Description, describeType(f.Type), optional(f.Default), f.Formula, f.Required, f.Unique || f.ID, f.ID})
+		info.Fields = append(info.Fields, fieldInfo{f.Name, f.Description, describeType(f.Type), diff.Optional(f.Default), f.Formula, f.Required, f.Unique || f.ID, f.ID})
 	}
 	return info
 }
@@ -94,7 +94,7 @@ func describeType(t *schema.Type) *typeInfo {
 	}
 	return &typeInfo{
 		Base: t.Base, Text: t.String(), Values: t.Values, Kinds: t.Kinds, Format: t.Format, By: t.By, Spellings: spellingsOf(t),
-		Key: describeType(t.Key), Elem: describeType(t.Elem), Min: optional(t.Min), Max: optional(t.Max),
+		Key: describeType(t.Key), Elem: describeType(t.Elem), Min: diff.Optional(t.Min), Max: diff.Optional(t.Max),
 	}
 }
 
@@ -110,11 +110,4 @@ func spellingsOf(enum *schema.Type) map[string][]string {
 		}
 	}
 	return spellings
-}
-
-func optional(v any) *diff.Value {
-	if v == nil {
-		return nil
-	}
-	return &diff.Value{V: v}
 }

@@ -19,7 +19,7 @@ type unionAt struct {
 }
 
 func (u unionAt) tag() column {
-	return fieldColumn(append(slices.Clone(u.whole.path), value.Step{Key: u.union.Tag, Index: -1}))
+	return fieldColumn(u.whole.path.WithKey(u.union.Tag))
 }
 
 // declared returns the type of a column in an item, or nil, and the unions on the way to it.

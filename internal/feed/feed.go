@@ -1,4 +1,4 @@
-// Package feed is how a view tells an index what has changed.
+// Package feed has the types in which a view tells an index what has changed.
 package feed
 
 import (

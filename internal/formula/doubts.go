@@ -21,8 +21,8 @@ func (d doubts) note(position int, why error) {
 	}
 }
 
-// Doubts returns an error for each literal that is compared with an enum and is none of its values.
-// The expressions have one text and differ in their types, of which any one may clear a literal.
+// Doubts returns an error for each literal that is compared with an enum and is none of its values. The
+// expressions share one text and differ in their types. A literal passes if it is valid under any of them.
 func Doubts(exprs ...*Expr) (errs []error) {
 	all := doubts{}
 	for _, e := range exprs {

@@ -240,7 +240,7 @@ var headers = map[string]evalFunc{
 	"kind":     func(f *frame) any { return f.item.Kind },
 	"parent":   func(f *frame) any { return f.item.Parent },
 	"template": func(f *frame) any { return f.item.Template },
-	"tags":     func(f *frame) any { return textList(f.item.Tags) },
+	"tags":     func(f *frame) any { return value.ListOf(f.item.Tags) },
 	"labels": func(f *frame) any {
 		labels := make(map[string]any, len(f.item.Labels))
 		for lang, label := range f.item.Labels {
@@ -248,12 +248,4 @@ var headers = map[string]evalFunc{
 		}
 		return labels
 	},
-}
-
-func textList(texts []string) []any {
-	list := make([]any, len(texts))
-	for i, s := range texts {
-		list[i] = s
-	}
-	return list
 }

@@ -47,7 +47,7 @@ var functions = map[string]function{
 	"trim":       {1, func(f *frame, a []any) any { return strings.TrimSpace(f.text(a[0])) }},
 	"trimPrefix": {2, func(f *frame, a []any) any { return strings.TrimPrefix(f.text(a[0]), f.text(a[1])) }},
 	"trimSuffix": {2, func(f *frame, a []any) any { return strings.TrimSuffix(f.text(a[0]), f.text(a[1])) }},
-	"split":      {2, func(f *frame, a []any) any { return textList(strings.Split(f.text(a[0]), f.text(a[1]))) }},
+	"split":      {2, func(f *frame, a []any) any { return value.ListOf(strings.Split(f.text(a[0]), f.text(a[1]))) }},
 	"replace": {3, func(f *frame, a []any) any {
 		return f.join(strings.Split(f.text(a[0]), f.text(a[1])), f.text(a[2]))
 	}},
@@ -96,7 +96,7 @@ func extreme(sign int, t *schema.Type) function {
 }
 
 func (f *frame) keys(m any) []any {
-	return textList(slices.Sorted(maps.Keys(expect[map[string]any](f, m, "a map"))))
+	return value.ListOf(slices.Sorted(maps.Keys(expect[map[string]any](f, m, "a map"))))
 }
 
 // numberKeys is keys for a map whose keys are declared as integers.

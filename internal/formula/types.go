@@ -136,7 +136,7 @@ func (c *compiler) as(t *schema.Type, o operand) operand {
 	}}
 }
 
-// leading returns that of two types, which may be nil, in whose spelling their values are compared.
+// leading picks, of two types that may be nil, the one in whose spelling their values are compared.
 func leading(a, b *schema.Type) *schema.Type {
 	rank := func(t *schema.Type) int {
 		if t != nil && t.Base == schema.List && t.Format == "" {

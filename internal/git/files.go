@@ -112,7 +112,7 @@ func (r *Repo) fetchLarge(path string, data []byte) ([]byte, error) {
 	return data, nil
 }
 
-// Ignored returns those of some files and folders on the disk that git is told to pass over.
+// Ignored returns the files and folders, among those given, that git is told to ignore.
 func (r *Repo) Ignored(files ...string) []string {
 	if len(files) == 0 {
 		return nil

@@ -13,6 +13,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/itemreg/itemreg/internal/osfile/fspath"
 )
 
 var (
@@ -103,19 +105,9 @@ func (r *Repo) Path(file string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	rel, err := filepath.Rel(r.Top, resolved(abs))
+	rel, err := filepath.Rel(r.Top, fspath.Real(abs))
 	if err != nil || !filepath.IsLocal(rel) {
 		return "", fmt.Errorf("%s is outside the git work tree %s", file, r.Top)
 	}
 	return filepath.ToSlash(rel), nil
-}
-
-// resolved follows the links in as much of an absolute path as exists.
-func resolved(path string) string {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		return target
-	} else if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(resolved(parent), filepath.Base(path))
-	}
-	return path
 }

@@ -1,4 +1,4 @@
-// Package language relates language tags that do not start with one another.
+// Package language compares language tags, and knows which can stand in for one another.
 package language
 
 import "strings"
@@ -11,9 +11,15 @@ var (
 	traditional = []string{"zh-hant", "zh-tw", "zh-hk", "zh-mo"}
 )
 
+// Key returns the spelling by which tags are compared: pt-br, for pt-BR and pt_BR too.
+func Key(tag string) string { return strings.ToLower(Hyphenated(tag)) }
+
+// Hyphenated returns a tag with hyphens in place of underscores.
+func Hyphenated(tag string) string { return strings.ReplaceAll(tag, "_", "-") }
+
 // Same reports whether two tags differ at most in letter case and separators.
 func Same(a, b string) bool {
-	return len(a) == len(b) && strings.EqualFold(strings.ReplaceAll(a, "_", "-"), strings.ReplaceAll(b, "_", "-"))
+	return len(a) == len(b) && (strings.EqualFold(a, b) || strings.EqualFold(Hyphenated(a), Hyphenated(b)))
 }
 
 // SameScript returns the tags, best first and in lower case, that can stand in for a Chinese one, and nil for

@@ -1,4 +1,4 @@
-// Package lookup finds what tools treat alike: items and templates.
+// Package lookup finds a snapshot's items and templates alike, and lists items in the order of their kinds.
 package lookup
 
 import (

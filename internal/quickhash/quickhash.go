@@ -111,8 +111,8 @@ func Of(name string) uint64 {
 	return avalanche(h)
 }
 
-// Settles reports whether h, the result of [Of], is all that the name can stand for.
-// It is not if Of could not hash the name, or if that may be a hash as 0x text.
+// Settles reports whether h, the result of [Of], is the only hash that the name can stand for. It
+// is not if Of could not hash the name, or if that may be a hash as 0x text.
 func Settles(name string, h uint64) bool { return h != 0 && *unsafe.StringData(name) != '0' }
 
 // Lower fills dst, which is as long as name, with the name in lower case.

@@ -26,7 +26,7 @@ type Set struct {
 	Blobs    map[string]string
 }
 
-// An Incoming is a [Set] on its way in.
+// An Incoming is a [Set] that is to become a snapshot.
 type Incoming struct {
 	Set
 	// Load, if it is set, gives the entries when they are first needed.

@@ -56,7 +56,7 @@ func Statements(encoded string) (list []Statement) {
 	return list
 }
 
-// Statements returns those of a record that is stored so, still encoded, or else "".
+// Statements returns the record's statements, still encoded, or "" if it is not stored as statements.
 func (p *Parts) Statements() string {
 	if p.Own == nil {
 		return ""
@@ -64,7 +64,7 @@ func (p *Parts) Statements() string {
 	return p.Own.Statements
 }
 
-// Parents returns the names of the parents that hold: those of the last statement that has any.
+// Parents returns the names of the parents that apply: those of the last statement that has any.
 func Parents(statements []Statement) (names []string) {
 	for _, s := range statements {
 		if len(s.Parents) > 0 {
@@ -78,7 +78,7 @@ func Parents(statements []Statement) (names []string) {
 // are none. The first release would drop what those say, so a file with the blob has format 2.
 const StatedBlob = "stated"
 
-// CountStated returns a [StatedBlob] after more such records have come, or fewer.
+// CountStated returns a [StatedBlob] with its count raised or lowered.
 func CountStated(blob string, more int) string {
 	n, _ := strconv.Atoi(blob)
 	if n += more; n <= 0 {

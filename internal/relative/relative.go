@@ -13,6 +13,7 @@ import (
 	"slices"
 
 	"github.com/itemreg/itemreg/internal/diag/suggest"
+	"github.com/itemreg/itemreg/internal/fieldtype"
 	"github.com/itemreg/itemreg/internal/inherit"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/schema"
@@ -66,7 +67,7 @@ func (c Change) members(at value.Path, t *schema.Type, fields, operands map[stri
 	out, t = fields, t.For(fields)
 	spelling := c.spelling(t, fields)
 	for _, key := range slices.Sorted(maps.Keys(operands)) {
-		path := append(slices.Clip(at), value.Step{Key: key, Index: -1})
+		path := at.WithKey(key)
 		f := t.Field(key)
 		if f == nil && t != nil && t.Base == schema.Record && !t.Open {
 			c.Report(Step{Path: path, Operand: operands[key], Unfit: "the schema has no such field", Suggestion: nearestField(t, key)})
@@ -122,7 +123,7 @@ func (c Change) value(path value.Path, t *schema.Type, old, operand any) (any, b
 	switch counts := c.Op == Multiply || c.Op == Add; {
 	case operand == nil: // as a blank cell
 		return nil, false
-	case isNested && isList && counts && t != nil && t.By != "":
+	case isNested && isList && counts && fieldtype.IsKeyed(t):
 		return c.entries(path, t, list, nested)
 	case isNested && (isMap || old == nil && (t == nil || t.Base == schema.Map || t.Base == schema.Record)):
 		return c.members(path, t, fields, nested)
@@ -147,7 +148,7 @@ func (c Change) value(path value.Path, t *schema.Type, old, operand any) (any, b
 	return v, v != nil
 }
 
-// Entries returns those of an operand of remove or append, where one entry may stand for a list of it.
+// Entries returns the entries of an operand of remove or append. An operand that is no list is its only entry.
 func Entries(operand any) []any {
 	if list, ok := operand.([]any); ok {
 		return list
@@ -162,7 +163,7 @@ func (c Change) entries(at value.Path, t *schema.Type, list []any, operands map[
 		index[inherit.Identity(t, entry, c.Compare)] = i
 	}
 	for _, key := range slices.Sorted(maps.Keys(operands)) {
-		path := append(slices.Clip(at), value.Step{Key: key, Index: -1})
+		path := at.WithKey(key)
 		i, found := index[inherit.Identity(t, key, c.Compare)]
 		if number, err := value.ParseJSON([]byte(key)); !found && err == nil {
 			i, found = index[inherit.Identity(t, number, c.Compare)]

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/itemreg/itemreg/internal/osfile/atomicfile"
+	"github.com/itemreg/itemreg/internal/osfile/fspath"
 )
 
 // A file is one of the run's inputs.
@@ -55,7 +56,7 @@ func (j *job) list(inputs []string) ([]*file, error) {
 		case err != nil || !info.IsDir():
 			f := &file{path: input, format: l.formatOf(input), linked: own.Mode()&fs.ModeSymlink != 0}
 			if f.format == nil {
-				f.format = l.formatOf(realPath(input))
+				f.format = l.formatOf(fspath.Real(input))
 			}
 			if err = l.add(f, filepath.Base(input), info, err); err == nil && f.format == nil && f.fault == nil {
 				err = fmt.Errorf("%s: its name doesn't tell its format: give --format json, jsonl, csv or msgpack", input)
@@ -63,7 +64,7 @@ func (j *job) list(inputs []string) ([]*file, error) {
 		case len(inputs) == 1:
 			err = l.folder(folder{path: input})
 		default:
-			err = l.folder(folder{path: input, relative: filepath.Base(realPath(input))})
+			err = l.folder(folder{path: input, relative: filepath.Base(fspath.Real(input))})
 		}
 		if err != nil {
 			return nil, err
@@ -94,7 +95,7 @@ type folder struct {
 
 // folder follows symbolic links, since a save that is passed over stays old.
 func (l *lister) folder(dir folder) error {
-	resolved := realPath(dir.path)
+	resolved := fspath.Real(dir.path)
 	if slices.Contains(dir.above, resolved) {
 		return nil // a link back to a folder that is being listed
 	}
@@ -102,7 +103,7 @@ func (l *lister) folder(dir folder) error {
 		l.refuseFolder(dir, errors.New("is a link to a folder that it lies in: remove it, or name the saves' folders one by one"))
 		return nil
 	}
-	if l.Out != "" && within(realPath(l.Out), resolved) {
+	if l.Out != "" && within(fspath.Real(l.Out), resolved) {
 		return fmt.Errorf("--out %s lies in %s, so a second run would read what the first wrote: choose a folder outside", l.Out, dir.path)
 	}
 	entries, err := os.ReadDir(dir.path)
@@ -183,11 +184,11 @@ func (l *lister) add(f *file, relative string, info fs.FileInfo, statErr error) 
 		l.refuse(f.path, f.fault)
 		return nil
 	}
-	f.resolved, f.size, f.target = realPath(f.path), info.Size(), f.path
+	f.resolved, f.size, f.target = fspath.Real(f.path), info.Size(), f.path
 	key := f.resolved
 	if l.Out != "" {
 		f.target = filepath.Join(l.Out, relative)
-		key = realPath(f.target)
+		key = fspath.Real(f.target)
 	}
 	switch other := l.targets[key]; {
 	case other == nil:
@@ -231,18 +232,6 @@ func (l *lister) checkTargets() error {
 		}
 	}
 	return nil
-}
-
-// realPath is absolute and has no links, as far as it exists.
-func realPath(path string) string {
-	path, _ = filepath.Abs(path)
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	if dir := filepath.Dir(path); dir != path {
-		return filepath.Join(realPath(dir), filepath.Base(path))
-	}
-	return path
 }
 
 func within(path, dir string) bool {

@@ -116,7 +116,7 @@ type PathCount struct {
 	misshapen bool   // some value on it had the wrong shape
 }
 
-// Replaced is the reason of a [Left] that gave way to the placeholder.
+// Replaced is the reason that a [Left] has if the placeholder was written in its place.
 const Replaced = "replaced"
 
 // Left is a value that is not a known item. It stays as it is, unless it is [Replaced].

@@ -11,8 +11,8 @@ import (
 	"github.com/itemreg/itemreg/strhash"
 )
 
-// A Stray is an old name, hash or id where no path leads, with its like at the
-// same path. Only the user can tell whether it is an item or free text.
+// A Stray is an old name, hash or id at a place that no [Path] covers. It also counts the others
+// at the same path. Only the user can tell whether it is an item or free text.
 type Stray struct {
 	Value string `json:"value"`
 	Count int64  `json:"count"`

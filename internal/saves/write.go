@@ -13,6 +13,7 @@ import (
 	"sync"
 
 	"github.com/itemreg/itemreg/internal/osfile/atomicfile"
+	"github.com/itemreg/itemreg/internal/osfile/fspath"
 )
 
 // compare checks a file whose target is there already. That must be what an earlier
@@ -80,7 +81,7 @@ func sweep(files []*file) {
 		if f.fault != nil {
 			continue
 		}
-		dir, base := filepath.Split(realPath(f.target))
+		dir, base := filepath.Split(fspath.Real(f.target))
 		if targets[dir] == nil {
 			targets[dir] = map[string]bool{}
 		}

@@ -102,8 +102,8 @@ func appendSized(b []byte, code8 byte, n uint64) []byte {
 	return binary.BigEndian.AppendUint32(append(b, code8+2), uint32(n))
 }
 
-// AppendReplacingRefs appends the encoded value data, with what put appends in place of each reference.
-func AppendReplacingRefs(b []byte, data string, put func([]byte, Ref) []byte) []byte {
+// appendReplacingRefs appends the encoded value data, with what put appends in place of each reference.
+func appendReplacingRefs(b []byte, data string, put func([]byte, Ref) []byte) []byte {
 	copied := 0
 	for r := NewReader(data); r.at < len(data); {
 		start := r.at
@@ -116,12 +116,12 @@ func AppendReplacingRefs(b []byte, data string, put func([]byte, Ref) []byte) []
 
 // StripRefs returns the encoded value data without the names in its references.
 func StripRefs(data string) string {
-	return string(AppendReplacingRefs(nil, data, func(b []byte, ref Ref) []byte { return AppendRef(b, Ref{Hash: ref.Hash}) }))
+	return string(appendReplacingRefs(nil, data, func(b []byte, ref Ref) []byte { return AppendRef(b, Ref{Hash: ref.Hash}) }))
 }
 
 // AppendRefsAsNames appends the encoded value data with each reference as the text of its name.
 func AppendRefsAsNames(b []byte, data string) []byte {
-	return AppendReplacingRefs(b, data, func(b []byte, ref Ref) []byte { return AppendText(b, ref.Name) })
+	return appendReplacingRefs(b, data, func(b []byte, ref Ref) []byte { return AppendText(b, ref.Name) })
 }
 
 // WithEntries returns an encoded map with more encoded values, whose keys it lacks.

@@ -34,10 +34,9 @@ var encoders = sync.Pool{New: func() any {
 	return e
 }}
 
-// Encode returns the one msgpack encoding of v that the project uses: shortest
-// integers, 64-bit floats and sorted keys. Beside values proper it takes Go's
-// other numbers, slices, string-keyed maps, pointers and text marshalers.
-// Its errors are of type *[Error].
+// Encode returns the one msgpack encoding of v that the project uses: shortest integers, 64-bit floats and
+// sorted keys. Besides the types that the package comment lists, it takes Go's other numbers, slices,
+// string-keyed maps, pointers and text marshalers. Its errors are of type *[Error].
 func Encode(v any) (string, error) {
 	e := encoders.Get().(*encoder)
 	defer encoders.Put(e)
@@ -79,7 +78,7 @@ func AppendEntry(b []byte, key string, v any) ([]byte, error) {
 	return append(b, e.buf.Bytes()...), nil
 }
 
-// Normalize returns a copy of v made of values proper.
+// Normalize returns a copy of v that has only the types which the package comment lists.
 func Normalize(v any) (any, error) {
 	data, err := Encode(v)
 	if err != nil {

@@ -20,6 +20,12 @@ type Step struct {
 	Index int
 }
 
+// WithKey returns the path to a member of the map at p. It leaves p as it is.
+func (p Path) WithKey(key string) Path { return append(slices.Clip(p), Step{Key: key, Index: -1}) }
+
+// WithIndex returns the path to an entry of the list at p. It leaves p as it is.
+func (p Path) WithIndex(i int) Path { return append(slices.Clip(p), Step{Index: i}) }
+
 // JoinKey returns the text of path followed by a map key.
 func JoinKey(path, key string) string {
 	switch {
@@ -102,8 +108,8 @@ func (p Path) String() string {
 	return text
 }
 
-// position returns the list index that the step stands for.
-func (s Step) position() (int, bool) {
+// Position returns the list index that the step stands for: its Index, or a Key made of digits.
+func (s Step) Position() (int, bool) {
 	if s.Index >= 0 {
 		return s.Index, true
 	}
@@ -121,7 +127,7 @@ func (p Path) Get(fields map[string]any) (any, bool) {
 			v, ok = in[s.Key]
 			ok = ok && s.Index < 0
 		case []any:
-			if i, isIndex := s.position(); isIndex && i < len(in) {
+			if i, isIndex := s.Position(); isIndex && i < len(in) {
 				v, ok = in[i], true
 			}
 		}
@@ -160,7 +166,7 @@ func (p Path) set(at int, in, v any) (any, error) {
 		return m, err
 	}
 	list, isList := in.([]any)
-	i, isIndex := s.position()
+	i, isIndex := s.Position()
 	if !isList || !isIndex {
 		return nil, fmt.Errorf("cannot set %s: %s is %s", p, p[:at], Describe(in))
 	}
@@ -185,7 +191,7 @@ func (p Path) Unset(fields map[string]any) bool {
 	outer, last := p[:len(p)-1], p[len(p)-1]
 	in, _ := outer.Get(fields)
 	if list, ok := in.([]any); ok {
-		i, _ := last.position()
+		i, _ := last.Position()
 		return outer.Set(fields, append(list[:i:i], list[i+1:]...)) == nil
 	}
 	delete(in.(map[string]any), last.Key)

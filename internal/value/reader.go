@@ -204,7 +204,7 @@ func (r *Reader) enter(s Step, hasher strhash.Hasher) bool {
 			r.Skip()
 		}
 	} else if t.Type == List {
-		i, ok := s.position()
+		i, ok := s.Position()
 		if ok = ok && uint64(i) < t.N; ok {
 			for range i {
 				r.Skip()

@@ -70,7 +70,7 @@ func (s *Selection) Part(key string) *Selection {
 	return s.parts[key]
 }
 
-// Meet is [Selection.Part] for a key that is known to exist.
+// Meet is [Selection.Part] that also notes that the key exists, for [Selection.Unmet].
 func (s *Selection) Meet(key string) *Selection {
 	part := s.Part(key)
 	if !s.Whole() && (part != nil || len(s.met) < maxMet) {
@@ -131,14 +131,14 @@ func (s *Selection) Filter(data string, ref RefFunc) string {
 
 func (s *Selection) filter(r *Reader, ref RefFunc, depth int) string {
 	if s.Whole() {
-		return r.raw()
+		return r.Raw()
 	}
 	ahead := *r
 	t := ahead.Next()
 	if t.Type != List && t.Type != Map || depth > MaxDepth {
 		// A null is kept because it stops a value from being inherited. Any
 		// other scalar has none of the parts that were asked for.
-		if scalar := r.raw(); t.Type == Null {
+		if scalar := r.Raw(); t.Type == Null {
 			return scalar
 		}
 		return ""
@@ -148,7 +148,7 @@ func (s *Selection) filter(r *Reader, ref RefFunc, depth int) string {
 	for range t.N {
 		part, encodedKey := s, ""
 		if t.Type == Map {
-			encodedKey = r.raw()
+			encodedKey = r.Raw()
 			if part = s.Meet(keyText(encodedKey, ref)); part == nil {
 				r.Skip()
 				continue
@@ -165,13 +165,6 @@ func (s *Selection) filter(r *Reader, ref RefFunc, depth int) string {
 		_ = e.EncodeArrayLen(len(kept))
 	}
 	return head.String() + strings.Join(kept, "")
-}
-
-// raw returns the encoding of the next value.
-func (r *Reader) raw() string {
-	start := r.at
-	r.Skip()
-	return r.data[start:r.at]
 }
 
 func keyText(encoded string, ref RefFunc) string {

@@ -26,22 +26,10 @@ func Whole(v any) any {
 
 // WholeWherever returns a copy of a value in which 3.0 is 3.
 func WholeWherever(v any) any {
-	switch v := v.(type) {
-	case []any:
-		out := make([]any, len(v))
-		for i, entry := range v {
-			out[i] = WholeWherever(entry)
+	return MapScalars(v, func(scalar any) any {
+		if n := Whole(scalar); n != nil {
+			return n
 		}
-		return out
-	case map[string]any:
-		out := make(map[string]any, len(v))
-		for key, entry := range v {
-			out[key] = WholeWherever(entry)
-		}
-		return out
-	}
-	if n := Whole(v); n != nil {
-		return n
-	}
-	return v
+		return scalar
+	})
 }

@@ -5,7 +5,6 @@ package assign
 import (
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/itemreg/itemreg"
@@ -155,7 +154,7 @@ func (a Assignment) applyToFields(own, resolved map[string]any, kind *schema.Kin
 		if lang != t.Language() && isTranslation(lang) {
 			lang = t.Language()
 		}
-		a.Path, t = append(slices.Clip(a.Path), value.Step{Key: lang, Index: -1}), t.Elem
+		a.Path, t = a.Path.WithKey(lang), t.Elem
 	}
 	v, err := a.value(t)
 	if err != nil {

@@ -61,7 +61,7 @@ func (r *record) unappend(path value.Path, t *schema.Type, entries []any) []any 
 	if members, ok := old.(map[string]any); ok && (t == nil || t.Base != schema.List) {
 		for key := range members {
 			if slices.ContainsFunc(entries, func(entry any) bool { return textOf(entry) == key }) {
-				_ = r.putOperand(relative.Append, append(slices.Clip(path), value.Step{Key: key, Index: -1}), nil) // removing cannot fail
+				_ = r.putOperand(relative.Append, path.WithKey(key), nil) // removing cannot fail
 			}
 		}
 		return entries

@@ -3,9 +3,9 @@ package assign
 import (
 	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/itemreg/itemreg/internal/commit"
+	"github.com/itemreg/itemreg/internal/fieldtype"
 	"github.com/itemreg/itemreg/internal/inherit"
 	"github.com/itemreg/itemreg/internal/relative"
 	"github.com/itemreg/itemreg/internal/value"
@@ -14,11 +14,9 @@ import (
 
 // This file changes lists whose entries come from several records.
 
-func isKeyed(t *schema.Type) bool { return t != nil && t.By != "" }
-
 // keyOf returns the key of an entry of a list that merges by key. Any other entry stands for itself.
 func keyOf(t *schema.Type, entry any) any {
-	if m, ok := entry.(map[string]any); ok && isKeyed(t) {
+	if m, ok := entry.(map[string]any); ok && fieldtype.IsKeyed(t) {
 		return m[t.By]
 	}
 	return entry
@@ -42,15 +40,7 @@ func listAt(fields map[string]any, path value.Path) []any {
 	return []any{v}
 }
 
-func indexOf(step value.Step) (int, bool) {
-	if step.Index >= 0 {
-		return step.Index, true
-	}
-	i, err := strconv.ParseUint(step.Key, 10, 31)
-	return int(i), err == nil
-}
-
-// positions returns those of the entries of a list that are the same as one.
+// positions returns the indexes of the entries of a list that are the same as entry.
 func (r *record) positions(t *schema.Type, list []any, entry any) (found []int) {
 	same := commit.Of(r.tx).Comparing()
 	id := inherit.Identity(t, entry, same)
@@ -76,40 +66,22 @@ func (r *record) edited(a Assignment, n int, list []any, i int, resolved map[str
 	// What lies around the list tells the cases of unions.
 	scratch := map[string]any{}
 	if top, has := a.Path[:1].Get(resolved); has {
-		scratch[a.Path[0].Key] = clone(top)
+		scratch[a.Path[0].Key] = value.Clone(top)
 	}
 	a.Path = slices.Clone(a.Path)
 	a.Path[n] = value.Step{Index: i}
-	if err := a.Path[:n].Set(scratch, clone(list)); err != nil {
+	if err := a.Path[:n].Set(scratch, value.Clone(list)); err != nil {
 		return nil, err
 	}
 	err := a.applyToFields(scratch, resolved, r.kind, r.isTranslation)
 	return append([]any{}, listAt(scratch, a.Path[:n])...), err
 }
 
-func clone(v any) any {
-	switch v := v.(type) {
-	case []any:
-		list := make([]any, len(v))
-		for i, entry := range v {
-			list[i] = clone(entry)
-		}
-		return list
-	case map[string]any:
-		m := make(map[string]any, len(v))
-		for key, member := range v {
-			m[key] = clone(member)
-		}
-		return m
-	}
-	return v
-}
-
 // setEntry assigns inside the list, of the type t, that the first n steps of the path lead to.
 func (r *record) setEntry(a Assignment, n int, t *schema.Type) error {
 	path, fields := a.Path[:n], r.seen().Fields
 	seen, under, appended := listAt(fields, path), listAt(r.under().Fields, path), listAt(r.said.Relative[relative.Append], path)
-	i, isIndex := indexOf(a.Path[n])
+	i, isIndex := a.Path[n].Position()
 	switch {
 	case !isIndex:
 		return fmt.Errorf("cannot set %s: %s is a list", a.Path, path)
@@ -118,7 +90,7 @@ func (r *record) setEntry(a Assignment, n int, t *schema.Type) error {
 	case i > len(seen):
 		return fmt.Errorf("cannot set %s: the next free index of %s is %d", a.Path, path, len(seen))
 	}
-	if isKeyed(t) && len(a.Path) == n+2 && a.Path[n+1].Key == t.By && i < len(seen) {
+	if fieldtype.IsKeyed(t) && len(a.Path) == n+2 && a.Path[n+1].Key == t.By && i < len(seen) {
 		if other := slices.IndexFunc(seen, func(entry any) bool { return keyText(t, entry) == unquote(a.Text) }); other >= 0 && other != i {
 			return fmt.Errorf("cannot set %s: another entry has the %s %s, and the two would merge: set the whole of %s", a.Path, t.By, a.Text, path)
 		}
@@ -130,7 +102,7 @@ func (r *record) setEntry(a Assignment, n int, t *schema.Type) error {
 		// Of equal entries, the first come from the plain list, unless the record removes those.
 		nth := len(r.positions(t, seen[:i], seen[i]))
 		plain, more := r.positions(t, under, seen[i]), r.positions(t, appended, seen[i])
-		if r.positions(t, listAt(r.said.Relative[relative.Remove], path), seen[i]) != nil || isKeyed(t) && more != nil && len(a.Path) > n+1 {
+		if r.positions(t, listAt(r.said.Relative[relative.Remove], path), seen[i]) != nil || fieldtype.IsKeyed(t) && more != nil && len(a.Path) > n+1 {
 			plain = nil
 		}
 		switch {
@@ -142,7 +114,7 @@ func (r *record) setEntry(a Assignment, n int, t *schema.Type) error {
 			return r.notOwn(a, n)
 		}
 	}
-	if isKeyed(t) && i < len(seen) {
+	if fieldtype.IsKeyed(t) && i < len(seen) {
 		r.dropOperands(r.operandPath(a.Path))
 	}
 	switch {
@@ -152,9 +124,9 @@ func (r *record) setEntry(a Assignment, n int, t *schema.Type) error {
 			return err
 		}
 		return r.putEntries(relative.Append, path, list)
-	case isKeyed(t) && at < len(under):
+	case fieldtype.IsKeyed(t) && at < len(under):
 		return r.setKeyedEntry(a, n, t, under[at], fields)
-	case isKeyed(t):
+	case fieldtype.IsKeyed(t):
 		under = listAt(r.said.Fields, path)
 		at = len(under)
 	}
@@ -162,7 +134,7 @@ func (r *record) setEntry(a Assignment, n int, t *schema.Type) error {
 	if err != nil {
 		return err
 	}
-	if isKeyed(t) { // a new entry may be one that the record had removed
+	if fieldtype.IsKeyed(t) { // a new entry may be one that the record had removed
 		if err := r.putEntries(relative.Remove, path, r.lacking(t, listAt(r.said.Relative[relative.Remove], path), list[at:])); err != nil {
 			return err
 		}
@@ -227,7 +199,7 @@ func (r *record) setKeyedEntry(a Assignment, n int, t *schema.Type, entry any, r
 
 // removeUnlisted makes a list that merges by key have only the entries that the record gives it.
 func (r *record) removeUnlisted(path value.Path, t *schema.Type) {
-	if v, _ := path.Get(r.said.Fields); !isKeyed(t) || !isList(v) {
+	if v, _ := path.Get(r.said.Fields); !fieldtype.IsKeyed(t) || !isList(v) {
 		return
 	}
 	var keys []any

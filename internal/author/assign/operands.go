@@ -7,6 +7,7 @@ import (
 
 	"github.com/itemreg/itemreg/internal/author/source"
 	"github.com/itemreg/itemreg/internal/diag/suggest"
+	"github.com/itemreg/itemreg/internal/fieldtype"
 	"github.com/itemreg/itemreg/internal/relative"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/schema"
@@ -17,7 +18,7 @@ func (r *record) operandPath(path value.Path) value.Path {
 	out := slices.Clone(path)
 	for n := 1; n < len(path); n++ {
 		t := typeAt(r.kind, path[:n])
-		if i := path[n].Index; i >= 0 && isKeyed(t) {
+		if i := path[n].Index; i >= 0 && fieldtype.IsKeyed(t) {
 			if list := listAt(r.seen().Fields, path[:n]); i < len(list) {
 				out[n] = value.Step{Key: keyText(t, list[i]), Index: -1}
 			}
@@ -129,7 +130,7 @@ func (a Assignment) operand(t *schema.Type) (any, error) {
 	switch {
 	case len(a.Path) == 1 && a.Path[0].Key == "tags" && t == nil, t != nil && t.Base == schema.Map && a.Op == relative.Remove:
 		list.Elem = &schema.Type{Base: schema.String}
-	case isKeyed(t) && a.Op == relative.Remove:
+	case fieldtype.IsKeyed(t) && a.Op == relative.Remove:
 		list.Elem = t.Elem.Member(t.By)
 	case t != nil && t.Base == schema.List:
 		list = t
@@ -155,7 +156,7 @@ func (r *record) withColon(a Assignment) (Assignment, error) {
 	}
 	fields := r.resolve()
 	named := func(key string) (_ Assignment, exists bool) {
-		field := Assignment{Path: append(slices.Clone(a.Path[:last]), value.Step{Key: key, Index: -1}), Text: a.Text}
+		field := Assignment{Path: a.Path[:last].WithKey(key), Text: a.Text}
 		path := field.inFields().Path
 		_, exists = path.Get(fields)
 		return field, exists || typeAt(r.kind, path[:len(path)-1]).Field(key) != nil

@@ -6,12 +6,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/itemreg/itemreg/internal/fieldtype"
 	"github.com/itemreg/itemreg/internal/value"
 )
 
-// A trail keeps the indexes in a run of assignments to the entries that they meant before the first, in
-// lists with keys, whose order an assignment can change. In other lists each counts as the one before left them.
-// It has, by the path of a list, where each of those entries is now, or -1 if it is gone.
+// A trail lets the indexes in a run of assignments go on meaning the entries that they meant before the
+// first assignment. It covers lists with keys, whose order an assignment can change. In any other list
+// an index counts in the list as the previous assignment left it. It maps the path of such a list to
+// the present index of each original entry, or -1 if that is gone.
 type trail map[string][]int
 
 // follow returns a path with the indexes that its entries have now.
@@ -19,7 +21,7 @@ func (t trail) follow(path value.Path, lengthOf func(value.Path) int) (value.Pat
 	now := slices.Clone(path)
 	for n := 1; n < len(path); n++ {
 		at, moved := t[asIndexes(path[:n])]
-		switch i, isIndex := indexOf(path[n]); {
+		switch i, isIndex := path[n].Position(); {
 		case !moved || !isIndex:
 		case i >= len(at):
 			now[n] = value.Step{Index: lengthOf(now[:n]) + i - len(at)}
@@ -36,7 +38,7 @@ func (t trail) follow(path value.Path, lengthOf func(value.Path) int) (value.Pat
 func asIndexes(path value.Path) string {
 	var b strings.Builder
 	for _, step := range path {
-		if i, isIndex := indexOf(step); isIndex {
+		if i, isIndex := step.Position(); isIndex {
 			fmt.Fprintf(&b, "%d.", i)
 		} else {
 			fmt.Fprintf(&b, "%q.", step.Key)
@@ -47,12 +49,12 @@ func asIndexes(path value.Path) string {
 
 // listNow returns the list at a path as the next assignment would count in it, and whether its entries merge by key.
 func (r *record) listNow(path value.Path, resolved map[string]any) (list []any, merges bool) {
-	fields, keyed := r.said.Fields, isKeyed(typeAt(r.kind, path, r.said.Fields, resolved))
+	fields, keyed := r.said.Fields, fieldtype.IsKeyed(typeAt(r.kind, path, r.said.Fields, resolved))
 	if _, says := path.Get(fields); !r.isAlone() || r.said.Parent != "" && (keyed || !says) {
 		fields, merges = r.seen().Fields, keyed
 	}
 	v, _ := path.Get(fields)
-	list, _ = clone(v).([]any)
+	list, _ = value.Clone(v).([]any)
 	return list, merges
 }
 
@@ -73,7 +75,7 @@ func (r *record) setOnTrail(given Assignment, t trail, resolved map[string]any) 
 	}
 	before := map[int][]any{} // by the length of the list's path
 	for n := 1; n < len(a.Path); n++ {
-		if _, isIndex := indexOf(a.Path[n]); isIndex && isKeyed(typeAt(r.kind, a.Path[:n], r.said.Fields, resolved)) {
+		if _, isIndex := a.Path[n].Position(); isIndex && fieldtype.IsKeyed(typeAt(r.kind, a.Path[:n], r.said.Fields, resolved)) {
 			before[n], _ = r.listNow(a.Path[:n], resolved)
 		}
 	}
@@ -89,7 +91,7 @@ func (r *record) setOnTrail(given Assignment, t trail, resolved map[string]any) 
 			at = append(at, i)
 		}
 		to := r.moves(a, n, was, resolved)
-		if i, _ := indexOf(a.Path[n]); i == len(was) && to[i] >= 0 {
+		if i, _ := a.Path[n].Position(); i == len(was) && to[i] >= 0 {
 			at = append(at, i)
 		}
 		for i, old := range at {
@@ -107,7 +109,7 @@ func (r *record) setOnTrail(given Assignment, t trail, resolved map[string]any) 
 // moves returns where an assignment has put each entry of the list at its first n steps, and then a new one, or -1.
 func (r *record) moves(a Assignment, n int, was []any, resolved map[string]any) []int {
 	now, merges := r.listNow(a.Path[:n], resolved)
-	changed, _ := indexOf(a.Path[n])
+	changed, _ := a.Path[n].Position()
 	t, to := typeAt(r.kind, a.Path[:n], r.said.Fields, resolved), make([]int, len(was)+1)
 	for i := range to {
 		switch shrunk := len(now) < len(was); {

@@ -9,6 +9,7 @@ import (
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/project"
 	"github.com/itemreg/itemreg/internal/commit"
+	"github.com/itemreg/itemreg/internal/fieldtype"
 	"github.com/itemreg/itemreg/internal/lookup"
 	"github.com/itemreg/itemreg/internal/relative"
 	"github.com/itemreg/itemreg/internal/value"
@@ -74,12 +75,10 @@ func (s *Scope) open(name string) (*record, error) {
 
 // definer returns the layer that added or replaced an item, or "".
 func (s *Scope) definer(def commit.Definition) string {
-	if len(def.Layers) == 0 || !def.IsSilent() {
-		return ""
-	} else if it := lookup.Any(s.tx.Base(), def.Name); it != nil && s.origin() != nil {
-		return s.origin().LayerOf(it) // its own record may have only a key
+	if len(def.Layers) == 0 {
+		return "" // without reading the origin
 	}
-	return def.Layers[0].Name
+	return project.Definer(def, lookup.Any(s.tx.Base(), def.Name), s.origin())
 }
 
 // whole returns the item with said as the record.
@@ -98,7 +97,7 @@ func (r *record) upTo(said commit.Definition) (_ commit.Definition, later []comm
 	return def, later
 }
 
-// result returns what a definition comes to, or nothing if it is too faulty, which putting it will tell.
+// result resolves a definition. If that fails it returns an empty one, and putting the definition reports the fault.
 func (r *record) result(def commit.Definition) commit.Definition {
 	result, err := commit.Of(r.tx).Try(def)
 	if err != nil {
@@ -225,7 +224,7 @@ func (r *record) set(a Assignment, resolved map[string]any) error {
 		t := typeAt(r.kind, a.Path[:n], r.said.Fields, resolved)
 		v, _ := a.Path[:n].Get(resolved)
 		if isList(v) || a.Path[n].Index >= 0 {
-			if r.isAlone() && (!isKeyed(t) || r.said.Parent == "") {
+			if r.isAlone() && (!fieldtype.IsKeyed(t) || r.said.Parent == "") {
 				break
 			}
 			return r.setEntry(a, n, t)
@@ -243,7 +242,7 @@ func (r *record) set(a Assignment, resolved map[string]any) error {
 	return nil
 }
 
-// An Overrule is a later layer that has its say about what an assignment changes.
+// An Overrule is a later layer that also sets or changes the value of an assignment.
 type Overrule struct {
 	Layer    string
 	Relative bool // it changes the value, and does not hide it
@@ -290,7 +289,7 @@ func (r *record) reaches(fields map[string]any, path value.Path) bool {
 	for n := 1; n <= len(path); n++ {
 		v, has := path[:n].Get(fields)
 		list, isList := v.([]any)
-		if t := typeAt(r.kind, path[:n]); isList && isKeyed(t) && n < len(path) {
+		if t := typeAt(r.kind, path[:n]); isList && fieldtype.IsKeyed(t) && n < len(path) {
 			i := slices.IndexFunc(list, func(entry any) bool { return keyText(t, entry) == path[n].Key })
 			if i < 0 {
 				return false

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/itemreg/itemreg/internal/commit"
+	"github.com/itemreg/itemreg/internal/fieldtype"
 	"github.com/itemreg/itemreg/internal/inherit"
 	"github.com/itemreg/itemreg/internal/relative"
 	"github.com/itemreg/itemreg/internal/value"
@@ -48,7 +49,7 @@ func (s *Scope) Show(name string, a Assignment) error {
 		return s.Apply(name, []Assignment{a})
 	case a.Text != "" && has(r.operandPath(field.Path), relative.Multiply, relative.Add):
 		err = r.showNumber(field, resolved)
-	case listEnd < len(field.Path) && isKeyed(typeAt(r.kind, list)):
+	case listEnd < len(field.Path) && fieldtype.IsKeyed(typeAt(r.kind, list)):
 		return s.Apply(name, []Assignment{a}) // which changes the one entry
 	case (a.Text != "" || listEnd < len(field.Path)) && has(list, relative.Remove, relative.Append):
 		err = r.showList(field, list, resolved)
@@ -63,7 +64,7 @@ func (s *Scope) Show(name string, a Assignment) error {
 
 // wanted returns the item's fields as an assignment would make them, in the spelling of a result.
 func (r *record) wanted(a Assignment, resolved map[string]any) (map[string]any, error) {
-	fields := clone(resolved).(map[string]any)
+	fields := value.Clone(resolved).(map[string]any)
 	if err := a.applyToFields(fields, resolved, r.kind, r.isTranslation); err != nil {
 		return nil, err
 	}
@@ -196,7 +197,7 @@ func (r *record) showList(a Assignment, path value.Path, resolved map[string]any
 		}
 		var changed []any
 		for i, entry := range kept {
-			if isKeyed(t) && value.JSON(entry) != value.JSON(list[i]) {
+			if fieldtype.IsKeyed(t) && value.JSON(entry) != value.JSON(list[i]) {
 				changed = append(changed, list[i])
 			}
 		}

@@ -29,7 +29,8 @@ type Explanation struct {
 	Notes []string `json:"notes,omitempty"`
 }
 
-// A Value is one that is laid over others whole. Maps and lists with a key merge, so each of their parts is one.
+// A Value is a part of an item that is inherited or replaced whole. Maps and lists
+// with a key merge, so each of their members is a Value of its own.
 type Value struct {
 	// Path is $kind, $parent, $tags, $labels.LANG or that of a field, in which an entry of
 	// a list goes by its key: drops[item=iron_bar].count.
@@ -71,7 +72,7 @@ type Step struct {
 	translations []Value
 }
 
-// SetAside is a record of the item or an ancestor that counts for nothing, since the layer By replaces that item.
+// SetAside is a record of the item or an ancestor that has no effect, since the layer By replaces that item.
 type SetAside struct {
 	Item  string       `json:"item"`
 	Layer string       `json:"layer,omitempty"`

@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/fieldtype"
 	"github.com/itemreg/itemreg/internal/inherit"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/schema"
@@ -57,8 +58,6 @@ func newSplitter(s *itemreg.Snapshot) splitter {
 	}}}
 }
 
-func isKeyed(of *schema.Type) bool { return of != nil && of.By != "" }
-
 // split returns the parts of a value, or false if it is laid over others whole.
 func (s splitter) split(of *schema.Type, v any) (parts []part, merges bool) {
 	if m, isMap := v.(map[string]any); isMap {
@@ -71,7 +70,7 @@ func (s splitter) split(of *schema.Type, v any) (parts []part, merges bool) {
 		return parts, true
 	}
 	list, isList := v.([]any)
-	if !isList || !isKeyed(of) {
+	if !isList || !fieldtype.IsKeyed(of) {
 		return nil, false
 	}
 	for i, entry := range list {
@@ -102,7 +101,7 @@ func (s splitter) entry(of *schema.Type, entry any) part {
 
 // named returns the part of a trail's value that a key in the path of a relative change means.
 func (s splitter) named(t *trail, of *schema.Type, key string) part {
-	if !isKeyed(of) {
+	if !fieldtype.IsKeyed(of) {
 		return s.member(t.narrowed(of), key)
 	}
 	p := s.entry(of, key)

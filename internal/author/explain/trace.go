@@ -63,13 +63,6 @@ func (t *tracer) numbered(s Step) Step {
 	return s
 }
 
-func some(v any) *diff.Value {
-	if v == nil {
-		return nil
-	}
-	return &diff.Value{V: v}
-}
-
 func (t *tracer) lineOf(it *itemreg.Item) *line {
 	if l := t.lines[it]; l != nil {
 		return l
@@ -102,14 +95,6 @@ func withTags(tags, more []string) []string {
 	})
 }
 
-func listOf(texts []string) []any {
-	list := make([]any, len(texts))
-	for i, text := range texts {
-		list[i] = text
-	}
-	return list
-}
-
 // follow adds what one record does.
 func (t *tracer) follow(l *line, s *statement) {
 	setPart := func(to *trail, v any, at source.Place) {
@@ -140,7 +125,7 @@ func parentValue(names []string) any {
 	if len(names) == 1 {
 		return names[0]
 	}
-	return listOf(names)
+	return value.ListOf(names)
 }
 
 // addTags adds a step for each place that gives plain tags.
@@ -152,7 +137,7 @@ func (t *tracer) addTags(l *line, s *statement) {
 		}
 		step := s.step(relative.Append, at)
 		l.tags = withTags(l.tags, tags[:n])
-		step.Operand, step.Result = some(listOf(tags[:n])), some(listOf(l.tags))
+		step.Operand, step.Result = diff.Optional(value.ListOf(tags[:n])), diff.Optional(value.ListOf(l.tags))
 		l.tagSteps, tags = append(l.tagSteps, t.numbered(step)), tags[n:]
 	}
 }
@@ -195,7 +180,7 @@ func translationsIn(of *schema.Type, list any, path string, by func(path string)
 		for _, lang := range slices.Sorted(maps.Keys(languages)) {
 			inner := value.JoinKey(text.Path(), lang)
 			if step := by(path + inner); step.Place.File != own.File || step.Place.Sheet != own.Sheet {
-				step.Result = some(languages[lang])
+				step.Result = diff.Optional(languages[lang])
 				found = append(found, Value{Path: inner, Result: step.Result, Steps: []Step{step}})
 			}
 		}
@@ -210,7 +195,7 @@ func (t *tracer) changeField(l *line, s *statement, op, field string) {
 	if changes == nil && given != nil {
 		// It waited for a default that was never computed, or for a descendant's kind to say whether it fits.
 		step := s.step(op, s.placeOf(commit.OperandPath(op, value.JoinKey("", field))))
-		step.Operand = some(given)
+		step.Operand = diff.Optional(given)
 		if step = t.numbered(step); isTags {
 			l.tagSteps = append(l.tagSteps, step)
 		} else {
@@ -220,7 +205,7 @@ func (t *tracer) changeField(l *line, s *statement, op, field string) {
 	}
 	for _, c := range changes {
 		step := s.step(op, s.placeOf(commit.OperandPath(op, c.Path)))
-		step.Operand, step.Result = some(c.Operand), some(c.Result)
+		step.Operand, step.Result = diff.Optional(c.Operand), diff.Optional(c.Result)
 		if step.Skipped, step.Unfit = c.Unfit, c.Unfit != ""; c.Result == nil && c.Unfit == "" {
 			step.Skipped = "there is no value to change"
 		}
@@ -240,7 +225,7 @@ func (t *tracer) changeTags(l *line, step Step, c commit.Step) {
 		}
 		l.tags = withTags(texts, nil)
 	}
-	step.Result = some(listOf(l.tags))
+	step.Result = diff.Optional(value.ListOf(l.tags))
 	l.tagSteps = append(l.tagSteps, t.numbered(step))
 }
 
@@ -275,7 +260,7 @@ func (t *tracer) changeParts(to *trail, of *schema.Type, old, now any, step Step
 	before, _ := t.split(of, old)
 	after, merges := t.split(of, now)
 	if len(after) == 0 && (now != nil || len(before) == 0) {
-		if step.Result = some(now); now == nil {
+		if step.Result = diff.Optional(now); now == nil {
 			to.override()
 		}
 		to.steps, to.holds, to.hollow = append(to.steps, t.numbered(step)), now != nil, merges

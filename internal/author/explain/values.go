@@ -15,12 +15,12 @@ func (t *tracer) values() []Value {
 	l, it, values := t.lineOf(t.item), t.item, []Value{}
 	add := func(path string, v any, steps []Step) {
 		if len(steps) > 0 {
-			values = append(values, Value{Path: path, Result: some(v), Steps: steps})
+			values = append(values, Value{Path: path, Result: diff.Optional(v), Steps: steps})
 		}
 	}
 	add("$kind", it.Kind(), l.kind.steps)
 	add("$parent", parentValue(it.Parents()), l.parents.steps)
-	add("$tags", listOf(it.Tags()), l.tagSteps)
+	add("$tags", value.ListOf(it.Tags()), l.tagSteps)
 	labels := it.Labels()
 	for _, lang := range slices.Sorted(maps.Keys(l.labels.parts)) {
 		add("$labels."+lang, labels[lang], l.labels.parts[lang].steps)
@@ -41,7 +41,7 @@ type collector struct {
 	values []Value
 }
 
-// parts adds those of a value, which may be nil, and then those that only its trail has. key
+// parts adds the parts of a value, which may be nil, and then the parts that only its trail has. key
 // is the member that the path tells already, if the value is an entry of a list.
 func (c *collector) parts(from *trail, of *schema.Type, v any, outer Value, key string) {
 	parts, _ := c.split(of, v)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/internal/fieldtype"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/schema"
 	"github.com/itemreg/itemreg/strhash"
@@ -228,7 +229,7 @@ func (w *luaWriter) key(key string, of *schema.Type) string {
 	switch {
 	case of == nil || of.Key == nil:
 		return luaKey(key)
-	case of.Key.Base == schema.Int || of.Key.Base == schema.Uint:
+	case fieldtype.IsInteger(of.Key):
 		return "[" + w.integer(key) + "]"
 	}
 	return luaKey(w.current(key, of.Key))

@@ -131,7 +131,7 @@ func (t *table) addParts(langs []string) {
 // addFields adds the columns of the fields, or of the operands of an operation.
 func (t *table) addFields(s *shape, path value.Path, op string, sch *schema.Schema) {
 	for _, key := range slices.Sorted(maps.Keys(s.inner)) {
-		path := append(slices.Clip(path), value.Step{Key: key, Index: -1})
+		path := path.WithKey(key)
 		if inner := s.inner[key]; !inner.leaf {
 			t.addFields(inner, path, op, sch)
 		} else if op == "" {

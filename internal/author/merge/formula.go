@@ -63,7 +63,7 @@ type axis struct {
 	landed      []int32 // how many of those lie in the layout's first n
 }
 
-// axesOf returns those of a version, in the order of an [a1.Area].
+// axesOf returns the two axes of a version, in the order of an [a1.Area].
 func (l *layout) axesOf(v Side) [2]*axis {
 	if l.axes[v][0] == nil {
 		t := l.tables[v]

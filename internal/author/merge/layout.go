@@ -103,7 +103,7 @@ func (p *pass) warnf(s *sheet, format string, args ...any) {
 	p.warnings = append(p.warnings, parse.Errorf(parse.Place{File: p.file, Sheet: s.name}, format, args...))
 }
 
-// order merges that of a table's records, or of the rows of the record with a head.
+// order merges the order of a table's records, or of the rows of the record with a head.
 func (p *pass) order(l *layout, rows []match, head match, matters bool) []int {
 	if len(rows) == 1 {
 		return []int{0}

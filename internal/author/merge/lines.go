@@ -40,7 +40,7 @@ func mergeLines(texts [3]string, encode func(string) ([]byte, error), opts *Opti
 
 var markerLabel = regexp.MustCompile(`(?m)\r|^([<>]{7}) .*`)
 
-// IsGitsOwn reports whether a file is as git's own merge of the versions leaves it, with nothing typed in since.
+// IsGitsOwn reports whether a file is exactly what git's own merge of the versions gives, with no edit since.
 func IsGitsOwn(versions [3][]byte, data []byte) bool {
 	text, _, err := gitMerge(asTexts(versions), base)
 	return err == nil && markerLabel.ReplaceAllString(text, "$1") == markerLabel.ReplaceAllString(string(data), "$1")

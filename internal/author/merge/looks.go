@@ -62,7 +62,7 @@ func spell(e parse.Element) string {
 	return b.String()
 }
 
-// styleNumber returns that of a cell, given its row and column in one version of the table.
+// styleNumber returns the number of a cell's style, given its row and column in one version of the table.
 func (s *sheet) styleNumber(v Side, i, col int) int {
 	if s.transposed() {
 		i, col = col, i

@@ -121,7 +121,7 @@ func Files(baseData, ours, theirs []byte, opts Options) (*Result, error) {
 // called is what messages call one version of the file.
 func (o *Options) called(v Side) string { return fmt.Sprintf("%s (%s)", o.File, v) }
 
-// reading returns the one for a sheet, or for a CSV file if the name is "".
+// reading returns the [Reading] for a sheet, or for a CSV file if the name is "".
 func (o *Options) reading(sheet string) Reading {
 	i := slices.IndexFunc(o.Readings, func(r Reading) bool { return sheet == "" || r.Options.NamesSheet(sheet) })
 	if i < 0 {

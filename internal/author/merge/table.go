@@ -130,7 +130,7 @@ func (t *table) isNote(r *row) bool {
 	return short && source.IsComment(r.Row) && !strings.HasPrefix(t.rows[max(t.Row-1, 0)].Cell(0).Text, "##")
 }
 
-// value returns that of a cell. The row may be nil, and the column -1.
+// value returns what the row holds in a column. The row may be nil, and the column -1.
 func (r *row) value(col int) value {
 	switch {
 	case r == nil:

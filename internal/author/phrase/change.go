@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/language"
 	"github.com/itemreg/itemreg/internal/lookup"
 	"github.com/itemreg/itemreg/internal/value"
 )
@@ -65,7 +66,7 @@ func (f *Finder) untangle(it *itemreg.Item, pairs []Change) (changes []Change) {
 	return changes
 }
 
-// A look is what a duplicate shares with its original, and is quick to get.
+// A look is a cheap summary that a duplicated item shares with its original.
 type look struct{ kind, label string }
 
 func lookOf(it *itemreg.Item, from string) look { return look{it.Kind(), it.Label(from)} }
@@ -104,7 +105,7 @@ func placeOf(t Translation) place {
 	if t.Phrase == nil {
 		return place{}
 	}
-	return place{t.ID, Language(t.Lang)}
+	return place{t.ID, language.Key(t.Lang)}
 }
 
 // all returns the translations that an item has, which may be nil.
@@ -120,11 +121,11 @@ func (f *Finder) all(it *itemreg.Item) (list []Translation) {
 func pair(old, now []Translation) (changes []Change) {
 	type key struct{ where, lang, text, source string }
 	for _, keyOf := range []func(Translation) key{
-		func(t Translation) key { return key{t.Field, Language(t.Lang), t.Text, t.Source} },
-		func(t Translation) key { return key{t.shape, Language(t.Lang), t.Text, t.Source} },
-		func(t Translation) key { return key{t.Field, Language(t.Lang), t.Text, ""} },
-		func(t Translation) key { return key{t.shape, Language(t.Lang), t.Text, ""} },
-		func(t Translation) key { return key{t.Field, Language(t.Lang), "", ""} },
+		func(t Translation) key { return key{t.Field, language.Key(t.Lang), t.Text, t.Source} },
+		func(t Translation) key { return key{t.shape, language.Key(t.Lang), t.Text, t.Source} },
+		func(t Translation) key { return key{t.Field, language.Key(t.Lang), t.Text, ""} },
+		func(t Translation) key { return key{t.shape, language.Key(t.Lang), t.Text, ""} },
+		func(t Translation) key { return key{t.Field, language.Key(t.Lang), "", ""} },
 	} {
 		waiting := map[key][]int{}
 		for i, t := range old {
@@ -218,7 +219,7 @@ func (m *Marks) Update(base, next *itemreg.Snapshot, before Entries, changes []C
 			best := max(0, slices.IndexFunc(kept[i], func(k mark) bool { return k.source == oneEnd(c.Old.Source) }))
 			if k := kept[i][best]; t.under == "" || k.source != t.under { // else the parent or the earlier record tells it
 				m.record(t, k.from, k.source)
-				if e := m.entry(t); e != nil && Language(k.from) == Language(e.From) {
+				if e := m.entry(t); e != nil && language.Key(k.from) == language.Key(e.From) {
 					e.confirm(k.source)
 				}
 			}

@@ -4,7 +4,6 @@ import (
 	"iter"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/commit"
@@ -36,23 +35,20 @@ type said struct {
 
 type saidKey struct{ shape, lang string }
 
-// Language returns the one spelling by which pt-BR and pt_br are compared.
-func Language(tag string) string { return strings.ToLower(strings.ReplaceAll(tag, "_", "-")) }
-
 // In returns the text in just that language, or "", and the language as the phrase spells it.
 func (p *Phrase) In(lang string) (text, spelt string) {
 	if text, ok := p.texts[lang]; ok {
 		return text, lang
 	}
 	for have, text := range p.texts {
-		if len(have) == len(lang) && Language(have) == Language(lang) {
+		if len(have) == len(lang) && language.Key(have) == language.Key(lang) {
 			return text, have
 		}
 	}
 	return "", lang
 }
 
-// Languages returns those that it has a text in, sorted.
+// Languages returns the languages that the phrase has a text in, sorted.
 func (p *Phrase) Languages() []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(p.texts)), func(lang string) bool { return p.texts[lang] == "" })
 }
@@ -64,7 +60,7 @@ func (p *Phrase) statedBy(lang string) int {
 		return 0
 	}
 	for i, r := range slices.Backward(p.records) {
-		if slices.Contains(r.texts[saidKey{p.shape, Language(lang)}], text) {
+		if slices.Contains(r.texts[saidKey{p.shape, language.Key(lang)}], text) {
 			return i
 		}
 	}
@@ -122,7 +118,7 @@ func recordsOf(def commit.Definition, t *schema.Type) (records []said) {
 		r := said{layer, map[saidKey][]string{}}
 		add := func(p Phrase) {
 			for lang, text := range p.texts {
-				if key := (saidKey{p.shape, Language(lang)}); text != "" {
+				if key := (saidKey{p.shape, language.Key(lang)}); text != "" {
 					r.texts[key] = append(r.texts[key], text)
 				}
 			}
@@ -182,7 +178,7 @@ func walk(t *schema.Type, v any, at Phrase, visit func(Phrase)) {
 // origin returns the phrase of the nearest ancestor that states what p has in a language, or nil.
 func (f *Finder) origin(p *Phrase, lang string) *Phrase {
 	text, _ := p.In(lang)
-	want := saidText{saidKey{p.shape, Language(lang)}, text}
+	want := saidText{saidKey{p.shape, language.Key(lang)}, text}
 	seen := map[*itemreg.Item]bool{nil: true}
 	for next := []*itemreg.Item{p.Owner}; len(next) > 0; {
 		it := next[len(next)-1]
@@ -217,7 +213,7 @@ func (f *Finder) stated(a ancestor) map[saidText]*Phrase {
 	found := map[saidText]*Phrase{}
 	for _, p := range phrasesOf(a.Item, a.of) {
 		for lang, text := range p.texts {
-			if key := (saidText{saidKey{p.shape, Language(lang)}, text}); p.statedBy(lang) >= 0 {
+			if key := (saidText{saidKey{p.shape, language.Key(lang)}, text}); p.statedBy(lang) >= 0 {
 				found[key], found[key.at(p.Field)] = p, p
 			}
 		}
@@ -245,7 +241,7 @@ type Translation struct {
 func (f *Finder) Translation(p *Phrase, lang string) (Translation, bool) {
 	t := Translation{Phrase: p, From: f.From}
 	t.Source, _ = p.In(f.From)
-	if t.Text, t.Lang = p.In(lang); t.Source == "" || Language(lang) == Language(f.From) {
+	if t.Text, t.Lang = p.In(lang); t.Source == "" || language.Key(lang) == language.Key(f.From) {
 		return t, false
 	}
 	source, text := p.statedBy(f.From), p.statedBy(lang)
@@ -267,7 +263,7 @@ func (f *Finder) Translation(p *Phrase, lang string) (Translation, bool) {
 		return f.fromAbove(t)
 	case text >= 0 && text < source:
 		for _, r := range p.records[:text+1] {
-			if texts := r.texts[saidKey{p.shape, Language(f.From)}]; len(texts) == 1 && texts[0] != t.Source {
+			if texts := r.texts[saidKey{p.shape, language.Key(f.From)}]; len(texts) == 1 && texts[0] != t.Source {
 				t.under = texts[0]
 			}
 		}
@@ -343,7 +339,7 @@ func (f *Finder) Each(items iter.Seq[*itemreg.Item], langs []string, visit func(
 			}
 			for _, lang := range wanted {
 				t, ok := f.Translation(p, lang)
-				if k := (key{t.ID, Language(lang)}); ok && !seen[k] {
+				if k := (key{t.ID, language.Key(lang)}); ok && !seen[k] {
 					if visit(t); t.Field != "" { // labels are not inherited
 						seen[k] = true
 					}
@@ -353,7 +349,7 @@ func (f *Finder) Each(items iter.Seq[*itemreg.Item], langs []string, visit func(
 	}
 }
 
-// Languages returns those of each of an item's phrases, one after the other.
+// Languages returns the languages of each of an item's phrases, one after the other.
 func (f *Finder) Languages(it *itemreg.Item) []string {
 	langs := slices.Collect(maps.Keys(it.Labels()))
 	if t := f.Snapshot.Schema().Kind(it.Kind()).Type(); t.HasTexts() {

@@ -10,6 +10,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/language"
 	"github.com/itemreg/itemreg/internal/lookup"
 	"github.com/itemreg/itemreg/internal/syntax/parse"
 )
@@ -48,14 +49,14 @@ type Marks struct {
 	parsed map[itemreg.StringHash]map[markKey][]mark
 }
 
-// Entries are those of a project's PO files.
+// Entries gives access to the entries of a project's PO files.
 type Entries interface {
 	// Entry returns the one that a translation stands in, or nil.
 	Entry(Translation) *Entry
 	Languages() []string
 }
 
-// EntryLanguages returns those of the PO files, in which there may be only fuzzy texts. m may be nil.
+// EntryLanguages returns the languages of the PO files, in which there may be only fuzzy texts. m may be nil.
 func (m *Marks) EntryLanguages() []string {
 	if m == nil || m.Entries == nil {
 		return nil
@@ -161,7 +162,7 @@ func (m *Marks) of(it *itemreg.Item) map[markKey][]mark {
 		cells := append(strings.Split(line, "\t"), "")
 		id, err := ParseID(cells[0])
 		if source, _ := strconv.Unquote(cells[4]); err == nil {
-			key := markKey{id.Field, Language(cells[1]), cells[5]}
+			key := markKey{id.Field, language.Key(cells[1]), cells[5]}
 			marks[key] = append(marks[key], mark{line: line, sum: cells[2], from: cells[3], source: source})
 		}
 	}
@@ -202,7 +203,7 @@ func (m *Marks) followMoves(it *itemreg.Item, marks map[markKey][]mark) {
 	}
 	for _, field := range slices.Sorted(maps.Keys(phrases)) {
 		for lang, text := range phrases[field].texts {
-			w := words{Language(lang), checksum(text)}
+			w := words{language.Key(lang), checksum(text)}
 			strays[w] = slices.DeleteFunc(strays[w], func(s stray) bool {
 				to := markKey{field, w.lang, s.key.layer}
 				if field == "" || slices.ContainsFunc(marks[to], func(own mark) bool { return own.sum == w.sum && !own.moved }) {
@@ -217,14 +218,14 @@ func (m *Marks) followMoves(it *itemreg.Item, marks map[markKey][]mark) {
 	}
 }
 
-func keyOf(t Translation) markKey { return markKey{t.Field, Language(t.Lang), t.Layer} }
+func keyOf(t Translation) markKey { return markKey{t.Field, language.Key(t.Lang), t.Layer} }
 
-// oneEnd makes a text the same in a checkout whose line ends git has changed.
+// oneEnd gives a text one kind of line end, so that it stays the same in a checkout whose line ends git has changed.
 func oneEnd(text string) string { return strings.ReplaceAll(text, "\r\n", "\n") }
 
 func checksum(text string) string { return fmt.Sprintf("%08x", uint32(xxh3.HashString(oneEnd(text)))) }
 
-// State returns that of a translation of the snapshot that is followed. For a stale one it
+// State returns the state of a translation in the snapshot that [Marks.Follow] was given. For a stale one it
 // also returns the source that it was made from, if that is known. With nil marks nothing is tracked.
 func (m *Marks) State(t Translation) (state State, was string) {
 	if e := m.entry(t); e != nil {
@@ -234,7 +235,7 @@ func (m *Marks) State(t Translation) (state State, was string) {
 		} else if oneEnd(now) == oneEnd(e.Source) {
 			was = e.PreviousSource
 		}
-		if Language(e.From) != Language(t.From) {
+		if language.Key(e.From) != language.Key(t.From) {
 			was = ""
 		}
 		return Stale, was
@@ -248,7 +249,7 @@ func (m *Marks) State(t Translation) (state State, was string) {
 		if now, _ := t.In(mark.from); oneEnd(now) == mark.source && now != "" {
 			return Fresh, ""
 		}
-		if state, was = Stale, ""; Language(mark.from) == Language(t.From) {
+		if state, was = Stale, ""; language.Key(mark.from) == language.Key(t.From) {
 			was = mark.source
 		}
 	}

@@ -1,6 +1,5 @@
-// Package phrase names the texts of items that are translated, and checks a
-// translation against its source. A phrase is an item's label or one of its
-// fields of the type text, in all its languages.
+// Package phrase identifies the texts of items that are translated, and checks a translation against its
+// source. A phrase is an item's label or one of its fields of the type text, in all its languages.
 package phrase
 
 import (

@@ -26,8 +26,8 @@ var (
 	braceStart = regexp.MustCompile(`^\{\s*([\pL\pN_$][\pL\pM\pN_.\-\[\]]*)\s*(?:,\s*(plural|selectordinal|select)\s*,|(?:[,:!|][^{}]*)?\})`)
 )
 
-// placeholders lists those of a text. In a source only what cannot be prose counts. In a
-// translation all that may be one does, so doubt never ends in an error.
+// placeholders lists the placeholders of a text. In a source text it takes only what cannot be prose, and in
+// a translation all that may be a placeholder, so that a doubtful case is never an error.
 func placeholders(text string, isSource bool) (found []placeholder) {
 	var inChoices []bool // for each open brace, whether it is an ICU plural or select, whose braces hold messages
 	last := 0            // where the last placeholder ended

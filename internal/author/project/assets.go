@@ -15,6 +15,7 @@ import (
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/source"
 	"github.com/itemreg/itemreg/internal/diag/suggest"
+	"github.com/itemreg/itemreg/internal/osfile/fspath"
 	"github.com/itemreg/itemreg/internal/syntax/parse"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/schema"
@@ -101,7 +102,7 @@ type AssetLister func(folder string) map[string]bool
 // ListOnDisk is the usual [AssetLister].
 func ListOnDisk(folder string) map[string]bool {
 	entries, err := os.ReadDir(folder)
-	if err != nil && !exists(folder) {
+	if err != nil && !fspath.Exists(folder) {
 		return nil
 	}
 	names := make(map[string]bool, len(entries))

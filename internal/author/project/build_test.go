@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/osfile/fspath"
 	"github.com/itemreg/itemreg/internal/testkit/xlsxtest"
 )
 
@@ -47,7 +48,7 @@ func TestFailedBuildLeavesNothing(t *testing.T) {
 	f := newFolder(t, shop)
 	f.write("items/b.csv", "key,price,needs\nsword,abc,bra\nORE,1,\n")
 	f.refused(`b.csv:2: cell B2: sword: price:`, `sword: needs: no item is named "bra"`, `b.csv:3: duplicate key "ORE"`)
-	equal(t, "the registry exists", exists(f.db), false)
+	equal(t, "the registry exists", fspath.Exists(f.db), false)
 }
 
 func TestOriginKnowsPlacesWhereverTheFolderMoves(t *testing.T) {

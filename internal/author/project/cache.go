@@ -77,7 +77,7 @@ func (c *Cache) open(p *Project) *openCache {
 
 var entryName = regexp.MustCompile(`^[0-9a-f]{16}(\.[0-9]+)?$`)
 
-// name returns that of a reading's entry.
+// name returns the name of a reading's entry in the cache.
 func (c *openCache) name(r reading) string {
 	return fmt.Sprintf("%016x", xxh3.HashString(fmt.Sprint(r.table.number, " ", strings.TrimPrefix(r.path, c.project.Dir()+string(filepath.Separator)))))
 }

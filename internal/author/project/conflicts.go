@@ -9,6 +9,7 @@ import (
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/source"
 	"github.com/itemreg/itemreg/internal/commit"
+	"github.com/itemreg/itemreg/internal/fieldtype"
 	"github.com/itemreg/itemreg/internal/inherit"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/schema"
@@ -24,7 +25,7 @@ type claim struct {
 	whole bool
 }
 
-// unsaid is the value of a whole claim that has none.
+// unsaid stands for the value of a whole claim that has none.
 type unsaid struct{}
 
 // conflicts returns, for the items that a build has kept, each value that
@@ -99,7 +100,7 @@ func (f *conflictFinder) value(path string, t *schema.Type, claims []claim) {
 	if members, ok := f.members(t, open); ok {
 		for _, key := range slices.Sorted(maps.Keys(members)) {
 			inner, innerPath := t.For(open[len(open)-1].value).Member(key), value.JoinKey(path, key)
-			if t != nil && t.By != "" {
+			if fieldtype.IsKeyed(t) {
 				inner, innerPath = t.Elem, members[key][len(members[key])-1].at
 			}
 			f.value(innerPath, inner, members[key])
@@ -125,7 +126,7 @@ func (f *conflictFinder) value(path string, t *schema.Type, claims []claim) {
 func merges(t *schema.Type, v any) bool {
 	_, isMap := v.(map[string]any)
 	_, isList := v.([]any)
-	return isMap || isList && t != nil && t.By != ""
+	return isMap || isList && fieldtype.IsKeyed(t)
 }
 
 // members returns the claims to each part of values that all merge, or false if one does not.

@@ -158,19 +158,3 @@ func (d *decoder) choice(n *parse.Node, words ...string) string {
 	d.hint(n.Text, words)
 	return ""
 }
-
-// descend returns the node at a path of keys and list indexes, or the last one on the way.
-func descend(n *parse.Node, path ...string) *parse.Node {
-	for _, step := range path {
-		items := n.Items()
-		i := slices.IndexFunc(items, func(item parse.Node) bool { return item.Key == step })
-		if index, err := strconv.Atoi(step); n.Kind == parse.List && err == nil && index < len(items) {
-			i = index
-		}
-		if i < 0 {
-			break
-		}
-		n = &items[i]
-	}
-	return n
-}

@@ -11,7 +11,8 @@ import (
 // to the template, which would then inherit from itself. The template steps aside instead: it
 // takes the name "revolver@before_LAYER", and what inherited from it still does.
 
-// displaceTemplates does that for the records of a layer, and returns those that are to replace a template.
+// displaceTemplates renames such templates for the records of a layer, and
+// returns the records that are to replace a template.
 func (c *Checkout) displaceTemplates(layer *source.Set) map[*source.Record]bool {
 	displacing, aside := map[*source.Record]bool{}, map[*source.Record]string{}
 	var templates []*source.Record

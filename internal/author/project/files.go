@@ -10,6 +10,7 @@ import (
 
 	"github.com/itemreg/itemreg/internal/author/source"
 	"github.com/itemreg/itemreg/internal/osfile/atomicfile"
+	"github.com/itemreg/itemreg/internal/osfile/fspath"
 	"github.com/itemreg/itemreg/internal/syntax/parse"
 	"github.com/itemreg/itemreg/migrate"
 )
@@ -97,7 +98,7 @@ func (p *Project) readFilesBeside(other *files, opts ReadOptions) *files {
 	})
 	if other != nil {
 		f.migrations, f.migrationsErr, f.migrationFiles, f.changed = other.migrations, other.migrationsErr, other.migrationFiles, other.changed
-	} else if f.migrations, f.migrationsErr = migrate.Load(p.MigrationsDir()); errors.Is(f.migrationsErr, fs.ErrNotExist) && !exists(p.MigrationsDir()) {
+	} else if f.migrations, f.migrationsErr = migrate.Load(p.MigrationsDir()); errors.Is(f.migrationsErr, fs.ErrNotExist) && !fspath.Exists(p.MigrationsDir()) {
 		f.migrationsErr = nil
 	}
 	return f

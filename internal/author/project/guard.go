@@ -73,7 +73,7 @@ func describe(s *itemreg.Snapshot, h itemreg.StringHash) string {
 	return "a retired name"
 }
 
-// few joins the first of many names.
+// few joins the first few names, and counts the rest.
 func few(names []string) string {
 	const most = 5
 	if len(names) > most {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/internal/osfile/fspath"
 	"github.com/itemreg/itemreg/rules"
 )
 
@@ -28,7 +29,7 @@ func newFolder(t *testing.T, archive string) *folder {
 	f.db = f.path("items.db")
 	f.unpack(archive)
 	t.Cleanup(func() {
-		if exists(f.db) {
+		if fspath.Exists(f.db) {
 			f.must(f.open().Check())
 		}
 	})

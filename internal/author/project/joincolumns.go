@@ -3,11 +3,11 @@ package project
 import (
 	"cmp"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/internal/osfile/fspath"
 	"github.com/itemreg/itemreg/internal/syntax/parse"
 )
 
@@ -32,7 +32,7 @@ func (r *joiner) describe(in *source.Input, records []*source.Record) *Joined {
 		return only(source.POText)
 	}
 	if t.Lang == langFromFile {
-		if t.Lang = stem(in.File); !isLanguage(t.Lang) {
+		if t.Lang = fspath.Stem(in.File); !isLanguage(t.Lang) {
 			r.Errors = append(r.Errors, parse.Errorf(in.Place(), "the file's name gives its language, but %s", notLanguage(t.Lang)))
 			return nil
 		}
@@ -61,9 +61,7 @@ func (r *joiner) describe(in *source.Input, records []*source.Record) *Joined {
 	}
 }
 
-func stem(file string) string { return strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)) }
-
-// otherColumns returns those of a table that neither name the item or the field nor are ignored.
+// otherColumns returns the columns of a table that neither name the item or the field nor are ignored.
 // A column called field names that without a setting, where it can be nothing else.
 func (r *joiner) otherColumns(t *Joined) []string {
 	others := slices.DeleteFunc(slices.Clone(t.Input.Fields), func(name string) bool {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/internal/osfile/fspath"
 	"github.com/itemreg/itemreg/internal/syntax/parse"
 )
 
@@ -26,9 +27,9 @@ func localeLanguage(locale string) string {
 	return strings.Join(parts, "-")
 }
 
-// languageOfPO returns that of a PO file, or "" after an error.
+// languageOfPO returns the language of a PO file, or "" after an error.
 func (r *joiner) languageOfPO(in *source.Input) string {
-	header, name := localeLanguage(in.Lang), localeLanguage(stem(in.File))
+	header, name := localeLanguage(in.Lang), localeLanguage(fspath.Stem(in.File))
 	base := func(tag string) string { return strings.ToLower(tag[:min(2, len(tag))]) }
 	switch {
 	case r.lang != "" && r.lang != langFromFile:
@@ -43,7 +44,7 @@ func (r *joiner) languageOfPO(in *source.Input) string {
 	case isLanguage(name):
 		return name
 	default:
-		r.Errors = append(r.Errors, parse.Errorf(in.Place(), "the file's name gives its language, but %s: rename it, or give the header a Language", notLanguage(stem(in.File))))
+		r.Errors = append(r.Errors, parse.Errorf(in.Place(), "the file's name gives its language, but %s: rename it, or give the header a Language", notLanguage(fspath.Stem(in.File))))
 	}
 	return ""
 }
@@ -58,7 +59,7 @@ func (j *Joined) FileFor(p *Project, lang string) string {
 		return ""
 	}
 	name := lang
-	if isPO && !strings.Contains(stem(j.Input.File), "-") { // as gettext names them
+	if isPO && !strings.Contains(fspath.Stem(j.Input.File), "-") { // as gettext names them
 		name = strings.ReplaceAll(lang, "-", "_")
 	}
 	var paths []string
@@ -74,7 +75,7 @@ func (j *Joined) FileFor(p *Project, lang string) string {
 		paths = append(paths, resolve(p.Dir(), strings.Replace(strings.ReplaceAll(pat.text, "**/", ""), "*", name, 1)))
 	}
 	paths = slices.DeleteFunc(paths, func(path string) bool {
-		return exists(path) || !p.wouldRead(&j.join.table, path) || j.Options.IsPO(path) != isPO || strings.ContainsAny(Relative(p.Dir(), path), "*?[")
+		return fspath.Exists(path) || !p.wouldRead(&j.join.table, path) || j.Options.IsPO(path) != isPO || strings.ContainsAny(Relative(p.Dir(), path), "*?[")
 	})
 	return cmp.Or(paths...)
 }

@@ -59,7 +59,7 @@ func (d *decoder) layers(n *parse.Node, defaults source.Options) {
 	}
 	for i, l := range p.Layers {
 		d.needs(l, &bodies[i])
-		if own := descend(&bodies[i], "schema"); own != &bodies[i] {
+		if own := bodies[i].Descend("schema"); own != &bodies[i] {
 			before := len(d.problems)
 			l.schema = d.schemaPart(own) // whose file may be missing, as that of a mod that is not installed
 			l.problems, d.problems = slices.Clone(d.problems[before:]), d.problems[:before]
@@ -93,7 +93,7 @@ func (d *decoder) schemaOf(l *Layer, base *schema.Schema) *schema.Schema {
 }
 
 func (d *decoder) needs(l *Layer, body *parse.Node) {
-	n := descend(body, "needs")
+	n := body.Descend("needs")
 	if n == body {
 		return
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/itemreg/itemreg/internal/author/phrase"
 	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/internal/osfile/fspath"
 	"github.com/itemreg/itemreg/internal/syntax/parse"
 	"github.com/itemreg/itemreg/internal/value"
 )
@@ -19,7 +20,8 @@ func MarksPath(project string) string {
 	return filepath.Clean(strings.TrimSuffix(project, filepath.Ext(project)) + MarksExtension)
 }
 
-// Marks are those of a checkout: the lines of its file, and the entries of its PO files.
+// Marks say which source each translation of a checkout was made from. They come from
+// the lines of its file of marks, and the entries of its PO files.
 type Marks struct {
 	*phrase.Marks
 	Data []byte // of the file as it was read, or nil if there is none
@@ -27,7 +29,7 @@ type Marks struct {
 	entries *poEntries
 }
 
-// Marks reads those of the checkout.
+// Marks reads the checkout's marks.
 func (c *Checkout) Marks() (*Marks, error) {
 	marks, data, err := c.Project.readMarks()
 	if err != nil {
@@ -38,7 +40,7 @@ func (c *Checkout) Marks() (*Marks, error) {
 	return m, nil
 }
 
-// Entries returns those of the checkout's PO files.
+// Entries returns the entries of the checkout's PO files.
 func (c *Checkout) Entries() phrase.Entries { return &poEntries{checkout: c} }
 
 // Marks is [Checkout.Marks] for a project that has not been read. It reads the tables only if some are PO files.
@@ -51,7 +53,7 @@ func (p *Project) Marks(opts ReadOptions) (*phrase.Marks, error) {
 }
 
 func (p *Project) readMarks() (marks *phrase.Marks, data []byte, err error) {
-	if exists(MarksPath(p.Path)) {
+	if fspath.Exists(MarksPath(p.Path)) {
 		if data, err = parse.ReadFile(MarksPath(p.Path)); err != nil {
 			return nil, nil, err
 		}

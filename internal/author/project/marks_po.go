@@ -6,6 +6,7 @@ import (
 
 	"github.com/itemreg/itemreg/internal/author/phrase"
 	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/internal/language"
 	"github.com/itemreg/itemreg/internal/syntax/po"
 )
 
@@ -59,7 +60,7 @@ func (p *poEntries) gather() {
 				p.confirmed[t.Input.File][row.Record.Index()] = e
 			}
 			slot := t.Slot(row, t.Columns[0])
-			key := entryKey{phrase.ID{Item: row.Item.Name, Field: slot.Field}, phrase.Language(slot.Lang)}
+			key := entryKey{phrase.ID{Item: row.Item.Name, Field: slot.Field}, language.Key(slot.Lang)}
 			p.byPlace[key] = append(p.byPlace[key], poEntry{e, t.Text(row, t.Columns[0])})
 		}
 	}
@@ -67,7 +68,7 @@ func (p *poEntries) gather() {
 
 func (p *poEntries) Entry(t phrase.Translation) *phrase.Entry {
 	p.gather()
-	for _, e := range slices.Backward(p.byPlace[entryKey{t.ID, phrase.Language(t.Lang)}]) {
+	for _, e := range slices.Backward(p.byPlace[entryKey{t.ID, language.Key(t.Lang)}]) {
 		if e.built == t.Text {
 			return e.Entry
 		}

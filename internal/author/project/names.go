@@ -188,7 +188,7 @@ func (n *names) find(text string, kinds []string) (m match) {
 	return m
 }
 
-// prefixes returns those that the items of the kinds have.
+// prefixes returns the key prefixes that the items of the kinds have.
 func (n *names) prefixes(kinds []string) (all []string) {
 	if len(kinds) == 1 && n.kinds[kinds[0]] != nil {
 		return slices.Clip(n.kinds[kinds[0]].prefixes)

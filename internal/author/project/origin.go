@@ -145,6 +145,17 @@ func (o *Origin) LayerOf(it *itemreg.Item) string {
 	return ""
 }
 
+// Definer returns the layer that added or replaced the item with a definition, or "". stored is that item
+// as the registry has it. Both it and o may be nil.
+func Definer(def commit.Definition, stored *itemreg.Item, o *Origin) string {
+	if len(def.Layers) == 0 || !def.IsSilent() {
+		return ""
+	} else if stored != nil && o != nil {
+		return o.LayerOf(stored) // its own record may have only a key
+	}
+	return def.Layers[0].Name
+}
+
 // Load reads the project file as it is now, with the layers of the build on.
 func (o *Origin) Load() (*Project, error) {
 	p, err := Load(o.project)

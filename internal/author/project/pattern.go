@@ -13,6 +13,7 @@ import (
 
 	"github.com/itemreg/itemreg/internal/author/source"
 	"github.com/itemreg/itemreg/internal/diag/suggest"
+	"github.com/itemreg/itemreg/internal/osfile/fspath"
 	"github.com/itemreg/itemreg/internal/syntax/parse"
 )
 
@@ -101,7 +102,7 @@ type walk struct {
 // expand returns the pattern's files, sorted. One without wildcards gives its file, even if that is missing.
 func (w *walk) expand(p pattern) []string {
 	whole := w.find(p.text)
-	if len(p.parts) == 0 || exists(whole) {
+	if len(p.parts) == 0 || fspath.Exists(whole) {
 		w.folders = append(w.folders, filepath.Dir(whole))
 		return []string{whole}
 	}
@@ -118,7 +119,7 @@ func (w *walk) find(name string) string {
 	for part := range strings.SplitSeq(path.Clean(name), "/") {
 		next := filepath.Join(found, part)
 		// Where a name is there in just one case, the system tells cases apart and the folder need not be read.
-		if part != "." && part != ".." && (!exists(next) || exists(filepath.Join(found, strings.ToUpper(part))) && exists(filepath.Join(found, strings.ToLower(part)))) {
+		if part != "." && part != ".." && (!fspath.Exists(next) || fspath.Exists(filepath.Join(found, strings.ToUpper(part))) && fspath.Exists(filepath.Join(found, strings.ToLower(part)))) {
 			list, _ := os.ReadDir(filepath.Clean(found)) // a missing file is reported when it is read
 			i := slices.IndexFunc(list, func(e fs.DirEntry) bool { return e.Name() == part })
 			if i < 0 {
@@ -211,7 +212,7 @@ func (p *Project) files(t *table, w *walk) (files []string, idle []pattern) {
 
 // noFile describes a name that leads to no file.
 func (p pattern) noFile(file string) source.Problem {
-	if exists(file) {
+	if fspath.Exists(file) {
 		return parse.Errorf(p.at, "%q is a folder: name its files, as in %q", p.text, path.Join(p.text, "*.csv"))
 	}
 	var names []string

@@ -12,8 +12,9 @@ import (
 	"github.com/itemreg/itemreg/internal/value"
 )
 
-// checkPlaceholders finds the translations that lack a placeholder of their source. A stale one is only a
-// warning, since its source may have gained that. So is a label outside a PO file, unless strict, since projects have built with such.
+// checkPlaceholders finds the translations that lack a placeholder of their source. A stale one
+// is only a warning, since its source may have gained that. So is a label outside a PO file,
+// unless strict, since projects with such labels have always built.
 func (c *Checkout) checkPlaceholders(built *itemreg.Snapshot, strict bool) (warnings source.Problems, _ error) {
 	type fault struct {
 		phrase.Translation

@@ -24,6 +24,7 @@ import (
 
 	"github.com/itemreg/itemreg/internal/author/source"
 	"github.com/itemreg/itemreg/internal/language"
+	"github.com/itemreg/itemreg/internal/osfile/fspath"
 	"github.com/itemreg/itemreg/internal/syntax/parse"
 	"github.com/itemreg/itemreg/schema"
 	"github.com/itemreg/itemreg/strhash"
@@ -101,7 +102,7 @@ func Parse(path string, text []byte) (*Project, error) {
 // decodeFile is like decode, but gives no project if the file cannot be read.
 func decodeFile(path string) (*Project, error) {
 	data, err := parse.ReadFile(path)
-	if err != nil && !exists(path) {
+	if err != nil && !fspath.Exists(path) {
 		return nil, &missingError{path}
 	}
 	if err != nil {
@@ -125,11 +126,6 @@ func fileAt(path string) string {
 		return filepath.Join(path, FileName)
 	}
 	return path
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
 
 type missingError struct{ path string }
@@ -180,5 +176,5 @@ func IsProject(path string) bool {
 	return p != nil && slices.ContainsFunc(p.Sources, func(s *Source) bool { return len(s.patterns) > 0 })
 }
 
-// Language returns the one that the project's texts are written in, and translated from.
+// Language returns the language that the project's texts are written in, and translated from.
 func (p *Project) Language() string { return cmp.Or(p.language, language.Default) }

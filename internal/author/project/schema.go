@@ -56,7 +56,7 @@ func (d *decoder) parseSchema(whole *parse.Node, last schemaPart) (s *schema.Sch
 	}
 	if invalid, ok := errors.AsType[*schema.ParseError](err); ok {
 		for _, f := range invalid.Problems {
-			d.problems = append(d.problems, source.Problem{Place: d.place(descend(last.node, f.Path...)), Message: f.Message, Suggestion: f.Suggestion})
+			d.problems = append(d.problems, source.Problem{Place: d.place(last.node.Descend(f.Path...)), Message: f.Message, Suggestion: f.Suggestion})
 		}
 	} else if err != nil {
 		d.problems = append(d.problems, parse.AsProblems(err, d.place(last.node))...)
@@ -86,7 +86,7 @@ func (d *decoder) checkRules(s *schema.Schema, root *parse.Node) {
 				continue
 			}
 			at := root
-			for _, n := range slices.Concat(entries(descend(root, "kinds", k.Name, "rules")), entries(descend(root, "rules"))) {
+			for _, n := range slices.Concat(entries(root.Descend("kinds", k.Name, "rules")), entries(root.Descend("rules"))) {
 				if strings.TrimSpace(n.Text) == strings.TrimSpace(rule) {
 					at = &n
 				}
@@ -105,9 +105,9 @@ func declarationOf(root *parse.Node, s *schema.Schema, k *schema.Kind, f *schema
 		k = s.Kind(k.Extends)
 	}
 	if k.Name == "" {
-		return descend(root, "fields", f.Name)
+		return root.Descend("fields", f.Name)
 	}
-	return descend(root, "kinds", k.Name, "fields", f.Name)
+	return root.Descend("kinds", k.Name, "fields", f.Name)
 }
 
 func (d *decoder) checkZone(n *parse.Node) {
@@ -118,7 +118,7 @@ func (d *decoder) checkZone(n *parse.Node) {
 
 // withZone gives a schema's document the time zone of the project file, since commits go by the schema alone.
 func (d *decoder) withZone(text []byte, doc, project *parse.Node) []byte {
-	own, zone := descend(doc, "time_zone"), descend(project, "time_zone")
+	own, zone := doc.Descend("time_zone"), project.Descend("time_zone")
 	switch {
 	case own != doc && zone != project:
 		d.failf(own, "the project has a `time_zone:` too: keep one")
@@ -133,7 +133,7 @@ func (d *decoder) withZone(text []byte, doc, project *parse.Node) []byte {
 // withLanguage gives a schema's document the language of the project's sources, unless it names one, and makes that the project's.
 func (d *decoder) withLanguage(text []byte, doc *parse.Node) []byte {
 	lang := d.project.language
-	if own := descend(doc, "lang"); own != doc {
+	if own := doc.Descend("lang"); own != doc {
 		d.project.language = own.Text
 	} else if lang != "" && len(doc.Items()) > 0 && doc.Kind == parse.Map {
 		return append([]byte(`{"lang":`+value.JSON(lang)+","), bytes.TrimSpace(text)[1:]...)

@@ -60,7 +60,7 @@ func (d *decoder) top(root *parse.Node) {
 		},
 	})
 	if isMap && len(sources) == 0 && len(d.problems) == 0 {
-		d.failf(descend(root, "sources"), "the project has no sources: list the files of items, as in `sources: [items.csv]`")
+		d.failf(root.Descend("sources"), "the project has no sources: list the files of items, as in `sources: [items.csv]`")
 	}
 	for i := range sources {
 		p.Sources = append(p.Sources, d.source(&sources[i], defaults))
@@ -73,12 +73,12 @@ func (d *decoder) top(root *parse.Node) {
 
 // languageOf returns the `lang` of a project's first source, or "". The schema needs it before the sources are decoded.
 func languageOf(root *parse.Node) string {
-	tables := []parse.Node{*descend(root, "defaults")}
-	if sources := entries(descend(root, "sources")); len(sources) > 0 {
+	tables := []parse.Node{*root.Descend("defaults")}
+	if sources := entries(root.Descend("sources")); len(sources) > 0 {
 		tables = []parse.Node{sources[0], tables[0]}
 	}
 	for i := range tables {
-		if lang := descend(&tables[i], "lang"); lang != &tables[i] && lang.IsScalar() {
+		if lang := tables[i].Descend("lang"); lang != &tables[i] && lang.IsScalar() {
 			return lang.Text
 		}
 	}
@@ -222,7 +222,7 @@ func (d *decoder) source(n *parse.Node, defaults source.Options) *Source {
 	if err := o.Check(); err != nil {
 		d.failf(n, "%v", err)
 	} else if s.Mode != "" && o.Layer == "" {
-		d.failf(descend(n, "mode"), "`mode:` is for a source of a layer: move this one under `layers:`")
+		d.failf(n.Descend("mode"), "`mode:` is for a source of a layer: move this one under `layers:`")
 	}
 	return s
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/itemreg/itemreg/internal/osfile/fspath"
 	"github.com/itemreg/itemreg/internal/osfile/journal"
 )
 
@@ -47,11 +48,4 @@ func (p *Project) state() state {
 	return stateOf(names)
 }
 
-func (s state) equal(t state) bool {
-	return maps.EqualFunc(s, t, func(a, b fs.FileInfo) bool {
-		if a == nil || b == nil {
-			return a == b
-		}
-		return a.Size() == b.Size() && a.ModTime().Equal(b.ModTime()) && os.SameFile(a, b)
-	})
-}
+func (s state) equal(t state) bool { return maps.EqualFunc(s, t, fspath.Unchanged) }

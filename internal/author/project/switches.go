@@ -13,7 +13,8 @@ const (
 	mostSwitches = 256
 )
 
-// A Switch has the layers that were asked for, and all that applied, before the build with a revision.
+// A Switch records a build that changed the layers: its revision, and the layers
+// that were asked for and that applied before it.
 type Switch struct {
 	Revision uint64   `json:"revision"`
 	Chosen   []string `json:"chosen,omitempty"`

@@ -19,9 +19,9 @@ type TableReading struct {
 // conflictedLines matches what git writes where a merge has stopped. The group is what ours has.
 var conflictedLines = regexp.MustCompile(`(?ms)^<{7}(?: [^\n]*)?\r?\n(.*?)^(?:\|{7}|={7}).*?^>{7}[^\n]*\n?`)
 
-// TableReadings returns how the project at path reads a file, which need not exist. It makes the
-// best of a project that has faults, and reads one that has the markers of a merge as ours has it.
-// With byName, the file may be a copy that lies elsewhere, as for [Project.Readings].
+// TableReadings returns how the project at path reads a file, which need not exist. It uses as much as it can
+// of a project file that has faults. If that file has the markers of a merge conflict, it takes our side. With
+// byName, the file may be a copy that lies elsewhere, as for [Project.Readings].
 func TableReadings(path, file string, byName bool) (ways []TableReading, err error) {
 	path = fileAt(path)
 	data, err := os.ReadFile(path)

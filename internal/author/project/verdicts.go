@@ -9,7 +9,8 @@ import (
 	itemlookup "github.com/itemreg/itemreg/internal/lookup"
 )
 
-// A Flip is an item, by its earlier name, of which a change makes a condition in the project file say something else.
+// A Flip is an item for which a change reverses a condition in the project file.
+// It has the item's name from before the change.
 type Flip struct {
 	At   source.Place // of the condition
 	Item string

@@ -2,7 +2,6 @@ package propose
 
 import (
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
@@ -10,6 +9,7 @@ import (
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/project"
 	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/internal/osfile/fspath"
 	"github.com/itemreg/itemreg/internal/value"
 )
 
@@ -54,7 +54,7 @@ type table struct {
 }
 
 func (t *table) stem() string {
-	return strings.TrimSuffix(filepath.Base(t.files[0]), filepath.Ext(t.files[0]))
+	return fspath.Stem(t.files[0])
 }
 
 func (t *table) hasLanguageName() bool { return project.ColumnLanguage(t.stem()) != "" }

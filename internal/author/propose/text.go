@@ -155,7 +155,8 @@ func (p *proposer) table(w *writer, t *table) {
 	}
 }
 
-// settings returns those that say where a table is and how it is written, as lines or as members of a map in braces.
+// settings returns the settings that say where a table is and how it is written,
+// as lines or as members of a map in braces.
 func (p *proposer) settings(t *table) (lines []string) {
 	o := &t.opts
 	for _, pair := range [][2]string{{"sheets", t.sheet}, {"at", o.At}, {"dialect", o.Dialect}, {"date_order", string(o.DateOrder)}} {

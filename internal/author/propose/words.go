@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/itemreg/itemreg/internal/osfile/fspath"
 )
 
 var (
@@ -84,7 +86,7 @@ func (t *table) subject() []string {
 func commonStart(files []string) []string {
 	var lists [][]string
 	for _, file := range files {
-		lists = append(lists, words(strings.TrimSuffix(filepath.Base(file), filepath.Ext(file))))
+		lists = append(lists, words(fspath.Stem(file)))
 	}
 	return lists[0][:commonLength(lists)]
 }

@@ -227,7 +227,8 @@ func mergedInto(subject, branch string) bool {
 	return m != nil && path.Base(m[1]) != branch && (m[2] == "" || m[2] == branch)
 }
 
-// migrations returns those of a commit, by number. A file that cannot be read as one has only its name and number.
+// migrations returns the migrations of a commit, by number. A file that cannot
+// be read as one has only its name and number.
 func (h *history) migrations(commit string) ([]migrate.Migration, error) {
 	entries, err := h.entries(commit)
 	if err != nil {

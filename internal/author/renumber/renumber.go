@@ -1,4 +1,4 @@
-// Package renumber cures the numbers of migration files after branches have met.
+// Package renumber gives migration files new numbers when theirs clash after a merge of branches.
 //
 // A saved game holds the number of the last migration that it has been through. So a
 // migration that has shipped must keep its number, and any other needs a higher one.

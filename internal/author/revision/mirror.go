@@ -10,6 +10,7 @@ import (
 
 	"github.com/itemreg/itemreg/internal/author/project"
 	"github.com/itemreg/itemreg/internal/git"
+	"github.com/itemreg/itemreg/internal/osfile/fspath"
 )
 
 // A mirror is a temporary folder with those files of a commit that a project reads. It repeats the
@@ -70,7 +71,7 @@ func (m *mirror) locate(path string, fold bool) place {
 	if !mirrored && at.outside == "" {
 		return place{outside: file}
 	}
-	if at == (place{}) && exists(file) && len(m.top.Ignored(file)) > 0 {
+	if at == (place{}) && fspath.Exists(file) && len(m.top.Ignored(file)) > 0 {
 		return place{outside: file}
 	}
 	return at
@@ -151,7 +152,7 @@ func (m *mirror) borrow(need project.Need, from string) {
 func (m *mirror) checkAbsolute(file string) error {
 	if name, err := m.top.Path(file); err == nil && m.find(m.root, name, true, 0).node != nil {
 		return fmt.Errorf("the project names %s by an absolute path, which cannot lead into a commit: make it relative to the project file", name)
-	} else if exists(file) {
+	} else if fspath.Exists(file) {
 		m.noteUnkept(file)
 	}
 	return nil
@@ -192,16 +193,11 @@ func put(path string, data []byte) error {
 	return errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, data, 0o600))
 }
 
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
-
 // listAssets is a [project.AssetLister] that reads no file's content.
 func (m *mirror) listAssets(folder string) map[string]bool {
 	at := m.locate(filepath.Clean(folder), false)
 	if at.outside != "" {
-		if !slices.ContainsFunc(m.unkept, func(above string) bool { return strings.HasPrefix(at.outside, above+string(filepath.Separator)) }) && exists(at.outside) {
+		if !slices.ContainsFunc(m.unkept, func(above string) bool { return strings.HasPrefix(at.outside, above+string(filepath.Separator)) }) && fspath.Exists(at.outside) {
 			m.noteUnkept(at.outside)
 		}
 		return project.ListOnDisk(at.outside)
@@ -213,7 +209,7 @@ func (m *mirror) listAssets(folder string) map[string]bool {
 		names[name] = child.children == nil && child.Mode != git.Submodule
 		if child.Mode == git.Link {
 			target := m.enter(child, 0)
-			names[name] = target.node != nil && target.children == nil || target.outside != "" && exists(target.outside)
+			names[name] = target.node != nil && target.children == nil || target.outside != "" && fspath.Exists(target.outside)
 		}
 	}
 	onDisk := filepath.Join(m.top.Top, at.name)

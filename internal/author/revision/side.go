@@ -13,6 +13,7 @@ import (
 	"github.com/itemreg/itemreg/internal/author/project"
 	"github.com/itemreg/itemreg/internal/author/source"
 	"github.com/itemreg/itemreg/internal/git"
+	"github.com/itemreg/itemreg/internal/osfile/fspath"
 	"github.com/itemreg/itemreg/internal/syntax/parse"
 )
 
@@ -63,7 +64,7 @@ func (s *side) open(name string, maxInherited int64) error {
 			return err
 		}
 	}
-	if !exists(file) {
+	if !fspath.Exists(file) {
 		return nil
 	}
 	var err error

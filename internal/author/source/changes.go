@@ -55,7 +55,7 @@ func (in *Input) ChangeKey(op string, o *Options) string {
 	return cmp.Or(o.Changes[op], "$"+op)
 }
 
-// ChangeHeading returns that of a new column for an operation on the field at a path.
+// ChangeHeading returns the heading of a new column for an operation on the field at a path.
 func ChangeHeading(op, path string) string { return path + ":" + op }
 
 // IsTags reports whether a change to the field with a name is one to the item's tags.
@@ -63,9 +63,9 @@ func (o *Options) IsTags(name string) bool {
 	return strings.EqualFold(o.NameOf(name), "tags") || o.find(o.Tags, name) != ""
 }
 
-// CutChange splits the name of a column such as "price:multiply" into that of the field and the operation.
+// cutChange splits the name of a column such as "price:multiply" into that of the field and the operation.
 // With [Options.Changes] it may also be like "proportional.price". For any other it returns the name and "".
-func (o *Options) CutChange(name string) (field, op string) {
+func (o *Options) cutChange(name string) (field, op string) {
 	if i := strings.LastIndexByte(name, ':'); i > 0 {
 		word := strings.TrimSpace(name[i+1:])
 		if op = cmp.Or(o.OpOf("$"+word), o.OpOf(word)); op != "" {
@@ -91,7 +91,7 @@ func cutOperand(path string) (op, rest string) {
 // opStep starts the path of an operand among a table's columns. No field's name can be its key.
 func opStep(op string) value.Step { return value.Step{Key: "\xff" + op, Index: -1} }
 
-// path returns that of the value which the column holds, after an [opStep] if that is an operand.
+// path returns the path of the value which the column holds, after an [opStep] if that is an operand.
 func (col *column) path() (path value.Path, exact bool) {
 	if col.op == "" && col.verbatim {
 		return value.Path{{Key: col.name, Index: -1}}, false
@@ -118,7 +118,7 @@ func (r *reader) takeChanges(in *Input, ro *roles, place func(name string) Place
 		}
 		op := r.opts.OpOf(ro.nameOf(name))
 		if in.isTable() {
-			_, op = r.opts.CutChange(name)
+			_, op = r.opts.cutChange(name)
 		}
 		switch {
 		case op != "":

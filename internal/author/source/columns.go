@@ -152,13 +152,13 @@ func (r *reader) shapeColumns(h *header) {
 		if n < 0 {
 			if list, inner, ok := strings.Cut(col.name, "[]."); ok && findName(h.continued, list) != "" {
 				col.name = list + "." + strings.ReplaceAll(inner, "[]", "")
-				col.field, col.op = r.opts.CutChange(col.name)
+				col.field, col.op = r.opts.cutChange(col.name)
 			}
 			continue
 		}
 		p := r.opts.Columns[n]
 		col.name, col.comment, col.typ = name, false, cmp.Or(r.namedType(name), col.typ)
-		col.field, col.op = r.opts.CutChange(name)
+		col.field, col.op = r.opts.cutChange(name)
 		r.out.Found[foundPattern(p)], h.continued = true, append(h.continued, p.continued...)
 		// A number that the path leaves out makes a run of columns, as one merged name does.
 		col.spanned = col.spanned || givenBy[name] == n+1 && len(p.path.names) < len(p.heading.names)

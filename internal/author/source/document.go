@@ -391,7 +391,7 @@ func (d *document) operand(r *Record, op string, path value.Path) (at Place, ok 
 	return at, ok
 }
 
-// placeIn returns that of the value at a path inside n, or of the nearest thing around it.
+// placeIn returns the place of the value at a path inside n, or of the nearest thing around it.
 func (d *document) placeIn(n *parse.Node, path value.Path) Place {
 	for _, step := range path {
 		var next *parse.Node

@@ -24,7 +24,7 @@ type File struct {
 	headers []registryHeader
 }
 
-// Content is the bytes of a file. Those who read it with different options share one,
+// Content is the bytes of a file. Readers with different options share one Content,
 // since a workbook can have a source for each of hundreds of sheets.
 type Content struct {
 	Path string

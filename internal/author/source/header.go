@@ -405,7 +405,7 @@ func (r *reader) readName(col *column) {
 
 // readChangeName reports whether a column holds operands. Its type may stand before the operation too, as in "codes:string[]:append".
 func (r *reader) readChangeName(col *column) bool {
-	field, op := r.opts.CutChange(col.name)
+	field, op := r.opts.cutChange(col.name)
 	if op == "" {
 		return false
 	}

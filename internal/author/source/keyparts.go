@@ -12,7 +12,7 @@ import (
 	"github.com/itemreg/itemreg/strhash"
 )
 
-// KeyMeanings is what it takes to tell what the parts of a composite key stand for.
+// KeyMeanings holds what is needed to tell what the parts of a composite key stand for.
 type KeyMeanings struct {
 	Schema *schema.Schema // may be nil
 	Hasher strhash.Hasher

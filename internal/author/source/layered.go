@@ -31,7 +31,7 @@ func (r *Record) Stack() []*Record {
 // Layered reports whether a layer has a record for the item.
 func (r *Record) Layered() bool { return r.stack != nil || r.Layer() != "" }
 
-// Replaced returns the earlier records for the item that count for nothing, since a layer replaces it.
+// Replaced returns the earlier records for the item that have no effect, since a layer replaces it.
 func (r *Record) Replaced() []*Record {
 	if r.stack == nil {
 		return nil
@@ -163,7 +163,7 @@ func (r *Record) encoded() commit.Encoded {
 	return e
 }
 
-// statements returns those of the whole stack.
+// statements returns the statements of the whole stack.
 func (r *Record) statements() (list []record.Statement) {
 	if r.Layer() != "" {
 		list = append(list, record.Statement{Fields: record.NoFields})

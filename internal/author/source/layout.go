@@ -158,7 +158,7 @@ type elementsKey struct {
 	list *branch
 }
 
-// place returns that of a cell, given the number and line of its row.
+// place returns the place of a cell, given the number and line of its row.
 func (l *layout) place(row, line, col int) Place {
 	at := Place{File: l.file, Sheet: l.sheet}
 	at.Line, at.Cell = l.transposition.Locate(row, line, col)
@@ -191,7 +191,7 @@ func (l *rowLocator) operand(r *Record, op string, path value.Path) (Place, bool
 	return l.field(r, slices.Concat(value.Path{opStep(op)}, path))
 }
 
-// column returns that of the value at a path, or -1. It moves in from the record's first row to the value's.
+// column returns the column of the value at a path, or -1. It moves in from the record's first row to the value's.
 func (l *rowLocator) column(in *entryPlace, path value.Path) int {
 	b := l.rootOf(path)
 	for i, step := range path {

@@ -47,7 +47,7 @@ func (r *reader) levels(h *header) *Level {
 	}
 	continued := map[string][]string{}
 	for _, text := range h.continued {
-		field, _ := r.opts.CutChange(r.opts.NameOf(text))
+		field, _ := r.opts.cutChange(r.opts.NameOf(text))
 		name := continuedName(field)
 		continued[name] = append(continued[name], text)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/text/width"
 
+	"github.com/itemreg/itemreg/internal/fieldtype"
 	"github.com/itemreg/itemreg/schema"
 )
 
@@ -147,7 +148,7 @@ func ungroup(s string, thousands byte) string {
 // isGroupedInteger reports whether text can be one value of t, which may be nil, with commas between its thousands.
 func isGroupedInteger(text string, t *schema.Type) bool {
 	_, digits := cutSign(text)
-	return t != nil && (t.Base == schema.Int || t.Base == schema.Uint) && strings.Contains(digits, ",") && ungroup(digits, ',') != ""
+	return fieldtype.IsInteger(t) && strings.Contains(digits, ",") && ungroup(digits, ',') != ""
 }
 
 func (n numeral) valid() bool { return n.point != "" || n.comma != "" }

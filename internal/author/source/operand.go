@@ -7,6 +7,7 @@ import (
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/commit"
+	"github.com/itemreg/itemreg/internal/fieldtype"
 	"github.com/itemreg/itemreg/internal/record"
 	"github.com/itemreg/itemreg/internal/relative"
 	"github.com/itemreg/itemreg/internal/syntax/parse"
@@ -247,7 +248,7 @@ func (c *converter) entriesType(t *schema.Type) *schema.Type {
 	switch {
 	case t != nil && t.Base == schema.Map && c.op == relative.Remove:
 		return textsType
-	case t != nil && t.By != "" && c.op == relative.Remove:
+	case fieldtype.IsKeyed(t) && c.op == relative.Remove:
 		return &schema.Type{Base: schema.List, Elem: t.Elem.Member(t.By)}
 	case t != nil && t.Base == schema.List:
 		return t
@@ -261,7 +262,7 @@ func (c *converter) entriesOperand(n *parse.Node, t *schema.Type) any {
 	switch inCell := c.cells && !c.exact; {
 	case n.Kind == parse.Map && t.Format != schema.Flags:
 		return c.value(n, t.Elem)
-	case n.Kind == parse.List && t != nil && t.By != "" && slices.ContainsFunc(n.Items(), func(e parse.Node) bool { return !e.IsScalar() }):
+	case n.Kind == parse.List && fieldtype.IsKeyed(t) && slices.ContainsFunc(n.Items(), func(e parse.Node) bool { return !e.IsScalar() }):
 		return c.value(n, t)
 	case !n.IsScalar(), inCell && n.Kind != parse.Bool, list.Elem != nil && ListSeparator(n.Text) != "" && !c.exact:
 		return c.value(n, list)

@@ -3,6 +3,7 @@ package source
 import (
 	"errors"
 
+	"github.com/itemreg/itemreg/internal/fieldtype"
 	"github.com/itemreg/itemreg/internal/syntax/parse"
 	"github.com/itemreg/itemreg/schema"
 )
@@ -14,7 +15,7 @@ import (
 // number may have either decimal mark, unless it could then be read in two ways.
 func ReadCell(text string, t *schema.Type, separator string) (any, error) {
 	c := cellConverter(separator)
-	if t.Base == schema.Int || t.Base == schema.Uint || t.Base == schema.Float {
+	if fieldtype.IsNumber(t) {
 		c.notation = notation{semicolons: true, sawPoint: true}
 	}
 	v := c.value(&parse.Node{Text: text}, t)

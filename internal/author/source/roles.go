@@ -3,11 +3,11 @@ package source
 import (
 	"cmp"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/itemreg/itemreg/internal/commit"
+	"github.com/itemreg/itemreg/internal/osfile/fspath"
 	"github.com/itemreg/itemreg/internal/record"
 	"github.com/itemreg/itemreg/internal/syntax/parse"
 	"github.com/itemreg/itemreg/internal/value"
@@ -384,7 +384,5 @@ func (c *converter) keep(rec *Record, named bool, fields string, err error) {
 // contentName names a key-less record. Released registries have these names, so the recipe must stay.
 func (c *converter) contentName(rec *Record) string {
 	content := fmt.Sprintf("%q %q %q %q %s", rec.Kind, rec.Parent, c.tags, c.labels, onlyIf(rec.fields != record.NoFields, rec.fields)) + rec.stated
-	return fmt.Sprintf("%s%016x", cmp.Or(c.opts.Prefix, stem(rec.Input.File)+"_"), strhash.Hasher{CaseSensitive: true}.Fingerprint(content))
+	return fmt.Sprintf("%s%016x", cmp.Or(c.opts.Prefix, fspath.Stem(rec.Input.File)+"_"), strhash.Hasher{CaseSensitive: true}.Fingerprint(content))
 }
-
-func stem(file string) string { return strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)) }

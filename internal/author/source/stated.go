@@ -27,7 +27,7 @@ func (r *Record) state(moreParents []string, relative string, skipUnfit bool, la
 	}
 }
 
-// Parents returns those that the record names, of which an earlier one wins.
+// Parents returns the parents that the record names, of which an earlier one wins.
 func (r *Record) Parents() []string {
 	if r.Parent == "" {
 		return nil

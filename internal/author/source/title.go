@@ -57,7 +57,7 @@ func readTitle(text string, marked bool) title {
 	return t
 }
 
-// declaredSeparators returns those in a type such as "(list#sep=;),(vec#sep=,)", from the
+// declaredSeparators returns the separators in a type such as "(list#sep=;),(vec#sep=,)", from the
 // outermost value inwards. The first is "" if only the elements of a list have some.
 func declaredSeparators(typ string) (levels []string) {
 	for _, at := range separatorsOf.FindAllStringSubmatchIndex(typ, -1) {

@@ -52,7 +52,7 @@ func foundByWhere(name string) string { return "\x01" + name }
 // spelt is [converter.value], with text spelt as the registry would store it.
 func (c *converter) spelt(n *parse.Node, t *schema.Type) any {
 	v := c.value(n, t)
-	if t == nil || v == nil || !isScalarValue(v) {
+	if t == nil || v == nil || !value.IsScalar(v) {
 		return v
 	}
 	if t.Base == schema.Enum {
@@ -65,14 +65,6 @@ func (c *converter) spelt(n *parse.Node, t *schema.Type) any {
 		}
 	}
 	return v
-}
-
-func isScalarValue(v any) bool {
-	switch v.(type) {
-	case []any, map[string]any:
-		return false
-	}
-	return true
 }
 
 // keeps judges the current record, which stands at a place.

@@ -12,6 +12,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/itemreg/itemreg/internal/author/phrase"
+	"github.com/itemreg/itemreg/internal/language"
 	"github.com/itemreg/itemreg/internal/syntax/parse"
 	"github.com/itemreg/itemreg/internal/syntax/po"
 	"github.com/itemreg/itemreg/internal/syntax/xliff"
@@ -91,7 +92,7 @@ var asReference = strings.NewReplacer("%", "%25", "+", "%2B", " ", "+")
 // Bytes returns the document as a file.
 func (d *Document) Bytes(format Format) ([]byte, error) {
 	if format == XLIFF {
-		f := xliff.File{Original: strings.TrimSuffix(originalPrefix+d.Lang+"/"+d.Layer, "/"), SourceLanguage: hyphenated(d.From), TargetLanguage: hyphenated(d.Lang)}
+		f := xliff.File{Original: strings.TrimSuffix(originalPrefix+d.Lang+"/"+d.Layer, "/"), SourceLanguage: language.Hyphenated(d.From), TargetLanguage: language.Hyphenated(d.Lang)}
 		for _, e := range d.Entries {
 			notes := slices.DeleteFunc(append(e.allNotes(), e.place), func(note string) bool { return note == "" })
 			f.Units = append(f.Units, xliff.Unit{ID: e.Context, Source: e.Source, Target: e.Text, Unfinished: e.Unfinished, PreviousSource: e.was, Notes: notes})
@@ -111,8 +112,6 @@ func (d *Document) Bytes(format Format) ([]byte, error) {
 	}
 	return f.Bytes()
 }
-
-func hyphenated(lang string) string { return strings.ReplaceAll(lang, "_", "-") }
 
 // withEndsOf makes a text start and end with a line break just where its source does, as msgfmt demands.
 func withEndsOf(source, text string) string {

@@ -8,12 +8,13 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/language"
+	bcp47 "golang.org/x/text/language"
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/phrase"
 	"github.com/itemreg/itemreg/internal/author/project"
 	"github.com/itemreg/itemreg/internal/diag/suggest"
+	"github.com/itemreg/itemreg/internal/language"
 	"github.com/itemreg/itemreg/internal/value"
 )
 
@@ -41,7 +42,7 @@ func Export(s *itemreg.Snapshot, c *project.Checkout, marks *phrase.Marks, opts 
 	st := newStatus(s, projectOf(c), marks)
 	spelt := st.languages()
 	st.finder.From = cmp.Or(opts.From, st.From())
-	d = &Document{From: spelt[phrase.Language(st.From())], Layer: opts.Layer}
+	d = &Document{From: spelt[language.Key(st.From())], Layer: opts.Layer}
 	if d.Lang, err = spelling(opts.Lang, spelt); err != nil {
 		return nil, n, err
 	} else if len(spelt) == 0 {
@@ -93,7 +94,7 @@ func Export(s *itemreg.Snapshot, c *project.Checkout, marks *phrase.Marks, opts 
 	return d, n, nil
 }
 
-// Unimported counts the translations that have been made in some documents, and that the snapshot is still without.
+// Unimported counts the translations in some documents that the snapshot does not have yet.
 func Unimported(s *itemreg.Snapshot, c *project.Checkout, docs []*Document) (n int) {
 	im := newImporter(s, c, ImportOptions{})
 	for _, d := range docs {
@@ -122,13 +123,13 @@ func projectOf(c *project.Checkout) *project.Project {
 
 // spelling returns a language as the registry spells it or, if it is a new one, with hyphens and a start in lower case.
 func spelling(lang string, spelt map[string]string) (string, error) {
-	if known := spelt[phrase.Language(lang)]; known != "" {
+	if known := spelt[language.Key(lang)]; known != "" {
 		return known, nil
 	}
-	if tag, err := language.Parse(lang); err != nil || tag == language.Und {
+	if tag, err := bcp47.Parse(lang); err != nil || tag == bcp47.Und {
 		return "", fmt.Errorf("%.40q is not a language tag such as de, ja or pt-BR", lang)
 	}
-	return baseOf(lang) + hyphenated(lang)[len(baseOf(lang)):], nil
+	return baseOf(lang) + language.Hyphenated(lang)[len(baseOf(lang)):], nil
 }
 
 // chooser returns a [phrase.Finder.Only] for the kinds and the target.

@@ -117,7 +117,7 @@ func newImporter(s *itemreg.Snapshot, c *project.Checkout, opts ImportOptions) *
 
 // chooseSource turns to the language that a document is translated from. A tool may make en-US of en.
 func (im *importer) chooseSource(d *Document) {
-	if im.finder.From = cmp.Or(im.spelt[phrase.Language(d.From)], im.spelt[baseOf(d.From)], im.own); !im.hasSourceIn(d) {
+	if im.finder.From = cmp.Or(im.spelt[language.Key(d.From)], im.spelt[baseOf(d.From)], im.own); !im.hasSourceIn(d) {
 		im.finder.From = im.own
 	}
 }
@@ -136,15 +136,15 @@ func (im *importer) hasSourceIn(d *Document) bool {
 }
 
 func baseOf(lang string) string {
-	base, _, _ := strings.Cut(phrase.Language(lang), "-")
+	base, _, _ := strings.Cut(language.Key(lang), "-")
 	return base
 }
 
 // languageOf goes by the language that was asked for or exported where a tool has only added a region to it.
 func (im *importer) languageOf(d *Document) (string, error) {
 	lang := cmp.Or(im.opts.Lang, d.exported, d.Lang)
-	said, isOwn := cmp.Or(d.Lang, d.exported), im.spelt[phrase.Language(d.Lang)] != ""
-	differs := said != "" && (baseOf(said) != baseOf(lang) || isOwn && phrase.Language(said) != phrase.Language(lang) && baseOf(said) != phrase.Language(said))
+	said, isOwn := cmp.Or(d.Lang, d.exported), im.spelt[language.Key(d.Lang)] != ""
+	differs := said != "" && (baseOf(said) != baseOf(lang) || isOwn && language.Key(said) != language.Key(lang) && baseOf(said) != language.Key(said))
 	switch {
 	case lang == "":
 		return "", errors.New("does not say which language it is in: name that with --lang")
@@ -152,10 +152,10 @@ func (im *importer) languageOf(d *Document) (string, error) {
 		return "", fmt.Errorf("is in %.40s, not in %.40s: import another file, or mend the language that this one names", said, lang)
 	case differs:
 		return "", fmt.Errorf("was exported for %.40s, and now says that it is in %.40s: if that is right, add --lang %.40[2]s", lang, said)
-	case phrase.Language(lang) == phrase.Language(im.From()):
+	case language.Key(lang) == language.Key(im.From()):
 		return "", fmt.Errorf("is in %s, the language that is translated from: mend the language that it names, or change those texts in their tables", lang)
 	case im.opts.Lang+d.exported == "" && !isOwn && im.spelt[baseOf(lang)] != "":
-		return "", fmt.Errorf("is in %.40s, and the registry has %s: add --lang %[2]s for that, or --lang %.40[1]s for a new language", hyphenated(lang), im.spelt[baseOf(lang)])
+		return "", fmt.Errorf("is in %.40s, and the registry has %s: add --lang %[2]s for that, or --lang %.40[1]s for a new language", language.Hyphenated(lang), im.spelt[baseOf(lang)])
 	}
 	return spelling(lang, im.spelt)
 }
@@ -288,7 +288,7 @@ func (im *importer) set(t phrase.Translation, text string) {
 		im.widened[t.ID] = true
 		im.assignments[r] = append(im.assignments[r], assign.Assignment{Path: path, Text: value.JSON(map[string]any{language.Default: plain})})
 	}
-	path = append(slices.Clip(path), value.Step{Key: t.Lang, Index: -1})
+	path = path.WithKey(t.Lang)
 	im.assignments[r] = append(im.assignments[r], assign.Assignment{Path: path, Text: value.JSON(text)})
 }
 

@@ -71,7 +71,7 @@ func (st *Status) languages() map[string]string {
 	}
 	spelt := map[string]string{}
 	for _, lang := range slices.Sorted(maps.Keys(uses)) {
-		if key := phrase.Language(lang); uses[lang] > uses[spelt[key]] {
+		if key := language.Key(lang); uses[lang] > uses[spelt[key]] {
 			spelt[key] = lang
 		}
 	}
@@ -88,20 +88,20 @@ type Count struct {
 	Untracked int `json:"untracked"`
 }
 
-// Counts returns one for each language that some text is in, but for the source's, sorted.
+// Counts returns a [Count] for each language that some text is in, but for the source's, sorted.
 func (st *Status) Counts() []Count {
 	spelt := st.languages()
-	delete(spelt, phrase.Language(st.From()))
+	delete(spelt, language.Key(st.From()))
 	langs := slices.Sorted(maps.Values(spelt))
 	counts, byLang := make([]Count, len(langs)), map[string]*Count{}
 	for i, lang := range langs {
-		counts[i].Lang, byLang[phrase.Language(lang)] = lang, &counts[i]
+		counts[i].Lang, byLang[language.Key(lang)] = lang, &counts[i]
 	}
 	if len(langs) == 0 {
 		return counts
 	}
 	st.finder.Each(st.finder.Snapshot.All(), langs, func(t phrase.Translation) {
-		c := byLang[phrase.Language(t.Lang)]
+		c := byLang[language.Key(t.Lang)]
 		c.Texts++
 		switch state, _ := st.marks.State(t); {
 		case state == phrase.Missing:

@@ -9,6 +9,7 @@ import (
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/phrase"
 	"github.com/itemreg/itemreg/internal/author/project"
+	"github.com/itemreg/itemreg/internal/language"
 	"github.com/itemreg/itemreg/internal/lookup"
 )
 
@@ -57,7 +58,7 @@ func Accept(s *itemreg.Snapshot, p *project.Project, marks *phrase.Marks, what, 
 	for _, found := range phrases {
 		for _, each := range slices.Concat(found.Languages(), marks.EntryLanguages()) {
 			t, ok := st.finder.Translation(found, each)
-			if state, was := marks.State(t); ok && state == phrase.Stale && phrase.Language(cmp.Or(lang, each)) == phrase.Language(each) {
+			if state, was := marks.State(t); ok && state == phrase.Stale && language.Key(cmp.Or(lang, each)) == language.Key(each) {
 				if err := phrase.Check(t.Source, marks.Draft(t)); err != nil {
 					return nil, fmt.Errorf("%s: %s: %w", t.ID, t.Lang, err)
 				}

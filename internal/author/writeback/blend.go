@@ -32,7 +32,7 @@ func (bl *blender) blend(a, b commit.Definition) commit.Definition {
 	a.Tags, a.Labels = bl.tags(a.Tags, b.Tags), bl.labels(a.Labels, b.Labels)
 	a.Fields = bl.members("", a.Fields, b.Fields)
 	changes := map[string]map[string]any{}
-	for _, op := range keysOf(a.Relative, b.Relative) {
+	for _, op := range value.SortedKeys(a.Relative, b.Relative) {
 		if operands := bl.members("$"+op, a.Relative[op], b.Relative[op]); len(operands) > 0 {
 			changes[op] = operands
 		}
@@ -61,7 +61,7 @@ func (bl *blender) tags(a, b []string) []string {
 
 func (bl *blender) labels(a, b map[string]string) map[string]string {
 	labels := map[string]string{}
-	for _, lang := range keysOf(a, b) {
+	for _, lang := range value.SortedKeys(a, b) {
 		from := a
 		if at(a, lang) != at(b, lang) {
 			if place, _ := bl.checkout.PlaceOfLabel(bl.rec, lang); bl.take("label."+lang, place) {
@@ -77,7 +77,7 @@ func (bl *blender) labels(a, b map[string]string) map[string]string {
 
 func (bl *blender) members(path string, a, b map[string]any) map[string]any {
 	m := map[string]any{}
-	for _, key := range keysOf(a, b) {
+	for _, key := range value.SortedKeys(a, b) {
 		if v := bl.value(value.JoinKey(path, key), at(a, key), at(b, key)); v != (absent{}) {
 			m[key] = v
 		}

@@ -15,14 +15,6 @@ import (
 	"github.com/itemreg/itemreg/schema"
 )
 
-func isScalar(v any) bool {
-	switch v.(type) {
-	case []any, map[string]any:
-		return false
-	}
-	return true
-}
-
 var (
 	unrealText = regexp.MustCompile(`^((?:NSLOCTEXT\(\s*"[^"]*"\s*,\s*"[^"]*"\s*,|INVTEXT\()\s*)"`)
 	fraction   = regexp.MustCompile(`^[-+]?\d+([.,])(\d+)%?$`)
@@ -135,7 +127,7 @@ func (t *table) separated(v any, typ *schema.Type, like string) (string, bool) {
 	}
 	ok := true
 	scalar := func(v any, typ *schema.Type, marks string) string {
-		if !isScalar(v) {
+		if !value.IsScalar(v) {
 			ok = false
 			return ""
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/internal/fieldtype"
 	"github.com/itemreg/itemreg/internal/inherit"
 	"github.com/itemreg/itemreg/internal/relative"
 	"github.com/itemreg/itemreg/internal/value"
@@ -50,7 +51,7 @@ func underTagNames(o *source.Options, op string, operands map[string]any, writte
 // writeChanges writes the relative changes of a record whose fields have the type t.
 func (r *row) writeChanges(was, now map[string]map[string]any, t *schema.Type) {
 	defer func() { r.op = "" }()
-	for _, r.op = range keysOf(was, now) {
+	for _, r.op = range value.SortedKeys(was, now) {
 		cols := r.columns(func(col source.Column) bool { return col.Op == r.op })
 		var written []string
 		for _, col := range cols {
@@ -60,14 +61,14 @@ func (r *row) writeChanges(was, now map[string]map[string]any, t *schema.Type) {
 	}
 }
 
-// operands writes those for the members of a value of the type t, which the columns hold between them.
+// operands writes the operands for the members of a value of the type t, which the columns hold between them.
 func (r *row) operands(outer value.Path, cols []int, was, now map[string]any, t *schema.Type) {
-	for _, key := range keysOf(was, now) {
+	for _, key := range value.SortedKeys(was, now) {
 		old, v, inner := at(was, key), at(now, key), operandMember(t, key)
 		if reflect.DeepEqual(old, v) {
 			continue
 		}
-		path := append(slices.Clip(outer), value.Step{Key: key, Index: -1})
+		path := outer.WithKey(key)
 		own := slices.DeleteFunc(slices.Clone(cols), func(i int) bool {
 			name := r.Columns[i].Path[len(outer)].Key
 			return name != key && (t.Field(key) == nil || !strings.EqualFold(name, key))
@@ -106,14 +107,15 @@ func operandMember(t *schema.Type, key string) *schema.Type {
 	return t.Member(key)
 }
 
-// entriesType returns that of the list which an operation takes from, or adds to, a value of the type t. Both may be nil.
+// entriesType returns the type of the list which an operation takes from, or
+// adds to, a value of the type t. Both may be nil.
 func entriesType(op string, t *schema.Type, entries any) *schema.Type {
 	all := func(is func(any) bool) bool {
 		return !slices.ContainsFunc(asList(entries), func(v any) bool { return !is(v) })
 	}
 	isWord := func(v any) bool { text, ok := v.(string); return ok && source.StaysText(text) }
 	switch {
-	case t != nil && t.By != "" && op == relative.Remove && all(isScalar):
+	case fieldtype.IsKeyed(t) && op == relative.Remove && all(value.IsScalar):
 		return &schema.Type{Base: schema.List, Elem: t.Elem.Member(t.By)}
 	case t != nil && t.Base == schema.List:
 		return t

@@ -11,6 +11,7 @@ import (
 	"github.com/itemreg/itemreg/internal/commit"
 	"github.com/itemreg/itemreg/internal/lookup"
 	"github.com/itemreg/itemreg/internal/relative"
+	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/schema"
 )
 
@@ -18,7 +19,7 @@ import (
 func (w *writer) compare(next *project.Checkout, want, has *itemreg.Item, edited bool) (layer, path, message string) {
 	a, b := commit.Definition(want.Definition()), commit.Definition(has.Definition())
 	whole := func(it *itemreg.Item) map[string]any {
-		return map[string]any{"parent": it.Parent(), "template": it.IsTemplate(), "old names": anyList(it.Redirects())}
+		return map[string]any{"parent": it.Parent(), "template": it.IsTemplate(), "old names": value.ListOf(it.Redirects())}
 	}
 	layers, exact := layersOf(a, b), func(string, any, any) bool { return false }
 	var d *difference
@@ -42,12 +43,12 @@ func (w *writer) compare(next *project.Checkout, want, has *itemreg.Item, edited
 }
 
 func sortedTags(tags []string) []any {
-	return anyList(slices.Compact(slices.Sorted(slices.Values(tags))))
+	return value.ListOf(slices.Compact(slices.Sorted(slices.Values(tags))))
 }
 
 // headerOf returns all that a record says but values, by the names that messages use.
 func headerOf(said commit.Definition) map[string]any {
-	m := map[string]any{"kind": said.Kind, "tags": sortedTags(said.Tags), "parents": anyList(said.Parents()), "$on_unfit": said.SkipUnfit}
+	m := map[string]any{"kind": said.Kind, "tags": sortedTags(said.Tags), "parents": value.ListOf(said.Parents()), "$on_unfit": said.SkipUnfit}
 	for lang, label := range said.Labels {
 		m["label "+lang] = label
 	}

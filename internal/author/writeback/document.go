@@ -161,7 +161,7 @@ func (e *entry) whole(c content) map[string]any {
 	return m
 }
 
-// members returns those that the record has in its file.
+// members returns the members that the record has in its file.
 func (e *entry) members() []*patch.Node {
 	if e.isNew {
 		return nil
@@ -169,7 +169,7 @@ func (e *entry) members() []*patch.Node {
 	return e.node.Members
 }
 
-// operands returns those of an operation as the record has them under a key.
+// operands returns the operands of an operation as the record has them under a key.
 func (e *entry) operands(key, op string, operands map[string]any) map[string]any {
 	written, _ := e.part(key).(map[string]any)
 	m := map[string]any{}

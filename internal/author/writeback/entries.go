@@ -111,7 +111,7 @@ func (s *slot) numbered() (slots []*slot) {
 		byIndex[index] = append(byIndex[index], col)
 	}
 	for _, index := range slices.Sorted(maps.Keys(byIndex)) {
-		slots = append(slots, &slot{row: s.row, path: append(slices.Clip(s.path), value.Step{Index: index}), cols: byIndex[index]})
+		slots = append(slots, &slot{row: s.row, path: s.path.WithIndex(index), cols: byIndex[index]})
 	}
 	return slots
 }
@@ -231,7 +231,7 @@ func matchKey(text string, m map[string]any, t *schema.Type) string {
 	return text
 }
 
-// keys returns those that a slot has of a map of type t, as its cells spell them.
+// keys returns the keys that a slot has of a map of type t, as its cells spell them.
 func (s *slot) keys(t *schema.Type) (keys []string) {
 	switch {
 	case s.isNumbered():
@@ -271,7 +271,7 @@ func (s *slot) cutKey(t *schema.Type) (key int, path value.Path, cols []int) {
 	key = byMember[members[k]][0]
 	switch {
 	case whole >= 0 && len(members) == 2:
-		return key, append(slices.Clip(s.path), value.Step{Key: members[whole], Index: -1}), byMember[members[whole]]
+		return key, s.path.WithKey(members[whole]), byMember[members[whole]]
 	case isField:
 		return key, s.path, s.cols
 	}

@@ -75,7 +75,7 @@ type sheetColumn struct {
 	col   int
 }
 
-// noteFilled keeps those of a saved workbook's formulas that lie in new rows.
+// noteFilled keeps the formulas of a saved workbook that lie in new rows.
 func (w *writer) noteFilled(path string, b *book, formulas []source.Place) {
 	for _, change := range b.Changes() {
 		t := b.sheets[change.Sheet]

@@ -13,6 +13,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/internal/value"
 )
 
 var update = flag.Bool("update", false, "rewrite the outcomes in testdata; read them before you commit")
@@ -77,7 +78,7 @@ func outcome(t *testing.T, files map[string]string, command, eol string) string 
 		return local(err)
 	}
 	after := s.files()
-	for _, name := range keysOf(before, after) {
+	for _, name := range value.SortedKeys(before, after) {
 		if before[name] == after[name] {
 			continue
 		}

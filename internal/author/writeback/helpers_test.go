@@ -14,6 +14,7 @@ import (
 	"github.com/itemreg/itemreg/internal/author/assign"
 	"github.com/itemreg/itemreg/internal/author/project"
 	"github.com/itemreg/itemreg/internal/testkit/expect"
+	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/rules"
 )
 
@@ -94,7 +95,7 @@ func (s *site) files() map[string]string {
 func (s *site) expect(want map[string]string) {
 	s.t.Helper()
 	got := s.files()
-	for _, name := range keysOf(want, got) {
+	for _, name := range value.SortedKeys(want, got) {
 		if at(got, name) != at(want, name) {
 			s.t.Errorf("%s is\n%s\nwant\n%s", name, got[name], want[name])
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/itemreg/itemreg/internal/author/project"
 	"github.com/itemreg/itemreg/internal/author/source"
 	"github.com/itemreg/itemreg/internal/commit"
+	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/schema"
 )
 
@@ -192,7 +193,7 @@ func (j *job) setParents(name string) error {
 	case 1:
 		j.set(name, parents[0])
 	default:
-		j.set(name, anyList(parents))
+		j.set(name, value.ListOf(parents))
 	}
 	return nil
 }
@@ -227,7 +228,7 @@ func (j *job) setParts() (err error) {
 		return err
 	}
 	j.setTags(parts.Tags)
-	for _, lang := range keysOf(j.old.Labels, j.def.Labels) {
+	for _, lang := range value.SortedKeys(j.old.Labels, j.def.Labels) {
 		if label := at(j.def.Labels, lang); label != at(j.old.Labels, lang) {
 			j.setLabel(parts.Labels, lang, label)
 		}

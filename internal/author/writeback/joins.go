@@ -10,6 +10,7 @@ import (
 
 	"github.com/itemreg/itemreg/internal/author/project"
 	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/internal/value"
 )
 
 // A join is a translation or tag table, indexed.
@@ -198,7 +199,7 @@ func (j *job) writeRows() error {
 // mayBeKnownOtherwise reports whether the job changes something that a join can name the item by.
 func (j *job) mayBeKnownOtherwise() bool {
 	refBy, k := j.checkout.SourceOf(j.item.Input).RefBy, j.want.Schema().Kind(j.kind)
-	return j.old.Name != j.def.Name || slices.ContainsFunc(keysOf(j.old.Fields, j.def.Fields), func(field string) bool {
+	return j.old.Name != j.def.Name || slices.ContainsFunc(value.SortedKeys(j.old.Fields, j.def.Fields), func(field string) bool {
 		return (strings.EqualFold(field, refBy) || k != nil && k.ID == field) && textOf(j.old.Fields[field]) != textOf(j.def.Fields[field])
 	})
 }

@@ -168,7 +168,7 @@ func (k *keyKeeper) rename(w *writer, old, now *itemreg.Item) (changed bool, err
 	for i, p := range parts {
 		if v := p.in(is); reflect.DeepEqual(v, p.in(was)) {
 			continue
-		} else if texts[i] = strings.TrimSpace(textOf(v)); texts[i] == "" || !isScalar(v) {
+		} else if texts[i] = strings.TrimSpace(textOf(v)); texts[i] == "" || !value.IsScalar(v) {
 			return false, refuse(rec.PlaceOf(p.path.String()), rec.Name, fmt.Errorf("%s is a part of the key, and needs a value", p.path))
 		}
 	}

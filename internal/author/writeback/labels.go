@@ -9,6 +9,7 @@ import (
 	"github.com/itemreg/itemreg/internal/author/project"
 	"github.com/itemreg/itemreg/internal/author/source"
 	"github.com/itemreg/itemreg/internal/syntax/parse"
+	"github.com/itemreg/itemreg/internal/value"
 )
 
 // setLabel changes a label wherever it stands, and puts a new one where its like are. label may be absent.
@@ -139,7 +140,7 @@ func (j *job) setTags(parts []string) {
 			}
 			j.set(name, flags)
 		default:
-			j.set(name, anyList(tags))
+			j.set(name, value.ListOf(tags))
 		}
 	}
 }

@@ -90,7 +90,7 @@ func carryOver(fields, was, now map[string]any, t *schema.Type) (slots []project
 	before, after, own := translatedIn(was, t), translatedIn(now, t), translatedIn(fields, t)
 	texts := map[project.Slot]any{}
 	for field, text := range after {
-		for _, lang := range keysOf(before[field].texts, text.texts) {
+		for _, lang := range value.SortedKeys(before[field].texts, text.texts) {
 			if v := text.texts[lang]; v != before[field].texts[lang] {
 				if own[field].texts == nil || !strings.Contains(anyEntry(field), "[]") {
 					return nil, false

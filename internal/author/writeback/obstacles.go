@@ -9,6 +9,7 @@ import (
 	"github.com/itemreg/itemreg/internal/author/source"
 	"github.com/itemreg/itemreg/internal/commit"
 	"github.com/itemreg/itemreg/internal/osfile/inuse"
+	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/schema"
 )
 
@@ -69,7 +70,7 @@ func (s *session) isPassedOver(in *source.Input) bool {
 
 // checkClosed refuses files of which one is a workbook that is open.
 func checkClosed(patched map[string][]byte) error {
-	for _, path := range keysOf(patched, nil) {
+	for _, path := range value.SortedKeys(patched, nil) {
 		if !isWorkbook(patched[path]) {
 			continue
 		} else if err := inuse.Check(path); err != nil {
@@ -94,7 +95,7 @@ func (r barredRecord) write(was, now content, _ *schema.Type) error {
 
 func (r barredRecord) remove() error { return r.barrier }
 
-// obstacle returns that which a barrier is to the job.
+// obstacle returns the obstacle that a barrier makes for the job.
 func (j *job) obstacle(b barrier) obstacle {
 	_, followsFields := j.rekeyed[j.edit.name()]
 	hasKey := j.rec != nil && b.covers(j.rec.Place()) || b.isCell

@@ -69,7 +69,7 @@ func (j *job) original(slot project.Slot) string {
 	return cmp.Or(texts[lang], j.def.Name)
 }
 
-// shownFields returns those of the item as it is to be.
+// shownFields returns the fields that the item is to have after the change.
 func (j *job) shownFields() map[string]any {
 	if j.shown == nil {
 		j.shown = j.edit.now.Fields()

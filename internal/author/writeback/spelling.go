@@ -63,7 +63,7 @@ func keepEntries(old, before, after string, t *schema.Type, marks string) string
 
 // keepInJSON is keepEntries for a cell whose old and new texts are JSON. was and now are its values.
 func keepInJSON(old string, was, now any, after string) string {
-	if written, err := value.ParseJSON([]byte(old)); err == nil && !isScalar(now) && after == value.JSON(now) {
+	if written, err := value.ParseJSON([]byte(old)); err == nil && !value.IsScalar(now) && after == value.JSON(now) {
 		return value.JSON(keepWritten(written, was, now))
 	}
 	return after

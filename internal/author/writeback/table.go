@@ -163,7 +163,7 @@ func (r *row) write(was, now content, t *schema.Type) error {
 	if was.keyField != "" && was.keyField != now.keyField {
 		was.parts[was.keyField] = was.key
 	}
-	for _, name := range keysOf(was.parts, now.parts) {
+	for _, name := range value.SortedKeys(was.parts, now.parts) {
 		v, cols := at(now.parts, name), r.named(name)
 		if len(cols) == 0 {
 			cols = []int{r.addColumn(r.opts.HeadingOf(name), source.Column{Name: name, Path: value.Path{{Index: -1}}}, "string")}
@@ -174,7 +174,7 @@ func (r *row) write(was, now content, t *schema.Type) error {
 		}
 		r.spread(cols, v, t)
 	}
-	for _, key := range keysOf(was.fields, now.fields) {
+	for _, key := range value.SortedKeys(was.fields, now.fields) {
 		r.member(nil, r.columns(func(col source.Column) bool { return r.in.IsField(col.Name, t) }), key, was.fields, now.fields, t)
 	}
 	r.writeChanges(was.changes, now.changes, t)
@@ -233,7 +233,7 @@ func (r *row) field(path value.Path, cols []int, was, now any, t *schema.Type) {
 		r.keyedRun(path, cols, was, now, t)
 	case isMap:
 		old, _ := was.(map[string]any)
-		for _, key := range keysOf(old, members) {
+		for _, key := range value.SortedKeys(old, members) {
 			r.member(path, cols, key, old, members, t.For(now))
 		}
 	default:
@@ -265,7 +265,7 @@ func (r *row) elements(path value.Path, cols []int, was, now []any, t *schema.Ty
 	for len(indexes) < len(now) {
 		last := indexes[len(indexes)-1]
 		if indexes = append(indexes, last+1); len(r.opts.Columns) > 0 && !dotted && groups[last+1] == nil && groups[last] != nil {
-			groups[last+1] = (&slot{row: r, path: append(slices.Clip(path), value.Step{Index: last}), cols: groups[last]}).next().cols
+			groups[last+1] = (&slot{row: r, path: path.WithIndex(last), cols: groups[last]}).next().cols
 		}
 	}
 	for i, index := range indexes {
@@ -305,7 +305,7 @@ func (r *row) newColumn(path value.Path, v any, t *schema.Type) int {
 		header, col.Name = source.ChangeHeading(r.op, header), source.ChangeHeading(r.op, col.Name)
 	}
 	switch text, isText := v.(string); {
-	case v == nil || v == "" || !isTyped(t) && !isScalar(v):
+	case v == nil || v == "" || !isTyped(t) && !value.IsScalar(v):
 		header, col.JSON = header+":json", true
 	case !isTyped(t) && isText && r.op == "" && !source.StaysText(text):
 		header += ":string"
@@ -338,7 +338,7 @@ func (r *row) spread(cols []int, v any, t *schema.Type) {
 	for i, col := range cols {
 		if i >= len(values) {
 			r.set(col, absent{}, nil)
-		} else if _, whole := r.separated(values[i:i+1], tagsType, ""); isList && !whole && isScalar(values[i]) && values[i] == textOf(values[i]) {
+		} else if _, whole := r.separated(values[i:i+1], tagsType, ""); isList && !whole && value.IsScalar(values[i]) && values[i] == textOf(values[i]) {
 			r.putText(col, value.JSON(values[i:i+1])) // each cell is read as a list, which would split this text
 		} else {
 			r.set(col, values[i], typeOf(i))
@@ -356,7 +356,7 @@ func (r *row) pack(cols []int, values []any, t *schema.Type) bool {
 	if !hasSeparator(like) && len(values) > len(cols) {
 		like = r.example(cols[0], values)
 	}
-	if r.plain || !hasSeparator(like) || strings.ContainsAny(like[:1], `[{("`) || slices.ContainsFunc(values, func(v any) bool { return !isScalar(v) }) {
+	if r.plain || !hasSeparator(like) || strings.ContainsAny(like[:1], `[{("`) || slices.ContainsFunc(values, func(v any) bool { return !value.IsScalar(v) }) {
 		return false
 	}
 	size := max(strings.Count(like, source.ListSeparator(like))+1, (len(values)+len(cols)-1)/len(cols))
@@ -390,7 +390,7 @@ func (r *row) replace(col int, was, v any, t *schema.Type) {
 		if column.Type != nil && (column.Type.Base != schema.List || !isTyped(t)) || !isTyped(t) {
 			t = cmp.Or(column.Type, column.RowType)
 		}
-		if text = r.cellText(col, v, t, old); !r.plain && old != "" && !isScalar(was) && !isScalar(v) {
+		if text = r.cellText(col, v, t, old); !r.plain && old != "" && !value.IsScalar(was) && !value.IsScalar(v) {
 			marks := strings.Join(column.Separators, "") + r.opts.ListSeparator
 			text = keepEntries(old, r.cellText(col, was, t, old), text, t, marks)
 			text = keepInJSON(old, was, v, text)
@@ -407,12 +407,12 @@ func (r *row) replace(col int, was, v any, t *schema.Type) {
 // example returns a cell of a column that shows how a value like v is written there, or "".
 func (r *row) example(col int, v any) string {
 	shows := func(text string) bool {
-		return text != "" && text != "{}" && text != "[]" && !slices.Contains(r.opts.Null, text) && (isScalar(v) || source.ListSeparator(text) != "" || strings.ContainsAny(text[:1], "[{("))
+		return text != "" && text != "{}" && text != "[]" && !slices.Contains(r.opts.Null, text) && (value.IsScalar(v) || source.ListSeparator(text) != "" || strings.ContainsAny(text[:1], "[{("))
 	}
 	if own := r.text(col); shows(own) {
 		return own
 	}
-	if r.model > 0 && !isScalar(v) && shows(r.Table.Row(r.model).Cell(col)) {
+	if r.model > 0 && !value.IsScalar(v) && shows(r.Table.Row(r.model).Cell(col)) {
 		return r.Table.Row(r.model).Cell(col)
 	}
 	for n := r.End + 1; n <= min(r.Len(), r.End+rowsSearched); n++ {

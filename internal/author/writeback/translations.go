@@ -41,7 +41,7 @@ type joinedCell struct {
 // folded returns a slot that is the same for all spellings of its language.
 func folded(slot project.Slot) project.Slot {
 	if slot.Field != "" { // a label has a language as it is spelt
-		slot.Lang = strings.ToLower(strings.ReplaceAll(slot.Lang, "_", "-"))
+		slot.Lang = language.Key(slot.Lang)
 	}
 	return slot
 }
@@ -223,13 +223,13 @@ func (j *job) placeTexts() {
 		return
 	}
 	old, now := translatedIn(j.old.Fields, t), translatedIn(j.def.Fields, t)
-	for _, field := range keysOf(old, now) {
+	for _, field := range value.SortedKeys(old, now) {
 		was, is := old[field], now[field]
 		own := 0 // languages in the record
 		for lang := range was.texts {
 			own += count(!j.isJoined(project.Slot{Field: field, Lang: lang}))
 		}
-		for _, lang := range keysOf(was.texts, is.texts) {
+		for _, lang := range value.SortedKeys(was.texts, is.texts) {
 			slot := project.Slot{Field: field, Lang: lang}
 			before, had := was.texts[lang]
 			text, _ := is.texts[lang].(string)
@@ -267,7 +267,7 @@ func (j *job) addText(slot project.Slot, text string, hasOthers bool) bool {
 // joinsTakeLabels gives the joins each changed label that only they have, or that is new and that they take.
 // What the job's record said and is to say is then without those.
 func (j *job) joinsTakeLabels() {
-	for _, lang := range keysOf(j.old.Labels, j.def.Labels) {
+	for _, lang := range value.SortedKeys(j.old.Labels, j.def.Labels) {
 		slot, text := project.Slot{Lang: lang}, j.def.Labels[lang]
 		old, had := j.old.Labels[lang]
 		if had && j.isJoined(slot) && (text == old || j.changeJoined(slot, text)) || !had && text != "" && (j.addJoined(slot, text, true) || j.addJoined(slot, text, false)) {

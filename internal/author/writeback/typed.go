@@ -38,7 +38,7 @@ func flatten(v any, t *schema.Type, keys []string) (parts []part, ok bool) {
 	switch m, _ := v.(map[string]any); {
 	case v == nil || v == absent{} || !isTyped(t):
 		return nil, false
-	case isScalar(v):
+	case value.IsScalar(v):
 		return []part{{v, t}}, true
 	case t.Base == schema.Record:
 		inner = fieldParts(v, t.For(v).Fields)
@@ -62,7 +62,7 @@ func flatten(v any, t *schema.Type, keys []string) (parts []part, ok bool) {
 	return parts, len(parts) > 0
 }
 
-// keysAmong returns those of a run's texts that stand where the keys of a map of type t do.
+// keysAmong returns the texts of a run that stand where the keys of a map of type t do.
 func keysAmong(texts []string, t *schema.Type) (keys []string) {
 	for i := 0; t.Base == schema.Map && i < len(texts); i += 1 + max(len(t.Elem.Fields), 1) {
 		keys = append(keys, strings.TrimSpace(texts[i]))
@@ -113,7 +113,7 @@ func (r *row) cellText(col int, v any, t *schema.Type, old string) string {
 			bits |= t.Elem.Numbers[slices.Index(t.Elem.Values, name)]
 		}
 		return value.JSON(bits)
-	case !isScalar(v) && !r.plain && !strings.ContainsAny(cmp.Or(like, " ")[:1], "[{("):
+	case !value.IsScalar(v) && !r.plain && !strings.ContainsAny(cmp.Or(like, " ")[:1], "[{("):
 		if text, ok := r.joined(v, t, separators, like); ok {
 			return text
 		} else if len(separators) > 0 {
@@ -209,7 +209,7 @@ func (r *row) typedField(path value.Path, cols []int, was, now any, t *schema.Ty
 		return len(cols) > 1 && r.spanned(cols, was, now, t)
 	case source.IsFlagColumn(t, first[len(path)]):
 		r.flagColumns(path, cols, flagsOf(now, t), t)
-	case t.Format == schema.Text && isScalar(now):
+	case t.Format == schema.Text && value.IsScalar(now):
 		r.field(path, cols, was, map[string]any{"en": now}, t)
 	case t.Base == schema.Record:
 		return r.tagged(path, cols, was, now, t)
@@ -233,10 +233,10 @@ func (r *row) byLanguage(path value.Path, cols []int, was, now any, t *schema.Ty
 		if len(column.Path) > len(path) || column.Type != nil || r.hasJSON(col) {
 			return false
 		}
-		column.Path = append(slices.Clip(column.Path), value.Step{Key: own, Index: -1})
+		column.Path = column.Path.WithKey(own)
 	}
 	old, _ := was.(map[string]any)
-	for _, lang := range keysOf(old, texts) {
+	for _, lang := range value.SortedKeys(old, texts) {
 		r.member(path, cols, lang, old, texts, t)
 	}
 	return true
@@ -286,7 +286,7 @@ func (r *row) flagColumns(path value.Path, cols []int, set []string, t *schema.T
 		r.putText(cols[0], r.format(false, t, "", marks[true]))
 	}
 	for _, name := range missing {
-		r.putText(r.newColumn(append(slices.Clip(path), value.Step{Key: name, Index: -1}), true, t), marks[true])
+		r.putText(r.newColumn(path.WithKey(name), true, t), marks[true])
 	}
 }
 
@@ -322,7 +322,7 @@ func (r *row) tagged(path value.Path, cols []int, was, now any, t *schema.Type) 
 		r.inOrder(inOrder, was, now, fields, t.For(was) == chosen)
 		return true
 	}
-	for _, key := range keysOf(old, members) {
+	for _, key := range value.SortedKeys(old, members) {
 		if key != t.Tag || tag < 0 {
 			r.member(path, named, key, old, members, chosen)
 		}

@@ -140,7 +140,7 @@ func (w *writer) noteUndo(tx *itemreg.Tx, patched map[string][]byte) error {
 			u.Hunks = hunksBack(w.data(path), data)
 		}
 		if f := w.open[path]; f != nil {
-			for _, sheet := range keysOf(f.tables(), nil) {
+			for _, sheet := range value.SortedKeys(f.tables(), nil) {
 				for _, heading := range f.tables()[sheet].added {
 					u.Columns = append(u.Columns, sheetMark(sheet)+heading)
 				}

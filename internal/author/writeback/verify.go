@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -125,12 +124,6 @@ func at[V any](m map[string]V, key string) any {
 	return absent{}
 }
 
-func keysOf[V any](a, b map[string]V) []string {
-	keys := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
-	slices.Sort(keys)
-	return slices.Compact(keys)
-}
-
 // explain returns the path of a difference, which may be nil, and what to say of it.
 func explain(d *difference, edited bool) (path, message string) {
 	switch {
@@ -184,7 +177,7 @@ type difference struct {
 func differ(path string, want, has any, excused func(path string, want, has any) bool) *difference {
 	wantMap, isMap := want.(map[string]any)
 	if hasMap, ok := has.(map[string]any); ok && isMap {
-		for _, key := range keysOf(wantMap, hasMap) {
+		for _, key := range value.SortedKeys(wantMap, hasMap) {
 			if d := differ(value.JoinKey(path, key), at(wantMap, key), at(hasMap, key), excused); d != nil {
 				return d
 			}
@@ -236,12 +229,4 @@ func (w *writer) isFiltered(name string) bool {
 func sameNumber(a, b any) bool {
 	x, y := value.ExactNumber(a), value.ExactNumber(b)
 	return x != nil && y != nil && x.Cmp(y) == 0
-}
-
-func anyList(texts []string) []any {
-	list := make([]any, len(texts))
-	for i, text := range texts {
-		list[i] = text
-	}
-	return list
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/itemreg/itemreg/internal/author/source"
 	"github.com/itemreg/itemreg/internal/release/diff"
 	"github.com/itemreg/itemreg/internal/testkit/xlsxtest"
+	"github.com/itemreg/itemreg/internal/value"
 )
 
 // computed returns a cell with a formula, for [xlsxtest.Sheet].
@@ -204,7 +205,7 @@ func TestRenamesInWorkbooks(t *testing.T) {
 	s.write("a.xlsx", string(xlsxtest.Replace([]byte(s.files()["a.xlsx"]), ">bow<", ">longbow<")))
 	before, err := Adopt(s.reg, s.db, Options{}, "bow", "longbow")
 	if ok(t, err); before == nil || s.files()["migrations/0002_rename_bow.yaml"] == "" {
-		t.Errorf("no migration among %q", keysOf(s.files(), nil))
+		t.Errorf("no migration among %q", value.SortedKeys(s.files(), nil))
 	}
 
 	s = newSite(t, map[string]string{

@@ -19,6 +19,7 @@ import (
 	"github.com/itemreg/itemreg/internal/author/project"
 	"github.com/itemreg/itemreg/internal/osfile/journal"
 	"github.com/itemreg/itemreg/internal/testkit/testenv"
+	"github.com/itemreg/itemreg/internal/value"
 )
 
 var shop = unpack(`
@@ -188,7 +189,7 @@ func TestTOMLIsNeverWritten(t *testing.T) {
 	s.write("arms.toml", arms("blade", "steel"))
 	before, err := Adopt(s.reg, s.db, Options{}, "sword", "blade")
 	if ok(t, err); before == nil || s.files()["migrations/0002_rename_sword.yaml"] != "steps:\n  - rename: sword\n    to: blade\n" {
-		t.Errorf("no migration among %q", keysOf(s.files(), nil))
+		t.Errorf("no migration among %q", value.SortedKeys(s.files(), nil))
 	}
 }
 

@@ -45,7 +45,7 @@ type openFile struct {
 	book     *book
 }
 
-// tables returns those that have been read, by the names of their sheets.
+// tables returns the tables that have been read, by the names of their sheets.
 func (f *openFile) tables() map[string]*table {
 	if f.book != nil {
 		return f.book.sheets

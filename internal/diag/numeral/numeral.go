@@ -1,7 +1,10 @@
 // Package numeral writes counts for people to read.
 package numeral
 
-import "strconv"
+import (
+	"strconv"
+	"strings"
+)
 
 // Count returns a number with its noun: "1 item", "21,334 items".
 func Count[N int | int64 | uint64](n N, noun string) string {
@@ -18,4 +21,12 @@ func Grouped[N int | int64 | uint64](n N) string {
 		text = text[:i] + "," + text[i:]
 	}
 	return text
+}
+
+// AtMost joins the first n names with commas, and counts the rest: "a, b and 1,200 more".
+func AtMost(n int, names []string) string {
+	if len(names) <= n {
+		return strings.Join(names, ", ")
+	}
+	return strings.Join(names[:n], ", ") + " and " + Grouped(len(names)-n) + " more"
 }

@@ -1,6 +1,5 @@
-// Package panics turns a panic in a program's own callback into an error. Such
-// a callback meets new data on every server at once, in a goroutine that the
-// program cannot guard.
+// Package panics turns a panic in a callback of the user's program into an error. Such a callback
+// meets new data on every server at once, in a goroutine that the program cannot guard.
 package panics
 
 import (

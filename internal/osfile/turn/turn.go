@@ -1,5 +1,5 @@
-// Package turn has a lock that is held while a program's own callback runs. If
-// the callback asks for the lock again, it gets an error where a mutex would hang.
+// Package turn has a lock that is held while a callback of the user's program runs. If the
+// callback asks for the lock again, it gets an error where a mutex would hang.
 package turn
 
 import (
@@ -30,9 +30,9 @@ type holder struct{ goroutine uint64 }
 // New returns a lock that is free.
 func New() *Lock { return &Lock{taken: make(chan struct{}, 1)} }
 
-// Take waits for the lock. It fails at once if this goroutine has it. If the
-// goroutine that started this one has it, that one may be waiting for this one,
-// so Take fails once a single turn of it has outlasted patience.
+// Take waits for the lock. It fails at once if this goroutine has it. If the goroutine
+// that started this one has it, that one may be waiting for this one, so Take fails once
+// that goroutine has held the lock for longer than patience.
 func (l *Lock) Take(patience time.Duration) error {
 	if l.Try() {
 		return nil

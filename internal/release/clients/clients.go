@@ -176,7 +176,7 @@ func Breaking(list []Finding) []Finding {
 // WaivePrefix starts a name given to --waive that is meant for this gate.
 const WaivePrefix = gate.ClientsPrefix
 
-// SplitWaivers parts the names of release rules from what is for [Options.Waive].
+// SplitWaivers separates the names of release rules from the waivers for [Options.Waive].
 func SplitWaivers(names []string) (rules, own []string, err error) {
 	for _, name := range names {
 		switch what, ok := strings.CutPrefix(name, WaivePrefix); {

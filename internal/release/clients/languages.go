@@ -3,16 +3,16 @@ package clients
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/language"
 )
 
 // A languageUse holds, for each language, the items that have a label or a text in it.
 type languageUse map[string]map[*itemreg.Item]bool
 
 func (u languageUse) add(lang string, it *itemreg.Item) {
-	lang = strings.ReplaceAll(strings.ToLower(lang), "_", "-") // as readers compare them
+	lang = language.Key(lang) // as readers compare them
 	if u[lang] == nil {
 		u[lang] = map[*itemreg.Item]bool{}
 	}

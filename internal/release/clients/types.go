@@ -6,6 +6,7 @@ import (
 	"math/big"
 	"slices"
 
+	"github.com/itemreg/itemreg/internal/fieldtype"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/schema"
 )
@@ -153,10 +154,10 @@ func (c *checker) refersTo(ref *schema.Type, kind string) bool {
 // holds reports whether the generated type of old can hold each value of next, leaving aside what is inside it.
 func holds(old, next *schema.Type) bool {
 	switch {
-	case isInteger(old) && isInteger(next):
+	case fieldtype.IsInteger(old) && fieldtype.IsInteger(next):
 		lo, hi := next.Bounds()
 		return fitsInteger(old, lo) && fitsInteger(old, hi)
-	case old.Base == schema.Float && isInteger(next):
+	case old.Base == schema.Float && fieldtype.IsInteger(next):
 		lo, hi := next.Bounds()
 		exact := &schema.Type{Base: schema.Int, Bits: map[int]int{32: 25, 64: 54}[old.Bits]}
 		return fitsInteger(exact, lo) && fitsInteger(exact, hi)
@@ -171,8 +172,6 @@ func holds(old, next *schema.Type) bool {
 	}
 	return old.Base == next.Base && (old.Tag == "" || old.Tag == next.Tag)
 }
-
-func isInteger(t *schema.Type) bool { return t.Base == schema.Int || t.Base == schema.Uint }
 
 // fitsInteger goes by the size of t and not by its range, which generated code does not check.
 func fitsInteger(t *schema.Type, v any) bool {

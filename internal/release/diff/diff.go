@@ -44,6 +44,14 @@ type Field struct {
 // A Value is a field's value that marshals exactly.
 type Value struct{ V any }
 
+// Optional returns v as a [Value], or nil if v is nil.
+func Optional(v any) *Value {
+	if v == nil {
+		return nil
+	}
+	return &Value{V: v}
+}
+
 // MarshalJSON writes the value as [value.JSON] does.
 func (v *Value) MarshalJSON() ([]byte, error) { return value.AppendJSON(nil, v.V), nil }
 
@@ -303,9 +311,7 @@ func appendValues(fields []Field, path string, from, to *Value) []Field {
 	fromMap, ok1 := from.V.(map[string]any)
 	toMap, ok2 := to.V.(map[string]any)
 	if ok1 && ok2 {
-		keys := slices.AppendSeq(slices.Collect(maps.Keys(fromMap)), maps.Keys(toMap))
-		slices.Sort(keys)
-		for _, k := range slices.Compact(keys) {
+		for _, k := range value.SortedKeys(fromMap, toMap) {
 			fields = appendValues(fields, value.JoinKey(path, k), member(fromMap, k), member(toMap, k))
 		}
 		return fields

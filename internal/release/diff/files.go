@@ -14,10 +14,8 @@ import (
 // no registry on their own, such as one whose parents stand in another. Each map
 // holds its definitions under keys that pair them. The result is never nil.
 func Own(from, to map[string]itemreg.Definition) []Entry {
-	keys := slices.AppendSeq(slices.Collect(maps.Keys(from)), maps.Keys(to))
-	slices.Sort(keys)
 	entries := []Entry{}
-	for _, key := range slices.Compact(keys) {
+	for _, key := range value.SortedKeys(from, to) {
 		old, had := from[key]
 		now, has := to[key]
 		e := Entry{Op: itemreg.Changed, What: Item, Name: now.Name, Kind: cmp.Or(now.Kind, old.Kind)}

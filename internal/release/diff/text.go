@@ -37,15 +37,15 @@ func Text(entries []Entry) string {
 		for _, f := range e.Fields {
 			b.WriteString("    " + value.Printable(Unmarked(f.Path)) + ": ")
 			if e.Op != itemreg.Added {
-				b.WriteString(show(f.Old) + " → ")
+				b.WriteString(Show(f.Old) + " → ")
 			}
-			b.WriteString(show(f.New) + "\n")
+			b.WriteString(Show(f.New) + "\n")
 		}
 	}
 	return b.String()
 }
 
-// Unmarked takes off the $ that tells the parts of an item from its fields.
+// Unmarked removes the $ that tells the parts of an item from its fields.
 func Unmarked(path string) string {
 	marked := markedStart.FindString(path)
 	return strings.ReplaceAll(marked, "$", "") + path[len(marked):]
@@ -54,7 +54,8 @@ func Unmarked(path string) string {
 // markedStart matches a path up to its last such $.
 var markedStart = regexp.MustCompile(`^\$(own\.\$)?(layers(\.[^.[$]+|\["[^"$]*"\])\.\$)?`)
 
-func show(v *Value) string {
+// Show returns a value as JSON, or "(none)" for nil.
+func Show(v *Value) string {
 	if v == nil {
 		return "(none)"
 	}

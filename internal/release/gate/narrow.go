@@ -48,8 +48,8 @@ func (rules Rules) Narrow(whole, part *itemreg.Snapshot, evaluator schema.Evalua
 	return kept, warnings
 }
 
-// Disclosable returns narrowed rules as they can go to the readers of a part. Of one that could name
-// something which the part leaves out, only its place remains. Any text in quotes could.
+// Disclosable returns narrowed rules in a form that the readers of a part may see. A rule that could name
+// something which the part leaves out, as any text in quotes could, keeps only its place.
 func (rules Rules) Disclosable(part *itemreg.Snapshot, evaluator schema.Evaluator) (safe Rules) {
 	for _, r := range rules {
 		kinds, paths := r.unknown(evaluator, part)

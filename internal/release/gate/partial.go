@@ -8,8 +8,8 @@ import (
 	"github.com/itemreg/itemreg"
 )
 
-// Partial stands for the checksum in the migration records of a target. Such a record has only the
-// moves that concern the target's items, so it gains and loses some as items enter and leave the target.
+// Partial takes the place of the checksum in the migration records of a target. Such a record has only the moves
+// that concern the target's items, so it gains and loses some as items enter and leave the target.
 const Partial = "partial"
 
 // comparable returns those moves of m that another record of the same migration must have too.

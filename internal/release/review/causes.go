@@ -79,8 +79,8 @@ func (c *causes) of(e diff.Entry, f diff.Field) cause {
 	case said(l.old, f.Path) != said(l.now, f.Path):
 		return cause{sort: own}
 	}
-	for _, parent := range parents(l.now) {
-		if !slices.Contains(c.renamed(parents(l.old)), parent) {
+	for _, parent := range commit.Definition(l.now).FinalParents() {
+		if !slices.Contains(c.renamed(commit.Definition(l.old).FinalParents()), parent) {
 			return cause{adopted, parent}
 		}
 	}
@@ -111,7 +111,7 @@ func (c *causes) trace(name, path string) cause {
 	case l.adopted:
 		why = cause{inherited, name}
 	default:
-		for _, parent := range parents(l.now) {
+		for _, parent := range commit.Definition(l.now).FinalParents() {
 			if why = c.trace(parent, path); why.sort != computed {
 				break
 			}
@@ -128,7 +128,7 @@ func (c *causes) lineage(name string) *lineage {
 			before = name
 		}
 		l := &lineage{old: definition(c.Old, before), now: definition(c.New, name), traced: map[string]cause{}}
-		l.adopted = !slices.Equal(c.renamed(parents(l.old)), parents(l.now))
+		l.adopted = !slices.Equal(c.renamed(commit.Definition(l.old).FinalParents()), commit.Definition(l.now).FinalParents())
 		c.lineages[name] = l
 	}
 	return c.lineages[name]
@@ -161,15 +161,6 @@ func statements(def itemreg.Definition) []commit.Definition {
 		list = append(list, in)
 	}
 	return list
-}
-
-func parents(def itemreg.Definition) (names []string) {
-	for _, s := range statements(def) {
-		if s.Parent != "" {
-			names = s.Parents()
-		}
-	}
-	return names
 }
 
 // said returns, as text to compare, all that a definition says about the value at a path.

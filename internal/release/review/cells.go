@@ -175,7 +175,7 @@ func values(fields []diff.Field) string {
 			list = append(list, code(diff.Unmarked(f.Path)+": "+value.JSON(f.New.V)))
 		}
 	}
-	return atMost(3*mostListed, list)
+	return numeral.AtMost(3*mostListed, list)
 }
 
 // leaves splits a map that came or went into its values.
@@ -199,11 +199,4 @@ func leaves(f diff.Field) (fields []diff.Field) {
 	return fields
 }
 
-func some(list []string) string { return atMost(mostListed, list) }
-
-func atMost(most int, list []string) string {
-	if len(list) > most {
-		return fmt.Sprintf("%s and %s more", strings.Join(list[:most], ", "), numeral.Grouped(len(list)-most))
-	}
-	return strings.Join(list, ", ")
-}
+func some(list []string) string { return numeral.AtMost(mostListed, list) }

@@ -34,7 +34,7 @@ type Part struct {
 	Entries  []diff.Entry
 }
 
-// Entries returns those of all parts, each with its layer. The result is never nil.
+// Entries returns the entries of all parts, each with its layer. The result is never nil.
 func (r *Report) Entries() []diff.Entry {
 	entries := []diff.Entry{}
 	for _, p := range r.Parts {

@@ -16,6 +16,7 @@ import (
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/diag/suggest"
+	"github.com/itemreg/itemreg/internal/language"
 	"github.com/itemreg/itemreg/internal/record"
 	"github.com/itemreg/itemreg/internal/release/gate"
 	"github.com/itemreg/itemreg/internal/value"
@@ -206,9 +207,6 @@ func withComputed(kind *schema.Kind, own string, rec record.Record) string {
 	return value.WithEntries(own, computed)
 }
 
-// plainLanguage is the same for pt-BR, pt-br and pt_BR.
-func plainLanguage(lang string) string { return strings.ToLower(strings.ReplaceAll(lang, "_", "-")) }
-
 func (n *narrower) labels(encoded string) string {
 	kept := map[string]string{}
 	for pair := range slices.Chunk(record.Texts(encoded), 2) {
@@ -230,7 +228,7 @@ func (n *narrower) unknownLanguages() (err error) {
 	known := slices.Sorted(maps.Keys(n.labelled))
 	for _, lang := range n.languages {
 		switch {
-		case n.labelled[plainLanguage(lang)]:
+		case n.labelled[language.Key(lang)]:
 		case len(known) == 0:
 			err = errors.Join(err, fmt.Errorf("no item has a label in %q, or in any other language", lang))
 		default:

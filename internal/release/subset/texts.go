@@ -14,9 +14,9 @@ import (
 
 // keeps notes that some item has a language, and reports whether the list names it.
 func (n *narrower) keeps(lang string) bool {
-	have := plainLanguage(lang)
+	have := language.Key(lang)
 	n.labelled[have] = true
-	return slices.ContainsFunc(n.languages, func(want string) bool { return plainLanguage(want) == have })
+	return slices.ContainsFunc(n.languages, func(want string) bool { return language.Key(want) == have })
 }
 
 // texts returns encoded fields with only the listed languages in those of type text.

@@ -91,6 +91,22 @@ func (n *Node) Written() []Node {
 	}
 }
 
+// Descend returns the node at a path of keys and list indexes, or else the last one on the way, which may be n.
+func (n *Node) Descend(path ...string) *Node {
+	for _, step := range path {
+		items := n.Items()
+		i := slices.IndexFunc(items, func(item Node) bool { return item.Key == step })
+		if index, err := strconv.Atoi(step); n.Kind == List && err == nil && index < len(items) {
+			i = index
+		}
+		if i < 0 {
+			break
+		}
+		n = &items[i]
+	}
+	return n
+}
+
 // IsAlias reports whether n is written as a YAML alias.
 func (n *Node) IsAlias() bool { return n.form == alias }
 

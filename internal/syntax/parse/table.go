@@ -44,7 +44,7 @@ func (r Row) Cell(col int) Cell {
 // Range returns the bytes of a row of CSV, without its line end.
 func (r Row) Range() (start, end int) { return int(r.Cells[0].Start), int(r.Cells[len(r.Cells)-1].End) }
 
-// Blank reports whether every cell is.
+// Blank reports whether every cell is blank.
 func (r Row) Blank() bool {
 	for _, c := range r.Cells {
 		if !c.Blank() {

@@ -85,7 +85,8 @@ func OpenWorkbook(file string, data []byte) (*Workbook, error) {
 	return w, nil
 }
 
-// Again returns the workbook for another reader, who may run beside the others and has the size limit to itself.
+// Again returns a new handle on the workbook. It may be used concurrently with
+// the others, and has a size limit of its own.
 func (w *Workbook) Again() *Workbook {
 	again := *w
 	again.copies, again.opened = map[string]int64{}, w
@@ -176,8 +177,10 @@ func (w *Workbook) relationships(part string) ([]Link, error) {
 // xlsxWriterEngine is the version of Excel's calculator that XlsxWriter claims.
 const xlsxWriterEngine = "124519"
 
-func isOn(flag string) bool  { return flag == "1" || flag == "true" }
-func isOff(flag string) bool { return flag == "0" || flag == "false" }
+func isOn(flag string) bool { return flag == "1" || flag == "true" }
+
+// IsOff reports whether a boolean attribute of a workbook says false. One that is absent does not.
+func IsOff(flag string) bool { return flag == "0" || flag == "false" }
 
 func (w *Workbook) readIndex() error {
 	main := "xl/workbook.xml"
@@ -210,7 +213,7 @@ func (w *Workbook) readIndex() error {
 	}
 	w.main, w.date1904 = main, book.Properties.Date1904
 	calc := book.Calculation
-	w.uncalculated = isOn(calc.OnLoad) || isOff(calc.Completed) || calc.Mode == "manual" && isOff(calc.OnSave)
+	w.uncalculated = isOn(calc.OnLoad) || IsOff(calc.Completed) || calc.Mode == "manual" && IsOff(calc.OnSave)
 	w.placeholders = isOn(calc.OnLoad) && calc.Engine == xlsxWriterEngine
 	links, err := w.relationships(main)
 	if err != nil {

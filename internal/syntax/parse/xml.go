@@ -135,7 +135,7 @@ func (r *xmlReader) element(start xml.StartElement, line, depth int) (Node, erro
 	}
 }
 
-// attributes returns those of the tag that has just been read, but for the ones that are about XML itself.
+// attributes returns the attributes of the tag that has just been read, but for the ones that are about XML itself.
 func (r *xmlReader) attributes(start xml.StartElement, line int) ([]Node, error) {
 	nodes := make([]Node, 0, len(start.Attr))
 	var keys keySet

@@ -5,6 +5,8 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+
+	"github.com/itemreg/itemreg/internal/value"
 )
 
 // Change rewrites as little as it can of n, which reads as was, so that it
@@ -165,7 +167,7 @@ func (n *Node) touch() {
 // replace writes a whole value anew.
 func (n *Node) replace(was, now any) {
 	d := n.doc
-	if _, isText := was.(string); was != nil && !isText && isScalar(was) && now != nil && isScalar(now) && n.style() != 0 {
+	if _, isText := was.(string); was != nil && !isText && value.IsScalar(was) && now != nil && value.IsScalar(now) && n.style() != 0 {
 		now = quoted{now} // the file has its numbers in quotes, and a schema reads them
 	}
 	if d.json || n.Parent.flow {

@@ -23,7 +23,7 @@ func (r *Row) FillDown(col int, result parse.Cell) bool {
 	return formula != ""
 }
 
-// plainFormula returns that of a cell below the header, unless it is an array's.
+// plainFormula returns the formula of a cell below the header, unless it is an array's.
 func (t *Table) plainFormula(number, col int) string {
 	if number <= t.Header || t.sheet == nil || t.sheet.load() != nil {
 		return ""

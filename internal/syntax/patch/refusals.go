@@ -74,8 +74,6 @@ func hasPassword(e parse.Element) bool {
 	return e.Attr("password")+e.Attr("reservationPassword")+e.Attr("hashValue") != ""
 }
 
-func isOff(flag string) bool { return flag == "0" || flag == "false" }
-
 // isLocked reports whether the cells of a style cannot be changed on a protected sheet.
 func (w *Workbook) isLocked(style string) bool {
 	if w.unlocked == nil {
@@ -88,7 +86,7 @@ func (w *Workbook) isLocked(style string) bool {
 					if xf.Name() != "xf" {
 						xf = xf.Child("Fallback").Child("xf")
 					}
-					w.unlocked = append(w.unlocked, isOff(xf.Child("protection").Attr("locked")))
+					w.unlocked = append(w.unlocked, parse.IsOff(xf.Child("protection").Attr("locked")))
 				}
 			}
 		}
@@ -102,10 +100,10 @@ func (p *plan) checkShifts() {
 	p.checkTablesAside()
 	for _, sh := range p.Shifts {
 		word := [...]string{a1.Row: "Rows", a1.Col: "Columns"}[sh.axis]
-		if p.protection.Is("sheet") && len(sh.After) > 0 && !isOff(p.protection.Attr("insert"+word)) {
+		if p.protection.Is("sheet") && len(sh.After) > 0 && !parse.IsOff(p.protection.Attr("insert"+word)) {
 			p.refuse(a1.Cell{}, isProtected, fmt.Sprintf("no %s may be added", sh.axis))
 		}
-		if p.protection.Is("sheet") && len(sh.Removed) > 0 && !isOff(p.protection.Attr("delete"+word)) {
+		if p.protection.Is("sheet") && len(sh.Removed) > 0 && !parse.IsOff(p.protection.Attr("delete"+word)) {
 			p.refuse(a1.Cell{}, isProtected, fmt.Sprintf("no %s may be removed", sh.axis))
 		}
 		// isCut reports whether an area gains or loses some, but not all, of its rows.

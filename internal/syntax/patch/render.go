@@ -58,14 +58,6 @@ func (l *look) seeBrackets(n *Node) {
 // quoted is a number or bool that is written as text.
 type quoted struct{ value any }
 
-func isScalar(v any) bool {
-	switch v.(type) {
-	case []any, map[string]any:
-		return false
-	}
-	return true
-}
-
 // usualOrder is for the keys of a map that has no example.
 var usualOrder = []string{"key", "id", "name", "kind", "parent", "template", "tags", "label", "labels"}
 
@@ -161,13 +153,13 @@ func (d *Document) scalar(v any, like *Node, flow bool) string {
 // inBrackets writes a value that starts on a line with the given indentation.
 // Without an example, a list or map takes several lines unless it is to be inline or is a short list.
 func (d *Document) inBrackets(v any, like *Node, indent string, inline bool) string {
-	if isScalar(v) {
+	if value.IsScalar(v) {
 		return d.scalar(v, like, true)
 	}
 	elements, isList := v.([]any)
 	if like != nil && len(like.Members) > 0 {
 		inline = !like.flow || !like.lined
-	} else if !d.json || isList && !slices.ContainsFunc(elements, func(e any) bool { return !isScalar(e) }) {
+	} else if !d.json || isList && !slices.ContainsFunc(elements, func(e any) bool { return !value.IsScalar(e) }) {
 		inline = true
 	}
 	inner, brackets, pad := indent, "[]", ""
@@ -204,10 +196,10 @@ func (d *Document) afterMark(v any, like *Node, column int, dash, endsLine bool)
 			return block
 		}
 	}
-	if isScalar(v) {
+	if value.IsScalar(v) {
 		return " " + d.scalar(v, like, false)
 	}
-	allScalars := !isMap && !slices.ContainsFunc(elements, func(e any) bool { return !isScalar(e) })
+	allScalars := !isMap && !slices.ContainsFunc(elements, func(e any) bool { return !value.IsScalar(e) })
 	if len(m)+len(elements) == 0 || hasExample && like.flow || !hasExample && allScalars {
 		return " " + d.inBrackets(v, like, strings.Repeat(" ", max(column, 0)), true)
 	}

@@ -32,7 +32,7 @@ func (a area) around(b area) area {
 	return area{a.sheet, min(a.left, b.left), min(a.top, b.top), max(a.right, b.right), max(a.bottom, b.bottom)}
 }
 
-// cells yields those that are not blank, column by column.
+// cells yields the cells that are not blank, column by column.
 func (a area) cells() iter.Seq2[int, *cell] {
 	return func(yield func(int, *cell) bool) {
 		for col := a.left; col <= min(a.right, len(a.sheet.load().cols)-1); col++ {

@@ -137,7 +137,7 @@ func (r *run) findDescriptions() {
 	}
 }
 
-// description returns the one that a key is for, or nil.
+// description returns the description that a key stands for, or nil.
 func (s *segment) description(k key) *description {
 	if id := int(uint32(k)) - len(s.texts); id >= 0 {
 		return &s.prose.descriptions[id]

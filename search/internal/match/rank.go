@@ -136,7 +136,7 @@ func canonical(lang string) string {
 	if lang == "" {
 		return defaultLang
 	}
-	return strings.ReplaceAll(strings.ToLower(lang), "_", "-")
+	return language.Key(lang)
 }
 
 func baseLang(lang string) string {

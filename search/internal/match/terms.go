@@ -110,7 +110,7 @@ type Term struct {
 	letters []uint16
 }
 
-// Terms returns those of the query, or none if it is too short to tell descriptions apart.
+// Terms returns the terms of the query, or none if it is too short to tell descriptions apart.
 func (q *Query) Terms() []Term {
 	if q.terms == nil && (q.Len() >= MinInside || slices.ContainsFunc(q.text.Letters, words.Unspaced)) {
 		t := q.text
