@@ -8,6 +8,7 @@ import (
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/commit"
+	"github.com/itemreg/itemreg/internal/fieldtype"
 	"github.com/itemreg/itemreg/internal/inherit"
 	"github.com/itemreg/itemreg/internal/relative"
 	"github.com/itemreg/itemreg/internal/value"
@@ -80,7 +81,7 @@ func formOf(sub *subject, it *itemreg.Item) form {
 	}
 	f.Tags = slices.DeleteFunc(f.Tags, func(tag string) bool { return !it.HasTag(tag) })
 	for name := range f.Fields {
-		if hasKeyedList(innerType(t, name), nil) && len(sub.touches(fieldColumn(value.Path{}.WithKey(name)))) > 1 {
+		if hasKeyedList(fieldtype.Inner(t, name), nil) && len(sub.touches(fieldColumn(value.Path{}.WithKey(name)))) > 1 {
 			made = append(made, value.Path{}.WithKey(name))
 		}
 	}
@@ -106,7 +107,7 @@ func eachOperand(path value.Path, t *schema.Type, op string, v any, yield func(v
 		return
 	}
 	for key, inner := range members {
-		eachOperand(path.WithKey(key), innerType(t, key), op, inner, yield)
+		eachOperand(path.WithKey(key), fieldtype.Inner(t, key), op, inner, yield)
 	}
 }
 

@@ -168,7 +168,7 @@ func hasSum(sub *subject, path value.Path, t *schema.Type, v any) bool {
 		return fieldtype.IsKeyed(t) && slices.ContainsFunc(v, func(entry any) bool { return hasSum(sub, path, t.Elem, entry) })
 	case map[string]any:
 		for key, inner := range v {
-			if hasSum(sub, path.WithKey(key), innerType(t.For(v), key), inner) {
+			if hasSum(sub, path.WithKey(key), fieldtype.Inner(t.For(v), key), inner) {
 				return true
 			}
 		}

@@ -154,7 +154,7 @@ func (sub *subject) reach(fields map[string]any, path value.Path) (v any, t *sch
 		default:
 			return v, t, true
 		}
-		t = innerType(t, step.Key)
+		t = fieldtype.Inner(t, step.Key)
 	}
 	return v, t, true
 }
@@ -230,7 +230,7 @@ func (sub *subject) marks(it *itemreg.Item) map[string]mark {
 		}
 		members, _ := v.(map[string]any)
 		for key := range maps.Keys(members) {
-			walk(path.WithKey(key), innerType(t, key), members[key])
+			walk(path.WithKey(key), fieldtype.Inner(t, key), members[key])
 		}
 		if list, _ := v.([]any); fieldtype.IsKeyed(t) {
 			for i, entry := range list {

@@ -56,7 +56,7 @@ func (sv *saver) change(name string, path value.Path, t *schema.Type, was, now a
 		if sameCase := t == nil || t.Tag == "" || now[t.Tag] == nil || t.For(now) == t.For(shown); sameCase && (isMap || was == absent{} && len(now) > 0) {
 			var errs []error
 			for _, key := range value.SortedKeys(before, now) {
-				errs = append(errs, sv.change(name, path.WithKey(key), innerType(t.For(shown), key), member(before, key), member(now, key)))
+				errs = append(errs, sv.change(name, path.WithKey(key), fieldtype.Inner(t.For(shown), key), member(before, key), member(now, key)))
 			}
 			return errors.Join(errs...)
 		}

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/itemreg/itemreg/internal/fieldtype"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/schema"
 )
@@ -34,7 +35,7 @@ func (sp speller) shown(v any, t *schema.Type) any {
 	case map[string]any:
 		m, narrowed := make(map[string]any, len(v)), t.For(v)
 		for key, elem := range v {
-			m[key] = sp.shown(elem, innerType(narrowed, key))
+			m[key] = sp.shown(elem, fieldtype.Inner(narrowed, key))
 		}
 		return m
 	case string:
@@ -66,14 +67,4 @@ func (sp speller) inZone(stored string) string {
 		}
 	}
 	return stored
-}
-
-// innerType returns the type of an entry of a list or map, or of a record's field, or else nil.
-func innerType(t *schema.Type, key string) *schema.Type {
-	if t == nil {
-		return nil
-	} else if f := t.Field(key); f != nil {
-		return f.Type
-	}
-	return t.Elem
 }

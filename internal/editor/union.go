@@ -7,6 +7,7 @@ import (
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/assign"
 	"github.com/itemreg/itemreg/internal/commit"
+	"github.com/itemreg/itemreg/internal/fieldtype"
 	"github.com/itemreg/itemreg/internal/lookup"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/schema"
@@ -37,7 +38,7 @@ func (c column) declared(k *schema.Kind, valueAt func(column) (any, bool)) (t *s
 				t = t.For(v)
 			}
 		}
-		t = innerType(t, step.Key)
+		t = fieldtype.Inner(t, step.Key)
 	}
 	return t, unions
 }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/project"
 	"github.com/itemreg/itemreg/internal/author/source"
 	"github.com/itemreg/itemreg/internal/relative"
@@ -41,11 +40,6 @@ func Parse(text string) (Assignment, error) {
 		}
 	}
 	return Assignment{}, fmt.Errorf("%q is not PATH=VALUE, as in price=100 or recipe[0].count=3", text)
-}
-
-// Apply is [Scope.Apply] for the record that defines the item.
-func Apply(tx *itemreg.Tx, name string, assignments []Assignment) error {
-	return In(tx, "").Apply(name, assignments)
 }
 
 // textsOf reads a JSON list of texts, or texts with commas between them.
@@ -89,7 +83,7 @@ func (r *record) applyToHeader(a Assignment) (isField bool, err error) {
 		if def.Tags, ok = textsOf(text); !ok {
 			return false, fmt.Errorf("tags: %s is not a list of texts", text)
 		}
-		r.unremove(a.Path, nil, anyList(def.Tags)...)
+		r.unremove(a.Path, nil, value.ListOf(def.Tags)...)
 	case single && first == "label", len(a.Path) == 2 && (first == "label" || first == "labels"):
 		lang := "en"
 		if !single {

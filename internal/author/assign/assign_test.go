@@ -29,7 +29,7 @@ func FuzzAssignment(f *testing.F) {
 		recipe := []any{map[string]any{"item": "bar", "count": 2}}
 		r, err := itemreg.New(itemreg.Definition{Name: "bar", Fields: map[string]any{"recipe": recipe}}, itemreg.Definition{Name: "axe", Parent: "bar"})
 		expect.OK(t, err, r.Update(func(tx *itemreg.Tx) error { return tx.SetSchema(s) }))
-		if r.Update(func(tx *itemreg.Tx) error { return Apply(tx, "axe", []Assignment{a}) }) != nil {
+		if r.Update(func(tx *itemreg.Tx) error { return In(tx, "").Apply("axe", []Assignment{a}) }) != nil {
 			return
 		}
 		axe, _ := r.Lookup("axe")
@@ -64,7 +64,7 @@ func TestValuesAreReadByTheirTypes(t *testing.T) {
 			itemreg.Definition{Name: "base", Fields: map[string]any{"effect": map[string]any{"type": "say"}, "lore": map[string]any{"de": "Alt"}}},
 			itemreg.Definition{Name: "axe", Parent: "base"})
 		expect.OK(t, err, r.Update(func(tx *itemreg.Tx) error { return tx.SetSchema(s) }))
-		err = r.Update(func(tx *itemreg.Tx) error { return Apply(tx, "axe", []Assignment{a}) })
+		err = r.Update(func(tx *itemreg.Tx) error { return In(tx, "").Apply("axe", []Assignment{a}) })
 		axe, _ := r.Lookup("axe")
 		if got := fmt.Sprint(value.JSON(axe.Fields()), err); !strings.Contains(got, want) {
 			t.Errorf("%s gives %s, want %s", text, got, want)

@@ -71,15 +71,8 @@ func (r *record) unappend(path value.Path, t *schema.Type, entries []any) []any 
 	under, appended := r.under(), listAt(r.said.Relative[relative.Append], path)
 	has := listAt(under.Fields, path)
 	if has == nil && path.String() == "tags" {
-		has = anyList(under.Tags)
+		has = value.ListOf(under.Tags)
 	}
 	_ = r.putEntries(relative.Append, path, r.lacking(t, appended, entries)) // it is there
 	return r.lacking(t, entries, r.lacking(t, appended, has))
-}
-
-func anyList(texts []string) (list []any) {
-	for _, text := range texts {
-		list = append(list, text)
-	}
-	return list
 }

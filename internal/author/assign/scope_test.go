@@ -160,7 +160,7 @@ func TestAFieldMayHaveAColonInItsName(t *testing.T) {
 		expect.OK(t, err)
 		a, err := Parse(text)
 		expect.OK(t, err)
-		err = r.Update(func(tx *itemreg.Tx) error { return Apply(tx, "axe", []Assignment{a}) })
+		err = r.Update(func(tx *itemreg.Tx) error { return In(tx, "").Apply("axe", []Assignment{a}) })
 		axe, _ := r.Lookup("axe")
 		if got := fmt.Sprint(value.JSON(axe.Fields()), err); !strings.Contains(got, want) {
 			t.Errorf("%s gives %s, want %s", text, got, want)

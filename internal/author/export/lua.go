@@ -150,7 +150,7 @@ func (w *luaWriter) assign(place string, v any, t *schema.Type, level int) {
 	for i, e := range entries {
 		switch {
 		case isList:
-			w.assign(fmt.Sprintf("%s[%d]", table, i+1), e.value, elemOf(t), level+1)
+			w.assign(fmt.Sprintf("%s[%d]", table, i+1), e.value, fieldtype.Elem(t), level+1)
 		case e.value != nil:
 			w.assign(luaJoin(table, w.key(e.key, t)), e.value, t.Member(e.key), level+1)
 		}
@@ -192,7 +192,7 @@ func (w *luaWriter) table(v any, t *schema.Type, registers int) bool {
 		if len(w.text) > start {
 			w.text = append(w.text, ", "...)
 		}
-		entryType, used := elemOf(t), registers+i%luaBatch
+		entryType, used := fieldtype.Elem(t), registers+i%luaBatch
 		if !isList {
 			entryType, used = t.Member(e.key), registers
 			w.text = append(append(w.text, w.key(e.key, t)...), " = "...)
@@ -215,13 +215,6 @@ func luaEntries(v any, t *schema.Type) (entries object, isList bool, _ *schema.T
 	}
 	entries, brackets := members(v)
 	return entries, brackets == "[]", t
-}
-
-func elemOf(list *schema.Type) *schema.Type {
-	if list == nil {
-		return nil
-	}
-	return list.Elem
 }
 
 // key returns a key of a map or record as a table's constructor has it.

@@ -58,7 +58,7 @@ func newStatus(s *itemreg.Snapshot, p *project.Project, marks *phrase.Marks) *St
 // From returns the language that is translated from.
 func (st *Status) From() string { return st.finder.From }
 
-// languages returns, by [phrase.Language], the commonest spelling of each that some text is in.
+// languages returns, by [language.Key], the commonest spelling of each that some text is in.
 func (st *Status) languages() map[string]string {
 	uses := map[string]int{}
 	for it := range st.finder.Snapshot.All() {

@@ -64,7 +64,7 @@ func (r *row) writeChanges(was, now map[string]map[string]any, t *schema.Type) {
 // operands writes the operands for the members of a value of the type t, which the columns hold between them.
 func (r *row) operands(outer value.Path, cols []int, was, now map[string]any, t *schema.Type) {
 	for _, key := range value.SortedKeys(was, now) {
-		old, v, inner := at(was, key), at(now, key), operandMember(t, key)
+		old, v, inner := at(was, key), at(now, key), fieldtype.Inner(t, key)
 		if reflect.DeepEqual(old, v) {
 			continue
 		}
@@ -99,14 +99,6 @@ func listed(v any) any {
 	return asList(v)
 }
 
-// operandMember returns the type of what an operand names with a key, inside a value of the type t. Both may be nil.
-func operandMember(t *schema.Type, key string) *schema.Type {
-	if t != nil && t.Base == schema.List {
-		return t.Elem
-	}
-	return t.Member(key)
-}
-
 // entriesType returns the type of the list which an operation takes from, or
 // adds to, a value of the type t. Both may be nil.
 func entriesType(op string, t *schema.Type, entries any) *schema.Type {
@@ -131,7 +123,7 @@ func plainOperand(op string, t *schema.Type, operand any) any {
 	if members, isMap := operand.(map[string]any); isMap && (counts(op) || t == nil || t.Base != schema.List) {
 		plain := make(map[string]any, len(members))
 		for key, v := range members {
-			plain[key] = plainOperand(op, operandMember(t, key), v)
+			plain[key] = plainOperand(op, fieldtype.Inner(t, key), v)
 		}
 		return plain
 	} else if counts(op) {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/internal/fieldtype"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/schema"
 )
@@ -293,7 +294,7 @@ func (s *slot) write(isMap bool, t *schema.Type) {
 		if was.value == (absent{}) {
 			s.clear()
 		}
-		if s.field(path, cols, was.value, s.now[0].value, elemType(t)); was.key != s.now[0].key || s.text(key) == "" {
+		if s.field(path, cols, was.value, s.now[0].value, fieldtype.Elem(t)); was.key != s.now[0].key || s.text(key) == "" {
 			s.putText(key, s.asRead(s.now[0].key))
 		}
 	case s.several && (len(s.now) > 1 || s.isNumbered() || !isTyped(t)):
@@ -302,7 +303,7 @@ func (s *slot) write(isMap bool, t *schema.Type) {
 		if len(s.was) > 1 {
 			was.value = absent{}
 		}
-		s.field(s.path, s.cols, was.value, s.now[0].value, elemType(t))
+		s.field(s.path, s.cols, was.value, s.now[0].value, fieldtype.Elem(t))
 	}
 }
 

@@ -162,3 +162,13 @@ func with(files map[string]string, name, text string) map[string]string {
 	files[name] = text
 	return files
 }
+
+// Update is [UpdateWith] with no options.
+func Update(reg *itemreg.Registry, db string, fn func(*itemreg.Tx) error) error {
+	return UpdateWith(reg, db, Options{}, fn)
+}
+
+// Revert is [RevertWith] with no options.
+func Revert(reg *itemreg.Registry, db string, revision uint64, then func(*itemreg.Tx) error) error {
+	return RevertWith(reg, db, Options{}, revision, then)
+}

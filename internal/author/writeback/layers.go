@@ -45,10 +45,8 @@ func layersOf(defs ...commit.Definition) []string {
 func definer(item *source.Record, def commit.Definition) string {
 	if item != nil {
 		return item.Layer()
-	} else if def.IsSilent() && len(def.Layers) > 0 {
-		return def.Layers[0].Name
 	}
-	return ""
+	return project.Definer(def, nil, nil)
 }
 
 // firstOf returns the record that added an item, which a layer may have replaced since.

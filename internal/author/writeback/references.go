@@ -12,19 +12,6 @@ import (
 	"github.com/itemreg/itemreg/schema"
 )
 
-// memberType returns the type of a member of a record or map, or nil.
-func memberType(t *schema.Type, key string) *schema.Type {
-	switch {
-	case t == nil:
-		return nil
-	case t.Base == schema.Map:
-		return t.Elem
-	case t.Field(key) != nil:
-		return t.Field(key).Type
-	}
-	return nil
-}
-
 // textOf returns text as it is, nothing for nil, and anything else as JSON.
 func textOf(v any) string {
 	if text, isText := v.(string); isText || v == nil {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/internal/fieldtype"
 	"github.com/itemreg/itemreg/internal/syntax/parse"
 	"github.com/itemreg/itemreg/internal/syntax/patch"
 	"github.com/itemreg/itemreg/internal/value"
@@ -197,7 +198,7 @@ func (r *row) member(path value.Path, cols []int, key string, was, now map[strin
 			step = r.Columns[inner[0]].Path[len(path)]
 		}
 	}
-	r.field(append(slices.Clip(path), step), inner, at(was, key), at(now, key), memberType(t, key))
+	r.field(append(slices.Clip(path), step), inner, at(was, key), at(now, key), t.Member(key))
 }
 
 // field writes the value at a path, which the columns hold between them. was and now may be absent.
@@ -280,15 +281,8 @@ func (r *row) elements(path value.Path, cols []int, was, now []any, t *schema.Ty
 		if dotted {
 			step = value.Step{Key: strconv.Itoa(index), Index: -1}
 		}
-		r.field(append(slices.Clip(path), step), groups[index], old, v, elemType(t))
+		r.field(append(slices.Clip(path), step), groups[index], old, v, fieldtype.Elem(t))
 	}
-}
-
-func elemType(t *schema.Type) *schema.Type {
-	if t == nil {
-		return nil
-	}
-	return t.Elem
 }
 
 func isTyped(t *schema.Type) bool { return t != nil && t.Base != schema.Any }
@@ -320,7 +314,7 @@ func (r *row) spread(cols []int, v any, t *schema.Type) {
 		return
 	}
 	values, isList := v.([]any)
-	typeOf := func(int) *schema.Type { return elemType(t) }
+	typeOf := func(int) *schema.Type { return fieldtype.Elem(t) }
 	if members, isMap := v.(map[string]any); isMap && t != nil && t.Base == schema.Record {
 		for _, f := range t.Fields {
 			values = append(values, at(members, f.Name))

@@ -162,7 +162,7 @@ func likeTableau(want, got any, t *schema.Type) bool {
 			inner = map[string]any{"value": members[chosen.Name]}
 		}
 		inner[t.Tag] = members["type"]
-		return !slices.ContainsFunc(value.SortedKeys(inner, own), func(key string) bool { return !likeTableau(inner[key], own[key], memberType(chosen, key)) })
+		return !slices.ContainsFunc(value.SortedKeys(inner, own), func(key string) bool { return !likeTableau(inner[key], own[key], chosen.Member(key)) })
 	case t.Base == schema.Map && t.Key != nil && t.Key.Base == schema.Enum: // each entry has its key in it
 		byName := map[string]any{}
 		for number, entry := range members {
@@ -171,7 +171,7 @@ func likeTableau(want, got any, t *schema.Type) bool {
 		}
 		return likeTableau(byName, got, &schema.Type{Base: schema.Map, Elem: t.Elem})
 	case t.Base == schema.Map || t.Base == schema.Record:
-		return !slices.ContainsFunc(value.SortedKeys(members, own), func(key string) bool { return !likeTableau(members[key], own[key], memberType(t, key)) })
+		return !slices.ContainsFunc(value.SortedKeys(members, own), func(key string) bool { return !likeTableau(members[key], own[key], t.Member(key)) })
 	case t.Base == schema.List:
 		wanted, _ := want.([]any)
 		list := got.([]any)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/internal/fieldtype"
 	"github.com/itemreg/itemreg/internal/language"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/schema"
@@ -148,13 +149,13 @@ func keepPlain(old, now any, t *schema.Type, lang string) any {
 		}
 		out := make(map[string]any, len(now))
 		for key, v := range now {
-			out[key] = keepPlain(oldMembers[key], v, memberType(t.For(now), key), lang)
+			out[key] = keepPlain(oldMembers[key], v, t.For(now).Member(key), lang)
 		}
 		return out
 	case []any:
 		out := slices.Clone(now)
 		for i := range min(len(now), len(oldElements)) {
-			out[i] = keepPlain(oldElements[i], now[i], elemType(t), lang)
+			out[i] = keepPlain(oldElements[i], now[i], fieldtype.Elem(t), lang)
 		}
 		return out
 	}

@@ -86,27 +86,17 @@ type Options struct {
 	Mark func(marks *phrase.Marks, result *itemreg.Snapshot) error
 }
 
-// Update is [itemreg.Registry.Update] on the master copy of the registry at the path db.
+// UpdateWith is [itemreg.Registry.Update] on the master copy of the registry at the path db.
 //
 // A built registry first catches up with its sources, so fn sees what they say
 // now. It can put, delete and rename items, and describe the commit. It runs
 // again if another writer gets in before the files are saved.
-func Update(reg *itemreg.Registry, db string, fn func(*itemreg.Tx) error) error {
-	return UpdateWith(reg, db, Options{}, fn)
-}
-
-// UpdateWith is [Update] with options.
 func UpdateWith(reg *itemreg.Registry, db string, opts Options, fn func(*itemreg.Tx) error) error {
 	return change(reg, db, opts, 0, func(_ *session, tx *itemreg.Tx) error { return fn(tx) })
 }
 
-// Revert is [itemreg.Registry.Revert] on the master copy. In a built registry a
+// RevertWith is [itemreg.Registry.Revert] on the master copy. In a built registry a
 // rename is undone by a migration that renames back.
-func Revert(reg *itemreg.Registry, db string, revision uint64, then func(*itemreg.Tx) error) error {
-	return RevertWith(reg, db, Options{}, revision, then)
-}
-
-// RevertWith is [Revert] with options.
 func RevertWith(reg *itemreg.Registry, db string, opts Options, revision uint64, then func(*itemreg.Tx) error) error {
 	if then == nil {
 		then = func(*itemreg.Tx) error { return nil }
