@@ -51,7 +51,7 @@ const (
 	elsewhere
 )
 
-// claim is safe for concurrent use.
+// claim marks a page as reached. It is safe for concurrent use.
 func (w *pageWalk) claim(id uint64) error {
 	bit := uint32(1) << (id % 32)
 	if id < 2 || id >= uint64(len(w.data))/pageSize || atomic.OrUint32(&w.used[id/32], bit)&bit != 0 {
@@ -207,7 +207,7 @@ func eachEntry(id uint64, p []byte, b bounds, fn func(isBucket bool, key, val []
 	return nil
 }
 
-// freeList matters to writers: a used page listed as free would be overwritten.
+// freeList checks the list of free pages. That matters to writers: a used page listed as free would be overwritten.
 func (w *pageWalk) freeList(id uint64) error {
 	p, err := w.page(id)
 	if err != nil {

@@ -123,8 +123,8 @@ func commit(tx boltTx, base storedHead, d Delta, rev *Revision) error {
 	return finishCommit(tx, base, d, rev)
 }
 
-// sortedForFile matters: out of order, bbolt takes time in the square of the
-// number of keys.
+// sortedForFile sorts changes into the order of the file's keys. Out of order,
+// bbolt takes time in the square of the number of keys.
 func sortedForFile(changes []Change) []Change {
 	changes = slices.Clone(changes)
 	slices.SortFunc(changes, func(a, b Change) int { return cmp.Compare(itemOrder(uint64(a.Hash)), itemOrder(uint64(b.Hash))) })

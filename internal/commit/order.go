@@ -35,8 +35,8 @@ func (log *orderLog) add(h strhash.Hash) {
 	last.added = append(last.added, h)
 }
 
-// mayMove reports whether the step can change an order that has all items of its kind.
-// That of a build in which no row has moved cannot, and this tells so without a map.
+// mayMove reports whether the step can change an order that has all items of its kind. The step of
+// a build in which no row has moved cannot, and finding that out takes no map.
 func (step orderStep) mayMove(order record.Order) bool {
 	if step.added != nil {
 		return false

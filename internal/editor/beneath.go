@@ -13,7 +13,7 @@ import (
 
 // This file finds what an item is beneath the layers after one, so that nothing of theirs is saved there.
 
-// upTo returns a definition without the records of the layers after one, and those.
+// upTo returns a definition without the records of the layers after the given one, and separately those records.
 func (sub *subject) upTo(def commit.Definition, layer string) (commit.Definition, []commit.Layer) {
 	n := slices.IndexFunc(def.Layers, func(l commit.Layer) bool { return sub.rank(l.Name) > sub.rank(layer) })
 	if n < 0 {
@@ -24,7 +24,7 @@ func (sub *subject) upTo(def commit.Definition, layer string) (commit.Definition
 	return def, later
 }
 
-// liesUnder reports whether a layer after one has a record for the item or an ancestor.
+// liesUnder reports whether a layer after the given one has a record for the item or an ancestor.
 func (sub *subject) liesUnder(layer string) bool {
 	return slices.ContainsFunc(sub.lineage(), func(def commit.Definition) bool {
 		_, later := sub.upTo(def, layer)
@@ -32,7 +32,7 @@ func (sub *subject) liesUnder(layer string) bool {
 	})
 }
 
-// lineage returns the item, and each that one of its records or of theirs names as a parent.
+// lineage returns the item and every ancestor that a record of it, or of another ancestor, names as a parent.
 func (sub *subject) lineage() []commit.Definition {
 	line, seen := []commit.Definition{sub.def}, map[string]bool{}
 	for i := 0; i < len(line); i++ {
@@ -48,12 +48,12 @@ func (sub *subject) lineage() []commit.Definition {
 	return line
 }
 
-// isChangedAfter reports whether a layer after one has a say in a value.
+// isChangedAfter reports whether a layer after the given one sets or changes a value.
 func (sub *subject) isChangedAfter(c column, layer string) bool {
 	return slices.ContainsFunc(sub.touches(c), func(t touch) bool { return sub.rank(t.layer) > sub.rank(layer) })
 }
 
-// stage returns what an item would come to with the layers after one off.
+// stage returns the result that an item would have if the layers after the given one were off.
 func (sv *saver) stage(sub *subject, layer string) (commit.Definition, error) {
 	engine := commit.Of(sv.tx)
 	scratch := commit.Begin(engine.Base(), engine.Options)
@@ -68,7 +68,7 @@ func (sv *saver) stage(sub *subject, layer string) (commit.Definition, error) {
 	return scratch.Try(def)
 }
 
-// beneathLater makes a change to an item while neither it nor an ancestor has records of the layers after one.
+// beneathLater makes a change to an item as if the layers after the given one were off, for its ancestors too.
 func (sv *saver) beneathLater(sub *subject, layer string, change func() error) (err error) {
 	aside := map[string][]commit.Layer{}
 	for _, whole := range sub.lineage() {
@@ -87,8 +87,8 @@ func (sv *saver) beneathLater(sub *subject, layer string, change func() error) (
 	return err
 }
 
-// beneath returns where a value is, and what it is, with the layers after one off. An index
-// counts in the list as it is shown. It refuses an entry that only those layers have.
+// beneath returns where a value would be, and what it would be, if the layers after the given one were off. An
+// index counts in the list as it is shown. It refuses an entry that only those layers have.
 func (sv *saver) beneath(sub *subject, c column, layer string) (column, any, error) {
 	if !sub.liesUnder(layer) {
 		v, _ := sub.shown(c.path)

@@ -29,7 +29,7 @@ type fieldKey struct{ kind, name, inner string }
 
 type fieldUse struct{ items, numbers, texts, lists, maps int }
 
-// advance needs the lock.
+// advance brings the catalogue to a newer snapshot. The caller holds the lock.
 func (c *catalogue) advance(s *itemreg.Snapshot) {
 	if c.at == nil || c.at.Hasher() != s.Hasher() {
 		c.fields, c.languages = map[fieldKey]fieldUse{}, tally{}

@@ -61,7 +61,7 @@ func (e *Editor) commit(r *http.Request, fn func(*itemreg.Tx) (string, error)) (
 	}, fn)
 }
 
-// write is the way of every change. begin opens the transaction.
+// write is the function that every change goes through. begin opens the transaction.
 func (e *Editor) write(r *http.Request, begin func(writeback.Options, func(*itemreg.Tx) error) error, fn func(*itemreg.Tx) (string, error)) (*outcome, error) {
 	query := r.URL.Query()
 	dryRun, err := switchOf(query, "dry_run")

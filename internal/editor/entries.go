@@ -65,7 +65,7 @@ func (sv *saver) giverOf(sub *subject, c column, entry any) string {
 	}))
 }
 
-// layerOfEntry returns where it goes that a tag or an entry is added or removed.
+// layerOfEntry returns the layer that is to record the adding or removal of a tag or an entry.
 func (sv *saver) layerOfEntry(sub *subject, c column, entry any) string {
 	if sv.picked != nil {
 		return *sv.picked
@@ -257,7 +257,8 @@ func (sv *saver) putList(sub *subject, c column, t *schema.Type, layer string, w
 	return sv.putIn(sv.subject(sub.def.Name), c, layer, value.JSON(now))
 }
 
-// keepFollowing makes a record that is silent on a list append to it and remove from it, where a copy would take in or hide what other layers do.
+// keepFollowing saves a change as appends and removals if the record has no value for the
+// list, and a copy of the list would include or hide what other layers do.
 func (sv *saver) keepFollowing(sub *subject, c column, layer string) error {
 	touches := sub.touches(c)
 	if says(touches, layer, append(relative.Ops(), "")...) || !slices.ContainsFunc(touches, func(t touch) bool {

@@ -16,13 +16,13 @@ import (
 	"github.com/itemreg/itemreg/internal/author/source"
 )
 
-// A status holds what there is to say of the last build of the project.
+// A status holds the outcome of the last build of the project.
 type status struct {
 	mu   sync.Mutex
 	last news
 }
 
-// news is what can change while the data stays the same.
+// news is the part of an event that can change while the data stays the same.
 type news struct {
 	Trouble  *failure        `json:"trouble,omitempty"`  // why what is served may be out of date
 	Warnings source.Problems `json:"warnings,omitempty"` // of conflicts between layers, and of skipped changes

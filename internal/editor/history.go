@@ -88,7 +88,7 @@ func revisionOf(r *http.Request) (uint64, error) {
 	return n, nil
 }
 
-// A diffKey has the digest since a file can be replaced by one with another history.
+// A diffKey identifies a cached diff. It has the digest, since a file can be replaced by one with another history.
 type diffKey struct{ revision, digest uint64 }
 
 func (e *Editor) revision(r *http.Request) (any, error) {

@@ -16,7 +16,8 @@ type job struct {
 	shifted bool          // other jobs may have changed what the item inherits of the value
 }
 
-// root returns what no edit of another root can change, short of a new parent or kind.
+// root returns the header or the top-level field that the column lies in. Edits with different
+// roots do not affect each other, unless one sets the parent or the kind.
 func (c column) root() string {
 	if c.header != "" {
 		return c.header

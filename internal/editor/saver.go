@@ -101,7 +101,8 @@ func hasKeyedList(t *schema.Type, outer []*schema.Type) bool {
 	return fieldtype.IsKeyed(t) || hasKeyedList(t.Elem, outer) || slices.ContainsFunc(t.Fields, func(f *schema.Field) bool { return hasKeyedList(f.Type, outer) })
 }
 
-// layerFor returns where an edit of a value goes. A reset is for the item's own last word on it.
+// layerFor returns where an edit of a value goes. A reset goes to the item's
+// last record that sets or changes the value.
 func (sv *saver) layerFor(sub *subject, c column, resets bool) string {
 	if sv.picked != nil {
 		return *sv.picked
@@ -111,7 +112,7 @@ func (sv *saver) layerFor(sub *subject, c column, resets bool) string {
 
 func placeName(layer string) string { return cmp.Or(layer, "the base files") }
 
-// inTheWay refuses an edit on account of a layer, and notes that as a place to offer in its stead.
+// inTheWay refuses an edit because of a layer, and notes that layer so that the client can offer to save there.
 func (sv *saver) inTheWay(sub *subject, layer, format string, args ...any) error {
 	if sub.rank(layer) > sub.rank(sv.hider) {
 		sv.hider = layer

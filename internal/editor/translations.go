@@ -15,7 +15,7 @@ import (
 	"github.com/itemreg/itemreg/search"
 )
 
-// translations remembers which of them need work. That is found when it is asked for, so no save waits for it.
+// translations remembers which translations need work. That is found when it is asked for, so no save waits for it.
 type translations struct {
 	mu     sync.Mutex // a Status is for one goroutine
 	status lastResult[marksKey, *translate.Status]

@@ -71,8 +71,8 @@ func (s *sentDefinition) UnmarshalJSON(text []byte) error {
 	return s.def.UnmarshalJSON(value.AppendJSON(nil, v))
 }
 
-// over returns the definition with what the client has not spoken of kept from an old
-// one, since a client may know nothing of layers, relative changes or several parents.
+// over returns the definition with the keys that the client left out filled in from an old one,
+// since a client may know nothing of layers, relative changes or several parents.
 func (s *sentDefinition) over(old itemreg.Definition) (itemreg.Definition, error) {
 	def := s.def
 	if s.keys["$layers"] == nil {

@@ -23,7 +23,7 @@ const (
 	newSide = "new"
 )
 
-// sides is what the compiler of a release rule knows, and learns.
+// sides holds what the compiler of a release rule knows about the old and the new item, and what it finds out.
 type sides struct {
 	old, next  change.Types
 	readsNames bool
@@ -153,8 +153,9 @@ func (c *compiler) sideMember(outer operand, name string) operand {
 	return o
 }
 
-// onPaper computes with the decimals that finite x and y are written as, so that a value right
-// at a rule's limit passes: 100 * 1.15 is 115, and not 114.99999999999999. A divisor is not 0.
+// onPaper does decimal arithmetic: it computes with the decimals that finite x and
+// y are written as, so that a value right at a rule's limit passes: 100 * 1.15 is
+// 115, and not 114.99999999999999. A divisor is not 0.
 func onPaper(op string, x, y float64) (float64, bool) {
 	a, okA := new(big.Rat).SetString(strconv.FormatFloat(x, 'g', -1, 64))
 	b, okB := new(big.Rat).SetString(strconv.FormatFloat(y, 'g', -1, 64))

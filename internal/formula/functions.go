@@ -64,7 +64,7 @@ var functions = map[string]function{
 	"values": entries(true, (*frame).keys),
 }
 
-// entries is keys or values.
+// entries implements the functions keys and values.
 func entries(values bool, keysOf func(f *frame, m any) []any) function {
 	return function{1, func(f *frame, a []any) any {
 		list := keysOf(f, a[0])
@@ -79,7 +79,7 @@ func rounding(round func(float64) float64) function {
 	return function{1, func(f *frame, a []any) any { return f.rounded(a[0], round) }}
 }
 
-// extreme is min or max, of its arguments or of one list. t is their type, or nil.
+// extreme implements min and max, of its arguments or of one list. t is their type, or nil.
 func extreme(sign int, t *schema.Type) function {
 	order := orderOf(t)
 	return function{variadic, func(f *frame, args []any) (best any) {

@@ -79,7 +79,7 @@ func (t *translator) byID(s *itemreg.Snapshot, what string) (map[int64]*itemreg.
 	return items, nil
 }
 
-// An era is how one save's values are to be read.
+// An era says how to read the values of saves that have one data version.
 type era struct {
 	version int
 	old     bool // its ids and hashes are those of the old release
@@ -159,13 +159,13 @@ func (r reading) then(f func(scalar) (scalar, error)) reading {
 	return r
 }
 
-// A question is all that the fate of a value depends on, beside the value.
+// A question holds all that decides what becomes of a value, besides the value itself.
 type question struct {
 	ids bool
 	era era
 }
 
-// A verdict is the fate of a value. That of an empty slot is the zero one.
+// A verdict says what becomes of a value. An empty slot gets the zero verdict.
 type verdict struct {
 	item    *itemreg.Item // today's, if there is one
 	becomes scalar        // if the value must change

@@ -222,7 +222,7 @@ func (ro *roles) pathOf(part string) value.Path {
 // A getter returns the value of one of a record's fields. A blank cell or an absent key is Null.
 type getter func(name string) parse.Node
 
-// parts fills in all of a record but its fields. It reports whether the record is fit to keep.
+// parts fills in all of a record but its fields. It reports whether the record is sound enough to keep.
 func (c *converter) parts(rec *Record, get getter) bool {
 	o, ro := c.opts, rec.Input.roles
 	errs := len(c.out.Errors)

@@ -19,7 +19,8 @@ func (r *Record) said() []record.Statement {
 	return list
 }
 
-// state gives the record what few have: the parents after its first, encoded relative changes, and an export's layers.
+// state gives the record the parts that few records have: the parents after its
+// first, encoded relative changes, and an export's layers.
 func (r *Record) state(moreParents []string, relative string, skipUnfit bool, layers []record.Statement) {
 	if r.stated, r.sum = "", 0; len(moreParents)+len(relative)+len(layers) > 0 {
 		own := record.Statement{Parents: moreParents, Relative: relative, SkipUnfit: skipUnfit && relative != ""}

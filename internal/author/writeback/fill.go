@@ -15,7 +15,8 @@ import (
 // This file decides which formulas the new rows of a sheet get. A formula whose
 // result does not fit is left out in a further try, and the others stay.
 
-// takesFormula reports whether a new row may have a formula in a column. The surest spelling has none.
+// takesFormula reports whether a new row may have a formula in a column. The
+// most cautious way of writing a row uses none.
 func (t *table) takesFormula(col int) bool {
 	return !t.unfilled[col] && (!t.plain || t.Columns[col].Name == "")
 }

@@ -20,7 +20,8 @@ type itemSlot struct {
 	project.Slot
 }
 
-// lendEntries moves those edits, and notes in s.lent which layer's tables are to have them.
+// lendEntries moves edits of translated list entries to the record that has the
+// list, and notes in s.lent which layer's tables are to have them.
 func (s *session) lendEntries(tx *itemreg.Tx) error {
 	s.lent = map[itemSlot]string{}
 	for _, layer := range s.project.On() {

@@ -28,7 +28,7 @@ type textChanges struct {
 	back     []hunk            // of the change that it reverts
 }
 
-// readChanges finds those, and refuses a translation that lacks a placeholder.
+// readChanges finds a change's textChanges, and refuses a translation that lacks a placeholder.
 func (s *session) readChanges(in *intent) error {
 	if s.reverted != 0 {
 		s.texts.back = s.notedUndo(in.base, s.reverted)[project.MarksPath(s.project.Path)].Hunks

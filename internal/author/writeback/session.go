@@ -41,7 +41,7 @@ type session struct {
 	unfilled  map[source.Place]map[int]bool // by sheet, see [table.unfilled]
 }
 
-// retry calls try again while others get in its way. One of the rivals succeeds in each round.
+// retry calls try again while others get in its way. One of the competing writers succeeds in each round.
 func retry(try func() error) (err error) {
 	const rounds = 20
 	for round := range rounds {

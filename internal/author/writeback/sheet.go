@@ -19,7 +19,8 @@ type book struct {
 	formulas []formulaWish
 }
 
-// A formulaWish is a value that is meant for a cell with a formula. The formula may come to give it.
+// A formulaWish is a value that an edit asks for in a cell with a formula. The
+// formula may give that value once it is calculated again.
 type formulaWish struct {
 	obstacle
 	text      string
@@ -121,7 +122,8 @@ type messageOf source.Problem
 
 func (m messageOf) Error() string { return m.Message }
 
-// onlyFollows reports whether all that the job does to a cell is to use new names. isKey says that the cell names its row.
+// onlyFollows reports whether the job changes a cell only by putting in the new
+// names of renamed items. isKey says that the cell names its row.
 func (j *job) onlyFollows(isKey bool) bool {
 	return len(j.newNames) > 0 && j.follows(j.old, j.def) && (!isKey || j.inJoin || !j.movesKey())
 }

@@ -28,7 +28,7 @@ const (
 	mostUndoSize = 2 << 20 // of all notes, which every reader of the registry loads
 )
 
-// An undo is the way back from one change to one file.
+// An undo holds what is needed to take back one change to one file.
 type undo struct {
 	_msgpack struct{} `msgpack:",as_array"` //nolint:unused // the library reads the tag
 
@@ -129,7 +129,7 @@ func goBack(data []byte, hunks []hunk) (old []byte, ok bool) {
 	return append(old, data[starts[done]:]...), true
 }
 
-// noteUndo stores the way back from the patched files, and drops the oldest notes.
+// noteUndo stores an undo for each of the patched files, and drops the oldest notes.
 func (w *writer) noteUndo(tx *itemreg.Tx, patched map[string][]byte) error {
 	byFile := map[string]undo{}
 	for path, data := range patched {
@@ -178,7 +178,7 @@ func (w *writer) noteUndo(tx *itemreg.Tx, patched map[string][]byte) error {
 
 func undoKey(revision uint64) string { return undoNote + strconv.FormatUint(revision, 10) }
 
-// undoOf returns the way back from a revision by the path of each source, or nil.
+// undoOf returns the undos of a revision by the path of each source, or nil.
 func (s *session) undoOf(base *itemreg.Snapshot, revision uint64) map[string]undo {
 	byPath := s.notedUndo(base, revision)
 	delete(byPath, project.MarksPath(s.project.Path))

@@ -81,9 +81,9 @@ type applier struct {
 	warnings            []string
 }
 
-// findsItsNames reports a kind or a field that neither release knows, with which a rule
-// could never fail. Where a misspelling is ruled out, as by a closed schema when the
-// project loaded, the name is one that this build lacks, and a warning does.
+// findsItsNames reports a kind or a field that neither release knows, since a rule about it
+// could never fail. Where a misspelling is ruled out, as by a closed schema when the project
+// loaded, this build only lacks the name, and a warning is enough.
 func (a *applier) findsItsNames(r Rule) bool {
 	s := a.next.Schema()
 	kinds, paths := r.unknown(a.evaluator, a.next, a.old)

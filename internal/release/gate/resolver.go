@@ -56,7 +56,7 @@ type event struct {
 	fate    fate   // of the name, after this move and all later ones
 }
 
-// A fate is where a name ends.
+// A fate says what the migrations finally make of a name.
 type fate struct {
 	hash   itemreg.StringHash
 	merged bool // on the way its item gave way to another

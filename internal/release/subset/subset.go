@@ -78,7 +78,8 @@ func Resolved(s *itemreg.Snapshot) (*itemreg.Snapshot, error) {
 	return newNarrower(s, nil).snapshot(set)
 }
 
-// result returns a record without how it came about. It names the parts that stay, so that no other can.
+// result returns a record with only what readers see. It copies the parts that
+// stay by name, so that no other part can get through.
 func result(rec record.Record) record.Record {
 	p := rec.Parts()
 	p = record.Parts{

@@ -85,7 +85,7 @@ func (t Target) Of(s *itemreg.Snapshot) (*itemreg.Registry, error) {
 // keepsAllItems tells whether retired names can stay. Nothing says what sort of item had one.
 func (t Target) keepsAllItems() bool { return t.Kinds == nil && t.Where == nil }
 
-// A carver makes a target.
+// A carver cuts a target out of a snapshot.
 type carver struct {
 	*narrower
 	Target
