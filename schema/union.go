@@ -69,7 +69,9 @@ func (p *parser) unionCase(at place, m member, choices *numbering) *Type {
 			options[m.key] = m.value
 			return m.key == "$value" || m.key == "$also"
 		}), c, &f, repeated)
-		c.Description = f.Description
+		if c.Description = f.Description; options["$required"] != nil {
+			p.failf(at.in("$required"), "a union is required where it is used, and a case cannot be: remove $required")
+		}
 	} else if like := p.named[name]; like != nil && like.Base == Record && !p.unions[like] {
 		c.setFields(like.Fields)
 		c.Open, c.Description = like.Open, like.Description

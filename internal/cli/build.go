@@ -3,7 +3,6 @@ package cli
 import (
 	"bufio"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -162,7 +161,7 @@ func (a *app) printReport(r project.Report, remedy string) {
 		} else {
 			line["error"] = listed(r.Err, "nothing was built").Error()
 		}
-		_ = json.NewEncoder(a.stdout).Encode(line)
+		_ = a.printJSONLine(line)
 		return
 	}
 	a.printWarnings(r.Warnings)

@@ -49,6 +49,7 @@ type app struct {
 	stdin  io.Reader
 	stdout *bufio.Writer // flushed at the end; a command that runs on flushes it itself
 	stderr io.Writer
+	onJSON func(v any) // if not nil, is told each value that --json prints; a test records their keys
 
 	dbFlag          string
 	patches         []string
@@ -64,6 +65,10 @@ var version string
 // refused or check failed; 2 wrong usage.
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	a := &app{stdin: stdin, stdout: bufio.NewWriterSize(stdout, 64<<10), stderr: stderr}
+	return a.run(args)
+}
+
+func (a *app) run(args []string) int {
 	root := a.root()
 	root.SetArgs(append([]string{}, args...))
 	started := false

@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"crypto/rand"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -61,7 +60,7 @@ printed as part of the address to open.`,
 			ctx, stop := untilInterrupted()
 			defer stop()
 			if address := editorURL(l.Addr().(*net.TCPAddr), opts.Token); a.json {
-				_ = json.NewEncoder(a.stdout).Encode(map[string]string{"url": address}) // Flush reports the error
+				_ = a.printJSONLine(map[string]string{"url": address}) // Flush reports the error
 			} else {
 				a.printf("The editor of %s (%s) is at %s\n", a.db(), numeral.Count(r.Snapshot().Len(), "item"), address)
 				defer a.warnf("Stopped.")

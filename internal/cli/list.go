@@ -139,6 +139,9 @@ func (a *app) printItems(items []*itemreg.Item, lang string) error {
 		a.table(rows)
 		return nil
 	}
+	if a.onJSON != nil {
+		a.onJSON(items)
+	}
 	// One record a line, so that a million of them need no buffer.
 	separator := "\n"
 	a.printf("[")

@@ -31,10 +31,18 @@ func (a *app) warnf(format string, args ...any) {
 }
 
 // printJSON writes the command's one JSON value.
-func (a *app) printJSON(v any) error {
+func (a *app) printJSON(v any) error { return a.printIndented(v, "  ") }
+
+// printJSONLine writes a JSON value on one line, for a command that runs on.
+func (a *app) printJSONLine(v any) error { return a.printIndented(v, "") }
+
+func (a *app) printIndented(v any, indent string) error {
+	if a.onJSON != nil {
+		a.onJSON(v)
+	}
 	e := json.NewEncoder(a.stdout)
 	e.SetEscapeHTML(false)
-	e.SetIndent("", "  ")
+	e.SetIndent("", indent)
 	return e.Encode(v)
 }
 

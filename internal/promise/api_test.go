@@ -52,15 +52,19 @@ func TestGoAPI(t *testing.T) {
 			}
 		}
 	}
-	// What needs an internal type, no user can call.
 	var usable []string
 	for _, line := range offered {
-		if !strings.Contains(line, "internal/") {
+		if name, _, _ := strings.Cut(line, " "); !strings.Contains(line, "internal/") {
 			usable = append(usable, line)
+		} else if !slices.Contains(notForUsers, name) {
+			t.Errorf("this is public and has an internal type. Hide it, or add it to notForUsers: %s", line)
 		}
 	}
 	Hold(t, "testdata/go.txt", usable)
 }
+
+// notForUsers are exported for the module's own packages. Each needs an internal type, and is not promised.
+var notForUsers = []string{"itemreg.DeriveRows", "itemreg.FromRecords", "itemreg.Snapshot.Records", "schema.Schema.Select", "schema.Schema.SelectKinds"}
 
 func show(t types.Type) string {
 	return types.TypeString(t, func(p *types.Package) string {
@@ -77,6 +81,8 @@ func describe(name string, object types.Object) []string {
 	case *types.TypeName:
 		if named, ok := object.Type().(*types.Named); ok {
 			return describeType(name, named)
+		} else if fields, ok := types.Unalias(object.Type()).(*types.Struct); ok { // it may gain fields like any other
+			return append(describeFields(name, fields), name+" type struct")
 		}
 		return []string{name + " type = " + show(types.Unalias(object.Type()))}
 	}
@@ -90,12 +96,7 @@ func describeType(name string, named *types.Named) (lines []string) {
 	// An interface is one line, since adding a method to it is a break too.
 	form := show(named.Underlying())
 	if fields, ok := named.Underlying().(*types.Struct); ok {
-		form = "struct"
-		for i := range fields.NumFields() {
-			if f := fields.Field(i); f.Exported() {
-				lines = append(lines, strings.TrimSpace(fmt.Sprintf("%s.%s field %s %s", name, f.Name(), show(f.Type()), fields.Tag(i))))
-			}
-		}
+		form, lines = "struct", describeFields(name, fields)
 	}
 	lines = append(lines, name+" type"+typeParameters(named.TypeParams())+" "+form)
 	if types.Comparable(named) && slices.Contains(keptComparable, name) {
@@ -104,6 +105,20 @@ func describeType(name string, named *types.Named) (lines []string) {
 	for m := range named.Methods() {
 		if m.Exported() {
 			lines = append(lines, fmt.Sprintf("%s.%s on %s %s", name, m.Name(), show(m.Signature().Recv().Type()), signature(m.Signature())))
+		}
+	}
+	for promoted := range types.NewMethodSet(types.NewPointer(named)).Methods() {
+		if m := promoted.Obj(); len(promoted.Index()) > 1 && m.Exported() {
+			lines = append(lines, fmt.Sprintf("%s.%s on *%s %s", name, m.Name(), show(named), signature(m.Type().(*types.Signature))))
+		}
+	}
+	return lines
+}
+
+func describeFields(name string, fields *types.Struct) (lines []string) {
+	for i := range fields.NumFields() {
+		if f := fields.Field(i); f.Exported() {
+			lines = append(lines, strings.TrimSpace(fmt.Sprintf("%s.%s field %s %s", name, f.Name(), show(f.Type()), fields.Tag(i))))
 		}
 	}
 	return lines
