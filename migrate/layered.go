@@ -45,8 +45,15 @@ func valuesOf(def itemreg.Definition) (list []map[string]any) {
 func (s *step) changeAll(sub *subject, result any) (err error) {
 	values := valuesOf(sub.own)
 	switch {
-	case len(values) == 1 || s.op == opAddTag:
+	case len(values) == 1:
 		return s.change(sub, result)
+	case s.op == opAddTag:
+		err = s.change(sub, result)
+		sub.own = itemreg.Definition(commit.Definition(sub.own).Map(func(_ string, said commit.Definition) commit.Definition {
+			s.dropTags(said.Relative[relative.Remove]) // else they would go again
+			return said
+		}))
+		return err
 	case s.op == opRemoveTag:
 		sub.own = itemreg.Definition(commit.Definition(sub.own).Map(s.withoutTags))
 		return nil
@@ -71,12 +78,16 @@ func (s *step) changeAll(sub *subject, result any) (err error) {
 
 func (s *step) withoutTags(_ string, said commit.Definition) commit.Definition {
 	said.Tags = slices.DeleteFunc(said.Tags, func(tag string) bool { return slices.Contains(s.names, tag) })
-	named := func(v any) bool { tag, _ := v.(string); return slices.Contains(s.names, tag) }
-	appended := said.Relative[relative.Append]
-	if tags, isList := appended["tags"].([]any); isList {
-		appended["tags"] = slices.DeleteFunc(tags, named)
-	} else if named(appended["tags"]) {
-		delete(appended, "tags")
-	}
+	s.dropTags(said.Relative[relative.Append])
 	return said
+}
+
+// dropTags takes the step's tags out of the operands of a relative change.
+func (s *step) dropTags(operands map[string]any) {
+	named := func(v any) bool { tag, _ := v.(string); return slices.Contains(s.names, tag) }
+	if tags, isList := operands["tags"].([]any); isList {
+		operands["tags"] = slices.DeleteFunc(tags, named)
+	} else if named(operands["tags"]) {
+		delete(operands, "tags")
+	}
 }

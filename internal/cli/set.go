@@ -70,6 +70,9 @@ open. Values that the workbook's formulas compute from the change are part of it
 				if err != nil {
 					return usageError{err}
 				}
+				if as.JoinsTags() {
+					a.warnf("warning: %s: only commas separate tags here, so | and ; become part of a tag", arg)
+				}
 				as.More = true
 				assignments = append(assignments, as)
 			}

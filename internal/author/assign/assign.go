@@ -42,6 +42,11 @@ func Parse(text string) (Assignment, error) {
 	return Assignment{}, fmt.Errorf("%q is not PATH=VALUE, as in price=100 or recipe[0].count=3", text)
 }
 
+// JoinsTags reports whether it gives tags with a separator that a table's cell takes, and it does not.
+func (a Assignment) JoinsTags() bool {
+	return a.Op == "" && len(a.Path) == 1 && a.Path[0].Key == "tags" && !json.Valid([]byte(a.Text)) && strings.ContainsAny(a.Text, "|;")
+}
+
 // textsOf reads a JSON list of texts, or texts with commas between them.
 func textsOf(text string) (texts []string, ok bool) {
 	if strings.HasPrefix(text, "[") {
