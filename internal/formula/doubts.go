@@ -4,15 +4,18 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/expr-lang/expr/ast"
 
 	"github.com/itemreg/itemreg/internal/diag/suggest"
+	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/schema"
 )
 
 // doubts says of the literals that are compared with a declared field, by their
 // positions, why they can never equal it. It has nil for one that can, in some kind.
+// By the position of its operator, it also says why a comparison misleads.
 type doubts map[int]error
 
 func (d doubts) note(position int, why error) {
@@ -21,8 +24,9 @@ func (d doubts) note(position int, why error) {
 	}
 }
 
-// Doubts returns an error for each literal that is compared with an enum and is none of its values. The
-// expressions share one text and differ in their types. A literal passes if it is valid under any of them.
+// Doubts returns an error for each literal that is compared with an enum and is none of its values, and for each
+// comparison that puts an enum's values in another order than the declared one. The expressions share one text
+// and differ in their types. A literal passes if it is valid under any of them.
 func Doubts(exprs ...*Expr) (errs []error) {
 	all := doubts{}
 	for _, e := range exprs {
@@ -72,4 +76,49 @@ func (c *compiler) neverEquals(t *schema.Type, n ast.Node) error {
 		}
 	}
 	return nil
+}
+
+// checkOrder looks at an operator that orders two operands, of which one may be an enum. Those compare
+// as text, which misleads where the declared order gives another answer. The first release's rules
+// and filters must keep their answers, so that is only a doubt in those that it could run.
+// holds, which may be nil, tells the operator's answer for an order.
+func (c *compiler) checkOrder(n ast.Node, left, right operand, holds func(order int) bool) {
+	enum, other, sign := left, right, 1
+	if !enum.is(schema.Enum) {
+		enum, other, sign = right, left, -1
+	}
+	if !enum.is(schema.Enum) {
+		return
+	}
+	why := misordered(enum.typ, other.literal, holds, sign)
+	if why != nil && c.rule && (c.named || c.sides != nil || hasSpellings(enum.typ)) {
+		c.failf("%w", why)
+	} else if why != nil {
+		c.doubts.note(n.Location().From, why)
+	}
+}
+
+// misordered returns why the values of an enum must not be compared as text with a literal, or with nil with one another.
+func misordered(t *schema.Type, literal any, holds func(order int) bool, sign int) error {
+	const asText = "the values of %s compare as text, and not in their declared order: "
+	spelt, _ := spell(t, literal)
+	text, isText := literal.(string)
+	at := slices.Index(t.Values, fmt.Sprint(spelt))
+	if literal == nil || holds == nil || at < 0 {
+		if literal == nil && slices.IsSorted(t.Values) {
+			return nil
+		}
+		return fmt.Errorf(asText+"list the values after `in`, or look up a number for each, as in {%q: 1}[field]", t, t.Values[0])
+	}
+	meant, differs := []any{}, !isText
+	for i, v := range t.Values {
+		if holds(sign * (i - at)) {
+			meant = append(meant, v)
+		}
+		differs = differs || holds(sign*(i-at)) != holds(sign*strings.Compare(v, text))
+	}
+	if !differs {
+		return nil
+	}
+	return fmt.Errorf(asText+"for that order write `in %s`", t, value.JSON(meant))
 }

@@ -49,6 +49,7 @@ func (c *compiler) binary(n *ast.BinaryNode) operand {
 	case "<", "<=", ">", ">=":
 		left, right := c.value(n.Left), c.value(n.Right)
 		order, holds := orderOf(c.temporal(&left, &right)), comparisons[op]
+		c.checkOrder(n, left, right, holds)
 		return operand{eval: c.test(left, right, func(f *frame, a, b any) bool { return holds(order(f, a, b)) })}
 	case "contains", "startsWith", "endsWith":
 		left, right := c.value(n.Left), c.value(n.Right)
@@ -173,6 +174,7 @@ func (c *compiler) membership(n *ast.BinaryNode) evalFunc {
 	if span, ok := n.Right.(*ast.BinaryNode); ok && span.Operator == ".." {
 		low, high := c.value(span.Left), c.value(span.Right)
 		order := orderOf(c.temporal(&left, &low, &high))
+		c.checkOrder(n, left, operand{}, nil)
 		ends := gather([]operand{low, high})
 		whole := operand{eval: func(f *frame) any {
 			if pair, _ := ends(f).([]any); pair[0] != nil && pair[1] != nil {

@@ -106,14 +106,14 @@ func TestFaultsOfTypedRules(t *testing.T) {
 		`starts > "2026-02-30"`: "February 2026 has no day 30", `lasts < "1:30"`: "write all three", `rarity == 4`: "has the number 4",
 		`"fier" in elements`: `did you mean "fire"`, `all(effects, .type != "hurt")`: "is not a value", `effects[0].amout > 0`: `did you mean "amount"`,
 		`item.sel > 0`: `did you mean "sell"`, `item.rarity == "rare"`: "no item that a ref(goods) can lead to", `(item ?? "tea").sell > 0`: "not a name",
-		`spare.rarity == "epic"`: "is not a value",
+		`spare.rarity == "epic"`: "is not a value", `rarity >= 5`: "compare as text",
 	} {
 		if _, err := (Rules{}).CompileRule(scope.Schema, scope.Schema.Kind("sale"), text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", text, err, want)
 		}
 	}
 	// The first release takes these, since it does not know what a function gives.
-	for _, text := range []string{`first(elements) != "none"`, `first(effects).none == nil`, `(true ? size : size) != "none"`} {
+	for _, text := range []string{`first(elements) != "none"`, `first(effects).none == nil`, `(true ? size : size) != "none"`, `size < "big"`} {
 		_, err := Rules{}.Compile(scope.Schema.Kind("sale"), text)
 		assert.OK(t, err)
 	}
