@@ -225,9 +225,14 @@ func (c *Checkout) readRows(t *table) *source.Set {
 
 // isFlat reports whether the files are documents that map each item straight to its translations.
 func (j *join) isFlat() bool {
-	format, _ := source.ParseFormat(filepath.Ext(j.patterns[0].text))
-	format = cmp.Or(j.Options.Format, format)
+	format := j.format()
 	return j.lang != "" && j.value.name == "" && j.Options.Key == "" && j.fieldColumn == "" && (format == source.JSON || format == source.YAML || format == source.TOML)
+}
+
+// format returns that of the files as far as the project file tells it, or "".
+func (j *join) format() source.Format {
+	format, _ := source.ParseFormat(filepath.Ext(j.patterns[0].text))
+	return cmp.Or(j.Options.Format, format)
 }
 
 // hasColumn reports an error if the input lacks the column.

@@ -31,7 +31,9 @@ func (r *joiner) describe(in *source.Input, records []*source.Record) *Joined {
 		}
 		return only(source.POText)
 	}
-	if t.Lang == langFromFile {
+	if in.File == "" {
+		t.Lang = ""
+	} else if t.Lang == langFromFile {
 		if t.Lang = fspath.Stem(in.File); !isLanguage(t.Lang) {
 			r.Errors = append(r.Errors, parse.Errorf(in.Place(), "the file's name gives its language, but %s", notLanguage(t.Lang)))
 			return nil

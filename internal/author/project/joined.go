@@ -110,7 +110,7 @@ func keyOf(lookup map[string]string, text string) (string, bool) {
 }
 
 // Joined reads the translation and tag tables of a checkout that builds. A pattern
-// for PO files that matches none gives a table with no file, for [Joined.FileFor].
+// for PO files, or for flat ones with `lang: $file`, that matches none gives a table with no file, for [Joined.FileFor].
 func (c *Checkout) Joined() []*Joined {
 	again := *c // what reading adds to it is there already
 	again.rows, again.Errors, again.Warnings, again.idle, again.unread = map[string]int{}, nil, nil, nil, true
@@ -119,6 +119,8 @@ func (c *Checkout) Joined() []*Joined {
 		r, set := again.readJoin(j)
 		if len(set.Inputs) == 0 && j.Options.IsPO(j.patterns[0].text) {
 			tables = append(tables, r.describe(&source.Input{Format: source.PO, Layer: j.Options.Layer}, nil))
+		} else if len(set.Inputs) == 0 && j.lang == langFromFile && j.isFlat() {
+			tables = append(tables, r.describe(&source.Input{Format: j.format(), Layer: j.Options.Layer}, nil))
 		}
 		for in, records := range byInput(set) {
 			if t := r.describe(in, records); t != nil {

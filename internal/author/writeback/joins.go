@@ -217,7 +217,7 @@ func (j *job) writeRow(r *joinedRow) error {
 	text, err := j.record(t.Input, t.Options, rec, r.isNew)
 	if err != nil {
 		return err
-	} else if r.removed {
+	} else if r.removed || r.isLeftEmpty(text) {
 		return text.remove()
 	}
 	if r.isNew && t.FieldColumn != "" {
@@ -242,6 +242,32 @@ func (j *job) writeRow(r *joinedRow) error {
 		}
 	}
 	return text.write(was, now, nil)
+}
+
+// isLeftEmpty reports whether a row for one field is to say no more than which that is. It would outlast the field, or its entry of a list.
+func (r *joinedRow) isLeftEmpty(text record) bool {
+	t := r.table
+	if r.isNew || t.FieldColumn == "" || len(r.cells) == 0 {
+		return false
+	}
+	left := 0
+	switch text := text.(type) {
+	case *row:
+		for col := range text.Parsed.Width {
+			left += count(text.text(col) != "")
+		}
+	case *entry:
+		left = len(text.node.Members) + count(text.keyed)
+	default:
+		return false
+	}
+	for col, cell := range r.cells {
+		if cell != "" || col.Member != "" {
+			return false
+		}
+		left -= count(text.part(col.Name) != nil)
+	}
+	return left == count(text.part(t.FieldColumn) != nil)+count(t.LangColumn != "")+1 // one more names the item
 }
 
 // withMember returns a copy of a map, which may be nil, with a text under a key, or for "" nothing.

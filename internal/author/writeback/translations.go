@@ -154,9 +154,13 @@ func (w *writer) addFile(like *join, path, lang string) *join {
 	t := newJoin(like.In(path, lang))
 	t.kinds = like.kinds
 	maps.Copy(t.fields, like.fields)
+	model := []byte("{}\n") // for the first file of a pattern
+	if like.Input.File != "" {
+		model = w.data(like.Input.File)
+	}
 	if like.Input.Format == source.PO {
 		w.open[path] = &openFile{po: po.New(path, lang)}
-	} else if err := w.openEmptied(t, w.data(like.Input.File)); err != nil {
+	} else if err := w.openEmptied(t, model); err != nil {
 		delete(w.open, path)
 		return nil
 	}
