@@ -56,7 +56,7 @@ func ExamplePack_Patched() {
 		return p
 	}
 	installed := release(120)
-	patch, err := pack.MakePatch(installed, release(95))
+	patch, err := pack.MakePatch(installed, release(95), nil)
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -159,7 +159,7 @@ func TestRAthenaComesBackWhole(t *testing.T) {
 		}
 		return err
 	}))
-	if size := len(must(pack.MakePatch(inMemory(old, nil), inMemory(r.Snapshot(), nil)))); size > 4000 {
+	if size := len(must(pack.MakePatch(inMemory(old, nil), inMemory(r.Snapshot(), nil), nil))); size > 4000 {
 		t.Errorf("twenty changed prices take %d bytes", size)
 	}
 }

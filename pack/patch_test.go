@@ -52,9 +52,9 @@ func TestPatchedPacksAnswerAsTheNewOne(t *testing.T) {
 			oldPath := onDisk(t, old, &pack.Options{BigEndian: variant&1 != 0, KeepNames: variant&4 != 0})
 			from, to := must(pack.Open(oldPath)), must(pack.Open(onDisk(t, next, &pack.Options{BigEndian: variant&2 != 0, KeepNames: variant&4 != 0})))
 			forth, back := oldPath+".forth", oldPath+".back"
-			equal(t, must(pack.WritePatch(forth, from, to)), variant&4 == 0)
-			must(pack.WritePatch(back, to, from))
-			equal(t, must(os.ReadFile(forth)), must(pack.MakePatch(from, to)))
+			equal(t, must(pack.WritePatch(forth, from, to, nil)), variant&4 == 0)
+			must(pack.WritePatch(back, to, from, nil))
+			equal(t, must(os.ReadFile(forth)), must(pack.MakePatch(from, to, nil)))
 
 			p := must(pack.OpenPatched(oldPath, forth))
 			same(t, p, next)
@@ -71,7 +71,7 @@ func TestPatchedPacksAnswerAsTheNewOne(t *testing.T) {
 func TestWithoutItsSidecarAPatchKeepsTheOldNames(t *testing.T) {
 	old, next := twoShops(t, strhash.Hasher{})
 	from := must(pack.Open(onDisk(t, old, nil)))
-	patch := must(pack.MakePatch(from, inMemory(next, nil)))
+	patch := must(pack.MakePatch(from, inMemory(next, nil), nil))
 	if bytes.Contains(patch, []byte("rapier")) {
 		t.Error("the patch has a name")
 	}
@@ -89,7 +89,7 @@ func TestGoldenPatches(t *testing.T) {
 	for name, opts := range map[string]*pack.Options{"v1-little": nil, "v1-big": {BigEndian: true}} {
 		base, path := filepath.Join("testdata", name+".pack"), filepath.Join("testdata", name+".patch")
 		if _, err := os.Stat(path); err != nil && *addGolden {
-			must(pack.WritePatch(path, must(pack.Open(base)), must(pack.Open(onDisk(t, next, opts)))))
+			must(pack.WritePatch(path, must(pack.Open(base)), must(pack.Open(onDisk(t, next, opts))), nil))
 		}
 		same(t, must(pack.OpenPatched(base, path)), next)
 	}
@@ -112,7 +112,7 @@ func TestAPatchNeedsExactlyItsBase(t *testing.T) {
 	// The checksum of the file cannot tell these apart.
 	equal(t, packs[0][len(packs[0])-4:], packs[2][len(packs[2])-4:])
 	open := func(i int) *pack.Pack { return must(pack.FromBytes(packs[i])) }
-	patch := must(pack.MakePatch(open(0), open(1)))
+	patch := must(pack.MakePatch(open(0), open(1), nil))
 	equal(t, must(open(0).Patched(patch)).DataVersion(), 2)
 	for i, want := range map[int]string{1: "already has", 2: "made from"} {
 		if _, err := open(i).Patched(patch); !errors.Is(err, pack.ErrWrongBase) || !strings.Contains(err.Error(), want) {
@@ -141,7 +141,7 @@ func TestWhatAPatchCannotSayIsRefused(t *testing.T) {
 		"keeps its names":   of(strhash.Hasher{}, &pack.Options{KeepNames: true}),
 		"as itemreg writes": must(pack.FromBytes(resealed(faulty))),
 	} {
-		if _, err := pack.MakePatch(from, to); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := pack.MakePatch(from, to, nil); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %q", err, want)
 		}
 	}
@@ -154,14 +154,14 @@ func TestWritePatchReplacesOnlyPatches(t *testing.T) {
 	ok(t, pack.WriteFile(oldPath, old, nil), pack.WriteFile(newPath, next, nil))
 	from, to := must(pack.Open(oldPath)), must(pack.Open(newPath))
 	for _, out := range []string{oldPath, newPath, newPath + ".names", filepath.Join(dir, "old")} {
-		if _, err := pack.WritePatch(out, from, to); !errors.Is(err, fs.ErrExist) {
+		if _, err := pack.WritePatch(out, from, to, nil); !errors.Is(err, fs.ErrExist) {
 			t.Errorf("%s: got %v", out, err)
 		}
 	}
 	equal(t, len(must(os.ReadDir(dir))), 4)
 	out := filepath.Join(dir, "patch")
-	must(pack.WritePatch(out, to, from))
-	must(pack.WritePatch(out, from, to))
+	must(pack.WritePatch(out, to, from, nil))
+	must(pack.WritePatch(out, from, to, nil))
 	same(t, must(pack.OpenPatched(oldPath, out)), next)
 }
 
@@ -189,7 +189,7 @@ func patchAnything(t *testing.T, from *pack.Pack, patch []byte, want *itemreg.Sn
 func TestDamagedPatchesAreErrors(t *testing.T) {
 	old, next := twoShops(t, strhash.Hasher{})
 	from, to := inMemory(old, nil), inMemory(next, nil)
-	good := must(pack.MakePatch(from, to))
+	good := must(pack.MakePatch(from, to, nil))
 	for at := range good {
 		damages := [][]byte{good[:at]}
 		for bit := range 8 {
@@ -212,7 +212,7 @@ func TestDamagedPatchesAreErrors(t *testing.T) {
 func FuzzPatched(f *testing.F) {
 	old, next := twoShops(f, strhash.Hasher{})
 	from, to := inMemory(old, nil), inMemory(next, nil)
-	good := must(pack.MakePatch(from, to))
+	good := must(pack.MakePatch(from, to, nil))
 	f.Add(good)
 	f.Add(must(pack.Marshal(next, nil)))
 	f.Fuzz(func(t *testing.T, data []byte) {
@@ -252,7 +252,7 @@ func TestRandomHistoriesPatchToTheSameBytes(t *testing.T) {
 					commits++
 				}
 			}
-			client = must(client.Patched(must(pack.MakePatch(client, inMemory(r.Snapshot(), opts)))))
+			client = must(client.Patched(must(pack.MakePatch(client, inMemory(r.Snapshot(), opts), nil))))
 			equal(t, client.Snapshot().Digest(), inMemory(r.Snapshot(), opts).Snapshot().Digest())
 		}
 		if commits < 300 {
@@ -308,7 +308,7 @@ func TestPatchesGrowWithTheChange(t *testing.T) {
 		old := r.Snapshot()
 		ok(t, r.Update(c.change))
 		for _, opts := range []*pack.Options{nil, {KeepNames: true}} {
-			if size := len(must(pack.MakePatch(inMemory(old, opts), inMemory(r.Snapshot(), opts)))); size > c.most {
+			if size := len(must(pack.MakePatch(inMemory(old, opts), inMemory(r.Snapshot(), opts), nil))); size > c.most {
 				t.Errorf("changing %s takes %d bytes, want at most %d", c.what, size, c.most)
 			}
 		}
@@ -324,7 +324,7 @@ func TestAPatchMayRepeatItsBaseManyTimes(t *testing.T) {
 	of := func(times int) *pack.Pack {
 		return inMemory(must(itemreg.New(def{Name: "tome", Fields: fields{"lore": strings.Repeat(lore.String(), times)}})).Snapshot(), nil)
 	}
-	equal(t, must(of(1).Patched(must(pack.MakePatch(of(1), of(50))))).Snapshot().Digest(), of(50).Snapshot().Digest())
+	equal(t, must(of(1).Patched(must(pack.MakePatch(of(1), of(50), nil)))).Snapshot().Digest(), of(50).Snapshot().Digest())
 }
 
 func addMigration(tx *itemreg.Tx, m itemreg.MigrationRecord) error {

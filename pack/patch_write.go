@@ -10,21 +10,33 @@ import (
 	"io/fs"
 	"os"
 
+	"github.com/itemreg/itemreg/internal/boltfile"
 	"github.com/itemreg/itemreg/internal/osfile/atomicfile"
 	"github.com/itemreg/itemreg/internal/osfile/fspath"
 	"github.com/itemreg/itemreg/internal/record"
 )
 
+// PatchOptions adjust [MakePatch]. A nil pointer means the zero value.
+type PatchOptions struct {
+	// AllowOtherTarget lets a pack that was made for a target be followed by a whole
+	// one or by another target's, which gives its readers what the target leaves out.
+	AllowOtherTarget bool
+}
+
 // MakePatch returns a patch that turns the pack from into the pack to, after
 // checking that it does. The same two packs give the same bytes. The packs must
-// agree in their hash algorithm and in whether they have names.
-func MakePatch(from, to *Pack) ([]byte, error) {
+// agree in their hash algorithm and in whether they have names. If from was made
+// for a target, to must be made for the same one.
+func MakePatch(from, to *Pack, opts *PatchOptions) ([]byte, error) {
 	const whole = "which a patch cannot change: make both packs alike, or ship the whole new pack"
 	switch form := map[bool]string{true: "is stripped of names", false: "keeps its names"}; {
 	case from.hasher != to.hasher:
 		return nil, fmt.Errorf("the old pack hashes names with %v and the new one with %v, %s", from.hasher, to.hasher, whole)
 	case from.set.Stripped != to.set.Stripped:
 		return nil, fmt.Errorf("the old pack %s and the new one %s, %s", form[from.set.Stripped], form[to.set.Stripped], whole)
+	case record.LeavesTarget(from.targetMark(), to.targetMark()) && (opts == nil || !opts.AllowOtherTarget):
+		return nil, errors.New("the old pack was made for a target and the new one was not made for that one, so the patch would give " +
+			"its readers what the target leaves out: make the new pack for the same target, or set AllowOtherTarget")
 	}
 	set := to.file.meta.set()
 	var dropped gone
@@ -54,10 +66,12 @@ func MakePatch(from, to *Pack) ([]byte, error) {
 	return patch, nil
 }
 
+func (p *Pack) targetMark() string { return p.set.Blobs[boltfile.NotePrefix+record.TargetNote] }
+
 // WritePatch writes what [MakePatch] returns to path. It replaces an earlier
 // patch, but no other file. A patch has no more names than its packs, so if to has a
 // sidecar, that is copied to path.names, and sidecar is true.
-func WritePatch(path string, from, to *Pack) (sidecar bool, err error) {
+func WritePatch(path string, from, to *Pack, opts *PatchOptions) (sidecar bool, err error) {
 	if err := checkReplaceable(path, patchMagic, "patch"); err != nil {
 		return false, err
 	}
@@ -66,7 +80,7 @@ func WritePatch(path string, from, to *Pack) (sidecar bool, err error) {
 			return false, err
 		}
 	}
-	patch, err := MakePatch(from, to)
+	patch, err := MakePatch(from, to, opts)
 	if err != nil {
 		return false, err
 	}

@@ -146,7 +146,7 @@ func (a *app) checkAgainst(path string, s, whole *itemreg.Snapshot, waive []stri
 	}
 	found := clients.Check(old, s, clients.Options{Reported: reported, Waive: waivedFindings, Warn: a.warnOfWaiver, Whole: uncut})
 	if strict && lacksTarget(found) {
-		return usagef("%s was made for a target, and the whole of %s does not show what its clients will get: add --target NAME, or give that target's pack as --db", path, a.subject())
+		return usagef("%s was made for a target, and %s is not that target, so it does not show what its clients will get: add --target with its name, or give that target's pack as --db", path, a.subject())
 	}
 	report := a.reportClients(found, strict, path)
 	if len(breaks)+len(violations)+len(report.failed) > 0 {

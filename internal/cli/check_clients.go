@@ -56,7 +56,7 @@ func (a *app) reportClients(found []clients.Finding, strict bool, old string) cl
 	return report
 }
 
-// lacksTarget reports whether the new release is whole, where the old one was a target's.
+// lacksTarget reports whether the new release is whole or another target's, where the old one was a target's.
 func lacksTarget(found []clients.Finding) bool { return slices.ContainsFunc(found, isNoTarget) }
 
 func isNoTarget(f clients.Finding) bool { return f.Kind == clients.NoTarget }

@@ -125,7 +125,7 @@ func (a *app) printMove(channel string, r fleet.Release, from *itemreg.Snapshot,
 		if len(broken.Breaks) == 0 {
 			why = "the release goes against its rules"
 		} else if broken.Breaks[0].Kind == string(clients.NoTarget) {
-			why = "the channel's readers would get everything, which takes --waive " + clients.WaivePrefix + string(clients.NoTarget)
+			why = "the channel's readers would get what their target leaves out, which takes --waive " + clients.WaivePrefix + string(clients.NoTarget)
 		} else if clients.IsKind(broken.Breaks[0].Kind) { // these come last
 			why = "code generated from the live release would not read this one"
 		}

@@ -30,7 +30,7 @@ copied to OUT.names, which is for your tools and not for clients.
 
 It warns of each change that code generated from OLD would misread or refuse. With --clients
 that fails, and nothing is written. It always fails if OLD was made for a target and NEW
-was not, unless you give --waive clients:no-target.
+was not made for the same one, unless you give --waive clients:no-target.
 
 Commands that only read take it as --patch, beside --db OLD.`,
 		Example: `  itemreg patch 1.4.pack 1.5.pack -o 1.4-1.5.patch
@@ -66,7 +66,7 @@ func (a *app) patch(oldPath, newPath, out string, strict bool, waived []string) 
 	}
 	findings := clients.Check(old, next, clients.Options{Waive: waived, Warn: a.warnOfWaiver})
 	if lacksTarget(findings) {
-		return fmt.Errorf("%s was made for a target and %s was not, so the patch would give clients all that the target leaves out: "+
+		return fmt.Errorf("%s was made for a target and %s was not made for that one, so the patch would give clients all that the target leaves out: "+
 			"make %[2]s with 'itemreg pack --target NAME', or if they are to have it add --waive %s%s", oldPath, newPath, clients.WaivePrefix, clients.NoTarget)
 	}
 	// A reader that takes patches knows the newer format.
@@ -74,7 +74,7 @@ func (a *app) patch(oldPath, newPath, out string, strict bool, waived []string) 
 	if len(found.failed) > 0 {
 		return problemsWith(found.failed, "code generated from "+oldPath+" would not read "+newPath+", so no patch was written"+found.advice(), map[string]any{"clients": found.all})
 	}
-	hasSidecar, err := pack.WritePatch(out, from, to)
+	hasSidecar, err := pack.WritePatch(out, from, to, &pack.PatchOptions{AllowOtherTarget: true}) // that has been waived, if it is so
 	if err != nil {
 		return err
 	}

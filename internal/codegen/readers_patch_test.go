@@ -29,7 +29,7 @@ const (
 func packOf(s *itemreg.Snapshot, opts pack.Options) []byte { return must(pack.Marshal(s, &opts)) }
 
 func patchOf(old, next []byte) []byte {
-	return must(pack.MakePatch(must(pack.FromBytes(old)), must(pack.FromBytes(next))))
+	return must(pack.MakePatch(must(pack.FromBytes(old)), must(pack.FromBytes(next)), nil))
 }
 
 // readPatched patches the open pack of old, and holds it to next, also for all that only old has.

@@ -37,7 +37,7 @@ func TestTypeScriptReadsAsAGameWould(t *testing.T) {
 	deepest := strings.Repeat(`{"then": `, 62) + "{}" + strings.Repeat("}", 62)
 	faulty := named(awkwardRegistry(nil, in.Hasher, definitions(`[{"name": "empty", "kind": "settings"},
 		{"name": "deep", "kind": "goods", "fields": {"price": 1, "steps": `+deepest+`}}]`)...))
-	patch := must(pack.MakePatch(must(pack.FromBytes(first)), must(pack.FromBytes(second))))
+	patch := must(pack.MakePatch(must(pack.FromBytes(first)), must(pack.FromBytes(second)), nil))
 
 	in.Search = true
 	command := buildTS(w, in, testdata(w, "reader.ts"))

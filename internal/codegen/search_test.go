@@ -50,7 +50,7 @@ func (v *searchVectors) open(keepNames bool, snapshots ...*itemreg.Snapshot) {
 		file := must(pack.Marshal(s, &pack.Options{KeepNames: keepNames}))
 		next := must(pack.FromBytes(file))
 		if i > 0 {
-			file = must(pack.MakePatch(last, next))
+			file = must(pack.MakePatch(last, next, nil))
 		}
 		v.requests.WriteString("\t" + v.write(fmt.Sprint(len(v.want), "-", i), string(file)))
 		last = next

@@ -97,9 +97,5 @@ func DecodeSymbols(blob string) map[strhash.Hash]uint64 {
 // commit, so a file that has the note keeps that release from committing.
 const CompactNote = "itemreg.compact"
 
-// TargetNote is the key of the note that marks a target, and the files made of it, as a part of
-// a release. It does not say which part.
-const TargetNote = "itemreg.target"
-
 // OriginNote is the note that a build leaves. Its first line is a JSON object, with the "digest" that it gave and the "layers" that it was asked for.
 const OriginNote = "project"

@@ -47,7 +47,7 @@ func (t *Target) Of(s *itemreg.Snapshot, origin *Origin) (r *itemreg.Registry, w
 	if problems := t.Check(s.Schema(), s); len(problems) > 0 {
 		return nil, nil, problems
 	}
-	only := subset.Target{Kinds: textsOf(t.kinds), Languages: textsOf(t.langs)}
+	only := subset.Target{Name: t.Name, Kinds: textsOf(t.kinds), Languages: textsOf(t.langs)}
 	if t.fields != nil {
 		only.Fields = func(kind string) *value.Selection { return t.fieldsOf(s.Schema(), kind).selection() }
 	}

@@ -5,6 +5,7 @@
 // know, pass over fields that they don't know, leave absent ones zero, and refuse a value
 // that does not fit its old type. So the gate compares the two schemas (types.go), reads
 // each new item with the old types (values.go), and follows each old item (items.go).
+// Fields that no schema declares are read by name, so only their values can be compared (undeclared.go).
 // A change that only the schemas show is latent: no reader meets it yet.
 package clients
 
@@ -26,7 +27,7 @@ type Kind string
 
 // The kinds of [Finding].
 const (
-	NoTarget      Kind = "no-target" // a whole registry follows a target of one
+	NoTarget      Kind = "no-target" // a whole registry, or another target, follows a target
 	HashChanged   Kind = "client-hash"
 	FormatRaised  Kind = "client-format"
 	KindRemoved   Kind = "kind-removed"
@@ -53,7 +54,7 @@ const (
 
 // fixes says for each kind how to ship such a change safely.
 var fixes = map[Kind]string{
-	NoTarget:        "add --target where the release is checked, packed or published",
+	NoTarget:        "add --target with the old release's target where the new one is checked, packed or published",
 	FieldEmptied:    "if the values have moved, keep them here too until no old client is left",
 	LanguageRemoved: "if that is not meant, restore the translations, or the language in the target's langs",
 	HashChanged:     "keep the algorithm until all clients are replaced",
@@ -238,14 +239,19 @@ func byKind(s *itemreg.Snapshot) map[string][]*itemreg.Item {
 }
 
 func (c *checker) run() (list []Finding) {
-	if c.old.Note(record.TargetNote) != "" && c.next.Note(record.TargetNote) == "" {
+	switch old, next := c.old.Note(record.TargetNote), c.next.Note(record.TargetNote); {
+	case !record.LeavesTarget(old, next):
+	case next == "":
 		c.hit(site{what: NoTarget}, "", nil, "the old release was made for a target and the new one is not, so it holds what the target keeps from clients, and does not show what the target has lost")
+	default:
+		c.hit(site{what: NoTarget}, "", nil, "the old release was made for one target and the new one for another, so it may hold what the first keeps from its readers")
 	}
 	if c.old.Schema().NotationVersion() == 1 && c.next.Schema().NotationVersion() > 1 {
 		c.hit(site{what: FormatRaised}, "", nil, "the schema now needs format %d, whose files are refused by readers from the first release of itemreg", c.next.Schema().NotationVersion())
 	}
 	c.checkKinds()
 	c.checkFields()
+	c.checkUndeclared()
 	c.checkLanguages()
 	if !c.hashesAlike() && !c.reported[""] {
 		c.hit(site{what: HashChanged}, "", nil, "names were hashed with %s and now are with %s, so no constant resolves", c.old.Hasher(), c.next.Hasher())

@@ -192,6 +192,50 @@ func TestTheFirstReleasesReaderRefusesTheNewerFormat(t *testing.T) {
 	}
 }
 
+func TestFieldsThatNoSchemaDeclaresAreCompared(t *testing.T) {
+	const items = `{name: ore, fields: {price: 1, weight: 0.5}}, {name: gem, fields: {price: 9, weight: 2.0, cut: round}}]`
+	for _, start := range []string{"[", "[{itemreg: 1, schema: {open: true, fields: {stack: uint8}}}, "} {
+		old := release(t, start+items)
+		for _, c := range []struct {
+			want    string
+			replace []string
+		}{
+			{"field-renamed *.price", []string{"price", "cost"}},
+			{"field-removed *.cut", []string{", cut: round", ""}},
+			{"type-changed *.price", []string{"price: 9", "price: TBD"}},
+			{"type-changed *.price", []string{"price: 9", "price: 9.5"}},
+			{"item-gone *", []string{"name: gem", "name: jewel", ", cut: round", ""}},
+			{"", []string{"price: 9", "price: 9.0", "0.5", "3, shine: 1", "price: 1, ", ""}},
+		} {
+			next := release(t, start+items, c.replace...)
+			expect.Equal(t, summary(clients.Check(old, next, clients.Options{})), c.want)
+			expect.Equal(t, summary(clients.Check(nameless(old), nameless(next), clients.Options{})), c.want)
+		}
+	}
+}
+
+func TestAReleaseMustStayWithItsTarget(t *testing.T) {
+	whole := release(t, "[{name: ore}]")
+	of := func(name string) *pack.Pack {
+		s := whole
+		if name != "whole" {
+			s = must(subset.Target{Name: name}.Of(whole)).Snapshot()
+		}
+		return must(pack.FromBytes(must(pack.Marshal(s, nil))))
+	}
+	for pair, want := range map[[2]string]string{
+		{"client", "client"}: "", {"client", "server"}: "no-target", {"client", "whole"}: "no-target",
+		{"whole", "client"}: "", {"", "client"}: "", {"client", ""}: "", {"", "whole"}: "no-target",
+	} {
+		old, next := of(pair[0]), of(pair[1])
+		expect.Equal(t, summary(clients.Check(old.Snapshot(), next.Snapshot(), clients.Options{})), want)
+		if _, err := pack.MakePatch(old, next, nil); (err != nil) != (want != "") {
+			t.Errorf("a patch for %q: %v", pair, err)
+		}
+		must(pack.MakePatch(old, next, &pack.PatchOptions{AllowOtherTarget: true}))
+	}
+}
+
 func TestFindingsSayWhatWhereAndHow(t *testing.T) {
 	old := release(t, oldText())
 	next := release(t, oldText(), "price", "cost", "cost: 80", "cost: 85", "cost: 120", "cost: 125", "rare", "fine", "[fire, frost]", "[fire, frost, acid]")

@@ -19,6 +19,7 @@ import (
 
 // A Target names all that one sort of reader gets. What is nil keeps everything of its sort.
 type Target struct {
+	Name      string // "" if it is not known
 	Kinds     []string
 	Where     func(*itemreg.Item) (bool, error) // is given the whole item
 	Fields    func(kind string) *value.Selection
@@ -169,7 +170,7 @@ func (c *carver) blobs(whole map[string]string) (map[string]string, error) {
 	const keyless = boltfile.NotePrefix + record.KeylessNote
 	isKept := func(h strhash.Hash) bool { return c.kept[h] }
 	blobs := map[string]string{keyless: record.EncodeKeyless(record.DecodeKeyless(whole[keyless]), isKept)}
-	blobs[boltfile.NotePrefix+record.TargetNote] = "1"
+	blobs[boltfile.NotePrefix+record.TargetNote] = record.TargetMark(c.Name)
 	for name := range c.kinds {
 		order := slices.Collect(record.Order(whole[record.OrderPrefix+name]).All)
 		blobs[record.OrderPrefix+name] = string(record.EncodeOrder(slices.DeleteFunc(order, func(h strhash.Hash) bool { return !isKept(h) })))
@@ -191,7 +192,8 @@ func (c *carver) blobs(whole map[string]string) (map[string]string, error) {
 	return blobs, err
 }
 
-// migrations keeps each version's number, which saves hold, and the moves that end at a kept item.
+// migrations keeps each version's number, which saves hold, and the moves that end at a kept item or
+// at a retired name that stays. Others may be about an item of a layer that is off.
 func (c *carver) migrations() []itemreg.MigrationRecord {
 	// Going from new to old, this has the names that an earlier move could reach a kept item through.
 	leads := map[strhash.Hash]bool{}
@@ -207,7 +209,7 @@ func (c *carver) migrations() []itemreg.MigrationRecord {
 	for i, m := range slices.Backward(list) {
 		var moves []itemreg.Move
 		for _, move := range slices.Backward(m.Moves) {
-			stays := c.keepsAllItems() || leadsToKept(move.To)
+			stays := leadsToKept(move.To) || move.To == "" && c.keepsAllItems()
 			if stays {
 				moves = append(moves, move)
 			} else if leadsToKept(move.From) { // a kept item took the name later, and older saves do not mean that one
