@@ -12,6 +12,7 @@ import (
 	"github.com/itemreg/itemreg/internal/formula"
 	"github.com/itemreg/itemreg/internal/record"
 	"github.com/itemreg/itemreg/internal/release/subset"
+	"github.com/itemreg/itemreg/internal/testkit/testenv"
 	"github.com/itemreg/itemreg/rules"
 	"github.com/itemreg/itemreg/schema"
 )
@@ -193,7 +194,7 @@ func randomWebCall(rng *rand.Rand, tx *itemreg.Tx) {
 // Setting the note on compact records makes every record again, so with it the same calls show what a fresh build would refuse.
 func TestEditsThroughReferencesEqualAFreshBuild(t *testing.T) {
 	seeds, commits, refusals := uint64(20), 0, 0
-	if testing.Short() {
+	if !testenv.Full() {
 		seeds = 5
 	}
 	for seed := range seeds {

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/testkit/testenv"
 )
 
 // usedRegistry has been through several commits, so its free pages hold old
@@ -38,9 +39,10 @@ func TestDamagedFilesGiveRightDataOrAnError(t *testing.T) {
 			sound = bytes.TrimRight(sound, "\x00")
 			sound = append(sound, make([]byte, -len(sound)&4095)...)
 			rng, harmed, refused, complete := rand.New(rand.NewPCG(5, 6)), tempPath(t), 0, 0
-			for trial := range 1200 {
+			flips := testenv.Size(300, 1000)
+			for trial := range flips + flips/5 {
 				data := bytes.Clone(sound)
-				if at := rng.IntN(len(data)); trial >= 1000 {
+				if at := rng.IntN(len(data)); trial >= flips {
 					data = data[:at]
 				} else if trial%2 == 0 {
 					data[at] ^= 1 << rng.IntN(8)
@@ -58,11 +60,11 @@ func TestDamagedFilesGiveRightDataOrAnError(t *testing.T) {
 				if refused++; !errors.Is(err, itemreg.ErrDamaged) && !errors.Is(err, itemreg.ErrNotRegistry) {
 					t.Fatalf("trial %d: %v", trial, err)
 				}
-				if trial%4 < 2 && checkSalvage(t, harmed, want) && trial < 1000 {
+				if trial%4 < 2 && checkSalvage(t, harmed, want) && trial < flips {
 					complete++
 				}
 			}
-			if refused < 500 || complete < 100 {
+			if refused < flips/2 || complete < flips/10 {
 				t.Errorf("%d files were refused, and %d salvaged with at most a page lost", refused, complete)
 			}
 		})

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/testkit/testenv"
 )
 
 func TestHistoryTellsWhoAndWhen(t *testing.T) {
@@ -106,7 +107,7 @@ func TestRevertOfRandomCommits(t *testing.T) {
 	r, path := create(t, itemreg.Options{})
 	rng := rand.New(rand.NewPCG(7, 2))
 	merged, rounds := 0, 300
-	if testing.Short() {
+	if !testenv.Full() {
 		rounds = 100
 	}
 	for range rounds {

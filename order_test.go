@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/testkit/testenv"
 	"github.com/itemreg/itemreg/pack"
 )
 
@@ -146,10 +147,7 @@ func TestRevertRestoresAnyOrder(t *testing.T) {
 	ok(t, setSchema(t, r, shopSchema))
 	rng := rand.New(rand.NewPCG(4, 2))
 	name := func() string { return fmt.Sprint("row_", rng.IntN(12)) }
-	rounds := 200
-	if testing.Short() {
-		rounds = 60
-	}
+	rounds := testenv.Size(60, 200)
 	for range rounds {
 		before := r.Snapshot()
 		ok(t, r.Update(func(tx *itemreg.Tx) error {

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/testkit/testenv"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/rules"
 )
@@ -174,8 +175,8 @@ func randomStatedPut(rng *rand.Rand, tx *itemreg.Tx) {
 }
 
 func TestAnyEditsOfLayersAndChangesEqualAFreshBuild(t *testing.T) {
-	commits := 0
-	for seed := range uint64(60) {
+	commits, seeds := 0, testenv.Size(18, 60)
+	for seed := range uint64(seeds) {
 		rng := rand.New(rand.NewPCG(seed, 17))
 		r, _ := itemreg.Open("", &itemreg.Options{InMemory: true, Rules: rules.New()})
 		ok(t, setSchema(t, r, goodsSchema))
@@ -204,7 +205,7 @@ func TestAnyEditsOfLayersAndChangesEqualAFreshBuild(t *testing.T) {
 			}
 		}
 	}
-	if commits < 1000 {
+	if commits < 17*seeds {
 		t.Errorf("only %d edits were accepted", commits)
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/testkit/testenv"
 )
 
 // putGeneration gives every item the same number, and moves one item on.
@@ -36,7 +37,7 @@ func generationOf(s *itemreg.Snapshot) int64 {
 }
 
 func TestReadersNeverSeeAMixedSnapshot(t *testing.T) {
-	const reloads = 2000
+	reloads := testenv.Size[uint64](400, 2000)
 	type generation struct{ Generation int }
 	writer, path := create(t, itemreg.Options{})
 	ok(t, writer.Update(func(tx *itemreg.Tx) error { return putGeneration(tx, 0) }))
@@ -99,7 +100,7 @@ func TestReadersNeverSeeAMixedSnapshot(t *testing.T) {
 		}
 	})
 
-	for n := 1; n <= reloads && !t.Failed(); n++ {
+	for n := 1; n <= int(reloads) && !t.Failed(); n++ {
 		if n%100 != 0 {
 			ok(t, writer.Update(func(tx *itemreg.Tx) error { return putGeneration(tx, n) }))
 		} else {

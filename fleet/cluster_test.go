@@ -14,6 +14,7 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/testkit/testenv"
 )
 
 // bulkyShop is a catalogue whose object has a little more than size bytes.
@@ -44,10 +45,7 @@ func TestFiftyFollowersOnThreeNodes(t *testing.T) {
 		equal(t, s.CachedInfo().Config.Replicas, 3)
 	}
 	var servers []*gameServer
-	followers := 50
-	if testing.Short() {
-		followers = 6
-	}
+	followers := testenv.Size(6, 50)
 	for i := range followers {
 		servers = append(servers, w.started(fmt.Sprint("game-", i)))
 	}

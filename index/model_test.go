@@ -16,6 +16,7 @@ import (
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/index"
 	"github.com/itemreg/itemreg/internal/testkit/expect"
+	"github.com/itemreg/itemreg/internal/testkit/testenv"
 	"github.com/itemreg/itemreg/pack"
 	"github.com/itemreg/itemreg/schema"
 )
@@ -292,7 +293,7 @@ func TestIndexesEqualAScan(t *testing.T) {
 			view := bind[ware](t, server, bound...)
 			live, other := indexAll(t, view), open(t, path)
 			past, refusals := []*itemreg.Snapshot{server.Snapshot()}, 0
-			if testing.Short() {
+			if !testenv.Full() {
 				size.steps /= 2
 			}
 			for range size.steps {

@@ -131,9 +131,7 @@ func TestPacksAnswerAsTheirRegistry(t *testing.T) {
 }
 
 func TestRAthenaComesBackWhole(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it imports 21,334 items")
-	}
+	testenv.Slow(t, "it imports 21,334 items")
 	var set source.Set
 	set.Read(source.Options{At: "Body", Key: "AegisName", Label: "Name"}, must(filepath.Glob(filepath.Join(testenv.Data(t, "rathena"), "item_db_*.yml")))...)
 	r := must(itemreg.New())

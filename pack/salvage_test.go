@@ -14,6 +14,7 @@ import (
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/record"
+	"github.com/itemreg/itemreg/internal/testkit/testenv"
 	"github.com/itemreg/itemreg/pack"
 	"github.com/itemreg/itemreg/rules"
 	"github.com/itemreg/itemreg/schema"
@@ -126,7 +127,7 @@ func (w *wreck) compare(t *testing.T, out string, d *itemreg.Damage, kept []reco
 
 func TestSalvageLosesOnlyWhatIsDamaged(t *testing.T) {
 	flips, cuts := 1000, 200
-	if testing.Short() {
+	if !testenv.Full() {
 		flips, cuts = 100, 20
 	}
 	for name, w := range map[string]*wreck{

@@ -13,9 +13,7 @@ import (
 )
 
 func TestPacksAndSearchRunInWebAssembly(t *testing.T) {
-	if testing.Short() {
-		t.Skip("compiles for two more systems")
-	}
+	testenv.Slow(t, "compiles for two more systems")
 	goTool, node := testenv.Tool(t, "go"), testenv.Tool(t, "node")
 	root := strings.TrimSpace(string(must(exec.Command(goTool, "env", "GOROOT").Output())))
 	for system, runner := range map[string][]string{

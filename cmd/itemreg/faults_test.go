@@ -15,6 +15,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/itemreg/itemreg/internal/testkit/testenv"
 )
 
 // A site is a folder with a registry, its release files, and a table that would
@@ -194,7 +196,7 @@ func TestReadOnlyFolder(t *testing.T) {
 func TestKilledCommandLeavesTheOldFileOrTheNew(t *testing.T) {
 	s := newSite(t)
 	start, rng, kills := s.files(), rand.New(rand.NewPCG(1, 2)), 12
-	if testing.Short() {
+	if !testenv.Full() {
 		kills = 2
 	}
 	for _, c := range writingCommands {

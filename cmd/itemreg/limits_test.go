@@ -13,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/itemreg/itemreg/internal/testkit/testenv"
 	"github.com/itemreg/itemreg/internal/testkit/xlsxtest"
 )
 
@@ -35,6 +36,7 @@ func zipBomb(t *testing.T) string {
 }
 
 func TestInheritingTooMuchIsRefusedUnderAMemoryCap(t *testing.T) {
+	testenv.Slow(t, "it fills gigabytes of memory")
 	dir := t.TempDir()
 	run := func(children int, args string) (string, error) {
 		table := "name,parent,text\nbase,," + strings.Repeat("x", 1<<20) + "\n"

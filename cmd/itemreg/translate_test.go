@@ -87,9 +87,7 @@ func TestOtherToolsTakeExportsAndGiveThemBack(t *testing.T) {
 }
 
 func TestPokeAPIGoesOutAndComesBack(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it runs some thirty commands on 20,000 texts")
-	}
+	testenv.Slow(t, "it runs some thirty commands on 20,000 texts")
 	t.Parallel()
 	const project = `
 sources: [{files: items.csv, key: identifier, on_duplicate: first, ref_by: id, kind: item}]

@@ -149,6 +149,9 @@ func TestOutputCompilesAndHasTheRightHashes(t *testing.T) {
 	for lang, build := range builders {
 		for name, input := range inputs {
 			t.Run(lang+"/"+name, func(t *testing.T) {
+				if name != "awkward" {
+					testenv.Slow(t, "each input runs a compiler")
+				}
 				t.Parallel()
 				in := input(t)
 				got := strings.Fields(build(workspace{t, t.TempDir()}, in, in.Schema != nil))

@@ -23,9 +23,7 @@ func withSchema(t *testing.T, doc string) Input {
 }
 
 func TestCppHeaderCompilesAmongMacros(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it runs a compiler")
-	}
+	testenv.Slow(t, "it runs a compiler")
 	w := workspace{t, t.TempDir()}
 	w.write("items.hpp", generate(t, "cpp", withSchema(t, `{"enums": {"status": ["ok"]}, "records": {"play_sound": {"stat": "int"}},
 		"kinds": {"bag": {"fields": {"slots": "int", "signals": "list<string>", "signals_": "int", "emit": "bool", "hyper": "status",

@@ -98,6 +98,9 @@ func asciiSum(h strhash.Hasher, name string) uint64 {
 func (s *script) run(t *testing.T) {
 	for lang, build := range dumpers {
 		t.Run(lang, func(t *testing.T) {
+			if lang == "cpp" {
+				testenv.Slow(t, "it compiles with sanitizers")
+			}
 			t.Parallel()
 			w := workspace{t, t.TempDir()}
 			command := append(build(w, s.model), w.write("requests", s.requests.String()))
@@ -166,9 +169,7 @@ func lengths(n int) itemreg.Definition {
 }
 
 func TestReadersAgreeWithGo(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it runs two compilers")
-	}
+	testenv.Slow(t, "it runs two compilers")
 	t.Parallel()
 	s := &script{model: newModel(Input{Schema: awkward(t).Schema, Hasher: strhash.Hasher{Algorithm: strhash.Lookup3}}), wantOfTS: map[int]string{}}
 	rng := rand.New(rand.NewPCG(1, 2))
@@ -295,9 +296,7 @@ func declare(values []any) any {
 }
 
 func TestReadersGiveBackRAthena(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it runs two compilers")
-	}
+	testenv.Slow(t, "it runs two compilers")
 	t.Parallel()
 	var set source.Set
 	set.Read(source.Options{At: "Body", Key: "AegisName", Label: "Name"}, must(filepath.Glob(filepath.Join(testenv.Data(t, "rathena"), "item_db_*.yml")))...)

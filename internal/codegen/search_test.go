@@ -105,9 +105,7 @@ var searchers = map[string]func(w workspace, in Input) []string{
 }
 
 func TestReadersSearchAsGoDoes(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it runs two compilers")
-	}
+	testenv.Slow(t, "it runs two compilers")
 	t.Parallel()
 	sets := map[string]func(*searchVectors){
 		"manual": (*searchVectors).manual, "awkward": (*searchVectors).awkward, "characters": (*searchVectors).characters, "pokeapi": (*searchVectors).pokeAPI,

@@ -40,9 +40,7 @@ func underGit(t *testing.T, dir string) func(args ...string) string {
 
 // rathenaDir returns a new project of rAthena's tables.
 func rathenaDir(t *testing.T) string {
-	if testing.Short() {
-		t.Skip("builds 24,000 items several times")
-	}
+	testenv.Slow(t, "builds 24,000 items several times")
 	dir := t.TempDir()
 	ok(t, os.CopyFS(filepath.Join(dir, "rathena"), os.DirFS(testenv.Data(t, "rathena"))))
 	settings, err := os.ReadFile("../author/project/testdata/rathena.yaml")

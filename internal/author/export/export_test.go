@@ -19,6 +19,7 @@ import (
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/export"
 	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/internal/testkit/testenv"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/schema"
 	"github.com/itemreg/itemreg/strhash"
@@ -176,7 +177,7 @@ func TestAwkwardItemsComeBackExactly(t *testing.T) {
 		if format == source.XLSX {
 			rounds = 200
 		}
-		if testing.Short() {
+		if !testenv.Full() {
 			rounds /= 10
 		}
 		for range rounds {

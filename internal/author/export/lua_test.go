@@ -199,9 +199,7 @@ func TestLuaLoadsDeepValues(t *testing.T) {
 }
 
 func TestLuaLoadsMoreThanAFunctionHolds(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it loads 100,000 items five times")
-	}
+	testenv.Slow(t, "it loads 100,000 items five times")
 	t.Parallel()
 	const items, entries = 100_000, 140_000 // Lua 5.1 allows 262,143 constants
 	var list []any
@@ -232,9 +230,7 @@ func TestLuaLoadsMoreThanAFunctionHolds(t *testing.T) {
 }
 
 func TestLuaHasAllOfRAthena(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it loads 21,334 items five times")
-	}
+	testenv.Slow(t, "it loads 21,334 items five times")
 	t.Parallel()
 	var set source.Set
 	set.Read(source.Options{At: "Body", Key: "AegisName", Label: "Name"}, must(filepath.Glob(filepath.Join(testenv.Data(t, "rathena"), "item_db_*.yml")))...)

@@ -74,7 +74,7 @@ var publicCounts = map[string]map[string]int{
 func TestPublicTablesBuildAndSurviveExport(t *testing.T) {
 	for name, want := range publicCounts {
 		t.Run(name, func(t *testing.T) {
-			if testing.Short() && name == "rathena" {
+			if !testenv.Full() && name == "rathena" {
 				t.Skip("the largest table")
 			}
 			t.Parallel()

@@ -48,7 +48,7 @@ func TestProposalsForPublicTables(t *testing.T) {
 		"spreadsheets/tabtoy":         {items: 5, labels: 5},
 	} {
 		t.Run(input, func(t *testing.T) {
-			if testing.Short() && input == "rathena" {
+			if !testenv.Full() && input == "rathena" {
 				t.Skip("the largest table")
 			}
 			t.Parallel()

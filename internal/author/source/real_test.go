@@ -35,7 +35,7 @@ func readReal(t *testing.T, o opts, pattern string) *source.Set {
 
 func TestRAthenaComesBackWhole(t *testing.T) {
 	pattern, items := "rathena/item_db_*.yml", 21334
-	if testing.Short() {
+	if !testenv.Full() {
 		pattern, items = "rathena/item_db_usable.yml", 4924
 	}
 	r, path := create(t, strhash.Hasher{})
@@ -150,7 +150,7 @@ func TestRealTablesImportAndRoundTrip(t *testing.T) {
 					t.Errorf("%s lacks %s", own(r, name), part)
 				}
 			}
-			if testing.Short() && c.items > 2500 {
+			if !testenv.Full() && c.items > 2500 {
 				return
 			}
 			for _, format := range []source.Format{source.JSON, source.JSONLines, source.YAML, source.CSV, source.XLSX} {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/project"
+	"github.com/itemreg/itemreg/internal/testkit/testenv"
 	"github.com/itemreg/itemreg/rules"
 )
 
@@ -200,7 +201,7 @@ func (m *team) compare() (built bool) {
 
 func TestIncrementalBuildsEqualFullOnes(t *testing.T) {
 	seeds, steps, built := uint64(4), 120, 0
-	if testing.Short() {
+	if !testenv.Full() {
 		seeds, steps = 1, 60
 	}
 	for seed := range seeds {

@@ -18,6 +18,7 @@ import (
 	"github.com/itemreg/itemreg/internal/author/project"
 	"github.com/itemreg/itemreg/internal/author/source"
 	"github.com/itemreg/itemreg/internal/release/diff"
+	"github.com/itemreg/itemreg/internal/testkit/testenv"
 	"github.com/itemreg/itemreg/internal/value"
 )
 
@@ -248,7 +249,7 @@ func (e *editor) assignment() string {
 
 // A registry in memory with the same definitions is the model: every edit that it takes must be written, to one layer's files, and give the same items.
 func TestRandomLayeredEditsMatchAPlainRegistry(t *testing.T) {
-	for seed := range uint64(6) {
+	for seed := range testenv.Size[uint64](2, 6) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			s, e := newSite(t, unpack(randomLayers)), &editor{Rand: rand.New(rand.NewPCG(seed, 17)), names: []string{"a", "b", "c"}}

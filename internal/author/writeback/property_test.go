@@ -13,6 +13,7 @@ import (
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/release/diff"
+	"github.com/itemreg/itemreg/internal/testkit/testenv"
 	"github.com/itemreg/itemreg/rules"
 )
 
@@ -239,10 +240,7 @@ func TestRandomEditsMatchAPlainRegistry(t *testing.T) {
 		}},
 		{"UTF-16", func(s string) string { s, _ = utf16.NewEncoder().String(s); return s }, func(s string) string { s, _ = utf16.NewDecoder().String(s); return s }},
 	}
-	steps := 40
-	if testing.Short() {
-		steps = 10
-	}
+	steps := testenv.Size(10, 40)
 	for i, name := range slices.Sorted(maps.Keys(propertyFiles)) {
 		for j, saving := range savings {
 			t.Run(name+"/"+saving.name, func(t *testing.T) {

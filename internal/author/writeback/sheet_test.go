@@ -13,6 +13,7 @@ import (
 	"github.com/itemreg/itemreg/internal/author/source"
 	"github.com/itemreg/itemreg/internal/release/diff"
 	"github.com/itemreg/itemreg/internal/syntax/parse"
+	"github.com/itemreg/itemreg/internal/testkit/testenv"
 	"github.com/itemreg/itemreg/internal/testkit/xlsxtest"
 )
 
@@ -58,7 +59,7 @@ func TestSheetsTakeWhatCSVTakes(t *testing.T) {
 			}
 			for i, section := range archive.Files {
 				command, isCommand := strings.CutPrefix(section.Name, "$ ")
-				if !isCommand || testing.Short() && i%5 > 0 || !slices.ContainsFunc(strings.Split(string(section.Data), "\n"), func(line string) bool { return files[line] != "" && books[line] == "" }) {
+				if !isCommand || !testenv.Full() && i%5 > 0 || !slices.ContainsFunc(strings.Split(string(section.Data), "\n"), func(line string) bool { return files[line] != "" && books[line] == "" }) {
 					continue
 				}
 				command = strings.ReplaceAll(command, " && ", "\n")

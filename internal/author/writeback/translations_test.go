@@ -10,6 +10,7 @@ import (
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/project"
+	"github.com/itemreg/itemreg/internal/testkit/testenv"
 	"github.com/itemreg/itemreg/internal/value"
 )
 
@@ -114,7 +115,7 @@ func TestRandomEditsOfTranslationsAreWritten(t *testing.T) {
 				"items.yaml":   quests.String() + "- {name: heir, parent: i0}\n", f[1]: f[2] + strings.TrimSuffix(table.String(), ",\n") + f[4],
 			})
 			e := &editor{Rand: rand.New(rand.NewPCG(1, uint64(len(name)))), names: []string{"i0", "i1", "heir"}}
-			for step := range 25 {
+			for step := range testenv.Size(8, 25) {
 				i := e.IntN(len(e.names))
 				command := "set " + e.names[i]
 				for range 1 + e.IntN(3) {

@@ -13,6 +13,7 @@ import (
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/source"
 	"github.com/itemreg/itemreg/internal/release/diff"
+	"github.com/itemreg/itemreg/internal/testkit/testenv"
 	"github.com/itemreg/itemreg/internal/testkit/xlsxtest"
 	"github.com/itemreg/itemreg/internal/value"
 )
@@ -282,10 +283,7 @@ func TestRevertWritesTheOldValuesInAWorkbookThatHasChanged(t *testing.T) {
 
 // A plain registry is the model, as for text files. Undoing all edits then gives back the very bytes, up to the last rename.
 func TestRandomEditsOfWorkbooksMatchAPlainRegistry(t *testing.T) {
-	steps := 40
-	if testing.Short() {
-		steps = 10
-	}
+	steps := testenv.Size(10, 40)
 	const head = "key,label,tags,price,weight,rare,note,words,resist,size.w,size.h,recipe,next,parent,label.de\n"
 	for i, c := range []struct{ name, settings, book string }{
 		{"plain", "", asWorkbook(t, propertyFiles["comma.csv"])},

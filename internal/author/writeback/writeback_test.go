@@ -231,9 +231,7 @@ func TestARecordWithNoKeyGetsANewName(t *testing.T) {
 }
 
 func TestOnePriceOfRAthenaIsOneLine(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it builds 24,000 items several times")
-	}
+	testenv.Slow(t, "it builds 24,000 items several times")
 	read := func(path ...string) string {
 		data, err := os.ReadFile(filepath.Join(path...))
 		ok(t, err)

@@ -124,9 +124,7 @@ var readers = map[string]func(t *testing.T, dir string, in codegen.Input, packs 
 }
 
 func TestTheVerdictIsWhatOldReadersDo(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it runs four compilers")
-	}
+	testenv.Slow(t, "it runs four compilers")
 	t.Parallel()
 	dir, old := t.TempDir(), release(t, oldText())
 	in := codegen.Input{Hasher: old.Hasher(), Schema: old.Schema()}
@@ -170,9 +168,7 @@ func TestTheFirstReleasesReaderRefusesTheNewerFormat(t *testing.T) {
 	old, plain, dated := release(t, text), release(t, text, "uint8", "uint8, n: string"), release(t, text, "uint8", "uint8, n: date")
 	expect.Equal(t, summary(clients.Check(old, plain, clients.Options{})), "")
 	expect.Equal(t, summary(clients.Check(old, dated, clients.Options{})), "client-format")
-	if testing.Short() {
-		t.Skip("it builds the first release")
-	}
+	testenv.Slow(t, "it builds the first release")
 	t.Parallel()
 	dir := t.TempDir()
 	first, err := compile.FirstRelease(dir)

@@ -12,6 +12,7 @@ import (
 	"github.com/itemreg/itemreg/internal/syntax/patch"
 	"github.com/itemreg/itemreg/internal/syntax/recalc"
 	"github.com/itemreg/itemreg/internal/testkit/expect"
+	"github.com/itemreg/itemreg/internal/testkit/testenv"
 	"github.com/itemreg/itemreg/internal/testkit/xlsxtest"
 )
 
@@ -303,9 +304,7 @@ func longList(rows int, formula string, saved func(row int) int) []byte {
 
 // Reading all rows for each row would be over the limit on work, so passing shows that it is not done.
 func TestAFormulaInEachRowIsNotQuadratic(t *testing.T) {
-	if testing.Short() {
-		t.Skip("makes large workbooks")
-	}
+	testenv.Slow(t, "makes large workbooks")
 	const rows = 21_000
 	for formula, c := range map[string]struct {
 		saved   func(row int) int

@@ -1,5 +1,5 @@
-// Package testenv finds what some tests need from outside the repository. When
-// a thing is missing the test is skipped, or fails if the variable CI is set.
+// Package testenv finds what some tests need from outside the repository, and says how
+// thorough a run is. When a thing is missing the test is skipped, or fails if the variable CI is set.
 package testenv
 
 import (
@@ -54,4 +54,26 @@ func Missing(t testing.TB, what string) {
 		t.Fatalf("this test needs %s", what)
 	}
 	t.Skipf("this test needs %s", what)
+}
+
+// Full reports whether this is the full run, which the variable CI or ITEMREG_FULL asks for.
+// Other runs, and those with -short, give random tests fewer rounds.
+func Full() bool {
+	return !testing.Short() && (os.Getenv("CI") != "" || os.Getenv("ITEMREG_FULL") != "")
+}
+
+// Slow skips a test in all but the [Full] run. The reason says what takes the time.
+func Slow(t testing.TB, reason string) {
+	t.Helper()
+	if !Full() {
+		t.Skipf("%s: set ITEMREG_FULL=1 to run it", reason)
+	}
+}
+
+// Size returns full in the [Full] run, and else quick.
+func Size[T any](quick, full T) T {
+	if Full() {
+		return full
+	}
+	return quick
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/itemreg/itemreg/internal/testkit/testenv"
 	"github.com/itemreg/itemreg/search/internal/match"
 	"github.com/itemreg/itemreg/strhash"
 )
@@ -153,9 +154,10 @@ func sameAsScan(t *testing.T, ix *Index, items []Item, text string, req *Request
 
 func TestIndexMatchesScanThroughUpdates(t *testing.T) {
 	searches, answered := 0, 0
-	for seed := range uint64(144) {
+	seeds := testenv.Size[uint64](24, 144)
+	for seed := range seeds {
 		w := newWorld(seed)
-		w.prose = seed >= 96
+		w.prose = seed >= seeds*2/3
 		model, byHash := map[string]Item{}, map[strhash.Hash]Item{}
 		ix := New(nil)
 		for _, size := range []int{pick(w, 5, 60, 400), 1, 20, 3, 1} {
