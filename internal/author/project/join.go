@@ -8,9 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
-
-	"golang.org/x/text/language"
 
 	"github.com/itemreg/itemreg/internal/author/source"
 	"github.com/itemreg/itemreg/internal/diag/suggest"
@@ -45,43 +42,6 @@ type column struct {
 type lookup struct {
 	table
 	to string
-}
-
-// A joinedPart is a tag or a translation that a join gave a record.
-type joinedPart struct {
-	record *source.Record
-	slot   Slot
-	tag    string
-}
-
-// A joinLog says which cell gave each joined part. Few builds ask, so it is indexed only then.
-type joinLog struct {
-	mu      sync.Mutex
-	pending []joinedFrom
-	index   map[joinedPart]cell
-}
-
-type joinedFrom struct {
-	joinedPart
-	from cell
-}
-
-func (l *joinLog) add(part joinedPart, from cell) {
-	l.pending = append(l.pending, joinedFrom{part, from})
-}
-
-func (l *joinLog) find(part joinedPart) (cell, bool) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.index == nil {
-		l.index = make(map[joinedPart]cell, len(l.pending))
-	}
-	for _, e := range l.pending {
-		l.index[e.joinedPart] = e.from
-	}
-	l.pending = nil
-	from, ok := l.index[part]
-	return from, ok
 }
 
 // A cell is one value of a row of a join or a lookup.
@@ -128,26 +88,6 @@ func (c cell) place() source.Place {
 
 func isLabelWord(word string) bool {
 	return strings.EqualFold(word, "label") || strings.EqualFold(word, "labels")
-}
-
-func isLanguage(tag string) bool {
-	_, err := language.Parse(tag)
-	return err == nil
-}
-
-// ColumnLanguage returns the language that a column's name plainly stands for,
-// such as "pt-BR" for pt_BR, or "". Many a word of three letters is some
-// language's code, so those don't count.
-func ColumnLanguage(name string) string {
-	tag := strings.ReplaceAll(name, "_", "-")
-	if base, _, _ := strings.Cut(tag, "-"); len(base) != 2 || !isLanguage(tag) {
-		return ""
-	}
-	return strings.ToLower(tag[:2]) + tag[2:]
-}
-
-func notLanguage(tag string) string {
-	return fmt.Sprintf("%s is not a language tag such as en, ja or pt-BR", parse.Quote(tag))
 }
 
 // A joiner applies the rows of one join.
