@@ -1,12 +1,7 @@
 package main
 
 import (
-	"bytes"
-	"errors"
 	"fmt"
-	"math/rand/v2"
-	"os"
-	"path/filepath"
 	"runtime/metrics"
 	"time"
 
@@ -14,52 +9,6 @@ import (
 )
 
 func init() { register(45, "build", benchBuild) }
-
-const scalingProject = `
-sources:
-  - {files: sets.csv, kind: set, prefix: set/}
-  - {files: items.csv, kind: gear}
-translations: [names.csv]
-schema:
-  kinds:
-    set: {}
-    gear:
-      fields:
-        id: uint32 id
-        price: uint32 required 0..100000
-        sell: uint32
-        weight: float32 = 1
-        rarity: enum(common, rare, epic) = common
-        set: ref(set)
-        upgrade: ref(gear)
-        parts: list<ref(gear)>
-      rules: [sell <= price]
-`
-
-// writeScalingProject writes n rows. Nine in ten have a parent, and each has
-// four references, three of them to anywhere in the table, and two translations.
-func writeScalingProject(dir string, n int) error {
-	rng := rand.New(rand.NewPCG(1, 2))
-	items := bytes.NewBufferString("key,id,label,parent,price,sell,rarity,set,upgrade,parts\n")
-	names, sets := bytes.NewBufferString("key,de,ja\n"), bytes.NewBufferString("key\n")
-	for i := range n {
-		parent, price := "", fmt.Sprint(100+rng.IntN(900))
-		if i%10 > 0 {
-			parent, price = fmt.Sprintf("gear_%07d", i-1-rng.IntN(i%10)), ""
-		}
-		fmt.Fprintf(items, "gear_%07d,%d,Gear %07d,%s,%s,%d,%s,s%05d,gear_%07d,gear_%07d|gear_%07d\n", i, i+1, i, parent, price, rng.IntN(100),
-			[]string{"", "Rare", "epic"}[i%3], i/100, rng.IntN(n), rng.IntN(n), rng.IntN(n))
-		fmt.Fprintf(names, "gear_%07d,Zeug %07d,道具%07d\n", i, i, i)
-		if i%100 == 0 {
-			fmt.Fprintf(sets, "s%05d\n", i/100)
-		}
-	}
-	errs := []error{os.Mkdir(dir, 0o700)}
-	for name, text := range map[string][]byte{project.FileName: []byte(scalingProject), "items.csv": items.Bytes(), "names.csv": names.Bytes(), "sets.csv": sets.Bytes()} {
-		errs = append(errs, os.WriteFile(filepath.Join(dir, name), text, 0o600))
-	}
-	return errors.Join(errs...)
-}
 
 // timeAndHeap runs fn, and returns its nanoseconds and the most bytes that the heap held above its start.
 func timeAndHeap(fn func()) (ns, bytes float64) {
@@ -91,7 +40,7 @@ func benchBuild(r *run) error {
 	const first, heap, again = 0, 1, 2
 	samples := make([][3][]float64, len(sizes))
 	for _, n := range sizes {
-		if err := writeScalingProject(r.path(fmt.Sprint(n)), n); err != nil {
+		if err := writeFiles(r.path(fmt.Sprint(n)), scaledProject{rows: n, files: 1, extension: ".csv"}.sources()); err != nil {
 			return err
 		}
 	}

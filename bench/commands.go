@@ -1,128 +1,131 @@
 package main
 
 import (
-	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
-	"net/http"
-	"os"
-	"os/exec"
-	"path/filepath"
-	"runtime"
+	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
 
-	"github.com/itemreg/itemreg/internal/cli"
 	"github.com/itemreg/itemreg/internal/testkit/natstest"
 )
 
-// childVariable makes this program act as the itemreg command, and names a file
-// for its peak memory.
-const childVariable = "ITEMREG_BENCH_CHILD"
+func init() { register(48, "commands", benchCommands) }
 
-func init() {
-	if report := os.Getenv(childVariable); report != "" {
-		status := cli.Main(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
-		// The figure that a parent gets from the system includes its own peak.
-		text, _ := os.ReadFile("/proc/self/status")
-		_, peak, _ := strings.Cut(string(text), "VmHWM:")
-		peak, _, _ = strings.Cut(peak, "kB")
-		must(os.WriteFile(report, []byte(strings.TrimSpace(peak)), 0o600))
-		os.Exit(status)
+// sourceSteps read or write a [scaledProject]'s files, and so run for each format. They leave
+// first.db as it was before their changes.
+func sourceSteps(extension string) []step {
+	first, ours, theirs := "items/0000"+extension, "ours"+extension, "theirs"+extension
+	steps := []step{
+		{line: "init items names sets.csv --out proposed.yaml"},
+		{line: "build", want: " added"},
+		{line: "diff " + first + " " + theirs, want: "new_9", prepare: after("backup first.db")},
 	}
-	register(48, "commands", benchCommands)
+	if extension != ".yaml" { // git merges that by lines
+		steps = append(steps, step{line: fmt.Sprint("merge ", first, " ", ours, " ", theirs, " --path ", first, " -o merged", extension)})
+	}
+	return append(steps, []step{
+		{line: "build", note: "after a file changed", want: " changed", prepare: func(s site) error { return writeFiles(s.dir, map[string]string{first: s.read(ours)}) }},
+		{line: "set gear_0000010 price=2000", want: "Saved"},
+		{line: "rm $LEAVES", want: "Saved"},
+		{line: "revert 4", want: "Saved"},
+		{line: "rename gear_0000001 renamed", want: "Saved"},
+		{line: "translate export fr.po --lang fr", want: " missing"},
+		{line: "translate import fr.po", want: " added", prepare: rewritten("fr.po", "fr.po", `msgid "Gear (\d+)"\nmsgstr ""`, "msgid \"Gear $1\"\nmsgstr \"Objet $1\"")},
+		{line: "export all" + extension},
+		{line: "import all" + extension + " --db imported.db", want: " added"},
+	}...)
 }
 
-// scaledCommands run in this order, in a project with a schema, parents and
-// references. What they take from the folder above is made by [writeCommandInputs].
-var scaledCommands = []string{
-	"init --out proposed.yaml", "build", "get gear_0000007", "list --json", "list --where price>500", "search gaer",
-	"refs set/s00001", "set gear_0000010 price=999", "export all.json", "export all.csv", "export all.xlsx",
-	"import all.json --db copy.db", "strip old.db", "rename gear_0000020 renamed --db copy.db", "diff old.db copy.db",
-	"migrate suggest old.db next.db", "check --against old.db --db copy.db", "log --db copy.db", "revert 2 --db copy.db",
-	"migrate up --dir ../moves --db copy.db", "migrate status --dir ../moves --db copy.db",
-	"migrate saves ../saves.jsonl --at bag[*].item --version-at version --out ../migrated --db copy.db",
-	"gen go -o items.go", "pack items.pack", "stats", "backup backup.db", "compact", "hashlab old.db.names", "symbolize old.db.names",
-	"edit --addr 127.0.0.1:0 --json", "fleet publish live", "fleet follow live --once --db followed.db",
+// projectSteps follow those. They read the sources just as a build does, and so run for one format only.
+var projectSteps = []step{
+	{line: "build --layer sale", want: " changed"},
+	{line: "check --layers"},
+	{line: "diff --git HEAD", want: "price", prepare: commitAndEdit},
+	{line: "translate track"},
+	{line: "translate accept gear_0000003", prepare: after("set gear_0000003 label.en=Axe")},
+	{line: "edit --addr 127.0.0.1:0 --json"},
 }
 
-// A site is a project in which commands run, with a fleet of its own.
-type site struct {
-	dir string
-	env []string
+// registrySteps come last, and read no source.
+var registrySteps = []step{
+	{line: "get gear_0000007"},
+	{line: "list --json"},
+	{line: "list --where price>500", want: "gear_"},
+	{line: "search gaer", want: "gear_"},
+	{line: "refs renamed", want: "gear_"},
+	{line: "log --values"},
+	{line: "stats"},
+	{line: "export all.json"},
+	{line: "export all.lua --target client"},
+	{line: "import all.json --db copy.db", want: " added"},
+	{line: "strip old.db --db first.db"},
+	{line: "diff first.db copy.db", want: "Objet"},
+	{line: "check --against old.db"},
+	{line: "migrate suggest copy.db next.db", want: "tool_", prepare: importNextRelease},
+	{line: "migrate up --dir moves --db copy.db", want: "Applied 1"},
+	{line: "migrate saves saves --at bag[*].item --version-at version --out migrated --db copy.db"},
+	{line: "gen go -o items.go"},
+	{line: "gen csharp -o Items.cs"},
+	{line: "gen cpp -o items.hpp"},
+	{line: "gen ts --reader -o items.ts"},
+	{line: "gen jsonschema -o items.schema.json"},
+	{line: "pack new.pack"},
+	{line: "patch old.pack new.pack -o new.patch", prepare: after("pack old.pack --db first.db")},
+	{line: "get renamed --patch new.patch --db old.pack"},
+	{line: "backup backup.db"},
+	{line: "compact"},
+	{line: "hashlab old.db.names"},
+	{line: "symbolize old.db.names"},
+	{line: "fleet publish live"},
+	{line: "fleet follow live --once --db followed.db"},
 }
 
-// A usage is what a command took.
-type usage struct {
-	ns, cpu float64 // by the clock, and of the processors
-	bytes   float64 // resident at the peak, on Linux
+// rewritten returns a preparation that copies a file, and replaces what matches a pattern.
+func rewritten(from, to, pattern, replacement string) func(site) error {
+	return func(s site) error {
+		return writeFiles(s.dir, map[string]string{to: regexp.MustCompile(pattern).ReplaceAllString(s.read(from), replacement)})
+	}
 }
 
-// run runs a command. The editor is timed until it has answered a list and a search.
-func (s site) run(line string) (usage, error) {
-	self, err := os.Executable()
-	if err != nil {
-		return usage{}, err
+// importNextRelease makes next.db from the export. One item in a hundred has a
+// new name and nothing leads to it from the old one, so suggest has work to do.
+func importNextRelease(s site) error {
+	if err := rewritten("all.json", "next.json", `gear_(\d{5}00)`, "tool_$1")(s); err != nil {
+		return err
 	}
-	var stderr strings.Builder
-	cmd, report := exec.Command(self, strings.Fields(line)...), filepath.Join(s.dir, ".peak")
-	cmd.Dir, cmd.Env, cmd.Stderr = s.dir, slices.Concat(os.Environ(), s.env, []string{childVariable + "=" + report}), &stderr
-	var end time.Time
-	start := time.Now()
-	if cmd.Args[1] == "edit" {
-		end, err = tryEditor(cmd)
-	} else {
-		err = cmd.Run()
-		end = time.Now()
-	}
-	if err != nil {
-		return usage{}, fmt.Errorf("itemreg %s: %w\n%s", line, err, stderr.String())
-	}
-	text, err := os.ReadFile(report)
-	kilobytes, _ := strconv.Atoi(string(text))
-	cpu := cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
-	return usage{float64(end.Sub(start)), float64(cpu), float64(kilobytes) * 1024}, err
+	return after("import next.json --db next.db")(s)
 }
 
-// tryEditor starts the editor, returns when it had answered, and stops it.
-func tryEditor(cmd *exec.Cmd) (answered time.Time, err error) {
-	stdout, err := cmd.StdoutPipe()
-	if err != nil {
-		return answered, err
-	}
-	if err := cmd.Start(); err != nil {
-		return answered, err
-	}
-	defer func() {
-		if cmd.Process.Signal(os.Interrupt) == nil {
-			err = errors.Join(err, cmd.Wait())
-		} else { // Windows has no such signal
-			_, _ = cmd.Process.Kill(), cmd.Wait()
-		}
-	}()
-	var editor struct{ URL string }
-	if err := json.NewDecoder(stdout).Decode(&editor); err != nil {
-		return answered, err
-	}
-	client := http.Client{Timeout: 2 * time.Minute}
-	for _, query := range []string{"limit=100", "limit=100&q=gaer"} {
-		response, err := client.Get(editor.URL + "api/v1/items?" + query)
-		if err != nil {
-			return answered, err
-		}
-		body, err := io.ReadAll(response.Body)
-		if err = errors.Join(err, response.Body.Close()); err != nil {
-			return answered, err
-		} else if response.StatusCode != http.StatusOK || !strings.Contains(string(body), "gear_") {
-			return answered, fmt.Errorf("the editor's answer to %s has no items: %s %.200s", query, response.Status, body)
+// commitAndEdit puts the project into git, and then changes a price.
+func commitAndEdit(s site) error {
+	for _, line := range []string{
+		"init", "add itemreg.yaml sets.csv sale.csv items names migrations",
+		"-c user.name=bench -c user.email=bench@example.com -c commit.gpgsign=false -c maintenance.auto=false commit -m Items",
+	} {
+		if out, err := s.command("git", strings.Fields(line)...).CombinedOutput(); err != nil {
+			return fmt.Errorf("git %s: %w\n%s", line, err, out)
 		}
 	}
-	return time.Now(), nil
+	return after("set gear_0000010 price=2001")(s)
+}
+
+// scaledProjects returns a project in each format for each way in which it can grow.
+func scaledProjects() (inputs []scaledInput) {
+	for _, format := range []struct{ name, extension string }{{"CSV", ".csv"}, {"YAML", ".yaml"}, {"XLSX", ".xlsx"}} {
+		steps := sourceSteps(format.extension)
+		if format.extension == ".csv" {
+			steps = slices.Concat(steps, projectSteps, registrySteps)
+		}
+		add := func(axis string, n int, project func(n int) scaledProject) {
+			inputs = append(inputs, scaledInput{axis + " of " + format.name, n, func(n int) map[string]string { return project(n).withInputs() }, steps})
+		}
+		add("rows", 30000, func(n int) scaledProject { return scaledProject{n, 1, 0, format.extension} })
+		add("files", 500, func(n int) scaledProject { return scaledProject{20 * n, n, 0, format.extension} })
+		add("columns", 1000, func(n int) scaledProject { return scaledProject{300, 1, max(n-10, 0), format.extension} })
+	}
+	return inputs
 }
 
 func benchCommands(r *run) error {
@@ -131,45 +134,11 @@ func benchCommands(r *run) error {
 		return err
 	}
 	defer nats.Close()
-	sizes := pick(r, [2]int{200, 2000}, [2]int{10000, 100000})
-	type samples struct{ ns, bytes []float64 }
-	got := make([][2]samples, len(scaledCommands))
-	for round := range pick(r, 1, 3) {
-		var sites [2]site
-		for s, n := range sizes {
-			name := fmt.Sprint("round", round, "-", n)
-			sites[s] = site{filepath.Join(r.path(name), "project"), []string{"NATS_URL=" + nats.URL(), "ITEMREG_FLEET=" + name, "ITEMREG_DB=", "ITEMREG_TOKEN="}}
-			if err := errors.Join(writeCommandInputs(r.path(name), n), writeScalingProject(sites[s].dir, n)); err != nil {
-				return err
-			}
-		}
-		for i, line := range scaledCommands {
-			for s, site := range sites {
-				if strings.HasPrefix(line, "migrate suggest") {
-					if err := site.importNextRelease(); err != nil {
-						return err
-					}
-				}
-				used, err := site.run(line)
-				if err != nil {
-					return err
-				}
-				got[i][s] = samples{append(got[i][s].ns, used.ns), append(got[i][s].bytes, used.bytes)}
-			}
-		}
+	inputs := scaledProjects()
+	if r.quick { // each format and each axis once
+		inputs = []scaledInput{inputs[0], inputs[4], inputs[8]}
 	}
-	rows := [][]string{{"Command", "Time", "Growth", "Peak memory", "Growth"}}
-	var worstTime, worstMemory float64
-	for i, line := range scaledCommands {
-		ns, bytes := percentile(got[i][1].ns, 50), percentile(got[i][1].bytes, 50)
-		slower, larger := ns/percentile(got[i][0].ns, 50), bytes/max(1, percentile(got[i][0].bytes, 50))
-		worstTime, worstMemory = max(worstTime, slower), max(worstMemory, larger)
-		rows = append(rows, []string{"`" + line + "`", duration(ns), times(slower), megabytes(int64(bytes)), times(larger)})
-	}
-	printTable(fmt.Sprintf("Commands on %s items, and their growth from %s", grouped(sizes[1]), grouped(sizes[0])), rows)
-	r.atMost("The command whose time grows most for ten times the data", worstTime, 12, 0)
-	if runtime.GOOS == "linux" {
-		r.atMost("The command whose memory grows most for ten times the data", worstMemory, 12, 0)
-	}
-	return nil
+	all, err := r.measureGrowth(inputs, 1, "NATS_URL="+nats.URL())
+	r.printGrowth("Growth of each command", all, growth.command)
+	return err
 }

@@ -1,21 +1,10 @@
 package main
 
 import (
+	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 )
-
-// A shapedInput grows in something other than its number of items.
-type shapedInput struct {
-	what string // there are n of
-	n    int    // in the large input of a full run
-	// files returns the texts by path.
-	files func(n int) map[string]string
-	// The commands run in order. Only those of measured are shown.
-	prepare, measured []string
-}
 
 // numberedLines formats a line for each number below n, which it gets with its successor.
 func numberedLines(format string, n int) string {
@@ -27,17 +16,18 @@ func numberedLines(format string, n int) string {
 }
 
 // chainOfSteps is one migration in which each step moves on the name that the last one led to.
-func chainOfSteps(what, step string, rows func(n int) string) shapedInput {
-	return shapedInput{
+func chainOfSteps(what, move string, rows func(n int) string) scaledInput {
+	return scaledInput{
 		what: what, n: 10000,
 		files: func(n int) map[string]string {
-			return map[string]string{"items.csv": "key,price\n" + rows(n), "migrations/0001_chain.yaml": "steps:\n" + numberedLines("- {"+step+"}\n", n)}
+			return map[string]string{"items.csv": "key,price\n" + rows(n), "migrations/0001_chain.yaml": "steps:\n" + numberedLines("- {"+move+"}\n", n)}
 		},
-		prepare: []string{"import items.csv"}, measured: []string{"migrate up"},
+		steps: []step{{line: "migrate up", prepare: after("import items.csv")}},
 	}
 }
 
-var shapedInputs = []shapedInput{
+// shapedInputs grow in something other than the rows, files or columns of a usual project.
+var shapedInputs = []scaledInput{
 	{
 		what: "migrations", n: 1000,
 		files: func(n int) map[string]string {
@@ -47,7 +37,12 @@ var shapedInputs = []shapedInput{
 			}
 			return files
 		},
-		prepare: []string{"import items.csv"}, measured: []string{"migrate up", "log -n 0"},
+		steps: []step{
+			{line: "migrate up", prepare: after("import items.csv")}, {line: "log -n 0"}, {line: "migrate status"},
+			{line: "migrate renumber --against shipped.db", want: "Renumbered 1", prepare: func(s site) error {
+				return errors.Join(after("backup shipped.db")(s), writeFiles(s.dir, map[string]string{"migrations/0001_clash.yaml": "steps: []"}))
+			}},
+		},
 	},
 	{
 		what: "old names of one item", n: 10000,
@@ -57,8 +52,10 @@ var shapedInputs = []shapedInput{
 				"migrations/0001_renames.yaml": "steps:\n" + numberedLines("- {rename: item_%d, to: item_%d}\n", n),
 			}
 		},
-		prepare:  []string{"import first.csv --db first.db"},
-		measured: []string{"build", "check --against first.db", "strip last.db", "check --against last.db"},
+		steps: []step{
+			{line: "build"}, {line: "check --against first.db", prepare: after("import first.csv --db first.db")},
+			{line: "strip last.db"}, {line: "check --against last.db"},
+		},
 	},
 	chainOfSteps("renames in one migration", "rename: item_%d, to: item_%d", func(int) string { return "item_0,1\n" }),
 	chainOfSteps("renames that the items are ahead of", "rename: item_%d, to: item_%d", func(n int) string { return fmt.Sprintf("item_%d,1\n", n) }),
@@ -68,7 +65,7 @@ var shapedInputs = []shapedInput{
 		files: func(n int) map[string]string {
 			return map[string]string{"old.csv": "key,price\n" + numberedLines("old_sword_%d,%d\n", n), "new.csv": "key,price\n" + numberedLines("new_sword_%d,%d\n", n)}
 		},
-		prepare: []string{"import old.csv --db old.db", "import new.csv --db new.db"}, measured: []string{"migrate suggest old.db new.db"},
+		steps: []step{{line: "migrate suggest old.db new.db", prepare: after("import old.csv --db old.db", "import new.csv --db new.db")}},
 	},
 	{
 		what: "files of one item", n: 2000,
@@ -79,71 +76,21 @@ var shapedInputs = []shapedInput{
 			}
 			return files
 		},
-		measured: []string{"init"},
+		steps: []step{{line: "init"}, {line: "build"}, {line: "set item_1 price=5"}},
 	},
 	{
-		what: "columns", n: 5000,
+		what: "columns in ten rows", n: 5000,
 		files: func(n int) map[string]string {
 			return map[string]string{"items.csv": "key" + numberedLines(",c%[2]d", n) + numberedLines("\nitem_%[2]d"+strings.Repeat(",%[1]d", n), 10)}
 		},
-		measured: []string{"init"},
+		steps: []step{{line: "init"}, {line: "build"}, {line: "set item_1 c1=5"}},
 	},
-}
-
-// measure returns the processor nanoseconds of each measured command for an input of size n.
-func (in shapedInput) measure(dir string, n int) (times []float64, err error) {
-	for name, text := range in.files(n) {
-		path := filepath.Join(dir, name)
-		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-			return nil, err
-		}
-		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
-			return nil, err
-		}
-	}
-	s := site{dir, []string{"ITEMREG_DB="}}
-	for _, line := range in.prepare {
-		if _, err := s.run(line); err != nil {
-			return nil, err
-		}
-	}
-	for _, line := range in.measured {
-		used, err := s.run(line)
-		if err != nil {
-			return nil, err
-		}
-		times = append(times, used.cpu)
-	}
-	return times, nil
 }
 
 func init() { register(49, "shapes", benchShapes) }
 
 func benchShapes(r *run) error {
-	rows := [][]string{{"Input", "Command", "Processor time", "Growth"}}
-	var worst float64
-	for i, in := range shapedInputs {
-		n := pick(r, in.n/10, in.n)
-		samples := make([][2][]float64, len(in.measured))
-		for round := range pick(r, 1, 3) {
-			for size, n := range []int{n / 10, n} {
-				took, err := in.measure(r.path(fmt.Sprint(i, "-", round, "-", n)), n)
-				if err != nil {
-					return err
-				}
-				for c, ns := range took {
-					samples[c][size] = append(samples[c][size], ns)
-				}
-			}
-		}
-		for c, line := range in.measured {
-			ns := percentile(samples[c][1], 50)
-			growth := ns / max(1, percentile(samples[c][0], 50))
-			worst = max(worst, growth)
-			rows = append(rows, []string{grouped(n) + " " + in.what, "`" + line + "`", duration(ns), times(growth)})
-		}
-	}
-	printTable("Commands on inputs of unusual shape, and their growth from a tenth of the size", rows)
-	r.atMost("The command whose time grows most for ten times an unusual input", worst, 12, 0)
-	return nil
+	all, err := r.measureGrowth(shapedInputs, 3)
+	r.printGrowth("Growth on inputs of unusual shape", all, func(g growth) string { _, what, _ := strings.Cut(g.input, " "); return what })
+	return err
 }

@@ -4,6 +4,7 @@
 //
 //	go run -C bench .
 //	go run -C bench . -only lookup,open -sizes 25760
+//	go run -C bench . -only commands -inputs 'columns of YAML'
 //	go run -C bench . -table '/data/item_db_*.yml' -at Body -key AegisName -label Name
 package main
 
@@ -12,6 +13,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"regexp"
 	"runtime"
 	"runtime/pprof"
 	"slices"
@@ -54,6 +56,10 @@ func measure() error {
 	profile := flag.String("cpuprofile", "", "write a CPU profile to this file")
 	flag.BoolVar(&r.quick, "quick", false, "a short run on small data, to see that everything works")
 	flag.StringVar(&r.chart, "chart", "", "with the peers section: draw the hits at the middle size in this SVG file")
+	flag.Func("inputs", "with commands and shapes: run only the inputs whose names match this regular expression, and show every command", func(text string) (err error) {
+		r.inputs, err = regexp.Compile(text)
+		return err
+	})
 	table.define()
 	flag.Parse()
 

@@ -12,7 +12,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"time"
 
@@ -55,22 +54,13 @@ func (t *trial) fullBuild() float64 {
 	return t.timed("build", grouped(t.rows)+" added")
 }
 
-// peakOfFullBuild returns the most bytes that were resident, on Linux. The figure that a parent gets
-// from the system would include its own peak.
-func (t *trial) peakOfFullBuild() (peak float64) {
+func (t *trial) peakOfFullBuild() float64 {
 	t.clean()
 	cmd := t.command("build")
 	must(cmd.Start())
-	for ; ; time.Sleep(2 * time.Millisecond) {
-		text, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", cmd.Process.Pid))
-		_, figure, running := strings.Cut(string(text), "VmHWM:")
-		if !running {
-			must(cmd.Wait())
-			return peak
-		}
-		kilobytes, _ := strconv.Atoi(strings.Fields(figure)[0])
-		peak = float64(kilobytes) * 1024
-	}
+	peak, err := waitForPeak(cmd)
+	must(err)
+	return peak
 }
 
 // saveOutside changes a cell as another program would, and returns when it had.

@@ -73,11 +73,17 @@ func (s studio) table(file, price int) []byte {
 	if s.extension == ".xlsx" {
 		return workbookOf(rows)
 	}
+	return csvOf(rows)
+}
+
+func csvOf(rows [][]any) []byte {
 	var text bytes.Buffer
 	w, cells := csv.NewWriter(&text), make([]string, len(rows[0]))
 	for _, row := range rows {
 		for i, v := range row {
-			cells[i] = fmt.Sprint(v)
+			if cells[i] = ""; v != nil {
+				cells[i] = fmt.Sprint(v)
+			}
 		}
 		must(w.Write(cells))
 	}

@@ -5,6 +5,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"time"
@@ -19,6 +20,7 @@ type run struct {
 	real    []itemreg.Definition // the table given with -table, or nil
 	dir     string               // scratch space of the current section
 	chart   string               // the path of an SVG file to write, or ""
+	inputs  *regexp.Regexp       // chooses among the scaled inputs, or is nil
 	targets []*target
 }
 
