@@ -155,35 +155,53 @@ func (l *layout) eachCell(fn func(i, col int, r *mergedRow, column match, want v
 	}
 }
 
+// cellsOf returns a way to look at the cells of a sheet in the order of [layout.eachCell], which keeps no more rows than it must.
+func (l *layout) cellsOf(now *parse.Table) func(i, col int) parse.Cell {
+	rows := map[int]parse.Row{}
+	return func(i, col int) parse.Cell {
+		row, isRead := rows[i]
+		if !isRead {
+			if row = now.Row(i + 1); !l.transposed() {
+				clear(rows)
+			}
+			rows[i] = row
+		}
+		return row.Cell(col)
+	}
+}
+
 // setCells writes the cells that do not have their values yet. A row that has moved takes its
 // styles along, and a new cell has the style that it had in the other side, if the host knows that.
 func (b *book) setCells(w *patch.Workbook, now *parse.Table, l *layout) error {
-	t, guest := w.Sheet(now), b.host.other()
+	t, cellAt, guest := w.Sheet(now), l.cellsOf(now), b.host.other()
 	known := map[string]int{}
 	for n, s := range slices.Backward(b.styles[b.host]) {
 		known[s.exact] = n
 	}
 	var problems parse.Problems
 	l.eachCell(func(i, col int, r *mergedRow, column match, want value) {
-		cell := t.Row(i + 1)
 		style, hasStyle := l.styleNumber(b.host, r.match[b.host], column[b.host]), l.movedRows[guest]
 		if !r.in(b.host) || !column.in(b.host) {
 			n := l.styleNumber(guest, r.match[guest], column[guest])
 			style, hasStyle = known[b.style(guest, n).exact]
 			hasStyle = hasStyle && n > 0
 		}
-		has := value{Cell: cell.Value(col), formula: cell.Formula(col)}
+		has := value{Cell: cellAt(i, col)}
+		if !now.Formulas && !hasStyle && want.same(has) { // t keeps each row that it is asked for
+			return
+		}
+		cell := t.Row(i + 1)
+		has.formula = cell.Formula(col)
 		formula, area, isArray := cutArray(want.formula)
-		at := parse.Place{File: b.file, Sheet: l.name, Line: i + 1, Cell: parse.CellName(col, i+1)}
 		switch {
 		case has.Merged && (want.blank() || want.Text == has.Text):
 		case isArray && (formula == "" && has.formula != "" || has.same(value{formula: formula})), want.same(has) && !hasStyle:
-		case isArray && area != at.Cell:
-			problems = append(problems, parse.Errorf(at, "an array formula that fills several cells cannot be merged: %s", byHand))
+		case isArray && area != parse.CellName(col, i+1):
+			problems = append(problems, parse.Errorf(b.place(l, i, col), "an array formula that fills several cells cannot be merged: %s", byHand))
 		case isArray:
 			cell.SetArrayFormula(col, formula, want.Cell)
 		case want.Kind == parse.Error && want.Text == parse.LostText && want.formula == "":
-			problems = append(problems, parse.Errorf(at, "%s has %s: type it again there", want.from, want.Text))
+			problems = append(problems, parse.Errorf(b.place(l, i, col), "%s has %s: type it again there", want.from, want.Text))
 		case want.same(has):
 			cell.SetFormula(col, has.formula, has.Cell)
 		default:
@@ -198,20 +216,10 @@ func (b *book) setCells(w *patch.Workbook, now *parse.Table, l *layout) error {
 
 // verify reads a sheet back, so that no fault in writing can lose a value unseen. It adds the formulas without a result to r.
 func (b *book) verify(now *parse.Table, l *layout, r *Result) (err error) {
-	var rows []parse.Row
-	for row := range now.Rows() {
-		row.Cells = slices.Clone(row.Cells)
-		rows = append(append(rows, make([]parse.Row, row.Number-1-len(rows))...), row)
-	}
+	cellAt := l.cellsOf(now)
 	var lost, neverHad formulaTally
 	l.eachCell(func(i, col int, row *mergedRow, column match, want value) {
-		var has parse.Cell
-		if i < len(rows) {
-			has = rows[i].Cell(col)
-		}
-		at := func() parse.Place {
-			return parse.Place{File: b.file, Sheet: l.name, Line: i + 1, Cell: parse.CellName(col, i+1)}
-		}
+		has, at := cellAt(i, col), func() parse.Place { return b.place(l, i, col) }
 		hadResult := func(v Side) bool {
 			return l.value(v, row.match, column).formula != "" && !lacksResult(l.value(v, row.match, column).Cell)
 		}
@@ -227,6 +235,11 @@ func (b *book) verify(now *parse.Table, l *layout, r *Result) (err error) {
 	r.Stale = append(r.Stale, lost.problems("only a spreadsheet program can calculate it after this merge")...)
 	r.Warnings = append(r.Warnings, neverHad.problems("it was saved without one")...)
 	return err
+}
+
+// place returns that of a cell, given its row and column in the file, from 0.
+func (b *book) place(l *layout, i, col int) parse.Place {
+	return parse.Place{File: b.file, Sheet: l.name, Line: i + 1, Cell: parse.CellName(col, i+1)}
 }
 
 const byHand = "keep one side's file, and repeat the other's changes in it"
