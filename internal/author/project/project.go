@@ -153,8 +153,11 @@ func resolve(dir, name string) string {
 // Relative returns the name that a project file in dir has for a path. Where no
 // relative name exists it gives an absolute one.
 func Relative(dir, path string) string {
-	from, _ := filepath.Abs(dir)
-	to, _ := filepath.Abs(path)
+	from, to := dir, path
+	if !filepath.IsLocal(from) || !filepath.IsLocal(to) { // asking for the working folder takes two system calls
+		from, _ = filepath.Abs(dir)
+		to, _ = filepath.Abs(path)
+	}
 	if rel, err := filepath.Rel(from, to); err == nil {
 		to = rel
 	}

@@ -48,11 +48,14 @@ func (w *writer) tables() []*join {
 	if w.joins != nil {
 		return w.joins
 	}
-	w.joins = []*join{}
+	w.joins, w.joinsOf, w.places = []*join{}, map[*source.Record][]*join{}, map[wantedPlace]joinPlace{}
 	for _, joined := range w.checkout.Joined() {
 		t := newJoin(joined)
 		for i := range t.Rows {
 			row := &t.Rows[i]
+			if t.byItem[row.Item] == nil {
+				w.joinsOf[row.Item] = append(w.joinsOf[row.Item], t)
+			}
 			t.byItem[row.Item], t.kinds[w.checkout.KindOf(row.Item)] = append(t.byItem[row.Item], row), row
 			if len(t.Columns) > 0 {
 				t.note(t.Slot(row, t.Columns[0]))
@@ -63,15 +66,20 @@ func (w *writer) tables() []*join {
 	return w.joins
 }
 
-func (t *join) note(slot project.Slot) {
-	t.langs[slot.Lang], t.fields[anyEntry(slot.Field)] = true, true
+// note notes that the table has a slot's language and field, and reports whether that is news.
+func (t *join) note(slot project.Slot) (isNew bool) {
+	field := anyEntry(slot.Field)
+	isNew = !t.langs[slot.Lang] || !t.fields[field]
+	t.langs[slot.Lang], t.fields[field] = true, true
+	return isNew
 }
 
 // joined returns the item's rows in all joins, and the new ones so far.
 func (j *job) joined() []*joinedRow {
 	if j.rows == nil {
 		j.rows = []*joinedRow{}
-		for _, t := range j.tables() {
+		j.tables()
+		for _, t := range j.joinsOf[j.item] {
 			for _, row := range t.byItem[j.item] {
 				j.rows = append(j.rows, &joinedRow{table: t, row: row, key: row.Key, foreign: !j.owns(t), cells: map[project.JoinedColumn]string{}})
 			}
@@ -173,6 +181,7 @@ func (j *job) writeRows() error {
 	}
 	var errs []error
 	flat := map[*join][]*joinedRow{} // the texts of an item share one member
+	var flatTables []*join
 	j.inJoin = true
 	defer func() { j.inJoin = false }()
 	for _, r := range j.rows {
@@ -183,15 +192,15 @@ func (j *job) writeRows() error {
 		case r.table.Input.Format == source.PO:
 			errs = append(errs, j.writeEntry(r))
 		case r.table.Flat:
-			flat[r.table] = append(flat[r.table], r)
+			if flat[r.table] = append(flat[r.table], r); len(flat[r.table]) == 1 {
+				flatTables = append(flatTables, r.table)
+			}
 		default:
 			errs = append(errs, j.writeRow(r))
 		}
 	}
-	for _, t := range j.joins {
-		if flat[t] != nil {
-			errs = append(errs, j.writeFlat(t, flat[t]))
-		}
+	for _, t := range flatTables {
+		errs = append(errs, j.writeFlat(t, flat[t]))
 	}
 	return errors.Join(errs...)
 }

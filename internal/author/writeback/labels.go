@@ -96,7 +96,11 @@ func splitTags(v any, separator string) (tags []string) {
 
 // without returns the elements of a that b lacks.
 func without(a, b []string) []string {
-	return slices.DeleteFunc(slices.Clone(a), func(e string) bool { return slices.Contains(b, e) })
+	sorted := slices.Sorted(slices.Values(b))
+	return slices.DeleteFunc(slices.Clone(a), func(e string) bool {
+		_, found := slices.BinarySearch(sorted, e)
+		return found
+	})
 }
 
 // setTags takes tags out of the parts and rows that have them. New ones go to the first part, or else to a tag table.

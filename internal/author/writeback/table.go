@@ -175,9 +175,7 @@ func (r *row) write(was, now content, t *schema.Type) error {
 		}
 		r.spread(cols, v, t)
 	}
-	for _, key := range value.SortedKeys(was.fields, now.fields) {
-		r.member(nil, r.columns(func(col source.Column) bool { return r.in.IsField(col.Name, t) }), key, was.fields, now.fields, t)
-	}
+	r.writeFields(was.fields, now.fields, t)
 	r.writeChanges(was.changes, now.changes, t)
 	if r.block != nil {
 		r.block.flush(r.store)
@@ -185,6 +183,26 @@ func (r *row) write(was, now content, t *schema.Type) error {
 		r.fillFormulas()
 	}
 	return nil
+}
+
+// writeFields writes the fields that differ.
+func (r *row) writeFields(was, now map[string]any, t *schema.Type) {
+	isField := func(col source.Column) bool { return r.in.IsField(col.Name, t) }
+	byKey := map[string][]int{} // in lower case
+	for _, col := range r.columns(isField) {
+		key := strings.ToLower(r.Columns[col].Path[0].Key)
+		byKey[key] = append(byKey[key], col)
+	}
+	for _, key := range value.SortedKeys(was, now) {
+		if reflect.DeepEqual(at(was, key), at(now, key)) {
+			continue
+		}
+		cols := byKey[strings.ToLower(key)]
+		if cols == nil { // another field may just have added one
+			cols = r.columns(isField)
+		}
+		r.member(nil, cols, key, was, now, t)
+	}
 }
 
 // member writes one member of a map or record of type t, whose values the columns hold.
@@ -271,7 +289,7 @@ func (r *row) elements(path value.Path, cols []int, was, now []any, t *schema.Ty
 	}
 	for i, index := range indexes {
 		var old, v any = absent{}, absent{}
-		if n := slices.Index(filled, index); n >= 0 && n < len(was) {
+		if n, isFilled := slices.BinarySearch(filled, index); isFilled && n < len(was) {
 			old = was[n]
 		}
 		if i < len(now) {

@@ -83,11 +83,39 @@ func (j *job) addJoined(slot project.Slot, text string, known bool) bool {
 			return true
 		}
 	}
+	best := j.placeFor(wantedPlace{j.kind, layer, slot, known})
+	if best.newFile != "" {
+		best.table = j.addFile(best.table, best.newFile, slot.Lang)
+	}
+	if best.table != nil {
+		j.addCell(best.table, slot, text)
+	}
+	return best.table != nil
+}
+
+// A wantedPlace has all that the choice of a join for a new translation depends on, but for the joins.
+type wantedPlace struct {
+	kind, layer string
+	slot        project.Slot
+	known       bool // the join must have others of its field and language
+}
+
+// A joinPlace is a join, which may be nil, or a new file like it.
+type joinPlace struct {
+	table   *join
+	newFile string
+}
+
+// placeFor returns the join that is most like what is wanted. It looks through them once for all items that want the same.
+func (j *job) placeFor(want wantedPlace) joinPlace {
+	best, isFound := j.places[want]
+	if isFound {
+		return best
+	}
 	const hasLang, hasField = 1, 2
-	var best *join
-	bestLikeness, bestFile := -1, ""
+	slot, bestLikeness := want.slot, -1
 	for _, t := range j.tables() {
-		if t.Tags || !j.takes(t, layer) {
+		if t.Tags || !j.takes(t, want.layer) {
 			continue
 		}
 		likeness, file := 0, ""
@@ -97,30 +125,28 @@ func (j *job) addJoined(slot project.Slot, text string, known bool) bool {
 		if t.fields[anyEntry(slot.Field)] || t.Input.Format == source.PO || t.FieldColumn != "" && len(t.Rows) == 0 {
 			likeness += hasField
 		}
-		if likeness <= bestLikeness || known && likeness < hasLang+hasField {
+		if likeness <= bestLikeness || want.known && likeness < hasLang+hasField {
 			continue
 		}
 		_, isNew, ok := t.ColumnFor(slot)
-		if !ok && !known {
+		if !ok && !want.known {
 			file = j.fileFor(t, slot)
 		}
 		if ok && (!isNew || !isLocked(t.Input)) && !t.Input.Format.ReadOnly() || file != "" {
-			best, bestLikeness, bestFile = t, likeness, file
+			best, bestLikeness = joinPlace{t, file}, likeness
 		}
 	}
-	if bestFile != "" {
-		best = j.addFile(best, bestFile, slot.Lang)
-	}
-	if best != nil {
-		j.addCell(best, slot, text)
-	}
-	return best != nil
+	j.places[want] = best
+	return best
 }
 
 // addCell writes a translation in a table that can take it, with a new column or row if need be.
 func (j *job) addCell(t *join, slot project.Slot, text string) {
 	col, isNew, _ := t.ColumnFor(slot)
-	if t.note(slot); isNew {
+	if t.note(slot) || isNew {
+		clear(j.places)
+	}
+	if isNew {
 		t.AddColumn(col)
 	}
 	i := -1
@@ -165,6 +191,7 @@ func (w *writer) addFile(like *join, path, lang string) *join {
 		return nil
 	}
 	w.joins = append(w.joins, t)
+	clear(w.places)
 	return t
 }
 

@@ -24,6 +24,9 @@ type writer struct {
 	filtered []placed    // the records that must meet a `where:`
 	joins    []*join     // read on first use
 	homes    []candidate // made on first use
+
+	joinsOf map[*source.Record][]*join // those that have rows for an item
+	places  map[wantedPlace]joinPlace  // found since a join last gained a language, a field or a column
 }
 
 // A patching is what the writers of one change have done between them.
