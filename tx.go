@@ -102,6 +102,7 @@ func (tx *Tx) SetSchema(s *schema.Schema) error { return tx.engine.SetSchema(s) 
 
 // SetNote stores a tool's own data beside the items, or with "" removes it.
 // Notes are not content: the digest, the history and release copies leave them out.
+// The key "project", and those that start with "itemreg.", are itemreg's own.
 func (tx *Tx) SetNote(key, data string) error { return tx.engine.SetNote(key, data) }
 
 // Preview checks the transaction so far and returns the snapshot that

@@ -26,7 +26,13 @@ const (
 	Fresh     State = "fresh"
 )
 
-const marksHeader = "# What each translation was made from. itemreg writes this file: keep it in git, and in a conflict keep both sides."
+// A file's first line has its version, which is 1 if no line says it. A merge may have kept the first lines of both sides.
+const (
+	marksVersion = 1
+	versionLine  = "# itemreg translated, version %d"
+)
+
+var marksHeader = fmt.Sprintf(versionLine+": what each translation was made from. Keep this file in git, and in a conflict keep both sides.", marksVersion)
 
 // Marks say which source each translation was made from. Their file has a sorted line for each, with tabs between
 // the ID, the language, a checksum of the translation, the source's language, the quoted source, and the layer if any:
@@ -119,6 +125,8 @@ func ReadMarks(file, text string) (*Marks, error) {
 			m.eol = "\r\n"
 		}
 		switch line = strings.TrimRight(line, "\r\n"); {
+		case versionIn(line) > marksVersion:
+			return nil, parse.Errorf(parse.Place{File: file, Line: n}, "has format version %d, and this program reads up to %d: use a newer itemreg", versionIn(line), marksVersion)
 		case strings.Count(line, "\t") >= 4:
 			m.lines = append(m.lines, line)
 		case line != "" && !strings.ContainsAny(line[:1], "#<|=>"): // a comment, or the marker of a conflict
@@ -126,6 +134,14 @@ func ReadMarks(file, text string) (*Marks, error) {
 		}
 	}
 	return m, nil
+}
+
+// versionIn returns the version that a line gives, or 0.
+func versionIn(line string) (version int) {
+	if strings.HasPrefix(line, "#") && !strings.Contains(line, "\t") {
+		_, _ = fmt.Sscanf(line, versionLine, &version)
+	}
+	return version
 }
 
 // nameIn returns the item's name that a line starts with.

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/itemreg/itemreg/internal/testkit/expect"
 )
 
 // A file of marks keeps its lines when it is written again, and the ID in each names one text however it is spelled.
@@ -32,4 +34,16 @@ func FuzzMarks(f *testing.F) {
 			t.Errorf("it became %q: %v", m.Text(), err)
 		}
 	})
+}
+
+func TestMarksOfANewerReleaseAreRefused(t *testing.T) {
+	const line = "sword#label\tde\t5e0d3a41\ten\t\"Sword\"\n"
+	newer := strings.Replace(marksHeader, "version 1", "version 2", 1) + "\n"
+	for text, at := range map[string]string{newer + line: "m:1", marksHeader + "\n" + newer + line: "m:2", "\uFEFF" + newer + "another layout": "m:1"} {
+		_, err := ReadMarks("m", text)
+		expect.Fails(t, err, at, "version 2", "newer itemreg")
+	}
+	m, err := ReadMarks("m", line)
+	expect.OK(t, err)
+	expect.Equal(t, m.Text(), marksHeader+"\n"+line)
 }

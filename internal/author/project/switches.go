@@ -9,7 +9,7 @@ import (
 
 // An origin has no history, so the builds that switch layers keep a note of their own, the oldest first.
 const (
-	switchesNote = "layers"
+	switchesNote = "itemreg.layers"
 	mostSwitches = 256
 )
 

@@ -23,7 +23,7 @@ import (
 // be spelt anew. So each change leaves a note in the registry, of the hunks that lead
 // back in each file. A revert tries those first, and checks them like any other patch.
 const (
-	undoNote     = "undo:" // and the revision
+	undoNote     = "itemreg.undo:" // and the revision
 	mostUndos    = 100
 	mostUndoSize = 2 << 20 // of all notes, which every reader of the registry loads
 )
