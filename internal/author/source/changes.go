@@ -11,6 +11,7 @@ import (
 	"github.com/itemreg/itemreg/internal/relative"
 	"github.com/itemreg/itemreg/internal/syntax/parse"
 	"github.com/itemreg/itemreg/internal/value"
+	"github.com/itemreg/itemreg/schema"
 )
 
 // This file tells which columns and keys hold relative changes: "price:multiply" in a table,
@@ -64,11 +65,12 @@ func (o *Options) IsTags(name string) bool {
 }
 
 // cutChange splits the name of a column such as "price:multiply" into that of the field and the operation.
-// With [Options.Changes] it may also be like "proportional.price". For any other it returns the name and "".
+// With [Options.Changes] it may also be like "proportional.price". For any other it returns the name and "",
+// as it does if the schema declares a field that is called so.
 func (o *Options) cutChange(name string) (field, op string) {
 	if i := strings.LastIndexByte(name, ':'); i > 0 {
 		word := strings.TrimSpace(name[i+1:])
-		if op = cmp.Or(o.OpOf("$"+word), o.OpOf(word)); op != "" {
+		if op = cmp.Or(o.OpOf("$"+word), o.OpOf(word)); op != "" && !o.declaresColumn(name) {
 			return strings.TrimSpace(name[:i]), op
 		}
 	}
@@ -76,6 +78,24 @@ func (o *Options) cutChange(name string) (field, op string) {
 		return rest, o.OpOf(first)
 	}
 	return name, ""
+}
+
+// declaresColumn reports whether some kind has the field that a column's name is the path of.
+func (o *Options) declaresColumn(name string) bool {
+	path, _ := columnPath(name)
+	return slices.ContainsFunc(append(o.Schema.Kinds(), o.Schema.Kind("")), func(k *schema.Kind) bool {
+		t := k.Type()
+		for _, step := range path {
+			if f := declaredField(t, step.Key); step.Index < 0 && f != nil {
+				t = f.Type
+			} else if step.Index >= 0 && t != nil {
+				t = t.Elem
+			} else {
+				return false
+			}
+		}
+		return true
+	})
 }
 
 // cutOperand splits a path such as "$multiply.price". For that of a field it returns "" and the path.
@@ -139,6 +159,29 @@ func (r *reader) takeChanges(in *Input, ro *roles, place func(name string) Place
 	}
 }
 
+// warnOfBaselessChanges names the columns of changes that nothing can give a value to change. Such
+// a column may be a field: the first release, which had no relative changes, read it as one.
+func (r *reader) warnOfBaselessChanges(in *Input, ro *roles, place func(name string) Place) {
+	if o := r.opts; !in.isTable() || o.Layer != "" || o.Merge || o.Schema != nil || o.Changes != nil || o.Columns != nil || ro.Parent != "" || ro.Layers != "" {
+		return
+	}
+	for _, name := range in.Fields {
+		field, op := r.opts.cutChange(name)
+		if ro.Changes[name] == "" || r.opts.IsTags(field) || r.opts.find(r.opts.Ignore, field) != "" || slices.ContainsFunc(in.Fields, func(other string) bool {
+			return ro.Changes[other] == "" && strings.EqualFold(topField(other), topField(field))
+		}) {
+			continue
+		}
+		r.out.Warnings = append(r.out.Warnings, parse.Errorf(place(name),
+			"%q is read as the relative change %q, but no parent, layer or column gives %s a value: if it is a field, head the column fields[%[1]q]", name, op, field))
+	}
+}
+
+func topField(column string) string {
+	path, _ := columnPath(column)
+	return path[0].Key
+}
+
 // otherWords are what people call the operations elsewhere.
 var otherWords = map[string]string{
 	"mul": relative.Multiply, "mult": relative.Multiply, "times": relative.Multiply, "divide": relative.Multiply, "proportional": relative.Multiply,
@@ -182,7 +225,7 @@ func (r *reader) misspeltChanges(in *Input, taken map[string]bool, place func(na
 	c := converter{reader: r, schema: r.opts.Schema}
 	for _, name := range in.Fields {
 		meant := r.opts.meantChange(name, in.isTable())
-		if _, has := taken[name]; has || meant == "" || strings.Contains(name, `["`) || declaredField(c.sourceType(), name) != nil {
+		if _, has := taken[name]; has || meant == "" || strings.Contains(name, `["`) || declaredField(c.sourceType(), name) != nil || in.isTable() && r.opts.declaresColumn(name) {
 			continue
 		}
 		exact := fmt.Sprintf("fields[%q]", name)

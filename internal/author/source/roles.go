@@ -126,6 +126,7 @@ func (r *reader) assignRoles(input *Input, in outline) *roles {
 		}
 	}
 	r.takeConditions(input, ro)
+	r.warnOfBaselessChanges(input, ro, in.place)
 	return ro
 }
 
