@@ -1,0 +1,1 @@
+- {name: blade, template: true, tags: [melee], fields: {weight: 1.5, jobs: {knight: true}}}

@@ -1,0 +1,3 @@
+steps:
+  - {rename: tin_bar, to: tin_ingot}
+  - retire: rust

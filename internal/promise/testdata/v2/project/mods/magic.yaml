@@ -1,0 +1,2 @@
+- {name: sword, fields: {mana: 3}, $append: {elements: [frost]}}
+- {name: staff, parent: blade, labels: {en: Staff}, fields: {mana: 9}}

@@ -1,0 +1,2 @@
+sources: [a.csv, b.csv]
+schema: {fields: {part: ref}}
