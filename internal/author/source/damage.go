@@ -89,7 +89,7 @@ func (t *tableReader) warnOfDamage(n *parse.Node, col *column, declared *schema.
 	}
 }
 
-func lineAt(text string, offset int) int { return 1 + strings.Count(text[:offset], "\n") }
+func lineAt(text string, offset int) int { return 1 + parse.CountLines(text[:offset]) }
 
 // warnOfGarbling finds Latin, Cyrillic or punctuation in UTF-8 that was opened as Windows-1252 and saved again.
 func (r *reader) warnOfGarbling(file, text string) {

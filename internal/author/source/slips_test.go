@@ -47,6 +47,9 @@ func TestWhatSpreadsheetsDoToValues(t *testing.T) {
 		name: "UTF-8 that was opened as Windows-1252", file: "a.csv", text: "key,label\na,NÃO É\nb,Ã‰pÃ©e",
 		warnings: list{`a.csv:3: "Ã‰" looks like "É" garbled`},
 	}, {
+		name: "the same with old Mac line ends", file: "a.csv", text: "key,label\ra,x\rb,Ã‰pÃ©e",
+		warnings: list{`a.csv:3: "Ã‰" looks like "É" garbled`},
+	}, {
 		name: "an OpenDocument file", file: "a.ods", text: "PK\x03\x04..........................mimetypeapplication/vnd.oasis.opendocument.spreadsheet",
 		errors: list{"is an OpenDocument file: save it as .xlsx"},
 	}})
