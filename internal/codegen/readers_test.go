@@ -252,6 +252,11 @@ func (s *script) damage(rng *rand.Rand) {
 	for i := range 200 + 24 {
 		s.ask('P', string(good[:max(min(i, 24), digit(i > 24)*rng.IntN(len(good)))]), "error: …")
 	}
+	for _, page := range []string{"Not Found", "\ufeff\n<!DOCTYPE html>\r\n<title>ページがありません</title>"} {
+		s.ask('P', page, "error: not a pack: …a web page or other text, so check where it came from")
+		s.ask('P', string(good), "…")
+		s.ask('U', page, "error: not a patch: …a web page or other text, so check where it came from")
+	}
 	for old, newer := range map[string]string{"IRPK\x01L\xfe": "IRPK\x03L\xfc", "lookup3": "lookup4"} {
 		s.ask('P', seal(bytes.Replace(good, []byte(old), []byte(newer), 1)), "error: the pack was written by a newer…")
 	}

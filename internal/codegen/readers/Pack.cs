@@ -156,7 +156,7 @@ public sealed partial class PackFile
     {
         data = bytes;
         if (StartsWith(data, "IRPT")) throw new PackException("not a pack but a patch: give it to Patched of the pack that it is for");
-        if (!StartsWith(data, "IRPK")) throw new PackException("not a pack: make one with itemreg pack");
+        if (!StartsWith(data, "IRPK")) throw NotA("pack", data);
         Require(data.Length >= HeaderSize + FooterSize && data[4] + data[6] == 255);
         RequireKnown(data[4] <= 2);
         big = data[5] == 'B';
@@ -287,6 +287,18 @@ public sealed partial class PackFile
     static void RequireKnown(bool known)
     {
         if (!known) throw new PackException("the pack was written by a newer itemreg: generate this reader again") { TooNew = true };
+    }
+
+    // Explains bytes with no known magic. Text is most often a server's error page.
+    static PackException NotA(string what, byte[] bytes)
+    {
+        if (bytes == null || bytes.Length == 0) return new PackException("not a " + what + ": it is empty");
+        bool isText = true, hasByteOrderMark = bytes.Length >= 3 && bytes[0] == 0xef && bytes[1] == 0xbb && bytes[2] == 0xbf;
+        for (int i = hasByteOrderMark ? 3 : 0; i < bytes.Length && i < HeaderSize; i++)
+        {
+            isText &= bytes[i] >= ' ' ? bytes[i] <= '~' : bytes[i] >= '\t' && bytes[i] <= '\r';
+        }
+        return new PackException("not a " + what + ": " + (isText ? "it looks like a web page or other text, so check where it came from" : "make one with itemreg " + what));
     }
 
     static bool StartsWith(byte[] bytes, string magic)

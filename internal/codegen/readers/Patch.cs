@@ -13,7 +13,8 @@ public sealed partial class PackFile
     /// </summary>
     public PackFile Patched(byte[] patch)
     {
-        if (!StartsWith(patch, "IRPT")) throw new PackException("not a patch: make one with itemreg patch");
+        if (StartsWith(patch, "IRPK")) throw new PackException("not a patch but a pack: open it with new PackFile");
+        if (!StartsWith(patch, "IRPT")) throw NotA("patch", patch);
         try
         {
             Require(patch.Length >= PatchHeaderSize + ChecksumSize && patch[4] + patch[6] == 255);

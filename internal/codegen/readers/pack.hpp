@@ -71,7 +71,7 @@ inline const char* PackMessage(PackStatus status) {
   switch (status) {
     case PackStatus::kOk: return "the pack is open";
     case PackStatus::kUnreadable: return "the file cannot be read";
-    case PackStatus::kNotPack: return "not a pack: make one with itemreg pack";
+    case PackStatus::kNotPack: return "not a pack: make one with itemreg pack. A download may be a web page or other text, so check where it came from";
     case PackStatus::kTooNew: return "the pack was written by a newer itemreg: generate this reader again";
     default: return "the pack is damaged: get it again, or make it anew with itemreg pack";
   }

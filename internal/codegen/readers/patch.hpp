@@ -2,7 +2,7 @@ inline const char* PackMessage(PackFile::PatchStatus status) {
   switch (status) {
     case PackFile::PatchStatus::kOk: return "the patch is applied";
     case PackFile::PatchStatus::kUnreadable: return "the file cannot be read";
-    case PackFile::PatchStatus::kNotPatch: return "not a patch: make one with itemreg patch";
+    case PackFile::PatchStatus::kNotPatch: return "not a patch: make one with itemreg patch. A download may be a web page or other text, so check where it came from";
     case PackFile::PatchStatus::kTooNew: return "the patch was written by a newer itemreg: generate this reader again";
     case PackFile::PatchStatus::kWrongBase: return "the patch is for another pack: use the pack that it was made from, or get the new pack";
     default: return "the patch is damaged: get it again, or make it anew with itemreg patch";
