@@ -83,7 +83,8 @@ func (j *job) addJoined(slot project.Slot, text string, known bool) bool {
 			return true
 		}
 	}
-	best := j.placeFor(wantedPlace{j.kind, layer, slot, known})
+	isOriginal := language.Same(slot.Lang, j.project.Language()) || language.Same(slot.Lang, j.options.Lang)
+	best := j.placeFor(wantedPlace{j.kind, layer, slot, known, isOriginal})
 	if best.newFile != "" {
 		best.table = j.addFile(best.table, best.newFile, slot.Lang)
 	}
@@ -98,6 +99,13 @@ type wantedPlace struct {
 	kind, layer string
 	slot        project.Slot
 	known       bool // the join must have others of its field and language
+	isOriginal  bool // the text is in the language of its source
+}
+
+// fitsPO reports whether a join is a PO file that may get its first translation for the kind.
+// A table may not, since its name or its keys can tie it to the kinds that it has.
+func (want wantedPlace) fitsPO(t *join) bool {
+	return t.Input.Format == source.PO && t.Kind == "" && t.Options.Layer == want.layer && !want.isOriginal
 }
 
 // A joinPlace is a join, which may be nil, or a new file like it.
@@ -112,20 +120,22 @@ func (j *job) placeFor(want wantedPlace) joinPlace {
 	if isFound {
 		return best
 	}
-	const hasLang, hasField = 1, 2
+	const hasLang, hasField, hasKind = 1, 2, 4
 	slot, bestLikeness := want.slot, -1
 	for _, t := range j.tables() {
-		if t.Tags || !j.takes(t, want.layer) {
+		likeness, file := 0, ""
+		if !t.Tags && j.takes(t, want.layer) {
+			likeness = hasKind
+		} else if !want.fitsPO(t) {
 			continue
 		}
-		likeness, file := 0, ""
 		if t.langs[slot.Lang] {
 			likeness += hasLang
 		}
 		if t.fields[anyEntry(slot.Field)] || t.Input.Format == source.PO || t.FieldColumn != "" && len(t.Rows) == 0 {
 			likeness += hasField
 		}
-		if likeness <= bestLikeness || want.known && likeness < hasLang+hasField {
+		if likeness <= bestLikeness || want.known && likeness < hasLang+hasField+hasKind {
 			continue
 		}
 		_, isNew, ok := t.ColumnFor(slot)
