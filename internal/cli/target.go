@@ -8,6 +8,7 @@ import (
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/project"
+	"github.com/itemreg/itemreg/internal/author/writeback"
 	"github.com/itemreg/itemreg/internal/release/gate"
 	"github.com/itemreg/itemreg/migrate"
 )
@@ -25,8 +26,24 @@ func (a *app) withTarget(cmd *cobra.Command) *cobra.Command {
 	return cmd
 }
 
+// tellOfBuild says where a built registry differs from what a plain build would make now, so that nobody ships that unawares.
+func (a *app) tellOfBuild(s *itemreg.Snapshot) {
+	origin, built := project.Built(s, a.db())
+	if !built {
+		return
+	}
+	if origin.Outdated(s) {
+		a.warnf("warning: the project's files have changed since %s was built, and this uses the old data: run '%s' first", a.db(), writeback.BuildCommand(origin.Layers()))
+	}
+	if on := origin.On(); len(on) > 0 {
+		a.warnf("note: %s was built with %s", a.db(), strings.Join(on, ", "))
+	}
+}
+
 // targetOf returns what --target keeps of the chosen registry, which without the flag is r itself.
+// Each command that ships the registry's content, or checks it for that, gets it here.
 func (a *app) targetOf(r *itemreg.Registry) (*itemreg.Registry, error) {
+	a.tellOfBuild(r.Snapshot())
 	if a.target == "" {
 		return r, nil
 	}

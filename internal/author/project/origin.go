@@ -20,7 +20,9 @@ import (
 	"github.com/itemreg/itemreg/internal/author/source"
 	"github.com/itemreg/itemreg/internal/boltfile"
 	"github.com/itemreg/itemreg/internal/commit"
+	"github.com/itemreg/itemreg/internal/osfile/fspath"
 	"github.com/itemreg/itemreg/internal/record"
+	"github.com/itemreg/itemreg/internal/release/gate"
 	"github.com/itemreg/itemreg/internal/syntax/parse"
 )
 
@@ -245,6 +247,20 @@ func (o *Origin) Matches(c *Checkout) (same, known bool) {
 	head := *c.summary()
 	head.Project = o.head.Project
 	return o.head.describes(head), o.head.Buckets != nil
+}
+
+// Outdated reports whether the project's files have changed since the build that made s. It is false where that cannot be
+// told, as for a registry that has been copied away from its project.
+func (o *Origin) Outdated(s *itemreg.Snapshot) bool {
+	if !fspath.Exists(o.project) {
+		return false
+	}
+	p, err := o.Load()
+	if err != nil || s.Note(gate.RulesNote) != p.rulesNote() {
+		return true
+	}
+	same, known := o.Matches(p.Read(ReadOptions{Cache: new(Cache)}))
+	return known && !same
 }
 
 func (o *Origin) len() int { return len(o.entries) / entrySize }
