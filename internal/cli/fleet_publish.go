@@ -109,7 +109,11 @@ has kept. If live names no longer resolve there, that needs --force.`,
 		RunE: func(_ *cobra.Command, args []string) error {
 			return n.use(a.logger(), func(ctx context.Context, f *fleet.Fleet) error {
 				release, err := f.Rollback(ctx, args[0], &opts)
-				return a.printMove(args[0], release, nil, err)
+				err = a.printMove(args[0], release, nil, err)
+				if refused, ok := errors.AsType[*problemsError](err); ok {
+					refused.summary += ". To keep the names that players may hold by now, publish the old values as a new release instead"
+				}
+				return err
 			})
 		},
 	}

@@ -66,6 +66,9 @@ func (r *resolver) referent(v any, _ []string) (result any, message, suggestion 
 	return v, "", ""
 }
 
+// WouldBeRemoved is in the message for a reference or a parent whose item the transaction removes.
+const WouldBeRemoved = "which would be removed"
+
 // absent says why a name leads to no item.
 func (r *resolver) absent(name string) (message, suggestion string) {
 	found := r.tx.find(name)
@@ -77,7 +80,7 @@ func (r *resolver) absent(name string) (message, suggestion string) {
 	case found.draft != nil:
 		return fmt.Sprintf("%q is retired: use another item", name), ""
 	case r.untouched.find(name).isLive():
-		return fmt.Sprintf("it needs %q, which would be removed: change this first, or keep that", name), ""
+		return fmt.Sprintf("it needs %q, %s: change this first, or keep that", name, WouldBeRemoved), ""
 	}
 	return fmt.Sprintf("no item is named %q", name), r.hints.nearest(r.tx, name)
 }

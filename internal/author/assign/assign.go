@@ -3,6 +3,7 @@
 package assign
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -236,4 +237,32 @@ func typeAt(kind *schema.Kind, path value.Path, fields ...map[string]any) *schem
 		}
 	}
 	return t
+}
+
+// checkHeading says what to write in place of a field that the schema would refuse, if that is the heading
+// under which the item's source has its key, its label or the like.
+func (r *record) checkHeading(a Assignment) error {
+	if r.Sources == nil || len(a.Path) != 1 || a.Text == "" {
+		return nil
+	}
+	heading, rec := a.Path[0].Key, r.Sources.Find(r.item.Name)
+	if rec == nil {
+		return nil
+	} else if k := r.Sources.Project.Schema.Kind(cmp.Or(r.said.Kind, r.Sources.KindOf(rec))); k == nil || k.Open || k.Field(heading) != nil {
+		return nil
+	}
+	parts := rec.Input.Parts(r.Sources.SourceOf(rec.Input).Options)
+	paths := map[string]string{parts.Kind: "kind", parts.Parent: "parent"}
+	for _, name := range parts.Tags {
+		paths[name] = "tags"
+	}
+	for _, label := range parts.Labels {
+		paths[label.Name] = "label." + label.Lang
+	}
+	if heading == rec.Input.Key {
+		return fmt.Errorf("%s holds the item's name in %s: use 'itemreg rename' to change that", heading, rec.Input.File)
+	} else if path := paths[heading]; path != "" && heading != "" {
+		return fmt.Errorf("%s is no field: to change what that heading holds in %s, write %s=VALUE", heading, rec.Input.File, path)
+	}
+	return nil
 }

@@ -152,6 +152,9 @@ func (s *Scope) Apply(name string, assignments []Assignment) error {
 		case a.Op != "":
 			changes = append(changes, a)
 		case isField:
+			if err := r.checkHeading(a); err != nil {
+				return err
+			}
 			plain = append(plain, a.inFields())
 		}
 	}

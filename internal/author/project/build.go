@@ -33,6 +33,8 @@ type BuildOptions struct {
 	Strict bool
 	// Warn asks for [Result.Warnings].
 	Warn bool
+	// Placeholders makes a build that changes items fail for a translation with wrong ones. Strict and Warn check them in any case.
+	Placeholders bool
 	// DryRun checks everything and commits nothing.
 	DryRun bool
 	// MaxInherited, in bytes, overrules the project's own limit.
@@ -174,7 +176,7 @@ func (c *Checkout) Snapshot() (*itemreg.Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, err := c.BuildInto(reg, "", BuildOptions{}); err != nil {
+	if _, err := c.BuildInto(reg, "", BuildOptions{Placeholders: true}); err != nil {
 		return nil, err
 	}
 	return reg.Snapshot(), nil
@@ -211,7 +213,11 @@ func (c *Checkout) judge(tx *itemreg.Tx, db string, result *Result, opts BuildOp
 	result.On = c.Project.On()
 	result.Off = slices.DeleteFunc(slices.Clone(last.Layers()), func(name string) bool { return slices.Contains(result.On, name) })
 	if !opts.Strict && !opts.Warn {
-		return nil
+		if !opts.Placeholders || result.Snapshot.Digest() == tx.Base().Digest() {
+			return nil
+		}
+		_, err := c.checkPlaceholders(result.Snapshot, false)
+		return err
 	}
 	conflicts := c.conflicts(result.Snapshot)
 	if opts.Strict && conflicts != nil {
@@ -261,7 +267,7 @@ func (c *Checkout) apply(tx *itemreg.Tx, db string, opts BuildOptions) (*Result,
 	}
 	engine.MaxInherited = cmp.Or(opts.MaxInherited, engine.MaxInherited, c.Project.MaxInherited)
 	if err := c.put(tx, last, opts.Progress); err != nil {
-		return nil, err
+		return nil, c.history.explain(err)
 	}
 	next, err := tx.Preview()
 	if err == nil {

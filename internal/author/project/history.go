@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/internal/commit"
 	"github.com/itemreg/itemreg/internal/release/gate"
 	"github.com/itemreg/itemreg/internal/syntax/parse"
 	"github.com/itemreg/itemreg/migrate"
@@ -17,6 +19,7 @@ type history struct {
 	migrations []migrate.Migration
 	current    map[string]string // by folded old name
 	leftOff    []string          // see [Checkout.leftOff]
+	faulty     bool              // so no old name is known
 }
 
 func (c *Checkout) readHistory() {
@@ -34,7 +37,7 @@ func (c *Checkout) readHistory() {
 			"move its schema to the project file, and remove the header")
 	}
 	if err != nil {
-		c.Errors, c.unread = append(c.Errors, parse.AsProblems(err, at)...), true
+		c.Errors, c.unread, c.history.faulty = append(c.Errors, parse.AsProblems(err, at)...), true, true
 		return
 	}
 	c.history = history{migrations: list, current: make(map[string]string, len(redirects))}
@@ -67,6 +70,26 @@ func (c *Checkout) declare(tx *itemreg.Tx) error {
 		}
 	}
 	return err
+}
+
+// explain goes over what a build has found fault with. A reference may hold an old name, so it is not judged while the
+// migrations are faulty. One to an item that has gone most often follows from a key that was typed over.
+func (h history) explain(err error) error {
+	found, ok := errors.AsType[source.Problems](err)
+	if !ok {
+		return err
+	}
+	var told source.Problems
+	for _, p := range found {
+		isGone := strings.Contains(p.Message, commit.WouldBeRemoved)
+		if h.faulty && p.Item != "" && (isGone || source.IsDangling(p)) {
+			continue
+		} else if isGone {
+			p.Message += "; if only its key has changed, run 'itemreg rename OLD NEW'"
+		}
+		told = append(told, p)
+	}
+	return told
 }
 
 // leftOff returns the renamed items that only the layers which are off have.

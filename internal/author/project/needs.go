@@ -24,7 +24,7 @@ func Needs(path string) []Need {
 		return nil
 	}
 	needs := []Need{{Path: p.MigrationsDir(), Depth: 1, Takes: func(file string) bool { return !isScratch(filepath.Base(file)) }}}
-	for _, file := range p.schemaFiles {
+	for _, file := range append([]string{MarksPath(path)}, p.schemaFiles...) {
 		needs = append(needs, Need{Path: file})
 	}
 	all := *p

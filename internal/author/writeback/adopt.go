@@ -35,9 +35,11 @@ func Adopt(reg *itemreg.Registry, db string, opts Options, from, to string) (bef
 		if err != nil {
 			return err
 		}
-		next, described := s.checkout.With(nil, m.list()), project.BuildOptions{Hold: true, Message: "rename " + from + " " + to}
-		return s.build(next, s.filesOf(nil, m), m, described, func(base, _ *itemreg.Snapshot) error {
-			before = base
+		next, described := s.checkout.With(nil, m.list()), project.BuildOptions{Hold: true, Placeholders: true, Message: "rename " + from + " " + to}
+		return s.build(next, s.filesOf(nil, m), m, described, func(base, got *itemreg.Snapshot) error {
+			if before = base; opts.Result != nil {
+				opts.Result(got)
+			}
 			return nil
 		})
 	})

@@ -94,6 +94,7 @@ func (s *session) data(path string) []byte {
 func (s *session) catchUp() (uint64, error) {
 	result, err := s.checkout.BuildInto(s.reg, s.db, project.BuildOptions{
 		Hold: true, KeepLayers: true,
+		Placeholders: s.opts.Mark == nil, // a change to the marks is how wrong ones are mended
 		BeforeCommit: func(base, next *itemreg.Snapshot) error {
 			if base == next {
 				return nil
