@@ -30,8 +30,7 @@ type saving struct {
 	results  parse.Problems // the values that formulas have changed
 	cache    project.Cache
 	sources  *project.Checkout // of a built registry, during the change
-	// hasDryRun says that the command has --dry-run, so its JSON tells that this was none.
-	hasDryRun, dryRun bool
+	dryRun   bool
 	// skip is the command's --skip-unwritable, or nil if it has none.
 	skip *bool
 }
@@ -55,6 +54,11 @@ func (a *app) beginSavingIn(layer string) (*saving, error) {
 		return s, err
 	}
 	return &saving{reg: other, off: layer, opened: s.opened}, nil
+}
+
+// addDryRunFlag gives a command the flag for [saving.dryRun].
+func addDryRunFlag(cmd *cobra.Command, dryRun *bool) {
+	cmd.Flags().BoolVar(dryRun, "dry-run", false, "show what would change, and change nothing")
 }
 
 const skipFlag = "skip-unwritable"
@@ -138,9 +142,9 @@ func (a *app) report(s *saving, err error) error {
 		after = s.after
 	}
 	entries := diff.Snapshots(s.before, after)
-	result, saved := map[string]any{"revision": after.Revision(), "changes": entries}, ""
-	if s.hasDryRun {
-		result["dry_run"] = s.dryRun
+	result, saved := map[string]any{"revision": s.reg.Snapshot().Revision(), "changes": entries, "dry_run": s.dryRun}, ""
+	if s.off != "" {
+		result["revision"], result["off"] = s.opened.Revision(), s.off
 	}
 	if s.skipped != nil {
 		result["skipped"] = s.skipped
@@ -149,7 +153,6 @@ func (a *app) report(s *saving, err error) error {
 		result["recalculated"], saved = s.results, strings.Join(problemLines(s.results), "\n")+"\n"
 	}
 	if s.dryRun {
-		result["revision"] = s.before.Revision()
 		return a.result(result, "%s%sDry run: nothing was changed.", diff.Text(entries), saved)
 	}
 	for i, file := range s.files {
@@ -157,9 +160,6 @@ func (a *app) report(s *saving, err error) error {
 	}
 	if len(s.files) > 0 {
 		result["files"], saved = s.files, saved+"Saved "+strings.Join(s.files, ", ")+".\n"
-	}
-	if s.off != "" {
-		result["revision"], result["off"] = s.opened.Revision(), s.off
 	}
 	if len(entries)+len(s.files) == 0 {
 		return a.result(result, "Nothing changed.")

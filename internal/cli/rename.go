@@ -12,6 +12,7 @@ import (
 func init() { register(groupItems, renameCommand) }
 
 func renameCommand(a *app) *cobra.Command {
+	var dryRun bool
 	var skip *bool
 	cmd := &cobra.Command{
 		Use:   "rename OLD NEW",
@@ -35,7 +36,7 @@ or does not build gets a warning, and goes on working through the old name.`,
 			if err != nil {
 				return err
 			}
-			s.skip = skip
+			s.dryRun, s.skip = dryRun, skip
 			from, to := args[0], args[1]
 			if s.before, err = writeback.Adopt(s.reg, a.db(), s.options(), from, to); err == nil && s.before == nil {
 				err = s.update("rename "+from+" "+to, func(tx *itemreg.Tx) error { return s.rename(tx, from, to) })
@@ -43,6 +44,7 @@ or does not build gets a warning, and goes on working through the old name.`,
 			return a.report(s, err)
 		},
 	}
+	addDryRunFlag(cmd, &dryRun)
 	skip = addSkipFlag(cmd)
 	return cmd
 }

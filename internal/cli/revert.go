@@ -36,14 +36,14 @@ by another build. A file that has not changed since gets back the very bytes tha
 			if err != nil {
 				return err
 			}
-			s.hasDryRun, s.dryRun, s.skip = true, dryRun, skip
+			s.dryRun, s.skip = dryRun, skip
 			return a.report(s, writeback.RevertWith(s.reg, a.db(), s.options(), revision, func(tx *itemreg.Tx) error {
 				s.before = tx.Base()
 				return nil
 			}))
 		},
 	}
-	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "show what would change, and change nothing")
+	addDryRunFlag(cmd, &dryRun)
 	skip = addSkipFlag(cmd)
 	return cmd
 }

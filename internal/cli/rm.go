@@ -11,6 +11,7 @@ func init() { register(groupItems, rmCommand) }
 
 func rmCommand(a *app) *cobra.Command {
 	var layer string
+	var dryRun bool
 	var skip *bool
 	cmd := &cobra.Command{
 		Use:   "rm ITEM...",
@@ -31,7 +32,7 @@ With --layer, remove only what that layer says about the items. It may be off.`,
 			if err != nil {
 				return err
 			}
-			s.skip = skip
+			s.dryRun, s.skip = dryRun, skip
 			message := commandLine("rm", args, layer)
 			if layer != "" {
 				return a.report(s, writeback.RemoveRecords(s.reg, s.db, s.options(), layer, func(tx *itemreg.Tx) ([]string, error) {
@@ -50,6 +51,7 @@ With --layer, remove only what that layer says about the items. It may be off.`,
 		},
 	}
 	cmd.Flags().StringVar(&layer, "layer", "", "remove the record that the layer `NAME` has for each item")
+	addDryRunFlag(cmd, &dryRun)
 	skip = addSkipFlag(cmd)
 	return cmd
 }

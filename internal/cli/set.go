@@ -14,7 +14,7 @@ import (
 func init() { register(groupItems, setCommand) }
 
 func setCommand(a *app) *cobra.Command {
-	var create bool
+	var create, dryRun bool
 	var layer string
 	cmd := &cobra.Command{
 		Use:   "set ITEM PATH=VALUE...",
@@ -80,6 +80,7 @@ open. Values that the workbook's formulas compute from the change are part of it
 			if err != nil {
 				return err
 			}
+			s.dryRun = dryRun
 			return a.report(s, s.update(commandLine("set", args, layer), func(tx *itemreg.Tx) error {
 				name := args[0]
 				it, err := find(tx.Base(), name)
@@ -105,6 +106,7 @@ open. Values that the workbook's formulas compute from the change are part of it
 	}
 	cmd.Flags().BoolVar(&create, "create", false, "add the item if it does not exist")
 	cmd.Flags().StringVar(&layer, "layer", "", "change the record that the layer `NAME` has for the item")
+	addDryRunFlag(cmd, &dryRun)
 	return cmd
 }
 
