@@ -221,6 +221,36 @@ func TestIncrementalBuildsEqualFullOnes(t *testing.T) {
 	}
 }
 
+func TestADamagedCacheChangesNoBuild(t *testing.T) {
+	table := "key,price,note\n"
+	for i := range 40 {
+		table += fmt.Sprintf("item_%d,%d,%s\n", i, i, strings.Repeat("word", 30))
+	}
+	m := &team{site: newSite(t, map[string]string{"itemreg.yaml": "sources: [a.csv]", "a.csv": table}), rng: rand.New(rand.NewPCG(1, 2)), cache: new(project.Cache)}
+	m.compare()
+	entries, _ := filepath.Glob(filepath.Join(m.dir, project.CacheDir, "*", "*"))
+	if len(entries) != 1 {
+		t.Fatalf("the cache has %v", entries)
+	}
+	good, err := os.ReadFile(entries[0])
+	ok(t, err)
+	for back := 1; back <= len(good); back += 1 + back/8 { // closest at the ends, where the findings and the seal lie
+		for _, at := range []int{back - 1, len(good) - back} {
+			flipped := slices.Clone(good)
+			flipped[at] ^= 1 << m.rng.IntN(8)
+			for _, data := range [][]byte{good[:at], flipped} {
+				ok(t, os.WriteFile(entries[0], data, 0o666))
+				if m.cache = new(project.Cache); !m.compare() {
+					t.Fatalf("damage at %d stops the build", at)
+				}
+				if now, _ := os.ReadFile(entries[0]); !slices.Equal(now, good) {
+					t.Fatalf("damage at %d is not mended", at)
+				}
+			}
+		}
+	}
+}
+
 func TestOnlyChangedFilesAreParsed(t *testing.T) {
 	files := map[string]string{"itemreg.yaml": `sources: ["*.csv"]`}
 	for _, name := range []string{"a", "b"} {

@@ -18,6 +18,7 @@ const (
 	done                  // it has the change
 	reverted              // it is as before, and has no draft
 	passed                // it lacks the change, and has been edited
+	gone                  // it is not there, and neither is its draft
 	edited                // it got the change, and has been edited
 )
 
@@ -36,6 +37,8 @@ func (e entry) state() (state, error) {
 		return reverted, err
 	case draft != "":
 		return passed, err
+	case now == "":
+		return gone, err
 	}
 	return edited, err
 }
@@ -67,7 +70,7 @@ func survey(project string) (r *remnant, err error) {
 // settled reports whether all the files got the change, or none has it.
 func (r *remnant) settled() bool {
 	got := r.count[done] + r.count[edited]
-	return got == 0 || got == len(r.entries)
+	return got+r.count[gone] == 0 || got == len(r.entries)
 }
 
 func (r *remnant) untouched() bool { return r.count[done]+r.count[waiting] == len(r.entries) }
@@ -85,6 +88,7 @@ func (r *remnant) Error() string {
 			done:     "has the change",
 			reverted: "lacks the change",
 			passed:   "lacks the change, and was edited; its new text, without that edit, is in " + e.draftPath(),
+			gone:     "is not there",
 			edited:   "got the change, and was edited",
 		}[r.states[i]])
 	}

@@ -2,6 +2,7 @@ package journal
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -189,6 +190,44 @@ func TestAnEditAfterTheKillIsNeverOverwritten(t *testing.T) {
 			t.Errorf("%+v: %q became %q", c, want, got)
 		}
 	}
+}
+
+func TestADamagedJournalNeverPassesHalfAChangeForWhole(t *testing.T) {
+	project := newProject(t)
+	ok(t, os.Mkdir(beside(project, "sub"), 0o777))
+	var files []File
+	for _, name := range []string{"sub/a.csv", "sub/b.csv"} {
+		put(t, project, name, "old")
+		files = append(files, File{Path: beside(project, name), Old: []byte("old"), New: []byte("new")})
+	}
+	killed, steps := filepath.Join(t.TempDir(), "itemreg.yaml"), 0
+	c, err := apply(project, files, func() {
+		if steps++; steps == 4 { // two drafts, the journal and one rename
+			ok(t, os.CopyFS(filepath.Dir(killed), os.DirFS(filepath.Dir(project))))
+		}
+	})
+	ok(t, err)
+	c.Keep()
+	good, err := os.ReadFile(Path(killed))
+	ok(t, err)
+	half := list(t, killed, false)
+	for at := range good {
+		flipped := bytes.Clone(good)
+		flipped[at] ^= 1 << (at % 7)
+		for _, text := range [][]byte{good[:at], flipped} {
+			ok(t, os.WriteFile(Path(killed), text, 0o666))
+			err := hold(killed)
+			if !errors.Is(err, ErrUnfinished) {
+				t.Fatalf("a reader gets %v with the journal %s", err, text)
+			}
+			if r, read := errors.AsType[*remnant](err); read && r.untouched() {
+				expect.Equal(t, r.states, []state{done, waiting}) // the damage changes nothing that matters
+			} else if _, err := Finish(killed); !errors.Is(err, ErrUnfinished) || !strings.Contains(err.Error(), Path(killed)) {
+				t.Fatalf("a build gets %v with the journal %s", err, text)
+			}
+		}
+	}
+	expect.Equal(t, list(t, killed, false), half)
 }
 
 func TestACheckoutThatWasMovedIsFinished(t *testing.T) {
