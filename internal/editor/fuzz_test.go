@@ -1,6 +1,7 @@
 package editor
 
 import (
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -14,6 +15,7 @@ import (
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/value"
 	"github.com/itemreg/itemreg/rules"
+	"github.com/itemreg/itemreg/schema"
 )
 
 // Any request gets an answer that the OpenAPI file describes, and one that fails changes nothing.
@@ -80,6 +82,30 @@ func FuzzPageText(f *testing.F) {
 		got := through(`(cell => JSON.stringify(own.readCells(cell + '\t' + cell + '\r\nx\t' + cell)))(own.writeCell(%s, true))`, text)
 		if want := []any{[]any{text, text}, []any{"x", text}}; !reflect.DeepEqual(got, want) {
 			t.Errorf("the cell %q became %q", text, got)
+		}
+	})
+}
+
+// What is typed into a cell is refused, or gives a value that JSON can hold.
+func FuzzTypedText(f *testing.F) {
+	s, err := schema.Parse([]byte(`{"records": {"r": {"item": "ref", "count": "uint8"}}, "fields": {"a": "int", "b": "float",
+		"c": "duration", "d": "list<r>", "e": "map<bool>", "f": "any", "g": "flags(x, y)", "h": "text", "i": "r"}}`))
+	ok(f, err)
+	for _, text := range []string{"*0.8", "-=1,5", "+=90s", "item: coal, count: 2", "Mage, Monk: false", `{"en": [1]}`} {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		for _, field := range s.Kind("").Fields {
+			v, err := readCell(text, field.Type, "")
+			if isSum(text, field.Type, 7) {
+				var op, amount string
+				if op, amount, err = readSum(text, field.Type); err == nil && op != "" {
+					v, err = work(op, amount, field.Type, int64(7))
+				}
+			}
+			if _, invalid := json.Marshal(v); err == nil && invalid != nil {
+				t.Errorf("as %v, %q gives %v: %v", field.Type, text, v, invalid)
+			}
 		}
 	})
 }

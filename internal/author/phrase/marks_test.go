@@ -47,3 +47,16 @@ func TestMarksOfANewerReleaseAreRefused(t *testing.T) {
 	expect.OK(t, err)
 	expect.Equal(t, m.Text(), marksHeader+"\n"+line)
 }
+
+// A text that is left as it is keeps its placeholders, whatever they are.
+func FuzzPlaceholders(f *testing.F) {
+	f.Add("{0} of ${x}: %1$-8s %(name)d 50% slower", "{n, plural, one {# {0:N2}} other {%s}}")
+	f.Fuzz(func(t *testing.T, source, translation string) {
+		if err := Check(source, source); err != nil {
+			t.Errorf("%q as its own translation: %v", source, err)
+		}
+		if Check(source, translation) == nil && len(placeholders(source, true)) > 0 && !MayHavePlaceholders(translation) {
+			t.Errorf("%q passes for %q", translation, source)
+		}
+	})
+}

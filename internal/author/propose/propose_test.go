@@ -385,3 +385,25 @@ func TestProposalsHideNoFault(t *testing.T) {
 		}
 	}
 }
+
+// Whatever a file holds, what is proposed for it is a project file.
+func FuzzProposals(f *testing.F) {
+	formats := []string{"a.csv", "a.json", "a.yaml", "a.toml", "a.xml"}
+	f.Add(uint8(0), "id,name,Reward1ID,Reward2ID,day\nint,string,int,int,string\n1,a: b,2,1,31/01/2026\n2,c,1,,\n")
+	f.Add(uint8(1), `[{"id": "a", "copy-from": "b", "proportional": {"n": 2}}, {"abstract": "b", "n": 1, "m": {"$x": [1]}}]`)
+	f.Add(uint8(2), "a: {lore: {en: Old, de: Alt}, next: b}\nb: {next: a}\n")
+	f.Add(uint8(3), "[weapon.club]\nprice = 4\n[armor.cap]\nprice = 1\n")
+	f.Add(uint8(4), `<items><item key="club" price="4"><tags><tag>blunt</tag></tags></item></items>`)
+	f.Fuzz(func(t *testing.T, format uint8, text string) {
+		dir := t.TempDir()
+		path, file := filepath.Join(dir, project.FileName), filepath.Join(dir, formats[int(format)%len(formats)])
+		if err := os.WriteFile(file, []byte(text), 0o666); err != nil {
+			t.Fatal(err)
+		}
+		if proposal, err := Project(path, []string{file}, source.Options{}); err == nil {
+			if _, err := project.Parse(path, []byte(proposal.Text)); err != nil {
+				t.Errorf("%v\n%s", err, proposal.Text)
+			}
+		}
+	})
+}

@@ -175,3 +175,21 @@ func TestWhatCannotBeUnderstoodDoesNotPass(t *testing.T) {
 		}
 	}
 }
+
+func FuzzDecodeRules(f *testing.F) {
+	f.Add(Rules{{Name: "a", Kinds: []string{"k"}, Text: "new.price <= old.price"}, {Field: "price", MaxChanged: "2.5%", MaxAdded: "7"}}.Encode())
+	f.Fuzz(func(t *testing.T, text string) {
+		rules, err := DecodeRules(text)
+		if err != nil {
+			return
+		}
+		if again, err := DecodeRules(rules.Encode()); err != nil || again.Encode() != rules.Encode() {
+			t.Errorf("%s reads back as %s, %v", rules.Encode(), again.Encode(), err)
+		}
+		for _, r := range rules {
+			if r.MaxChanged != "" && r.MaxChanged.of(1e6) < 0 {
+				t.Errorf("%s allows fewer than no items", r.MaxChanged)
+			}
+		}
+	})
+}

@@ -99,3 +99,16 @@ func FuzzTranslate(f *testing.F) {
 		}
 	})
 }
+
+func FuzzParseArea(f *testing.F) {
+	for _, text := range []string{"B6", "$c9:A$1", "B:XFD", "6:$9"} {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		if a, ok := a1.ParseArea(text); ok {
+			if again, ok := a1.ParseArea(a.String()); !ok || again.First() != a.First() || again.Last() != a.Last() {
+				t.Errorf("%q is %v, which reads back as %v", text, a, again)
+			}
+		}
+	})
+}

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -149,6 +150,32 @@ func FuzzSheet(f *testing.F) {
 				t.Errorf("row %d follows row %d", row.Number, last)
 			}
 			last = row.Number
+		}
+	})
+}
+
+// Those who splice a part rely on it that each element and attribute lies within the one around it, after the one before.
+func FuzzElements(f *testing.F) {
+	f.Add(`<?xml version="1.0"?><x:a b = '1>' c="&amp;"><br><!-- <d> --><e/>t<f><![CDATA[<g>]]></f></x:a>`)
+	f.Fuzz(func(t *testing.T, text string) {
+		var check func(e Element, from, to int) int
+		check = func(e Element, from, to int) int {
+			start, end := e.Range()
+			inner, innerEnd := e.Inner()
+			bounds := []int{from, start}
+			for a := range e.Attrs() {
+				bounds = append(bounds, a.Start, a.End)
+			}
+			if bounds = append(bounds, inner, innerEnd, end, to); !slices.IsSorted(bounds) {
+				t.Fatalf("<%s> with the text %q lies at %v", e.Name(), e.Text(), bounds)
+			}
+			for child := range e.Children() {
+				inner = check(child, inner, innerEnd)
+			}
+			return end
+		}
+		if root, err := ReadElements(text); err == nil {
+			check(root, 0, len(text))
 		}
 	})
 }
