@@ -140,8 +140,10 @@ func checkPatchHeader(head []byte, size int64) error {
 		return fmt.Errorf("%w: the patch has format %d and this program reads up to %d, so update the program", itemreg.ErrTooNew, head[4], patchVersion)
 	case head[4] == 0 || head[5] != 'L' || head[6] != ^head[4] || head[7] != 0:
 		return damagedPatch("its header is invalid")
+	case size > maxSize:
+		return damagedPatch("it is over the limit of 2 GiB")
 	}
-	if want := int64(binary.LittleEndian.Uint32(head[8:])); want != size || size > maxSize {
+	if want := int64(binary.LittleEndian.Uint32(head[8:])); want != size {
 		return damagedPatch("it has %d bytes, and its header says %d", size, want)
 	}
 	return nil

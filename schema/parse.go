@@ -70,10 +70,11 @@ const (
 
 type parser struct {
 	declarations
-	drafts   map[string]*kindDraft
-	unions   map[*Type]bool
-	defaults []placedField
-	faults   []ParseProblem
+	drafts    map[string]*kindDraft
+	unions    map[*Type]bool
+	defaults  []placedField
+	faults    []ParseProblem
+	inherited int // fields, by all kinds so far
 }
 
 type placedField struct {

@@ -105,6 +105,9 @@ func TestLimitsAreNamedUnderAMemoryCap(t *testing.T) {
 		"merged.xlsx":   {string(xlsxtest.Book(nil, merged)), "1 GiB"},
 		"sprawl.xlsx":   {string(xlsxtest.Book(nil, sprawl)), "1 GiB"},
 		"header.csv":    {"name," + long + rows(40_000, ",1"), "1 GiB"},
+		"default.csv":   {"name,a#default=" + long + rows(40_000, ","), "1 GiB"},
+		"language.xml":  {`<r xml:lang="` + long + `">` + strings.Repeat(`<i key="a" label="x"/>`, 40_000) + "</r>", "limit of 100 bytes"},
+		"styles.xlsx":   {string(xlsxtest.Replace(xlsxtest.Book(nil, merged), "<numFmts>", strings.Repeat("<a>", 3e6))), "limit of 80 levels"},
 		"huge.csv":      {"name\na\n", "1 GiB"},
 	} {
 		dir := t.TempDir()
@@ -133,5 +136,46 @@ func TestAMigrationThatAddsTooMuchIsRefusedUnderAMemoryCap(t *testing.T) {
 	cmd.Dir = dir
 	if out, err := cmd.CombinedOutput(); err == nil || !bytes.Contains(out, []byte("1.yaml:2: the items would grow by more than the limit of 256 MiB")) {
 		t.Errorf("%v\n%.500s", err, out)
+	}
+}
+
+func TestSmallProjectsThatWouldTakeAllTimeOrMemory(t *testing.T) {
+	numbered := func(count int, format string) string {
+		var b strings.Builder
+		for i := range count {
+			fmt.Fprintf(&b, format, i)
+		}
+		return b.String()
+	}
+	book := func(formula string) []byte {
+		return xlsxtest.Book(nil, xlsxtest.Sheet{Name: "S", Rows: "name|price|sell\na|1| ><f>" + formula + "</f><v>1</v>"})
+	}
+	list := "[1" + strings.Repeat(",1", 300) + "]"
+	endless := fmt.Sprintf("all(%s, all(%[1]s, all(%[1]s, true)))", list)
+	const table, workbook, steps = "sources: [a.csv]\n", "sources: [a.xlsx]\n", "more than 5000000 steps"
+	for _, c := range []struct {
+		project    string
+		book       []byte
+		args, says string
+	}{
+		{table + "schema: {rules: ['" + endless + "']}", nil, "build", steps},
+		{table + "schema: {fields: {x: 'bool = (" + endless + ")'}}", nil, "build", steps},
+		{"sources: [{files: a.csv, where: '" + endless + "'}]", nil, "build", steps},
+		{table + "schema: {rules: ['" + strings.Repeat("(", 10_001) + "']}", nil, "build", "limit of 10,000 levels"},
+		{table + "layers:\n" + numbered(1001, "  l%d:\n"), nil, "build", "itemreg.yaml:1003: this layer is over the limit of 1,000"},
+		{table + "schema:\n  fields:\n" + numbered(5000, "    f%d: int\n") + "  kinds:\n" + numbered(5000, "    k%d: {}\n"), nil, "build", "limit of 1000000 fields"},
+		{workbook, xlsxtest.Replace(book("1"), "<sst>", "<sst>"+strings.Repeat("<si/>", 5<<20)), "build", "a.xlsx: is over the limit of XML tags"},
+		{workbook, book(strings.Repeat("-", 8<<20) + "B2"), "build && itemreg set a price=2", "a.xlsx:S!C2: the formula"},
+		{workbook, xlsxtest.Replace(book("1"), "</sheetData>", `<row><c r="A999999999"><v>1</v></c></row></sheetData>`), "merge a.xlsx a.xlsx a.xlsx", "S!A999999999: with this cell"},
+	} {
+		dir := t.TempDir()
+		for name, content := range map[string]string{"itemreg.yaml": c.project, "a.csv": "name\n" + numbered(1000, "n%d\n"), "a.xlsx": string(c.book)} {
+			must(t, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600))
+		}
+		cmd := exec.Command("/bin/sh", "-c", "ulimit -d 800000; itemreg "+c.args)
+		cmd.Dir = dir
+		if out, _ := cmd.CombinedOutput(); cmd.ProcessState.ExitCode() != 1 || bytes.Count(out, []byte(c.says)) != 1 {
+			t.Errorf("want %q once, got %v\n%.500s", c.says, cmd.ProcessState, out)
+		}
 	}
 }

@@ -1,6 +1,7 @@
 package commit
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -56,14 +57,14 @@ func (r *resolver) subjectOf(h strhash.Hash, d *draft) *subject {
 func (r *resolver) complete(h strhash.Hash, d *draft) (p record.Parts, sound bool) {
 	s := r.subjectOf(h, d)
 	if p, sound = s.parts, s.sound; sound && s.program != nil {
-		added := map[string]string{}
+		added, size := map[string]string{}, 0
 		for i, def := range s.program.defaults {
-			if _, given := encodedField(s.parts.Fields, def.Field.Name); given {
+			if _, given := encodedField(s.parts.Fields, def.Field.Name); given || size > value.MaxSize {
 				continue
 			}
 			c := r.compute(s, i)
 			if sound = sound && !c.failed; c.encoded != "" {
-				added[def.Field.Name] = c.encoded
+				added[def.Field.Name], size = c.encoded, size+len(c.encoded)
 			}
 			if def.Field.Type.HasRefs() {
 				value.Refs(c.encoded, func(string, value.Ref) { p.Flags |= record.HasLinks })
@@ -173,6 +174,9 @@ func (r *resolver) evaluate(s *subject, def *Default) (encoded string) {
 	if def.Compute == nil {
 		encoded, _ = encodedField(r.tx.base.Record(s.hash).Fields(), f.Name)
 		return encoded
+	} else if r.exhausted {
+		r.unsound = true
+		return ""
 	}
 	fields := make(map[string]any, len(def.Own))
 	for _, name := range def.Own {
@@ -197,6 +201,7 @@ func (r *resolver) evaluate(s *subject, def *Default) (encoded string) {
 		problems = []schema.Problem{{Path: value.JoinKey("", f.Name), Message: "a value is required, and this gives none"}}
 	}
 	if err != nil {
+		r.exhausted = r.exhausted || errors.Is(err, ErrTooManySteps) && !r.lenient
 		problems = []schema.Problem{{Path: value.JoinKey("", f.Name), Message: err.Error()}}
 	}
 	if !r.unsound { // or the cause has been reported

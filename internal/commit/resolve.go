@@ -35,10 +35,11 @@ type resolver struct {
 	trace     func(Step)          // nil unless the records are only being explained
 	stated    int                 // how many more records are stored as statements than in the base
 
-	reshaped bool // the schema is not that of the base, so what was checked there counts for nothing
-	lenient  bool // an item with problems still gets its fields, as far as they go
-	links    bool // the current item has references
-	unsound  bool // the current expression has read a value that has a problem
+	reshaped  bool // the schema is not that of the base, so what was checked there counts for nothing
+	lenient   bool // an item with problems still gets its fields, as far as they go
+	links     bool // the current item has references
+	unsound   bool // the current expression has read a value that has a problem
+	exhausted bool // an expression has taken too many steps, so the commit fails and no other is evaluated
 }
 
 func newResolver(tx *Tx) (*resolver, error) {

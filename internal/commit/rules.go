@@ -12,6 +12,12 @@ import (
 	"github.com/itemreg/itemreg/schema"
 )
 
+// MaxSteps bounds one evaluation of an expression, in values visited or made.
+const MaxSteps = 5_000_000
+
+// ErrTooManySteps ends such an evaluation. It may take as long for every other item, so those are best left untried.
+var ErrTooManySteps = fmt.Errorf("the expression takes more than %d steps: simplify it", MaxSteps)
+
 // A program is the rules and the computed defaults of one kind, compiled.
 type program struct {
 	rules    []Rule
@@ -103,7 +109,7 @@ func (c *plainCalculator) CompileDefaults(_ *schema.Schema, k *schema.Kind) (def
 }
 
 func (r *resolver) checkRules(rules []Rule, item, encoded string) {
-	if len(rules) == 0 {
+	if len(rules) == 0 || r.exhausted {
 		return
 	}
 	fields := record.Fields(encoded, value.Ref.String)
@@ -112,6 +118,7 @@ func (r *resolver) checkRules(rules []Rule, item, encoded string) {
 		switch ok, detail, err := rule.Check(fields, r.follow); {
 		case r.unsound:
 		case err != nil:
+			r.exhausted = r.exhausted || errors.Is(err, ErrTooManySteps) && !r.lenient
 			r.report(Problem{Item: item, Message: fmt.Sprintf("the rule %q cannot be checked: %v", rule.Text, err)})
 		case !ok:
 			r.report(Problem{Item: item, Message: strings.TrimSuffix(fmt.Sprintf("it breaks the rule %q: %s", rule.Text, detail), ": ")})

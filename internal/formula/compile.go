@@ -96,6 +96,8 @@ func syntaxError(err error) error {
 	switch {
 	case strings.Contains(message, `Operator("=")`):
 		message = `"=" does not compare: write "=="`
+	case strings.Contains(message, "nesting depth"):
+		message = "the expression is nested deeper than the limit of 10,000 levels: simplify it"
 	case strings.HasSuffix(message, "token EOF"):
 		return errors.New("the expression ends too early")
 	}

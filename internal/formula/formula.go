@@ -160,9 +160,6 @@ func (e *Expr) Eval(item Item) (any, error) {
 	return frame{item: item, follow: e.scope.Follow}.run(e.of(item.Kind).eval)
 }
 
-// maxWork bounds one evaluation, in values visited or made.
-const maxWork = 5_000_000
-
 type evalFunc func(*frame) any
 
 // A frame is the state of one evaluation. After its first error, operations
@@ -196,8 +193,8 @@ func (f *frame) failf(format string, args ...any) any {
 
 // spend counts n units of work and reports whether evaluation may go on.
 func (f *frame) spend(n int) bool {
-	if n > maxWork-f.work {
-		f.failf("the expression takes more than %d steps: simplify it", maxWork)
+	if n > commit.MaxSteps-f.work {
+		f.failf("%w", commit.ErrTooManySteps)
 	} else {
 		f.work += n
 	}

@@ -115,11 +115,25 @@ func (b *book) read(v Side, name string, data []byte) (sheets []*sheetVersion, e
 			own.parsed, err = w.Table(s)
 		}
 		if err == nil {
+			err = checkGaps(own.parsed, len(data))
+		}
+		if err == nil {
 			own.markup, err = readMarkup(w, s)
 		}
 		sheets = append(sheets, own)
 	}
 	return sheets, err
+}
+
+// checkGaps refuses a sheet that is nearly all blank rows and cells, which take no room in a file of some size but do in a [table].
+func checkGaps(t *parse.Table, size int) error {
+	limit, cells := max(10*int64(size), 4<<20), int64(0)
+	for r := range t.Rows() {
+		if cells += int64(len(r.Cells)); cells+int64(r.Number) > limit {
+			return parse.Errorf(t.Place(r, len(r.Cells)-1), "with this cell the sheet spans more than the limit of %d cells for a merge: clear the cells that lie far from the table", limit)
+		}
+	}
+	return nil
 }
 
 // programOf returns a text that two workbooks share if the same program has saved them.

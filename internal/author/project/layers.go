@@ -43,6 +43,9 @@ const (
 // A layer's name is also a flag's value and an entry of a list with commas.
 var layerName = regexp.MustCompile(`^[\pL\pN_][\pL\pM\pN_./-]*$`)
 
+// maxLayers bounds the work on what layers need, which grows with the square of their number.
+const maxLayers = 1000
+
 // layers decodes the layers, once the project's own schema and defaults are known.
 func (d *decoder) layers(n *parse.Node, defaults source.Options) {
 	p := d.project
@@ -51,6 +54,10 @@ func (d *decoder) layers(n *parse.Node, defaults source.Options) {
 		return
 	}
 	bodies := n.Items()
+	if len(bodies) > maxLayers {
+		d.failf(&bodies[maxLayers], "this layer is over the limit of 1,000: remove those that are no longer used")
+		return
+	}
 	for _, body := range bodies {
 		if !layerName.MatchString(body.Key) {
 			d.failf(&body, "%q cannot be a layer's name: use letters, digits and _ - . /", body.Key)

@@ -121,11 +121,15 @@ func (r *reader) table(in *Input, h *header) error {
 	if h == nil {
 		return parse.Errorf(in.Place(), "the table is empty")
 	}
-	names := make([]string, len(h.columns))
+	names, defaults := make([]string, len(h.columns)), 0
 	for i, col := range h.columns {
-		names[i] = col.name
+		if col.fallback == "" {
+			names[i] = col.name
+		} else {
+			defaults += len(col.name) + len(col.fallback)
+		}
 	}
-	if err := h.table.CheckNames(names); err != nil {
+	if err := h.table.CheckNames(names, defaults); err != nil {
 		return err
 	}
 	in.Fields = h.columnNames()

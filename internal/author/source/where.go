@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/itemreg/itemreg/internal/commit"
 	"github.com/itemreg/itemreg/internal/formula"
 	"github.com/itemreg/itemreg/internal/syntax/parse"
 	"github.com/itemreg/itemreg/internal/value"
@@ -20,6 +21,7 @@ type filter struct {
 	headerTypes map[string]*schema.Type // that the columns of those names declare
 	conditions  map[lineage]*condition
 	faults      int
+	exhausted   bool // the condition has taken too many steps, and is not tried again
 
 	// Of the current record.
 	current *condition
@@ -69,6 +71,9 @@ func (c *converter) spelt(n *parse.Node, t *schema.Type) any {
 
 // keeps judges the current record, which stands at a place.
 func (f *filter) keeps(at func() Place) bool {
+	if f.exhausted {
+		return false
+	}
 	if slices.Contains(f.reads, "kind") && f.fields["kind"] == nil && f.opts.Kind != "" {
 		f.fields["kind"] = f.opts.Kind
 	}
@@ -76,10 +81,11 @@ func (f *filter) keeps(at func() Place) bool {
 	if err == nil {
 		return keep
 	}
+	f.exhausted = errors.Is(err, commit.ErrTooManySteps)
 	if _, inValue := errors.AsType[Problems](err); !inValue {
 		err = parse.Errorf(at(), "%s cannot be worked out for this record: %v", f.opts.setting("where"), err)
 	}
-	if f.faults++; f.faults <= warningsPerColumn {
+	if f.faults++; f.faults <= warningsPerColumn || f.exhausted {
 		f.abandon(Place{}, err)
 	}
 	return keep

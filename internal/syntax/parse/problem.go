@@ -19,9 +19,12 @@ import (
 
 // Limits on one source file.
 const (
-	MaxSize        = 1 << 30   // bytes, also unzipped or with YAML aliases expanded
-	MaxAliasGrowth = 100       // times the size of the file
-	freeCopies     = 256 << 20 // bytes that sharing and merging may add to a workbook, however small it is
+	MaxSize            = 1 << 30   // bytes, also unzipped or with YAML aliases expanded
+	MaxAliasGrowth     = 100       // times the size of the file
+	freeCopies         = 256 << 20 // bytes that sharing and merging may add to a workbook, however small it is
+	maxTagsPerByte     = 50        // of a workbook, in any one of its parts
+	maxTextTagsPerByte = 10        // in its shared strings, which are all kept
+	freeTags           = 4 << 20   // that a part may have, however small the workbook is
 	// MaxDepth leaves room above a value of 64 levels for its record and the
 	// lists and maps that hold the record.
 	MaxDepth = 64 + 16

@@ -96,17 +96,17 @@ func (t *Table) Place(row Row, col int) Place {
 	return at
 }
 
-// CheckNames refuses a table whose column names are over [MaxSize] when each is
-// counted once for every cell under it, as its records would hold them.
-func (t *Table) CheckNames(names []string) error {
-	var size int64
+// CheckNames refuses a table whose column names are over [MaxSize] when each is counted once
+// for every cell under it, as its records would hold them. Each row may get some bytes from defaults too.
+func (t *Table) CheckNames(names []string, defaults int) error {
+	size := int64(defaults)
 	for _, name := range names {
 		size += int64(len(name))
 	}
 	if size*int64(t.Len) <= MaxSize {
 		return nil
 	}
-	size = 0
+	size = int64(defaults) * int64(t.Len)
 	for row := range t.Rows() {
 		for col, c := range row.Cells[:min(len(row.Cells), len(names))] {
 			if !c.Blank() {
@@ -114,7 +114,7 @@ func (t *Table) CheckNames(names []string) error {
 			}
 		}
 		if size > MaxSize {
-			return Errorf(Place{File: t.File, Sheet: t.Sheet}, "is over the limit of 1 GiB, counting each column's name once for every cell under it: shorten the names, or split the file")
+			return Errorf(Place{File: t.File, Sheet: t.Sheet}, "is over the limit of 1 GiB, counting each column's name and default once for every cell under it: shorten them, or split the file")
 		}
 	}
 	return nil

@@ -98,6 +98,9 @@ func partKey(name string) string {
 }
 
 func (w *Workbook) damaged(err error) Problem {
+	if errors.Is(err, errManyTags) {
+		return Errorf(Place{File: w.file}, "is over the limit of XML tags for a workbook of its size: delete the rows, columns and styles that are not in use, and save it again in a spreadsheet program")
+	}
 	return Errorf(Place{File: w.file}, "is damaged, or is not an XLSX workbook (%v): save it again as .xlsx", err)
 }
 
@@ -112,41 +115,65 @@ func (w *Workbook) read(part string, fn func(io.Reader) error) error {
 		return err
 	}
 	defer func() { _ = r.Close() }()
-	if err := fn(r); err != nil {
+	limited := &tagLimit{r, max(maxTagsPerByte*w.zipped, freeTags)}
+	if err := fn(limited); err != nil {
 		return err
 	}
-	_, err = io.Copy(io.Discard, r) // the checksum is checked at the end
+	_, err = io.Copy(io.Discard, limited) // the checksum is checked at the end
 	return err
 }
 
+var errManyTags = errors.New("too many tags")
+
+// A tagLimit fails after some number of tags. Each takes many times its size in memory, and a zip file holds 250 in a byte.
+type tagLimit struct {
+	io.Reader
+	left int64
+}
+
+func (l *tagLimit) Read(p []byte) (int, error) {
+	n, err := l.Reader.Read(p)
+	if l.left -= int64(bytes.Count(p[:n], []byte("<"))); l.left < 0 {
+		return 0, errManyTags
+	}
+	return n, err
+}
+
 func (w *Workbook) unmarshal(part string, v any) error {
-	return w.read(part, func(r io.Reader) error { return xml.NewTokenDecoder(fallbacks{xml.NewDecoder(r)}).Decode(v) })
+	return w.read(part, func(r io.Reader) error {
+		return xml.NewTokenDecoder(&fallbacks{Decoder: xml.NewDecoder(&tagLimit{r, freeTags})}).Decode(v)
+	})
 }
 
 // extendedMarkup is the element, inside an AlternateContent, that has the version
 // for programs which know some extension (ECMA-376 part 3).
 const extendedMarkup = "Choice"
 
-// fallbacks puts the fallback of each AlternateContent in its place.
-type fallbacks struct{ *xml.Decoder }
+// fallbacks puts the fallback of each AlternateContent in its place, and limits the depth.
+type fallbacks struct {
+	*xml.Decoder
+	depth  int
+	choice int // the depth of the extended markup that is being passed over, or 0
+}
 
-func (f fallbacks) Token() (xml.Token, error) {
+func (f *fallbacks) Token() (xml.Token, error) {
 	for {
 		token, err := f.Decoder.Token()
-		var name xml.Name
+		var name string
 		switch t := token.(type) {
 		case xml.StartElement:
-			name = t.Name
-		case xml.EndElement:
-			name = t.Name
-		}
-		switch name.Local {
-		case "AlternateContent", "Fallback":
-		case extendedMarkup:
-			if err := f.Skip(); err != nil {
-				return nil, err
+			if name, f.depth = t.Name.Local, f.depth+1; f.depth > MaxDepth {
+				return nil, fmt.Errorf("its XML is nested deeper than the limit of %d levels", MaxDepth)
+			} else if name == extendedMarkup && f.choice == 0 {
+				f.choice = f.depth
 			}
-		default:
+		case xml.EndElement:
+			name, f.depth = t.Name.Local, f.depth-1
+		}
+		switch {
+		case f.choice > f.depth:
+			f.choice = 0
+		case err != nil, f.choice == 0 && name != "AlternateContent" && name != "Fallback":
 			return token, err
 		}
 	}
@@ -250,7 +277,7 @@ func (w *Workbook) readIndex() error {
 func (w *Workbook) readStrings(r io.Reader) error {
 	w.strings, w.padded = []sharedString{}, map[int]string{}
 	var text []byte
-	s := newXMLScanner(r)
+	s := newXMLScanner(&tagLimit{r, max(maxTextTagsPerByte*w.zipped, freeTags)})
 	for s.next() {
 		if s.opens && string(s.name) == "si" {
 			text = s.richText(text[:0])

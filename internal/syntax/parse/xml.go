@@ -14,6 +14,9 @@ const XMLText = "value"
 // XMLLang is the key of the attribute that gives the language of an element and of all inside it.
 const XMLLang = "xml:lang"
 
+// maxLanguage bounds the bytes of an [XMLLang], which each text inside it repeats.
+const maxLanguage = 100
+
 // XML returns a map that holds the root element of text. The nodes have lines, and no spans.
 //
 //	<a>text</a>                    Plain, without outer white space
@@ -151,7 +154,9 @@ func (r *xmlReader) attributes(start xml.StartElement, line int) ([]Node, error)
 			continue
 		}
 		if n.Key == "lang" && a.Name.Space == "http://www.w3.org/XML/1998/namespace" {
-			n.Key = XMLLang
+			if n.Key = XMLLang; len(n.Text) > maxLanguage {
+				return nil, Errorf(Place{File: r.file, Line: int(n.Line)}, "%s is longer than the limit of %d bytes: give a language such as de or pt-BR", XMLLang, maxLanguage)
+			}
 		}
 		if first := keys.add(&scope, n.Key, int(n.Line)); first > 0 {
 			return nil, repeatedKey(r.file, n.Key, int(n.Line), first)

@@ -25,8 +25,15 @@ type token struct {
 	ref   *a1.Ref
 }
 
+// maxLength is more bytes than the 8,192 characters that Excel allows a formula can take.
+const maxLength = 64 << 10
+
 // tokens splits a formula, as a workbook stores it. What it does not know becomes signs.
+// One that is too long is a call that may read anything, and cannot be calculated.
 func tokens(formula string) []token {
+	if len(formula) > maxLength {
+		return []token{{kind: function, text: "EVALUATE"}}
+	}
 	list, done := make([]token, 0, 8), 0
 	for r := range a1.Refs(formula) {
 		list, done = appendPlain(list, formula[done:r.Start]), r.End

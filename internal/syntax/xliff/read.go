@@ -104,7 +104,7 @@ func preserves(e xml.StartElement, outer bool) bool {
 // container reads an element that holds files, groups or units.
 func (r *reader) container(preserve bool, depth int) error {
 	if depth > parse.MaxDepth {
-		return r.errorf("has groups more than %d deep", parse.MaxDepth)
+		return r.errorf("has groups nested deeper than the limit of %d levels: save it with fewer", parse.MaxDepth)
 	}
 	return r.children(func(e xml.StartElement) error {
 		switch name := e.Name.Local; {

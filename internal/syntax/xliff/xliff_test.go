@@ -60,7 +60,7 @@ func TestFaultsNameTheirCause(t *testing.T) {
 		document(`<trans-unit><target>a & b</target></trans-unit>`): "de.xlf:3: not valid XML: invalid character entity",
 		document(`<trans-unit><target/><target/></trans-unit>`):     "de.xlf:3: has a second <target>",
 		document("")[:190]:                       "not valid XML: unexpected EOF",
-		document(strings.Repeat("<group>", 100)): "has groups more than",
+		document(strings.Repeat("<group>", 100)): "has groups nested deeper than the limit",
 	} {
 		if _, err := Read("de.xlf", []byte(data)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
