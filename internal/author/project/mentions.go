@@ -13,18 +13,17 @@ import (
 // Mentioning returns the layers whose files or schema may name an item by one of some names, ids or hashes. It
 // reads only those files, and where it cannot tell, as when one of them has an error, it includes the layer.
 func (c *Checkout) Mentioning(names []string) map[string]bool {
-	const mostNames = 200 // each is looked for in every record
 	p, sources := c.Project, slices.Clone(c.Project.Sources)
 	for _, l := range p.Layers {
 		sources = append(sources, l.Sources...)
 	}
-	unsure := len(names) > mostNames || slices.ContainsFunc(sources, func(s *Source) bool { return s.RefBy != "" })
-	var words []string
+	unsure := slices.ContainsFunc(sources, func(s *Source) bool { return s.RefBy != "" })
+	words := &wordSet{has: map[string]bool{}}
 	for _, name := range names {
-		words = append(words, c.names.fold(name))
+		words.add(c.names.fold(name))
 		for _, s := range sources { // a reference may leave out its target's prefix
-			if short, cut := strings.CutPrefix(c.names.fold(name), c.names.fold(s.Options.Prefix)); cut && !slices.Contains(words, short) {
-				words = append(words, short)
+			if short, cut := strings.CutPrefix(c.names.fold(name), c.names.fold(s.Options.Prefix)); cut {
+				words.add(short)
 			}
 		}
 	}
@@ -35,7 +34,7 @@ func (c *Checkout) Mentioning(names []string) map[string]bool {
 	return mentioning
 }
 
-func (c *Checkout) mentions(l *Layer, words []string) bool {
+func (c *Checkout) mentions(l *Layer, words *wordSet) bool {
 	p := c.Project
 	for _, t := range (&Project{Sources: l.Sources, joins: l.joins}).tables() {
 		var set source.Set
@@ -47,7 +46,7 @@ func (c *Checkout) mentions(l *Layer, words []string) bool {
 		}
 		for _, r := range set.Records {
 			text := c.names.fold(fmt.Sprintln(r.Name, r.Parents(), r.Fields(), r.Relative()))
-			if r.HasOwnLayers() || slices.ContainsFunc(words, func(word string) bool { return hasWord(text, word) }) {
+			if r.HasOwnLayers() || words.anyIn(text) {
 				return true
 			}
 		}
@@ -55,16 +54,29 @@ func (c *Checkout) mentions(l *Layer, words []string) bool {
 	return false
 }
 
-// hasWord reports whether a text has a word with no letter or digit next to it.
-func hasWord(text, word string) bool {
+// A wordSet is looked for in a text in a time that does not depend on how many words it has.
+type wordSet struct {
+	has     map[string]bool
+	lengths []int // each once
+}
+
+func (s *wordSet) add(word string) {
+	if s.has[word] = true; !slices.Contains(s.lengths, len(word)) {
+		s.lengths = append(s.lengths, len(word))
+	}
+}
+
+// anyIn reports whether a text has one of the words with no letter or digit next to it.
+func (s *wordSet) anyIn(text string) bool {
 	isPart := func(r rune, _ int) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
-	for at := 0; at < len(text); at++ {
-		i := strings.Index(text[at:], word)
-		if i < 0 {
-			break
+	for start := range text {
+		if isPart(utf8.DecodeLastRuneInString(text[:start])) {
+			continue
 		}
-		if at += i; !isPart(utf8.DecodeLastRuneInString(text[:at])) && !isPart(utf8.DecodeRuneInString(text[at+len(word):])) {
-			return true
+		for _, n := range s.lengths {
+			if end := start + n; end <= len(text) && !isPart(utf8.DecodeRuneInString(text[end:])) && s.has[text[start:end]] {
+				return true
+			}
 		}
 	}
 	return false
