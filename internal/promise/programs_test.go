@@ -52,27 +52,26 @@ func testGoProgram(t *testing.T, first release) {
 	ok(t, os.CopyFS(dir, os.DirFS(testdata("program"))))
 	ok(t, os.Rename(filepath.Join(dir, "main.go.txt"), filepath.Join(dir, "main.go")))
 	db, generated := filepath.Join(dir, "items.db"), filepath.Join(dir, "items.go")
-	run := func(r release) string {
+	output := func(r release) string {
 		r.must(t, "build", filepath.Join(dir, "itemreg.yaml"), "--db", db)
 		r.must(t, "gen", "go", "--db", db, "--package", "main", "-o", generated)
-		out, err := exec.Command("go", "run", "-C", testenv.Root(), "-ldflags=-s", generated, filepath.Join(dir, "main.go"), db).CombinedOutput()
-		if err != nil {
-			t.Fatalf("%v\n%s", err, out)
-		}
-		return string(out)
+		// At a path that stays, Go's cache has the program from the last time.
+		overlay, err := compile.Overlay(t.TempDir(), os.DirFS(dir), testdata("program"))
+		ok(t, err)
+		return run(t, "go", "run", "-C", testdata("program"), overlay, "items.go", "main.go", db)
 	}
-	want := run(first)
+	want := output(first)
 	if !strings.HasPrefix(want, "true true origin\n") {
 		t.Fatalf("it prints %s", want)
 	}
-	if got := run(today); got != want {
+	if got := output(today); got != want {
 		t.Errorf("it prints\n%swhere it printed\n%s", got, want)
 	}
 	first.must(t, "get", "axe", "--db", db)
 
 	settings, err := os.ReadFile(filepath.Join(dir, "itemreg.yaml"))
 	ok(t, errors.Join(err, os.WriteFile(filepath.Join(dir, "itemreg.yaml"), bytes.ReplaceAll(settings, []byte("# indexes"), []byte("indexes")), 0o600)))
-	if got := run(today); got != want {
+	if got := output(today); got != want {
 		t.Errorf("with indexes it prints\n%swhere it printed\n%s", got, want)
 	}
 	if out, worked := first("get", "axe", "--db", db); worked || !strings.Contains(out, "newer itemreg") {

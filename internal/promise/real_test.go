@@ -44,15 +44,15 @@ func sameResult(t *testing.T, first release, args ...string) bool {
 // The tests of package project hold them to the values that their own tools give.
 var misread = []string{"define_from_excel.xlsx", "full_type.xlsx", "global_constants.xlsx", "multi_column.xlsx", "test_map.xlsx", "RowAndLine.csv"}
 
-// testRealTables imports each table and builds each project with both releases. Only in CI does it
-// import the largest tables, most of which a project has too, and more than one JSON file of a folder.
+// testRealTables imports each table and builds each project with both releases. Only the full
+// run takes the largest tables, the largest project, and more than one JSON file of a folder.
 func testRealTables(t *testing.T, first release) {
 	data, compared, hadJSON := t.TempDir(), 0, map[string]bool{}
 	ok(t, os.CopyFS(data, os.DirFS(testenv.Data(t)))) // a build leaves its cache beside the project
 	ok(t, filepath.Walk(data, func(path string, info fs.FileInfo, err error) error {
 		ext, dir := filepath.Ext(path), filepath.Dir(path)
 		if err != nil || !slices.Contains([]string{".csv", ".json", ".yml", ".xlsx"}, ext) || slices.Contains(misread, info.Name()) ||
-			os.Getenv("CI") == "" && (info.Size() > 256<<10 || ext == ".json" && hadJSON[dir]) {
+			!testenv.Full() && (info.Size() > 256<<10 || ext == ".json" && hadJSON[dir]) {
 			return err
 		}
 		hadJSON[dir] = hadJSON[dir] || ext == ".json"
@@ -63,13 +63,16 @@ func testRealTables(t *testing.T, first release) {
 	}))
 	projects, _ := filepath.Glob(filepath.Join(testenv.Root(), "internal", "author", "project", "testdata", "*.yaml"))
 	for _, from := range projects {
+		if filepath.Base(from) == "rathena.yaml" && !testenv.Full() {
+			continue
+		}
 		text, err := os.ReadFile(from)
 		path := filepath.Join(data, filepath.Base(from))
 		if ok(t, errors.Join(err, os.WriteFile(path, text, 0o600))); !sameResult(t, first, "build", path) {
 			t.Errorf("the first release does not build %s", from)
 		}
 	}
-	if t.Logf("%d tables and %d projects", compared, len(projects)); compared < 50 || len(projects) == 0 {
+	if t.Logf("%d tables", compared); compared < 50 || len(projects) == 0 {
 		t.Error("too few were compared")
 	}
 }

@@ -107,8 +107,8 @@ func testLayers(t *testing.T, first release) {
 func testCompactRegistry(t *testing.T, first release) {
 	t.Chdir(t.TempDir())
 	table := []byte("key,price,text,upgrade\n")
-	for i := range 30_000 {
-		table = fmt.Appendf(table, "gear_%d,%d,%s,gear_%d\n", i, i, strings.Repeat("words ", 50), i/2)
+	for i := range 2000 {
+		table = fmt.Appendf(table, "gear_%d,%d,%s,gear_%d\n", i, i, strings.Repeat("words ", 750), i/2)
 	}
 	settings := "sources: [gear.csv]\nschema: {fields: {price: int, text: string, upgrade: ref}}\n"
 	ok(t, errors.Join(os.WriteFile("gear.csv", table, 0o600), os.WriteFile("itemreg.yaml", []byte(settings), 0o600)))
