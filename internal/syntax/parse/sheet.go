@@ -3,6 +3,7 @@ package parse
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -230,6 +231,8 @@ func (sh *sheet) readCell(s *xmlScanner, buf []byte) (sheetCell, []byte, error) 
 	if ref := s.attr("s"); ref != nil {
 		if i, err := strconv.Atoi(string(ref)); err == nil && i >= 0 && i < len(sh.book.dateStyles) {
 			style = sh.book.dateStyles[i]
+		} else if i > 0 && sh.book.stylesLost {
+			return sheetCell{}, buf, errors.New("its styles, which tell dates from numbers, are missing")
 		}
 	}
 	// A picture is a rich value, which programs that know none show as #VALUE!. So are the newer errors of formulas.

@@ -28,6 +28,7 @@ type Workbook struct {
 	strings    []sharedString
 	padded     map[int]string // the shared strings that have space around them, with it
 	dateStyles []dateStyle
+	stylesLost bool // it links to a part with styles, and has none
 	date1904   bool
 	// uncalculated says that the program which wrote it does not vouch for the results of its formulas.
 	uncalculated bool
@@ -251,6 +252,7 @@ func (w *Workbook) readIndex() error {
 		byID[link.ID] = link
 		switch {
 		case w.parts[partKey(link.Target)] == nil:
+			w.stylesLost = w.stylesLost || link.Type == "styles"
 		case link.Type == "sharedStrings" && w.strings == nil:
 			err = errors.Join(err, w.read(link.Target, w.readStrings))
 		case link.Type == "styles" && w.dateStyles == nil:

@@ -115,8 +115,8 @@ func TestRealWorkbooksMatchExcelize(t *testing.T) {
 }
 
 func TestDamagedWorkbookIsNeverMisread(t *testing.T) {
-	data := xlsxtest.Book([]string{"<t>sword</t>"}, xlsxtest.Sheet{Name: "S", Rows: "name|price\n t=\"s\"><v>0</v>|12"})
-	want := [][]string{{"name", "price"}, {"sword", "12"}}
+	data := xlsxtest.Book([]string{"<t>sword</t>"}, xlsxtest.Sheet{Name: "S", Rows: "name|price|from\n t=\"s\"><v>0</v>|12| s=\"3\"><v>45000</v>"})
+	want := [][]string{{"name", "price", "from"}, {"sword", "12", "2023-03-15"}}
 	for i := range data {
 		flipped := bytes.Clone(data)
 		flipped[i] ^= 4
