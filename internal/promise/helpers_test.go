@@ -13,14 +13,16 @@ import (
 
 var ok = expect.OK
 
-// A release runs a command, and returns what it printed and whether it succeeded.
+// A release runs a command, and returns its results, with its errors if it failed, and whether it succeeded.
 type release func(args ...string) (string, bool)
 
 // today is the command of this checkout.
 var today release = func(args ...string) (string, bool) {
-	var out strings.Builder
-	status := cli.Main(args, nil, &out, &out)
-	return out.String(), status == 0
+	var out, notes strings.Builder
+	if cli.Main(args, nil, &out, &notes) != 0 {
+		return out.String() + notes.String(), false
+	}
+	return out.String(), true
 }
 
 func (r release) must(t *testing.T, args ...string) string {

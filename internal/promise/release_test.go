@@ -27,7 +27,10 @@ func TestAgainstTheFirstRelease(t *testing.T) {
 	}
 	ok(t, err)
 	first := func(args ...string) (string, bool) {
-		out, err := exec.Command(program, args...).CombinedOutput()
+		out, err := exec.Command(program, args...).Output()
+		if failure, failed := errors.AsType[*exec.ExitError](err); failed {
+			out = append(out, failure.Stderr...)
+		}
 		return string(out), err == nil
 	}
 	t.Run("stored files", func(t *testing.T) { bothWays(t, first, testStoredFiles) })
