@@ -18,7 +18,7 @@ func TestLookupsAreInlined(t *testing.T) {
 		`itemreg\.\(\*Registry\)\.Get`, `pack\.\(\*View\[go\.shape.*\]\)\.Get`,
 		`index\.\(\*UniqueIndex\[go\.shape.*\]\)\.Get`,
 	} {
-		if !regexp.MustCompile(`(?m)^\./\w+\.go:.* inlining call to ` + call + `$`).Match(out) {
+		if !regexp.MustCompile(`(?m)^(\.|\S+/itemreg/bench)/\w+\.go:.* inlining call to ` + call + `$`).Match(out) {
 			t.Errorf("no call of %s is inlined", call)
 		}
 	}
