@@ -230,4 +230,7 @@ func (v *View[T]) All() iter.Seq2[*itemreg.Item, *T] {
 	}
 }
 
+// packed lets a View embed the mark without exporting a field.
 type packed = feed.Packed
+
+var _ feed.PackedView = View[struct{}]{}.packed

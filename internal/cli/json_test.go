@@ -204,9 +204,10 @@ func withoutUsersValues(object map[string]any) map[string]any {
 		if _, isMap := v.(map[string]any); isMap {
 			object[key] = map[string]usersValue{}
 		}
-		if key == "old" || key == "new" {
+		switch key {
+		case "old", "new":
 			object[key] = usersValue{}
-		} else if key == "$layers" {
+		case "$layers":
 			for _, layer := range v.([]any) {
 				withoutUsersValues(layer.(map[string]any))
 			}
