@@ -42,9 +42,6 @@ func (p *parser) draftKinds(node any) (drafts []*kindDraft, names []string) {
 	return drafts, names
 }
 
-// maxInheritedFields bounds the memory of a schema, in which each kind lists all its fields.
-const maxInheritedFields = 1_000_000
-
 // declaredKind reads a kind, after the one that it extends.
 func (p *parser) declaredKind(s *Schema, d *kindDraft) *Kind {
 	if k := s.byName[d.name]; k != nil {
@@ -53,15 +50,6 @@ func (p *parser) declaredKind(s *Schema, d *kindDraft) *Kind {
 	at, base := place{"kinds", d.name}, s.base
 	if d.extends != "" {
 		base = p.declaredKind(s, p.drafts[d.extends])
-	}
-	if p.inherited <= maxInheritedFields {
-		if p.inherited += len(base.Fields); p.inherited > maxInheritedFields {
-			p.failf(at, "with this kind, the kinds together inherit more than the limit of %d fields: declare fewer for all items, or put them in a record", maxInheritedFields)
-		}
-	}
-	if p.inherited > maxInheritedFields {
-		s.byName[d.name] = &Kind{Name: d.name, record: &Type{Base: Record}}
-		return s.byName[d.name]
 	}
 	k := p.kind(at, d.keys, base)
 	k.Name, k.Extends = d.name, d.extends

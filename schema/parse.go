@@ -70,11 +70,10 @@ const (
 
 type parser struct {
 	declarations
-	drafts    map[string]*kindDraft
-	unions    map[*Type]bool
-	defaults  []placedField
-	faults    []ParseProblem
-	inherited int // fields, by all kinds so far
+	drafts   map[string]*kindDraft
+	unions   map[*Type]bool
+	defaults []placedField
+	faults   []ParseProblem
 }
 
 type placedField struct {

@@ -163,7 +163,6 @@ func TestSmallProjectsThatWouldTakeAllTimeOrMemory(t *testing.T) {
 		{"sources: [{files: a.csv, where: '" + endless + "'}]", nil, "build", steps},
 		{table + "schema: {rules: ['" + strings.Repeat("(", 10_001) + "']}", nil, "build", "limit of 10,000 levels"},
 		{table + "layers:\n" + numbered(1001, "  l%d:\n"), nil, "build", "itemreg.yaml:1003: this layer is over the limit of 1,000"},
-		{table + "schema:\n  fields:\n" + numbered(5000, "    f%d: int\n") + "  kinds:\n" + numbered(5000, "    k%d: {}\n"), nil, "build", "limit of 1000000 fields"},
 		{workbook, xlsxtest.Replace(book("1"), "<sst>", "<sst>"+strings.Repeat("<si/>", 5<<20)), "build", "a.xlsx: is over the limit of XML tags"},
 		{workbook, book(strings.Repeat("-", 8<<20) + "B2"), "build && itemreg set a price=2", "a.xlsx:S!C2: the formula"},
 		{workbook, xlsxtest.Replace(book("1"), "</sheetData>", `<row><c r="A999999999"><v>1</v></c></row></sheetData>`), "merge a.xlsx a.xlsx a.xlsx", "S!A999999999: with this cell"},
