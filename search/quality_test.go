@@ -20,6 +20,7 @@ import (
 
 func readData(t *testing.T, elem ...string) []byte {
 	t.Helper()
+	testenv.Slow(t, "it works through whole public tables")
 	data, err := os.ReadFile(testenv.Data(t, elem...))
 	if err != nil {
 		t.Fatal(err)

@@ -39,7 +39,9 @@ func TestScripts(t *testing.T) {
 				ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(strings.ReplaceAll(ts.ReadFile(args[0]), args[1], args[2])), 0o600))
 			},
 			"shared": func(ts *testscript.TestScript, _ bool, _ []string) {
-				ts.Setenv("DATA", testenv.Data(ts.Value("t").(testing.TB)))
+				t := ts.Value("t").(testing.TB)
+				testenv.Slow(t, "it works through whole public tables")
+				ts.Setenv("DATA", testenv.Data(t))
 			},
 		},
 	})

@@ -14,6 +14,7 @@ import (
 )
 
 func TestCataclysmsValuesHaveTheirStepsAndLines(t *testing.T) {
+	testenv.Slow(t, "it works through whole public tables")
 	data, dir := filepath.ToSlash(testenv.Data(t, "cdda")), t.TempDir()
 	settings, err := os.ReadFile("../project/testdata/later/cdda.yaml")
 	ok(t, err)

@@ -17,6 +17,7 @@ import (
 )
 
 func realFiles(t *testing.T, patterns ...string) (names []string, contents [][]byte) {
+	testenv.Slow(t, "it works through whole public tables")
 	for _, pattern := range patterns {
 		found, err := filepath.Glob(filepath.Join(testenv.Data(t), pattern))
 		expect.OK(t, err)

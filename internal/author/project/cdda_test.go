@@ -247,6 +247,7 @@ func withLayers(t *testing.T, p *Project, layers ...string) *itemreg.Snapshot {
 }
 
 func TestCataclysmMatchesAnIndependentCalculation(t *testing.T) {
+	testenv.Slow(t, "it works through whole public tables")
 	data, p := testenv.Data(t, "cdda"), public(t, "later/cdda").Project
 	folders := map[string]string{"magiclysm": "Magiclysm", "generic_guns": "Generic_Guns"}
 	for _, layers := range [][]string{{}, {"magiclysm"}, {"generic_guns"}, {"magiclysm", "generic_guns"}} {
@@ -328,6 +329,7 @@ func TestModsOfOtherShapes(t *testing.T) {
 }
 
 func TestCataclysmHasItemsAndTemplatesAmongOtherRecords(t *testing.T) {
+	testenv.Slow(t, "it works through whole public tables")
 	testenv.Data(t, "cdda")
 	s := snapshot(t, public(t, "later/cdda"))
 	if all := s.Len() + len(s.Templates()); all != 6014 || len(s.Templates()) == 0 {

@@ -303,6 +303,7 @@ name = "club"`, "club", `"kind":"weapon"`, "added: date"},
 }
 
 func TestProposalsForTheSuitesBuild(t *testing.T) {
+	testenv.Slow(t, "it works through whole public tables")
 	luban, _ := filepath.Glob(testenv.Data(t, "suites") + "/luban/*.xlsx")
 	tableau, _ := filepath.Glob(testenv.Data(t, "suites") + "/tableau/*.csv")
 	items := map[string]int{"TypedUnion": 7, "Transpose": 3, "VerticalListInVerticalMap": 2, "WellKnownTypeDatetime": 1, "WellKnownTypeDuration": 1}

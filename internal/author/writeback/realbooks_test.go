@@ -39,6 +39,7 @@ func nudged(v any, isID func(key string) bool) (any, bool) {
 
 // The first and the last record of each of Luban's sheets have a number in each field changed, and are removed.
 func TestLubanWorkbooksTakeChanges(t *testing.T) {
+	testenv.Slow(t, "it works through whole public tables")
 	for _, name := range []string{"luban.yaml", "luban-subtables.yaml", "later/luban-suite.yaml"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
