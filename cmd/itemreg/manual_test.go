@@ -74,9 +74,7 @@ func TestGuides(t *testing.T) {
 }
 
 func needCompilers(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it runs four compilers")
-	}
+	testenv.Slow(t, "it runs four compilers")
 	for _, tool := range []string{"mcs", "mono", "g++", "tsc", "node", "lua5.4"} {
 		testenv.Tool(t, tool)
 	}

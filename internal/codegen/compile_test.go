@@ -140,18 +140,13 @@ func testdata(w workspace, name string) string {
 }
 
 func TestOutputCompilesAndHasTheRightHashes(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it runs four compilers")
-	}
+	testenv.Slow(t, "it runs four compilers")
 	inputs := map[string]func(*testing.T) Input{
 		"awkward": awkward, "rathena": rathena, "empty": func(*testing.T) Input { return Input{} },
 	}
 	for lang, build := range builders {
 		for name, input := range inputs {
 			t.Run(lang+"/"+name, func(t *testing.T) {
-				if name != "awkward" {
-					testenv.Slow(t, "each input runs a compiler")
-				}
 				t.Parallel()
 				in := input(t)
 				got := strings.Fields(build(workspace{t, t.TempDir()}, in, in.Schema != nil))

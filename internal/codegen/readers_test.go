@@ -98,9 +98,6 @@ func asciiSum(h strhash.Hasher, name string) uint64 {
 func (s *script) run(t *testing.T) {
 	for lang, build := range dumpers {
 		t.Run(lang, func(t *testing.T) {
-			if lang == "cpp" {
-				testenv.Slow(t, "it compiles with sanitizers")
-			}
 			t.Parallel()
 			w := workspace{t, t.TempDir()}
 			command := append(build(w, s.model), w.write("requests", s.requests.String()))

@@ -18,9 +18,7 @@ import (
 )
 
 func tsWorkspace(t *testing.T) workspace {
-	if testing.Short() {
-		t.Skip("it runs a compiler")
-	}
+	testenv.Slow(t, "it runs a compiler")
 	t.Parallel()
 	return workspace{t, t.TempDir()}
 }

@@ -36,9 +36,7 @@ func everyType(t *testing.T, more ...itemreg.Definition) (Input, *itemreg.Snapsh
 }
 
 func TestProgramsUseEveryType(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it runs four compilers")
-	}
+	testenv.Slow(t, "it runs four compilers")
 	t.Parallel()
 	in, items := everyType(t, itemreg.Definition{Name: "blink", Kind: "elixir", Fields: map[string]any{"lasts": "6ns"}})
 	// Each returns the command that runs its program.
@@ -100,9 +98,7 @@ func randomTimes() itemreg.Definition {
 }
 
 func TestReadersAgreeWithGoOnEveryType(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it runs two compilers")
-	}
+	testenv.Slow(t, "it runs two compilers")
 	t.Parallel()
 	in, items := everyType(t, randomTimes())
 	s := &script{model: newModel(in)}

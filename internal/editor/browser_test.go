@@ -13,7 +13,6 @@ import (
 	"github.com/itemreg/itemreg/internal/testkit/expect"
 )
 
-// TestInBrowser goes over the main features of the page. It is the one test in a browser that is not left to the full run.
 func TestInBrowser(t *testing.T) {
 	run := func(name, view string, test func(s *site, p tab)) {
 		t.Run(name, func(t *testing.T) {

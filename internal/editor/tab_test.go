@@ -12,7 +12,6 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/itemreg/itemreg/internal/testkit/chromium"
-	"github.com/itemreg/itemreg/internal/testkit/testenv"
 	"github.com/itemreg/itemreg/internal/value"
 )
 
@@ -47,9 +46,6 @@ func (s *site) visit(view string) tab { return openTab(s.t, s.url+"/#/"+view) }
 
 // openTab opens an address in a window. It fails the test on an error in the page.
 func openTab(t testing.TB, address string) tab {
-	if !strings.HasPrefix(t.Name(), "TestInBrowser") {
-		testenv.Slow(t, "all tests of the page take several minutes")
-	}
 	browser := sharedBrowser(t)
 	if len(spareTabs) == 0 {
 		ctx, _ := chromedp.NewContext(browser, chromedp.WithNewWindow(true)) // it ends with the browser

@@ -17,9 +17,7 @@ import (
 )
 
 func TestAgainstTheFirstRelease(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it compiles the first release")
-	}
+	testenv.Slow(t, "it compiles the first release")
 	testenv.Tool(t, "go")
 	program, err := compile.FirstRelease(t.TempDir())
 	if errors.Is(err, compile.ErrNoHistory) {

@@ -13,6 +13,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/internal/testkit/testenv"
 	"github.com/itemreg/itemreg/internal/value"
 )
 
@@ -37,6 +38,9 @@ func TestEditsChangeTheseLines(t *testing.T) {
 				got := outcome(t, files, command, "\n")
 				if archive.Files[i].Data = []byte(got); got != string(section.Data) && !*update {
 					t.Errorf("%s gives\n%swant\n%s", command, got, section.Data)
+				}
+				if i%testenv.Size(4, 1) > 0 {
+					continue
 				}
 				if windows := outcome(t, files, command, "\r\n"); windows != got && !strings.Contains(command, "↵") {
 					t.Errorf("%s with CRLF gives\n%swant\n%s", command, windows, got)

@@ -68,7 +68,6 @@ func randomEdit(rng *rand.Rand) func(*patch.Table) {
 }
 
 func TestLibreOfficeShowsNothingStale(t *testing.T) {
-	testenv.Slow(t, "it starts LibreOffice three times")
 	office.Need(t)
 	// LibreOffice looks at which program saved a workbook before it believes the results.
 	own := office.Recalculate(t, design(t))[0]

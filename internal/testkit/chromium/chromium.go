@@ -15,12 +15,10 @@ import (
 // Patience is how long a test waits for what should come at once, on a machine that may be very busy.
 const Patience = 25 * time.Second
 
-// Start returns a browser with an empty tab, which runs until stop is called. Under -short it skips the test.
+// Start returns a browser with an empty tab, which runs until stop is called. It skips the test in all but the full run.
 func Start(t testing.TB) (browser context.Context, stop func()) {
 	t.Helper()
-	if testing.Short() {
-		t.Skip("starts a browser")
-	}
+	testenv.Slow(t, "it starts a browser")
 	opts := append(chromedp.DefaultExecAllocatorOptions[:],
 		chromedp.ExecPath(testenv.Tool(t, "chromium", "chromium-browser", "google-chrome")), chromedp.DisableGPU,
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-background-networking", true),

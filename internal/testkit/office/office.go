@@ -15,12 +15,10 @@ import (
 	"github.com/itemreg/itemreg/internal/testkit/testenv"
 )
 
-// Need skips the test under -short or without LibreOffice, before it has done any work.
+// Need skips the test without LibreOffice, and in all but the full run, before it has done any work.
 func Need(t testing.TB) (program string) {
 	t.Helper()
-	if testing.Short() {
-		t.Skip("starts LibreOffice")
-	}
+	testenv.Slow(t, "it starts LibreOffice")
 	return testenv.Tool(t, "soffice", "libreoffice")
 }
 
