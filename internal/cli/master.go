@@ -132,6 +132,11 @@ func (a *app) outcome(s *saving, err error) error {
 	return nil
 }
 
+// recalculatedText has a line for each value whose formula has a new result.
+func (s *saving) recalculatedText() string {
+	return strings.Join(append(problemLines(s.results), ""), "\n")
+}
+
 // report prints what a change did, unless it ended in an error.
 func (a *app) report(s *saving, err error) error {
 	if err := a.outcome(s, err); err != nil {
@@ -142,7 +147,7 @@ func (a *app) report(s *saving, err error) error {
 		after = s.after
 	}
 	entries := diff.Snapshots(s.before, after)
-	result, saved := map[string]any{"revision": s.reg.Snapshot().Revision(), "changes": entries, "dry_run": s.dryRun}, ""
+	result, saved := map[string]any{"revision": s.reg.Snapshot().Revision(), "changes": entries, "dry_run": s.dryRun}, s.recalculatedText()
 	if s.off != "" {
 		result["revision"], result["off"] = s.opened.Revision(), s.off
 	}
@@ -150,7 +155,7 @@ func (a *app) report(s *saving, err error) error {
 		result["skipped"] = s.skipped
 	}
 	if s.results != nil {
-		result["recalculated"], saved = s.results, strings.Join(problemLines(s.results), "\n")+"\n"
+		result["recalculated"] = s.results
 	}
 	if s.dryRun {
 		return a.result(result, "%s%sDry run: nothing was changed.", diff.Text(entries), saved)

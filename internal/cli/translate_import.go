@@ -103,10 +103,12 @@ func (a *app) readTranslations(names []string) (docs []*translate.Document, _ er
 func (a *app) reportImport(s *saving, im *translate.Imported, dryRun bool) error {
 	result := struct {
 		*translate.Imported
-		Files    []string `json:"files"`
-		Revision uint64   `json:"revision"`
-		DryRun   bool     `json:"dry_run"`
-	}{im, []string{}, s.reg.Snapshot().Revision(), dryRun}
+		Files        []string       `json:"files"`
+		Skipped      parse.Problems `json:"skipped,omitempty"`
+		Recalculated parse.Problems `json:"recalculated,omitempty"`
+		Revision     uint64         `json:"revision"`
+		DryRun       bool           `json:"dry_run"`
+	}{im, []string{}, s.skipped, s.results, s.reg.Snapshot().Revision(), dryRun}
 	for _, file := range s.files {
 		result.Files = append(result.Files, relative(file))
 	}
@@ -123,5 +125,5 @@ func (a *app) reportImport(s *saving, im *translate.Imported, dryRun bool) error
 	if dryRun {
 		text += " This was a dry run."
 	}
-	return a.result(result, "%s", text)
+	return a.result(result, "%s%s", s.recalculatedText(), text)
 }

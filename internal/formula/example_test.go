@@ -7,14 +7,15 @@ import (
 	"github.com/itemreg/itemreg/internal/formula"
 )
 
-func ExampleCompile() {
-	cheap, err := formula.Compile(`price < 100 and "melee" in tags`, []string{"price"})
+func ExampleScope_Compile() {
+	scope := formula.Scope{Fields: []string{"price"}}
+	cheap, err := scope.Compile(`price < 100 and "melee" in tags`)
 	if err != nil {
 		log.Fatal(err)
 	}
 	fmt.Println(cheap.Match(formula.Item{Tags: []string{"melee"}, Fields: map[string]any{"price": int64(50)}}))
 
-	_, err = formula.Compile("prize < 100", []string{"price"})
+	_, err = scope.Compile("prize < 100")
 	fmt.Println(err)
 	// Output:
 	// true <nil>

@@ -58,7 +58,7 @@ func OfDefinition(d commit.Definition) Item {
 	return Item{d.Name, d.Kind, d.Parent, d.Tags, d.Labels, d.Fields, d.Template}
 }
 
-// FieldNames returns, for [Compile], the sorted names of the fields that s
+// FieldNames returns, for a [Scope], the sorted names of the fields that s
 // declares or that any of items has. s may be nil.
 func FieldNames[S Source](s *schema.Schema, items iter.Seq[S]) []string {
 	names := map[string]any{}
@@ -98,21 +98,18 @@ type Expr struct {
 
 // A Scope is what an [Expr] can know beside its item.
 type Scope struct {
-	Fields []string // as for [Compile]
+	Fields []string
 	// With a Schema, which may be nil, fields have the types that the item's kind
 	// declares, and Follow must be set.
 	Schema *schema.Schema
 	Follow commit.Follow
 }
 
-// Compile reads an expression. Its variables are the given field names, and
+// Compile reads an expression. Its variables are the scope's field names, and
 // name, kind, parent, template, tags, labels and fields. The last is the map of
 // all fields, which reaches one whose name is taken or is not a plain word:
 // fields.name, fields["max stack"]. Any other variable is an error that offers
 // the nearest.
-func Compile(text string, fields []string) (*Expr, error) { return Scope{Fields: fields}.Compile(text) }
-
-// Compile is [Compile] within the scope.
 func (s Scope) Compile(text string) (e *Expr, err error) {
 	e = &Expr{scope: s, byKind: map[*schema.Kind]operand{}, doubts: doubts{}}
 	untyped := &compiler{names: s.Fields}

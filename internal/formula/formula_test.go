@@ -29,7 +29,7 @@ func sword(t testing.TB) Item {
 
 // evaluate returns the JSON of an expression's value, or "!" and its error.
 func evaluate(text string, item Item) string {
-	e, err := Compile(text, slices.Collect(maps.Keys(item.Fields)))
+	e, err := Scope{Fields: slices.Collect(maps.Keys(item.Fields))}.Compile(text)
 	if err != nil {
 		return "!" + err.Error()
 	}
@@ -94,7 +94,7 @@ func TestErrors(t *testing.T) {
 
 func TestMatchNeedsACondition(t *testing.T) {
 	for text, wantErr := range map[string]bool{"price": true, "gone": false} {
-		e, err := Compile(text, []string{"price", "gone"})
+		e, err := Scope{Fields: []string{"price", "gone"}}.Compile(text)
 		if err != nil {
 			t.Fatal(err)
 		}

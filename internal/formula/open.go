@@ -6,7 +6,7 @@ import (
 	"github.com/itemreg/itemreg/schema"
 )
 
-// CompileOpen is [Compile] for records that are not items yet. Every variable is
+// CompileOpen is [Scope.Compile] for records that are not items yet. Every variable is
 // a field, also name and kind. It returns the fields that the expression reads.
 //
 // typeOf, which may be nil, gives the type of a field or nil. An enum then equals its values in
