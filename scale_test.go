@@ -9,6 +9,7 @@ import (
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/release/diff"
+	"github.com/itemreg/itemreg/internal/testkit/expect"
 )
 
 func numbered(prefix string, i int) string { return fmt.Sprint(prefix, i) }
@@ -17,14 +18,7 @@ func numbered(prefix string, i int) string { return fmt.Sprint(prefix, i) }
 // depend on the machine. prepare returns the work for a size.
 func staysLinear(t *testing.T, prepare func(n int) func()) {
 	t.Helper()
-	cost := func(n int) uint64 {
-		work := prepare(n)
-		var before, after runtime.MemStats
-		runtime.ReadMemStats(&before)
-		work()
-		runtime.ReadMemStats(&after)
-		return after.TotalAlloc - before.TotalAlloc
-	}
+	cost := func(n int) uint64 { return expect.CostOf(prepare(n)).Bytes }
 	if small, large := cost(200), cost(800); large > 7*small {
 		t.Errorf("four times the data takes %d times the work", large/small)
 	}

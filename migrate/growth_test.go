@@ -6,33 +6,15 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
-	"runtime"
 	"strings"
 	"testing"
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/release/diff"
+	"github.com/itemreg/itemreg/internal/testkit/expect"
 	"github.com/itemreg/itemreg/migrate"
 	"github.com/itemreg/itemreg/schema"
 )
-
-// A cost measures work in ways that do not depend on the machine.
-type cost struct{ allocations, bytes uint64 }
-
-func costOf(work func()) cost {
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
-	work()
-	runtime.ReadMemStats(&after)
-	return cost{after.Mallocs - before.Mallocs, after.TotalAlloc - before.TotalAlloc}
-}
-
-func inStep(t *testing.T, what string, small, large uint64) {
-	t.Helper()
-	if large > 12*small {
-		t.Errorf("%s: %d, and %d for ten times the input", what, small, large)
-	}
-}
 
 func numbered(format string, n int) (texts []string) {
 	for i := range n {
@@ -59,12 +41,12 @@ func onDisk(t *testing.T, names []string) (r *itemreg.Registry, path string) {
 
 func TestManyMigrationsCostInStep(t *testing.T) {
 	for _, step := range []string{"{rename: item_%[1]d, to: new_%[1]d}", "{retire: item_%d}", "{rename: item_%[1]d, to: new_%[1]d}, {free: item_%[1]d}"} {
-		measure := func(n int) (dry, up, log cost) {
+		measure := func(n int) (dry, up, log expect.Cost) {
 			r, _ := onDisk(t, numbered("item_%d", n))
 			list := files(numbered(step, n)...)
-			dry = costOf(func() { must(migrate.DryRun(r, list)) })
-			up = costOf(func() { must(migrate.Up(r, list)) })
-			log = costOf(func() {
+			dry = expect.CostOf(func() { must(migrate.DryRun(r, list)) })
+			up = expect.CostOf(func() { must(migrate.Up(r, list)) })
+			log = expect.CostOf(func() {
 				for after := r.Snapshot(); after.DataVersion() > 0; {
 					before := must(r.SnapshotAt(after.Revision() - 1))
 					if changes := diff.Snapshots(before, after); len(changes) != 2 {
@@ -77,9 +59,9 @@ func TestManyMigrationsCostInStep(t *testing.T) {
 		}
 		dry, up, log := measure(15)
 		moreDry, moreUp, moreLog := measure(150)
-		inStep(t, "allocations of a dry run of "+step, dry.allocations, moreDry.allocations)
-		inStep(t, "allocations of applying "+step, up.allocations, moreUp.allocations)
-		inStep(t, "allocations of the log of "+step, log.allocations, moreLog.allocations)
+		expect.InStep(t, "allocations of a dry run of "+step, dry.Allocations, moreDry.Allocations)
+		expect.InStep(t, "allocations of applying "+step, up.Allocations, moreUp.Allocations)
+		expect.InStep(t, "allocations of the log of "+step, log.Allocations, moreLog.Allocations)
 	}
 }
 
@@ -107,7 +89,7 @@ func TestHistoryOfManyMigrationsIsSmallAndWhole(t *testing.T) {
 
 func TestGateCostsInStepWithOldNames(t *testing.T) {
 	s := must(schema.Parse([]byte(`{"fields": {"id": "int id"}}`)))
-	measure := func(n int) cost {
+	measure := func(n int) expect.Cost {
 		r := registry()
 		update(t, r, func(tx *itemreg.Tx) (err error) {
 			for i, name := range numbered("item_%d", n+1) {
@@ -122,13 +104,13 @@ func TestGateCostsInStepWithOldNames(t *testing.T) {
 			}
 			return err
 		})
-		return costOf(func() {
+		return expect.CostOf(func() {
 			if breaks := migrate.Check(old, r.Snapshot()); len(breaks) > 0 {
 				t.Errorf("the gate finds %v", breaks[0])
 			}
 		})
 	}
-	inStep(t, "bytes", measure(180).bytes, measure(1800).bytes)
+	expect.InStep(t, "bytes", measure(180).Bytes, measure(1800).Bytes)
 }
 
 func TestALongChainOfRenamesResolves(t *testing.T) {
@@ -152,9 +134,9 @@ func TestALongChainOfRenamesResolves(t *testing.T) {
 }
 
 func TestSuggestCostsInStepWithNumberedNames(t *testing.T) {
-	measure := func(n int) cost {
+	measure := func(n int) expect.Cost {
 		old, next := registry(numbered("old_sword_%d", n)...).Snapshot(), registry(numbered("new_sword_%d", n)...).Snapshot()
-		return costOf(func() {
+		return expect.CostOf(func() {
 			d := must(migrate.Suggest(old, next))
 			for _, u := range d.Undecided {
 				d.Renames = append(d.Renames, u.Candidates[0])
@@ -169,7 +151,7 @@ func TestSuggestCostsInStepWithNumberedNames(t *testing.T) {
 			}
 		})
 	}
-	inStep(t, "allocations", measure(1000).allocations, measure(10000).allocations)
+	expect.InStep(t, "allocations", measure(1000).Allocations, measure(10000).Allocations)
 }
 
 func TestAChainInOneMigrationCostsInStep(t *testing.T) {
@@ -181,13 +163,13 @@ func TestAChainInOneMigrationCostsInStep(t *testing.T) {
 		{"{rename: item_%d, to: item_%d}", func(n int) []string { return []string{fmt.Sprint("item_", n)} }},
 		{"{merge: item_%d, into: item_%d}", func(n int) []string { return numbered("item_%d", n+1) }},
 	} {
-		measure := func(n int) cost {
+		measure := func(n int) expect.Cost {
 			var steps []string
 			for i := range n {
 				steps = append(steps, fmt.Sprintf(c.step, i, i+1))
 			}
 			r, list := registry(c.items(n)...), files(strings.Join(steps, ", "))
-			used := costOf(func() { must(migrate.Up(r, list)) })
+			used := expect.CostOf(func() { must(migrate.Up(r, list)) })
 			if it, ok := r.Snapshot().Lookup("item_0"); !ok || it.Name() != fmt.Sprint("item_", n) || len(it.Redirects()) != n || r.Check() != nil {
 				t.Errorf("after %d of %s, the first name leads to %v", n, c.step, it)
 			}
@@ -195,8 +177,8 @@ func TestAChainInOneMigrationCostsInStep(t *testing.T) {
 		}
 		// Maps and lists double, so the larger size is a power of two times the smaller.
 		small, large := measure(200), measure(1600)
-		inStep(t, "bytes of "+c.step, small.bytes, large.bytes)
-		inStep(t, "allocations of "+c.step, small.allocations, large.allocations)
+		expect.InStep(t, "bytes of "+c.step, small.Bytes, large.Bytes)
+		expect.InStep(t, "allocations of "+c.step, small.Allocations, large.Allocations)
 	}
 }
 

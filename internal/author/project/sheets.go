@@ -21,24 +21,31 @@ func (c *Checkout) FormulaSheets() map[source.Place]bool {
 	return sheets
 }
 
-// ReadsSheetOf returns a function that tells whether a sheet of the workbook at a path is read. That goes for layers that are off too.
-func (c *Checkout) ReadsSheetOf(path string) func(sheet string) bool {
-	p, read := c.Project, map[string]bool{}
-	var named []*source.Options // by layers that are off
+// SheetsRead returns, by the path of a file, what tells whether a sheet of it is read. That goes for layers that are off too.
+func (c *Checkout) SheetsRead() func(path string) func(sheet string) bool {
+	p, read := c.Project, map[source.Place]bool{}
+	named := map[string][]*source.Options{} // by layers that are off
 	for _, l := range p.Layers {
+		if slices.Contains(p.on, l) {
+			continue
+		}
 		for _, t := range (&Project{Sources: l.Sources, joins: l.joins}).tables() {
-			if files, _ := p.files(t, &walk{dir: p.Dir()}); !slices.Contains(p.on, l) && slices.Contains(files, path) {
-				named = append(named, &t.Options)
+			files, _ := p.files(t, &walk{dir: p.Dir()})
+			for _, path := range files {
+				named[path] = append(named[path], &t.Options)
 			}
 		}
 	}
 	for _, file := range c.files.read {
 		for _, in := range file.Inputs {
-			read[in.Sheet] = read[in.Sheet] || in.File == path
+			read[source.Place{File: in.File, Sheet: in.Sheet}] = true
 		}
 	}
-	return func(sheet string) bool {
-		return read[sheet] || slices.ContainsFunc(named, func(o *source.Options) bool { return len(o.Sheets) == 0 || o.NamesSheet(sheet) })
+	return func(path string) func(string) bool {
+		return func(sheet string) bool {
+			return read[source.Place{File: path, Sheet: sheet}] ||
+				slices.ContainsFunc(named[path], func(o *source.Options) bool { return len(o.Sheets) == 0 || o.NamesSheet(sheet) })
+		}
 	}
 }
 

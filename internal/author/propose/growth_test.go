@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 
 	"github.com/itemreg/itemreg/internal/author/source"
+	"github.com/itemreg/itemreg/internal/testkit/expect"
 )
 
 func TestTenTimesTheInputTakesTenTimesTheAllocations(t *testing.T) {
@@ -39,17 +39,12 @@ func TestTenTimesTheInputTakesTenTimesTheAllocations(t *testing.T) {
 					t.Fatal(err)
 				}
 			})
-			var before, after runtime.MemStats
-			runtime.ReadMemStats(&before)
-			proposal, err := Project(filepath.Join(dir, "itemreg.yaml"), []string{dir}, source.Options{})
-			runtime.ReadMemStats(&after)
-			if err != nil || len(proposal.Notes) > 0 {
-				t.Fatalf("%s: %v, %v", name, err, proposal)
-			}
-			return after.Mallocs - before.Mallocs
+			return expect.CostOf(func() {
+				if proposal, err := Project(filepath.Join(dir, "itemreg.yaml"), []string{dir}, source.Options{}); err != nil || len(proposal.Notes) > 0 {
+					t.Fatalf("%s: %v, %v", name, err, proposal)
+				}
+			}).Allocations
 		}
-		if small, large := allocations(20), allocations(200); large > 12*small {
-			t.Errorf("%s: %d allocations, and %d for ten times as many", name, small, large)
-		}
+		expect.InStep(t, "allocations for "+name, allocations(20), allocations(200))
 	}
 }

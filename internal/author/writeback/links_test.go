@@ -1,6 +1,7 @@
 package writeback
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/itemreg/itemreg/internal/testkit/expect"
@@ -36,4 +37,16 @@ func TestAFormulaInAColumnThatIsNotReadNeedsNoResult(t *testing.T) {
 			ok(t, err)
 		}
 	}
+}
+
+func TestAChangeToManyWorkbooksCostsInStep(t *testing.T) {
+	measure := func(n int) expect.Cost {
+		files := map[string]string{"itemreg.yaml": "sources: [ore.csv, '*.xlsx']\nschema: {fields: {from: ref}}", "ore.csv": "key\nore\n"}
+		for i := range n {
+			files[fmt.Sprintf("gear%d.xlsx", i)] = string(xlsxtest.Book(nil, xlsxtest.Sheet{Name: fmt.Sprint("Gear", i), Rows: fmt.Sprintf("key|from\ngear_%d|ore", i)}))
+		}
+		s := newSite(t, files)
+		return expect.CostOf(func() { ok(t, s.do("rename ore | stone")) })
+	}
+	expect.InStep(t, "allocations", measure(10).Allocations, measure(100).Allocations)
 }

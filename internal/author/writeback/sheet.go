@@ -202,17 +202,18 @@ func (t *table) settleMerges() error {
 
 // saveBook returns a workbook with its changes, and notes what has become of its formulas.
 func (w *writer) saveBook(path string, b *book) ([]byte, error) {
-	var err error
+	all := w.allBooks()
+	err := all.err
 	for _, t := range b.sheets {
 		err = cmp.Or(err, t.settleMerges())
 	}
 	var saved recalc.Result
 	if err == nil {
-		saved, err = recalc.Save(b.Workbook, recalc.Options{Read: w.checkout.ReadsSheetOf(path), Ignored: b.ignores})
+		saved, err = recalc.Save(b.Workbook, recalc.Options{Read: all.reads(path), Ignored: b.ignores})
 	}
-	for _, other := range w.checkout.Workbooks() {
-		if other != path && err == nil {
-			err = saved.CheckLinks(other, w.data(other), w.checkout.ReadsSheetOf(other))
+	for _, other := range all.links.To(path) {
+		if err == nil {
+			err = saved.CheckLinks(other, w.data(other), all.reads(other))
 		}
 	}
 	w.left = append(w.left, saved.Left...)

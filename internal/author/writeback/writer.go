@@ -24,6 +24,7 @@ type writer struct {
 	filtered []placed    // the records that must meet a `where:`
 	joins    []*join     // read on first use
 	homes    []candidate // made on first use
+	shelf    *shelf      // likewise
 
 	joinsOf map[*source.Record][]*join // those that have rows for an item
 	places  map[wantedPlace]joinPlace  // found since a join last gained a language, a field or a column

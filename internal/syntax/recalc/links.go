@@ -13,11 +13,34 @@ import (
 	"github.com/itemreg/itemreg/internal/syntax/parse"
 )
 
-// CheckLinks refuses the write if it makes a result stale in another workbook, on a sheet that
-// is read there. A link is told by the file's name alone, since its folder is often that on
-// another machine. A workbook without links costs next to nothing.
+// Links knows which of some workbooks have links to which. A link is told by the file's
+// name alone, since its folder is often that on another machine. The zero value has none.
+type Links struct{ from map[string][]string }
+
+// Add notes the links of a workbook. One without any costs next to nothing.
+func (l *Links) Add(file string, data []byte) error {
+	if !bytes.Contains(data, []byte("externalLink")) { // in the name of a part
+		return nil
+	}
+	w, err := parse.OpenWorkbook(file, data)
+	if err != nil {
+		return err
+	}
+	return run(file, func() {
+		for _, to := range new(job).open(w).links {
+			remember(&l.from, fileName(to), append(l.from[fileName(to)], file))
+		}
+	})
+}
+
+// To returns the other workbooks that link to one, in the order in which they were added.
+func (l *Links) To(file string) []string {
+	return slices.DeleteFunc(slices.Compact(slices.Clone(l.from[fileName(file)])), func(other string) bool { return other == file })
+}
+
+// CheckLinks refuses the write if it makes a result stale in another workbook, on a sheet that is read there.
 func (r Result) CheckLinks(file string, data []byte, read func(sheet string) bool) error {
-	if r.job == nil || !bytes.Contains(data, []byte("externalLink")) { // in the name of a part
+	if r.job == nil {
 		return nil
 	}
 	w, err := parse.OpenWorkbook(file, data)
