@@ -79,6 +79,17 @@ var shapedInputs = []scaledInput{
 		steps: []step{{line: "init"}, {line: "build"}, {line: "set item_1 price=5"}},
 	},
 	{
+		what: "files that one rename reaches", n: 2000,
+		files: func(n int) map[string]string {
+			files := map[string]string{"itemreg.yaml": "sources: [ore.csv, items/*.json]\nschema: {fields: {from: ref}}", "ore.csv": "key\nore\n"}
+			for i := range n {
+				files[fmt.Sprintf("items/item_%d.json", i)] = fmt.Sprintf(`{"key": "item_%d", "from": "ore"}`, i)
+			}
+			return files
+		},
+		steps: []step{{line: "rename ore stone", want: "items/item_1.json", prepare: after("build")}},
+	},
+	{
 		what: "columns in ten rows", n: 5000,
 		files: func(n int) map[string]string {
 			return map[string]string{"items.csv": "key" + numberedLines(",c%[2]d", n) + numberedLines("\nitem_%[2]d"+strings.Repeat(",%[1]d", n), 10)}

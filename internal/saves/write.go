@@ -13,7 +13,6 @@ import (
 	"sync"
 
 	"github.com/itemreg/itemreg/internal/osfile/atomicfile"
-	"github.com/itemreg/itemreg/internal/osfile/fspath"
 )
 
 // compare checks a file whose target is there already. That must be what an earlier
@@ -76,25 +75,13 @@ func (j *job) write(files []*file) error {
 
 // sweep removes what a killed run left of the files' drafts.
 func sweep(files []*file) {
-	targets := map[string]map[string]bool{}
+	var targets []string
 	for _, f := range files {
-		if f.fault != nil {
-			continue
-		}
-		dir, base := filepath.Split(fspath.Real(f.target))
-		if targets[dir] == nil {
-			targets[dir] = map[string]bool{}
-		}
-		targets[dir][atomicfile.Stem(base)] = true
-	}
-	for dir, bases := range targets {
-		entries, _ := os.ReadDir(dir)
-		for _, e := range entries {
-			if base, isDraft := atomicfile.DraftOf(e.Name()); isDraft && bases[base] {
-				_ = os.Remove(filepath.Join(dir, e.Name()))
-			}
+		if f.fault == nil {
+			targets = append(targets, f.target)
 		}
 	}
+	atomicfile.Sweep(targets...)
 }
 
 func (w *rewriter) write(f *file) error {

@@ -118,14 +118,23 @@ func WriteBytes(path string, data []byte) error {
 	})
 }
 
-// Sweep removes the drafts of path that killed processes left. Call it only
-// while holding a lock that keeps other writers of path away.
-func Sweep(path string) {
-	dir, base := filepath.Split(Resolve(path))
-	entries, _ := os.ReadDir(filepath.Clean(dir))
-	for _, e := range entries {
-		if stem, ok := DraftOf(e.Name()); ok && stem == Stem(base) {
-			_ = os.Remove(dir + e.Name())
+// Sweep removes the drafts of some paths that killed processes left, and lists each folder
+// once. Call it only while holding a lock that keeps other writers of those paths away.
+func Sweep(paths ...string) {
+	stemsIn := map[string]map[string]bool{}
+	for _, path := range paths {
+		dir, base := filepath.Split(Resolve(path))
+		if stemsIn[dir] == nil {
+			stemsIn[dir] = map[string]bool{}
+		}
+		stemsIn[dir][Stem(base)] = true
+	}
+	for dir, stems := range stemsIn {
+		entries, _ := os.ReadDir(filepath.Clean(dir))
+		for _, e := range entries {
+			if stem, ok := DraftOf(e.Name()); ok && stems[stem] {
+				_ = os.Remove(dir + e.Name())
+			}
 		}
 	}
 }

@@ -52,9 +52,11 @@ func apply(project string, files []File, step func()) (*Change, error) {
 }
 
 func (c *Change) write() error {
-	for _, f := range c.files {
-		atomicfile.Sweep(f.Path)
+	paths := make([]string, len(c.files))
+	for i, f := range c.files {
+		paths[i] = f.Path
 	}
+	atomicfile.Sweep(paths...)
 	for _, f := range c.files {
 		e := entry{path: f.Path}
 		if f.Create {

@@ -293,3 +293,19 @@ func FuzzDecode(f *testing.F) {
 		}
 	})
 }
+
+func TestManyFilesInOneFolderCostInStep(t *testing.T) {
+	measure := func(n int) expect.Cost {
+		project, files := newProject(t), make([]File, n)
+		for i := range files {
+			put(t, project, strconv.Itoa(i), "old")
+			files[i] = File{Path: beside(project, strconv.Itoa(i)), Old: []byte("old"), New: []byte("new")}
+		}
+		return expect.CostOf(func() {
+			change, err := Apply(project, files)
+			ok(t, err)
+			ok(t, change.Undo())
+		})
+	}
+	expect.InStep(t, "allocations", measure(15).Allocations, measure(150).Allocations)
+}
