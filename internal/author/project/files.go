@@ -129,18 +129,24 @@ func (p *Project) whyUnreadable(r reading, err error) error {
 
 // amend returns the files and the idle patterns that a table would have if some files were new or gone.
 func (p *Project) amend(t *table, paths []string, idle []pattern, changed map[string]*source.Content) ([]string, []pattern) {
+	paths = slices.DeleteFunc(paths, func(path string) bool { return changed[path] != nil && changed[path].Data == nil })
+	if !t.Options.Translations { // only those get new files
+		return paths, idle
+	}
+	has := make(map[string]bool, len(paths))
+	for _, path := range paths {
+		has[path] = true
+	}
 	for _, path := range slices.Sorted(maps.Keys(changed)) {
-		matches := func(pat pattern) bool { return pat.matches(p.Dir(), path) }
-		switch i := slices.Index(paths, path); {
-		case i >= 0 && changed[path].Data == nil:
-			paths = slices.Delete(paths, i, i+1)
-		case i < 0 && changed[path].Data != nil && t.Options.Translations && p.wouldRead(t, path):
-			i = slices.IndexFunc(paths, func(other string) bool { return other > path })
-			if i < 0 {
-				i = len(paths)
-			}
-			paths, idle = slices.Insert(paths, i, path), slices.DeleteFunc(slices.Clone(idle), matches)
+		if has[path] || changed[path].Data == nil || !p.wouldRead(t, path) {
+			continue
 		}
+		i := slices.IndexFunc(paths, func(other string) bool { return other > path })
+		if i < 0 {
+			i = len(paths)
+		}
+		paths = slices.Insert(paths, i, path)
+		idle = slices.DeleteFunc(slices.Clone(idle), func(pat pattern) bool { return pat.matches(p.Dir(), path) })
 	}
 	return paths, idle
 }

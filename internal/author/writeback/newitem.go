@@ -80,11 +80,21 @@ func takes(s *project.Source, layer, name string, template bool) bool {
 }
 
 // bestHome returns the input of the highest rank that can have what a layer says about an item, or nil.
+// A record that a revert brings back goes where it was, if it still can.
 func (w *writer) bestHome(it *itemreg.Item, layer string, fits func(*project.Source) bool, rank func(c *candidate, ofKind bool) []int) *candidate {
+	all := w.candidates()
+	for _, at := range w.cameFrom[it.Name()] {
+		if c := bestOf(w.homesAt[at], it, layer, fits, rank); c != nil {
+			return c
+		}
+	}
+	return bestOf(all, it, layer, fits, rank)
+}
+
+func bestOf(candidates []*candidate, it *itemreg.Item, layer string, fits func(*project.Source) bool, rank func(c *candidate, ofKind bool) []int) *candidate {
 	var best []*candidate
 	var bestRank []int
-	for i := range w.candidates() {
-		c := &w.homes[i]
+	for _, c := range candidates {
 		o := c.source.Options
 		ofKind := c.last[it.Kind()] != nil || o.Kind != "" && o.Kind == it.Kind()
 		// What a file without the kind would give its records must be able to be overruled.
@@ -112,19 +122,21 @@ func count(yes bool) int {
 	return 0
 }
 
-func (w *writer) candidates() []candidate {
+func (w *writer) candidates() []*candidate {
 	if w.homes != nil {
 		return w.homes
 	}
-	index := map[*source.Input]int{}
-	for i, in := range w.checkout.Inputs {
-		index[in], w.homes = i, append(w.homes, candidate{in: in, source: w.checkout.SourceOf(in), last: map[string]*source.Record{}})
+	of := map[*source.Input]*candidate{}
+	w.homesAt = map[source.Place][]*candidate{}
+	for _, in := range w.checkout.Inputs {
+		c, at := &candidate{in: in, source: w.checkout.SourceOf(in), last: map[string]*source.Record{}}, source.Place{File: in.File, Sheet: in.Sheet}
+		of[in], w.homes, w.homesAt[at] = c, append(w.homes, c), append(w.homesAt[at], c)
 	}
 	for _, item := range w.checkout.Records {
 		kind := w.checkout.KindOf(item)
 		for _, rec := range slices.Concat(item.Replaced(), item.Stack()) {
-			if i, isSource := index[rec.Input]; isSource {
-				w.homes[i].add(rec, kind)
+			if c := of[rec.Input]; c != nil {
+				c.add(rec, kind)
 			}
 		}
 	}

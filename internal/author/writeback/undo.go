@@ -14,6 +14,7 @@ import (
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/project"
+	"github.com/itemreg/itemreg/internal/author/source"
 	"github.com/itemreg/itemreg/internal/boltfile"
 	"github.com/itemreg/itemreg/internal/commit"
 	"github.com/itemreg/itemreg/internal/value"
@@ -32,8 +33,28 @@ const (
 type undo struct {
 	_msgpack struct{} `msgpack:",as_array"` //nolint:unused // the library reads the tag
 
-	Hunks   []hunk
-	Columns []string // the headings of those that it added, for when the hunks no longer fit
+	Hunks []hunk
+	// The rest is for when the hunks no longer fit.
+	Columns []string // the headings of those that it added
+	Removed []removedRecord
+}
+
+// A removedRecord names an item whose record a change took out of a file.
+type removedRecord struct {
+	_msgpack struct{} `msgpack:",as_array"` //nolint:unused // the library reads the tag
+
+	Sheet, Item string
+}
+
+// formerPlaces returns, by item, the files and sheets that a change took records out of.
+func formerPlaces(change map[string]undo) map[string][]source.Place {
+	places := map[string][]source.Place{}
+	for _, path := range slices.Sorted(maps.Keys(change)) {
+		for _, r := range change[path].Removed {
+			places[r.Item] = append(places[r.Item], source.Place{File: path, Sheet: r.Sheet})
+		}
+	}
+	return places
 }
 
 // sheetMark returns what stands before the headings of a sheet, which may be "", in an undo. No sheet has a colon in its name.
@@ -133,7 +154,7 @@ func goBack(data []byte, hunks []hunk) (old []byte, ok bool) {
 func (w *writer) noteUndo(tx *itemreg.Tx, patched map[string][]byte) error {
 	byFile := map[string]undo{}
 	for path, data := range patched {
-		var u undo
+		u := undo{Removed: w.removed[path]}
 		if isWorkbook(data) {
 			u.Hunks = workbookHunks(w.data(path), data)
 		} else {
@@ -152,9 +173,9 @@ func (w *writer) noteUndo(tx *itemreg.Tx, patched map[string][]byte) error {
 		byFile[project.Relative(w.project.Dir(), w.marks.Path)] = w.marks.undo
 	}
 	note, err := msgpack.Marshal(byFile)
-	if len(note) > mostUndoSize { // a revert can still take out the new columns
+	if len(note) > mostUndoSize { // a revert can still take out the new columns, and put records back into their files
 		for name, u := range byFile {
-			byFile[name] = undo{Columns: u.Columns}
+			byFile[name] = undo{Columns: u.Columns, Removed: u.Removed}
 		}
 		note, err = msgpack.Marshal(byFile)
 	}

@@ -4,11 +4,15 @@ import (
 	"bytes"
 	"fmt"
 	"math/rand/v2"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/itemreg/itemreg"
+	"github.com/itemreg/itemreg/internal/author/project"
+	"github.com/itemreg/itemreg/internal/testkit/expect"
+	"github.com/itemreg/itemreg/internal/testkit/xlsxtest"
 )
 
 var workshop = unpack(`
@@ -81,6 +85,32 @@ func TestARevertRestoresTheFilesThatItCanAndTellsOfTheRest(t *testing.T) {
 	ok(t, RevertWith(s.reg, s.db, Options{Unrestored: func(_ string, lines []string) { told = append(told, lines...) }}, 2, nil))
 	if got := s.files()["de.csv"]; got != files["de.csv"] || !slices.Equal(told, []string{"axe,,9,wood:2,sharp"}) {
 		t.Errorf("the translations are %q, and it told of %q", got, told)
+	}
+}
+
+func TestARemovedRecordComesBackToItsOwnFile(t *testing.T) {
+	sheet := func(name string) xlsxtest.Sheet {
+		return xlsxtest.Sheet{Name: name, Rows: fmt.Sprintf("key|price\n%s1|1\n%[1]s2|2", name)}
+	}
+	for _, c := range []struct{ remove, neighbour, item, want string }{
+		{"rm b2", "set b1 | price=7", "b2", "b.csv:"},
+		{"rm d2", "set d1 | price=7", "d2", "c.xlsx:d"},
+		{"rm@sale a2", "set@sale a1 | price=7", "a2", "sale2.csv:"},
+	} {
+		s := newSite(t, map[string]string{
+			"itemreg.yaml": "sources: [a.csv, b.csv, c.xlsx]\nlayers: {sale: {sources: [sale1.csv, sale2.csv]}}", "on": "sale",
+			"a.csv": "key,price\na1,1\na2,2\na3,3\n", "b.csv": "key,price\nb1,1\nb2,2\n", "c.xlsx": string(xlsxtest.Book(nil, sheet("c"), sheet("d"))),
+			"sale1.csv": "key,price\na3,0\n", "sale2.csv": "key,price\na1,0\na2,0\n",
+		})
+		ok(t, s.do(c.remove))
+		ok(t, s.do(c.neighbour)) // so the old text no longer fits
+		ok(t, Revert(s.reg, s.db, 2, nil))
+		origin, _ := project.Built(s.reg.Snapshot(), s.db)
+		p, err := origin.Load()
+		ok(t, err)
+		stack := p.Read(project.ReadOptions{}).Find(c.item).Stack()
+		in := stack[len(stack)-1].Input
+		expect.Equal(t, filepath.Base(in.File)+":"+in.Sheet, c.want)
 	}
 }
 

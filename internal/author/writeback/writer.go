@@ -20,14 +20,15 @@ type writer struct {
 	*patching
 	plain    bool // spell values in the surest way, not as their neighbours are
 	edited   map[itemreg.StringHash]bool
-	hidden   bool        // it writes records that the registry does not show
-	filtered []placed    // the records that must meet a `where:`
-	joins    []*join     // read on first use
-	homes    []candidate // made on first use
-	shelf    *shelf      // likewise
+	hidden   bool         // it writes records that the registry does not show
+	filtered []placed     // the records that must meet a `where:`
+	joins    []*join      // read on first use
+	homes    []*candidate // made on first use
+	shelf    *shelf       // likewise
 
-	joinsOf map[*source.Record][]*join // those that have rows for an item
-	places  map[wantedPlace]joinPlace  // found since a join last gained a language, a field or a column
+	homesAt map[source.Place][]*candidate // by file and sheet
+	joinsOf map[*source.Record][]*join    // those that have rows for an item
+	places  map[wantedPlace]joinPlace     // found since a join last gained a language, a field or a column
 }
 
 // A patching is what the writers of one change have done between them.
@@ -38,6 +39,8 @@ type patching struct {
 	passedOver source.Problems              // the open workbooks that do
 	results    map[source.Place]bool        // the cells whose formulas have new results, see [cellOf]
 	filled     map[source.Place]sheetColumn // those of them that lie in new rows
+	removed    map[string][]removedRecord   // by path
+	cameFrom   map[string][]source.Place    // in a revert, where the records that come back were, by item
 }
 
 // An openFile is a file, and the changes to it. It is a table, a document, a PO file or a workbook.
@@ -80,6 +83,7 @@ func newContent(key string) content { return content{key: key, parts: map[string
 
 func newWriter(s *session, in *intent, plain bool) *writer {
 	w := &writer{session: s, plain: plain, patching: &patching{open: map[string]*openFile{}, results: map[source.Place]bool{}, filled: map[source.Place]sheetColumn{}}}
+	w.removed = map[string][]removedRecord{}
 	w.setIntent(in)
 	return w
 }
@@ -95,6 +99,7 @@ func (w *writer) setIntent(in *intent) {
 
 // write returns the files that change, by path. undone is the change that this one reverts, if any.
 func (w *writer) write(undone map[string]undo) (map[string][]byte, error) {
+	w.cameFrom = formerPlaces(undone)
 	if err := w.writeEdits(func(edit, string) bool { return true }); err != nil {
 		return nil, err
 	}
