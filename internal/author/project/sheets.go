@@ -38,7 +38,7 @@ func (c *Checkout) SheetsRead() func(path string) func(sheet string) bool {
 	}
 	for _, file := range c.files.read {
 		for _, in := range file.Inputs {
-			read[source.Place{File: in.File, Sheet: in.Sheet}] = true
+			read[in.Place()] = true
 		}
 	}
 	return func(path string) func(string) bool {

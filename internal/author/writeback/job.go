@@ -75,7 +75,7 @@ func (j *job) run() (err error) {
 		return err
 	}
 	if j.gone {
-		j.removed[j.in.File] = append(j.removed[j.in.File], removedRecord{Sheet: j.in.Sheet, Item: j.edit.name()})
+		j.noteRemoved(j.in)
 		return errors.Join(j.text.remove(), j.removeRows())
 	}
 	t := j.typeOf(j.edit.now)

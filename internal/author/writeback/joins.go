@@ -49,6 +49,7 @@ func (w *writer) tables() []*join {
 		return w.joins
 	}
 	w.joins, w.joinsOf, w.places = []*join{}, map[*source.Record][]*join{}, map[wantedPlace]joinPlace{}
+	w.joinsAt = map[source.Place][]*join{}
 	for _, joined := range w.checkout.Joined() {
 		t := newJoin(joined)
 		for i := range t.Rows {
@@ -61,9 +62,18 @@ func (w *writer) tables() []*join {
 				t.note(t.Slot(row, t.Columns[0]))
 			}
 		}
-		w.joins = append(w.joins, t)
+		w.joins, w.joinsAt[t.Input.Place()] = append(w.joins, t), append(w.joinsAt[t.Input.Place()], t)
 	}
 	return w.joins
+}
+
+// formerJoins returns, in a revert, the joins out of which the item's rows were taken.
+func (j *job) formerJoins() (joins []*join) {
+	j.tables()
+	for _, at := range j.cameFrom[j.edit.name()] {
+		joins = append(joins, j.joinsAt[at]...)
+	}
+	return joins
 }
 
 // note notes that the table has a slot's language and field, and reports whether that is news.
@@ -101,10 +111,12 @@ func (j *job) takes(t *join, layer string) bool {
 }
 
 func (j *job) addJoinedTag(tag string) bool {
-	for _, t := range j.tables() {
-		if cell, isListed := t.TextCell(tag); t.Tags && isListed && j.takes(t, j.layer) {
-			j.addRow(t).cells[t.Columns[0]] = cell
-			return true
+	for _, joins := range [][]*join{j.formerJoins(), j.tables()} {
+		for _, t := range joins {
+			if cell, isListed := t.TextCell(tag); t.Tags && isListed && j.takes(t, j.layer) {
+				j.addRow(t).cells[t.Columns[0]] = cell
+				return true
+			}
 		}
 	}
 	return false
@@ -185,6 +197,9 @@ func (j *job) writeRows() error {
 	j.inJoin = true
 	defer func() { j.inJoin = false }()
 	for _, r := range j.rows {
+		if r.removed {
+			j.noteRemoved(r.table.Input)
+		}
 		switch {
 		case !r.isNew && !r.removed && len(r.cells) == 0 && r.key == r.row.Key:
 		case (isLocked(r.table.Input) || j.isPassedOver(r.table.Input)) && !r.isNew && !r.removed && len(r.cells) == 0 && j.old.Name != j.def.Name:

@@ -129,7 +129,7 @@ func (w *writer) candidates() []*candidate {
 	of := map[*source.Input]*candidate{}
 	w.homesAt = map[source.Place][]*candidate{}
 	for _, in := range w.checkout.Inputs {
-		c, at := &candidate{in: in, source: w.checkout.SourceOf(in), last: map[string]*source.Record{}}, source.Place{File: in.File, Sheet: in.Sheet}
+		c, at := &candidate{in: in, source: w.checkout.SourceOf(in), last: map[string]*source.Record{}}, in.Place()
 		of[in], w.homes, w.homesAt[at] = c, append(w.homes, c), append(w.homesAt[at], c)
 	}
 	for _, item := range w.checkout.Records {

@@ -114,15 +114,26 @@ type joinPlace struct {
 	newFile string
 }
 
-// placeFor returns the join that is most like what is wanted. It looks through them once for all items that want the same.
+// placeFor returns the join that a revert's row came from, or else that which is most
+// like what is wanted. It looks through all joins once for all items that want the same.
 func (j *job) placeFor(want wantedPlace) joinPlace {
-	best, isFound := j.places[want]
-	if isFound {
-		return best
+	exactly := want
+	exactly.known = true
+	if former := j.bestPlace(j.formerJoins(), exactly); former.table != nil {
+		return former
 	}
+	best, isFound := j.places[want]
+	if !isFound {
+		best = j.bestPlace(j.tables(), want)
+		j.places[want] = best
+	}
+	return best
+}
+
+func (j *job) bestPlace(joins []*join, want wantedPlace) (best joinPlace) {
 	const hasLang, hasField, hasKind = 1, 2, 4
 	slot, bestLikeness := want.slot, -1
-	for _, t := range j.tables() {
+	for _, t := range joins {
 		likeness, file := 0, ""
 		if !t.Tags && j.takes(t, want.layer) {
 			likeness = hasKind
@@ -146,7 +157,6 @@ func (j *job) placeFor(want wantedPlace) joinPlace {
 			best, bestLikeness = joinPlace{t, file}, likeness
 		}
 	}
-	j.places[want] = best
 	return best
 }
 

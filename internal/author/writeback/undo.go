@@ -39,11 +39,18 @@ type undo struct {
 	Removed []removedRecord
 }
 
-// A removedRecord names an item whose record a change took out of a file.
+// A removedRecord names an item whose record, or row of a join, a change took out of a file.
 type removedRecord struct {
 	_msgpack struct{} `msgpack:",as_array"` //nolint:unused // the library reads the tag
 
 	Sheet, Item string
+}
+
+func (j *job) noteRemoved(in *source.Input) {
+	r, noted := removedRecord{Sheet: in.Sheet, Item: j.edit.name()}, j.removed[in.File]
+	if len(noted) == 0 || noted[len(noted)-1] != r { // an item may have several rows in a join
+		j.removed[in.File] = append(noted, r)
+	}
 }
 
 // formerPlaces returns, by item, the files and sheets that a change took records out of.

@@ -114,6 +114,30 @@ func TestARemovedRecordComesBackToItsOwnFile(t *testing.T) {
 	}
 }
 
+func TestRemovedTranslationsAndTagsComeBackToTheirOwnTables(t *testing.T) {
+	const entry = "\nmsgctxt \"%s\"\nmsgid \"%[1]s\"\nmsgstr \"%s\"\n"
+	const header = "msgid \"\"\nmsgstr \"Language: fr\\n\"\n"
+	files := map[string]string{
+		"itemreg.yaml": "sources: [items.csv]\ntranslations: [a.de.csv, b.de.csv, a.po, b.po]\ntags: [a.tags.csv, b.tags.csv]",
+		"items.csv":    "key,label\na,a\nb,b\nc,c\n", "a.de.csv": "key,de\na,A\n", "b.de.csv": "key,de\nb,B\nc,C\n",
+		"a.po": header + fmt.Sprintf(entry, "a", "A"), "b.po": header + fmt.Sprintf(entry, "b", "B") + fmt.Sprintf(entry, "c", "C"),
+		"a.tags.csv": "key,tag\na,A\n", "b.tags.csv": "key,tag\nb,B\nc,C\n",
+	}
+	s := newSite(t, files)
+	ok(t, s.do("rm c"))
+	for name, text := range s.files() { // so the old text no longer fits
+		if strings.HasPrefix(name, "b.") {
+			s.write(name, strings.NewReplacer(",B", ",BB", `"B"`, `"BB"`).Replace(text))
+		}
+	}
+	ok(t, Revert(s.reg, s.db, 2, nil))
+	for name, text := range s.files() {
+		if strings.HasPrefix(name, "a.") && text != files[name] || strings.HasPrefix(name, "b.") && !strings.Contains(text, "C") {
+			t.Errorf("%s has %q", name, text)
+		}
+	}
+}
+
 func TestAnEmptiedCellCanBeLeftBlank(t *testing.T) {
 	s := newSite(t, workshop)
 	ok(t, s.doWith(Options{BlankEmptied: true}, "set axe | recipe.wood="))

@@ -27,6 +27,7 @@ type writer struct {
 	shelf    *shelf       // likewise
 
 	homesAt map[source.Place][]*candidate // by file and sheet
+	joinsAt map[source.Place][]*join      // likewise
 	joinsOf map[*source.Record][]*join    // those that have rows for an item
 	places  map[wantedPlace]joinPlace     // found since a join last gained a language, a field or a column
 }
