@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/vmihailenco/msgpack/v5"
-	"github.com/zeebo/xxh3"
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/project"
@@ -35,8 +34,42 @@ type undo struct {
 
 	Hunks []hunk
 	// The rest is for when the hunks no longer fit.
-	Columns []string // the headings of those that it added
-	Removed []removedRecord
+	Columns []string        // the headings of those that it added
+	Removed []removedRecord `msgpack:"-"`
+}
+
+// encodeUndos returns a note: a map of the undos by file, and then one of the removed records, if there are any.
+func encodeUndos(byFile map[string]undo) ([]byte, error) {
+	removed := map[string][]removedRecord{}
+	for name, u := range byFile {
+		if u.Removed != nil {
+			removed[name] = u.Removed
+		}
+	}
+	note, err := msgpack.Marshal(byFile)
+	if err != nil || len(removed) == 0 {
+		return note, err
+	}
+	rest, err := msgpack.Marshal(removed)
+	return append(note, rest...), err
+}
+
+// decodeUndos returns nil for a note that is absent or damaged.
+func decodeUndos(note string) (byFile map[string]undo) {
+	parts := value.NewReader(note)
+	next := func(into any) bool { // skipping checks every length, which the library does not
+		start := parts.Rest()
+		return parts.Skip() && msgpack.Unmarshal([]byte(start), into) == nil
+	}
+	var removed map[string][]removedRecord
+	if !next(&byFile) || parts.Rest() != "" && !next(&removed) {
+		return nil
+	}
+	for name, u := range byFile {
+		u.Removed = removed[name]
+		byFile[name] = u
+	}
+	return byFile
 }
 
 // A removedRecord names an item whose record, or row of a join, a change took out of a file.
@@ -81,82 +114,6 @@ func (u undo) columnsOf(sheet string) (headings []string) {
 	return headings
 }
 
-// A hunk leads from some lines of a file back to what stood there before.
-type hunk struct {
-	_msgpack struct{} `msgpack:",as_array"` //nolint:unused // the library reads the tag
-
-	Line, Lines int
-	Sum         uint32 // of those lines
-	Head, Tail  int    // the bytes at their start and end that stay
-	Old         []byte // what stood in between
-}
-
-func linesOf(data []byte) [][]byte { return bytes.SplitAfter(data, []byte("\n")) }
-
-// commonEnds counts the elements that two lists start with, and the further ones that they end with.
-func commonEnds[E any](a, b []E, same func(x, y E) bool) (head, tail int) {
-	most := min(len(a), len(b))
-	for head < most && same(a[head], b[head]) {
-		head++
-	}
-	for head+tail < most && same(a[len(a)-1-tail], b[len(b)-1-tail]) {
-		tail++
-	}
-	return head, tail
-}
-
-// hunksBack returns a hunk for each changed line or, if lines came or went, one for all.
-func hunksBack(oldData, newData []byte) (hunks []hunk) {
-	add := func(line int, old, now [][]byte) {
-		a, b := bytes.Join(old, nil), bytes.Join(now, nil)
-		head, tail := commonEnds(a, b, func(x, y byte) bool { return x == y })
-		hunks = append(hunks, hunk{Line: line, Lines: len(now), Sum: uint32(xxh3.Hash(b)), Head: head, Tail: tail, Old: a[head : len(a)-tail]})
-	}
-	old, now := linesOf(oldData), linesOf(newData)
-	if len(old) != len(now) {
-		head, tail := commonEnds(old, now, bytes.Equal)
-		head = max(head-1, 0) // the line before shows where lines are to come back
-		add(head, old[head:len(old)-tail], now[head:len(now)-tail])
-		return hunks
-	}
-	for i := range old {
-		if !bytes.Equal(old[i], now[i]) {
-			add(i, old[i:i+1], now[i:i+1])
-		}
-	}
-	return hunks
-}
-
-// goBack applies hunks, whose lines may have moved. It reports false if one of them has changed.
-func goBack(data []byte, hunks []hunk) (old []byte, ok bool) {
-	lines := linesOf(data)
-	starts := make([]int, len(lines)+1)
-	for i, line := range lines {
-		starts[i+1] = starts[i] + len(line)
-	}
-	done, shift, work := 0, 0, 8*len(data) // bytes that searches may hash
-	for _, h := range hunks {
-		fits := func(line int) bool {
-			if line < done || h.Lines < 0 || h.Lines > len(lines)-line {
-				return false
-			}
-			text := data[starts[line]:starts[line+h.Lines]]
-			work -= len(text)
-			return uint32(xxh3.Hash(text)) == h.Sum && min(h.Head, h.Tail) >= 0 && h.Tail <= len(text)-h.Head
-		}
-		at := h.Line + shift
-		for distance := 1; !fits(at); distance++ { // nearest first, on either side
-			if at += distance * (1 - 2*(distance%2)); distance > 2*len(lines) || work < 0 {
-				return nil, false
-			}
-		}
-		end := starts[at+h.Lines]
-		old = append(append(append(old, data[starts[done]:starts[at]+h.Head]...), h.Old...), data[end-h.Tail:end]...)
-		done, shift = at+h.Lines, at-h.Line
-	}
-	return append(old, data[starts[done]:]...), true
-}
-
 // noteUndo stores an undo for each of the patched files, and drops the oldest notes.
 func (w *writer) noteUndo(tx *itemreg.Tx, patched map[string][]byte) error {
 	byFile := map[string]undo{}
@@ -179,12 +136,12 @@ func (w *writer) noteUndo(tx *itemreg.Tx, patched map[string][]byte) error {
 	if w.marks != nil {
 		byFile[project.Relative(w.project.Dir(), w.marks.Path)] = w.marks.undo
 	}
-	note, err := msgpack.Marshal(byFile)
+	note, err := encodeUndos(byFile)
 	if len(note) > mostUndoSize { // a revert can still take out the new columns, and put records back into their files
 		for name, u := range byFile {
 			byFile[name] = undo{Columns: u.Columns, Removed: u.Removed}
 		}
-		note, err = msgpack.Marshal(byFile)
+		note, err = encodeUndos(byFile)
 	}
 	if err != nil || len(note) > mostUndoSize || len(patched) == 0 {
 		return err
@@ -214,10 +171,8 @@ func (s *session) undoOf(base *itemreg.Snapshot, revision uint64) map[string]und
 }
 
 func (s *session) notedUndo(base *itemreg.Snapshot, revision uint64) map[string]undo {
-	var byName map[string]undo
-	note := base.Note(undoKey(revision))
-	// Skipping checks every length, which the library does not.
-	if whole := value.NewReader(note); !whole.Skip() || msgpack.Unmarshal([]byte(note), &byName) != nil {
+	byName := decodeUndos(base.Note(undoKey(revision)))
+	if byName == nil {
 		return nil
 	}
 	byPath := map[string]undo{}
