@@ -40,6 +40,14 @@ type workspace struct {
 	dir string
 }
 
+// vet checks Go files in the full run only, since it first analyses every package that they import.
+func (w workspace) vet(files []string) {
+	w.Helper()
+	if testenv.Full() {
+		w.run(testenv.Tool(w, "go"), append([]string{"vet"}, files...)...)
+	}
+}
+
 func (w workspace) write(name, content string) string {
 	w.Helper()
 	path := filepath.Join(w.dir, name)
@@ -82,7 +90,7 @@ var builders = map[string]func(w workspace, in Input, typed bool) string{
 			func main() { for _, h := range all { fmt.Println(h.Hex()) } }`)}
 		if typed {
 			files = append(files, w.write("use.go", testdata(w, "use.go.txt")))
-			w.run(testenv.Tool(w, "go"), append([]string{"vet"}, files...)...)
+			w.vet(files)
 		}
 		return w.run(testenv.Tool(w, "go"), append([]string{"run"}, files...)...)
 	},

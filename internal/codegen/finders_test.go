@@ -31,7 +31,7 @@ func TestGoFindsFollowsAndTellsAbsentFromZero(t *testing.T) {
 		t.Errorf("it warns %q", out.Warnings)
 	}
 	files := []string{w.write("items.go", string(out.Source)), w.write("main.go", testdata(w, "finders.go.txt")), w.write("changes.go", testdata(w, "finders_changes.go.txt"))}
-	w.run(testenv.Tool(w, "go"), append([]string{"vet"}, files...)...)
+	w.vet(files)
 	packed := w.write("items.pack", string(must(pack.Marshal(r.Snapshot(), &pack.Options{KeepNames: true}))))
 	if got := w.run(testenv.Tool(w, "go"), "run", files[0], files[1], files[2], packed); got != "ok\n" {
 		t.Error(got)

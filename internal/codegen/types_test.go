@@ -44,7 +44,7 @@ func TestProgramsUseEveryType(t *testing.T) {
 		"go": func(w workspace, in Input, _ string) []string {
 			in.Package = "main"
 			files := []string{w.write("items.go", generate(w.T, "go", in)), w.write("main.go", testdata(w, "types.go.txt"))}
-			w.run(testenv.Tool(w, "go"), append([]string{"vet"}, files...)...)
+			w.vet(files)
 			return append([]string{testenv.Tool(w, "go"), "run"}, files...)
 		},
 		"cpp": func(w workspace, in Input, exe string) []string {
