@@ -81,6 +81,7 @@ func (r *run) measureGrowth(inputs []scaledInput, rounds int, env ...string) (al
 			continue
 		}
 		in.n = pick(r, max(in.n/100, 20), in.n)
+		fmt.Fprintf(os.Stderr, "measuring %s %s\n", grouped(in.n), in.what) // the table comes only after minutes
 		got, err := in.measure(site{program: program, dir: r.path(fmt.Sprint("input", i)), env: env}, pick(r, 1, rounds))
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", in.what, err)
