@@ -53,6 +53,8 @@ func TestChangesInTables(t *testing.T) {
 		{name: "by position", file: "a.csv", text: "name,drops[0].count:add\na,1", opts: merging, errors: []string{"by its position"}},
 		{name: "misspelt in a layer", file: "a.csv", text: "name,price:mutliply,flags:extend\na,1,x", opts: source.Options{Layer: "sale"},
 			errors: []string{`did you mean "price:multiply"?`, `did you mean "flags:append"?`}},
+		{name: "fields under reserved keys", file: "a.csv", text: "name,$on_unfit,$layers:json\na,x,3", errors: []string{"heading with fields.$on_unfit", "heading with fields.$layers"}},
+		{name: "those headed as fields", file: "a.csv", text: "name,fields.$on_unfit,fields.$layers:json\na,x,3", want: "{'name':'a','fields':{'$layers':3,'$on_unfit':'x'}}"},
 		{name: "misspelt elsewhere", file: "a.csv", text: "name,price:mutliply,$add,\"fields[\"\"x:add\"\"]\"\na,1,2,3",
 			want: "{'name':'a','fields':{'$add':2,'price:mutliply':1,'x:add':3}}", warnings: []string{`did you mean "price:multiply"?`, `"$add" is no relative change`}},
 	})

@@ -39,7 +39,7 @@ func (c *converter) readExtras(ro *roles, get getter) {
 			c.skipUnfit = word == "skip"
 		case "":
 		default:
-			c.failf(&n, "%s is skip or error, not %s", onUnfitKey, n.Describe())
+			c.failf(&n, "%s is skip or error, not %s%s", onUnfitKey, n.Describe(), c.ifField(onUnfitKey))
 		}
 	}
 	if ro.Layers != "" {
@@ -61,8 +61,16 @@ func (c *converter) readLayers(n *parse.Node) {
 		c.layers, err = append(c.layers, s), cmp.Or(err, faulty)
 	}
 	if err != nil {
-		c.failf(n, "in %s: %v", layersKey, err)
+		c.failf(n, "in %s: %v%s", layersKey, err, c.ifField(layersKey))
 	}
+}
+
+// ifField returns, for a table, how to head a field whose name is a reserved key. The first release exported it under that key.
+func (c *converter) ifField(key string) string {
+	if !c.cells {
+		return ""
+	}
+	return "; if it is a field, begin its heading with fields." + key
 }
 
 // stateExtras gives a record the extras that were read for it.
