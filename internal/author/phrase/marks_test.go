@@ -51,6 +51,7 @@ func TestMarksOfANewerReleaseAreRefused(t *testing.T) {
 // A text that is left as it is keeps its placeholders, whatever they are.
 func FuzzPlaceholders(f *testing.F) {
 	f.Add("{0} of ${x}: %1$-8s %(name)d 50% slower", "{n, plural, one {# {0:N2}} other {%s}}")
+	f.Add("%1$s %xnax", "") // what may be prose takes the position of a verb
 	f.Fuzz(func(t *testing.T, source, translation string) {
 		if err := Check(source, source); err != nil {
 			t.Errorf("%q as its own translation: %v", source, err)

@@ -145,7 +145,7 @@ func checkValues(source, translation string) error {
 	}
 	sure, _ := byPosition(source, true)
 	all, _ := byPosition(translation, false)
-	if len(sure) != len(verbs) || len(all) != len(got) || len(verbs) == 0 { // prose makes the positions doubtful
+	if !maps.Equal(sure, verbs) || !maps.Equal(all, got) || len(verbs) == 0 { // prose makes the positions doubtful
 		return nil
 	}
 	for _, at := range slices.Sorted(maps.Keys(got)) {
