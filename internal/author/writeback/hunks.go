@@ -30,26 +30,65 @@ func commonEnds[E any](a, b []E, same func(x, y E) bool) (head, tail int) {
 	return head, tail
 }
 
-// hunksBack returns a hunk for each changed line or, if lines came or went, one for all.
+// hunksBack returns a hunk for each changed line or, where lines came or went, one for each such stretch.
 func hunksBack(oldData, newData []byte) (hunks []hunk) {
-	add := func(line int, old, now [][]byte) {
-		a, b := bytes.Join(old, nil), bytes.Join(now, nil)
-		head, tail := commonEnds(a, b, func(x, y byte) bool { return x == y })
-		hunks = append(hunks, hunk{Line: line, Lines: len(now), Sum: uint32(xxh3.Hash(b)), Head: head, Tail: tail, Old: a[head : len(a)-tail]})
-	}
 	old, now := linesOf(oldData), linesOf(newData)
-	if len(old) != len(now) {
-		head, tail := commonEnds(old, now, bytes.Equal)
-		head = max(head-1, 0) // the line before shows where lines are to come back
-		add(head, old[head:len(old)-tail], now[head:len(now)-tail])
-		return hunks
+	add := func(from, to linePair) {
+		a, b := bytes.Join(old[from.old:to.old], nil), bytes.Join(now[from.now:to.now], nil)
+		head, tail := commonEnds(a, b, func(x, y byte) bool { return x == y })
+		hunks = append(hunks, hunk{Line: from.now, Lines: to.now - from.now, Sum: uint32(xxh3.Hash(b)), Head: head, Tail: tail, Old: a[head : len(a)-tail]})
 	}
-	for i := range old {
-		if !bytes.Equal(old[i], now[i]) {
-			add(i, old[i:i+1], now[i:i+1])
+	trimmed := func(from, to linePair) (linePair, linePair) {
+		head, tail := commonEnds(old[from.old:to.old], now[from.now:to.now], bytes.Equal)
+		return from.plus(head), to.plus(-tail)
+	}
+	from, end := trimmed(linePair{}, linePair{len(old), len(now)})
+	var stayed []linePair
+	if len(old) != len(now) {
+		stayed = linesThatStayed(old, now, from, end)
+	}
+	for _, next := range append(stayed, end) {
+		if at, to := trimmed(from, next); to.old-at.old != to.now-at.now {
+			add(at.plus(-min(at.now, 1)), to) // the line before shows where lines are to come back
+		} else {
+			for ; at != to; at = at.plus(1) {
+				if !bytes.Equal(old[at.old], now[at.now]) {
+					add(at, at.plus(1))
+				}
+			}
 		}
+		from = next.plus(1)
 	}
 	return hunks
+}
+
+// A linePair is the index of a line before a change, and of one after it.
+type linePair struct{ old, now int }
+
+func (p linePair) plus(n int) linePair { return linePair{p.old + n, p.now + n} }
+
+// linesThatStayed returns the lines of a stretch that it has just once, both before and after. A change
+// moves no lines, so the first that are in order will do.
+func linesThatStayed(old, now [][]byte, from, to linePair) (stayed []linePair) {
+	const several = -1
+	index := func(lines [][]byte, from, to int) map[string]int {
+		at := make(map[string]int, to-from)
+		for i := from; i < to; i++ {
+			if _, seen := at[string(lines[i])]; seen {
+				at[string(lines[i])] = several
+			} else {
+				at[string(lines[i])] = i
+			}
+		}
+		return at
+	}
+	before, after := index(old, from.old, to.old), index(now, from.now, to.now)
+	for i := from.now; i < to.now; i++ {
+		if was, had := before[string(now[i])]; had && was >= from.old && after[string(now[i])] != several {
+			stayed, from.old = append(stayed, linePair{was, i}), was+1
+		}
+	}
+	return stayed
 }
 
 // goBack applies hunks, whose lines may have moved. It reports false if one of them has changed.

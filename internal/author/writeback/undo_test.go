@@ -138,6 +138,15 @@ func TestRemovedTranslationsAndTagsComeBackToTheirOwnTables(t *testing.T) {
 	}
 }
 
+func TestRemovalsFarApartAreUndoneAroundLaterEdits(t *testing.T) {
+	const text = "key,price,#why\nfirst,1,\nash,2,grey\nmid,3,\nmore,4,\nsoot,5,black\nlast,6,\n"
+	s := newSite(t, map[string]string{"itemreg.yaml": "sources: [a.csv]", "a.csv": text})
+	ok(t, s.do("rm ash\nrm soot"))
+	ok(t, s.do("set mid | price=30"))
+	ok(t, Revert(s.reg, s.db, 2, nil))
+	expect.Equal(t, s.files()["a.csv"], strings.Replace(text, "mid,3", "mid,30", 1))
+}
+
 func TestAnEmptiedCellCanBeLeftBlank(t *testing.T) {
 	s := newSite(t, workshop)
 	ok(t, s.doWith(Options{BlankEmptied: true}, "set axe | recipe.wood="))
@@ -164,8 +173,8 @@ func TestRemovingARenamedItemRetiresIt(t *testing.T) {
 func TestHunksLeadBack(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 11))
 	text := func() (b []byte) {
-		for range rng.IntN(12) {
-			b = append(b, "ab\n"[rng.IntN(3)])
+		for range rng.IntN(30) {
+			b = append(b, "abc\n\n"[rng.IntN(5)])
 		}
 		return b
 	}
