@@ -138,7 +138,7 @@ func benchCommands(r *run) error {
 	if r.quick { // each format and each axis once
 		inputs = []scaledInput{inputs[0], inputs[4], inputs[8]}
 	}
-	all, err := r.measureGrowth(inputs, 1, "NATS_URL="+nats.URL())
+	all, err := r.measureGrowth(inputs, 2, "NATS_URL="+nats.URL())
 	r.printGrowth("Growth of each command", all, growth.command)
 	return err
 }
