@@ -126,6 +126,7 @@ func (w *writer) write(undone map[string]undo) (map[string][]byte, error) {
 		if !bytes.Equal(data, w.data(path)) {
 			patched[path] = data
 		}
+		w.open[path].document = nil // its nodes are many times the size of its text, and the build that follows needs the room
 	}
 	if w.met != nil { // all are told, so that they can be left out in one go
 		return nil, w.refuseFor(w.met, len(w.edits))
