@@ -81,10 +81,6 @@ func (s *saving) options() writeback.Options {
 		Read:   func(c *project.Checkout) { s.sources = c },
 		Saved:  func(files []string) { s.files = files },
 		Result: func(after *itemreg.Snapshot) { s.after = after },
-		Unrestored: func(file string, lines []string) {
-			s.warnings = append(s.warnings, parse.Errorf(parse.Place{File: relative(file)},
-				"has changed since, so what was removed is written anew, without comments or ignored columns. It said %q", lines))
-		},
 	}
 }
 

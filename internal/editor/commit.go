@@ -24,7 +24,7 @@ type outcome struct {
 	Retired   []string          `json:"retired,omitempty"` // the names that it has put out of use, so that it cannot be undone
 	Layers    []string          `json:"layers,omitempty"`  // whose records it changes, if any layer is on; "" is the project's own files
 	Files     []string          `json:"files,omitempty"`
-	Warnings  source.Problems   `json:"warnings,omitempty"` // as of layers that it could not reach
+	Warnings  source.Problems   `json:"warnings,omitempty"` // as of layers that it could not reach, or of text that an undo could not bring back
 	// Skipped is what skip_unwritable has left out, and Recalculated the values that a workbook's formulas have changed.
 	Skipped      *places  `json:"skipped,omitempty"`
 	Recalculated *places  `json:"recalculated,omitempty"`
@@ -98,7 +98,7 @@ func (e *Editor) write(r *http.Request, begin func(writeback.Options, func(*item
 				out.Name = now
 			}
 		},
-		Warn: func(p source.Problem) { out.Warnings = append(out.Warnings, p) },
+		Warn: func(p source.Problem) { out.Warnings = append(out.Warnings, local(p)) },
 		Saved: func(files []string) {
 			for _, file := range head(files) {
 				out.Files = append(out.Files, inProject(writeback.Of(base, e.db).Project(), file))

@@ -1,11 +1,14 @@
 package editor
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp/kb"
 
+	"github.com/itemreg/itemreg/internal/author/project"
 	"github.com/itemreg/itemreg/internal/testkit/expect"
 )
 
@@ -75,6 +78,19 @@ func TestHistoryUndoesAValueBeneathLaterChanges(t *testing.T) {
 	p.sees(".toast", "Undid revision 2")
 	s.holds(supplies, "Torch,tool,,4,1,0.7,")
 	s.holds(supplies, "ice_moss:3")
+}
+
+func TestUndoTellsWhatItCannotBringBack(t *testing.T) {
+	sharedBrowser(t)
+	s := newStudio(t, projectDir(t, project.FileName, "sources: [a.yaml]", "a.yaml", "- {key: ash, price: 1}\n- {key: coal, price: 2} # dusty\n"))
+	p := s.visit("items?item=coal")
+	p.click(".item button", "Delete")
+	p.click("dialog .primary", "Delete")
+	p.sees(".toast", "Deleted coal")
+	ok(t, os.WriteFile(filepath.Join(s.dir, "a.yaml"), []byte("- {key: ash, price: 3}\n"), 0o644))
+	p.keys("z", ctrl)
+	p.sees("dialog", "# dusty")
+	s.holds("a.yaml", "key: coal")
 }
 
 func TestUndoLeavesTheFilesAsTheyWere(t *testing.T) {

@@ -30,7 +30,10 @@ func (r *row) keepsFormula(to *patch.Row, col int, c parse.Cell) bool {
 	if r.job.reverted == 0 {
 		return r.job.opts.Copies && r.job.rec == nil && c.Text == r.Table.Row(to.Number()).Cell(col) && to.FillDown(col, c)
 	}
-	if usual := to.UsualFormula(col); usual != "" {
+	if formula, isKnown := r.formerFormula(col); isKnown {
+		to.SetFormula(col, formula, c)
+		return formula != ""
+	} else if usual := to.UsualFormula(col); usual != "" {
 		to.SetFormula(col, usual, c)
 		return true
 	}

@@ -75,8 +75,10 @@ func (j *job) run() (err error) {
 		return err
 	}
 	if j.gone {
-		j.noteRemoved(j.in)
+		j.leaveTrace(j.in, &trace{Row: traceOfRow(j.text)})
 		return errors.Join(j.text.remove(), j.removeRows())
+	} else if j.rec == nil {
+		bringBack(j.text, j.formerRecord())
 	}
 	t := j.typeOf(j.edit.now)
 	if j.over && j.rec == nil {
@@ -95,6 +97,7 @@ func (j *job) run() (err error) {
 		return err
 	}
 	if j.isSpent() && j.text.remove() == nil { // one that is all of its file stays
+		j.leaveTrace(j.in, &trace{Row: traceOfRow(j.text)})
 		return nil
 	}
 	if j.options.Where != "" && !j.options.Keyless && (j.over || j.rec == nil) {

@@ -32,6 +32,7 @@ type joinedRow struct {
 	key     string
 	slot    project.Slot // of a new row, as far as the table's rows have one
 	cells   map[project.JoinedColumn]string
+	trace   *trace // that an old row leaves, or that a new one brings back, or nil
 }
 
 func newJoin(joined *project.Joined) *join {
@@ -65,15 +66,6 @@ func (w *writer) tables() []*join {
 		w.joins, w.joinsAt[t.Input.Place()] = append(w.joins, t), append(w.joinsAt[t.Input.Place()], t)
 	}
 	return w.joins
-}
-
-// formerJoins returns, in a revert, the joins out of which the item's rows were taken.
-func (j *job) formerJoins() (joins []*join) {
-	j.tables()
-	for _, at := range j.cameFrom[j.edit.name()] {
-		joins = append(joins, j.joinsAt[at]...)
-	}
-	return joins
 }
 
 // note notes that the table has a slot's language and field, and reports whether that is news.
@@ -197,8 +189,8 @@ func (j *job) writeRows() error {
 	j.inJoin = true
 	defer func() { j.inJoin = false }()
 	for _, r := range j.rows {
-		if r.removed {
-			j.noteRemoved(r.table.Input)
+		if !r.isNew {
+			j.traceJoined(r)
 		}
 		switch {
 		case !r.isNew && !r.removed && len(r.cells) == 0 && r.key == r.row.Key:
@@ -242,7 +234,12 @@ func (j *job) writeRow(r *joinedRow) error {
 	if err != nil {
 		return err
 	} else if r.removed || r.isLeftEmpty(text) {
+		if r.trace != nil {
+			r.trace.Row = traceOfRow(text)
+		}
 		return text.remove()
+	} else if r.isNew {
+		bringBack(text, r.trace)
 	}
 	if r.isNew && t.FieldColumn != "" {
 		now.parts[t.FieldColumn] = source.FieldWord(r.slot.Field)

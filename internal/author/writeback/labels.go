@@ -43,7 +43,7 @@ func (j *job) setLabel(parts []source.LabelPart, lang string, label any) {
 			}
 		}
 	}
-	if found || !keep {
+	if found || !keep || j.bringTextBack(slot, text) {
 		return
 	}
 	_, isDocument := j.text.(*entry)
@@ -110,6 +110,7 @@ func (j *job) setTags(parts []string) {
 	}
 	gone, added := without(j.old.Tags, j.def.Tags), without(j.def.Tags, j.old.Tags)
 	j.removeJoinedTags(gone)
+	added = slices.DeleteFunc(added, j.bringTagBack)
 	if r, isRow := j.text.(*row); isRow && r.Marked {
 		added = r.setRowTags(gone, added)
 	}

@@ -83,8 +83,8 @@ func takes(s *project.Source, layer, name string, template bool) bool {
 // A record that a revert brings back goes where it was, if it still can.
 func (w *writer) bestHome(it *itemreg.Item, layer string, fits func(*project.Source) bool, rank func(c *candidate, ofKind bool) []int) *candidate {
 	all := w.candidates()
-	for _, at := range w.cameFrom[it.Name()] {
-		if c := bestOf(w.homesAt[at], it, layer, fits, rank); c != nil {
+	for _, t := range w.cameFrom[it.Name()] {
+		if c := bestOf(w.homesAt[t.place()], it, layer, fits, rank); c != nil {
 			return c
 		}
 	}

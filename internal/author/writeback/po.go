@@ -50,7 +50,11 @@ func (j *job) writeEntry(r *joinedRow) error {
 
 // original returns the text that a translation of the job's item is made from. An item
 // that has none in the project's language has its name, since an entry needs a msgid.
+// A translation that a revert brings back has the text that it had, and so is as stale as it was.
 func (j *job) original(slot project.Slot) string {
+	if former := j.formerText(slot); former != nil && former.MsgID != "" {
+		return former.MsgID
+	}
 	texts, lang := j.edit.now.Labels(), j.project.Language()
 	if slot.Field != "" {
 		path, _ := value.ParsePath(slot.Field) // it is the text of one

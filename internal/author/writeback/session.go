@@ -229,10 +229,10 @@ func (s *session) carryOut(in *intent) error {
 			return err
 		}
 		maps.Copy(patched, restored)
-		if err = s.commit(w, patched, migration); err == nil {
-			s.reportUnrestored(undone, patched)
+		if s.reverted != 0 {
+			w.warnOfUnrestored(undone, patched, restored)
 		}
-		if plain || !errors.Is(err, ErrUnwritable) {
+		if err = s.commit(w, patched, migration); plain || !errors.Is(err, ErrUnwritable) {
 			return err
 		}
 		if len(restored) > 0 {

@@ -260,8 +260,7 @@ func (b *book) ignores(sheet string, at a1.Cell) bool {
 	if t.Parsed.Original != nil {
 		row, col = at[a1.Col], at[a1.Row]-1
 	}
-	isMark := col == 0 && t.Marked
-	return row > t.End && !isMark && (col >= len(t.Columns) || t.Columns[col].Name == "" && !t.Columns[col].Spanned)
+	return row > t.End && t.isIgnored(col)
 }
 
 // spreadOverMerges adds to some cells those of a sheet that are merged with one of them.

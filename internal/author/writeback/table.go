@@ -56,11 +56,12 @@ type row struct {
 	cells interface {
 		Value(col int) parse.Cell
 	}
-	own   *patch.Row // nil if columns are continued
-	block *block     // nil if none is
-	model int        // the number of the row that it is or that it is added after, or 0
-	op    string     // whose operands are being written, or ""
-	given []int      // the columns that were written, if it is a new row of a sheet
+	own    *patch.Row // nil if columns are continued
+	block  *block     // nil if none is
+	model  int        // the number of the row that it is or that it is added after, or 0
+	op     string     // whose operands are being written, or ""
+	given  []int      // the columns that were written, if it is a new row of a sheet
+	former formerRow  // see [bringBack]
 }
 
 func (t *table) record(in *source.Input, rec *source.Record, add bool) *row {
@@ -182,6 +183,7 @@ func (r *row) write(was, now content, t *schema.Type) error {
 	} else if r.book != nil && r.own.IsNew() {
 		r.fillFormulas()
 	}
+	r.restoreCells()
 	return nil
 }
 

@@ -75,6 +75,9 @@ func (j *job) changeJoined(slot project.Slot, text string) (found bool) {
 
 // addJoined adds a translation to a join that has others of its field and language or, unless known, to the one that is most like that.
 func (j *job) addJoined(slot project.Slot, text string, known bool) bool {
+	if j.bringTextBack(slot, text) {
+		return true
+	}
 	layer := cmp.Or(j.lent[itemSlot{j.def.Name, slot}], j.layer)
 	for _, c := range j.cellsFor(slot) {
 		isOwn := c.table.Options.Layer == layer || !c.foreign && layer == j.layer
@@ -160,8 +163,8 @@ func (j *job) bestPlace(joins []*join, want wantedPlace) (best joinPlace) {
 	return best
 }
 
-// addCell writes a translation in a table that can take it, with a new column or row if need be.
-func (j *job) addCell(t *join, slot project.Slot, text string) {
+// addCell writes a translation in a table that can take it, with a new column or row if need be, and returns its row.
+func (j *job) addCell(t *join, slot project.Slot, text string) *joinedRow {
 	col, isNew, _ := t.ColumnFor(slot)
 	if t.note(slot) || isNew {
 		clear(j.places)
@@ -180,6 +183,7 @@ func (j *job) addCell(t *join, slot project.Slot, text string) {
 		i = len(j.rows) - 1
 	}
 	j.rows[i].cells[col], _ = t.TextCell(text)
+	return j.rows[i]
 }
 
 // fileFor returns the path of a new file like a table's that would take a translation, or "". A workbook must have just that table.
@@ -300,7 +304,9 @@ func (j *job) placeTexts() {
 
 // addText adds a translation to a join, unless it belongs in the record. hasOthers says that some are there already.
 func (j *job) addText(slot project.Slot, text string, hasOthers bool) bool {
-	if j.in == nil || j.in.Format.ReadOnly() || j.lent[itemSlot{j.def.Name, slot}] != "" {
+	if j.bringTextBack(slot, text) {
+		return true
+	} else if j.in == nil || j.in.Format.ReadOnly() || j.lent[itemSlot{j.def.Name, slot}] != "" {
 		return j.addJoined(slot, text, true) || j.addJoined(slot, text, false)
 	}
 	isOriginal, hasColumn := language.Same(slot.Lang, cmp.Or(j.options.Lang, language.Default)), false

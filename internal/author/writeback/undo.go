@@ -1,7 +1,6 @@
 package writeback
 
 import (
-	"bytes"
 	"cmp"
 	"maps"
 	"path/filepath"
@@ -13,7 +12,6 @@ import (
 
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/author/project"
-	"github.com/itemreg/itemreg/internal/author/source"
 	"github.com/itemreg/itemreg/internal/boltfile"
 	"github.com/itemreg/itemreg/internal/commit"
 	"github.com/itemreg/itemreg/internal/value"
@@ -34,24 +32,45 @@ type undo struct {
 
 	Hunks []hunk
 	// The rest is for when the hunks no longer fit.
-	Columns []string        // the headings of those that it added
-	Removed []removedRecord `msgpack:"-"`
+	Columns []string // the headings of those that it added
+	Traces  []*trace `msgpack:"-"`
 }
 
-// encodeUndos returns a note: a map of the undos by file, and then one of the removed records, if there are any.
+// encodeUndos returns a note: a map of the undos by file, and then one of their traces, if there are any.
 func encodeUndos(byFile map[string]undo) ([]byte, error) {
-	removed := map[string][]removedRecord{}
+	traces := map[string][]*trace{}
 	for name, u := range byFile {
-		if u.Removed != nil {
-			removed[name] = u.Removed
+		if u.Traces != nil {
+			traces[name] = u.Traces
 		}
 	}
 	note, err := msgpack.Marshal(byFile)
-	if err != nil || len(removed) == 0 {
+	if err != nil || len(traces) == 0 {
 		return note, err
 	}
-	rest, err := msgpack.Marshal(removed)
+	rest, err := msgpack.Marshal(traces)
 	return append(note, rest...), err
+}
+
+// encodeWhatFits is [encodeUndos] with as much as a note may hold, or returns nil. With the
+// least, a revert can still take out the new columns, and put records back into their files.
+func encodeWhatFits(byFile map[string]undo) ([]byte, error) {
+	for _, keep := range []struct{ hunks, details bool }{{true, true}, {true, false}, {false, true}, {false, false}} {
+		kept := map[string]undo{}
+		for name, u := range byFile {
+			if !keep.hunks {
+				u.Hunks = nil
+			}
+			if !keep.details {
+				u.Traces = onlyPlaces(u.Traces)
+			}
+			kept[name] = u
+		}
+		if note, err := encodeUndos(kept); err != nil || len(note) <= mostUndoSize {
+			return note, err
+		}
+	}
+	return nil, nil
 }
 
 // decodeUndos returns nil for a note that is absent or damaged.
@@ -61,40 +80,17 @@ func decodeUndos(note string) (byFile map[string]undo) {
 		start := parts.Rest()
 		return parts.Skip() && msgpack.Unmarshal([]byte(start), into) == nil
 	}
-	var removed map[string][]removedRecord
-	if !next(&byFile) || parts.Rest() != "" && !next(&removed) {
+	var traces map[string][]*trace
+	if !next(&byFile) || parts.Rest() != "" && !next(&traces) {
 		return nil
 	}
 	for name, u := range byFile {
-		u.Removed = removed[name]
+		if u.Traces = traces[name]; slices.Contains(u.Traces, nil) {
+			return nil
+		}
 		byFile[name] = u
 	}
 	return byFile
-}
-
-// A removedRecord names an item whose record, or row of a join, a change took out of a file.
-type removedRecord struct {
-	_msgpack struct{} `msgpack:",as_array"` //nolint:unused // the library reads the tag
-
-	Sheet, Item string
-}
-
-func (j *job) noteRemoved(in *source.Input) {
-	r, noted := removedRecord{Sheet: in.Sheet, Item: j.edit.name()}, j.removed[in.File]
-	if len(noted) == 0 || noted[len(noted)-1] != r { // an item may have several rows in a join
-		j.removed[in.File] = append(noted, r)
-	}
-}
-
-// formerPlaces returns, by item, the files and sheets that a change took records out of.
-func formerPlaces(change map[string]undo) map[string][]source.Place {
-	places := map[string][]source.Place{}
-	for _, path := range slices.Sorted(maps.Keys(change)) {
-		for _, r := range change[path].Removed {
-			places[r.Item] = append(places[r.Item], source.Place{File: path, Sheet: r.Sheet})
-		}
-	}
-	return places
 }
 
 // sheetMark returns what stands before the headings of a sheet, which may be "", in an undo. No sheet has a colon in its name.
@@ -118,7 +114,7 @@ func (u undo) columnsOf(sheet string) (headings []string) {
 func (w *writer) noteUndo(tx *itemreg.Tx, patched map[string][]byte) error {
 	byFile := map[string]undo{}
 	for path, data := range patched {
-		u := undo{Removed: w.removed[path]}
+		u := undo{Traces: w.traces[path]}
 		if isWorkbook(data) {
 			u.Hunks = workbookHunks(w.data(path), data)
 		} else {
@@ -136,14 +132,8 @@ func (w *writer) noteUndo(tx *itemreg.Tx, patched map[string][]byte) error {
 	if w.marks != nil {
 		byFile[project.Relative(w.project.Dir(), w.marks.Path)] = w.marks.undo
 	}
-	note, err := encodeUndos(byFile)
-	if len(note) > mostUndoSize { // a revert can still take out the new columns, and put records back into their files
-		for name, u := range byFile {
-			byFile[name] = undo{Columns: u.Columns, Removed: u.Removed}
-		}
-		note, err = encodeUndos(byFile)
-	}
-	if err != nil || len(note) > mostUndoSize || len(patched) == 0 {
+	note, err := encodeWhatFits(byFile)
+	if err != nil || note == nil || len(patched) == 0 {
 		return err
 	}
 	stored := map[uint64]int{}
@@ -197,26 +187,4 @@ func (s *session) textBefore(change map[string]undo) map[string][]byte {
 		}
 	}
 	return files
-}
-
-// reportUnrestored tells of the lines that a change removed, and that its revert has written otherwise.
-func (s *session) reportUnrestored(change map[string]undo, patched map[string][]byte) {
-	const most = 5
-	for _, path := range slices.Sorted(maps.Keys(patched)) {
-		if isWorkbook(patched[path]) {
-			continue
-		}
-		var lost []string
-		for _, h := range change[path].Hunks {
-			for line := range bytes.Lines(h.Old) {
-				line = bytes.TrimSpace(line)
-				if len(lost) < most && bytes.Contains(h.Old, []byte("\n")) && !bytes.Contains(patched[path], line) {
-					lost = append(lost, string(line))
-				}
-			}
-		}
-		if lost != nil && s.opts.Unrestored != nil {
-			s.opts.Unrestored(path, lost)
-		}
-	}
 }

@@ -81,10 +81,9 @@ func TestARevertRestoresTheFilesThatItCanAndTellsOfTheRest(t *testing.T) {
 	s := newSite(t, files)
 	ok(t, s.do("rm axe"))
 	ok(t, s.do("set torch | weight=2"))
-	var told []string
-	ok(t, RevertWith(s.reg, s.db, Options{Unrestored: func(_ string, lines []string) { told = append(told, lines...) }}, 2, nil))
-	if got := s.files()["de.csv"]; got != files["de.csv"] || !slices.Equal(told, []string{"axe,,9,wood:2,sharp"}) {
-		t.Errorf("the translations are %q, and it told of %q", got, told)
+	s.write("gear.csv", strings.Replace(s.files()["gear.csv"], "#why", "#reason", 1))
+	if told := s.revert(2); s.files()["de.csv"] != files["de.csv"] || !strings.HasSuffix(told, `It said ["axe,,9,wood:2,sharp"]`+"\n") {
+		t.Errorf("the translations are %q, and it told of %q", s.files()["de.csv"], told)
 	}
 }
 

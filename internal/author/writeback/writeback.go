@@ -71,8 +71,6 @@ type Options struct {
 	Read func(*project.Checkout)
 	// Saved, if set, is told which files were written.
 	Saved func(files []string)
-	// Unrestored, if set, is told the first few removed lines that a revert could not bring back as they were.
-	Unrestored func(file string, lines []string)
 	// Renamed, if set, is told the new name of each changed record that has no key, and is named after its content,
 	// or whose composite key has changed.
 	Renamed func(old, now string)
@@ -80,7 +78,8 @@ type Options struct {
 	// Those include the records whose composite keys follow the change, which may keep no old name.
 	Moved func(newNames map[string]string)
 	// Warn, if set, is told of each layer that a saved change should have reached and could not, of each target
-	// whose items a rename changes, and of formulas that are left without a result on a sheet that is not read.
+	// whose items a rename changes, of formulas that are left without a result on a sheet that is not read,
+	// and of what a revert could not bring back as it was.
 	Warn func(source.Problem)
 	// Mark, if set, can change the marks of translations, which follow result. They are saved even if no item changes.
 	Mark func(marks *phrase.Marks, result *itemreg.Snapshot) error

@@ -40,8 +40,9 @@ type patching struct {
 	passedOver source.Problems              // the open workbooks that do
 	results    map[source.Place]bool        // the cells whose formulas have new results, see [cellOf]
 	filled     map[source.Place]sheetColumn // those of them that lie in new rows
-	removed    map[string][]removedRecord   // by path
-	cameFrom   map[string][]source.Place    // in a revert, where the records that come back were, by item
+	traces     map[string][]*trace          // that the change leaves, by path
+	cameFrom   map[string][]*trace          // in a revert, those of the change that it undoes, by item
+	lost       map[string][]string          // the cells of those that have not come back, by path
 }
 
 // An openFile is a file, and the changes to it. It is a table, a document, a PO file or a workbook.
@@ -84,7 +85,7 @@ func newContent(key string) content { return content{key: key, parts: map[string
 
 func newWriter(s *session, in *intent, plain bool) *writer {
 	w := &writer{session: s, plain: plain, patching: &patching{open: map[string]*openFile{}, results: map[source.Place]bool{}, filled: map[source.Place]sheetColumn{}}}
-	w.removed = map[string][]removedRecord{}
+	w.traces, w.lost = map[string][]*trace{}, map[string][]string{}
 	w.setIntent(in)
 	return w
 }
@@ -100,7 +101,7 @@ func (w *writer) setIntent(in *intent) {
 
 // write returns the files that change, by path. undone is the change that this one reverts, if any.
 func (w *writer) write(undone map[string]undo) (map[string][]byte, error) {
-	w.cameFrom = formerPlaces(undone)
+	w.cameFrom = tracesByItem(undone, w.base)
 	if err := w.writeEdits(func(edit, string) bool { return true }); err != nil {
 		return nil, err
 	}

@@ -62,6 +62,7 @@ export const recordNothing = what =>
  */
 async function follow(outcome, newNames) {
   if (outcome.committed) own.add(outcome.revision);
+  if (outcome.committed && outcome.warnings) dialog('Saved, with warnings', problemsView(outcome.warnings));
   if (newNames.size) dispatchEvent(new CustomEvent('itemsrenamed', { detail: newNames }));
   const open = param('item');
   const renamed = newNames.get(open) ?? outcome.changes.find(c => c.old_name === open)?.name;
@@ -96,7 +97,6 @@ export function committed(outcome, what, announcement, reverted) {
     record(step);
     const offer = step.final ? ` ${forGood}` : button('Undo', () => take('undo', step));
     toast([announcement, savedText(outcome), sideEffects(outcome), offer]);
-    if (outcome.warnings) dialog('Saved, with warnings', problemsView(outcome.warnings));
   } else {
     recordNothing(what);
     toast(`Nothing changed.${sideEffects(outcome)}`);

@@ -11,7 +11,7 @@ import (
 // A Kind is what a file says that a value is.
 type Kind uint8
 
-// The kinds of [Node] and [Cell].
+// The kinds of [Node] and [Cell]. Undo notes store their numbers, so a new one goes last.
 const (
 	Plain  Kind = iota // a cell's text, which may stand for a value of any type
 	Null               // Text is as written

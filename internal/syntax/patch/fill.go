@@ -50,9 +50,7 @@ func (r *Row) UsualFormula(col int) string {
 		}
 		rows++
 		if formula := t.plainFormula(n, col); formula != "" {
-			var by a1.Cell
-			by[t.axis] = r.Number() - n
-			formula = a1.Translate(formula, by[a1.Row], by[a1.Col])
+			formula = r.MovedFrom(n, formula)
 			if votes[formula]++; votes[formula] > votes[usual] {
 				usual = formula
 			}
@@ -64,14 +62,39 @@ func (r *Row) UsualFormula(col int) string {
 	return usual
 }
 
+// HasOwnFormula reports whether a cell has a formula, other than an array's, that names
+// no cells but those of its row. Such a one means the same wherever the row is.
+func (r *Row) HasOwnFormula(col int) bool {
+	formula := r.table.plainFormula(r.Number(), col)
+	for ref := range a1.Refs(formula) {
+		if ref.External || ref.Sheet != "" || ref.Kind == a1.Cells && !r.isOwn(ref) {
+			return false
+		}
+	}
+	return formula != ""
+}
+
+// isOwn reports whether a reference lies in the row, and would follow it.
+func (r *Row) isOwn(ref a1.Ref) bool {
+	along := ref.Area[r.table.axis]
+	return along.Len() == 1 && along.First == r.Number() && !along.FixedFirst
+}
+
+// MovedFrom returns the formula of the row with a number as it would stand in this one.
+func (r *Row) MovedFrom(number int, formula string) string {
+	var by a1.Cell
+	by[r.table.axis] = r.Number() - number
+	return a1.Translate(formula, by[a1.Row], by[a1.Col])
+}
+
 // Inputs returns the columns in which a formula of this row reads the row's own cell.
 func (r *Row) Inputs(formula string) (cols []int) {
 	t := r.table
 	for ref := range a1.Refs(formula) {
-		along, across := ref.Area[t.axis], ref.Area[t.axis.Other()]
+		across := ref.Area[t.axis.Other()]
 		switch {
 		case ref.External:
-		case ref.Kind == a1.Cells && (ref.Sheet == "" || ref.Sheet == t.sheet.Name) && along.Len() == 1 && along.First == r.Number() && !along.FixedFirst:
+		case ref.Kind == a1.Cells && (ref.Sheet == "" || ref.Sheet == t.sheet.Name) && r.isOwn(ref):
 			for col := across.First; col <= min(across.Last, t.width()); col++ {
 				cols = append(cols, col-1)
 			}
