@@ -19,7 +19,13 @@ import (
 	"github.com/itemreg/itemreg"
 	"github.com/itemreg/itemreg/internal/testkit/expect"
 	"github.com/itemreg/itemreg/internal/testkit/natstest"
+	"github.com/itemreg/itemreg/internal/testkit/testenv"
 )
+
+func TestMain(m *testing.M) {
+	testenv.WaitTogether()
+	m.Run()
+}
 
 var ok, equal, fails = expect.OK, expect.Equal, expect.Fails
 

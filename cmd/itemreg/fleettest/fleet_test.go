@@ -16,9 +16,11 @@ import (
 
 	"github.com/itemreg/itemreg/internal/cli"
 	"github.com/itemreg/itemreg/internal/testkit/natstest"
+	"github.com/itemreg/itemreg/internal/testkit/testenv"
 )
 
 func TestMain(m *testing.M) {
+	testenv.WaitTogether()
 	testscript.Main(m, map[string]func(){"itemreg": func() { os.Exit(cli.Main(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) }})
 }
 

@@ -3,9 +3,12 @@
 package testenv
 
 import (
+	"flag"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
+	"strconv"
 	"strings"
 	"testing"
 )
@@ -76,4 +79,12 @@ func Size[T any](quick, full T) T {
 		return full
 	}
 	return quick
+}
+
+// WaitTogether is for the TestMain of tests that mostly wait for a server's timers: more
+// of them then run at once than there are cores. The flag -parallel still overrules it.
+func WaitTogether() {
+	if os.Getenv("CI") == "" { // there the race detector keeps the cores busy
+		_ = flag.Set("test.parallel", strconv.Itoa(max(8, runtime.GOMAXPROCS(0)))) // the testing package has that flag
+	}
 }
