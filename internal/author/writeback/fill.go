@@ -30,14 +30,7 @@ func (r *row) keepsFormula(to *patch.Row, col int, c parse.Cell) bool {
 	if r.job.reverted == 0 {
 		return r.job.opts.Copies && r.job.rec == nil && c.Text == r.Table.Row(to.Number()).Cell(col) && to.FillDown(col, c)
 	}
-	if formula, isKnown := r.formerFormula(col); isKnown {
-		to.SetFormula(col, formula, c)
-		return formula != ""
-	} else if usual := to.UsualFormula(col); usual != "" {
-		to.SetFormula(col, usual, c)
-		return true
-	}
-	return to.FillDown(col, c)
+	return r.formulaBack(to, col, c)
 }
 
 // fillFormulas gives a new record the usual formulas that the row above has an exception to. A child goes

@@ -62,6 +62,12 @@ func hunksBack(oldData, newData []byte) (hunks []hunk) {
 	return hunks
 }
 
+// guardOf returns a hunk that changes nothing, and fits only while a line is as it is.
+func guardOf(data []byte, line int) hunk {
+	text := bytes.SplitAfterN(data, []byte("\n"), line+2)[line]
+	return hunk{Line: line, Lines: 1, Sum: uint32(xxh3.Hash(text)), Head: len(text)}
+}
+
 // A linePair is the index of a line before a change, and of one after it.
 type linePair struct{ old, now int }
 

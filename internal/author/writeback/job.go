@@ -75,10 +75,10 @@ func (j *job) run() (err error) {
 		return err
 	}
 	if j.gone {
-		j.leaveTrace(j.in, &trace{Row: traceOfRow(j.text)})
+		j.leaveTrace(j.in, &trace{Row: traceOfRow(j.text, j.leavesOut)})
 		return errors.Join(j.text.remove(), j.removeRows())
 	} else if j.rec == nil {
-		bringBack(j.text, j.formerRecord())
+		bringBack(j.text, j.formerRecord(), j.leavesOut)
 	}
 	t := j.typeOf(j.edit.now)
 	if j.over && j.rec == nil {
@@ -97,7 +97,7 @@ func (j *job) run() (err error) {
 		return err
 	}
 	if j.isSpent() && j.text.remove() == nil { // one that is all of its file stays
-		j.leaveTrace(j.in, &trace{Row: traceOfRow(j.text)})
+		j.leaveTrace(j.in, &trace{Row: traceOfRow(j.text, j.leavesOut)})
 		return nil
 	}
 	if j.options.Where != "" && !j.options.Keyless && (j.over || j.rec == nil) {

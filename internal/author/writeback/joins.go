@@ -32,7 +32,8 @@ type joinedRow struct {
 	key     string
 	slot    project.Slot // of a new row, as far as the table's rows have one
 	cells   map[project.JoinedColumn]string
-	trace   *trace // that an old row leaves, or that a new one brings back, or nil
+	trace   *trace // that the job leaves of it, or nil
+	former  *trace // of the row that it brings back, or nil
 }
 
 func newJoin(joined *project.Joined) *join {
@@ -183,6 +184,7 @@ func (j *job) writeRows() error {
 			}
 		}
 	}
+	j.bringBlanksBack()
 	var errs []error
 	flat := map[*join][]*joinedRow{} // the texts of an item share one member
 	var flatTables []*join
@@ -235,11 +237,11 @@ func (j *job) writeRow(r *joinedRow) error {
 		return err
 	} else if r.removed || r.isLeftEmpty(text) {
 		if r.trace != nil {
-			r.trace.Row = traceOfRow(text)
+			r.trace.Row = traceOfRow(text, t.leavesOut)
 		}
 		return text.remove()
 	} else if r.isNew {
-		bringBack(text, r.trace)
+		bringBack(text, r.former, t.leavesOut)
 	}
 	if r.isNew && t.FieldColumn != "" {
 		now.parts[t.FieldColumn] = source.FieldWord(r.slot.Field)

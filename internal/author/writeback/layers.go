@@ -164,7 +164,9 @@ func (j *job) joinsSuffice() bool {
 	j.placeTexts()
 	j.joinsTakeLabels()
 	j.removeJoinedTags(without(j.old.Tags, j.def.Tags))
-	j.def.Tags = slices.DeleteFunc(without(j.def.Tags, j.old.Tags), j.addJoinedTag)
+	j.def.Tags = slices.DeleteFunc(without(j.def.Tags, j.old.Tags), func(tag string) bool {
+		return j.bringTagBack(tag) || !j.wasInRecord(func(t *trace) bool { return slices.Contains(t.Tags, tag) }) && j.addJoinedTag(tag)
+	})
 	j.old.Labels, j.old.Tags = nil, nil
 	return j.def.IsSilent()
 }

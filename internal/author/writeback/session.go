@@ -225,7 +225,9 @@ func (s *session) carryOut(in *intent) error {
 	for plain := false; ; {
 		w := newWriter(s, in, plain)
 		patched, err := w.write(undone)
-		if err != nil {
+		if err != nil && s.reverted != 0 && w.dropUnfitFormulas(err) {
+			continue
+		} else if err != nil {
 			return err
 		}
 		maps.Copy(patched, restored)

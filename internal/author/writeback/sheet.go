@@ -92,12 +92,15 @@ func (t *table) holder(row *patch.Row, col int) (*patch.Row, int) {
 
 // store writes a cell of the record, unless something is in the way.
 func (r *row) store(to *patch.Row, col int, c parse.Cell) {
+	if to.IsNew() {
+		r.given = append(r.given, col)
+	}
 	if r.book == nil {
 		to.SetValue(col, c)
 		return
 	}
 	if to.IsNew() {
-		if r.given = append(r.given, col); r.keepsFormula(to, col, c) {
+		if r.keepsFormula(to, col, c) {
 			return
 		}
 	} else if holder, first := r.holder(to, col); holder.Refusal(first) != nil && c.Text != to.Cell(col) {
@@ -218,6 +221,11 @@ func (w *writer) saveBook(path string, b *book) ([]byte, error) {
 	}
 	w.left = append(w.left, saved.Left...)
 	w.noteFilled(path, b, saved.Changed)
+	if err != nil && w.reverted != 0 { // a row that comes back can do with the value of a formula that cannot be calculated
+		for _, p := range parse.AsProblems(err, source.Place{}) {
+			w.noteFilled(path, b, []source.Place{p.Place})
+		}
+	}
 	after := sync.OnceValues(func() (*book, error) { return openBook(path, saved.Data) })
 	mayBeMerged := map[string]bool{}
 	for _, at := range saved.Changed {

@@ -29,6 +29,8 @@ type table struct {
 	added        []string                 // the headings of new columns
 	repeating    map[int]bool             // see repeats
 	withJSON     map[int]bool             // see hasJSON
+	unread       map[int]bool             // see isUnread
+	headed       map[string]int           // see onlyUnder
 	emptied      bool                     // a continued list or map has lost its last entry
 
 	book   *book                                    // nil for CSV
@@ -60,7 +62,7 @@ type row struct {
 	block  *block     // nil if none is
 	model  int        // the number of the row that it is or that it is added after, or 0
 	op     string     // whose operands are being written, or ""
-	given  []int      // the columns that were written, if it is a new row of a sheet
+	given  []int      // the columns that were written, if it is a new row
 	former formerRow  // see [bringBack]
 }
 

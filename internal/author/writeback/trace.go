@@ -21,11 +21,20 @@ type trace struct {
 	// What a row of a join has lost. A record has none of these.
 	Tags  []string    `msgpack:"t,omitempty"`
 	Texts [][2]string `msgpack:"x,omitempty"` // the field and language of each
-	MsgID string      `msgpack:"m,omitempty"` // of an entry of a PO file, which says whether it was stale
+	// IsBlank says that the row gave nothing, as with a fuzzy entry. Texts then has what it was for.
+	IsBlank bool `msgpack:"b,omitempty"`
 
-	Row *rowTrace `msgpack:"r,omitempty"` // if a row of a table was removed
+	Row   *rowTrace   `msgpack:"r,omitempty"` // if a row of a table was removed
+	Entry *entryTrace `msgpack:"e,omitempty"` // if it is an entry of a PO file
 
-	file string
+	IsPlace bool `msgpack:"p,omitempty"` // there was no room for more than its sheet and item
+
+	file   string
+	isBack bool // a new row has taken over Row
+}
+
+func (t *trace) hasText(slot project.Slot) bool {
+	return slices.ContainsFunc(t.Texts, func(text [2]string) bool { return folded(project.Slot{Field: text[0], Lang: text[1]}) == folded(slot) })
 }
 
 func (t *trace) place() source.Place { return source.Place{File: t.file, Sheet: t.Sheet} }
@@ -42,17 +51,24 @@ func (j *job) traceJoined(r *joinedRow) {
 	if !r.removed && len(r.cells) == 0 {
 		return
 	}
-	t, lost := r.table, trace{MsgID: r.row.Source}
+	t, lost := r.table, trace{IsBlank: true}
+	add := func(col project.JoinedColumn) {
+		slot := t.Slot(r.row, col)
+		lost.Texts = append(lost.Texts, [2]string{slot.Field, slot.Lang})
+	}
 	for _, col := range t.Columns {
 		was := t.Text(r.row, col)
+		lost.IsBlank = lost.IsBlank && was == ""
 		switch now, changed := r.cells[col]; {
 		case was == "" || !changed && !r.removed:
 		case t.Tags:
 			lost.Tags = append(lost.Tags, splitTags(was, t.Options.ListSeparator)...)
 		case now == "" || t.Input.Format == source.PO:
-			slot := t.Slot(r.row, col)
-			lost.Texts = append(lost.Texts, [2]string{slot.Field, slot.Lang})
+			add(col)
 		}
+	}
+	if lost.IsBlank && len(t.Columns) > 0 && (r.removed || r.row.Fuzzy) {
+		add(t.Columns[0])
 	}
 	if r.foreign {
 		lost.Layer = t.Options.Layer
@@ -66,7 +82,7 @@ func (j *job) traceJoined(r *joinedRow) {
 func onlyPlaces(traces []*trace) (places []*trace) {
 	for i, t := range traces {
 		if i == 0 || t.Item != traces[i-1].Item || t.Sheet != traces[i-1].Sheet {
-			places = append(places, &trace{Sheet: t.Sheet, Item: t.Item})
+			places = append(places, &trace{Sheet: t.Sheet, Item: t.Item, IsPlace: true})
 		}
 	}
 	return places
@@ -81,7 +97,7 @@ func tracesByItem(change map[string]undo, today *itemreg.Snapshot) map[string][]
 			if it := lookup.Any(today, name); it != nil {
 				name = it.Name()
 			}
-			t.file, byItem[name] = path, append(byItem[name], t)
+			t.file, t.isBack, byItem[name] = path, false, append(byItem[name], t)
 		}
 	}
 	return byItem
@@ -98,13 +114,17 @@ func (j *job) formerly(pass func(*trace) bool) *trace {
 }
 
 func (j *job) formerRecord() *trace {
-	return j.formerly(func(t *trace) bool { return t.Tags == nil && t.Texts == nil })
+	return j.formerly(func(t *trace) bool { return t.Tags == nil && t.Texts == nil && !t.IsPlace })
 }
 
 func (j *job) formerText(slot project.Slot) *trace {
-	return j.formerly(func(t *trace) bool {
-		return slices.ContainsFunc(t.Texts, func(text [2]string) bool { return folded(project.Slot{Field: text[0], Lang: text[1]}) == folded(slot) })
-	})
+	return j.formerly(func(t *trace) bool { return !t.IsBlank && t.hasText(slot) })
+}
+
+// wasInRecord reports whether a revert knows that the job's record had something, since no trace of a join has it.
+func (j *job) wasInRecord(has func(*trace) bool) bool {
+	hasRecord := j.rec != nil && !j.rec.Input.Format.ReadOnly() || j.formerRecord() != nil
+	return j.isTraced && !j.plain && hasRecord && !slices.ContainsFunc(j.cameFrom[j.edit.name()], func(t *trace) bool { return t.IsPlace || !t.IsBlank && has(t) })
 }
 
 // formerJoins returns, in a revert, the joins out of which the item's rows were taken.
@@ -139,7 +159,7 @@ func (j *job) bringTextBack(slot project.Slot, text string) bool {
 			c := j.cellsFor(slot)[i]
 			c.cells[c.col], c.removed = cell, false
 		} else if r := j.addCell(t, slot, text); r.isNew {
-			r.trace = former
+			r.former = former
 		}
 		return true
 	}
@@ -152,9 +172,29 @@ func (j *job) bringTagBack(tag string) bool {
 	for _, t := range j.joinsOfTrace(former) {
 		if cell, isListed := t.TextCell(tag); t.Tags && isListed {
 			r := j.addRow(t)
-			r.cells[t.Columns[0]], r.trace = cell, former
+			r.cells[t.Columns[0]], r.former = cell, former
 			return true
 		}
 	}
 	return false
+}
+
+// bringBlanksBack gives the item again the rows of tables, and the entries of PO files, that had only notes or a draft.
+func (j *job) bringBlanksBack() {
+	for _, former := range j.cameFrom[j.edit.name()] {
+		joins := j.joinsOfTrace(former)
+		if !former.IsBlank || former.Layer != j.layer || j.plain || j.gone || len(joins) == 0 || len(former.Texts) == 0 || len(joins[0].Columns) == 0 {
+			continue
+		}
+		t, slot := joins[0], project.Slot{Field: former.Texts[0][0], Lang: former.Texts[0][1]}
+		i := slices.IndexFunc(j.joined(), func(r *joinedRow) bool {
+			return r.table == t && !r.isNew && folded(t.Slot(r.row, t.Columns[0])) == folded(slot)
+		})
+		if i < 0 && (former.Entry != nil || former.Row != nil) && !t.Input.Format.ReadOnly() {
+			r := j.addRow(t)
+			r.slot, r.former = slot, former
+		} else if i >= 0 && j.rows[i].removed && former.Entry != nil {
+			j.rows[i].removed, j.rows[i].former = false, former
+		}
+	}
 }

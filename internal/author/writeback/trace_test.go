@@ -19,7 +19,8 @@ import (
 func (s *site) revert(revision uint64) (lines string) {
 	s.t.Helper()
 	ok(s.t, RevertWith(s.reg, s.db, Options{Warn: func(p source.Problem) {
-		lines += fmt.Sprintf("%s: %s\n", strings.TrimSuffix(filepath.Base(p.File)+" "+p.Sheet, " "), p.Message)
+		p.File = filepath.Base(p.File)
+		lines += p.Error() + "\n"
 	}}, revision, nil))
 	return lines
 }
@@ -29,20 +30,38 @@ func (s *site) edit(name string, oldAndNew ...string) {
 	s.write(name, strings.NewReplacer(oldAndNew...).Replace(s.files()[name]))
 }
 
-func TestARowThatIsWrittenAnewKeepsItsIgnoredCells(t *testing.T) {
-	const text = "key,#why,price,#who\na,,1,\nb,'=cheap,2,me\nc,,3,\n"
-	for _, c := range []struct{ now, want, warning string }{
-		{"key,#why,price,#who,weight\na,,1,,\nc,,3,,\n", "b,'=cheap,2,me,\n", ""},
-		{"#who,price,#why,key\n,1,,a\n,3,,c\n", "me,2,'=cheap,b\n", "a.csv: has changed since"},
-		{"key,price,#who\na,1,\nc,3,\n", "b,2,me\n", `a.csv: has changed since, so what was removed is written anew, and may lack comments or ignored columns. It said ["b,'=cheap,2,me"]`},
+func TestARowThatIsWrittenAnewKeepsWhatIsNotRead(t *testing.T) {
+	const text = "key,#why,price,memo,size,state,#,#\na,,1,,,on,,\n## rare\nb,'=cheap,2,me,n/a,beta,one,two\nc,,3,,,on,,\n"
+	const lost = "a.csv: b: its row had %q in %s, which is not brought back\n"
+	repeated := fmt.Sprintf(lost+lost, "one", "column 7", "two", "column 8")
+	for _, c := range []struct{ now, want, warnings string }{
+		{"key,#why,price,memo,size,state,#,#,weight\na,,1,,,on,,,\n## rare\nc,,3,,,on,,,\n", "b,'=cheap,2,me,n/a,beta,one,two,\n", ""},
+		{"key,memo,price,#why,size,state,#,#\na,,1,,,on,,\n## rare\nc,,3,,,on,,\n", "b,me,2,'=cheap,n/a,beta,,\n", repeated},
+		{"key,price,memo,size,state\na,1,,,on\nc,3,,,on\n", "b,2,me,n/a,beta\n", fmt.Sprintf(lost, "=cheap", `the column "#why"`) + repeated},
 	} {
-		s := newSite(t, map[string]string{"itemreg.yaml": "sources: [a.csv]", "a.csv": text})
+		s := newSite(t, map[string]string{"itemreg.yaml": `sources: [{files: a.csv, ignore: memo, "null": n/a, where: state != "off"}]`, "a.csv": text})
 		ok(t, s.do("rm b"))
 		s.write("a.csv", c.now)
-		if got := s.revert(2); !strings.HasPrefix(got, c.warning) || (got == "") != (c.warning == "") {
-			t.Errorf("the warnings are %q, want %q", got, c.warning)
+		expect.Equal(t, []string{s.revert(2), s.files()["a.csv"]}, []string{c.warnings, c.now + c.want})
+	}
+}
+
+const rowsAnew = "a.xlsx: this file has changed since, so the removed rows are written anew, without their comments, links and formats\n"
+
+func TestFormulasThatCannotComeBackAsTheyWere(t *testing.T) {
+	const lost = `a.xlsx:S: b: its row had %q in the column "m", and has %s formula now` + "\n"
+	for _, c := range []struct{ a, b, want, warning string }{
+		{computed("B2*$B$2", 4), computed("B3*$B$2", 6), "=B3*$B$2→6", ""},
+		{computed("B2*2", 4), computed("B3*B2", 6), "=B3*2→6", fmt.Sprintf(lost, "=B3*B2", "the column's")},
+		{computed("MYSTERY(B2)", 4), computed("MYSTERY(B3)", 6), "6", fmt.Sprintf(lost, "=MYSTERY(B3)", "no")},
+		{` ><f t="array" ref="C2">B2*2</f><v>4</v>`, ` ><f t="array" ref="C3">B3*2</f><v>6</v>`, "6", fmt.Sprintf(lost, "=B3*2", "no")},
+	} {
+		s := newSite(t, map[string]string{"itemreg.yaml": "sources: [a.xlsx]", "a.xlsx": bookOf(xlsxtest.Sheet{Name: "S", Rows: "key|n|m|k\na|2|" + c.a + "\nb|3|" + c.b})})
+		ok(t, errors.Join(s.do("rm b"), s.do("set a | k=1")))
+		expect.Equal(t, s.revert(2), rowsAnew+c.warning)
+		if got := s.shownSheet("a.xlsx", "S"); !strings.HasSuffix(got, "\nb|3|"+c.want) {
+			t.Errorf("the sheet is %q, want the cell %q", got, c.want)
 		}
-		expect.Equal(t, s.files()["a.csv"], c.now+c.want)
 	}
 }
 
@@ -51,16 +70,16 @@ func TestARowThatIsWrittenAnewKeepsItsOwnFormulas(t *testing.T) {
 	rows := head + "a|2|" + computed("B2/2", 1) + "|first\nb|9|" + computed("B3/3", 3) + "|" + computed("B3+1", 10) +
 		"\nc|6|3\nd|" + computed("B2*4", 8) + "|" + computed("B5/2", 4) + "|7\ne|10|" + computed("B6/2", 5)
 	const a, b, c, e = "a|2|=B%d/2→1|first", "b|9|=B%[1]d/3→3|=B%[1]d+1→10", "c|6|3", "e|10|=B%d/2→5"
-	for _, test := range []struct{ remove, want, lost string }{
-		{"rm b\nrm c\nrm d", fmt.Sprintf(a+"\n"+e, 2, 3) + "\n" + fmt.Sprintf(b, 4) + "\n" + c + "\nd|8|=B6/2→4|7", `. It said ["n: =B2*4"]`},
-		{"rm a\nrm b\nrm c\nrm d\nrm e", fmt.Sprintf(a, 2) + "\n" + fmt.Sprintf(b, 3) + "\n" + c + "\nd|8|=B5/2→4|7\n" + fmt.Sprintf(e, 6), `. It said ["n: =B2*4"]`},
+	for _, test := range []struct{ remove, want string }{
+		{"rm b\nrm c\nrm d", fmt.Sprintf(a+"\n"+e, 2, 3) + "\n" + fmt.Sprintf(b, 4) + "\n" + c + "\nd|8|=B6/2→4|7"},
+		{"rm a\nrm b\nrm c\nrm d\nrm e", fmt.Sprintf(a, 2) + "\n" + fmt.Sprintf(b, 3) + "\n" + c + "\nd|8|=B5/2→4|7\n" + fmt.Sprintf(e, 6)},
 	} {
 		s := newSite(t, map[string]string{
 			"itemreg.yaml": "sources: [a.xlsx]",
 			"a.xlsx":       bookOf(xlsxtest.Sheet{Name: "S", Rows: rows}, xlsxtest.Sheet{Name: "T", Rows: "key|n\nz|1"}),
 		})
 		ok(t, errors.Join(s.do(test.remove), s.do("set z | n=2")))
-		expect.Equal(t, s.revert(2), "a.xlsx: has changed since, so the removed rows are written anew, without their comments and formats"+test.lost+"\n")
+		expect.Equal(t, s.revert(2), rowsAnew+`a.xlsx:S: d: its row had "=B2*4" in the column "n", and has no formula now`+"\n")
 		s.expectSheet("a.xlsx", "S", head+test.want)
 	}
 }
@@ -92,14 +111,34 @@ func TestATranslationFindsItsTableAfterARename(t *testing.T) {
 	expect.Equal(t, []string{s.revert(2), s.files()["items.csv"], s.files()["names.csv"]}, []string{"", "key,label.de\na,A\nc,\n", "key,de,fr\nc,Be,Bé\n"})
 }
 
-func TestAStaleEntryComesBackStale(t *testing.T) {
-	const entry = "msgid \"\"\nmsgstr \"Language: fr\\n\"\n\nmsgctxt \"a#label\"\nmsgid \"Granite\"\nmsgstr \"Granit\"\n"
-	for _, change := range []string{"set a | label.fr=Roche", "rm a"} {
-		s := newSite(t, map[string]string{"itemreg.yaml": "sources: [items.csv]\ntranslations: [fr.po]", "items.csv": "key,label\nb,Sand\na,Rock\n", "fr.po": entry})
-		ok(t, s.do(change))
-		s.edit("fr.po", "\n", "\r\n")
-		expect.Equal(t, []string{s.revert(2), s.files()["fr.po"]}, []string{"", strings.ReplaceAll(entry, "\n", "\r\n")})
+func TestAStaleOrFuzzyEntryComesBackAsItWas(t *testing.T) {
+	for _, marks := range []string{"", "#. a stone\n#, fuzzy\n#| msgid \"Flint\"\n"} {
+		text := "msgid \"\"\nmsgstr \"Language: fr\\n\"\n\n" + marks + "msgctxt \"a#label\"\nmsgid \"Granite\"\nmsgstr \"Granit\"\n"
+		for _, change := range []string{"set a | label.fr=Roche", "rm a"} {
+			s := newSite(t, map[string]string{"itemreg.yaml": "sources: [items.csv]\ntranslations: [fr.po]", "items.csv": "key,label\nb,Sand\na,Rock\n", "fr.po": text})
+			ok(t, s.do(change))
+			s.edit("fr.po", "\n", "\r\n")
+			expect.Equal(t, []string{s.revert(2), s.files()["fr.po"]}, []string{"", strings.ReplaceAll(text, "\n", "\r\n")})
+		}
 	}
+}
+
+func TestARowWithOnlyANoteComesBack(t *testing.T) {
+	s := newSite(t, map[string]string{"itemreg.yaml": "sources: [items.csv]\ntranslations: [names.csv]", "items.csv": "key,n\na,1\nb,2\n", "names.csv": "key,de,#todo\na,A,\nb,,ask\n"})
+	ok(t, errors.Join(s.do("rm b"), s.do("set a | label.de=X")))
+	expect.Equal(t, []string{s.revert(2), s.files()["names.csv"]}, []string{"", "key,de,#todo\na,X,\nb,,ask\n"})
+}
+
+func TestWhatALayersRecordHadStaysOutOfItsTables(t *testing.T) {
+	files := map[string]string{
+		"itemreg.yaml": "sources: [items.csv]\nlayers: {mod: {sources: [mod.csv], translations: [names.csv], tags: [tags.csv]}}", "on": "mod",
+		"items.csv": "key,label,n\na,A,1\nb,B,2\n", "mod.csv": "key,label,tags,n\na,,,5\nb,Bee,new,6\n", "names.csv": "key,de\na,Ah\nb,Be\n", "tags.csv": "key,tag\na,old\n",
+	}
+	s := newSite(t, files)
+	ok(t, s.do("rm@mod b"))
+	s.edit("mod.csv", "5", "7")
+	expect.Equal(t, s.revert(2), "")
+	s.expect(with(files, "mod.csv", strings.Replace(files["mod.csv"], "5", "7", 1)))
 }
 
 func TestARevertTellsWhatItCannotKeep(t *testing.T) {
@@ -112,13 +151,13 @@ func TestARevertTellsWhatItCannotKeep(t *testing.T) {
 		want   string
 	}{
 		{"rm b", func(s *site) { ok(t, os.Rename(filepath.Join(s.dir, "a.csv"), filepath.Join(s.dir, "z.csv"))) },
-			`a.csv: no longer takes what was removed from it, so what "b" had here is written elsewhere. It said ["b,2,odd"]`},
+			`a.csv: what "b" had here is written elsewhere, since this file or sheet no longer takes it. It said ["b,2,odd"]`},
 		{"rm d", func(s *site) { s.edit("c.yml", "m: 1", "m: 3") },
-			`c.yml: has changed since, so what was removed is written anew, and may lack comments or ignored columns. It said ["- {key: d, m: 2} # odd"]`},
+			`c.yml: this file has changed since, so what was removed is written anew, without comments or ignored columns. It said ["- {key: d, m: 2} # odd"]`},
 		{"set e | n=5", func(s *site) { s.edit("a.csv", "e,5,", "e,5,keep") },
-			`a.csv: the records that this takes out had notes, which go with them. It said ["#why: keep"]`},
+			`a.csv: e: its row had "keep" in the column "#why", which goes with it`},
 		{"set e | m=5", func(s *site) { s.edit("c.yml", "5}", "5} # keep") },
-			`c.yml: the records that this takes out had notes, which go with them. It said ["- {key: e, m: 5} # keep"]`},
+			`c.yml: the records that this takes out had comments, which go with them. It said ["- {key: e, m: 5} # keep"]`},
 		{"", func(s *site) { s.edit("a.csv", "b,2,odd\n", ""); ok(t, s.do("")) },
 			`itemreg.yaml: the text that revision 2 removed is not kept, so "b" is written as a new item would be, without its comments, ignored columns and own formulas`},
 	} {
@@ -143,11 +182,12 @@ func TestANoteThatIsTooLargeKeepsWhatItCan(t *testing.T) {
 }
 
 // storedNote is an undo note as registries hold it. It is never rewritten.
-const storedNote = "\x81\xa1f\x92\x91\x96\x00\x01\xce\x00\x00\x00\x00\x00\x00\xc4\x01a\xc0\x81\xa1f\x91\x87\xa1s\xa1S\xa1i\xa3axe\xa1l\xa3mod\xa1t\x91\xa1t\xa1x\x91\x92\xa4lore\xa2de\xa1m\xa3Old\xa1r\x84\xa1n\x03\xa1w\x04\xa1h\xce\x00\x00\x00\x05\xa1c\x91\x86\xa1c\x02\xa1h\xa4half\xa1t\xa11\xa1k\xcc\x03\xa1f\xa5=B3/2\xa1o\xc3"
+const storedNote = "\x81\xa1f\x92\x91\x96\x00\x01\xce\x00\x00\x00\x00\x00\x00\xc4\x01a\xc0\x81\xa1f\x91\x89\xa1s\xa1S\xa1i\xa3axe\xa1l\xa3mod\xa1t\x91\xa1t\xa1x\x91\x92\xa4lore\xa2de\xa1b\u00e1r\x84\xa1n\x03\xa1w\x04\xa1h\xce\x00\x00\x00\x05\xa1c\x91\x87\xa1c\x02\xa1h\xa4half\xa1t\xa11\xa1k\xcc\x03\xa1f\xa5=B3/2\xa1o\u00e1u\u00e1e\x86\xa1s\xa3Old\xa1d\xa3Alt\xa1p\xa5Older\xa1f\x91\xa5fuzzy\xa1n\x91\xa4note\xa1r\x91\xa5a.csv\xa1p\xc3"
 
 func TestStoredTracesAreRead(t *testing.T) {
-	row := &rowTrace{Number: 3, Width: 4, Header: 5, Cells: []tracedCell{{2, "half", "1", parse.Number, "=B3/2", true}}}
-	want := &trace{Sheet: "S", Item: "axe", Layer: "mod", Tags: []string{"t"}, Texts: [][2]string{{"lore", "de"}}, MsgID: "Old", Row: row}
+	row := &rowTrace{Number: 3, Width: 4, Header: 5, Cells: []tracedCell{{2, "half", "1", parse.Number, "=B3/2", true, true}}}
+	want := &trace{Sheet: "S", Item: "axe", Layer: "mod", Tags: []string{"t"}, Texts: [][2]string{{"lore", "de"}}, IsBlank: true, Row: row, IsPlace: true}
+	want.Entry = &entryTrace{"Old", "Alt", "Older", []string{"fuzzy"}, []string{"note"}, []string{"a.csv"}}
 	expect.Equal(t, decodeUndos(storedNote)["f"].Traces, []*trace{want})
 }
 

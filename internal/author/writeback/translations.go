@@ -77,6 +77,8 @@ func (j *job) changeJoined(slot project.Slot, text string) (found bool) {
 func (j *job) addJoined(slot project.Slot, text string, known bool) bool {
 	if j.bringTextBack(slot, text) {
 		return true
+	} else if j.lent[itemSlot{j.def.Name, slot}] == "" && j.wasInRecord(func(t *trace) bool { return t.hasText(slot) }) {
+		return false
 	}
 	layer := cmp.Or(j.lent[itemSlot{j.def.Name, slot}], j.layer)
 	for _, c := range j.cellsFor(slot) {

@@ -118,7 +118,7 @@ func (w *writer) noteUndo(tx *itemreg.Tx, patched map[string][]byte) error {
 		if isWorkbook(data) {
 			u.Hunks = workbookHunks(w.data(path), data)
 		} else {
-			u.Hunks = hunksBack(w.data(path), data)
+			u.Hunks = w.guardingHeader(path, hunksBack(w.data(path), data))
 		}
 		if f := w.open[path]; f != nil {
 			for _, sheet := range value.SortedKeys(f.tables(), nil) {
@@ -149,6 +149,19 @@ func (w *writer) noteUndo(tx *itemreg.Tx, patched map[string][]byte) error {
 		}
 	}
 	return cmp.Or(err, tx.SetNote(undoKey(tx.Base().Revision()+1), string(note)))
+}
+
+// guardingHeader makes the hunks of a CSV file fit only under today's header, if they have cells that no build would check.
+func (w *writer) guardingHeader(path string, hunks []hunk) []hunk {
+	if len(hunks) == 0 || !slices.ContainsFunc(w.traces[path], func(t *trace) bool { return t.Row != nil }) {
+		return hunks
+	}
+	t := w.open[path].table
+	line := t.Parsed.Row(t.Heading.Row).Line - 1
+	if line < 0 || line >= hunks[0].Line {
+		return hunks
+	}
+	return slices.Insert(hunks, 0, guardOf(w.data(path), line))
 }
 
 func undoKey(revision uint64) string { return undoNote + strconv.FormatUint(revision, 10) }

@@ -82,7 +82,7 @@ func TestARevertRestoresTheFilesThatItCanAndTellsOfTheRest(t *testing.T) {
 	ok(t, s.do("rm axe"))
 	ok(t, s.do("set torch | weight=2"))
 	s.write("gear.csv", strings.Replace(s.files()["gear.csv"], "#why", "#reason", 1))
-	if told := s.revert(2); s.files()["de.csv"] != files["de.csv"] || !strings.HasSuffix(told, `It said ["axe,,9,wood:2,sharp"]`+"\n") {
+	if told := s.revert(2); s.files()["de.csv"] != files["de.csv"] || told != `gear.csv: axe: its row had "sharp" in the column "#why", which is not brought back`+"\n" {
 		t.Errorf("the translations are %q, and it told of %q", s.files()["de.csv"], told)
 	}
 }

@@ -14,52 +14,84 @@ import (
 	"github.com/itemreg/itemreg/internal/syntax/parse"
 )
 
+// mostQuoted is how many cells or lines of one file a revert quotes.
+const mostQuoted = 20
+
 // warnOfUnrestored says what is otherwise than before a change, in the files that its revert could not restore from their old text.
 func (w *writer) warnOfUnrestored(change map[string]undo, patched, restored map[string][]byte) {
-	for _, path := range slices.Sorted(maps.Keys(change)) {
-		if _, isRestored := restored[path]; !isRestored {
-			w.warnOfRewritten(path, change[path], patched[path])
-		}
+	isRestored := func(path string) bool {
+		_, is := restored[path]
+		return is
 	}
-	for _, path := range slices.Sorted(maps.Keys(w.traces)) {
-		if _, isRestored := restored[path]; !isRestored {
-			if notes := w.notesRemoved(path, patched[path]); len(notes) > 0 {
-				w.left = append(w.left, parse.Errorf(source.Place{File: path}, "the records that this takes out had notes, which go with them%s", quoting(notes)))
-			}
-		}
+	for _, path := range slices.DeleteFunc(slices.Sorted(maps.Keys(change)), isRestored) {
+		w.warnOfRewritten(path, change[path], patched[path])
+	}
+	for _, path := range slices.DeleteFunc(slices.Sorted(maps.Keys(w.lost)), isRestored) {
+		w.warnOfCells(path, w.lost[path])
+	}
+	for _, path := range slices.DeleteFunc(slices.Sorted(maps.Keys(w.traces)), isRestored) {
+		w.warnOfRemovedNotes(path, patched[path])
 	}
 	if i := slices.IndexFunc(w.edits, func(e edit) bool { return e.old == nil }); i >= 0 && change == nil {
-		w.left = append(w.left, parse.Errorf(source.Place{File: w.project.Path},
-			"the text that revision %d removed is not kept, so %q is written as a new item would be, without its comments, ignored columns and own formulas", w.reverted, w.edits[i].name()))
+		w.warn(source.Place{File: w.project.Path},
+			"the text that revision %d removed is not kept, so %q is written as a new item would be, without its comments, ignored columns and own formulas", w.reverted, w.edits[i].name())
+	}
+}
+
+func (w *writer) warn(at source.Place, format string, args ...any) {
+	w.left = append(w.left, parse.Errorf(at, format, args...))
+}
+
+func (w *writer) warnOfCells(path string, cells source.Problems) {
+	if w.left = append(w.left, cells[:min(len(cells), mostQuoted)]...); len(cells) > mostQuoted {
+		w.warn(source.Place{File: path}, "and %d more such cells", len(cells)-mostQuoted)
 	}
 }
 
 // warnOfRewritten is for one file of the change. now is nil if the revert leaves it as it is.
 func (w *writer) warnOfRewritten(path string, u undo, now []byte) {
-	lost, warn := w.lost[path], func(sheet, format string, args ...any) {
-		w.left = append(w.left, parse.Errorf(source.Place{File: path, Sheet: sheet}, format, args...))
+	var tables map[string]*table
+	if f := w.open[path]; f != nil {
+		tables = f.tables()
 	}
-	if len(u.Hunks) > 0 && !isWorkbook(u.Hunks[0].Old) { // the first hunk of a workbook has its start
-		lost = linesLacking(u.Hunks, now)
+	wasBook := len(u.Hunks) > 0 && isWorkbook(u.Hunks[0].Old) // its first hunk has its start
+	isBare, at := slices.ContainsFunc(u.Traces, func(t *trace) bool { return t.IsPlace }), source.Place{File: path}
+	for _, t := range u.Traces {
+		for i := 0; t.Row != nil && !t.isBack && i < len(t.Row.Cells); i++ {
+			w.lost[path] = append(w.lost[path], t.Row.Cells[i].problem(t.place(), t.Item, ", which is not brought back"))
+		}
 	}
-	isElsewhere := func(t *trace) bool { return now == nil || t.Sheet != "" && w.open[path].tables()[t.Sheet] == nil }
-	if i := slices.IndexFunc(u.Traces, isElsewhere); i >= 0 {
-		warn(u.Traces[i].Sheet, "no longer takes what was removed from it, so what %q had here is written elsewhere%s", u.Traces[i].Item, quoting(lost))
-	} else if isWorkbook(now) && slices.ContainsFunc(u.Traces, func(t *trace) bool { return t.Row != nil }) {
-		warn("", "has changed since, so the removed rows are written anew, without their comments and formats%s", quoting(lost))
-	} else if now != nil && (lost != nil || len(u.Hunks) == 0 && u.Traces != nil) {
-		warn("", "has changed since, so what was removed is written anew, and may lack comments or ignored columns%s", quoting(lost))
+	var lines []string
+	if !wasBook && (tables == nil || isBare) { // the traces of a table are more exact
+		if now == nil {
+			now = w.data(path)
+		}
+		lines = linesLacking(u.Hunks, now)
+	}
+	isElsewhere := func(t *trace) bool {
+		return !t.IsBlank && (w.open[path] == nil || tables != nil && tables[t.Sheet] == nil)
+	}
+	why := "this file has changed since"
+	if len(u.Hunks) == 0 {
+		why = "the old text of this file was too large to keep"
+	}
+	switch i := slices.IndexFunc(u.Traces, isElsewhere); {
+	case i >= 0:
+		w.warn(u.Traces[i].place(), "what %q had here is written elsewhere, since this file or sheet no longer takes it%s", u.Traces[i].Item, quoting(lines))
+	case lines != nil || u.Traces != nil && (isBare || len(u.Hunks) == 0 && tables == nil):
+		w.warn(at, "%s, so what was removed is written anew, without comments or ignored columns%s", why, quoting(lines))
+	case isWorkbook(now) && slices.ContainsFunc(u.Traces, func(t *trace) bool { return t.Row != nil }):
+		w.warn(at, "%s, so the removed rows are written anew, without their comments, links and formats", why)
 	}
 }
 
-func quoting(lost []string) string {
-	const most = 5
-	if len(lost) == 0 {
+func quoting(lines []string) string {
+	if len(lines) == 0 {
 		return ""
-	} else if len(lost) > most {
-		return fmt.Sprintf(". It said %q and %d more", lost[:most], len(lost)-most)
+	} else if len(lines) > mostQuoted {
+		return fmt.Sprintf(". It said %q and %d more", lines[:mostQuoted], len(lines)-mostQuoted)
 	}
-	return fmt.Sprintf(". It said %q", lost)
+	return fmt.Sprintf(". It said %q", lines)
 }
 
 // removedLines yields the lines that hunks would bring back, without their outer spaces, unless they have only punctuation.
@@ -96,19 +128,25 @@ func linesLacking(hunks []hunk, text []byte) (lacking []string) {
 
 var hasComment = regexp.MustCompile(`(^|\s)(#|//)`)
 
-// notesRemoved returns the cells of ignored columns, or the lines with comments, that go out of a file with its records.
-func (w *writer) notesRemoved(path string, now []byte) (notes []string) {
-	if f := w.open[path]; f == nil || now == nil {
-		return nil
+// warnOfRemovedNotes quotes the unread cells, or the lines with comments, that go out of a file with its records.
+func (w *writer) warnOfRemovedNotes(path string, now []byte) {
+	f := w.open[path]
+	if f == nil || now == nil {
+		return
 	} else if f.tables() == nil {
-		return slices.DeleteFunc(slices.Collect(removedLines(hunksBack(w.data(path), now))), func(line string) bool { return !hasComment.MatchString(line) })
+		lines := slices.DeleteFunc(slices.Collect(removedLines(hunksBack(w.data(path), now))), func(line string) bool { return !hasComment.MatchString(line) })
+		if len(lines) > 0 {
+			w.warn(source.Place{File: path}, "the records that this takes out had comments, which go with them%s", quoting(lines))
+		}
+		return
 	}
+	var cells source.Problems
 	for _, t := range w.traces[path] {
 		for i := 0; t.Row != nil && i < len(t.Row.Cells); i++ {
-			if c := t.Row.Cells[i]; c.Formula == "" {
-				notes = append(notes, c.String())
+			if c := t.Row.Cells[i]; c.Formula == "" && f.tables()[t.Sheet].isIgnored(c.Col) {
+				cells = append(cells, c.problem(source.Place{File: path, Sheet: t.Sheet}, t.Item, ", which goes with it"))
 			}
 		}
 	}
-	return notes
+	w.warnOfCells(path, cells)
 }

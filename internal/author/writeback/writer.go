@@ -42,7 +42,8 @@ type patching struct {
 	filled     map[source.Place]sheetColumn // those of them that lie in new rows
 	traces     map[string][]*trace          // that the change leaves, by path
 	cameFrom   map[string][]*trace          // in a revert, those of the change that it undoes, by item
-	lost       map[string][]string          // the cells of those that have not come back, by path
+	isTraced   bool                         // that change has an undo note
+	lost       map[string]source.Problems   // the cells of its traces that have not come back, by path
 }
 
 // An openFile is a file, and the changes to it. It is a table, a document, a PO file or a workbook.
@@ -85,7 +86,7 @@ func newContent(key string) content { return content{key: key, parts: map[string
 
 func newWriter(s *session, in *intent, plain bool) *writer {
 	w := &writer{session: s, plain: plain, patching: &patching{open: map[string]*openFile{}, results: map[source.Place]bool{}, filled: map[source.Place]sheetColumn{}}}
-	w.traces, w.lost = map[string][]*trace{}, map[string][]string{}
+	w.traces, w.lost = map[string][]*trace{}, map[string]source.Problems{}
 	w.setIntent(in)
 	return w
 }
@@ -101,7 +102,7 @@ func (w *writer) setIntent(in *intent) {
 
 // write returns the files that change, by path. undone is the change that this one reverts, if any.
 func (w *writer) write(undone map[string]undo) (map[string][]byte, error) {
-	w.cameFrom = tracesByItem(undone, w.base)
+	w.cameFrom, w.isTraced = tracesByItem(undone, w.base), undone != nil
 	if err := w.writeEdits(func(edit, string) bool { return true }); err != nil {
 		return nil, err
 	}
